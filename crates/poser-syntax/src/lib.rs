@@ -1,0 +1,21 @@
+#![doc = include_str!("../README.md")]
+
+mod balance;
+mod edit;
+pub mod gzip;
+mod lex;
+pub mod obj;
+mod parse;
+pub mod pmd;
+mod problem;
+mod tree;
+mod words;
+
+pub use edit::{Edits, indent};
+pub use parse::{MAX_NESTING, MAX_TEXT_BYTES};
+pub use problem::{Problem, ProblemKind};
+pub use tree::{Statement, Statements, Tree};
+pub use words::{Words, integer, number};
+
+/// A range of bytes in a file. Old files need not be UTF-8, so nothing is counted in characters.
+pub type Span = std::ops::Range<usize>;
