@@ -1,0 +1,110 @@
+//! Shapes, and the groups of positions, normals, colours and texture coordinates that they use.
+
+use std::borrow::Cow;
+
+use crate::{Float, NONE, Words, Xyz};
+
+record! {
+    /// What an [`Obj`](crate::Obj) draws: an envelope or a triangle group, split by material.
+    Shape "shape" 0x0003_0100 frame { extensible: true }
+    head {
+        shape_name_index: u32 = NONE;
+        /// Antialias is 1, Z-buffer 4 and back-face culling `0x10`.
+        shape_type: u32 = 0x15;
+        /// An index into the list that `kind_of_node_for_geometry` names by its items' tag.
+        shape_tri_link: u32 = NONE;
+        shape_mat_link: u32 = NONE;
+        [shape_part_num = shape_part_link.len()]
+    }
+    arrays { shape_part_link: Words<'a> = [shape_part_num] }
+    extension { kind_of_node_for_geometry = TriGroup::TAG, external_mat_file_name_index = NONE, external_mat_name_index = NONE }
+}
+
+impl Shape<'_> {
+    /// Whether `shape_tri_link` names an envelope, not a triangle group.
+    pub fn is_envelope(&self) -> bool {
+        self.extension("kind_of_node_for_geometry") == Some(crate::Envelope::TAG)
+    }
+}
+
+record! {
+    /// The triangles of a shape that share a material.
+    Part "part" 0x0009_0100 frame { extensible: true }
+    head {
+        part_name_index: u32 = NONE;
+        mat_index: u32 = NONE;
+        /// Ignored in version 2.0.
+        tri_group_index: u32 = NONE;
+        [tri_index_num = tri_index.len()]
+    }
+    arrays { tri_index: Words<'a> = [tri_index_num] }
+}
+
+record! {
+    /// Positions.
+    VtxGroup "vtx_group" 0x0004_0100 frame { header_size: true }
+    head { vtx_name_index: u32 = NONE; [vtx_num = vtx.len()] }
+    arrays { vtx: Cow<'a, [Xyz]> = [vtx_num] }
+}
+
+record! {
+    /// Normals of triangles.
+    TriNvGroup "tri_nv_group" 0x0006_0100 frame { header_size: true }
+    head { [tri_nv_num = tri_nv.len()] }
+    arrays { tri_nv: Cow<'a, [Xyz]> = [tri_nv_num] }
+}
+
+record! {
+    /// Normals of vertices.
+    VtxNvGroup "vtx_nv_group" 0x0006_0200 frame { header_size: true }
+    head { [vtx_nv_num = vtx_nv.len()] }
+    arrays { vtx_nv: Cow<'a, [Xyz]> = [vtx_nv_num] }
+}
+
+record! {
+    /// RGBA colours of triangles.
+    TriColorGroup "tri_color_group" 0x0005_0100 frame { header_size: true }
+    head { [tri_color_num = tri_color.len()] }
+    arrays { tri_color: Cow<'a, [[Float; 4]]> = [tri_color_num] }
+}
+
+record! {
+    /// RGBA colours of vertices.
+    VtxColorGroup "vtx_color_group" 0x0005_0200 frame { header_size: true }
+    head { [vtx_color_num = vtx_color.len()] }
+    arrays { vtx_color: Cow<'a, [[Float; 4]]> = [vtx_color_num] }
+}
+
+record! {
+    /// Texture coordinates.
+    StGroup "st_group" 0x0007_0100 frame { header_size: true }
+    head { [st_num = st.len()] }
+    arrays { st: Cow<'a, [[Float; 2]]> = [st_num] }
+}
+
+record! {
+    /// A rigid mesh.
+    TriGroup "tri_group" 0x0008_0100 frame { header_size: true }
+    head {
+        tri_group_name_index: u32 = NONE;
+        tri_anim_type: u32 = 0;
+        tri_anim_frame_num: u32 = 0;
+        [tri_num = tris.len()]
+    }
+    arrays {
+        /// Its vtx, tri_color, vtx_color, tri_nv, vtx_nv and st group, in that order.
+        group_index: Words<'a> = [6]
+    }
+    packed { tris: Tri = [tri_num] }
+}
+
+record! {
+    /// A triangle of a [`TriGroup`].
+    Tri "tri" 0x0008_0101 frame { extensible: true }
+    head {
+        tri_nv_index: u32 = NONE;
+        tri_color_index: u32 = NONE;
+        /// For each corner, its vtx, st, vtx_nv and vtx_color index.
+        corners: [[u32; 4]; 3] = [[NONE; 4]; 3]
+    }
+}
