@@ -1,0 +1,300 @@
+//! Runs a rig as Poser does: per vertex and per axis it scales the angle, and blends no matrices.
+//!
+//! Zones are weighed once. Each vertex is then posed eight poses at a time.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+
+use crate::lanes::{Affines, Floats, LANES, Vec3s, gather};
+use crate::mesh::Grouped;
+use crate::rig::Frame;
+use crate::{DialId, JointId, Piece, Pose, Rig, RigError};
+
+/// A rig made ready to pose.
+pub struct Deformer<'r> {
+    rig: &'r Rig,
+    pieces: Vec<Weighed>,
+    /// For each vertex, the piece and point of each copy.
+    copies: Grouped<(u32, u32)>,
+    /// Each joint's orientation and its inverse, unless that is the identity.
+    orientations: Vec<Option<[Affines; 2]>>,
+    rest_values: Vec<f32>,
+    rest: Vec<Vec3>,
+    height: f32,
+}
+
+/// What each point of a piece needs.
+struct Weighed {
+    deltas: Grouped<(u32, Vec3)>,
+    scale_shares: Grouped<(JointId, f32)>,
+    turn_ranges: Vec<Range<u32>>,
+    /// Children's joints first. The piece's own comes last, unless the point follows it fully.
+    turns: Vec<Turn>,
+}
+
+/// How one joint turns one point, by axis.
+#[derive(Clone, Copy, PartialEq)]
+struct Turn {
+    joint: JointId,
+    weights: [f32; 3],
+    /// For positive and negative angles.
+    bulges: [[f32; 2]; 3],
+}
+
+/// Up to eight poses, laid out for [`Deformer::vertex`].
+pub(crate) struct Batch {
+    pub dials: Vec<Floats>,
+    pub joints: Vec<JointLanes>,
+}
+
+pub(crate) struct JointLanes {
+    pub angles_rad: Vec3s,
+    sines_and_cosines: [(Floats, Floats); 3],
+    pivot: Vec3s,
+    propagating: Option<Vec3s>,
+    taper: Option<Floats>,
+    scaling: Option<Box<Affines>>,
+    outer: Affines,
+    matrix: Affines,
+}
+
+impl JointLanes {
+    fn new(count: usize, frame: impl Fn(usize) -> Frame) -> Self {
+        let frames: [Frame; LANES] = std::array::from_fn(|lane| frame(lane.min(count - 1)));
+        let angles_rad = Vec3s::gather(LANES, |lane| frames[lane].angles_deg) * Floats::splat(1f32.to_radians());
+        Self {
+            angles_rad,
+            sines_and_cosines: angles_rad.0.map(Floats::sin_cos),
+            pivot: Vec3s::gather(LANES, |lane| frames[lane].pivot),
+            propagating: frames.iter().any(|f| f.propagating != Vec3::ONE).then(|| Vec3s::gather(LANES, |lane| frames[lane].propagating)),
+            taper: frames.iter().any(|f| f.taper != 0.0).then(|| gather(LANES, |lane| frames[lane].taper)),
+            scaling: frames.iter().any(|f| f.scaling != Affine3A::IDENTITY).then(|| Affines::gather(LANES, |lane| frames[lane].scaling).into()),
+            outer: Affines::gather(LANES, |lane| frames[lane].outer),
+            matrix: Affines::gather(LANES, |lane| frames[lane].matrix),
+        }
+    }
+
+    #[inline]
+    fn scale(&self, point: Vec3s) -> Vec3s {
+        self.scaling.as_ref().map_or(point, |scaling| scaling.point(point))
+    }
+}
+
+impl Weighed {
+    fn new(rig: &Rig, piece: &Piece) -> Self {
+        let own = piece.joint;
+        let idle = |joint| Turn { joint, weights: [f32::from(joint == own); 3], bulges: [[0.0; 2]; 3] };
+        let mut zones: Vec<_> = piece.zones.iter().collect();
+        zones.sort_by_key(|zone| (zone.joint == own, zone.joint));
+        let mut found = Vec::new();
+        for zones in zones.chunk_by(|a, b| a.joint == b.joint) {
+            let joint = zones[0].joint;
+            let mut turns = vec![idle(joint); piece.points.len()];
+            for zone in zones {
+                for (turn, weighed) in turns.iter_mut().zip(zone.weigh(&piece.points, rig.joints[joint.index()].orientation)) {
+                    (turn.weights[zone.axis.index()], turn.bulges[zone.axis.index()]) = weighed;
+                }
+            }
+            found.extend((0u32..).zip(turns).filter(|(_, turn)| *turn != idle(joint)));
+        }
+        found.sort_by_key(|&(point, _)| point);
+        let start = |point: u32| found.partition_point(|&(other, _)| other < point) as u32;
+
+        let shares = piece.scale_zones.iter().flat_map(|zone| {
+            let between = &rig.joints[if rig.joints[own.index()].parent == Some(zone.other) { own } else { zone.other }.index()];
+            (0..).zip(&piece.points).map(move |(index, &point)| (index, (zone.other, zone.share(point, between.origin, between.orientation))))
+        });
+        let deltas = piece.morphs.iter().flat_map(|morph| morph.deltas.iter().map(|&(point, delta)| (point, (morph.dial.0, delta))));
+        Self {
+            deltas: Grouped::new(piece.points.len(), deltas),
+            scale_shares: Grouped::new(piece.points.len(), shares.filter(|(_, (_, share))| *share > 0.0)),
+            turn_ranges: (0..piece.points.len() as u32).map(|point| start(point)..start(point + 1)).collect(),
+            turns: found.iter().map(|&(_, turn)| turn).collect(),
+        }
+    }
+
+    #[inline]
+    fn turns(&self, point: u32) -> &[Turn] {
+        let range = &self.turn_ranges[point as usize];
+        &self.turns[range.start as usize..range.end as usize]
+    }
+}
+
+impl<'r> Deformer<'r> {
+    /// Weighs every zone.
+    ///
+    /// # Errors
+    /// If the rig's indices do not fit together.
+    pub fn new(rig: &'r Rig) -> Result<Self, RigError> {
+        rig.check()?;
+        let copies = rig.pieces.iter().zip(0..).flat_map(|(piece, index)| piece.vertices.iter().zip(0..).map(move |(&vertex, point)| (vertex, (index, point))));
+        let lanes = |orientation: glam::Quat| [orientation, orientation.inverse()].map(|turn| Affines::splat(Affine3A::from_quat(turn)));
+        let held = rig.held_at_rest();
+        let mut deformer = Self {
+            rig,
+            pieces: rig.pieces.par_iter().map(|piece| Weighed::new(rig, piece)).collect(),
+            copies: Grouped::new(rig.mesh.vertex_count, copies),
+            orientations: rig.joints.iter().map(|joint| (joint.orientation != glam::Quat::IDENTITY).then(|| lanes(joint.orientation))).collect(),
+            rest_values: rig.dials.evaluate_with(&rig.dials.saved(), |dial| held[dial]),
+            rest: Vec::new(),
+            height: 0.0,
+        };
+        deformer.rest = deformer.pose_values(std::slice::from_ref(&deformer.rest_values)).remove(0);
+        let [low, high] = rig.mesh.bounds(&deformer.rest);
+        let size = high - low;
+        // A rug or a snake has next to no height to measure errors by.
+        deformer.height = if size.y > 0.05 * size.max_element() { size.y } else { size.max_element() };
+        Ok(deformer)
+    }
+
+    /// The rig that it runs.
+    pub fn rig(&self) -> &'r Rig {
+        self.rig
+    }
+
+    /// The rest shape: the figure as saved, with every joint at zero that is not [placed](crate::Joint::placed).
+    pub fn rest(&self) -> &[Vec3] {
+        &self.rest
+    }
+
+    /// The height of the rest shape, which errors are a share of. For a flat shape, its longest side.
+    pub fn height(&self) -> f32 {
+        self.height
+    }
+
+    /// The position of each vertex in one pose.
+    pub fn pose(&self, pose: &Pose) -> Vec<Vec3> {
+        self.pose_many(std::slice::from_ref(pose)).remove(0)
+    }
+
+    /// The same for several poses. Eight take little longer than one.
+    pub fn pose_many(&self, poses: &[Pose]) -> Vec<Vec<Vec3>> {
+        self.pose_values(&poses.iter().map(|pose| self.rig.dials.evaluate(pose)).collect::<Vec<_>>())
+    }
+
+    /// The joint whose piece holds a vertex; at a seam, the one nearer the root.
+    pub fn owner(&self, vertex: u32) -> JointId {
+        self.copies.of(vertex).iter().map(|&(piece, _)| self.rig.pieces[piece as usize].joint).min().unwrap_or_default()
+    }
+
+    /// A morph, scale or taper dial that `pose` moves other than through a joint, if there is one.
+    /// Nodes alone cannot follow that.
+    pub fn reshaping_dial(&self, pose: &Pose) -> Option<DialId> {
+        let (rig, held) = (self.rig, self.rig.held_at_rest());
+        let values = rig.dials.evaluate_with(pose, |dial| held[dial]);
+        let scales = rig.joints.iter().flat_map(|joint| joint.scale.iter().map(|&(_, dial)| dial).chain(joint.taper.map(|(_, dial)| dial)));
+        let morphs = rig.pieces.iter().flat_map(|piece| &piece.morphs).map(|morph| morph.dial);
+        morphs.chain(scales).find(|dial| (values[dial.index()] - self.rest_values[dial.index()]).abs() > 0.02)
+    }
+
+    pub(crate) fn rest_values(&self) -> &[f32] {
+        &self.rest_values
+    }
+
+    pub(crate) fn pose_values(&self, poses: &[Vec<f32>]) -> Vec<Vec<Vec3>> {
+        let pose_batch = |poses: &[Vec<f32>]| {
+            let lanes = self.vertices(&self.batch(poses));
+            (0..poses.len()).map(move |lane| lanes.iter().map(|vertex| vertex.lane(lane)).collect::<Vec<_>>()).collect::<Vec<_>>()
+        };
+        poses.par_chunks(LANES).flat_map_iter(pose_batch).collect()
+    }
+
+    /// Lays out one to eight poses, given as final values.
+    pub(crate) fn batch(&self, poses: &[Vec<f32>]) -> Batch {
+        self.batch_of(poses, &poses.iter().map(|values| self.rig.frames(values)).collect::<Vec<_>>())
+    }
+
+    pub(crate) fn batch_of(&self, poses: &[Vec<f32>], frames: &[Vec<Frame>]) -> Batch {
+        Batch {
+            dials: (0..self.rig.dials.len()).map(|dial| gather(poses.len(), |lane| poses[lane][dial])).collect(),
+            joints: (0..self.rig.joints.len()).map(|joint| JointLanes::new(poses.len(), |lane| frames[lane][joint])).collect(),
+        }
+    }
+
+    pub(crate) fn vertices(&self, batch: &Batch) -> Vec<Vec3s> {
+        (0..self.rig.mesh.vertex_count as u32).into_par_iter().with_min_len(256).map(|vertex| self.vertex(vertex, batch)).collect()
+    }
+
+    /// The joints between a vertex's owner and whatever else moves it.
+    pub(crate) fn bending_joints(&self, vertex: u32) -> impl Iterator<Item = JointId> {
+        let owner = self.owner(vertex);
+        self.copies.of(vertex).iter().flat_map(move |&(piece, point)| {
+            let joint = self.rig.pieces[piece as usize].joint;
+            self.pieces[piece as usize].turns(point).iter().map(|turn| turn.joint).chain((joint != owner).then_some(joint))
+        })
+    }
+
+    /// The dials whose morphs move a vertex.
+    pub(crate) fn morph_dials(&self, vertex: u32) -> impl Iterator<Item = DialId> {
+        let deltas = self.copies.of(vertex).iter().flat_map(|&(piece, point)| self.pieces[piece as usize].deltas.of(point));
+        deltas.map(|&(dial, _)| DialId(dial))
+    }
+
+    #[inline]
+    pub(crate) fn vertex(&self, vertex: u32, batch: &Batch) -> Vec3s {
+        match self.copies.of(vertex) {
+            &[(piece, point)] => self.point(piece, point, batch),
+            copies => {
+                let sum = copies.iter().fold(Vec3s::ZERO, |sum, &(piece, point)| sum + self.point(piece, point, batch));
+                sum * Floats::splat(1.0 / copies.len() as f32)
+            }
+        }
+    }
+
+    fn point(&self, piece: u32, point: u32, batch: &Batch) -> Vec3s {
+        let (weighed, piece) = (&self.pieces[piece as usize], &self.rig.pieces[piece as usize]);
+        let (own, unposed) = (&batch.joints[piece.joint.index()], piece.points[point as usize]);
+        let mut p = Vec3s::splat(unposed);
+        for &(dial, delta) in weighed.deltas.of(point) {
+            p = p + Vec3s::splat(delta) * batch.dials[dial as usize];
+        }
+        if let Some(taper) = own.taper {
+            p = p - Vec3s::splat(self.narrowing(piece.joint, unposed)) * taper;
+        }
+        let mut scaled = own.scale(p);
+        for &(other, share) in weighed.scale_shares.of(point) {
+            scaled = scaled + (batch.joints[other.index()].scale(p) - scaled) * Floats::splat(share);
+        }
+        let mut p = scaled;
+        for turn in weighed.turns(point) {
+            if turn.joint == piece.joint {
+                return own.outer.point(self.turn(p, turn, own, own.propagating));
+            }
+            p = self.turn(p, turn, &batch.joints[turn.joint.index()], None);
+        }
+        own.matrix.point(p)
+    }
+
+    /// What a taper of 1 takes off a point: its offset across the bone, times its way along it.
+    fn narrowing(&self, joint: JointId, point: Vec3) -> Vec3 {
+        let joint = &self.rig.joints[joint.index()];
+        let axis = joint.orientation * Vec3::AXES[joint.taper.map_or(0, |(axis, _)| axis.index())];
+        let along = 1f32.min(((point - joint.origin).dot(axis) / (joint.end - joint.origin).dot(axis)).max(0.0));
+        (point - joint.origin).reject_from_normalized(axis) * along
+    }
+
+    #[inline]
+    fn turn(&self, point: Vec3s, turn: &Turn, lanes: &JointLanes, scale: Option<Vec3s>) -> Vec3s {
+        let orientation = &self.orientations[turn.joint.index()];
+        let offset = point - lanes.pivot;
+        let local = orientation.as_ref().map_or(offset, |[_, inverse]| inverse.vector(offset));
+        let Vec3s(mut local) = scale.map_or(local, |scale| local.times(scale));
+        for axis in self.rig.joints[turn.joint.index()].order {
+            let (angle, weight, [positive, negative]) = (lanes.angles_rad.0[axis.index()], turn.weights[axis.index()], turn.bulges[axis.index()]);
+            let (mut sin, mut cos) = match weight {
+                0.0 if positive == 0.0 && negative == 0.0 => continue,
+                1.0 => lanes.sines_and_cosines[axis.index()],
+                _ => (angle * Floats::splat(weight)).sin_cos(),
+            };
+            if positive != 0.0 || negative != 0.0 {
+                let swell = Floats::ONE + angle.fast_max(Floats::ZERO) * Floats::splat(positive) - angle.fast_min(Floats::ZERO) * Floats::splat(negative);
+                (sin, cos) = (sin * swell, cos * swell);
+            }
+            let [u, v] = axis.across();
+            (local[u], local[v]) = (cos * local[u] - sin * local[v], sin * local[u] + cos * local[v]);
+        }
+        orientation.as_ref().map_or(Vec3s(local), |[forward, _]| forward.vector(Vec3s(local))) + lanes.pivot
+    }
+}

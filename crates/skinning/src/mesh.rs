@@ -1,0 +1,154 @@
+//! The surface of a figure: triangles, texture coordinates and materials, but no positions.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+
+/// Triangles over numbered vertices.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh {
+    /// How many vertices there are. Some may be in no triangle.
+    pub vertex_count: usize,
+    /// Counter-clockwise seen from outside.
+    pub triangles: Vec<Triangle>,
+    /// Texture coordinates, from the bottom left.
+    pub uvs: Vec<Vec2>,
+    /// What the triangles are made of.
+    pub materials: Vec<Material>,
+}
+
+/// One triangle of a [`Mesh`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Triangle {
+    /// Its corners.
+    pub vertices: [u32; 3],
+    /// For each corner, an index into [`Mesh::uvs`].
+    pub uvs: [u32; 3],
+    /// An index into [`Mesh::materials`].
+    pub material: u32,
+    /// Triangles cut from one polygon share this number.
+    pub polygon: u32,
+    /// An edge that folds by more than this is shaded as a hard edge.
+    pub crease_deg: f32,
+}
+
+impl Triangle {
+    /// A triangle with no hard edges.
+    pub fn new(vertices: [u32; 3], uvs: [u32; 3], material: u32, polygon: u32) -> Self {
+        Self { vertices, uvs, material, polygon, crease_deg: 180.0 }
+    }
+
+    /// Its corners' positions.
+    pub fn corners(&self, positions: &[Vec3]) -> [Vec3; 3] {
+        self.vertices.map(|vertex| positions[vertex as usize])
+    }
+
+    /// Points outward, and is as long as the triangle's area.
+    pub fn area_vector(&self, positions: &[Vec3]) -> Vec3 {
+        let [a, b, c] = self.corners(positions);
+        (b - a).cross(c - a) * 0.5
+    }
+}
+
+/// The look of a surface.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Material {
+    /// What people call it.
+    pub name: String,
+    /// sRGB, from 0 to 1. It multiplies the texture.
+    pub color: [f32; 3],
+    /// 0 is invisible. It multiplies the texture's alpha.
+    pub opacity: f32,
+    /// Materials that show one image share it.
+    pub texture: Option<Arc<Texture>>,
+}
+
+impl Material {
+    /// Plain light grey.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), color: [0.8; 3], opacity: 1.0, texture: None }
+    }
+
+    /// Whether anything of it can be seen.
+    pub fn is_visible(&self) -> bool {
+        self.opacity > 0.01
+    }
+}
+
+/// An sRGB image with alpha.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Texture {
+    /// Pixels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// Four bytes for each pixel, from the top left.
+    pub rgba: Vec<u8>,
+}
+
+impl Mesh {
+    pub(crate) fn is_consistent(&self) -> bool {
+        self.triangles.iter().all(|triangle| {
+            triangle.vertices.iter().all(|&vertex| (vertex as usize) < self.vertex_count)
+                && triangle.uvs.iter().all(|&uv| (uv as usize) < self.uvs.len())
+                && (triangle.material as usize) < self.materials.len()
+        })
+    }
+
+    /// The triangles whose material can be seen.
+    pub fn visible(&self) -> impl Iterator<Item = &Triangle> {
+        self.triangles.iter().filter(|triangle| self.materials[triangle.material as usize].is_visible())
+    }
+
+    /// Each vertex's third of the triangles around it.
+    pub(crate) fn vertex_areas(&self, positions: &[Vec3]) -> Vec<f32> {
+        let mut areas = vec![0.0; self.vertex_count];
+        for triangle in &self.triangles {
+            let third = triangle.area_vector(positions).length() / 3.0;
+            triangle.vertices.iter().for_each(|&vertex| areas[vertex as usize] += third);
+        }
+        areas
+    }
+
+    /// The lowest and highest corner of the box around the triangles.
+    pub fn bounds(&self, positions: &[Vec3]) -> [Vec3; 2] {
+        let mut corners = self.triangles.iter().flat_map(|triangle| triangle.corners(positions));
+        let first = corners.next().unwrap_or_default();
+        corners.fold([first; 2], |[low, high], corner| [low.min(corner), high.max(corner)])
+    }
+
+    /// For each vertex, the corners that use it, numbered three to a triangle.
+    pub(crate) fn corners_by_vertex(&self) -> Grouped<u32> {
+        Grouped::new(self.vertex_count, self.triangles.iter().flat_map(|triangle| triangle.vertices).zip(0..))
+    }
+}
+
+/// Short lists under numbered keys, in one allocation.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Grouped<T> {
+    starts: Vec<u32>,
+    items: Vec<T>,
+}
+
+impl<T: Copy + Default> Grouped<T> {
+    /// Items keep their order within each key.
+    pub fn new(keys: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self {
+        let mut starts = vec![0u32; keys + 2];
+        pairs.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
+        (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
+        let mut items = vec![T::default(); starts[keys + 1] as usize];
+        for (key, item) in pairs {
+            items[starts[key as usize + 1] as usize] = item;
+            starts[key as usize + 1] += 1;
+        }
+        Self { starts, items }
+    }
+
+    #[inline]
+    pub fn of(&self, key: u32) -> &[T] {
+        &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
+    }
+}

@@ -1,0 +1,142 @@
+//! Playback: a skin's vertices in one frame.
+
+use glam::{Affine3A, Mat3A, Vec3};
+
+use super::{Influence, Keyframe, Part, Shape, Skin};
+use crate::lanes::{Affines, Floats, LANES, Vec3s, gather};
+
+/// A position and a unit normal for each vertex of a skin.
+pub type Posed = Shape;
+
+/// A skin laid out for playing, eight vertices at a time.
+pub struct Player<'s> {
+    skin: &'s Skin,
+    /// For each part, and each eight of its vertices, a block for each node. None for tables.
+    blocks: Vec<Vec<Block>>,
+    /// Takes a target's offsets from the rest shape into each node's space.
+    unbind: Vec<Affine3A>,
+}
+
+/// Positions and normals are already multiplied by the weight.
+struct Block {
+    weight: Floats,
+    position: Vec3s,
+    normal: Vec3s,
+}
+
+impl Block {
+    fn new(shape: &Shape, weights: Option<&[f32]>, first: usize) -> Self {
+        let count = shape.positions.len() - first;
+        let weight = gather(count, |lane| weights.map_or(1.0, |weights| weights[first + lane]));
+        let weighted = |vectors: &[Vec3]| Vec3s::gather(count, |lane| vectors[first + lane]) * weight;
+        Self { weight, position: weighted(&shape.positions), normal: weighted(&shape.normals) }
+    }
+}
+
+impl<'s> Player<'s> {
+    /// # Panics
+    /// If a part's arrays differ in length, or an index of the skin points at nothing.
+    pub fn new(skin: &'s Skin) -> Self {
+        let blocks = |part: &Part| {
+            let firsts = (0..part.vertex_count()).step_by(LANES);
+            match part {
+                Part::Full(_, shape) => firsts.map(|first| Block::new(shape, None, first)).collect(),
+                Part::Weighted(influences) => {
+                    let block = |first, influence: &Influence| Block::new(&influence.shape, Some(&influence.weights), first);
+                    firsts.flat_map(|first| influences.iter().map(move |influence| block(first, influence))).collect()
+                }
+                Part::Morph(..) => Vec::new(),
+            }
+        };
+        Self { skin, blocks: skin.parts.iter().map(blocks).collect(), unbind: skin.world(&skin.rest()).iter().map(Affine3A::inverse).collect() }
+    }
+
+    /// The skin in one frame.
+    pub fn play(&self, frame: &Keyframe) -> Posed {
+        let world = self.skin.world(frame);
+        let mut posed = Posed::default();
+        self.play_into(&world, &mut posed);
+        if frame.weights.iter().any(|&weight| weight != 0.0) {
+            self.add_targets(&world, &frame.weights, &mut posed.positions);
+        }
+        posed
+    }
+
+    /// Fills `posed` from each node's matrix in the world, reusing its memory. Targets are left out.
+    pub fn play_into(&self, world: &[Affine3A], posed: &mut Posed) {
+        // Each part writes whole blocks, and the next overwrites the excess.
+        let room = self.skin.mesh.vertex_count + LANES;
+        posed.positions.resize(room, Vec3::ZERO);
+        posed.normals.resize(room, Vec3::ZERO);
+        let mut matrices = Vec::new();
+        let mut first = 0;
+        for (part, blocks) in self.skin.parts.iter().zip(&self.blocks) {
+            let (positions, normals) = (&mut posed.positions[first..], &mut posed.normals[first..]);
+            matrices.clear();
+            first += match part {
+                Part::Full(node, shape) => {
+                    matrices.push(Affines::splat(world[*node as usize]));
+                    shape.positions.len()
+                }
+                Part::Weighted(influences) => {
+                    matrices.extend(influences.iter().map(|influence| Affines::splat(world[influence.node as usize])));
+                    influences.first().map_or(0, |influence| influence.weights.len())
+                }
+                Part::Morph(nodes, tables) => look_up(nodes.map(|node| world[node as usize]), tables, positions, normals),
+            };
+            blend(&matrices, blocks, positions, normals);
+        }
+        posed.positions.truncate(first);
+        posed.normals.truncate(first);
+    }
+
+    fn add_targets(&self, world: &[Affine3A], weights: &[f32], positions: &mut [Vec3]) {
+        let mut offsets = vec![Vec3::ZERO; positions.len()];
+        for (target, &weight) in self.skin.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
+            target.offsets.iter().for_each(|&(vertex, offset)| offsets[vertex as usize] += offset * weight);
+        }
+        let moving: Vec<_> = world.iter().zip(&self.unbind).map(|(world, unbind)| world.matrix3 * unbind.matrix3).collect();
+        for ((position, offset), nodes) in positions.iter_mut().zip(offsets).zip(self.skin.weights()) {
+            *position += nodes.iter().map(|&(node, weight)| moving[node as usize] * offset * weight).sum::<Vec3>();
+        }
+    }
+}
+
+fn blend(matrices: &[Affines], blocks: &[Block], positions: &mut [Vec3], normals: &mut [Vec3]) {
+    let outputs = positions.as_chunks_mut::<LANES>().0.iter_mut().zip(normals.as_chunks_mut::<LANES>().0);
+    for (blocks, (positions, normals)) in blocks.chunks_exact(matrices.len().max(1)).zip(outputs) {
+        let copies = || matrices.iter().zip(blocks);
+        let position = copies().fold(Vec3s::ZERO, |sum, (matrix, block)| sum + matrix.vector(block.position) + matrix.0[3] * block.weight);
+        *positions = std::array::from_fn(|lane| position.lane(lane));
+        let normal = copies().fold(Vec3s::ZERO, |sum, (matrix, block)| sum + matrix.vector(block.normal)).normalize();
+        *normals = std::array::from_fn(|lane| normal.lane(lane));
+    }
+}
+
+/// The unsigned angle of the rotation from one node to the other, as a share of 180°. It is our
+/// reading of how a table is picked.
+pub(crate) fn hinge_turn([first, second]: [Affine3A; 2]) -> f32 {
+    let relative = first.matrix3.inverse() * second.matrix3;
+    let [x, y, z] = [relative.x_axis, relative.y_axis, relative.z_axis].map(glam::Vec3A::normalize_or_zero);
+    let turn = Mat3A::from_cols(x, y, z);
+    // Both the sine and the cosine, since either alone is imprecise at some angles.
+    let sine = Vec3::new(turn.y_axis.z - turn.z_axis.y, turn.z_axis.x - turn.x_axis.z, turn.x_axis.y - turn.y_axis.x).length();
+    sine.atan2(x.x + y.y + z.z - 1.0) / std::f32::consts::PI
+}
+
+/// The table at or before `turn`, and the way from it to the next.
+pub(crate) fn table_at(turn: f32, tables: usize) -> (usize, f32) {
+    let at = turn * (tables - 1) as f32;
+    let index = (at as usize).min(tables - 2);
+    (index, at - index as f32)
+}
+
+fn look_up(nodes: [Affine3A; 2], tables: &[Shape], positions: &mut [Vec3], normals: &mut [Vec3]) -> usize {
+    let (index, t) = table_at(hinge_turn(nodes), tables.len());
+    let (before, after) = (&tables[index], &tables[index + 1]);
+    for at in 0..before.positions.len() {
+        positions[at] = nodes[0].transform_point3(before.positions[at].lerp(after.positions[at], t));
+        normals[at] = nodes[0].transform_vector3(before.normals[at].lerp(after.normals[at], t)).normalize_or_zero();
+    }
+    before.positions.len()
+}
