@@ -1,0 +1,146 @@
+//! Reads each actor's faces, from the figure's OBJ file, its own, or its `geomCustom` block.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use poser_syntax::gzip;
+use poser_syntax::obj::Obj;
+
+use crate::cast::Cast;
+use crate::diagnostic::{Report, Stopped};
+use crate::document::{File, Geometry};
+use crate::source::{Name, Place, decode};
+use crate::{Code, Diagnostic, Library, Severity};
+
+/// Counting each time that a file is used, since every use is a copy.
+const MAX_CORNERS: usize = 16_000_000;
+
+/// The geometry of one actor.
+pub(crate) struct Body {
+    /// An index into [`Meshes::uses`].
+    pub mesh: usize,
+    pub faces: Vec<u32>,
+    /// The OBJ vertices that those use, in rising order, which is how morphs number them.
+    pub vertices: Vec<u32>,
+}
+
+pub(crate) struct Mesh {
+    pub obj: Obj,
+    /// The runs of each group, under its own name and its name in lower case.
+    groups: HashMap<(String, bool), Vec<usize>>,
+}
+
+pub(crate) struct Meshes {
+    encoding: &'static encoding_rs::Encoding,
+    meshes: Vec<Mesh>,
+    by_path: HashMap<PathBuf, Option<usize>>,
+    /// For each copy of a mesh in the scene, that mesh. A figure's actors share one copy.
+    uses: Vec<usize>,
+    shared: HashMap<(usize, Option<usize>), usize>,
+    corners: usize,
+}
+
+impl Meshes {
+    pub fn new(library: &Library) -> Self {
+        Self { encoding: library.encoding, meshes: Vec::new(), by_path: HashMap::new(), uses: Vec::new(), shared: HashMap::new(), corners: 0 }
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.by_path.keys()
+    }
+
+    /// Each copy, in the order of [`Body::mesh`].
+    pub fn uses(&self) -> impl Iterator<Item = &Obj> {
+        self.uses.iter().map(|&mesh| &self.meshes[mesh].obj)
+    }
+
+    pub fn decode(&self, name: &[u8]) -> String {
+        decode(name, self.encoding).0
+    }
+
+    pub fn body(&mut self, geometry: &Geometry, cast: &Cast, actor: usize, report: &mut Report) -> Option<Body> {
+        let (mesh, group) = match geometry {
+            Geometry::Group(group, Some(file)) => (self.file(file, report)?, Some(group)),
+            Geometry::Group(group, None) => {
+                report.error(Code::MissingGeometry, &group.place, "this names a group, but no `figureResFile` comes before it", "add a `figureResFile` line above the first actor");
+                return None;
+            }
+            Geometry::File(file) => (self.file(file, report)?, None),
+            Geometry::Embedded(block) => (self.embedded(block, report).ok()?, None),
+        };
+        let Mesh { obj, groups } = &self.meshes[mesh];
+        let faces: Vec<_> = match group {
+            None => (0..obj.faces.len() as u32).collect(),
+            Some(group) => {
+                let runs = groups.get(&(group.text.clone(), true)).or_else(|| groups.get(&(group.text.to_lowercase(), false)));
+                runs.or_else(|| report_missing_group(group, cast, actor, report))?.iter().flat_map(|&run| obj.runs[run].faces.clone()).collect()
+            }
+        };
+        let mut vertices: Vec<_> = faces.iter().flat_map(|&face| obj.corners_of(face)).map(|corner| corner.vertex).collect();
+        let shared = self.shared.get(&(mesh, cast.figure_of[actor])).copied().filter(|_| group.is_some());
+        self.corners += vertices.len() + if shared.is_none() { obj.positions.len() + obj.uvs.len() } else { 0 };
+        if self.corners > MAX_CORNERS {
+            let message = format!("the geometry is past the limit of {MAX_CORNERS} vertices and corners of faces");
+            report.error(Code::Limit, &cast.actors[actor].appearances[0].place, message, "convert one figure at a time with --figure");
+            return None;
+        }
+        vertices.sort_unstable();
+        vertices.dedup();
+        let copy = shared.unwrap_or(self.uses.len());
+        self.uses.extend(shared.is_none().then_some(mesh));
+        self.shared.extend(group.map(|_| ((mesh, cast.figure_of[actor]), copy)));
+        Some(Body { mesh: copy, faces, vertices })
+    }
+
+    fn file(&mut self, file: &File, report: &mut Report) -> Option<usize> {
+        let path = file.finder.find(&file.name, Code::MissingGeometry, Severity::Error, report).ok()?.path;
+        if !self.by_path.contains_key(&path) {
+            let read = || {
+                let bytes = Library::read(&path)?;
+                let text = gzip::decompress(bytes).map_err(|problem| Diagnostic::of_problem(&problem, &path, &[]))?;
+                Obj::parse(&text).map_err(|problem| Box::new(Diagnostic::of_problem(&problem, &path, &text)))
+            };
+            let mesh = read().map(|obj| self.add(obj)).map_err(|error| report.push(*error)).ok();
+            self.by_path.insert(path.clone(), mesh);
+        }
+        self.by_path[&path]
+    }
+
+    fn embedded(&mut self, block: &Place, report: &mut Report) -> Result<usize, Stopped> {
+        let (text, span) = (block.source.tree.text(), block.statement().block_span().unwrap_or_default());
+        let obj = Obj::parse(&text[span.clone()]).map_err(|mut problem| {
+            problem.span = span.start + problem.span.start..span.start + problem.span.end;
+            report.push(Diagnostic::of_problem(&problem, &block.source.path, text))
+        })?;
+        Ok(self.add(obj))
+    }
+
+    fn add(&mut self, obj: Obj) -> usize {
+        let mut groups: HashMap<_, Vec<usize>> = HashMap::new();
+        for (index, run) in obj.runs.iter().enumerate() {
+            let names: Vec<_> = run.groups.iter().take(64).map(|name| self.decode(name)).collect();
+            // An actor's name may hold spaces, which OBJ cannot tell from several names.
+            for name in names.iter().cloned().chain([names.join(" ")]) {
+                for key in [(name.to_lowercase(), false), (name, true)] {
+                    let runs = groups.entry(key).or_default();
+                    runs.extend((runs.last() != Some(&index)).then_some(index));
+                }
+            }
+        }
+        self.meshes.push(Mesh { obj, groups });
+        self.meshes.len() - 1
+    }
+}
+
+/// A figure's root may name a group that is not there, and so may the bare actors that clothes have
+/// so that their neighbours bend. With a morph to apply, though, the group is missed.
+fn report_missing_group<T>(group: &Name, cast: &Cast, actor: usize, report: &mut Report) -> Option<T> {
+    let figure = &cast.figures[cast.figure_of[actor]?];
+    let of = &cast.actors[actor];
+    let is_root = of.base_name() == "BODY" || figure.root.as_ref().is_some_and(|root| root.text == of.name);
+    if !is_root && (!figure.conforming || of.channels.iter().any(|channel| channel.has_deltas())) {
+        let message = format!("the geometry file has no group `{}`, so this actor has no faces", group.text);
+        report.warn(Code::MissingGeometry, &group.place, message, "compare the name with the file's `g` lines");
+    }
+    None
+}

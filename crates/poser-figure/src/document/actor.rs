@@ -1,0 +1,199 @@
+//! Actors and props.
+
+use glam::Vec3;
+
+use super::{Channel, ChannelKind, File, MaterialDef, Reader, Row};
+use crate::Code;
+use crate::source::{Name, Place, split_suffix};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum ActorKind {
+    #[default]
+    BodyPart,
+    /// Hair too.
+    Prop,
+    /// A magnet, its base or its zone.
+    Magnet,
+    /// Lights, cameras and handles, which are not drawn.
+    Other,
+}
+
+impl ActorKind {
+    pub fn of(keyword: &str) -> Option<Self> {
+        match keyword {
+            "actor" => Some(Self::BodyPart),
+            "prop" | "hairprop" => Some(Self::Prop),
+            "baseprop" | "magnetdeformerprop" | "spherezoneprop" => Some(Self::Magnet),
+            "light" | "camera" | "groupingobject" => Some(Self::Other),
+            _ => keyword.ends_with("prop").then_some(Self::Other),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Geometry {
+    /// A group of the figure's OBJ file.
+    Group(Name, Option<File>),
+    File(File),
+    /// A `geomCustom` block.
+    Embedded(Place),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Actor {
+    /// With its suffix, if it has one.
+    pub name: String,
+    pub kind: ActorKind,
+    /// Each block under its name.
+    pub appearances: Vec<Name>,
+    pub declared: bool,
+    /// The block with its settings.
+    pub defined: Option<Place>,
+    /// Its `channels` block.
+    pub channel_list: Option<Place>,
+    pub channels: Vec<Channel>,
+    pub geometry: Option<Geometry>,
+    pub alternates: Vec<Geometry>,
+    pub visible: Option<bool>,
+    pub bends: Option<bool>,
+    pub parent: Option<Name>,
+    pub inky_parent: Option<Name>,
+    pub non_inky_parent: Option<Name>,
+    pub conforms_to: Option<Name>,
+    pub origin: Option<Vec3>,
+    pub end: Option<Vec3>,
+    pub orientation_deg: Option<Vec3>,
+    pub crease_deg: Option<f32>,
+    pub custom_material: Option<bool>,
+    pub materials: Vec<MaterialDef>,
+    pub weight_maps: Vec<Name>,
+    /// Of a magnet: the zones that limit it.
+    pub zones: Vec<Name>,
+    /// Of a magnet's zone: its strength from the middle to the rim.
+    pub falloff: Vec<[f32; 2]>,
+}
+
+impl Actor {
+    /// Its name without the suffix.
+    pub fn base_name(&self) -> &str {
+        split_suffix(&self.name).0
+    }
+
+    /// A channel by its internal name: in that letter case, or else in any.
+    pub fn channel(&self, name: &str) -> Option<usize> {
+        let exact = self.channels.iter().position(|channel| channel.name.text == name);
+        exact.or_else(|| self.channels.iter().position(|channel| channel.name.text.eq_ignore_ascii_case(name)))
+    }
+
+    pub fn first_of(&self, kind: ChannelKind) -> Option<usize> {
+        self.channels.iter().position(|channel| channel.kind == kind)
+    }
+}
+
+/// Each bounds a search that is repeated for every actor or channel.
+const MAX_ACTORS: usize = 4096;
+const MAX_CHANNELS: usize = 16_384;
+
+impl Reader<'_> {
+    /// The entry that an appearance under `name` belongs to.
+    fn entry(&mut self, kind: ActorKind, name: &Name) -> Option<usize> {
+        let full = name.text.to_lowercase();
+        let (base, suffix) = split_suffix(&full);
+        // Within one figure the suffix does not matter. Among several, and among props, it does.
+        let same = |&&index: &&usize| {
+            let known = &self.document.actors[index];
+            let lone_part = kind == ActorKind::BodyPart && known.kind == kind && !self.several_figures;
+            lone_part || suffix.is_none() || split_suffix(&known.name).1.is_none()
+        };
+        if let Some(&index) = self.by_name.get(&full).or_else(|| self.by_name.get(base).filter(same)) {
+            return Some(index);
+        }
+        let index = self.document.actors.len();
+        if index == MAX_ACTORS {
+            self.report.error(Code::Limit, &name.place, format!("there are more actors than the limit of {MAX_ACTORS}"), "split the scene");
+            return None;
+        }
+        self.by_name.extend([(base.to_owned(), index), (full.clone(), index)]);
+        self.document.actors.push(Actor { name: name.text.clone(), kind, ..Actor::default() });
+        Some(index)
+    }
+
+    pub(super) fn actor(&mut self, kind: ActorKind, row: &Row) {
+        let name = self.name(row);
+        let Some(index) = self.entry(kind, &name) else { return };
+        let mut actor = std::mem::take(&mut self.document.actors[index]);
+        let has_settings = row.statement.children().any(|child| ["channels", "parent", "origin", "on", "off"].iter().any(|word| child.is(word)));
+        if has_settings && actor.defined.is_none() {
+            actor.defined = Some(row.place());
+        }
+        actor.appearances.push(name);
+        self.block(row, |reader, row| reader.setting(&mut actor, row));
+        actor.declared |= !has_settings || actor.geometry.is_some();
+        self.document.actors[index] = actor;
+    }
+
+    fn setting(&mut self, actor: &mut Actor, row: &mut Row) {
+        match row.keyword {
+            "geomhandlergeom" | "objfilegeom" | "geomcustom" => actor.geometry = self.geometry(row),
+            "alternategeom" => self.block(row, |reader, row| actor.alternates.extend(reader.geometry(row))),
+            "on" | "off" if row.statement.rest().is_empty() => actor.visible = Some(row.keyword == "on"),
+            "bend" => actor.bends = self.flag(row),
+            "parent" | "smartparent" => actor.parent = self.actor_name(row),
+            "inkyparent" => actor.inky_parent = self.actor_name(row),
+            "noninkyparent" => actor.non_inky_parent = self.actor_name(row),
+            "conformingtarget" => actor.conforms_to = self.actor_name(row),
+            "origin" => actor.origin = self.numbers(row).map(Vec3::from),
+            "endpoint" => actor.end = self.numbers(row).map(Vec3::from),
+            "orientation" => actor.orientation_deg = self.numbers(row).map(Vec3::from),
+            "creaseangle" => actor.crease_deg = self.number(row),
+            "custommaterial" => actor.custom_material = self.flag(row),
+            "material" => actor.materials.push(self.material(row)),
+            "weightmap" => actor.weight_maps.push(self.name(row)),
+            "addzone" => actor.zones.push(self.zone_name(row)),
+            "falloffcpt" => actor.falloff.extend(self.numbers::<2>(row)),
+            "subdivlevels" if row.statement.rest() != b"0" => self.unsupported("subdivision", row),
+            "pointattarget" if self.actor_name(row).is_some() && actor.kind != ActorKind::Other => self.unsupported("pointing at another actor", row),
+            "geomresource" if actor.kind == ActorKind::Prop && actor.name != "GROUND" => self.unsupported("geometry built into Poser", row),
+            "channels" => self.channels(actor, row),
+            _ => self.unknown(row),
+        }
+    }
+
+    fn channels(&mut self, actor: &mut Actor, row: &Row) {
+        // Within one block a repeated name is a fault. In a later block it changes the channel.
+        let mut earlier = Actor { channels: std::mem::take(&mut actor.channels), ..Actor::default() };
+        let mut fresh = Vec::new();
+        actor.channel_list.get_or_insert_with(|| row.place());
+        self.block(row, |reader, row| {
+            if row.keyword == "weightmap" {
+                return actor.weight_maps.push(reader.name(row));
+            } else if !row.statement.has_block() || row.keyword == "groups" {
+                return;
+            }
+            let channel = reader.channel(row);
+            match earlier.channel(&channel.name.text) {
+                Some(index) => earlier.channels[index].overlay(&channel, true),
+                None if earlier.channels.len() + fresh.len() < MAX_CHANNELS => fresh.push(channel),
+                None => drop(reader.report.error(Code::Limit, &row.place(), format!("an actor has more channels than the limit of {MAX_CHANNELS}"), "remove unused morphs")),
+            }
+        });
+        actor.channels = earlier.channels;
+        actor.channels.append(&mut fresh);
+    }
+
+    fn geometry(&mut self, row: &Row) -> Option<Geometry> {
+        let numbers = row.statement.words().skip(1).take(2).take_while(|word| poser_syntax::integer(word).is_some()).count();
+        match row.keyword {
+            "geomhandlergeom" => Some(Geometry::Group(self.name_at(row.place(), 1 + numbers.min(1)), self.res_file.clone())),
+            "objfilegeom" | "objfile" => Some(Geometry::File(self.file(row, 1 + numbers, Code::MissingGeometry))),
+            "geomcustom" => Some(Geometry::Embedded(row.place())),
+            _ => None,
+        }
+    }
+
+    /// `addZone` may have a number before the name.
+    pub(super) fn zone_name(&mut self, row: &Row) -> Name {
+        let numbered = row.statement.words().nth(1).is_some_and(|word| poser_syntax::integer(word).is_some());
+        self.name_at(row.place(), 1 + usize::from(numbered))
+    }
+}

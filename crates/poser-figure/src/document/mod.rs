@@ -1,0 +1,78 @@
+//! What a Poser file says, with its includes, before any name is looked up.
+//!
+//! A setting that a file leaves out is `None`, so that one file can be laid over another.
+
+mod actor;
+mod channel;
+mod keys;
+mod material;
+mod reader;
+mod zone;
+
+use std::sync::Arc;
+
+pub(crate) use actor::{Actor, ActorKind, Geometry};
+pub(crate) use channel::{Channel, ChannelKind, LinkDef, read_indexed};
+pub(crate) use material::MaterialDef;
+pub(crate) use reader::{Reader, Row};
+pub(crate) use zone::{FalloffDef, ZoneDef};
+
+use crate::Code;
+use crate::library::Finder;
+use crate::source::{Name, Place, Source};
+
+pub(crate) struct Document {
+    pub source: Arc<Source>,
+    pub finder: Arc<Finder>,
+    /// Props, lights and cameras too. Both appearances of an actor are one entry.
+    pub actors: Vec<Actor>,
+    pub figures: Vec<FigureBlock>,
+    /// The `.pmd` files.
+    pub morph_files: Vec<File>,
+    /// Every path in the file, with the code under which it is missed.
+    pub paths: Vec<(Name, Code)>,
+    /// Features that would change the shape but are not applied, each once.
+    pub unsupported: Vec<(&'static str, Place)>,
+    pub frames_per_second: Option<f32>,
+    /// The files that were read for it.
+    pub inputs: Vec<std::path::PathBuf>,
+}
+
+/// A path, and the folders that it may be looked for in.
+#[derive(Clone)]
+pub(crate) struct File {
+    pub name: Name,
+    pub finder: Arc<Finder>,
+}
+
+/// A `figure` block.
+#[derive(Default)]
+pub(crate) struct FigureBlock {
+    pub name: Option<String>,
+    pub root: Option<Name>,
+    /// Child and parent.
+    pub children: Vec<[Name; 2]>,
+    pub welds: Vec<[Name; 2]>,
+    /// The leader's actor and channel, then the follower's.
+    pub linked: Vec<[Name; 4]>,
+    pub chains: Vec<ChainDef>,
+    pub materials: Vec<MaterialDef>,
+    pub conforming: bool,
+    pub conforms_to: Option<Name>,
+}
+
+/// An `inkyChain`.
+#[derive(Default)]
+pub(crate) struct ChainDef {
+    pub name: String,
+    pub on: Option<bool>,
+    pub links: Vec<(Name, f32)>,
+    pub goal: Option<Name>,
+}
+
+impl Document {
+    /// Whether it makes things, as a figure or prop does, or only changes them, as a pose does.
+    pub fn defines_things(&self) -> bool {
+        self.actors.iter().any(|actor| actor.geometry.is_some()) || self.figures.iter().any(|figure| !figure.children.is_empty())
+    }
+}

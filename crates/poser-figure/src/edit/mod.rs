@@ -1,0 +1,179 @@
+//! Safe edits to a Poser file. Each changes only the bytes that it must, and keeps the file's line
+//! ends and compression. Included files are neither read nor changed.
+
+mod copy;
+mod paths;
+mod remove;
+
+use std::path::Path;
+
+use poser_syntax::{Edits, Tree, gzip};
+use wildmatch::WildMatch;
+
+use crate::cast::{Cast, ChannelId};
+use crate::diagnostic::{Report, Stopped};
+use crate::document::{Channel, Document, Reader};
+use crate::{Code, Diagnostic, Library, Severity};
+
+/// A Poser file, opened for editing. Edits return new text and leave the file alone.
+pub struct Editor {
+    document: Document,
+    cast: Cast,
+    library: Library,
+}
+
+/// Picks channels as `ACTOR/NAME`, or `NAME` for any actor. `*` and `?` are wild, letter case does
+/// not matter, and the actor's suffix may be left out.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    text: String,
+    actor: WildMatch,
+    channel: WildMatch,
+}
+
+/// One line of [`Editor::list`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ChannelInfo {
+    /// The actor, with its suffix.
+    pub actor: String,
+    /// The internal name.
+    pub name: String,
+    /// The keyword, such as `targetGeom`.
+    pub kind: String,
+    /// Its own value.
+    pub value: f32,
+    /// How many deltas it has in this file.
+    pub deltas: usize,
+    /// The dials that drive it, as `ACTOR/NAME`.
+    pub masters: Vec<String>,
+}
+
+/// The result of an edit. Its text has been parsed again, and is sound.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Edited {
+    /// The new text.
+    pub text: Vec<u8>,
+    /// What was done, a line for each change.
+    pub changes: Vec<String>,
+    /// What could not be done.
+    pub warnings: Vec<Diagnostic>,
+    compressed: bool,
+}
+
+impl Edited {
+    /// The bytes to save: compressed, if the file was.
+    pub fn into_bytes(self) -> Vec<u8> {
+        if self.compressed { gzip::compress(&self.text) } else { self.text }
+    }
+}
+
+impl Pattern {
+    /// Any text is a pattern.
+    pub fn new(text: &str) -> Self {
+        let (actor, channel) = text.split_once('/').unwrap_or(("*", text));
+        Self { text: text.into(), actor: WildMatch::new_case_insensitive(actor), channel: WildMatch::new_case_insensitive(channel) }
+    }
+}
+
+/// The changes that one edit is making.
+#[derive(Default)]
+struct Draft {
+    edits: Edits,
+    changes: Vec<String>,
+    report: Report,
+}
+
+impl Editor {
+    /// Reads a file.
+    ///
+    /// # Errors
+    /// If it cannot be read, or its braces do not balance.
+    pub fn open(path: &Path, library: &Library) -> Result<Self, Vec<Diagnostic>> {
+        let mut report = Report::default();
+        let Ok(mut document) = Reader::read(path, library, false, &mut report) else { return Err(report.finish()) };
+        let mut cast = Cast::default();
+        cast.add(&mut document);
+        // Half a link or weld cannot be told from the lines around it, so it cannot be edited safely.
+        let faults: Vec<_> = report.finish().into_iter().filter(|found| matches!(found.code, Code::Incomplete | Code::Limit)).collect();
+        if faults.is_empty() { Ok(Self { document, cast, library: library.clone() }) } else { Err(faults) }
+    }
+
+    /// The file's text, after gzip.
+    pub fn text(&self) -> &[u8] {
+        self.document.source.tree.text()
+    }
+
+    /// The names of its actors and props, in file order.
+    pub fn actors(&self) -> impl Iterator<Item = &str> {
+        self.cast.actors.iter().map(|actor| actor.name.as_str())
+    }
+
+    /// The channels that match, in file order.
+    pub fn list(&self, pattern: &Pattern) -> Vec<ChannelInfo> {
+        let info = |id: ChannelId| {
+            let channel = self.channel(id);
+            ChannelInfo {
+                actor: self.cast.actors[id.0].name.clone(),
+                name: channel.name.text.clone(),
+                kind: channel.name.place.statement().keyword().escape_ascii().to_string(),
+                value: channel.value(),
+                deltas: channel.deltas.as_ref().map_or(0, |block| block.statement().children().filter(|line| line.is("d")).count()),
+                masters: channel.links.iter().map(|link| format!("{}/{}", link.actor.text, link.channel.text)).collect(),
+            }
+        };
+        self.matching(pattern).map(info).collect()
+    }
+
+    /// Indents as Poser does. Only the blanks at the starts of lines change.
+    pub fn format(&self) -> Edited {
+        let text = poser_syntax::indent(&self.document.source.tree);
+        let changes = Vec::from_iter((text != self.text()).then(|| "indented".into()));
+        Edited { text, changes, warnings: Vec::new(), compressed: self.document.source.compressed }
+    }
+
+    fn channel(&self, (actor, index): ChannelId) -> &Channel {
+        &self.cast.actors[actor].channels[index]
+    }
+
+    fn channels(&self) -> impl Iterator<Item = ChannelId> {
+        self.cast.actors.iter().enumerate().flat_map(|(actor, of)| (0..of.channels.len()).map(move |index| (actor, index)))
+    }
+
+    fn label(&self, id: ChannelId) -> String {
+        format!("{}/{}", self.cast.actors[id.0].base_name(), self.channel(id).name.text)
+    }
+
+    fn matching(&self, pattern: &Pattern) -> impl Iterator<Item = ChannelId> {
+        self.channels().filter(|&id| {
+            let actor = &self.cast.actors[id.0];
+            pattern.channel.matches(&self.channel(id).name.text) && (pattern.actor.matches(actor.base_name()) || pattern.actor.matches(&actor.name))
+        })
+    }
+
+    /// The channels that any of the patterns match. Each must match some.
+    fn select(&self, patterns: &[Pattern], report: &mut Report) -> Result<std::collections::BTreeSet<ChannelId>, Stopped> {
+        match patterns.iter().find(|pattern| self.matching(pattern).next().is_none()) {
+            Some(pattern) => Err(self.refuse(Code::NoMatch, format!("no channel matches `{}`", pattern.text), "`sinew edit list` shows the channels", report)),
+            None => Ok(patterns.iter().flat_map(|pattern| self.matching(pattern)).collect()),
+        }
+    }
+
+    fn refuse(&self, code: Code, message: String, hint: &str, report: &mut Report) -> Stopped {
+        report.push(Diagnostic::new(Severity::Error, code, &self.document.source.path, message, hint))
+    }
+
+    fn edit(&self, make: impl FnOnce(&mut Draft) -> Result<(), Stopped>) -> Result<Edited, Vec<Diagnostic>> {
+        let mut draft = Draft::default();
+        if make(&mut draft).is_err() {
+            return Err(draft.report.finish());
+        }
+        let text = draft.edits.apply(self.text());
+        if let Some(problem) = Tree::parse(&text).problems().first() {
+            self.refuse(Code::UnbalancedBrace, format!("the edit would leave a file that does not parse: {problem}"), "put each brace on a line of its own first", &mut draft.report);
+            return Err(draft.report.finish());
+        }
+        Ok(Edited { text, changes: draft.changes, warnings: draft.report.finish(), compressed: self.document.source.compressed })
+    }
+}
