@@ -1,1 +1,29 @@
-//! x
+#![doc = include_str!("../README.md")]
+
+pub mod glb;
+pub mod niff;
+pub mod obj;
+pub mod page;
+pub mod picture;
+pub mod texture;
+
+/// Why a file could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A NIFF file breaks the format's rules. There is at least one fault.
+    #[error("{}", .0[0])]
+    Niff(Vec<envelope_format::Fault>),
+    /// A node in another file cannot be had.
+    #[error("{0}")]
+    External(String),
+    /// The input is past a stated limit.
+    #[error("{0}")]
+    Limit(String),
+    /// An image or glTF file cannot be decoded.
+    #[error("{0}")]
+    Unreadable(String),
+    /// The skin holds a number that is not finite, or a node that is scaled to nothing.
+    #[error("a position or a node's matrix is not finite")]
+    NotFinite,
+}

@@ -1,0 +1,29 @@
+//! One frame of a skin as Wavefront OBJ.
+
+use std::io::{self, Write};
+
+use skinning::{Posed, Skin};
+
+/// Writes `posed`, a frame of `skin`, with every position times `scale`.
+///
+/// # Errors
+/// Those of `out`.
+pub fn write(skin: &Skin, posed: &Posed, scale: f32, out: &mut impl Write) -> io::Result<()> {
+    for [x, y, z] in posed.positions.iter().map(|&position| (position * scale).to_array()) {
+        writeln!(out, "v {x} {y} {z}")?;
+    }
+    for uv in &skin.mesh.uvs {
+        writeln!(out, "vt {} {}", uv.x, uv.y)?;
+    }
+    for normal in &posed.normals {
+        writeln!(out, "vn {:.4} {:.4} {:.4}", normal.x, normal.y, normal.z)?;
+    }
+    for run in skin.mesh.triangles.chunk_by(|a, b| a.material == b.material) {
+        writeln!(out, "usemtl {}", skin.mesh.materials[run[0].material as usize].name.replace(|letter: char| letter.is_control() || letter == '\\', "_"))?;
+        for triangle in run {
+            let ([a, b, c], [at, bt, ct]) = (triangle.vertices.map(|index| index + 1), triangle.uvs.map(|index| index + 1));
+            writeln!(out, "f {a}/{at}/{a} {b}/{bt}/{b} {c}/{ct}/{c}")?;
+        }
+    }
+    Ok(())
+}
