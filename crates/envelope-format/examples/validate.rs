@@ -8,7 +8,12 @@ fn main() -> std::io::Result<()> {
         None => Niff::default().to_bytes().expect("an empty file is valid"),
     };
     let (file, faults) = Niff::check(&bytes);
-    println!("{} nodes, {} envelopes, {} faults", file.objs.len(), file.envelopes.len(), faults.len());
+    println!(
+        "{} nodes, {} envelopes, {} faults",
+        file.objs.len(),
+        file.envelopes.len(),
+        faults.len()
+    );
     faults.iter().for_each(|fault| println!("{fault}"));
     Ok(())
 }

@@ -28,7 +28,9 @@ pub enum Value {
 /// The bytes of a name record are shown as text.
 pub(crate) fn array_entry(name: &str, value: Value) -> Entry {
     match value {
-        Value::Bytes(bytes) if name == "name" => (name.into(), Value::Text(bytes.into_iter().take_while(|&byte| byte != 0).collect())),
+        Value::Bytes(bytes) if name == "name" => {
+            (name.into(), Value::Text(bytes.into_iter().take_while(|&byte| byte != 0).collect()))
+        }
         value => (name.into(), value),
     }
 }
@@ -37,7 +39,9 @@ pub(crate) fn array_entry(name: &str, value: Value) -> Entry {
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Record(entries) => entries.iter().try_for_each(|(name, value)| value.write_entry(f, name, 0)),
+            Self::Record(entries) => {
+                entries.iter().try_for_each(|(name, value)| value.write_entry(f, name, 0))
+            }
             _ => self.write_inline(f, false),
         }
     }
@@ -50,9 +54,13 @@ impl Value {
                 writeln!(f, "{:indent$}{name}", "")?;
                 entries.iter().try_for_each(|(name, value)| value.write_entry(f, name, indent + 2))
             }
-            Self::Array(items) if matches!(items.first(), Some(Self::Record(_) | Self::Array(_))) => {
+            Self::Array(items)
+                if matches!(items.first(), Some(Self::Record(_) | Self::Array(_))) =>
+            {
                 let mut items = items.iter().enumerate();
-                items.try_for_each(|(index, item)| item.write_entry(f, &format!("{name}[{index}]"), indent))
+                items.try_for_each(|(index, item)| {
+                    item.write_entry(f, &format!("{name}[{index}]"), indent)
+                })
             }
             _ => {
                 write!(f, "{:indent$}{name}:", "")?;
@@ -75,7 +83,9 @@ impl Value {
                 word.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
             }),
             Self::Array(items) => items.iter().try_for_each(|item| item.write_inline(f, hex)),
-            Self::Record(entries) => entries.iter().try_for_each(|(_, value)| value.write_inline(f, hex)),
+            Self::Record(entries) => {
+                entries.iter().try_for_each(|(_, value)| value.write_inline(f, hex))
+            }
         }
     }
 }

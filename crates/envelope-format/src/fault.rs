@@ -43,7 +43,8 @@ impl Fault {
 
     /// Puts the path inside `outer`.
     pub(crate) fn within(mut self, outer: impl std::fmt::Display) -> Self {
-        self.path = if self.path.is_empty() { outer.to_string() } else { format!("{outer}.{}", self.path) };
+        self.path =
+            if self.path.is_empty() { outer.to_string() } else { format!("{outer}.{}", self.path) };
         self
     }
 }

@@ -109,7 +109,8 @@ pub trait Sequence<'a>: Sized {
 
 impl<'a, T: Element> Sequence<'a> for Cow<'a, [T]> {
     fn read(cursor: &mut Cursor<'a>, count: u32, name: &str) -> Result<Self, Fault> {
-        let count = if count == REST { cursor.bytes.len() / size_of::<T>() } else { count as usize };
+        let count =
+            if count == REST { cursor.bytes.len() / size_of::<T>() } else { count as usize };
         cursor.array(count, name).map(Cow::Borrowed)
     }
 
@@ -128,7 +129,9 @@ impl<'a, T: Element> Sequence<'a> for Cow<'a, [T]> {
 
 impl<'a, R: Record<'a>> Sequence<'a> for Vec<R> {
     fn read(cursor: &mut Cursor<'a>, count: u32, name: &str) -> Result<Self, Fault> {
-        let read = |index| R::read(cursor, index).map_err(|fault| fault.within(format_args!("{name}[{index}]")));
+        let read = |index| {
+            R::read(cursor, index).map_err(|fault| fault.within(format_args!("{name}[{index}]")))
+        };
         (0..count).map(read).collect()
     }
 

@@ -130,7 +130,11 @@ impl<'a> Niff<'a> {
         let (file, mut faults) = Self::read(bytes);
         // An index into a list that was lost is no fault of its own.
         let lost_list = faults.iter().any(|fault| !fault.path.contains('['));
-        faults.extend(file.validate().into_iter().filter(|fault| !lost_list || fault.kind != FaultKind::Reference));
+        faults.extend(
+            file.validate()
+                .into_iter()
+                .filter(|fault| !lost_list || fault.kind != FaultKind::Reference),
+        );
         (file, faults)
     }
 
@@ -161,12 +165,18 @@ impl<'a> Niff<'a> {
             Err(fault) => return (file, vec![fault.within("header")]),
         };
         let sizes = [
-            expect(4, "file_size", header[1], bytes.len() as u32).map_err(|fault| {
-                Fault { message: format!("file_size is {}, but the file has {} bytes", header[1], bytes.len()), ..fault }
+            expect(4, "file_size", header[1], bytes.len() as u32).map_err(|fault| Fault {
+                message: format!(
+                    "file_size is {}, but the file has {} bytes",
+                    header[1],
+                    bytes.len()
+                ),
+                ..fault
             }),
             expect(12, "file_header_size", header[3], cursor.offset as u32),
         ];
-        let mut faults: Vec<_> = sizes.into_iter().filter_map(Result::err).map(|fault| fault.within("header")).collect();
+        let mut faults: Vec<_> =
+            sizes.into_iter().filter_map(Result::err).map(|fault| fault.within("header")).collect();
         file.read_lists(&header, &mut cursor, &mut faults);
         faults.extend(cursor.finish().err().map(|fault| fault.within("header")));
         (file, faults)
@@ -174,12 +184,19 @@ impl<'a> Niff<'a> {
 
     fn read_header(&mut self, cursor: &mut Cursor<'a>) -> Result<[u32; HEADER_BYTES / 4], Fault> {
         let header: [u32; HEADER_BYTES / 4] = cursor.words("the header")?;
-        let nintendo = header[EXTENSION_SIZE_WORD].checked_sub(EXTENSION_BYTES).ok_or_else(|| {
-            Fault::framing(4 * EXTENSION_SIZE_WORD, "nintendo_extension_block_size is under the 36 bytes of version 2.0")
-        })?;
+        let nintendo =
+            header[EXTENSION_SIZE_WORD].checked_sub(EXTENSION_BYTES).ok_or_else(|| {
+                Fault::framing(
+                    4 * EXTENSION_SIZE_WORD,
+                    "nintendo_extension_block_size is under the 36 bytes of version 2.0",
+                )
+            })?;
         self.version = header[0];
-        self.framing.nintendo = cursor.array::<u8>(nintendo as usize, "Nintendo's extension block")?.into();
-        self.framing.user = cursor.array::<u8>(header[EXTENSION_SIZE_WORD + 1] as usize, "the user's extension block")?.into();
+        self.framing.nintendo =
+            cursor.array::<u8>(nintendo as usize, "Nintendo's extension block")?.into();
+        self.framing.user = cursor
+            .array::<u8>(header[EXTENSION_SIZE_WORD + 1] as usize, "the user's extension block")?
+            .into();
         Ok(header)
     }
 }

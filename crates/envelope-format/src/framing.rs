@@ -51,7 +51,10 @@ impl Framing<'_> {
     }
 
     pub(crate) fn with_words(words: &[(&str, u32)]) -> Self {
-        Self { nintendo: words.iter().flat_map(|(_, word)| word.to_be_bytes()).collect(), ..Self::default() }
+        Self {
+            nintendo: words.iter().flat_map(|(_, word)| word.to_be_bytes()).collect(),
+            ..Self::default()
+        }
     }
 
     /// The words of Nintendo's block from `first` on.
@@ -76,17 +79,27 @@ impl Framing<'_> {
 
     pub(crate) fn describe_sizes(&self) -> [Entry; 2] {
         let [nintendo, user] = self.sizes().map(Value::Word);
-        [("nintendo_extension_block_size".into(), nintendo), ("user_extension_block_size".into(), user)]
+        [
+            ("nintendo_extension_block_size".into(), nintendo),
+            ("user_extension_block_size".into(), user),
+        ]
     }
 
     pub(crate) fn describe_blocks(&self, known: &[(&str, u32)], entries: &mut Vec<Entry>) {
         let named = known.iter().zip(self.words(0)).map(|(&(name, _), word)| {
-            let is_colour = ["red", "green", "blue", "alpha"].iter().any(|end| name.trim_end_matches("_for_fog").ends_with(end));
-            (name.into(), if is_colour { Value::Float(f32::from_bits(word)) } else { Value::Word(word) })
+            let is_colour = ["red", "green", "blue", "alpha"]
+                .iter()
+                .any(|end| name.trim_end_matches("_for_fog").ends_with(end));
+            (
+                name.into(),
+                if is_colour { Value::Float(f32::from_bits(word)) } else { Value::Word(word) },
+            )
         });
         entries.extend(named);
         let unknown = self.nintendo.get(4 * known.len()..).unwrap_or_default();
-        for (name, bytes) in [("nintendo_extension_block", unknown), ("user_extension_block", &self.user)] {
+        for (name, bytes) in
+            [("nintendo_extension_block", unknown), ("user_extension_block", &self.user)]
+        {
             if !bytes.is_empty() {
                 entries.push((name.into(), Value::Bytes(bytes.to_vec())));
             }
@@ -106,7 +119,10 @@ impl<'a> Cursor<'a> {
     pub fn array<T: Element>(&mut self, count: usize, what: &str) -> Result<&'a [T], Fault> {
         let (items, rest) = <[T]>::ref_from_prefix_with_elems(self.bytes, count).map_err(|_| {
             let needed = count.saturating_mul(size_of::<T>());
-            Fault::framing(self.offset, format!("{what} needs {needed} bytes, but {} are left", self.bytes.len()))
+            Fault::framing(
+                self.offset,
+                format!("{what} needs {needed} bytes, but {} are left", self.bytes.len()),
+            )
         })?;
         (self.bytes, self.offset) = (rest, self.offset + size_of_val(items));
         Ok(items)
@@ -126,9 +142,14 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the two extension blocks off the end.
-    pub fn extensions(&mut self, [nintendo, user]: [u32; 2], framing: &mut Framing<'a>) -> Result<(), Fault> {
+    pub fn extensions(
+        &mut self,
+        [nintendo, user]: [u32; 2],
+        framing: &mut Framing<'a>,
+    ) -> Result<(), Fault> {
         let start = (self.bytes.len() as u64).checked_sub(u64::from(nintendo) + u64::from(user));
-        let too_large = || format!("extension blocks of {nintendo} and {user} bytes do not fit in the record");
+        let too_large =
+            || format!("extension blocks of {nintendo} and {user} bytes do not fit in the record");
         let start = start.ok_or_else(|| Fault::framing(self.offset, too_large()))?;
         let blocks;
         (self.bytes, blocks) = self.bytes.split_at(start as usize);
@@ -140,16 +161,29 @@ impl<'a> Cursor<'a> {
     pub fn finish(&self) -> Result<(), Fault> {
         match self.bytes.len() {
             0 => Ok(()),
-            left => Err(Fault::framing(self.offset, format!("{left} bytes are left over after the stated counts"))),
+            left => Err(Fault::framing(
+                self.offset,
+                format!("{left} bytes are left over after the stated counts"),
+            )),
         }
     }
 }
 
-pub fn expect(offset: usize, what: impl std::fmt::Display, found: u32, expected: u32) -> Result<(), Fault> {
+pub fn expect(
+    offset: usize,
+    what: impl std::fmt::Display,
+    found: u32,
+    expected: u32,
+) -> Result<(), Fault> {
     match found {
         _ if found == expected => Ok(()),
-        _ if expected.trailing_zeros() >= 16 || expected & 0xff00_fc00 == 0 && expected > 0xffff => {
-            Err(Fault::framing(offset, format!("{what} is {found:#010x}, expected {expected:#010x}")))
+        _ if expected.trailing_zeros() >= 16
+            || expected & 0xff00_fc00 == 0 && expected > 0xffff =>
+        {
+            Err(Fault::framing(
+                offset,
+                format!("{what} is {found:#010x}, expected {expected:#010x}"),
+            ))
         }
         _ => Err(Fault::framing(offset, format!("{what} is {found}, expected {expected}"))),
     }
@@ -177,7 +211,14 @@ pub struct Frame {
 
 impl Frame {
     pub const fn new(name: &'static str, tag: u32) -> Self {
-        Self { name, tag, indexed: true, header_size: false, extensible: false, header_size_counts_extensions: false }
+        Self {
+            name,
+            tag,
+            indexed: true,
+            header_size: false,
+            extensible: false,
+            header_size_counts_extensions: false,
+        }
     }
 
     fn prefix_bytes(&self) -> usize {
@@ -191,7 +232,11 @@ impl Frame {
     }
 
     /// Takes one record off `cursor`: its head, the body that follows, and its framing.
-    pub fn open<'a, H: FromBytes>(&self, cursor: &mut Cursor<'a>, index: u32) -> Result<(H, Cursor<'a>, Framing<'a>), Fault> {
+    pub fn open<'a, H: FromBytes>(
+        &self,
+        cursor: &mut Cursor<'a>,
+        index: u32,
+    ) -> Result<(H, Cursor<'a>, Framing<'a>), Fault> {
         let (name, at) = (self.name, cursor.offset);
         let mut prefix = *cursor;
         let words = prefix.array::<Word>(self.prefix_bytes() / 4, name)?;
@@ -201,15 +246,18 @@ impl Frame {
         }
         let byte_size = words[words.len() - 1].get();
         let mut body = Cursor { bytes: cursor.array(byte_size as usize, name)?, offset: at };
-        let head = &body.array::<u8>(self.prefix_bytes() + size_of::<H>(), "the head")?[self.prefix_bytes()..];
-        let head = H::read_from_bytes(head).map_err(|_| Fault::framing(at, "the head is cut short"))?;
+        let head = &body.array::<u8>(self.prefix_bytes() + size_of::<H>(), "the head")?
+            [self.prefix_bytes()..];
+        let head =
+            H::read_from_bytes(head).map_err(|_| Fault::framing(at, "the head is cut short"))?;
         let mut framing = Framing { byte_offset: at, byte_size, ..Framing::default() };
         if self.extensible {
             let sizes = body.words("the head")?;
             body.extensions(sizes, &mut framing)?;
         }
         if self.header_size {
-            let (found, usual) = (words[words.len() - 2].get(), self.header_bytes(size_of::<H>(), &framing, false));
+            let (found, usual) =
+                (words[words.len() - 2].get(), self.header_bytes(size_of::<H>(), &framing, false));
             framing.other_header_size = found != usual;
             if found != self.header_bytes(size_of::<H>(), &framing, true) {
                 expect(at, format_args!("{name}_header_size"), found, usual)?;
@@ -218,16 +266,34 @@ impl Frame {
         Ok((head, body, framing))
     }
 
-    pub fn write(&self, index: u32, head: &[u8], framing: &Framing, out: &mut Vec<u8>, body: impl FnOnce(&mut Vec<u8>)) {
+    pub fn write(
+        &self,
+        index: u32,
+        head: &[u8],
+        framing: &Framing,
+        out: &mut Vec<u8>,
+        body: impl FnOnce(&mut Vec<u8>),
+    ) {
         let start = out.len();
-        let header_size = self.header_size.then(|| self.header_bytes(head.len(), framing, framing.other_header_size));
-        put(out, [Some(self.tag), self.indexed.then_some(index), header_size, Some(0)].into_iter().flatten());
+        let header_size = self
+            .header_size
+            .then(|| self.header_bytes(head.len(), framing, framing.other_header_size));
+        put(
+            out,
+            [Some(self.tag), self.indexed.then_some(index), header_size, Some(0)]
+                .into_iter()
+                .flatten(),
+        );
         out.extend_from_slice(head.as_bytes());
         if self.extensible {
             put(out, framing.sizes());
         }
         body(out);
-        out.resize(start + (out.len() - start).next_multiple_of(if framing.byte_size == 0 { 4 } else { 1 }), 0);
+        out.resize(
+            start
+                + (out.len() - start).next_multiple_of(if framing.byte_size == 0 { 4 } else { 1 }),
+            0,
+        );
         if self.extensible {
             framing.write_blocks(out);
         }

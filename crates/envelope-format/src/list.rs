@@ -79,7 +79,8 @@ impl<'a, R: Record<'a>> List<'a, R> {
 impl<const TAG: u32> RawList<'_, TAG> {
     /// How many records it says it has.
     pub(crate) fn len(&self) -> usize {
-        let header = Cursor { bytes: self.bytes.as_deref().unwrap_or_default(), offset: 0 }.words("");
+        let header =
+            Cursor { bytes: self.bytes.as_deref().unwrap_or_default(), offset: 0 }.words("");
         header.map_or(0, |[_, _, _, count]| count as usize)
     }
 }
@@ -102,7 +103,8 @@ struct Header<'a, const N: usize> {
 impl<'a, const N: usize> Header<'a, N> {
     fn read(mut cursor: Cursor<'a>, tag: u32, name: &str, faults: &mut Vec<Fault>) -> Self {
         let (at, length) = (cursor.offset, cursor.bytes.len());
-        let mut header = Self { sizes: [&[]; N], items: cursor.split(0), framing: Framing::default() };
+        let mut header =
+            Self { sizes: [&[]; N], items: cursor.split(0), framing: Framing::default() };
         let mut wrong = Vec::new();
         let mut read = || {
             let [found_tag, header_size, list_size] = cursor.words("the header")?;
@@ -112,10 +114,16 @@ impl<'a, const N: usize> Header<'a, N> {
                 *sizes = cursor.array(count as usize, "the table of sizes")?;
             }
             (header.framing.byte_offset, header.framing.byte_size) = (at, list_size);
-            wrong.extend(expect(at, "the header size", header_size, (cursor.offset - at) as u32).err());
+            wrong.extend(
+                expect(at, "the header size", header_size, (cursor.offset - at) as u32).err(),
+            );
             wrong.extend(expect(at, "the size", list_size, length as u32).err());
             wrong.extend(cursor.extensions(blocks, &mut header.framing).err());
-            let total = header.sizes.into_iter().flatten().fold(0u32, |sum, size| sum.saturating_add(size.get()));
+            let total = header
+                .sizes
+                .into_iter()
+                .flatten()
+                .fold(0u32, |sum, size| sum.saturating_add(size.get()));
             header.items = cursor;
             expect(at, "the sum of the items' sizes", total, cursor.bytes.len() as u32)
         };
@@ -124,14 +132,20 @@ impl<'a, const N: usize> Header<'a, N> {
         header
     }
 
-    fn items<R: Record<'a>>(&mut self, table: usize, path: &str, faults: &mut Vec<Fault>) -> Vec<R> {
+    fn items<R: Record<'a>>(
+        &mut self,
+        table: usize,
+        path: &str,
+        faults: &mut Vec<Fault>,
+    ) -> Vec<R> {
         let mut items = Vec::new();
         for (size, index) in self.sizes[table].iter().zip(0..) {
             if faults.len() >= MAX_FAULTS {
                 break;
             }
             let mut cursor = self.items.split(size.get());
-            let record = R::read(&mut cursor, index).and_then(|record| cursor.finish().map(|()| record));
+            let record =
+                R::read(&mut cursor, index).and_then(|record| cursor.finish().map(|()| record));
             items.push(record.unwrap_or_else(|fault| {
                 faults.push(fault.within(format_args!("{path}[{index}]")));
                 R::damaged()
@@ -142,9 +156,21 @@ impl<'a, const N: usize> Header<'a, N> {
 }
 
 /// Writes a list around the items that `write_item` appends, numbered across all tables.
-fn write_list(tag: u32, counts: &[usize], framing: &Framing, out: &mut Vec<u8>, write_item: impl Fn(usize, &mut Vec<u8>)) {
+fn write_list(
+    tag: u32,
+    counts: &[usize],
+    framing: &Framing,
+    out: &mut Vec<u8>,
+    write_item: impl Fn(usize, &mut Vec<u8>),
+) {
     let (start, total) = (out.len(), counts.iter().sum());
-    put(out, [tag, 0, 0].into_iter().chain(counts.iter().map(|&count| count as u32)).chain(framing.sizes()));
+    put(
+        out,
+        [tag, 0, 0]
+            .into_iter()
+            .chain(counts.iter().map(|&count| count as u32))
+            .chain(framing.sizes()),
+    );
     let table = out.len();
     out.resize(table + 4 * total, 0);
     patch(out, start + 4, table + 4 * total - start);
@@ -163,8 +189,17 @@ fn list_tag<'a, R: Record<'a>>() -> u32 {
     R::FRAME.tag & 0xffff_0000
 }
 
-fn describe_list(name: &str, tag: u32, framing: &Framing, tables: impl IntoIterator<Item = [Entry; 2]>) -> Value {
-    let words = [("byte_offset".into(), framing.byte_offset as u32), (format!("{name}_tag"), tag), (format!("{name}_size"), framing.byte_size)];
+fn describe_list(
+    name: &str,
+    tag: u32,
+    framing: &Framing,
+    tables: impl IntoIterator<Item = [Entry; 2]>,
+) -> Value {
+    let words = [
+        ("byte_offset".into(), framing.byte_offset as u32),
+        (format!("{name}_tag"), tag),
+        (format!("{name}_size"), framing.byte_size),
+    ];
     let mut entries: Vec<Entry> = words.map(|(name, word)| (name, Value::Word(word))).into();
     entries.extend(framing.describe_sizes().into_iter().chain(tables.into_iter().flatten()));
     framing.describe_blocks(&[], &mut entries);
@@ -177,7 +212,10 @@ fn describe_items<'a, R: Record<'a>>(items: &[R]) -> [Entry; 2] {
         false => item.describe(index),
     };
     let name = R::FRAME.name;
-    [(format!("{name}_num"), Value::Word(items.len() as u32)), (name.into(), Value::Array(items.iter().zip(0..).map(describe).collect()))]
+    [
+        (format!("{name}_num"), Value::Word(items.len() as u32)),
+        (name.into(), Value::Array(items.iter().zip(0..).map(describe).collect())),
+    ]
 }
 
 impl<'a, R: Record<'a>> Section<'a> for List<'a, R> {
@@ -187,7 +225,9 @@ impl<'a, R: Record<'a>> Section<'a> for List<'a, R> {
     }
 
     fn write(&self, out: &mut Vec<u8>) {
-        write_list(list_tag::<R>(), &[self.len()], &self.framing, out, |index, out| self[index].write(index as u32, out));
+        write_list(list_tag::<R>(), &[self.len()], &self.framing, out, |index, out| {
+            self[index].write(index as u32, out)
+        });
     }
 
     fn describe(&self, name: &str) -> Value {
@@ -203,16 +243,25 @@ impl<'a, T: Record<'a>, V: Record<'a>> Section<'a> for SplitList<'a, T, V> {
     }
 
     fn write(&self, out: &mut Vec<u8>) {
-        write_list(list_tag::<T>(), &[self.tri.len(), self.vtx.len()], &self.framing, out, |index, out| {
-            match index.checked_sub(self.tri.len()) {
+        write_list(
+            list_tag::<T>(),
+            &[self.tri.len(), self.vtx.len()],
+            &self.framing,
+            out,
+            |index, out| match index.checked_sub(self.tri.len()) {
                 None => self.tri[index].write(index as u32, out),
                 Some(index) => self.vtx[index].write(index as u32, out),
-            }
-        });
+            },
+        );
     }
 
     fn describe(&self, name: &str) -> Value {
-        describe_list(name, list_tag::<T>(), &self.framing, [describe_items(&self.tri), describe_items(&self.vtx)])
+        describe_list(
+            name,
+            list_tag::<T>(),
+            &self.framing,
+            [describe_items(&self.tri), describe_items(&self.vtx)],
+        )
     }
 }
 
@@ -233,13 +282,16 @@ impl<'a, const TAG: u32> Section<'a> for RawList<'a, TAG> {
 
     fn describe(&self, name: &str) -> Value {
         let bytes = self.bytes.iter().map(|bytes| ("bytes".into(), Value::Bytes(bytes.to_vec())));
-        Value::Record([(format!("{name}_tag"), Value::Word(TAG))].into_iter().chain(bytes).collect())
+        Value::Record(
+            [(format!("{name}_tag"), Value::Word(TAG))].into_iter().chain(bytes).collect(),
+        )
     }
 }
 
 impl<'a> Section<'a> for Scene<'a> {
     fn read(mut cursor: Cursor<'a>, name: &str, faults: &mut Vec<Fault>) -> Self {
-        let scene = <Self as crate::framing::Layout>::read(&mut cursor, 0).and_then(|scene| cursor.finish().map(|()| scene));
+        let scene = <Self as crate::framing::Layout>::read(&mut cursor, 0)
+            .and_then(|scene| cursor.finish().map(|()| scene));
         scene.unwrap_or_else(|fault| {
             faults.push(fault.within(name));
             crate::framing::Layout::damaged()

@@ -30,19 +30,34 @@ impl Niff<'_> {
         };
         let (width, height, image) = (width.get(), height.get(), image.get() as usize);
         let (format, bits) = match (tex.tex_type & 0xff, tex.tex_type >> 8) {
-            (format @ (INTENSITY | INTENSITY_ALPHA | INDEXED), depth @ 0..=1) => (format, 4 << depth),
+            (format @ (INTENSITY | INTENSITY_ALPHA | INDEXED), depth @ 0..=1) => {
+                (format, 4 << depth)
+            }
             (format @ (INTENSITY_ALPHA | RGB | RGBA), 2) => (format, 16),
             (format @ (RGB | RGBA), 4) => (format, 32),
             _ => return Err("tex_type is not a texture format"),
         };
         let (data, palette) = match tex.palette() {
-            None => (&self.tex_imgs.get(image).ok_or("the image index is not in the TexImgList")?.tex_img_data, None),
+            None => (
+                &self
+                    .tex_imgs
+                    .get(image)
+                    .ok_or("the image index is not in the TexImgList")?
+                    .tex_img_data,
+                None,
+            ),
             Some(palette) => {
-                let image = self.ci_imgs.get(image).ok_or("the image index is not in the CiImgList")?;
-                if (image.ci_img_width, image.ci_img_height, image.ci_img_pixel_depth) != (width, height, bits as u32) {
+                let image =
+                    self.ci_imgs.get(image).ok_or("the image index is not in the CiImgList")?;
+                if (image.ci_img_width, image.ci_img_height, image.ci_img_pixel_depth)
+                    != (width, height, bits as u32)
+                {
                     return Err("its size or depth differs from its CiImg's");
                 }
-                let palette = self.color_palettes.get(palette as usize).ok_or("color_palette_index names no palette")?;
+                let palette = self
+                    .color_palettes
+                    .get(palette as usize)
+                    .ok_or("color_palette_index names no palette")?;
                 if palette.color_array.len() < 1 << bits {
                     return Err("its palette has too few colours for its depth");
                 }
@@ -68,12 +83,18 @@ impl Texels<'_> {
             let bytes = &self.data[index * self.bits / 8..];
             let value = match self.bits {
                 4 => u32::from(bytes[0] >> if index % 2 == 0 { 4 } else { 0 }) & 15,
-                bits => bytes[..bits / 8].iter().fold(0, |value, &byte| value << 8 | u32::from(byte)),
+                bits => {
+                    bytes[..bits / 8].iter().fold(0, |value, &byte| value << 8 | u32::from(byte))
+                }
             };
             match self.palette {
                 Some(palette) => {
                     let format = if palette.color_type == 0 { RGBA } else { INTENSITY_ALPHA };
-                    decode(format, 16, u16::from_be_bytes(palette.color_array[value as usize]).into())
+                    decode(
+                        format,
+                        16,
+                        u16::from_be_bytes(palette.color_array[value as usize]).into(),
+                    )
                 }
                 None => decode(self.format, self.bits as u32, value),
             }

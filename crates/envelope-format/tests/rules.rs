@@ -10,12 +10,19 @@ fn refused(path: &str, message: &str, damage: impl FnOnce(&mut Niff<'static>)) {
     let mut file = common::small();
     damage(&mut file);
     let faults = file.to_bytes().expect_err("the writer accepted it");
-    assert!(faults.iter().any(|fault| fault.path == path && fault.message.contains(message) && fault.byte_offset > 0), "{faults:#?}");
+    assert!(
+        faults.iter().any(|fault| fault.path == path
+            && fault.message.contains(message)
+            && fault.byte_offset > 0),
+        "{faults:#?}"
+    );
 }
 
 #[track_caller]
 fn envelope(path: &str, message: &str, damage: impl FnOnce(&mut Envelope<'static>)) {
-    refused(&format!("envelope_list[0].{path}"), message, |file| damage(&mut file.envelopes.items[0]));
+    refused(&format!("envelope_list[0].{path}"), message, |file| {
+        damage(&mut file.envelopes.items[0])
+    });
 }
 
 /// Triangles 0 and 1 are full weighted, 2 and 3 weighted, 4 and 5 in the morph part.
@@ -30,39 +37,63 @@ fn triangle(index: usize, message: &str, damage: impl FnOnce(&mut EnvelopeTri)) 
 
 #[test]
 fn node_kinds() {
-    envelope("full_weighted_parts[0]", "node kind", |e| e.full_weighted_parts[0].kind_of_transform_node_full = Obj::TAG);
-    envelope("full_weighted_parts[0]", "only 2", |e| e.full_weighted_parts[0].transform_node_index_full = 2);
-    envelope("morph_parts[0]", "only Obj and Joint", |e| e.morph_parts[0].kind_of_morph_node[1] = node_kind::EFFECTOR);
+    envelope("full_weighted_parts[0]", "node kind", |e| {
+        e.full_weighted_parts[0].kind_of_transform_node_full = Obj::TAG
+    });
+    envelope("full_weighted_parts[0]", "only 2", |e| {
+        e.full_weighted_parts[0].transform_node_index_full = 2
+    });
+    envelope("morph_parts[0]", "only Obj and Joint", |e| {
+        e.morph_parts[0].kind_of_morph_node[1] = node_kind::EFFECTOR
+    });
 }
 
 #[test]
 fn external_nodes() {
     let both = "either local or external";
-    envelope("full_weighted_parts[0]", both, |e| e.full_weighted_parts[0].external_transform_obj_name_index = 1);
+    envelope("full_weighted_parts[0]", both, |e| {
+        e.full_weighted_parts[0].external_transform_obj_name_index = 1
+    });
     envelope("morph_parts[0]", both, |e| e.morph_parts[0].kind_of_morph_node[0] = NONE);
-    envelope("weighted_parts[0]", "only 2", |e| e.weighted_parts[0].external_affected_obj_name_index = words([2]));
-    envelope("weighted_parts[0]", "bytes", |e| e.weighted_parts[0].external_affected_obj_name_index = words([]));
-    refused("envelope_list[0].weighted_parts[0]", "directories", |file| file.external_names.items[0].name = b"a/b\0".into());
+    envelope("weighted_parts[0]", "only 2", |e| {
+        e.weighted_parts[0].external_affected_obj_name_index = words([2])
+    });
+    envelope("weighted_parts[0]", "bytes", |e| {
+        e.weighted_parts[0].external_affected_obj_name_index = words([])
+    });
+    refused("envelope_list[0].weighted_parts[0]", "directories", |file| {
+        file.external_names.items[0].name = b"a/b\0".into()
+    });
 }
 
 #[test]
 fn groups_of_a_part_agree() {
     let weighted = "envelope_list[0].weighted_parts[0]";
     refused(weighted, "vtx groups", |file| file.vtx_groups.items[2].vtx.to_mut().truncate(3));
-    refused(weighted, "weight groups", |file| file.weight_groups.items[2].weight.to_mut().truncate(3));
+    refused(weighted, "weight groups", |file| {
+        file.weight_groups.items[2].weight.to_mut().truncate(3)
+    });
     refused(weighted, "vtx_nv groups", |file| file.vectors.vtx[2].vtx_nv.to_mut().truncate(3));
     refused(weighted, "tri_nv groups", |file| file.vectors.tri[2].tri_nv.to_mut().clear());
     refused(weighted, "tri_color groups", |file| file.colors.tri[2].tri_color.to_mut().clear());
-    refused("envelope_list[0].morph_parts[0]", "vtx groups", |file| file.vtx_groups.items[8].vtx.to_mut().clear());
+    refused("envelope_list[0].morph_parts[0]", "vtx groups", |file| {
+        file.vtx_groups.items[8].vtx.to_mut().clear()
+    });
 }
 
 #[test]
 fn weights() {
-    refused("envelope_list[0].weighted_parts[0]", "sum to", |file| file.weight_groups.items[1].weight.to_mut()[3] = 1.0.into());
-    refused("weight_list[0]", "negative", |file| file.weight_groups.items[0].weight.to_mut()[0] = (-1.0).into());
+    refused("envelope_list[0].weighted_parts[0]", "sum to", |file| {
+        file.weight_groups.items[1].weight.to_mut()[3] = 1.0.into()
+    });
+    refused("weight_list[0]", "negative", |file| {
+        file.weight_groups.items[0].weight.to_mut()[0] = (-1.0).into()
+    });
     triangle(0, "must be none", |tri| tri.weight_index_tri = 0);
     triangle(4, "must be none", |tri| tri.envelope_vtx.to_mut()[1].weight_index = 0.into());
-    triangle(2, "weight_index is none", |tri| tri.envelope_vtx.to_mut()[1].weight_index = NONE.into());
+    triangle(2, "weight_index is none", |tri| {
+        tri.envelope_vtx.to_mut()[1].weight_index = NONE.into()
+    });
 }
 
 #[test]
@@ -86,11 +117,19 @@ fn table_counts() {
 #[test]
 fn hierarchy_and_numbers() {
     refused("obj_list[0]", "loop", |file| file.objs.items[1].obj_child_link = words([0]));
-    refused("obj_list[1]", "does not list it", |file| file.objs.items[0].obj_child_link = words([]));
+    refused("obj_list[1]", "does not list it", |file| {
+        file.objs.items[0].obj_child_link = words([])
+    });
     refused("joint_list[0]", "second joint", |file| file.joints.items[0].joint_index = 0);
-    refused("anim_list[0].anims[1]", "anim_type", |file| file.anim_groups.items[0].anim_type = AnimGroup::FULL);
-    refused("anim_list[0]", "six orders", |file| file.anim_groups.items[0].anim_rot_mtx_order = 0x01_0103);
-    refused("vtx_list[3]", "not finite", |file| file.vtx_groups.items[3].vtx.to_mut()[0][1] = f32::NAN.into());
+    refused("anim_list[0].anims[1]", "anim_type", |file| {
+        file.anim_groups.items[0].anim_type = AnimGroup::FULL
+    });
+    refused("anim_list[0]", "six orders", |file| {
+        file.anim_groups.items[0].anim_rot_mtx_order = 0x01_0103
+    });
+    refused("vtx_list[3]", "not finite", |file| {
+        file.vtx_groups.items[3].vtx.to_mut()[0][1] = f32::NAN.into()
+    });
 }
 
 #[test]
@@ -98,5 +137,9 @@ fn all_faults_are_reported_and_other_formats_named() {
     let mut file = common::small();
     (file.scene.scene_name_index, file.objs.items[0].obj_mat_link) = (9, 9);
     assert_eq!(file.validate().len(), 2);
-    assert!(Niff::parse(b"Gamebryo File Format, Version 20.2.0.7\n").unwrap_err()[0].message.contains("Gamebryo"));
+    assert!(
+        Niff::parse(b"Gamebryo File Format, Version 20.2.0.7\n").unwrap_err()[0]
+            .message
+            .contains("Gamebryo")
+    );
 }

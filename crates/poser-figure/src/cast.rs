@@ -33,15 +33,27 @@ pub(crate) type ChannelId = (usize, usize);
 impl Cast {
     /// Moves a document's actors and figures in.
     pub fn add(&mut self, document: &mut Document) {
-        let (file, first) = (self.actor_files.iter().chain(&self.figure_files).max().map_or(0, |last| last + 1), self.figures.len());
+        let (file, first) = (
+            self.actor_files.iter().chain(&self.figure_files).max().map_or(0, |last| last + 1),
+            self.figures.len(),
+        );
         let mut figures = std::mem::take(&mut document.figures);
-        if figures.is_empty() && document.actors.iter().any(|actor| actor.kind == ActorKind::BodyPart && actor.name != "UNIVERSE") {
+        if figures.is_empty()
+            && document
+                .actors
+                .iter()
+                .any(|actor| actor.kind == ActorKind::BodyPart && actor.name != "UNIVERSE")
+        {
             figures.push(FigureBlock::default());
         }
         for actor in document.actors.drain(..) {
             let suffix = split_suffix(&actor.name).1;
-            let numbered = figures.iter().position(|figure| figure.root.as_ref().is_some_and(|root| split_suffix(&root.text).1 == suffix));
-            let figure = numbered.or((figures.len() == 1).then_some(0)).filter(|_| actor.kind == ActorKind::BodyPart && actor.name != "UNIVERSE");
+            let numbered = figures.iter().position(|figure| {
+                figure.root.as_ref().is_some_and(|root| split_suffix(&root.text).1 == suffix)
+            });
+            let figure = numbered
+                .or((figures.len() == 1).then_some(0))
+                .filter(|_| actor.kind == ActorKind::BodyPart && actor.name != "UNIVERSE");
             self.push(actor, figure.map(|figure| first + figure), file);
         }
         self.figure_files.extend(figures.iter().map(|_| file));
@@ -49,7 +61,10 @@ impl Cast {
     }
 
     pub fn push(&mut self, actor: Actor, figure: Option<usize>, file: usize) {
-        self.by_base_name.entry(actor.base_name().to_lowercase()).or_default().push(self.actors.len());
+        self.by_base_name
+            .entry(actor.base_name().to_lowercase())
+            .or_default()
+            .push(self.actors.len());
         self.figure_of.push(figure);
         self.actor_files.push(file);
         self.actors.push(actor);
@@ -72,17 +87,35 @@ impl Cast {
     pub fn find(&self, name: &str, scope: Scope) -> Option<usize> {
         let rank = |&actor: &usize| {
             let same_file = Some(self.actor_files[actor]) == scope.file;
-            let exact = same_file && split_suffix(name).1.is_some() && self.actors[actor].name.eq_ignore_ascii_case(name);
+            let exact = same_file
+                && split_suffix(name).1.is_some()
+                && self.actors[actor].name.eq_ignore_ascii_case(name);
             (!exact, self.figure_of[actor] != scope.figure, !same_file)
         };
         self.named(name).iter().copied().min_by_key(rank)
     }
 
     /// The same, with a warning that says what is lost if there is none.
-    pub fn require(&self, name: &Name, scope: Scope, lost: &str, report: &mut Report) -> Option<usize> {
+    pub fn require(
+        &self,
+        name: &Name,
+        scope: Scope,
+        lost: &str,
+        report: &mut Report,
+    ) -> Option<usize> {
         self.find(&name.text, scope).or_else(|| {
-            let (message, hint) = (format!("there is no actor `{}`, so {lost}", name.text), "use the internal name from an `actor` line");
-            report.add_span(crate::Severity::Warning, Code::UnknownActor, &name.place.source, name.span(), message, hint);
+            let (message, hint) = (
+                format!("there is no actor `{}`, so {lost}", name.text),
+                "use the internal name from an `actor` line",
+            );
+            report.add_span(
+                crate::Severity::Warning,
+                Code::UnknownActor,
+                &name.place.source,
+                name.span(),
+                message,
+                hint,
+            );
             None
         })
     }
@@ -95,8 +128,16 @@ impl Cast {
     /// Says why [`Self::master`] found nothing.
     pub fn report_lost_master(&self, link: &LinkDef, scope: Scope, report: &mut Report) {
         if self.require(&link.actor, scope, "this link does nothing", report).is_some() {
-            let message = format!("`{}` has no channel `{}`, so this link does nothing", link.actor.text, link.channel.text);
-            report.warn(Code::UnknownChannel, &link.channel.place, message, "use the channel's internal name, or remove the link");
+            let message = format!(
+                "`{}` has no channel `{}`, so this link does nothing",
+                link.actor.text, link.channel.text
+            );
+            report.warn(
+                Code::UnknownChannel,
+                &link.channel.place,
+                message,
+                "use the channel's internal name, or remove the link",
+            );
         }
     }
 
@@ -105,7 +146,8 @@ impl Cast {
         let mut parents = vec![None; self.actors.len()];
         for (index, figure) in self.figures.iter().enumerate() {
             for [child, parent] in &figure.children {
-                self.find(&child.text, self.figure_scope(index)).inspect(|&child| parents[child] = Some(parent));
+                self.find(&child.text, self.figure_scope(index))
+                    .inspect(|&child| parents[child] = Some(parent));
             }
         }
         parents
@@ -115,25 +157,47 @@ impl Cast {
     pub fn parents(&self, report: &mut Report) -> Result<Vec<Option<usize>>, Stopped> {
         let mut goals = vec![false; self.actors.len()];
         for (index, figure) in self.figures.iter().enumerate() {
-            let found = figure.chains.iter().filter_map(|chain| self.find(&chain.goal.as_ref()?.text, self.figure_scope(index)));
+            let found = figure.chains.iter().filter_map(|chain| {
+                self.find(&chain.goal.as_ref()?.text, self.figure_scope(index))
+            });
             found.for_each(|goal| goals[goal] = true);
         }
         let parent = |(index, (actor, listed)): (usize, (&Actor, Option<&Name>))| {
-            let names = [actor.non_inky_parent.as_ref(), listed.filter(|_| goals[index]), actor.parent.as_ref(), listed];
-            let mut names = names.into_iter().flatten().filter(|name| name.text != "UNIVERSE").peekable();
+            let names = [
+                actor.non_inky_parent.as_ref(),
+                listed.filter(|_| goals[index]),
+                actor.parent.as_ref(),
+                listed,
+            ];
+            let mut names =
+                names.into_iter().flatten().filter(|name| name.text != "UNIVERSE").peekable();
             let first = *names.peek()?;
             // A prop on its own names the actor that it will be put on.
             let expected = actor.kind != ActorKind::BodyPart && self.figures.is_empty();
             let found = names.find_map(|name| self.find(&name.text, self.scope(index)));
-            found.or_else(|| (!expected).then(|| self.require(first, self.scope(index), "this one hangs from nothing", report))?)
+            found.or_else(|| {
+                (!expected).then(|| {
+                    self.require(first, self.scope(index), "this one hangs from nothing", report)
+                })?
+            })
         };
-        let parents: Vec<_> = self.actors.iter().zip(self.listed_parents()).enumerate().map(parent).collect();
-        match (0..parents.len()).find(|&actor| std::iter::successors(parents[actor], |&above| parents[above]).take(parents.len()).any(|above| above == actor)) {
+        let parents: Vec<_> =
+            self.actors.iter().zip(self.listed_parents()).enumerate().map(parent).collect();
+        match (0..parents.len()).find(|&actor| {
+            std::iter::successors(parents[actor], |&above| parents[above])
+                .take(parents.len())
+                .any(|above| above == actor)
+        }) {
             None => Ok(parents),
             Some(index) => {
                 let actor = &self.actors[index];
                 let place = &actor.parent.as_ref().unwrap_or(&actor.appearances[0]).place;
-                Err(report.error(Code::ParentLoop, place, format!("`{}` is its own ancestor", actor.name), "follow the `parent` lines up from here"))
+                Err(report.error(
+                    Code::ParentLoop,
+                    place,
+                    format!("`{}` is its own ancestor", actor.name),
+                    "follow the `parent` lines up from here",
+                ))
             }
         }
     }

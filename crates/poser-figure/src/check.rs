@@ -46,21 +46,45 @@ impl Checker<'_> {
         for (name, code) in document.paths.iter().filter(|(name, _)| seen.insert(&name.text)) {
             let found = document.finder.find(name, *code, Severity::Error, self.report);
             let (code, fault) = match () {
-                () if PoserPath::new(&name.text).absolute => (Code::AbsolutePath, "is absolute, and works on its author's machine only"),
-                () if name.text.contains('\\') => (Code::BackslashPath, "has backslashes, which work on Windows only"),
-                () if found.is_ok_and(|found| found.other_case) => (Code::PathCase, "differs from the disk in letter case, which some disks mind"),
+                () if PoserPath::new(&name.text).absolute => {
+                    (Code::AbsolutePath, "is absolute, and works on its author's machine only")
+                }
+                () if name.text.contains('\\') => {
+                    (Code::BackslashPath, "has backslashes, which work on Windows only")
+                }
+                () if found.is_ok_and(|found| found.other_case) => {
+                    (Code::PathCase, "differs from the disk in letter case, which some disks mind")
+                }
                 () => continue,
             };
-            self.report.add_span(Severity::Warning, code, &name.place.source, name.span(), format!("this path {fault}"), "`sinew edit paths` rewrites it");
+            self.report.add_span(
+                Severity::Warning,
+                code,
+                &name.place.source,
+                name.span(),
+                format!("this path {fault}"),
+                "`sinew edit paths` rewrites it",
+            );
         }
     }
 
     fn channels(&mut self) {
         for actor in &self.cast.actors {
             let mut seen = HashSet::new();
-            for channel in actor.channels.iter().filter(|channel| channel.kind != ChannelKind::Other && !seen.insert(&channel.name.text)) {
-                let message = format!("`{}` has a second channel `{}`, which poses and links cannot reach", actor.base_name(), channel.name.text);
-                self.report.warn(Code::DuplicateChannel, &channel.name.place, message, "remove or rename one of them");
+            for channel in actor.channels.iter().filter(|channel| {
+                channel.kind != ChannelKind::Other && !seen.insert(&channel.name.text)
+            }) {
+                let message = format!(
+                    "`{}` has a second channel `{}`, which poses and links cannot reach",
+                    actor.base_name(),
+                    channel.name.text
+                );
+                self.report.warn(
+                    Code::DuplicateChannel,
+                    &channel.name.place,
+                    message,
+                    "remove or rename one of them",
+                );
             }
         }
     }
@@ -69,20 +93,28 @@ impl Checker<'_> {
         let files = morphs::BinaryMorphs::read(&document.morph_files, self.report);
         let (binary, mut meshes) = (files.index(self.report), Meshes::new(library));
         for (index, actor) in self.cast.actors.iter().enumerate() {
-            let mut count_of = |geometry: &Geometry| meshes.body(geometry, self.cast, index, self.report).map(|body| body.vertices.len());
+            let mut count_of = |geometry: &Geometry| {
+                meshes.body(geometry, self.cast, index, self.report).map(|body| body.vertices.len())
+            };
             let count = actor.geometry.as_ref().and_then(&mut count_of);
             let alternates: Vec<_> = actor.alternates.iter().filter_map(&mut count_of).collect();
             for channel in &actor.channels {
                 let stated = channel.numb_deltas.as_ref().map(|(count, _)| *count);
                 let count = stated.filter(|stated| alternates.contains(stated)).or(count);
-                let found = count.and_then(|count| morphs::find(actor, channel, count, &binary, self.report).zip(Some(count)));
+                let found = count.and_then(|count| {
+                    morphs::find(actor, channel, count, &binary, self.report).zip(Some(count))
+                });
                 match found {
                     Some((deltas, count)) => drop(deltas.read(count, self.report)),
-                    None if !channel.binary => drop(channel.read_deltas(stated.unwrap_or(usize::MAX), self.report)),
+                    None if !channel.binary => {
+                        drop(channel.read_deltas(stated.unwrap_or(usize::MAX), self.report))
+                    }
                     None => {}
                 }
                 let listed = channel.zone.iter().flat_map(|zone| zone.listed.iter().flatten());
-                for (name, count) in listed.filter_map(|(_, falloff)| if let FalloffDef::Map(name) = falloff { Some(name).zip(count) } else { None }) {
+                for (name, count) in listed.filter_map(|(_, falloff)| {
+                    if let FalloffDef::Map(name) = falloff { Some(name).zip(count) } else { None }
+                }) {
                     pieces::weight_map(actor, name, count, self.report);
                 }
             }
@@ -92,24 +124,54 @@ impl Checker<'_> {
     fn actors(&mut self) {
         let cast = self.cast;
         let _ = cast.parents(self.report);
-        for ((index, actor), listed) in cast.actors.iter().enumerate().zip(cast.listed_parents()).filter(|((index, _), _)| cast.figure_of[*index].is_some()) {
+        for ((index, actor), listed) in cast
+            .actors
+            .iter()
+            .enumerate()
+            .zip(cast.listed_parents())
+            .filter(|((index, _), _)| cast.figure_of[*index].is_some())
+        {
             let (scope, place) = (cast.scope(index), &actor.appearances[0].place);
             if actor.defined.is_none() {
-                let message = format!("`{}` is declared here, but has no block with its settings", actor.name);
-                self.report.error(Code::UndefinedActor, place, message, "restore its second `actor` block, or check its spelling there");
+                let message = format!(
+                    "`{}` is declared here, but has no block with its settings",
+                    actor.name
+                );
+                self.report.error(
+                    Code::UndefinedActor,
+                    place,
+                    message,
+                    "restore its second `actor` block, or check its spelling there",
+                );
             } else if !actor.declared {
-                let message = format!("`{}` has settings, but is not declared in the list of geometry", actor.name);
-                self.report.error(Code::UndeclaredActor, place, message, "add an `actor` block for it near the top, or check its spelling there");
+                let message = format!(
+                    "`{}` has settings, but is not declared in the list of geometry",
+                    actor.name
+                );
+                self.report.error(
+                    Code::UndeclaredActor,
+                    place,
+                    message,
+                    "add an `actor` block for it near the top, or check its spelling there",
+                );
             }
             let own = actor.non_inky_parent.as_ref().or(actor.parent.as_ref());
             if let (Some(own), Some(listed)) = (own, listed)
-                && [own, actor.parent.as_ref().unwrap_or(own)].iter().all(|own| cast.find(&own.text, scope) != cast.find(&listed.text, scope))
+                && [own, actor.parent.as_ref().unwrap_or(own)]
+                    .iter()
+                    .all(|own| cast.find(&own.text, scope) != cast.find(&listed.text, scope))
             {
-                let message = format!("the parent of `{}` is `{}` here, but `addChild` gives it `{}`", actor.name, own.text, listed.text);
+                let message = format!(
+                    "the parent of `{}` is `{}` here, but `addChild` gives it `{}`",
+                    actor.name, own.text, listed.text
+                );
                 self.report.warn(Code::ParentMismatch, &own.place, message, "make the two agree");
             }
-            let zones = actor.channels.iter().filter_map(|channel| channel.zone.as_ref()?.other.as_ref());
-            for name in zones.chain([&actor.parent, &actor.inky_parent, &actor.non_inky_parent].into_iter().flatten()) {
+            let zones =
+                actor.channels.iter().filter_map(|channel| channel.zone.as_ref()?.other.as_ref());
+            for name in zones.chain(
+                [&actor.parent, &actor.inky_parent, &actor.non_inky_parent].into_iter().flatten(),
+            ) {
                 self.reference(name, scope, "this line has no effect");
             }
             actor.appearances.iter().for_each(|name| self.suffix(name, scope));
@@ -118,16 +180,33 @@ impl Checker<'_> {
 
     fn figures(&mut self) {
         for (index, figure) in self.cast.figures.iter().enumerate() {
-            let chains = figure.chains.iter().flat_map(|chain| chain.links.iter().map(|(link, _)| link).chain(&chain.goal));
-            let linked = figure.linked.iter().flat_map(|[leader, _, follower, _]| [leader, follower]);
-            for name in figure.children.iter().chain(&figure.welds).flatten().chain(&figure.root).chain(chains).chain(linked) {
+            let chains = figure
+                .chains
+                .iter()
+                .flat_map(|chain| chain.links.iter().map(|(link, _)| link).chain(&chain.goal));
+            let linked =
+                figure.linked.iter().flat_map(|[leader, _, follower, _]| [leader, follower]);
+            for name in figure
+                .children
+                .iter()
+                .chain(&figure.welds)
+                .flatten()
+                .chain(&figure.root)
+                .chain(chains)
+                .chain(linked)
+            {
                 self.reference(name, self.cast.figure_scope(index), "this line has no effect");
             }
         }
     }
 
     fn reference(&mut self, name: &Name, scope: Scope, lost: &str) {
-        if name.text != "UNIVERSE" && self.cast.require(name, scope, lost, self.report).is_some_and(|actor| self.cast.actors[actor].kind == ActorKind::BodyPart) {
+        if name.text != "UNIVERSE"
+            && self
+                .cast
+                .require(name, scope, lost, self.report)
+                .is_some_and(|actor| self.cast.actors[actor].kind == ActorKind::BodyPart)
+        {
             self.suffix(name, scope);
         }
     }
@@ -135,28 +214,60 @@ impl Checker<'_> {
     /// In a scene another figure's suffix may be meant. With one figure it is a slip.
     fn suffix(&mut self, name: &Name, scope: Scope) {
         let suffix_of = |name: &str| split_suffix(name).1.map(str::to_owned);
-        let known = |figure: &crate::document::FigureBlock| figure.root.as_ref().and_then(|root| suffix_of(&root.text));
-        let Some((found, usual)) = suffix_of(&name.text).zip(scope.figure.and_then(|figure| known(&self.cast.figures[figure]))) else { return };
+        let known = |figure: &crate::document::FigureBlock| {
+            figure.root.as_ref().and_then(|root| suffix_of(&root.text))
+        };
+        let Some((found, usual)) = suffix_of(&name.text)
+            .zip(scope.figure.and_then(|figure| known(&self.cast.figures[figure])))
+        else {
+            return;
+        };
         if !self.cast.figures.iter().any(|figure| known(figure).as_ref() == Some(&found)) {
-            let message = format!("`{}` has the suffix `:{found}`, but its figure's is `:{usual}`", name.text);
-            self.report.warn(Code::MixedSuffix, &name.place, message, format!("write `:{usual}`; it was probably pasted from another file"));
+            let message = format!(
+                "`{}` has the suffix `:{found}`, but its figure's is `:{usual}`",
+                name.text
+            );
+            self.report.warn(
+                Code::MixedSuffix,
+                &name.place,
+                message,
+                format!("write `:{usual}`; it was probably pasted from another file"),
+            );
         }
     }
 
     fn links(&mut self) {
         let cast = self.cast;
-        let firsts: Vec<_> = cast.actors.iter().scan(0, |next, actor| Some(std::mem::replace(next, *next + actor.channels.len()))).collect();
-        let channels: Vec<_> = cast.actors.iter().enumerate().flat_map(|(index, actor)| actor.channels.iter().map(move |channel| (cast.scope(index), channel))).collect();
+        let firsts: Vec<_> = cast
+            .actors
+            .iter()
+            .scan(0, |next, actor| Some(std::mem::replace(next, *next + actor.channels.len())))
+            .collect();
+        let channels: Vec<_> = cast
+            .actors
+            .iter()
+            .enumerate()
+            .flat_map(|(index, actor)| {
+                actor.channels.iter().map(move |channel| (cast.scope(index), channel))
+            })
+            .collect();
         let mut all = vec![Dial::default(); channels.len()];
         for (dial, &(scope, channel)) in all.iter_mut().zip(&channels) {
             for link in &channel.links {
                 match cast.master(link, scope) {
-                    Some((actor, index)) => dial.links.push(Link { master: DialId((firsts[actor] + index) as u32), op: LinkOp::Copy, strength: 1.0 }),
+                    Some((actor, index)) => dial.links.push(Link {
+                        master: DialId((firsts[actor] + index) as u32),
+                        op: LinkOp::Copy,
+                        strength: 1.0,
+                    }),
                     None => cast.report_lost_master(link, scope, self.report),
                 }
                 self.suffix(&link.actor, scope);
             }
         }
-        Dials::new(all).looped().iter().for_each(|dial| dials::report_link_loop(channels[dial.index()].1, self.report));
+        Dials::new(all)
+            .looped()
+            .iter()
+            .for_each(|dial| dials::report_link_loop(channels[dial.index()].1, self.report));
     }
 }

@@ -113,8 +113,21 @@ codes! {
 
 impl Diagnostic {
     /// A finding about a whole file.
-    pub fn new(severity: Severity, code: Code, path: &Path, message: impl Into<String>, hint: impl Into<String>) -> Self {
-        Self { severity, code, message: message.into(), hint: hint.into(), path: path.into(), excerpt: None }
+    pub fn new(
+        severity: Severity,
+        code: Code,
+        path: &Path,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Self {
+        Self {
+            severity,
+            code,
+            message: message.into(),
+            hint: hint.into(),
+            path: path.into(),
+            excerpt: None,
+        }
     }
 
     /// A fault in the syntax of `text`, which was read from `path`.
@@ -126,13 +139,15 @@ impl Diagnostic {
             ProblemKind::Limit => Code::Limit,
             _ => Code::Unreadable,
         };
-        let excerpt = (!problem.span.is_empty()).then(|| Excerpt::new(text, problem.span.clone(), encoding_rs::UTF_8));
+        let excerpt = (!problem.span.is_empty())
+            .then(|| Excerpt::new(text, problem.span.clone(), encoding_rs::UTF_8));
         Self { excerpt, ..Self::new(Severity::Error, code, path, &problem.message, problem.hint) }
     }
 
     /// `path:line:column`, or only the path.
     pub fn location(&self) -> String {
-        let place = self.excerpt.as_ref().map(|excerpt| format!(":{}:{}", excerpt.line, excerpt.column));
+        let place =
+            self.excerpt.as_ref().map(|excerpt| format!(":{}:{}", excerpt.line, excerpt.column));
         format!("{}{}", self.path.display(), place.unwrap_or_default())
     }
 }
@@ -141,14 +156,22 @@ impl Excerpt {
     fn new(text: &[u8], span: Span, encoding: &'static encoding_rs::Encoding) -> Self {
         let is_end = |byte: &u8| matches!(byte, b'\r' | b'\n');
         let (before, after) = text.split_at(span.start);
-        let ends = before.iter().filter(|byte| is_end(byte)).count() - before.windows(2).filter(|pair| pair == b"\r\n").count();
+        let ends = before.iter().filter(|byte| is_end(byte)).count()
+            - before.windows(2).filter(|pair| pair == b"\r\n").count();
         let before = before.rsplit(is_end).next().unwrap_or_default();
         let after = after.split(is_end).next().unwrap_or_default();
-        let (marked, after) = after[..after.len().min(CONTEXT_BYTES)].split_at(span.len().min(after.len()).min(CONTEXT_BYTES));
+        let (marked, after) = after[..after.len().min(CONTEXT_BYTES)]
+            .split_at(span.len().min(after.len()).min(CONTEXT_BYTES));
         let decode = |bytes: &[u8]| encoding.decode(bytes).0.into_owned();
-        let (shown, marked) = (decode(&before[before.len().saturating_sub(CONTEXT_BYTES)..]), decode(marked));
+        let (shown, marked) =
+            (decode(&before[before.len().saturating_sub(CONTEXT_BYTES)..]), decode(marked));
         let range = shown.len()..shown.len() + marked.len();
-        Self { line: ends + 1, column: decode(before).chars().count() + 1, text: shown + &marked + &decode(after), marked: range }
+        Self {
+            line: ends + 1,
+            column: decode(before).chars().count() + 1,
+            text: shown + &marked + &decode(after),
+            marked: range,
+        }
     }
 }
 
@@ -165,20 +188,47 @@ pub(crate) struct Report {
 pub(crate) struct Stopped;
 
 impl Report {
-    pub fn warn(&mut self, code: Code, place: &Place, message: impl Into<String>, hint: impl Into<String>) {
+    pub fn warn(
+        &mut self,
+        code: Code,
+        place: &Place,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) {
         self.add(Severity::Warning, code, place, message, hint);
     }
 
-    pub fn error(&mut self, code: Code, place: &Place, message: impl Into<String>, hint: impl Into<String>) -> Stopped {
+    pub fn error(
+        &mut self,
+        code: Code,
+        place: &Place,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) -> Stopped {
         self.add(Severity::Error, code, place, message, hint);
         Stopped
     }
 
-    pub fn add(&mut self, severity: Severity, code: Code, place: &Place, message: impl Into<String>, hint: impl Into<String>) {
+    pub fn add(
+        &mut self,
+        severity: Severity,
+        code: Code,
+        place: &Place,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) {
         self.add_span(severity, code, &place.source, place.statement().span(), message, hint);
     }
 
-    pub fn add_span(&mut self, severity: Severity, code: Code, source: &Source, span: Span, message: impl Into<String>, hint: impl Into<String>) {
+    pub fn add_span(
+        &mut self,
+        severity: Severity,
+        code: Code,
+        source: &Source,
+        span: Span,
+        message: impl Into<String>,
+        hint: impl Into<String>,
+    ) {
         let key = (source.path.clone(), span.start, code);
         if self.seen.contains(&key) {
             return;
@@ -189,7 +239,10 @@ impl Report {
             *last = self.found.len();
             self.seen.insert(key);
             let excerpt = Some(Excerpt::new(source.tree.text(), span, source.encoding));
-            self.found.push(Diagnostic { excerpt, ..Diagnostic::new(severity, code, &source.path, message, hint) });
+            self.found.push(Diagnostic {
+                excerpt,
+                ..Diagnostic::new(severity, code, &source.path, message, hint)
+            });
         }
     }
 
@@ -201,7 +254,11 @@ impl Report {
     }
 
     pub fn stop_on_errors(&self) -> Result<(), Stopped> {
-        if self.found.iter().any(|found| found.severity == Severity::Error) { Err(Stopped) } else { Ok(()) }
+        if self.found.iter().any(|found| found.severity == Severity::Error) {
+            Err(Stopped)
+        } else {
+            Ok(())
+        }
     }
 
     /// By file, then by line.
@@ -209,7 +266,9 @@ impl Report {
         for (count, last) in self.alike.into_values().filter(|&(count, _)| count > MOST_ALIKE) {
             self.found[last].message += &format!(" (and {} more like it)", count - MOST_ALIKE);
         }
-        self.found.sort_by_key(|found| (found.path.clone(), found.excerpt.as_ref().map(|excerpt| excerpt.line)));
+        self.found.sort_by_key(|found| {
+            (found.path.clone(), found.excerpt.as_ref().map(|excerpt| excerpt.line))
+        });
         self.found
     }
 }

@@ -12,14 +12,25 @@ use crate::{Code, Diagnostic, Severity};
 
 /// Each kind of Poser file, and its gzip twin. Geometry is last.
 const TWINS: [(&str, &str); 12] = [
-    ("cr2", "crz"), ("pz3", "pzz"), ("pp2", "ppz"), ("hr2", "hrz"), ("pz2", "p2z"), ("fc2", "fcz"), ("hd2", "hdz"),
-    ("cm2", "cmz"), ("lt2", "ltz"), ("mt5", "mz5"), ("mc6", "mcz"), ("obj", "obz"),
+    ("cr2", "crz"),
+    ("pz3", "pzz"),
+    ("pp2", "ppz"),
+    ("hr2", "hrz"),
+    ("pz2", "p2z"),
+    ("fc2", "fcz"),
+    ("hd2", "hdz"),
+    ("cm2", "cmz"),
+    ("lt2", "ltz"),
+    ("mt5", "mz5"),
+    ("mc6", "mcz"),
+    ("obj", "obz"),
 ];
 
 /// Whether a path's extension is that of a Poser file or its gzip twin. Geometry is not.
 pub fn is_poser_file(path: &Path) -> bool {
     let mut known = TWINS[..TWINS.len() - 1].iter().flat_map(|&(plain, packed)| [plain, packed]);
-    path.extension().is_some_and(|extension| known.any(|known| extension.eq_ignore_ascii_case(known)))
+    path.extension()
+        .is_some_and(|extension| known.any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
 /// Where files are looked for, and how their names are spelled.
@@ -56,11 +67,21 @@ impl Library {
             file.take(MAX_TEXT_BYTES as u64).read_to_end(&mut bytes)?;
             Ok(Some(bytes).filter(|bytes| bytes.len() < MAX_TEXT_BYTES))
         };
-        let fail = |code, message, hint| Box::new(Diagnostic::new(Severity::Error, code, path, message, hint));
+        let fail = |code, message, hint| {
+            Box::new(Diagnostic::new(Severity::Error, code, path, message, hint))
+        };
         match read() {
             Ok(Some(bytes)) => Ok(bytes),
-            Ok(None) => Err(fail(Code::Limit, format!("this file is past the size limit of {} MiB", MAX_TEXT_BYTES >> 20), "split it, or remove unused morphs")),
-            Err::<_, std::io::Error>(error) => Err(fail(Code::Io, format!("cannot read this file: {error}"), "check the path and its permissions")),
+            Ok(None) => Err(fail(
+                Code::Limit,
+                format!("this file is past the size limit of {} MiB", MAX_TEXT_BYTES >> 20),
+                "split it, or remove unused morphs",
+            )),
+            Err::<_, std::io::Error>(error) => Err(fail(
+                Code::Io,
+                format!("cannot read this file: {error}"),
+                "check the path and its permissions",
+            )),
         }
     }
 }
@@ -89,10 +110,13 @@ pub(crate) struct PoserPath<'a> {
 
 impl<'a> PoserPath<'a> {
     pub fn new(text: &'a str) -> Self {
-        let parts: Vec<_> = text.split([':', '\\', '/']).filter(|part| !part.is_empty() && *part != ".").collect();
-        let inside = parts.iter().rposition(|part| part.eq_ignore_ascii_case("runtime")).map(|at| at + 1);
+        let parts: Vec<_> =
+            text.split([':', '\\', '/']).filter(|part| !part.is_empty() && *part != ".").collect();
+        let inside =
+            parts.iter().rposition(|part| part.eq_ignore_ascii_case("runtime")).map(|at| at + 1);
         // On a Mac, a path that has colons but does not start with one starts with a disk's name.
-        let rooted = text.starts_with(['/', '\\']) || (text.contains(':') && !text.starts_with(':'));
+        let rooted =
+            text.starts_with(['/', '\\']) || (text.contains(':') && !text.starts_with(':'));
         Self { absolute: rooted && inside != Some(1), parts, inside }
     }
 }
@@ -100,13 +124,33 @@ impl<'a> PoserPath<'a> {
 impl Finder {
     pub fn new(file: &Path, library: &Library) -> Self {
         let real = |path: &Path| path.canonicalize().ok();
-        let folder = file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut finder = Self { folder: real(folder).unwrap_or_else(|| folder.into()), runtimes: Vec::new(), encoding: library.encoding };
-        let is_runtime = |path: &&Path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("runtime"));
-        let held_in = |folder: &Path| finder.descend(folder, &["Runtime"]).map(|found| found.path).filter(|path| path.is_dir());
+        let folder =
+            file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let mut finder = Self {
+            folder: real(folder).unwrap_or_else(|| folder.into()),
+            runtimes: Vec::new(),
+            encoding: library.encoding,
+        };
+        let is_runtime = |path: &&Path| {
+            path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("runtime"))
+        };
+        let held_in = |folder: &Path| {
+            finder
+                .descend(folder, &["Runtime"])
+                .map(|found| found.path)
+                .filter(|path| path.is_dir())
+        };
         // A Runtime beside the file may not be a link to somewhere else.
-        let own = finder.folder.ancestors().find(is_runtime).map(Path::to_path_buf).or_else(|| held_in(&finder.folder).filter(|path| !path.is_symlink()));
-        let given = library.runtimes.iter().filter_map(|folder| real(&held_in(folder).unwrap_or_else(|| folder.clone())));
+        let own = finder
+            .folder
+            .ancestors()
+            .find(is_runtime)
+            .map(Path::to_path_buf)
+            .or_else(|| held_in(&finder.folder).filter(|path| !path.is_symlink()));
+        let given = library
+            .runtimes
+            .iter()
+            .filter_map(|folder| real(&held_in(folder).unwrap_or_else(|| folder.clone())));
         finder.runtimes = own.into_iter().chain(given).collect();
         finder
     }
@@ -119,9 +163,14 @@ impl Finder {
                 found.path.push(part);
                 continue;
             }
-            let spelled = |name: &std::ffi::OsStr| name.to_str().map_or_else(|| decode(name.as_encoded_bytes(), self.encoding).0, str::to_owned);
-            let names = std::fs::read_dir(&found.path).ok()?.flatten().map(|entry| entry.file_name());
-            let name = names.filter(|name| spelled(name).to_lowercase() == part.to_lowercase()).min()?;
+            let spelled = |name: &std::ffi::OsStr| {
+                name.to_str()
+                    .map_or_else(|| decode(name.as_encoded_bytes(), self.encoding).0, str::to_owned)
+            };
+            let names =
+                std::fs::read_dir(&found.path).ok()?.flatten().map(|entry| entry.file_name());
+            let name =
+                names.filter(|name| spelled(name).to_lowercase() == part.to_lowercase()).min()?;
             found.other_case |= spelled(&name) != *part;
             found.path.push(name);
         }
@@ -132,21 +181,41 @@ impl Finder {
     pub fn locate(&self, name: &Name) -> Result<Found, (Vec<PathBuf>, bool)> {
         let path = PoserPath::new(&name.text);
         let (all, last) = (&path.parts[..], &path.parts[path.parts.len().saturating_sub(1)..]);
-        let near = name.place.source.path.parent().and_then(|parent| parent.canonicalize().ok()).unwrap_or_else(|| self.folder.clone());
-        let mut places: Vec<(&Path, &[&str])> = self.runtimes.iter().map(|runtime| (runtime.as_path(), &all[path.inside.unwrap_or(0)..])).collect();
+        let near = name
+            .place
+            .source
+            .path
+            .parent()
+            .and_then(|parent| parent.canonicalize().ok())
+            .unwrap_or_else(|| self.folder.clone());
+        let mut places: Vec<(&Path, &[&str])> = self
+            .runtimes
+            .iter()
+            .map(|runtime| (runtime.as_path(), &all[path.inside.unwrap_or(0)..]))
+            .collect();
         places.extend((path.inside.is_none() && !path.absolute).then_some((near.as_path(), all)));
-        let local = Path::new(&name.text).ancestors().find(|&folder| folder == self.folder).map(|folder| (folder, &all[(folder.iter().count() - 1).min(all.len())..]));
+        let local = Path::new(&name.text)
+            .ancestors()
+            .find(|&folder| folder == self.folder)
+            .map(|folder| (folder, &all[(folder.iter().count() - 1).min(all.len())..]));
         places.extend(local.into_iter().chain([(near.as_path(), last), (&self.folder, last)]));
 
         let (mut tried, mut refused) = (Vec::new(), false);
         for (folder, parts) in places {
             let place = parts.iter().fold(folder.to_path_buf(), |path, part| path.join(part));
-            let Some((file, folders)) = parts.split_last().filter(|_| !tried.contains(&place)) else { continue };
+            let Some((file, folders)) = parts.split_last().filter(|_| !tried.contains(&place))
+            else {
+                continue;
+            };
             tried.push(place);
             for file in [Some(file.to_string()), twin(file)].into_iter().flatten() {
-                let Some(found) = self.descend(folder, &[folders, &[&file]].concat()) else { continue };
+                let Some(found) = self.descend(folder, &[folders, &[&file]].concat()) else {
+                    continue;
+                };
                 let real = found.path.canonicalize().ok().filter(|real| real.is_file());
-                match real.as_ref().map(|real| self.runtimes.iter().chain([&self.folder]).any(|root| real.starts_with(root))) {
+                match real.as_ref().map(|real| {
+                    self.runtimes.iter().chain([&self.folder]).any(|root| real.starts_with(root))
+                }) {
                     Some(true) => return Ok(found),
                     outside => refused |= outside.is_some(),
                 }
@@ -156,7 +225,13 @@ impl Finder {
     }
 
     /// Reports a file that cannot be found under `code`, with the places tried.
-    pub fn find(&self, name: &Name, code: Code, severity: Severity, report: &mut Report) -> Result<Found, Stopped> {
+    pub fn find(
+        &self,
+        name: &Name,
+        code: Code,
+        severity: Severity,
+        report: &mut Report,
+    ) -> Result<Found, Stopped> {
         self.locate(name).map_err(|(tried, refused)| {
             let (code, message) = match refused {
                 true => (Code::OutsideRuntime, format!("`{}` lies outside this file's folder and the Runtimes in use", name.text)),
@@ -172,7 +247,10 @@ impl Finder {
     /// The parts of a found file's path below the Runtime that holds it.
     pub fn within_runtime(&self, path: &Path) -> Option<Vec<String>> {
         let inside = self.runtimes.iter().find_map(|runtime| path.strip_prefix(runtime).ok())?;
-        inside.iter().map(|part| part.to_str().filter(|part| *part != "..").map(str::to_owned)).collect()
+        inside
+            .iter()
+            .map(|part| part.to_str().filter(|part| *part != "..").map(str::to_owned))
+            .collect()
     }
 }
 
@@ -180,5 +258,7 @@ impl Finder {
 fn twin(file: &str) -> Option<String> {
     let (stem, extension) = file.rsplit_once('.')?;
     let mut pairs = TWINS.iter().flat_map(|&(plain, packed)| [(plain, packed), (packed, plain)]);
-    pairs.find(|(one, _)| extension.eq_ignore_ascii_case(one)).map(|(_, other)| format!("{stem}.{other}"))
+    pairs
+        .find(|(one, _)| extension.eq_ignore_ascii_case(one))
+        .map(|(_, other)| format!("{stem}.{other}"))
 }

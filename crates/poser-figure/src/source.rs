@@ -21,7 +21,8 @@ impl Source {
     pub fn open(path: &Path, library: &Library, report: &mut Report) -> Result<Arc<Self>, Stopped> {
         let bytes = Library::read(path).map_err(|error| report.push(*error))?;
         let compressed = gzip::is_compressed(&bytes);
-        let text = gzip::decompress(bytes).map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))?;
+        let text = gzip::decompress(bytes)
+            .map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))?;
         let encoding = Encoding::for_bom(&text).map_or(library.encoding, |(encoding, _)| encoding);
         let tree = Tree::parse(text);
         match tree.problems().first() {
@@ -36,7 +37,21 @@ impl Source {
 pub(crate) fn decode(bytes: &[u8], encoding: &'static Encoding) -> (String, bool) {
     match encoding.decode_without_bom_handling_and_without_replacement(bytes) {
         Some(text) => (text.into_owned(), true),
-        None => (bytes.iter().map(|&byte| if byte.is_ascii() { char::from(byte).into() } else { format!("%{byte:02X}") }).collect(), false),
+        None => {
+            (
+                bytes
+                    .iter()
+                    .map(|&byte| {
+                        if byte.is_ascii() {
+                            char::from(byte).into()
+                        } else {
+                            format!("%{byte:02X}")
+                        }
+                    })
+                    .collect(),
+                false,
+            )
+        }
     }
 }
 
@@ -53,7 +68,10 @@ impl Place {
     }
 
     pub fn statement(&self) -> Statement<'_> {
-        self.source.tree.statement(self.id).expect("a place is made from a statement of its own tree")
+        self.source
+            .tree
+            .statement(self.id)
+            .expect("a place is made from a statement of its own tree")
     }
 
     /// Another statement of the same file.
@@ -81,7 +99,11 @@ impl Name {
 /// Splits `hip:1` into `hip` and `1`.
 pub(crate) fn split_suffix(name: &str) -> (&str, Option<&str>) {
     match name.rsplit_once(':') {
-        Some((base, suffix)) if !suffix.is_empty() && suffix.bytes().all(|byte| byte.is_ascii_digit()) => (base, Some(suffix)),
+        Some((base, suffix))
+            if !suffix.is_empty() && suffix.bytes().all(|byte| byte.is_ascii_digit()) =>
+        {
+            (base, Some(suffix))
+        }
         _ => (name, None),
     }
 }

@@ -38,7 +38,7 @@ fn outline(statements: Statements, depth: usize, out: &mut String) {
 }
 
 #[test]
-fn cases() {
+fn golden_cases() {
     for path in files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/syntax")) {
         let text = std::fs::read(&path).unwrap();
         let tree = Tree::parse(&text);

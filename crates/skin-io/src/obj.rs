@@ -19,9 +19,16 @@ pub fn write(skin: &Skin, posed: &Posed, scale: f32, out: &mut impl Write) -> io
         writeln!(out, "vn {:.4} {:.4} {:.4}", normal.x, normal.y, normal.z)?;
     }
     for run in skin.mesh.triangles.chunk_by(|a, b| a.material == b.material) {
-        writeln!(out, "usemtl {}", skin.mesh.materials[run[0].material as usize].name.replace(|letter: char| letter.is_control() || letter == '\\', "_"))?;
+        writeln!(
+            out,
+            "usemtl {}",
+            skin.mesh.materials[run[0].material as usize]
+                .name
+                .replace(|letter: char| letter.is_control() || letter == '\\', "_")
+        )?;
         for triangle in run {
-            let ([a, b, c], [at, bt, ct]) = (triangle.vertices.map(|index| index + 1), triangle.uvs.map(|index| index + 1));
+            let ([a, b, c], [at, bt, ct]) =
+                (triangle.vertices.map(|index| index + 1), triangle.uvs.map(|index| index + 1));
             writeln!(out, "f {a}/{at}/{a} {b}/{bt}/{b} {c}/{ct}/{c}")?;
         }
     }

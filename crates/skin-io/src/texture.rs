@@ -19,19 +19,31 @@ const KEPT_SIDE: u32 = 2048;
 /// # Errors
 /// If it is none of those, is damaged, or has a side longer than [`MAX_SIDE`].
 pub fn decode(bytes: &[u8]) -> Result<Texture, Error> {
-    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format().map_err(|error| Error::Unreadable(error.to_string()))?;
+    let mut reader = ImageReader::new(Cursor::new(bytes))
+        .with_guessed_format()
+        .map_err(|error| Error::Unreadable(error.to_string()))?;
     let mut limits = image::Limits::default();
     (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
     reader.limits(limits);
     let image = reader.decode().map_err(|error| match error {
-        image::ImageError::Limits(_) => Error::Limit(format!("this image is past the limit of {MAX_SIDE} pixels a side")),
+        image::ImageError::Limits(_) => {
+            Error::Limit(format!("this image is past the limit of {MAX_SIDE} pixels a side"))
+        }
         error => Error::Unreadable(error.to_string()),
     })?;
     if image.width() == 0 || image.height() == 0 {
         return Err(Error::Unreadable("this image has no pixels".into()));
     }
-    let image = if image.width().max(image.height()) > KEPT_SIDE { image.thumbnail(KEPT_SIDE, KEPT_SIDE) } else { image };
-    Ok(Texture { width: image.width(), height: image.height(), rgba: image.into_rgba8().into_raw() })
+    let image = if image.width().max(image.height()) > KEPT_SIDE {
+        image.thumbnail(KEPT_SIDE, KEPT_SIDE)
+    } else {
+        image
+    };
+    Ok(Texture {
+        width: image.width(),
+        height: image.height(),
+        rgba: image.into_rgba8().into_raw(),
+    })
 }
 
 /// `color`, or white, with alpha from `mask`: solid where that is white, and `transparency`
@@ -41,7 +53,9 @@ pub fn with_mask(color: Option<&Texture>, mask: &Texture, transparency: f32) -> 
     let color = color.unwrap_or(&white);
     let [width, height] = [color.width.max(mask.width), color.height.max(mask.height)];
     let mut masked = resized(color, width, height);
-    for (pixel, mask) in masked.rgba.chunks_exact_mut(4).zip(resized(mask, width, height).rgba.chunks_exact(4)) {
+    for (pixel, mask) in
+        masked.rgba.chunks_exact_mut(4).zip(resized(mask, width, height).rgba.chunks_exact(4))
+    {
         let darkness = 255.0 - mask[..3].iter().map(|&part| f32::from(part)).sum::<f32>() / 3.0;
         pixel[3] = (255.0 - darkness * transparency).round() as u8;
     }
@@ -59,7 +73,9 @@ pub(crate) enum Coverage {
 impl Coverage {
     /// Soft edges around holes still count as a cut-out.
     pub fn of_texture(texture: &Texture) -> Self {
-        let count = |range: std::ops::RangeInclusive<u8>| texture.rgba.chunks_exact(4).filter(|pixel| range.contains(&pixel[3])).count();
+        let count = |range: std::ops::RangeInclusive<u8>| {
+            texture.rgba.chunks_exact(4).filter(|pixel| range.contains(&pixel[3])).count()
+        };
         match (count(0..=31), count(32..=223)) {
             (0, 0) => Self::Opaque,
             (clear, partial) if partial * 4 <= clear => Self::CutOut,
@@ -77,20 +93,26 @@ impl Coverage {
 }
 
 fn image(texture: &Texture) -> RgbaImage {
-    RgbaImage::from_raw(texture.width, texture.height, texture.rgba.clone()).unwrap_or_else(|| RgbaImage::new(1, 1))
+    RgbaImage::from_raw(texture.width, texture.height, texture.rgba.clone())
+        .unwrap_or_else(|| RgbaImage::new(1, 1))
 }
 
 fn resized(texture: &Texture, width: u32, height: u32) -> Texture {
     if (texture.width, texture.height) == (width, height) {
         return texture.clone();
     }
-    Texture { width, height, rgba: resize(&image(texture), width, height, FilterType::Triangle).into_raw() }
+    Texture {
+        width,
+        height,
+        rgba: resize(&image(texture), width, height, FilterType::Triangle).into_raw(),
+    }
 }
 
 /// At most `pixels` pixels, with sides that are powers of two from 4 to 256, as the console needs
 /// in order to repeat a texture.
 pub(crate) fn shrunk(texture: &Texture, pixels: u32) -> Texture {
-    let [mut width, mut height] = [texture.width, texture.height].map(|side| side.next_power_of_two().max(4));
+    let [mut width, mut height] =
+        [texture.width, texture.height].map(|side| side.next_power_of_two().max(4));
     while width * height > pixels || width.max(height) > 256 {
         // Rows are stored in whole 64-bit words, so narrow ones would waste memory.
         if width > height || (width > 16 && height <= 4) { width /= 2 } else { height /= 2 }
@@ -107,12 +129,26 @@ pub(crate) fn png(texture: &Texture) -> Vec<u8> {
 /// Sixteen colours and each pixel's nearest, by k-means from well-spread starts.
 pub(crate) fn palette(pixels: &[[u8; 4]]) -> ([[u8; 4]; 16], Vec<u8>) {
     // Alpha is one bit, and must never be mixed.
-    let point = |&[r, g, b, a]: &[u8; 4]| if a < 128 { Vec4::ZERO } else { Vec4::new(r.into(), g.into(), b.into(), 1000.0) };
+    let point = |&[r, g, b, a]: &[u8; 4]| {
+        if a < 128 { Vec4::ZERO } else { Vec4::new(r.into(), g.into(), b.into(), 1000.0) }
+    };
     let points: Vec<_> = pixels.iter().map(point).collect();
-    let nearest = |centres: &[Vec4], point: Vec4| centres.iter().map(|centre| centre.distance_squared(point)).enumerate().fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best });
+    let nearest = |centres: &[Vec4], point: Vec4| {
+        centres
+            .iter()
+            .map(|centre| centre.distance_squared(point))
+            .enumerate()
+            .fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+    };
     let mut centres = Vec::new();
     while centres.len() < 16 {
-        centres.push(points.iter().copied().max_by(|&a, &b| nearest(&centres, a).1.total_cmp(&nearest(&centres, b).1)).unwrap_or_default());
+        centres.push(
+            points
+                .iter()
+                .copied()
+                .max_by(|&a, &b| nearest(&centres, a).1.total_cmp(&nearest(&centres, b).1))
+                .unwrap_or_default(),
+        );
     }
     for _ in 0..12 {
         let mut sums = [(Vec4::ZERO, 0.0); 16];
@@ -120,20 +156,31 @@ pub(crate) fn palette(pixels: &[[u8; 4]]) -> ([[u8; 4]; 16], Vec<u8>) {
             let sum = &mut sums[nearest(&centres, point).0];
             *sum = (sum.0 + point, sum.1 + 1.0);
         }
-        centres.iter_mut().zip(sums).filter(|(_, sum)| sum.1 > 0.0).for_each(|(centre, (sum, count))| *centre = sum / count);
+        centres
+            .iter_mut()
+            .zip(sums)
+            .filter(|(_, sum)| sum.1 > 0.0)
+            .for_each(|(centre, (sum, count))| *centre = sum / count);
     }
-    (std::array::from_fn(|at| centres[at].to_array().map(|part| part.round() as u8)), points.iter().map(|&point| nearest(&centres, point).0 as u8).collect())
+    (
+        std::array::from_fn(|at| centres[at].to_array().map(|part| part.round() as u8)),
+        points.iter().map(|&point| nearest(&centres, point).0 as u8).collect(),
+    )
 }
 
 /// The distinct textures of some materials, and for each material its place among them.
 pub(crate) fn distinct(materials: &[skinning::Material]) -> (Vec<&Texture>, Vec<Option<usize>>) {
     let mut textures: Vec<&Texture> = Vec::new();
     let mut place = |texture| {
-        textures.iter().position(|&known| std::ptr::eq::<Texture>(known, texture as &Texture)).unwrap_or_else(|| {
-            textures.push(texture);
-            textures.len() - 1
-        })
+        textures
+            .iter()
+            .position(|&known| std::ptr::eq::<Texture>(known, texture as &Texture))
+            .unwrap_or_else(|| {
+                textures.push(texture);
+                textures.len() - 1
+            })
     };
-    let places = materials.iter().map(|material| material.texture.as_deref().map(&mut place)).collect();
+    let places =
+        materials.iter().map(|material| material.texture.as_deref().map(&mut place)).collect();
     (textures, places)
 }

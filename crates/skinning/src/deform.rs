@@ -63,14 +63,24 @@ pub(crate) struct JointLanes {
 impl JointLanes {
     fn new(count: usize, frame: impl Fn(usize) -> Frame) -> Self {
         let frames: [Frame; LANES] = std::array::from_fn(|lane| frame(lane.min(count - 1)));
-        let angles_rad = Vec3s::gather(LANES, |lane| frames[lane].angles_deg) * Floats::splat(1f32.to_radians());
+        let angles_rad =
+            Vec3s::gather(LANES, |lane| frames[lane].angles_deg) * Floats::splat(1f32.to_radians());
         Self {
             angles_rad,
             sines_and_cosines: angles_rad.0.map(Floats::sin_cos),
             pivot: Vec3s::gather(LANES, |lane| frames[lane].pivot),
-            propagating: frames.iter().any(|f| f.propagating != Vec3::ONE).then(|| Vec3s::gather(LANES, |lane| frames[lane].propagating)),
-            taper: frames.iter().any(|f| f.taper != 0.0).then(|| gather(LANES, |lane| frames[lane].taper)),
-            scaling: frames.iter().any(|f| f.scaling != Affine3A::IDENTITY).then(|| Affines::gather(LANES, |lane| frames[lane].scaling).into()),
+            propagating: frames
+                .iter()
+                .any(|f| f.propagating != Vec3::ONE)
+                .then(|| Vec3s::gather(LANES, |lane| frames[lane].propagating)),
+            taper: frames
+                .iter()
+                .any(|f| f.taper != 0.0)
+                .then(|| gather(LANES, |lane| frames[lane].taper)),
+            scaling: frames
+                .iter()
+                .any(|f| f.scaling != Affine3A::IDENTITY)
+                .then(|| Affines::gather(LANES, |lane| frames[lane].scaling).into()),
             outer: Affines::gather(LANES, |lane| frames[lane].outer),
             matrix: Affines::gather(LANES, |lane| frames[lane].matrix),
         }
@@ -85,7 +95,8 @@ impl JointLanes {
 impl Weighed {
     fn new(rig: &Rig, piece: &Piece) -> Self {
         let own = piece.joint;
-        let idle = |joint| Turn { joint, weights: [f32::from(joint == own); 3], bulges: [[0.0; 2]; 3] };
+        let idle =
+            |joint| Turn { joint, weights: [f32::from(joint == own); 3], bulges: [[0.0; 2]; 3] };
         let mut zones: Vec<_> = piece.zones.iter().collect();
         zones.sort_by_key(|zone| (zone.joint == own, zone.joint));
         let mut found = Vec::new();
@@ -93,7 +104,10 @@ impl Weighed {
             let joint = zones[0].joint;
             let mut turns = vec![idle(joint); piece.points.len()];
             for zone in zones {
-                for (turn, weighed) in turns.iter_mut().zip(zone.weigh(&piece.points, rig.joints[joint.index()].orientation)) {
+                for (turn, weighed) in turns
+                    .iter_mut()
+                    .zip(zone.weigh(&piece.points, rig.joints[joint.index()].orientation))
+                {
                     (turn.weights[zone.axis.index()], turn.bulges[zone.axis.index()]) = weighed;
                 }
             }
@@ -103,14 +117,28 @@ impl Weighed {
         let start = |point: u32| found.partition_point(|&(other, _)| other < point) as u32;
 
         let shares = piece.scale_zones.iter().flat_map(|zone| {
-            let between = &rig.joints[if rig.joints[own.index()].parent == Some(zone.other) { own } else { zone.other }.index()];
-            (0..).zip(&piece.points).map(move |(index, &point)| (index, (zone.other, zone.share(point, between.origin, between.orientation))))
+            let between = &rig.joints[if rig.joints[own.index()].parent == Some(zone.other) {
+                own
+            } else {
+                zone.other
+            }
+            .index()];
+            (0..).zip(&piece.points).map(move |(index, &point)| {
+                (index, (zone.other, zone.share(point, between.origin, between.orientation)))
+            })
         });
-        let deltas = piece.morphs.iter().flat_map(|morph| morph.deltas.iter().map(|&(point, delta)| (point, (morph.dial.0, delta))));
+        let deltas = piece.morphs.iter().flat_map(|morph| {
+            morph.deltas.iter().map(|&(point, delta)| (point, (morph.dial.0, delta)))
+        });
         Self {
             deltas: Grouped::new(piece.points.len(), deltas),
-            scale_shares: Grouped::new(piece.points.len(), shares.filter(|(_, (_, share))| *share > 0.0)),
-            turn_ranges: (0..piece.points.len() as u32).map(|point| start(point)..start(point + 1)).collect(),
+            scale_shares: Grouped::new(
+                piece.points.len(),
+                shares.filter(|(_, (_, share))| *share > 0.0),
+            ),
+            turn_ranges: (0..piece.points.len() as u32)
+                .map(|point| start(point)..start(point + 1))
+                .collect(),
             turns: found.iter().map(|&(_, turn)| turn).collect(),
         }
     }
@@ -129,14 +157,25 @@ impl<'r> Deformer<'r> {
     /// If the rig's indices do not fit together.
     pub fn new(rig: &'r Rig) -> Result<Self, RigError> {
         rig.check()?;
-        let copies = rig.pieces.iter().zip(0..).flat_map(|(piece, index)| piece.vertices.iter().zip(0..).map(move |(&vertex, point)| (vertex, (index, point))));
-        let lanes = |orientation: glam::Quat| [orientation, orientation.inverse()].map(|turn| Affines::splat(Affine3A::from_quat(turn)));
+        let copies = rig.pieces.iter().zip(0..).flat_map(|(piece, index)| {
+            piece.vertices.iter().zip(0..).map(move |(&vertex, point)| (vertex, (index, point)))
+        });
+        let lanes = |orientation: glam::Quat| {
+            [orientation, orientation.inverse()]
+                .map(|turn| Affines::splat(Affine3A::from_quat(turn)))
+        };
         let held = rig.held_at_rest();
         let mut deformer = Self {
             rig,
             pieces: rig.pieces.par_iter().map(|piece| Weighed::new(rig, piece)).collect(),
             copies: Grouped::new(rig.mesh.vertex_count, copies),
-            orientations: rig.joints.iter().map(|joint| (joint.orientation != glam::Quat::IDENTITY).then(|| lanes(joint.orientation))).collect(),
+            orientations: rig
+                .joints
+                .iter()
+                .map(|joint| {
+                    (joint.orientation != glam::Quat::IDENTITY).then(|| lanes(joint.orientation))
+                })
+                .collect(),
             rest_values: rig.dials.evaluate_with(&rig.dials.saved(), |dial| held[dial]),
             rest: Vec::new(),
             height: 0.0,
@@ -145,7 +184,8 @@ impl<'r> Deformer<'r> {
         let [low, high] = rig.mesh.bounds(&deformer.rest);
         let size = high - low;
         // A rug or a snake has next to no height to measure errors by.
-        deformer.height = if size.y > 0.05 * size.max_element() { size.y } else { size.max_element() };
+        deformer.height =
+            if size.y > 0.05 * size.max_element() { size.y } else { size.max_element() };
         Ok(deformer)
     }
 
@@ -171,12 +211,19 @@ impl<'r> Deformer<'r> {
 
     /// The same for several poses. Eight take little longer than one.
     pub fn pose_many(&self, poses: &[Pose]) -> Vec<Vec<Vec3>> {
-        self.pose_values(&poses.iter().map(|pose| self.rig.dials.evaluate(pose)).collect::<Vec<_>>())
+        self.pose_values(
+            &poses.iter().map(|pose| self.rig.dials.evaluate(pose)).collect::<Vec<_>>(),
+        )
     }
 
     /// The joint whose piece holds a vertex; at a seam, the one nearer the root.
     pub fn owner(&self, vertex: u32) -> JointId {
-        self.copies.of(vertex).iter().map(|&(piece, _)| self.rig.pieces[piece as usize].joint).min().unwrap_or_default()
+        self.copies
+            .of(vertex)
+            .iter()
+            .map(|&(piece, _)| self.rig.pieces[piece as usize].joint)
+            .min()
+            .unwrap_or_default()
     }
 
     /// A morph, scale or taper dial that `pose` moves other than through a joint, if there is one.
@@ -184,9 +231,13 @@ impl<'r> Deformer<'r> {
     pub fn reshaping_dial(&self, pose: &Pose) -> Option<DialId> {
         let (rig, held) = (self.rig, self.rig.held_at_rest());
         let values = rig.dials.evaluate_with(pose, |dial| held[dial]);
-        let scales = rig.joints.iter().flat_map(|joint| joint.scale.iter().map(|&(_, dial)| dial).chain(joint.taper.map(|(_, dial)| dial)));
+        let scales = rig.joints.iter().flat_map(|joint| {
+            joint.scale.iter().map(|&(_, dial)| dial).chain(joint.taper.map(|(_, dial)| dial))
+        });
         let morphs = rig.pieces.iter().flat_map(|piece| &piece.morphs).map(|morph| morph.dial);
-        morphs.chain(scales).find(|dial| (values[dial.index()] - self.rest_values[dial.index()]).abs() > 0.02)
+        morphs
+            .chain(scales)
+            .find(|dial| (values[dial.index()] - self.rest_values[dial.index()]).abs() > 0.02)
     }
 
     pub(crate) fn rest_values(&self) -> &[f32] {
@@ -196,25 +247,38 @@ impl<'r> Deformer<'r> {
     pub(crate) fn pose_values(&self, poses: &[Vec<f32>]) -> Vec<Vec<Vec3>> {
         let pose_batch = |poses: &[Vec<f32>]| {
             let lanes = self.vertices(&self.batch(poses));
-            (0..poses.len()).map(move |lane| lanes.iter().map(|vertex| vertex.lane(lane)).collect::<Vec<_>>()).collect::<Vec<_>>()
+            (0..poses.len())
+                .map(move |lane| lanes.iter().map(|vertex| vertex.lane(lane)).collect::<Vec<_>>())
+                .collect::<Vec<_>>()
         };
         poses.par_chunks(LANES).flat_map_iter(pose_batch).collect()
     }
 
     /// Lays out one to eight poses, given as final values.
     pub(crate) fn batch(&self, poses: &[Vec<f32>]) -> Batch {
-        self.batch_of(poses, &poses.iter().map(|values| self.rig.frames(values)).collect::<Vec<_>>())
+        self.batch_of(
+            poses,
+            &poses.iter().map(|values| self.rig.frames(values)).collect::<Vec<_>>(),
+        )
     }
 
     pub(crate) fn batch_of(&self, poses: &[Vec<f32>], frames: &[Vec<Frame>]) -> Batch {
         Batch {
-            dials: (0..self.rig.dials.len()).map(|dial| gather(poses.len(), |lane| poses[lane][dial])).collect(),
-            joints: (0..self.rig.joints.len()).map(|joint| JointLanes::new(poses.len(), |lane| frames[lane][joint])).collect(),
+            dials: (0..self.rig.dials.len())
+                .map(|dial| gather(poses.len(), |lane| poses[lane][dial]))
+                .collect(),
+            joints: (0..self.rig.joints.len())
+                .map(|joint| JointLanes::new(poses.len(), |lane| frames[lane][joint]))
+                .collect(),
         }
     }
 
     pub(crate) fn vertices(&self, batch: &Batch) -> Vec<Vec3s> {
-        (0..self.rig.mesh.vertex_count as u32).into_par_iter().with_min_len(256).map(|vertex| self.vertex(vertex, batch)).collect()
+        (0..self.rig.mesh.vertex_count as u32)
+            .into_par_iter()
+            .with_min_len(256)
+            .map(|vertex| self.vertex(vertex, batch))
+            .collect()
     }
 
     /// The joints between a vertex's owner and whatever else moves it.
@@ -222,13 +286,21 @@ impl<'r> Deformer<'r> {
         let owner = self.owner(vertex);
         self.copies.of(vertex).iter().flat_map(move |&(piece, point)| {
             let joint = self.rig.pieces[piece as usize].joint;
-            self.pieces[piece as usize].turns(point).iter().map(|turn| turn.joint).chain((joint != owner).then_some(joint))
+            self.pieces[piece as usize]
+                .turns(point)
+                .iter()
+                .map(|turn| turn.joint)
+                .chain((joint != owner).then_some(joint))
         })
     }
 
     /// The dials whose morphs move a vertex.
     pub(crate) fn morph_dials(&self, vertex: u32) -> impl Iterator<Item = DialId> {
-        let deltas = self.copies.of(vertex).iter().flat_map(|&(piece, point)| self.pieces[piece as usize].deltas.of(point));
+        let deltas = self
+            .copies
+            .of(vertex)
+            .iter()
+            .flat_map(|&(piece, point)| self.pieces[piece as usize].deltas.of(point));
         deltas.map(|&(dial, _)| DialId(dial))
     }
 
@@ -237,7 +309,9 @@ impl<'r> Deformer<'r> {
         match self.copies.of(vertex) {
             &[(piece, point)] => self.point(piece, point, batch),
             copies => {
-                let sum = copies.iter().fold(Vec3s::ZERO, |sum, &(piece, point)| sum + self.point(piece, point, batch));
+                let sum = copies.iter().fold(Vec3s::ZERO, |sum, &(piece, point)| {
+                    sum + self.point(piece, point, batch)
+                });
                 sum * Floats::splat(1.0 / copies.len() as f32)
             }
         }
@@ -255,7 +329,8 @@ impl<'r> Deformer<'r> {
         }
         let mut scaled = own.scale(p);
         for &(other, share) in weighed.scale_shares.of(point) {
-            scaled = scaled + (batch.joints[other.index()].scale(p) - scaled) * Floats::splat(share);
+            scaled =
+                scaled + (batch.joints[other.index()].scale(p) - scaled) * Floats::splat(share);
         }
         let mut p = scaled;
         for turn in weighed.turns(point) {
@@ -271,7 +346,9 @@ impl<'r> Deformer<'r> {
     fn narrowing(&self, joint: JointId, point: Vec3) -> Vec3 {
         let joint = &self.rig.joints[joint.index()];
         let axis = joint.orientation * Vec3::AXES[joint.taper.map_or(0, |(axis, _)| axis.index())];
-        let along = 1f32.min(((point - joint.origin).dot(axis) / (joint.end - joint.origin).dot(axis)).max(0.0));
+        let along = 1f32.min(
+            ((point - joint.origin).dot(axis) / (joint.end - joint.origin).dot(axis)).max(0.0),
+        );
         (point - joint.origin).reject_from_normalized(axis) * along
     }
 
@@ -282,19 +359,26 @@ impl<'r> Deformer<'r> {
         let local = orientation.as_ref().map_or(offset, |[_, inverse]| inverse.vector(offset));
         let Vec3s(mut local) = scale.map_or(local, |scale| local.times(scale));
         for axis in self.rig.joints[turn.joint.index()].order {
-            let (angle, weight, [positive, negative]) = (lanes.angles_rad.0[axis.index()], turn.weights[axis.index()], turn.bulges[axis.index()]);
+            let (angle, weight, [positive, negative]) = (
+                lanes.angles_rad.0[axis.index()],
+                turn.weights[axis.index()],
+                turn.bulges[axis.index()],
+            );
             let (mut sin, mut cos) = match weight {
                 0.0 if positive == 0.0 && negative == 0.0 => continue,
                 1.0 => lanes.sines_and_cosines[axis.index()],
                 _ => (angle * Floats::splat(weight)).sin_cos(),
             };
             if positive != 0.0 || negative != 0.0 {
-                let swell = Floats::ONE + angle.fast_max(Floats::ZERO) * Floats::splat(positive) - angle.fast_min(Floats::ZERO) * Floats::splat(negative);
+                let swell = Floats::ONE + angle.fast_max(Floats::ZERO) * Floats::splat(positive)
+                    - angle.fast_min(Floats::ZERO) * Floats::splat(negative);
                 (sin, cos) = (sin * swell, cos * swell);
             }
             let [u, v] = axis.across();
-            (local[u], local[v]) = (cos * local[u] - sin * local[v], sin * local[u] + cos * local[v]);
+            (local[u], local[v]) =
+                (cos * local[u] - sin * local[v], sin * local[u] + cos * local[v]);
         }
-        orientation.as_ref().map_or(Vec3s(local), |[forward, _]| forward.vector(Vec3s(local))) + lanes.pivot
+        orientation.as_ref().map_or(Vec3s(local), |[forward, _]| forward.vector(Vec3s(local)))
+            + lanes.pivot
     }
 }

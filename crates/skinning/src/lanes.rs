@@ -38,7 +38,11 @@ impl Vec3s {
 
     #[inline]
     pub fn lane(&self, lane: usize) -> Vec3 {
-        Vec3::new(self.0[0].as_array()[lane], self.0[1].as_array()[lane], self.0[2].as_array()[lane])
+        Vec3::new(
+            self.0[0].as_array()[lane],
+            self.0[1].as_array()[lane],
+            self.0[2].as_array()[lane],
+        )
     }
 
     #[inline]
@@ -101,7 +105,8 @@ impl Affines {
     }
 
     pub fn gather(count: usize, get: impl Fn(usize) -> Affine3A) -> Self {
-        let each: [_; LANES] = std::array::from_fn(|lane| get(lane.min(count - 1)).to_cols_array_2d());
+        let each: [_; LANES] =
+            std::array::from_fn(|lane| get(lane.min(count - 1)).to_cols_array_2d());
         Self(std::array::from_fn(|column| Vec3s::gather(LANES, |lane| each[lane][column].into())))
     }
 
@@ -124,7 +129,12 @@ impl Affines {
     /// `self` after `first`.
     #[inline]
     pub fn after(&self, first: &Self) -> Self {
-        Self([self.vector(first.0[0]), self.vector(first.0[1]), self.vector(first.0[2]), self.point(first.0[3])])
+        Self([
+            self.vector(first.0[0]),
+            self.vector(first.0[1]),
+            self.vector(first.0[2]),
+            self.point(first.0[3]),
+        ])
     }
 
     pub fn inverse(&self) -> Self {

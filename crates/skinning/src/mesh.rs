@@ -100,7 +100,9 @@ impl Mesh {
 
     /// The triangles whose material can be seen.
     pub fn visible(&self) -> impl Iterator<Item = &Triangle> {
-        self.triangles.iter().filter(|triangle| self.materials[triangle.material as usize].is_visible())
+        self.triangles
+            .iter()
+            .filter(|triangle| self.materials[triangle.material as usize].is_visible())
     }
 
     /// Each vertex's third of the triangles around it.
@@ -122,7 +124,10 @@ impl Mesh {
 
     /// For each vertex, the corners that use it, numbered three to a triangle.
     pub(crate) fn corners_by_vertex(&self) -> Grouped<u32> {
-        Grouped::new(self.vertex_count, self.triangles.iter().flat_map(|triangle| triangle.vertices).zip(0..))
+        Grouped::new(
+            self.vertex_count,
+            self.triangles.iter().flat_map(|triangle| triangle.vertices).zip(0..),
+        )
     }
 }
 

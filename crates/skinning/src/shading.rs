@@ -18,20 +18,33 @@ pub(crate) struct Shading {
 
 impl Shading {
     pub fn new(mesh: &Mesh, rest: &[Vec3]) -> Self {
-        let normals: Vec<_> = mesh.triangles.iter().map(|triangle| triangle.area_vector(rest).normalize_or_zero()).collect();
-        let rim = |corner: u32| [1, 2].map(|step| mesh.triangles[corner as usize / 3].vertices[(corner as usize + step) % 3]);
+        let normals: Vec<_> = mesh
+            .triangles
+            .iter()
+            .map(|triangle| triangle.area_vector(rest).normalize_or_zero())
+            .collect();
+        let rim = |corner: u32| {
+            [1, 2].map(|step| {
+                mesh.triangles[corner as usize / 3].vertices[(corner as usize + step) % 3]
+            })
+        };
         let smooth = |a: u32, b: u32| {
             let [a, b] = [a as usize / 3, b as usize / 3];
             let (first, second) = (&mesh.triangles[a], &mesh.triangles[b]);
             let limit = first.crease_deg.min(second.crease_deg).to_radians().cos();
-            first.polygon == second.polygon || normals[a] == Vec3::ZERO || normals[b] == Vec3::ZERO || normals[a].dot(normals[b]) >= limit - 1e-6
+            first.polygon == second.polygon
+                || normals[a] == Vec3::ZERO
+                || normals[b] == Vec3::ZERO
+                || normals[a].dot(normals[b]) >= limit - 1e-6
         };
         let around = mesh.corners_by_vertex();
         let (mut vertices, mut corners) = (Vec::new(), vec![u32::MAX; 3 * mesh.triangles.len()]);
         let (mut spokes, mut pending) = (Vec::new(), Vec::new());
         for vertex in 0..mesh.vertex_count as u32 {
             spokes.clear();
-            spokes.extend(around.of(vertex).iter().flat_map(|&corner| rim(corner).map(|far| (far, corner))));
+            spokes.extend(
+                around.of(vertex).iter().flat_map(|&corner| rim(corner).map(|far| (far, corner))),
+            );
             spokes.sort_unstable();
             for &seed in around.of(vertex) {
                 if corners[seed as usize] != u32::MAX {
@@ -42,7 +55,8 @@ impl Shading {
                 while let Some(corner) = pending.pop() {
                     for far in rim(corner) {
                         // An edge has two triangles, or in odd meshes a few.
-                        let sharing = spokes[spokes.partition_point(|spoke| spoke.0 < far)..].iter().take(8);
+                        let sharing =
+                            spokes[spokes.partition_point(|spoke| spoke.0 < far)..].iter().take(8);
                         for &(_, other) in sharing.take_while(|spoke| spoke.0 == far) {
                             if corners[other as usize] == u32::MAX && smooth(corner, other) {
                                 corners[other as usize] = vertices.len() as u32;
@@ -54,21 +68,30 @@ impl Shading {
                 vertices.push(vertex);
             }
         }
-        let rims = Grouped::new(vertices.len(), corners.iter().zip(0..).map(|(&shading, corner)| (shading, rim(corner))));
+        let rims = Grouped::new(
+            vertices.len(),
+            corners.iter().zip(0..).map(|(&shading, corner)| (shading, rim(corner))),
+        );
         Self { vertices, corners, rims }
     }
 
     /// The area-weighted unit normal of one shading vertex; up, if it has no area.
     pub fn normal(&self, index: u32, positions: &[Vec3]) -> Vec3 {
         let here = positions[self.vertices[index as usize] as usize];
-        let areas = self.rims.of(index).iter().map(|rim| (positions[rim[0] as usize] - here).cross(positions[rim[1] as usize] - here));
+        let areas = self.rims.of(index).iter().map(|rim| {
+            (positions[rim[0] as usize] - here).cross(positions[rim[1] as usize] - here)
+        });
         areas.sum::<Vec3>().normalize_or(Vec3::Y)
     }
 
     /// The same, in eight poses at once.
     pub fn normals(&self, index: u32, position: impl Fn(u32) -> Vec3s) -> Vec3s {
         let here = position(self.vertices[index as usize]);
-        let areas = self.rims.of(index).iter().map(|rim| (position(rim[0]) - here).cross(position(rim[1]) - here));
+        let areas = self
+            .rims
+            .of(index)
+            .iter()
+            .map(|rim| (position(rim[0]) - here).cross(position(rim[1]) - here));
         areas.fold(Vec3s::ZERO, |sum, area| sum + area).normalize()
     }
 }
@@ -77,7 +100,8 @@ impl Mesh {
     /// A unit normal for each corner, three to a triangle, with hard edges where `rest` folds.
     pub fn corner_normals(&self, rest: &[Vec3], posed: &[Vec3]) -> Vec<Vec3> {
         let shading = Shading::new(self, rest);
-        let normals: Vec<_> = (0..shading.vertices.len() as u32).map(|index| shading.normal(index, posed)).collect();
+        let normals: Vec<_> =
+            (0..shading.vertices.len() as u32).map(|index| shading.normal(index, posed)).collect();
         shading.corners.iter().map(|&index| normals[index as usize]).collect()
     }
 }

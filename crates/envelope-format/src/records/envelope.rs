@@ -158,7 +158,9 @@ record! {
 }
 
 /// A corner of an [`EnvelopeTri`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, KnownLayout, Immutable, Unaligned,
+)]
 #[repr(C)]
 pub struct EnvelopeVtx {
     /// The tag of the part that holds the vertex.
@@ -180,15 +182,26 @@ const _: () = assert!(size_of::<EnvelopeVtx>() == 28);
 
 impl Element for EnvelopeVtx {
     fn describe(&self) -> Value {
-        let names = ["kind_of_part", "part_index", "vtx_index", "st_index", "vtx_nv_index", "vtx_color_index", "weight_index"];
+        let names = [
+            "kind_of_part",
+            "part_index",
+            "vtx_index",
+            "st_index",
+            "vtx_nv_index",
+            "vtx_color_index",
+            "weight_index",
+        ];
         let words: [Word; 7] = zerocopy::transmute!(*self);
-        Value::Record(names.iter().zip(words).map(|(&name, word)| (name.into(), word.describe())).collect())
+        Value::Record(
+            names.iter().zip(words).map(|(&name, word)| (name.into(), word.describe())).collect(),
+        )
     }
 }
 
 impl FullWeightedPart<'_> {
     pub(crate) fn node_words(&self) -> [u32; 4] {
-        let (file, name) = (self.external_transform_obj_file_name_index, self.external_transform_obj_name_index);
+        let (file, name) =
+            (self.external_transform_obj_file_name_index, self.external_transform_obj_name_index);
         [self.kind_of_transform_node_full, self.transform_node_index_full, file, name]
     }
 
@@ -202,17 +215,23 @@ impl WeightedPart<'_> {
     /// The nodes that move the part, in the order of its group arrays.
     pub fn nodes(&self) -> impl Iterator<Item = NodeRef> {
         let local = self.kind_of_affected_node.iter().zip(&*self.affected_node_index);
-        let external = self.external_affected_obj_file_name_index.iter().zip(&*self.external_affected_obj_name_index);
-        local
-            .map(|(kind, index)| NodeRef::Local { kind: kind.get(), index: index.get() })
-            .chain(external.map(|(file, name)| NodeRef::External { file: file.get(), name: name.get() }))
+        let external = self
+            .external_affected_obj_file_name_index
+            .iter()
+            .zip(&*self.external_affected_obj_name_index);
+        local.map(|(kind, index)| NodeRef::Local { kind: kind.get(), index: index.get() }).chain(
+            external.map(|(file, name)| NodeRef::External { file: file.get(), name: name.get() }),
+        )
     }
 }
 
 impl MorphPart<'_> {
     pub(crate) fn node_words(&self) -> [[u32; 4]; 2] {
-        let (files, names) = (self.external_morph_obj_file_name_index, self.external_morph_obj_name_index);
-        [0, 1].map(|end| [self.kind_of_morph_node[end], self.morph_node_index[end], files[end], names[end]])
+        let (files, names) =
+            (self.external_morph_obj_file_name_index, self.external_morph_obj_name_index);
+        [0, 1].map(|end| {
+            [self.kind_of_morph_node[end], self.morph_node_index[end], files[end], names[end]]
+        })
     }
 
     /// The two nodes whose angle picks the table.

@@ -83,7 +83,9 @@ impl Tex<'_> {
 
     /// The index of its [`ColorPalette`], if it uses one.
     pub fn palette(&self) -> Option<u32> {
-        self.extension("use_color_palette").filter(|&used| used != 0).map(|_| self.framing.words(5).next().unwrap_or(NONE))
+        self.extension("use_color_palette")
+            .filter(|&used| used != 0)
+            .map(|_| self.framing.words(5).next().unwrap_or(NONE))
     }
 
     /// Makes it use a [`ColorPalette`], and so a [`CiImg`].

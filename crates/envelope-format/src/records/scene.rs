@@ -77,7 +77,9 @@ impl Obj<'_> {
 impl Scene<'_> {
     /// The chain roots at the top of the scene, stored as in [`Obj::chain_root_links`].
     pub fn chain_root_links(&self) -> impl Iterator<Item = u32> {
-        self.framing.words(5).take(self.extension("scene_chain_root_link_num").unwrap_or(0) as usize)
+        self.framing
+            .words(5)
+            .take(self.extension("scene_chain_root_link_num").unwrap_or(0) as usize)
     }
 }
 

@@ -15,7 +15,9 @@ impl Checker<'_> {
             c.links("scene_env_link", &scene.scene_env_link, file.envs.len());
             c.links("scene_cam_link", &scene.scene_cam_link, file.cams.len());
             c.links("scene_light_link", &scene.scene_light_link, file.lights.len());
-            scene.chain_root_links().for_each(|link| c.required("a chain root link", link, file.chain_roots.len()));
+            scene
+                .chain_root_links()
+                .for_each(|link| c.required("a chain root link", link, file.chain_roots.len()));
         });
         self.each("env_list", &file.envs, |c, env| c.name(env.env_name_index));
         self.each("light_list", &file.lights, |c, light| c.name(light.light_name_index));
@@ -31,7 +33,12 @@ impl Checker<'_> {
         let file = self.file;
         let mut listed = BTreeSet::new();
         for (obj, parent) in file.objs.iter().zip(0u32..) {
-            listed.extend(obj.obj_child_link.iter().chain(&*obj.obj_lod_link).map(|child| (parent, child.get())));
+            listed.extend(
+                obj.obj_child_link
+                    .iter()
+                    .chain(&*obj.obj_lod_link)
+                    .map(|child| (parent, child.get())),
+            );
         }
         self.each("obj_list", &file.objs, |c, obj| {
             c.name(obj.obj_name_index);
@@ -42,22 +49,33 @@ impl Checker<'_> {
             c.optional("obj_coll_link", obj.obj_coll_link, file.colls.len());
             c.links("obj_lod_link", &obj.obj_lod_link, file.objs.len());
             c.links("obj_child_link", &obj.obj_child_link, file.objs.len());
-            obj.chain_root_links().for_each(|link| c.required("a chain root link", link, file.chain_roots.len()));
+            obj.chain_root_links()
+                .for_each(|link| c.required("a chain root link", link, file.chain_roots.len()));
             let parent = obj.obj_parent_link;
-            if file.objs.get(parent as usize).is_some_and(|obj| !obj.framing.damaged) && !listed.contains(&(parent, c.this())) {
-                c.fault(FaultKind::Reference, format_args!("obj_parent_link is {parent}, which does not list it as a child"));
+            if file.objs.get(parent as usize).is_some_and(|obj| !obj.framing.damaged)
+                && !listed.contains(&(parent, c.this()))
+            {
+                c.fault(
+                    FaultKind::Reference,
+                    format_args!("obj_parent_link is {parent}, which does not list it as a child"),
+                );
             }
         });
     }
 
     pub(super) fn chains(&mut self) {
         let file = self.file;
-        let is_second = |index: u32| file.joints.get(index as usize).map(|joint| joint.joint_type & Joint::SECOND != 0);
+        let is_second = |index: u32| {
+            file.joints.get(index as usize).map(|joint| joint.joint_type & Joint::SECOND != 0)
+        };
         self.each("chain_root_list", &file.chain_roots, |c, root| {
             let external = [&*root.external_obj_file_name_index, &*root.external_obj_name_index];
             c.chain_node(root.chain_root_name_index, root.anim_index, &root.obj_index, external);
             c.required("joint_index", root.joint_index, file.joints.len());
-            c.rule(is_second(root.joint_index) != Some(true), "joint_index must name a first joint");
+            c.rule(
+                is_second(root.joint_index) != Some(true),
+                "joint_index must name a first joint",
+            );
         });
         self.each("joint_list", &file.joints, |c, joint| {
             let external = [&*joint.external_obj_file_name_index, &*joint.external_obj_name_index];
@@ -65,14 +83,23 @@ impl Checker<'_> {
             c.rule(joint.joint_length >= 0.0, "joint_length is negative");
             if joint.joint_type & Joint::SECOND == 0 {
                 c.required("joint_index", joint.joint_index, file.joints.len());
-                c.rule(is_second(joint.joint_index) != Some(false), "joint_index must name a second joint");
+                c.rule(
+                    is_second(joint.joint_index) != Some(false),
+                    "joint_index must name a second joint",
+                );
             } else {
                 c.required("effector_index", joint.effector_index, file.effectors.len());
             }
         });
         self.each("effector_list", &file.effectors, |c, effector| {
-            let external = [&*effector.external_obj_file_name_index, &*effector.external_obj_name_index];
-            c.chain_node(effector.effector_name_index, effector.anim_index, &effector.obj_index, external);
+            let external =
+                [&*effector.external_obj_file_name_index, &*effector.external_obj_name_index];
+            c.chain_node(
+                effector.effector_name_index,
+                effector.anim_index,
+                &effector.obj_index,
+                external,
+            );
         });
     }
 
@@ -86,9 +113,15 @@ impl Checker<'_> {
     /// Strips nodes that nothing holds, again and again. What remains is in a loop or hangs from one.
     pub(super) fn loops(&mut self) {
         let file = self.file;
-        let counts = [file.objs.len(), file.chain_roots.len(), file.joints.len(), file.effectors.len()];
-        let node = |list: usize, index: u32| ((index as usize) < counts[list]).then(|| counts[..list].iter().sum::<usize>() + index as usize);
-        let objs = |links: &[Word]| links.iter().filter_map(|link| node(0, link.get())).collect::<Vec<_>>();
+        let counts =
+            [file.objs.len(), file.chain_roots.len(), file.joints.len(), file.effectors.len()];
+        let node = |list: usize, index: u32| {
+            ((index as usize) < counts[list])
+                .then(|| counts[..list].iter().sum::<usize>() + index as usize)
+        };
+        let objs = |links: &[Word]| {
+            links.iter().filter_map(|link| node(0, link.get())).collect::<Vec<_>>()
+        };
         let with = |mut children: Vec<usize>, more: &mut dyn Iterator<Item = Option<usize>>| {
             children.extend(more.flatten());
             children
@@ -99,11 +132,13 @@ impl Checker<'_> {
             children.push(with(held, &mut obj.chain_root_links().map(|link| node(1, link))));
         }
         for root in file.chain_roots.iter() {
-            children.push(with(objs(&root.obj_index), &mut [node(2, root.joint_index)].into_iter()));
+            children
+                .push(with(objs(&root.obj_index), &mut [node(2, root.joint_index)].into_iter()));
         }
         for joint in file.joints.iter() {
             let second = joint.joint_type & Joint::SECOND != 0;
-            let next = if second { node(3, joint.effector_index) } else { node(2, joint.joint_index) };
+            let next =
+                if second { node(3, joint.effector_index) } else { node(2, joint.joint_index) };
             children.push(with(objs(&joint.obj_index), &mut [next].into_iter()));
         }
         children.extend(file.effectors.iter().map(|effector| objs(&effector.obj_index)));
@@ -117,8 +152,12 @@ impl Checker<'_> {
                 free.extend((holders[child] == 0).then_some(child));
             }
         }
-        if let Some((index, obj)) = file.objs.iter().enumerate().find(|&(index, _)| holders[index] > 0) {
-            let report = |c: &mut Self| c.fault(FaultKind::Reference, "it is in a loop of child links, or hangs from one");
+        if let Some((index, obj)) =
+            file.objs.iter().enumerate().find(|&(index, _)| holders[index] > 0)
+        {
+            let report = |c: &mut Self| {
+                c.fault(FaultKind::Reference, "it is in a loop of child links, or hangs from one")
+            };
             self.record(("obj_list", Some(index)), obj, report);
         }
     }
@@ -139,7 +178,10 @@ impl Checker<'_> {
                     }
                 };
                 // Later types, such as billboards, are not ours to judge.
-                c.rule(group.anim_type == expected || group.anim_type > AnimGroup::KEY, "its tag is at odds with anim_type");
+                c.rule(
+                    group.anim_type == expected || group.anim_type > AnimGroup::KEY,
+                    "its tag is at odds with anim_type",
+                );
             });
         });
     }

@@ -12,7 +12,8 @@ use crate::{Fault, FaultKind, MAX_FAULTS, NONE, Niff, Word};
 impl Niff<'_> {
     /// Every index that points at nothing, loop, number that is not finite and broken rule.
     pub fn validate(&self) -> Vec<Fault> {
-        let mut checker = Checker { file: self, path: Vec::new(), byte_offset: 0, faults: Vec::new() };
+        let mut checker =
+            Checker { file: self, path: Vec::new(), byte_offset: 0, faults: Vec::new() };
         checker.scene();
         checker.objs();
         checker.chains();
@@ -36,7 +37,12 @@ struct Checker<'f> {
 }
 
 impl<'f> Checker<'f> {
-    fn record<'a, R: Record<'a>>(&mut self, step: (&'static str, Option<usize>), record: &R, check: impl FnOnce(&mut Self)) {
+    fn record<'a, R: Record<'a>>(
+        &mut self,
+        step: (&'static str, Option<usize>),
+        record: &R,
+        check: impl FnOnce(&mut Self),
+    ) {
         if record.framing().damaged {
             return;
         }
@@ -48,7 +54,12 @@ impl<'f> Checker<'f> {
         self.byte_offset = outer;
     }
 
-    fn each<'r, 'a, R: Record<'a>>(&mut self, name: &'static str, records: &'r [R], mut check: impl FnMut(&mut Self, &'r R)) {
+    fn each<'r, 'a, R: Record<'a>>(
+        &mut self,
+        name: &'static str,
+        records: &'r [R],
+        mut check: impl FnMut(&mut Self, &'r R),
+    ) {
         for (index, record) in records.iter().enumerate() {
             self.record((name, Some(index)), record, |checker| check(checker, record));
         }
@@ -62,8 +73,12 @@ impl<'f> Checker<'f> {
     ) {
         for (index, record) in records.enumerate() {
             match record {
-                Ok(record) => self.record((name, Some(index)), &record, |checker| check(checker, &record)),
-                Err(fault) => self.faults.push(fault.within(format_args!("{}.{name}[{index}]", self.path()))),
+                Ok(record) => {
+                    self.record((name, Some(index)), &record, |checker| check(checker, &record))
+                }
+                Err(fault) => {
+                    self.faults.push(fault.within(format_args!("{}.{name}[{index}]", self.path())))
+                }
             }
         }
     }
@@ -84,7 +99,8 @@ impl<'f> Checker<'f> {
 
     fn fault(&mut self, kind: FaultKind, message: impl Display) {
         if self.faults.len() < MAX_FAULTS {
-            self.faults.push(Fault::new(kind, self.byte_offset, message.to_string()).within(self.path()));
+            self.faults
+                .push(Fault::new(kind, self.byte_offset, message.to_string()).within(self.path()));
         }
     }
 
@@ -97,9 +113,15 @@ impl<'f> Checker<'f> {
     /// `index` must name one of `count` things.
     fn required(&mut self, field: &str, index: u32, count: usize) {
         match index {
-            NONE => self.fault(FaultKind::Reference, format_args!("{field} is none, but must name one of {count}")),
+            NONE => self.fault(
+                FaultKind::Reference,
+                format_args!("{field} is none, but must name one of {count}"),
+            ),
             _ if index as usize >= count => {
-                self.fault(FaultKind::Reference, format_args!("{field} is {index}, but there are only {count}"));
+                self.fault(
+                    FaultKind::Reference,
+                    format_args!("{field} is {index}, but there are only {count}"),
+                );
             }
             _ => {}
         }
@@ -123,7 +145,8 @@ impl<'f> Checker<'f> {
         let names = &self.file.external_names;
         self.required("the external file name index", file, names.len());
         self.required("the external obj name index", name, names.len());
-        let has_directory = names.text(file).is_some_and(|text| text.iter().any(|byte| b"/\\:".contains(byte)));
+        let has_directory =
+            names.text(file).is_some_and(|text| text.iter().any(|byte| b"/\\:".contains(byte)));
         self.rule(!has_directory, "an external file name must not hold directories");
     }
 }

@@ -24,7 +24,13 @@ impl Group {
     fn look_up(self, file: &Niff, index: u32) -> (usize, Option<usize>) {
         macro_rules! of {
             ($list:expr, $array:ident) => {
-                ($list.len(), $list.get(index as usize).filter(|group| !group.framing.damaged).map(|group| group.$array.len()))
+                (
+                    $list.len(),
+                    $list
+                        .get(index as usize)
+                        .filter(|group| !group.framing.damaged)
+                        .map(|group| group.$array.len()),
+                )
             };
         }
         match self {
@@ -104,21 +110,41 @@ impl Checker<'_> {
             c.name(part.part_name_index);
             c.optional("mat_index", part.mat_index, file.mats.len());
         });
-        let highest: Vec<_> = file.parts.iter().map(|part| part.tri_index.iter().map(|index| index.get()).max()).collect();
+        let highest: Vec<_> = file
+            .parts
+            .iter()
+            .map(|part| part.tri_index.iter().map(|index| index.get()).max())
+            .collect();
         self.each("shape_list", &file.shapes, |c, shape| {
             c.name(shape.shape_name_index);
             c.optional("shape_mat_link", shape.shape_mat_link, file.mats.len());
             c.links("shape_part_link", &shape.shape_part_link, file.parts.len());
             let link = shape.shape_tri_link as usize;
-            let (count, target) = match shape.extension("kind_of_node_for_geometry").unwrap_or(TriGroup::TAG) {
-                Envelope::TAG => (file.envelopes.len(), file.envelopes.get(link).map(|e| (&e.framing, &e.envelope_tris))),
-                TriGroup::TAG => (file.tri_groups.len(), file.tri_groups.get(link).map(|g| (&g.framing, &g.tris))),
+            let (count, target) = match shape
+                .extension("kind_of_node_for_geometry")
+                .unwrap_or(TriGroup::TAG)
+            {
+                Envelope::TAG => (
+                    file.envelopes.len(),
+                    file.envelopes.get(link).map(|e| (&e.framing, &e.envelope_tris)),
+                ),
+                TriGroup::TAG => (
+                    file.tri_groups.len(),
+                    file.tri_groups.get(link).map(|g| (&g.framing, &g.tris)),
+                ),
                 kind if kind >> 16 == 0x28 => (file.clusters.len(), None),
-                _ => return c.rule(false, "kind_of_node_for_geometry is not the tag of a TriGroup, Envelope or Cluster"),
+                _ => return c.rule(
+                    false,
+                    "kind_of_node_for_geometry is not the tag of a TriGroup, Envelope or Cluster",
+                ),
             };
             c.optional("shape_tri_link", shape.shape_tri_link, count);
-            let Some((_, triangles)) = target.filter(|(framing, _)| !framing.damaged) else { return };
-            for index in shape.shape_part_link.iter().filter_map(|part| *highest.get(part.get() as usize)?) {
+            let Some((_, triangles)) = target.filter(|(framing, _)| !framing.damaged) else {
+                return;
+            };
+            for index in
+                shape.shape_part_link.iter().filter_map(|part| *highest.get(part.get() as usize)?)
+            {
                 c.required("a tri_index in one of its parts", index, triangles.len());
             }
         });
@@ -127,22 +153,33 @@ impl Checker<'_> {
     pub(super) fn tri_groups(&mut self) {
         use Group::{St, TriColor, TriNv, Vtx, VtxColor, VtxNv};
         // blend2niff leaves stray colour indices when no material reads them, and its files are accepted.
-        let sources = self.file.mats.iter().flat_map(|mat| [mat.mat_color_type0, mat.mat_color_type1, mat.mat_alpha_type0, mat.mat_alpha_type1]);
-        let uses_colours = sources.filter(|&source| source != NONE).any(|source| source & 0x0003_0003 != 0);
+        let sources = self.file.mats.iter().flat_map(|mat| {
+            [mat.mat_color_type0, mat.mat_color_type1, mat.mat_alpha_type0, mat.mat_alpha_type1]
+        });
+        let uses_colours =
+            sources.filter(|&source| source != NONE).any(|source| source & 0x0003_0003 != 0);
         self.each("tri_list", &self.file.tri_groups, |c, group| {
             c.name(group.tri_group_name_index);
             let mut lengths = [Length::Unknown; 7];
-            for (kind, &index) in [Vtx, TriColor, VtxColor, TriNv, VtxNv, St].into_iter().zip(&*group.group_index) {
+            for (kind, &index) in
+                [Vtx, TriColor, VtxColor, TriNv, VtxNv, St].into_iter().zip(&*group.group_index)
+            {
                 lengths[kind as usize] = c.group_length(kind, &[index]);
             }
             if !uses_colours {
-                (lengths[VtxColor as usize], lengths[TriColor as usize]) = (Length::Unknown, Length::Unknown);
+                (lengths[VtxColor as usize], lengths[TriColor as usize]) =
+                    (Length::Unknown, Length::Unknown);
             }
             // An animated group has more after its triangles, which is carried through.
             let records = if group.tri_anim_type == 0 { usize::MAX } else { group.tris.len() };
             c.each_packed("tris", group.tris().take(records), |c, tri| {
-                let corners = tri.corners.into_iter().flat_map(|corner| [Vtx, St, VtxNv, VtxColor].into_iter().zip(corner));
-                for (kind, index) in corners.chain([(TriNv, tri.tri_nv_index), (TriColor, tri.tri_color_index)]) {
+                let corners = tri
+                    .corners
+                    .into_iter()
+                    .flat_map(|corner| [Vtx, St, VtxNv, VtxColor].into_iter().zip(corner));
+                for (kind, index) in
+                    corners.chain([(TriNv, tri.tri_nv_index), (TriColor, tri.tri_color_index)])
+                {
                     c.within(kind, index, lengths[kind as usize]);
                 }
             });

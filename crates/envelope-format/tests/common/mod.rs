@@ -28,7 +28,9 @@ pub enum Plan {
 fn groups(file: &mut Niff, copies: usize, vertices: usize) -> std::ops::Range<u32> {
     let first = file.vtx_groups.len() as u32;
     for copy in 0..copies {
-        let points = |count| (0..count).map(|index| [index as f32, copy as f32, 1.0].map(Float::new)).collect();
+        let points = |count| {
+            (0..count).map(|index| [index as f32, copy as f32, 1.0].map(Float::new)).collect()
+        };
         let colours = || vec![[Float::new(1.0); 4]; 2].into();
         file.vtx_groups.push(VtxGroup { vtx: points(vertices), ..Default::default() });
         file.vectors.vtx.push(VtxNvGroup { vtx_nv: points(vertices), ..Default::default() });
@@ -47,9 +49,18 @@ pub fn file(plans: &[Plan], vertices: usize, user: &[u8]) -> Niff<'static> {
     file.external_names.add(b"body.nif");
     file.external_names.add(b"hip");
     let keys = [0, 5].map(|key| Anim::Key(KeyAnim { key, ..Default::default() }));
-    file.anim_groups.push(AnimGroup { anim_type: AnimGroup::KEY, anims: keys.into_iter().collect(), ..Default::default() });
+    file.anim_groups.push(AnimGroup {
+        anim_type: AnimGroup::KEY,
+        anims: keys.into_iter().collect(),
+        ..Default::default()
+    });
     let obj_name_index = file.names.add(b"root");
-    file.objs.push(Obj { obj_name_index, obj_child_link: words([1]), obj_anim_link: 0, ..Default::default() });
+    file.objs.push(Obj {
+        obj_name_index,
+        obj_child_link: words([1]),
+        obj_anim_link: 0,
+        ..Default::default()
+    });
     file.objs.push(Obj { obj_parent_link: 0, obj_shape_link: 0, ..Default::default() });
     file.chain_roots.push(ChainRoot { joint_index: 0, ..Default::default() });
     file.joints.push(Joint { joint_index: 1, ..Default::default() });
@@ -67,27 +78,41 @@ pub fn file(plans: &[Plan], vertices: usize, user: &[u8]) -> Niff<'static> {
             zerocopy::transmute!([kind, index as u32, at, 0, at, 0, weight(at)].map(Word::new))
         };
         for corners in [[0, 1, 2], [0, 2, 3]] {
-            let mut tri = EnvelopeTri { kind_of_part: kind, part_index: index as u32, ..Default::default() };
+            let mut tri =
+                EnvelopeTri { kind_of_part: kind, part_index: index as u32, ..Default::default() };
             (tri.tri_nv_index, tri.tri_color_index, tri.weight_index_tri) = (0, 0, weight(0));
-            (tri.envelope_vtx, tri.framing.user) = (corners.map(corner).to_vec().into(), user.to_vec().into());
+            (tri.envelope_vtx, tri.framing.user) =
+                (corners.map(corner).to_vec().into(), user.to_vec().into());
             triangles.push(tri);
         }
     }
     file.parts.push(Part { tri_index: words(0..triangles.len() as u32), ..Default::default() });
     envelope.envelope_tris = triangles.into_iter().collect();
-    for framing in [&mut envelope.framing, &mut file.framing, &mut file.objs.framing, &mut file.scene.framing] {
+    for framing in
+        [&mut envelope.framing, &mut file.framing, &mut file.objs.framing, &mut file.scene.framing]
+    {
         framing.user = user.to_vec().into();
     }
-    let mut shape = Shape { shape_tri_link: file.envelopes.push(envelope), shape_part_link: words([0]), ..Default::default() };
+    let mut shape = Shape {
+        shape_tri_link: file.envelopes.push(envelope),
+        shape_part_link: words([0]),
+        ..Default::default()
+    };
     shape.set_extension("kind_of_node_for_geometry", Envelope::TAG);
     file.shapes.push(shape);
     file
 }
 
-fn add_part(file: &mut Niff, envelope: &mut Envelope, plan: &Plan, vertices: usize) -> (u32, usize) {
+fn add_part(
+    file: &mut Niff,
+    envelope: &mut Envelope,
+    plan: &Plan,
+    vertices: usize,
+) -> (u32, usize) {
     match plan {
         &Plan::Full(node) => {
-            let ([kind, index, external_file, external_name], group) = (NODES[node].words(), groups(file, 1, vertices).start);
+            let ([kind, index, external_file, external_name], group) =
+                (NODES[node].words(), groups(file, 1, vertices).start);
             envelope.full_weighted_parts.push(FullWeightedPart {
                 kind_of_transform_node_full: kind,
                 transform_node_index_full: index,
@@ -104,7 +129,11 @@ fn add_part(file: &mut Niff, envelope: &mut Envelope, plan: &Plan, vertices: usi
             (FullWeightedPart::TAG, envelope.full_weighted_parts.len() - 1)
         }
         Plan::Weighted(nodes) => {
-            let column = |at: usize| words(nodes.iter().map(|&node| NODES[node].words()[at]).filter(|&word| word != NONE));
+            let column = |at: usize| {
+                words(
+                    nodes.iter().map(|&node| NODES[node].words()[at]).filter(|&word| word != NONE),
+                )
+            };
             let group = words(groups(file, nodes.len(), vertices));
             envelope.weighted_parts.push(WeightedPart {
                 weight_st_group_index: 0,

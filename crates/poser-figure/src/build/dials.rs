@@ -36,21 +36,36 @@ impl Kept {
 
 fn channels(stage: &Stage) -> impl Iterator<Item = (ChannelId, &Channel)> {
     let actors = stage.cast.actors.iter().enumerate();
-    actors.flat_map(|(actor, of)| of.channels.iter().enumerate().map(move |(index, channel)| ((actor, index), channel)))
+    actors.flat_map(|(actor, of)| {
+        of.channels.iter().enumerate().map(move |(index, channel)| ((actor, index), channel))
+    })
 }
 
 impl AllDials {
     pub fn new(stage: &Stage, options: &LoadOptions, report: &mut Report) -> Self {
         let cast = &stage.cast;
-        let firsts = cast.actors.iter().scan(0, |next, actor| Some(std::mem::replace(next, *next + actor.channels.len()))).collect();
-        let mut all = Self { dials: Dials::default(), firsts, values: Vec::new(), varies: Vec::new() };
+        let firsts = cast
+            .actors
+            .iter()
+            .scan(0, |next, actor| Some(std::mem::replace(next, *next + actor.channels.len())))
+            .collect();
+        let mut all =
+            Self { dials: Dials::default(), firsts, values: Vec::new(), varies: Vec::new() };
         let dial = |((actor, _), channel): (ChannelId, &Channel)| {
             let name = format!("{}/{}", cast.actors[actor].base_name(), channel.name.text);
-            let mut dial = Dial::new(name, channel.value_at(stage.frame).unwrap_or(channel.value()));
-            dial.limits = channel.min.or(channel.max).map(|_| [channel.min.unwrap_or(f32::MIN), channel.max.unwrap_or(f32::MAX)]);
+            let mut dial =
+                Dial::new(name, channel.value_at(stage.frame).unwrap_or(channel.value()));
+            dial.limits = channel
+                .min
+                .or(channel.max)
+                .map(|_| [channel.min.unwrap_or(f32::MIN), channel.max.unwrap_or(f32::MAX)]);
             dial.forced = channel.forced == Some(true);
-            let links = channel.links.iter().filter_map(|link| Some((cast.master(link, cast.scope(actor))?, link.op.clone()?, link.strength)));
-            dial.links = links.map(|(master, op, strength)| Link { master: all.id(master), op, strength }).collect();
+            let links = channel.links.iter().filter_map(|link| {
+                Some((cast.master(link, cast.scope(actor))?, link.op.clone()?, link.strength))
+            });
+            dial.links = links
+                .map(|(master, op, strength)| Link { master: all.id(master), op, strength })
+                .collect();
             dial
         };
         let mut dials: Vec<_> = channels(stage).map(dial).collect();
@@ -59,25 +74,37 @@ impl AllDials {
         }
         all.dials = Dials::new(dials);
         let mut pose = all.dials.saved();
-        stage.changes.iter().flat_map(|layer| layer.values(stage.frame)).for_each(|(id, value)| pose.0[all.index(id)] = value);
+        stage
+            .changes
+            .iter()
+            .flat_map(|layer| layer.values(stage.frame))
+            .for_each(|(id, value)| pose.0[all.index(id)] = value);
         all.values = all.dials.evaluate(&pose);
 
-        let mut varies: Vec<_> = channels(stage).map(|(_, channel)| matches!(channel.kind, ChannelKind::Rotate(_) | ChannelKind::Translate(_))).collect();
+        let mut varies: Vec<_> = channels(stage)
+            .map(|(_, channel)| {
+                matches!(channel.kind, ChannelKind::Rotate(_) | ChannelKind::Translate(_))
+            })
+            .collect();
         all.dials.mark_driven(&mut varies);
         let mut dials = all.dials.to_vec();
         for (index, (_, channel)) in channels(stage).enumerate().filter(|_| options.user_dials) {
-            dials[index].for_users = !varies[index] && channel.hidden != Some(true) && channel.kind.is_shaping();
+            dials[index].for_users =
+                !varies[index] && channel.hidden != Some(true) && channel.kind.is_shaping();
             varies[index] |= dials[index].for_users;
         }
         for (id, channel) in stage.motions.iter().flat_map(|layer| &layer.keyed) {
             let index = all.index(*id);
             if channel.keys.values().any(|value| value != pose.0[index]) {
-                dials[index].for_users |= options.user_dials && stage.cast.actors[id.0].channels[id.1].kind.is_shaping();
+                dials[index].for_users |=
+                    options.user_dials && stage.cast.actors[id.0].channels[id.1].kind.is_shaping();
                 varies[index] = true;
             }
         }
         all.dials.mark_driven(&mut varies);
-        for (_, channel) in all.dials.looped().iter().take(100).filter_map(|dial| channels(stage).nth(dial.index())) {
+        for (_, channel) in
+            all.dials.looped().iter().take(100).filter_map(|dial| channels(stage).nth(dial.index()))
+        {
             report_link_loop(channel, report);
         }
         Self { dials: Dials::new(dials), varies, ..all }
@@ -101,40 +128,71 @@ impl AllDials {
     }
 
     /// The dials of joints and of live morphs, and all their masters.
-    pub fn keep(&self, stage: &Stage, joints: &Joints, bodies: &[Option<Body>], report: &mut Report) -> Kept {
+    pub fn keep(
+        &self,
+        stage: &Stage,
+        joints: &Joints,
+        bodies: &[Option<Body>],
+        report: &mut Report,
+    ) -> Kept {
         let needed = |&((actor, index), channel): &(ChannelId, &Channel)| match channel.kind {
-            ChannelKind::Rotate(_) | ChannelKind::Translate(_) | ChannelKind::Scale(_) | ChannelKind::PropagatingScale(_) | ChannelKind::Taper(_) => joints.is_own(actor),
+            ChannelKind::Rotate(_)
+            | ChannelKind::Translate(_)
+            | ChannelKind::Scale(_)
+            | ChannelKind::PropagatingScale(_)
+            | ChannelKind::Taper(_) => joints.is_own(actor),
             ChannelKind::Morph | ChannelKind::Magnet => {
-                let moves = channel.has_deltas() || channel.binary || channel.kind == ChannelKind::Magnet || (channel.deltas.is_none() && !stage.morph_files.is_empty());
+                let moves = channel.has_deltas()
+                    || channel.binary
+                    || channel.kind == ChannelKind::Magnet
+                    || (channel.deltas.is_none() && !stage.morph_files.is_empty());
                 moves && bodies[actor].is_some() && self.is_live((actor, index))
             }
             _ => false,
         };
         let mut kept = vec![false; self.dials.len()];
-        let mut pending: Vec<_> = channels(stage).filter(needed).map(|(id, _)| self.index(id)).collect();
+        let mut pending: Vec<_> =
+            channels(stage).filter(needed).map(|(id, _)| self.index(id)).collect();
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut kept[index], true) {
                 pending.extend(self.dials[index].links.iter().map(|link| link.master.index()));
             }
         }
-        let ids: Vec<_> = kept.iter().scan(0, |next, &kept| Some(kept.then(|| DialId(std::mem::replace(next, *next + 1))))).collect();
+        let ids: Vec<_> = kept
+            .iter()
+            .scan(0, |next, &kept| Some(kept.then(|| DialId(std::mem::replace(next, *next + 1)))))
+            .collect();
         let mut dials = Vec::new();
-        for (((actor, _), channel), dial) in channels(stage).zip(self.dials.iter()).filter(|((id, _), _)| kept[self.index(*id)]) {
+        for (((actor, _), channel), dial) in
+            channels(stage).zip(self.dials.iter()).filter(|((id, _), _)| kept[self.index(*id)])
+        {
             let scope = stage.cast.scope(actor);
             let lost = channel.links.iter().filter(|link| stage.cast.master(link, scope).is_none());
             lost.for_each(|link| stage.cast.report_lost_master(link, scope, report));
             let mut dial = dial.clone();
-            dial.links.iter_mut().for_each(|link| link.master = ids[link.master.index()].unwrap_or(DialId(u32::MAX)));
+            dial.links.iter_mut().for_each(|link| {
+                link.master = ids[link.master.index()].unwrap_or(DialId(u32::MAX))
+            });
             dials.push(dial);
         }
-        let of_actor = |(actor, &first): (&crate::document::Actor, &usize)| ids[first..first + actor.channels.len()].to_vec();
-        Kept { dials: Dials::new(dials), ids: stage.cast.actors.iter().zip(&self.firsts).map(of_actor).collect() }
+        let of_actor = |(actor, &first): (&crate::document::Actor, &usize)| {
+            ids[first..first + actor.channels.len()].to_vec()
+        };
+        Kept {
+            dials: Dials::new(dials),
+            ids: stage.cast.actors.iter().zip(&self.firsts).map(of_actor).collect(),
+        }
     }
 }
 
 pub(crate) fn report_link_loop(channel: &Channel, report: &mut Report) {
     let message = format!("`{}` drives itself through its links", channel.name.text);
-    report.warn(Code::LinkLoop, &channel.name.place, message, "remove one link of the loop; until then it reads its master's own value");
+    report.warn(
+        Code::LinkLoop,
+        &channel.name.place,
+        message,
+        "remove one link of the loop; until then it reads its master's own value",
+    );
 }
 
 /// Links that no `valueOp` spells out: each driven channel, its master and what that does.
@@ -142,17 +200,28 @@ fn implied_links(stage: &Stage) -> Vec<(ChannelId, ChannelId, LinkOp)> {
     let cast = &stage.cast;
     let mut links = super::hands::links(stage);
     for (index, figure) in cast.figures.iter().enumerate() {
-        let find = |actor: &str, channel: &str| cast.find(actor, cast.figure_scope(index)).and_then(|actor| Some((actor, cast.actors[actor].channel(channel)?)));
-        let pairs = figure.linked.iter().filter_map(|[a, b, c, d]| Some((find(&c.text, &d.text)?, find(&a.text, &b.text)?, LinkOp::Copy)));
+        let find = |actor: &str, channel: &str| {
+            cast.find(actor, cast.figure_scope(index))
+                .and_then(|actor| Some((actor, cast.actors[actor].channel(channel)?)))
+        };
+        let pairs = figure.linked.iter().filter_map(|[a, b, c, d]| {
+            Some((find(&c.text, &d.text)?, find(&a.text, &b.text)?, LinkOp::Copy))
+        });
         links.extend(pairs);
     }
     for ((actor, index), channel) in channels(stage) {
         let Some(wearer) = stage.follows[actor] else { continue };
         let master = match channel.kind {
-            ChannelKind::Rotate(_) | ChannelKind::Translate(_) => cast.actors[wearer].first_of(channel.kind).map(|master| (master, LinkOp::Copy)),
+            ChannelKind::Rotate(_) | ChannelKind::Translate(_) => {
+                cast.actors[wearer].first_of(channel.kind).map(|master| (master, LinkOp::Copy))
+            }
             // A garment's shape dials follow the wearer's of the same name.
-            ChannelKind::Morph | ChannelKind::Master if channel.links.is_empty() && channel.value() == 0.0 => {
-                cast.actors[wearer].channel(&channel.name.text).map(|master| (master, LinkOp::Add(1.0)))
+            ChannelKind::Morph | ChannelKind::Master
+                if channel.links.is_empty() && channel.value() == 0.0 =>
+            {
+                cast.actors[wearer]
+                    .channel(&channel.name.text)
+                    .map(|master| (master, LinkOp::Add(1.0)))
             }
             _ => None,
         };

@@ -42,7 +42,14 @@ pub(crate) struct Meshes {
 
 impl Meshes {
     pub fn new(library: &Library) -> Self {
-        Self { encoding: library.encoding, meshes: Vec::new(), by_path: HashMap::new(), uses: Vec::new(), shared: HashMap::new(), corners: 0 }
+        Self {
+            encoding: library.encoding,
+            meshes: Vec::new(),
+            by_path: HashMap::new(),
+            uses: Vec::new(),
+            shared: HashMap::new(),
+            corners: 0,
+        }
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
@@ -58,11 +65,22 @@ impl Meshes {
         decode(name, self.encoding).0
     }
 
-    pub fn body(&mut self, geometry: &Geometry, cast: &Cast, actor: usize, report: &mut Report) -> Option<Body> {
+    pub fn body(
+        &mut self,
+        geometry: &Geometry,
+        cast: &Cast,
+        actor: usize,
+        report: &mut Report,
+    ) -> Option<Body> {
         let (mesh, group) = match geometry {
             Geometry::Group(group, Some(file)) => (self.file(file, report)?, Some(group)),
             Geometry::Group(group, None) => {
-                report.error(Code::MissingGeometry, &group.place, "this names a group, but no `figureResFile` comes before it", "add a `figureResFile` line above the first actor");
+                report.error(
+                    Code::MissingGeometry,
+                    &group.place,
+                    "this names a group, but no `figureResFile` comes before it",
+                    "add a `figureResFile` line above the first actor",
+                );
                 return None;
             }
             Geometry::File(file) => (self.file(file, report)?, None),
@@ -72,16 +90,34 @@ impl Meshes {
         let faces: Vec<_> = match group {
             None => (0..obj.faces.len() as u32).collect(),
             Some(group) => {
-                let runs = groups.get(&(group.text.clone(), true)).or_else(|| groups.get(&(group.text.to_lowercase(), false)));
-                runs.or_else(|| report_missing_group(group, cast, actor, report))?.iter().flat_map(|&run| obj.runs[run].faces.clone()).collect()
+                let runs = groups
+                    .get(&(group.text.clone(), true))
+                    .or_else(|| groups.get(&(group.text.to_lowercase(), false)));
+                runs.or_else(|| report_missing_group(group, cast, actor, report))?
+                    .iter()
+                    .flat_map(|&run| obj.runs[run].faces.clone())
+                    .collect()
             }
         };
-        let mut vertices: Vec<_> = faces.iter().flat_map(|&face| obj.corners_of(face)).map(|corner| corner.vertex).collect();
-        let shared = self.shared.get(&(mesh, cast.figure_of[actor])).copied().filter(|_| group.is_some());
-        self.corners += vertices.len() + if shared.is_none() { obj.positions.len() + obj.uvs.len() } else { 0 };
+        let mut vertices: Vec<_> = faces
+            .iter()
+            .flat_map(|&face| obj.corners_of(face))
+            .map(|corner| corner.vertex)
+            .collect();
+        let shared =
+            self.shared.get(&(mesh, cast.figure_of[actor])).copied().filter(|_| group.is_some());
+        self.corners +=
+            vertices.len() + if shared.is_none() { obj.positions.len() + obj.uvs.len() } else { 0 };
         if self.corners > MAX_CORNERS {
-            let message = format!("the geometry is past the limit of {MAX_CORNERS} vertices and corners of faces");
-            report.error(Code::Limit, &cast.actors[actor].appearances[0].place, message, "convert one figure at a time with --figure");
+            let message = format!(
+                "the geometry is past the limit of {MAX_CORNERS} vertices and corners of faces"
+            );
+            report.error(
+                Code::Limit,
+                &cast.actors[actor].appearances[0].place,
+                message,
+                "convert one figure at a time with --figure",
+            );
             return None;
         }
         vertices.sort_unstable();
@@ -93,12 +129,15 @@ impl Meshes {
     }
 
     fn file(&mut self, file: &File, report: &mut Report) -> Option<usize> {
-        let path = file.finder.find(&file.name, Code::MissingGeometry, Severity::Error, report).ok()?.path;
+        let path =
+            file.finder.find(&file.name, Code::MissingGeometry, Severity::Error, report).ok()?.path;
         if !self.by_path.contains_key(&path) {
             let read = || {
                 let bytes = Library::read(&path)?;
-                let text = gzip::decompress(bytes).map_err(|problem| Diagnostic::of_problem(&problem, &path, &[]))?;
-                Obj::parse(&text).map_err(|problem| Box::new(Diagnostic::of_problem(&problem, &path, &text)))
+                let text = gzip::decompress(bytes)
+                    .map_err(|problem| Diagnostic::of_problem(&problem, &path, &[]))?;
+                Obj::parse(&text)
+                    .map_err(|problem| Box::new(Diagnostic::of_problem(&problem, &path, &text)))
             };
             let mesh = read().map(|obj| self.add(obj)).map_err(|error| report.push(*error)).ok();
             self.by_path.insert(path.clone(), mesh);
@@ -107,7 +146,8 @@ impl Meshes {
     }
 
     fn embedded(&mut self, block: &Place, report: &mut Report) -> Result<usize, Stopped> {
-        let (text, span) = (block.source.tree.text(), block.statement().block_span().unwrap_or_default());
+        let (text, span) =
+            (block.source.tree.text(), block.statement().block_span().unwrap_or_default());
         let obj = Obj::parse(&text[span.clone()]).map_err(|mut problem| {
             problem.span = span.start + problem.span.start..span.start + problem.span.end;
             report.push(Diagnostic::of_problem(&problem, &block.source.path, text))
@@ -134,13 +174,25 @@ impl Meshes {
 
 /// A figure's root may name a group that is not there, and so may the bare actors that clothes have
 /// so that their neighbours bend. With a morph to apply, though, the group is missed.
-fn report_missing_group<T>(group: &Name, cast: &Cast, actor: usize, report: &mut Report) -> Option<T> {
+fn report_missing_group<T>(
+    group: &Name,
+    cast: &Cast,
+    actor: usize,
+    report: &mut Report,
+) -> Option<T> {
     let figure = &cast.figures[cast.figure_of[actor]?];
     let of = &cast.actors[actor];
-    let is_root = of.base_name() == "BODY" || figure.root.as_ref().is_some_and(|root| root.text == of.name);
+    let is_root =
+        of.base_name() == "BODY" || figure.root.as_ref().is_some_and(|root| root.text == of.name);
     if !is_root && (!figure.conforming || of.channels.iter().any(|channel| channel.has_deltas())) {
-        let message = format!("the geometry file has no group `{}`, so this actor has no faces", group.text);
-        report.warn(Code::MissingGeometry, &group.place, message, "compare the name with the file's `g` lines");
+        let message =
+            format!("the geometry file has no group `{}`, so this actor has no faces", group.text);
+        report.warn(
+            Code::MissingGeometry,
+            &group.place,
+            message,
+            "compare the name with the file's `g` lines",
+        );
     }
     None
 }

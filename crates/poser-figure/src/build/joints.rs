@@ -21,8 +21,14 @@ impl Joints {
     pub fn new(stage: &Stage, bodies: &[Option<Body>]) -> Self {
         let leader = |actor: usize| stage.follows[actor].unwrap_or(actor);
         let parent = |actor: usize| stage.parents[actor].map(leader);
-        let drawn: HashSet<_> = (0..bodies.len()).filter(|&actor| bodies[actor].is_some()).filter_map(|actor| stage.cast.figure_of[actor]).collect();
-        let wanted = |&actor: &usize| bodies[actor].is_some() || stage.cast.figure_of[actor].is_some_and(|figure| drawn.contains(&figure));
+        let drawn: HashSet<_> = (0..bodies.len())
+            .filter(|&actor| bodies[actor].is_some())
+            .filter_map(|actor| stage.cast.figure_of[actor])
+            .collect();
+        let wanted = |&actor: &usize| {
+            bodies[actor].is_some()
+                || stage.cast.figure_of[actor].is_some_and(|figure| drawn.contains(&figure))
+        };
         let mut joints = Self { of_actor: vec![None; bodies.len()], actors: Vec::new() };
         for actor in (0..bodies.len()).filter(wanted) {
             // Following a wearer can close a loop that the parents alone did not have.
@@ -53,17 +59,25 @@ impl Joints {
 
     pub fn build(&self, stage: &Stage, kept: &Kept) -> Vec<Joint> {
         let cast = &stage.cast;
-        let figures: HashSet<_> = self.actors.iter().filter_map(|&actor| cast.figure_of[actor]).collect();
+        let figures: HashSet<_> =
+            self.actors.iter().filter_map(|&actor| cast.figure_of[actor]).collect();
         let mut names = HashSet::new();
         let build = |(index, &actor): (usize, &usize)| {
             let of = &cast.actors[actor];
-            let parent = stage.parents[actor].and_then(|parent| self.of(parent)).filter(|parent| parent.index() < index);
+            let parent = stage.parents[actor]
+                .and_then(|parent| self.of(parent))
+                .filter(|parent| parent.index() < index);
             let mut joint = joint(of, parent, |channel| kept.id((actor, channel)));
             // `~` marks the helper nodes that fitting adds.
-            let mut choices = [of.base_name().to_owned(), of.name.clone(), format!("{} {index}", of.name)].into_iter().map(|name| name.replace('~', "-"));
+            let mut choices =
+                [of.base_name().to_owned(), of.name.clone(), format!("{} {index}", of.name)]
+                    .into_iter()
+                    .map(|name| name.replace('~', "-"));
             joint.name = choices.find(|name| names.insert(name.clone())).unwrap_or_default();
-            let is_root = stage.parents[actor].is_none_or(|parent| cast.figure_of[parent] != cast.figure_of[actor]);
-            joint.placed = of.kind != ActorKind::BodyPart || (is_root && (figures.len() > 1 || parent.is_some()));
+            let is_root = stage.parents[actor]
+                .is_none_or(|parent| cast.figure_of[parent] != cast.figure_of[actor]);
+            joint.placed = of.kind != ActorKind::BodyPart
+                || (is_root && (figures.len() > 1 || parent.is_some()));
             joint
         };
         self.actors.iter().enumerate().map(build).collect()
@@ -71,14 +85,23 @@ impl Joints {
 }
 
 /// `dial` gives the dial of each of the actor's channels.
-pub(super) fn joint(actor: &Actor, parent: Option<JointId>, dial: impl Fn(usize) -> Option<DialId>) -> Joint {
+pub(super) fn joint(
+    actor: &Actor,
+    parent: Option<JointId>,
+    dial: impl Fn(usize) -> Option<DialId>,
+) -> Joint {
     let mut joint = Joint::new(actor.base_name(), parent, actor.origin.unwrap_or_default());
     joint.end = actor.end.unwrap_or(joint.origin);
     // X, then Y, then Z is our reading.
     let [x, y, z] = actor.orientation_deg.unwrap_or_default().to_array().map(f32::to_radians);
     joint.orientation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
     let mut order = Vec::new();
-    for (dial, channel) in actor.channels.iter().enumerate().filter_map(|(index, channel)| Some((dial(index)?, channel))) {
+    for (dial, channel) in actor
+        .channels
+        .iter()
+        .enumerate()
+        .filter_map(|(index, channel)| Some((dial(index)?, channel)))
+    {
         match channel.kind {
             ChannelKind::Rotate(axis) if !order.contains(&axis) => {
                 order.push(axis);
@@ -92,6 +115,8 @@ pub(super) fn joint(actor: &Actor, parent: Option<JointId>, dial: impl Fn(usize)
         }
     }
     joint.order = Axis::ALL;
-    joint.order.sort_by_key(|axis| order.iter().position(|listed| listed == axis).unwrap_or(order.len()));
+    joint
+        .order
+        .sort_by_key(|axis| order.iter().position(|listed| listed == axis).unwrap_or(order.len()));
     joint
 }

@@ -11,34 +11,70 @@ use crate::diagnostic::Report;
 use crate::document::{ActorKind, ZoneDef};
 
 impl Builder<'_> {
-    pub(super) fn magnet(&self, actor: usize, zone: &ZoneDef, points: &[Vec3], report: &mut Report) -> Option<Vec<(u32, Vec3)>> {
+    pub(super) fn magnet(
+        &self,
+        actor: usize,
+        zone: &ZoneDef,
+        points: &[Vec3],
+        report: &mut Report,
+    ) -> Option<Vec<(u32, Vec3)>> {
         let cast = &self.stage.cast;
-        let mut find = |name| cast.require(name, cast.scope(actor), "this magnet does nothing", report);
+        let mut find =
+            |name| cast.require(name, cast.scope(actor), "this magnet does nothing", report);
         let magnet = find(zone.other.as_ref()?)?;
-        let base = self.stage.parents[magnet].map_or(Affine3A::IDENTITY, |base| self.placement(base));
+        let base =
+            self.stage.parents[magnet].map_or(Affine3A::IDENTITY, |base| self.placement(base));
         let pull = self.placement(magnet) * base.inverse();
-        let zones = zone.magnet_zones.iter().chain(&cast.actors[magnet].zones).map(&mut find).collect::<Option<std::collections::BTreeSet<_>>>()?;
-        let zones: Vec<_> = zones.into_iter().map(|zone| (&cast.actors[zone], self.placement(zone).inverse())).collect();
+        let zones = zone
+            .magnet_zones
+            .iter()
+            .chain(&cast.actors[magnet].zones)
+            .map(&mut find)
+            .collect::<Option<std::collections::BTreeSet<_>>>()?;
+        let zones: Vec<_> = zones
+            .into_iter()
+            .map(|zone| (&cast.actors[zone], self.placement(zone).inverse()))
+            .collect();
         let delta = |(index, &point): (u32, &Vec3)| {
-            let strength = zones.iter().map(|(zone, inverse)| match inverse.transform_point3(point).distance(zone.origin.unwrap_or_default()) {
-                out if out < 1.0 && zone.falloff.len() >= 2 => skinning::spline(&zone.falloff, out),
-                out if out < 1.0 => 1.0 - out * out * (3.0 - 2.0 * out),
-                _ => 0.0,
+            let strength = zones.iter().map(|(zone, inverse)| {
+                match inverse.transform_point3(point).distance(zone.origin.unwrap_or_default()) {
+                    out if out < 1.0 && zone.falloff.len() >= 2 => {
+                        skinning::spline(&zone.falloff, out)
+                    }
+                    out if out < 1.0 => 1.0 - out * out * (3.0 - 2.0 * out),
+                    _ => 0.0,
+                }
             });
             (index, (pull.transform_point3(point) - point) * strength.product::<f32>())
         };
-        Some((0..).zip(points).map(delta).filter(|(_, delta)| *delta != Vec3::ZERO && delta.is_finite()).collect())
+        Some(
+            (0..)
+                .zip(points)
+                .map(delta)
+                .filter(|(_, delta)| *delta != Vec3::ZERO && delta.is_finite())
+                .collect(),
+        )
     }
 
     /// The matrix of a magnet, base or zone, in the unposed space of whatever they hang from.
     fn placement(&self, actor: usize) -> Affine3A {
         let actors = &self.stage.cast.actors;
-        let line: Vec<_> = self.stage.ancestors(actor).take_while(|&above| actors[above].kind == ActorKind::Magnet).take(8).collect();
+        let line: Vec<_> = self
+            .stage
+            .ancestors(actor)
+            .take_while(|&above| actors[above].kind == ActorKind::Magnet)
+            .take(8)
+            .collect();
         let (mut rig, mut dials) = (Rig::default(), Vec::new());
         for (index, &actor) in line.iter().rev().enumerate() {
             let (first, parent) = (dials.len(), (index as u32).checked_sub(1).map(JointId));
-            dials.extend((0..actors[actor].channels.len()).map(|channel| Dial::new("", self.all.value((actor, channel)))));
-            let mut joint = super::joints::joint(&actors[actor], parent, |channel| Some(DialId((first + channel) as u32)));
+            dials.extend(
+                (0..actors[actor].channels.len())
+                    .map(|channel| Dial::new("", self.all.value((actor, channel)))),
+            );
+            let mut joint = super::joints::joint(&actors[actor], parent, |channel| {
+                Some(DialId((first + channel) as u32))
+            });
             // A base's size is its magnet's too.
             joint.propagating_scale.append(&mut joint.scale);
             rig.joints.push(joint);

@@ -27,11 +27,17 @@ use joints::Joints;
 use posing::Poser;
 use stage::Stage;
 
-pub(crate) fn load(path: &Path, options: &LoadOptions, report: &mut Report) -> Result<Figure, Stopped> {
+pub(crate) fn load(
+    path: &Path,
+    options: &LoadOptions,
+    report: &mut Report,
+) -> Result<Figure, Stopped> {
     let stage = Stage::new(path, options, report)?;
     let all = AllDials::new(&stage, options, report);
     let mut meshes = geometry::Meshes::new(&options.library);
-    let bodies: Vec<_> = (0..stage.cast.actors.len()).map(|actor| meshes.body(stage.geometry(actor, &all)?, &stage.cast, actor, report)).collect();
+    let bodies: Vec<_> = (0..stage.cast.actors.len())
+        .map(|actor| meshes.body(stage.geometry(actor, &all)?, &stage.cast, actor, report))
+        .collect();
     let morph_files = morphs::BinaryMorphs::read(&stage.morph_files, report);
     let binary = morph_files.index(report);
     report.stop_on_errors()?;
@@ -43,22 +49,56 @@ pub(crate) fn load(path: &Path, options: &LoadOptions, report: &mut Report) -> R
     rig.joints = joints.build(&stage, &kept);
     rig.dials = kept.dials.clone();
     let poser = Poser::new(&stage, &kept, &joints, &rig);
-    let motions = stage.motions.iter().map(|layer| poser.motion(layer, report)).collect::<Result<_, _>>()?;
+    let motions =
+        stage.motions.iter().map(|layer| poser.motion(layer, report)).collect::<Result<_, _>>()?;
     let mut dials = rig.dials.to_vec();
     dials.iter_mut().zip(poser.saved().0).for_each(|(dial, value)| dial.value = value);
     rig.dials = skinning::Dials::new(dials);
 
     let surface = surface::Surface::new(&stage, &meshes, &bodies, report);
-    let builder = pieces::Builder { stage: &stage, all: &all, kept: &kept, joints: &joints, rig: &rig, binary: &binary };
-    let pieces = bodies.iter().enumerate().filter_map(|(actor, body)| Some((actor, body.as_ref()?)));
-    rig.pieces = pieces.map(|(actor, body)| builder.piece(actor, surface.points(body), report)).collect();
+    let builder = pieces::Builder {
+        stage: &stage,
+        all: &all,
+        kept: &kept,
+        joints: &joints,
+        rig: &rig,
+        binary: &binary,
+    };
+    let pieces =
+        bodies.iter().enumerate().filter_map(|(actor, body)| Some((actor, body.as_ref()?)));
+    rig.pieces =
+        pieces.map(|(actor, body)| builder.piece(actor, surface.points(body), report)).collect();
     report.stop_on_errors()?;
     if surface.mesh.triangles.is_empty() {
         let hint = "give a figure, prop, hair or scene file; poses go after --animate or --apply";
-        return Err(report.push(Diagnostic::new(Severity::Error, Code::NoGeometry, path, "this file has no visible geometry", hint)));
+        return Err(report.push(Diagnostic::new(
+            Severity::Error,
+            Code::NoGeometry,
+            path,
+            "this file has no visible geometry",
+            hint,
+        )));
     }
     rig.mesh = surface.mesh;
-    let textures = surface.maps.iter().flat_map(|maps| maps.color.iter().chain(maps.transparency.iter().map(|(path, _)| path)));
-    let inputs = stage.inputs.iter().chain(meshes.inputs()).chain(morph_files.inputs()).chain(textures).cloned().collect();
-    Ok(Figure { rig, motions, maps: surface.maps, warnings: Vec::new(), inputs, surface: surface.obj, welded: surface.welded })
+    let textures = surface
+        .maps
+        .iter()
+        .flat_map(|maps| maps.color.iter().chain(maps.transparency.iter().map(|(path, _)| path)));
+    let inputs = stage
+        .inputs
+        .iter()
+        .chain(meshes.inputs())
+        .chain(morph_files.inputs())
+        .chain(textures)
+        .cloned()
+        .collect();
+    Ok(Figure {
+        rig,
+        motions,
+        maps: surface.maps,
+        warnings: Vec::new(),
+        inputs,
+        surface: surface.obj,
+        welded: surface.welded,
+    })
 }

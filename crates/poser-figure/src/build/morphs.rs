@@ -21,7 +21,13 @@ impl BinaryMorphs {
     pub fn read(files: &[File], report: &mut Report) -> Self {
         let mut found: Vec<(PathBuf, _, _)> = Vec::new();
         for file in files {
-            let Ok(path) = file.finder.find(&file.name, Code::MissingGeometry, Severity::Error, report).map(|found| found.path) else { continue };
+            let Ok(path) = file
+                .finder
+                .find(&file.name, Code::MissingGeometry, Severity::Error, report)
+                .map(|found| found.path)
+            else {
+                continue;
+            };
             match Library::read(&path) {
                 Ok(_) if found.iter().any(|(known, ..)| *known == path) => {}
                 Ok(bytes) => found.push((path, bytes, file.name.place.source.encoding)),
@@ -38,8 +44,12 @@ impl BinaryMorphs {
     pub fn index(&self, report: &mut Report) -> BinaryIndex<'_> {
         let mut index = HashMap::new();
         for (path, bytes, encoding) in &self.0 {
-            for target in pmd::parse(bytes).map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[]))).unwrap_or_default() {
-                let (actor, name) = (decode(target.actor, encoding).0, decode(target.name, encoding).0);
+            for target in pmd::parse(bytes)
+                .map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))
+                .unwrap_or_default()
+            {
+                let (actor, name) =
+                    (decode(target.actor, encoding).0, decode(target.name, encoding).0);
                 index.insert((split_suffix(&actor).0.to_owned(), name.clone()), target.clone());
                 index.insert((actor, name), target);
             }
@@ -55,22 +65,47 @@ pub(crate) enum Deltas<'a> {
 }
 
 /// Finds a channel's deltas. A morph that was made for another mesh is reported and skipped.
-pub(crate) fn find<'a>(actor: &Actor, channel: &'a Channel, vertex_count: usize, binary: &'a BinaryIndex, report: &mut Report) -> Option<Deltas<'a>> {
+pub(crate) fn find<'a>(
+    actor: &Actor,
+    channel: &'a Channel,
+    vertex_count: usize,
+    binary: &'a BinaryIndex,
+    report: &mut Report,
+) -> Option<Deltas<'a>> {
     let (name, place) = (&channel.name.text, &channel.name.place);
-    let target = || [&actor.name, actor.base_name()].into_iter().find_map(|actor| binary.get(&(actor.to_owned(), name.clone())));
+    let target = || {
+        [&actor.name, actor.base_name()]
+            .into_iter()
+            .find_map(|actor| binary.get(&(actor.to_owned(), name.clone())))
+    };
     let (deltas, made_for) = if channel.has_deltas() {
         (Deltas::Text(channel), channel.numb_deltas.as_ref().map(|(count, place)| (*count, place)))
     } else if let Some(target) = (!binary.is_empty()).then(target).flatten() {
         (Deltas::Binary(target, place), Some((target.vertex_count as usize, place)))
     } else {
         if channel.binary && channel.indexes.as_ref().is_none_or(|(count, _)| *count > 0) {
-            report.warn(Code::MissingGeometry, place, format!("no `.pmd` file holds the morph `{name}`"), "check the `morphBinaryFile` line");
+            report.warn(
+                Code::MissingGeometry,
+                place,
+                format!("no `.pmd` file holds the morph `{name}`"),
+                "check the `morphBinaryFile` line",
+            );
         }
         return None;
     };
-    let Some((count, place)) = made_for.filter(|(count, _)| *count != vertex_count) else { return Some(deltas) };
-    let message = format!("the morph `{name}` was made for {count} vertices, but `{}` has {vertex_count}, so it is skipped", actor.base_name());
-    report.warn(Code::ForeignMorph, place, message, "it belongs to another version of the mesh; `sinew edit remove` takes it out");
+    let Some((count, place)) = made_for.filter(|(count, _)| *count != vertex_count) else {
+        return Some(deltas);
+    };
+    let message = format!(
+        "the morph `{name}` was made for {count} vertices, but `{}` has {vertex_count}, so it is skipped",
+        actor.base_name()
+    );
+    report.warn(
+        Code::ForeignMorph,
+        place,
+        message,
+        "it belongs to another version of the mesh; `sinew edit remove` takes it out",
+    );
     None
 }
 
@@ -80,10 +115,17 @@ impl Deltas<'_> {
             Self::Text(channel) => channel.read_deltas(vertex_count, report),
             Self::Binary(target, place) => {
                 let all = target.deltas().map(|(index, delta)| (index, Vec3::from(delta)));
-                let deltas: Vec<_> = all.filter(|(index, delta)| (*index as usize) < vertex_count && delta.is_finite()).collect();
+                let deltas: Vec<_> = all
+                    .filter(|(index, delta)| (*index as usize) < vertex_count && delta.is_finite())
+                    .collect();
                 if deltas.len() < target.deltas().len() {
                     let message = "some deltas of this binary morph are out of range or not numbers, and are skipped";
-                    report.warn(Code::DeltaRange, place, message, "the `.pmd` file is damaged, or belongs to another figure");
+                    report.warn(
+                        Code::DeltaRange,
+                        place,
+                        message,
+                        "the `.pmd` file is damaged, or belongs to another figure",
+                    );
                 }
                 deltas
             }

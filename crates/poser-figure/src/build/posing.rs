@@ -31,22 +31,48 @@ struct State {
 impl<'a> Poser<'a> {
     pub fn new(stage: &'a Stage, kept: &'a Kept, joints: &Joints, rig: &'a Rig) -> Self {
         let cast = &stage.cast;
-        let mut poser = Self { kept, rig, chains: Vec::new(), base: State { pose: rig.dials.saved(), on: Vec::new() } };
+        let mut poser = Self {
+            kept,
+            rig,
+            chains: Vec::new(),
+            base: State { pose: rig.dials.saved(), on: Vec::new() },
+        };
         for (index, figure) in cast.figures.iter().enumerate() {
-            let actor = |name: &crate::source::Name| cast.find(&name.text, cast.figure_scope(index));
-            let joint = |name| actor(name).filter(|&actor| joints.is_own(actor)).and_then(|actor| joints.of(actor));
+            let actor =
+                |name: &crate::source::Name| cast.find(&name.text, cast.figure_scope(index));
+            let joint = |name| {
+                actor(name).filter(|&actor| joints.is_own(actor)).and_then(|actor| joints.of(actor))
+            };
             for def in &figure.chains {
-                let Some((goal, of)) = def.goal.as_ref().and_then(|goal| Some((joint(goal)?, &cast.actors[actor(goal)?]))) else { continue };
+                let Some((goal, of)) = def
+                    .goal
+                    .as_ref()
+                    .and_then(|goal| Some((joint(goal)?, &cast.actors[actor(goal)?])))
+                else {
+                    continue;
+                };
                 let space = of.inky_parent.as_ref().or(figure.root.as_ref()).and_then(joint);
-                let links = def.links.iter().take(32).filter_map(|(link, weight)| Some((joint(link)?, *weight))).collect();
+                let links = def
+                    .links
+                    .iter()
+                    .take(32)
+                    .filter_map(|(link, weight)| Some((joint(link)?, *weight)))
+                    .collect();
                 let on = def.on == Some(true);
                 // With IK off, a goal's translation is left over from when it was on.
-                rig.joints[goal.index()].translate.iter().flatten().filter(|_| !on).for_each(|dial| poser.base.pose.0[dial.index()] = 0.0);
+                rig.joints[goal.index()]
+                    .translate
+                    .iter()
+                    .flatten()
+                    .filter(|_| !on)
+                    .for_each(|dial| poser.base.pose.0[dial.index()] = 0.0);
                 poser.base.on.push(on);
                 poser.chains.push((&def.name, Chain { links, goal, space }));
             }
         }
-        poser.base = stage.changes.iter().fold(poser.base.clone(), |state, layer| poser.lay(poser.prepare(state, layer), layer, stage.frame));
+        poser.base = stage.changes.iter().fold(poser.base.clone(), |state, layer| {
+            poser.lay(poser.prepare(state, layer), layer, stage.frame)
+        });
         poser
     }
 
@@ -55,10 +81,20 @@ impl<'a> Poser<'a> {
     /// A pose that gives a chain's angles means them, so it turns the chain off unless it says
     /// otherwise. One saved with IK on holds the solved angles too, so nothing is lost.
     fn prepare(&self, mut state: State, layer: &Layer) -> State {
-        let named: Vec<_> = layer.values(0.0).filter_map(|(channel, _)| self.kept.id(channel)).collect();
+        let named: Vec<_> =
+            layer.values(0.0).filter_map(|(channel, _)| self.kept.id(channel)).collect();
         for ((name, chain), on) in self.chains.iter().zip(&mut state.on) {
-            let gives_angles = chain.links.iter().flat_map(|(link, _)| self.rig.joints[link.index()].rotate).flatten().any(|dial| named.contains(&dial));
-            let wanted = layer.chains.iter().find(|(chain, _)| chain == name).map_or(*on && !gives_angles, |&(_, on)| on);
+            let gives_angles = chain
+                .links
+                .iter()
+                .flat_map(|(link, _)| self.rig.joints[link.index()].rotate)
+                .flatten()
+                .any(|dial| named.contains(&dial));
+            let wanted = layer
+                .chains
+                .iter()
+                .find(|(chain, _)| chain == name)
+                .map_or(*on && !gives_angles, |&(_, on)| on);
             if *on && !wanted {
                 self.rig.reach(chain, &mut state.pose);
             }
@@ -69,8 +105,13 @@ impl<'a> Poser<'a> {
 
     fn lay(&self, mut state: State, layer: &Layer, frame: f32) -> State {
         let off = self.chains.iter().zip(&state.on).filter(|(_, on)| !**on);
-        let stale: Vec<DialId> = off.flat_map(|((_, chain), _)| self.rig.joints[chain.goal.index()].translate).flatten().collect();
-        for (dial, value) in layer.values(frame).filter_map(|(channel, value)| Some((self.kept.id(channel)?, value))) {
+        let stale: Vec<DialId> = off
+            .flat_map(|((_, chain), _)| self.rig.joints[chain.goal.index()].translate)
+            .flatten()
+            .collect();
+        for (dial, value) in
+            layer.values(frame).filter_map(|(channel, value)| Some((self.kept.id(channel)?, value)))
+        {
             if !layer.set.is_empty() || !stale.contains(&dial) {
                 state.pose.0[dial.index()] = value;
             }
@@ -79,7 +120,11 @@ impl<'a> Poser<'a> {
     }
 
     fn solve(&self, mut state: State) -> Pose {
-        self.chains.iter().zip(state.on).filter(|(_, on)| *on).for_each(|((_, chain), _)| self.rig.reach(chain, &mut state.pose));
+        self.chains
+            .iter()
+            .zip(state.on)
+            .filter(|(_, on)| *on)
+            .for_each(|((_, chain), _)| self.rig.reach(chain, &mut state.pose));
         state.pose
     }
 
@@ -91,17 +136,31 @@ impl<'a> Poser<'a> {
     /// One pose for each frame from the layer's first key to its last.
     pub fn motion(&self, layer: &Layer, report: &mut Report) -> Result<Motion, Stopped> {
         let spans = layer.keyed.iter().filter_map(|(_, channel)| channel.keys.frames());
-        let [first, last] = spans.reduce(|[first, last], [from, to]| [first.min(from), last.max(to)]).unwrap_or_default();
-        let (count, most) = (((last - first).round() as usize).saturating_add(1), MAX_FRAMES.min(MAX_VALUES / self.rig.dials.len().max(1)));
+        let [first, last] = spans
+            .reduce(|[first, last], [from, to]| [first.min(from), last.max(to)])
+            .unwrap_or_default();
+        let (count, most) = (
+            ((last - first).round() as usize).saturating_add(1),
+            MAX_FRAMES.min(MAX_VALUES / self.rig.dials.len().max(1)),
+        );
         if count > most {
-            let message = format!("this clip has {count} frames, which is past the limit of {most}");
-            return Err(report.push(Diagnostic::new(Severity::Error, Code::Limit, &layer.path, message, "look for a mistyped `k` line, or split the clip")));
+            let message =
+                format!("this clip has {count} frames, which is past the limit of {most}");
+            return Err(report.push(Diagnostic::new(
+                Severity::Error,
+                Code::Limit,
+                &layer.path,
+                message,
+                "look for a mistyped `k` line, or split the clip",
+            )));
         }
         let prepared = self.prepare(self.base.clone(), layer);
         Ok(Motion {
             name: layer.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             rate: layer.frames_per_second.unwrap_or(FRAMES_PER_SECOND),
-            poses: (0..count).map(|frame| self.solve(self.lay(prepared.clone(), layer, first + frame as f32))).collect(),
+            poses: (0..count)
+                .map(|frame| self.solve(self.lay(prepared.clone(), layer, first + frame as f32)))
+                .collect(),
         })
     }
 }

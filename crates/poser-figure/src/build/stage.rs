@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::dials::AllDials;
 use crate::cast::{Cast, ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
-use crate::document::{Actor, ActorKind, Channel, ChannelKind, Document, File, Geometry, MaterialDef, Reader};
+use crate::document::{
+    Actor, ActorKind, Channel, ChannelKind, Document, File, Geometry, MaterialDef, Reader,
+};
 use crate::source::{Name, Place, split_suffix};
 use crate::{Code, Diagnostic, LoadOptions, Severity};
 
@@ -40,7 +42,10 @@ pub(super) struct Layer {
 
 impl Layer {
     pub fn values(&self, frame: f32) -> impl Iterator<Item = (ChannelId, f32)> {
-        self.keyed.iter().filter_map(move |(id, channel)| Some((*id, channel.value_at(frame)?))).chain(self.set.iter().copied())
+        self.keyed
+            .iter()
+            .filter_map(move |(id, channel)| Some((*id, channel.value_at(frame)?)))
+            .chain(self.set.iter().copied())
     }
 }
 
@@ -71,7 +76,11 @@ impl Stage {
             stage.overlay(&document);
             stage.changes.push(stage.layer(document, report));
         }
-        let set = options.set.iter().map(|(name, value)| Ok((stage.dial_named(path, name, report)?, *value))).collect::<Result<_, _>>()?;
+        let set = options
+            .set
+            .iter()
+            .map(|(name, value)| Ok((stage.dial_named(path, name, report)?, *value)))
+            .collect::<Result<_, _>>()?;
         stage.changes.push(Layer { set, ..Layer::default() });
         for path in &options.motions {
             let document = stage.read(path, options, report)?;
@@ -80,11 +89,21 @@ impl Stage {
         Ok(stage)
     }
 
-    fn read(&mut self, path: &Path, options: &LoadOptions, report: &mut Report) -> Result<Document, Stopped> {
+    fn read(
+        &mut self,
+        path: &Path,
+        options: &LoadOptions,
+        report: &mut Report,
+    ) -> Result<Document, Stopped> {
         let mut document = Reader::read(path, &options.library, true, report)?;
         report.stop_on_errors()?;
         for (feature, place) in &document.unsupported {
-            report.warn(Code::Unsupported, place, format!("{feature} is not supported, and has no effect"), "bake it into a morph or a pose in Poser first");
+            report.warn(
+                Code::Unsupported,
+                place,
+                format!("{feature} is not supported, and has no effect"),
+                "bake it into a morph or a pose in Poser first",
+            );
         }
         self.inputs.append(&mut document.inputs);
         self.morph_files.append(&mut document.morph_files);
@@ -93,11 +112,27 @@ impl Stage {
 
     /// A prop on its own gets a bare stand-in for the actor that it is made to hang from.
     fn add_absent_parents(&mut self) {
-        let props = self.cast.actors.iter().filter(|actor| actor.kind == ActorKind::Prop && self.cast.figures.is_empty());
-        let absent: Vec<Name> = props.filter_map(|actor| actor.parent.clone()).filter(|parent| parent.text != "UNIVERSE").collect();
+        let props = self
+            .cast
+            .actors
+            .iter()
+            .filter(|actor| actor.kind == ActorKind::Prop && self.cast.figures.is_empty());
+        let absent: Vec<Name> = props
+            .filter_map(|actor| actor.parent.clone())
+            .filter(|parent| parent.text != "UNIVERSE")
+            .collect();
         for name in absent {
             if self.cast.named(&name.text).is_empty() {
-                self.cast.push(Actor { name: name.text.clone(), kind: ActorKind::Other, appearances: vec![name], ..Actor::default() }, None, 0);
+                self.cast.push(
+                    Actor {
+                        name: name.text.clone(),
+                        kind: ActorKind::Other,
+                        appearances: vec![name],
+                        ..Actor::default()
+                    },
+                    None,
+                    0,
+                );
             }
         }
     }
@@ -106,31 +141,62 @@ impl Stage {
         std::iter::successors(Some(actor), |&actor| self.parents[actor])
     }
 
-    fn choose(&mut self, path: &Path, wanted: Option<&str>, report: &mut Report) -> Result<(), Stopped> {
+    fn choose(
+        &mut self,
+        path: &Path,
+        wanted: Option<&str>,
+        report: &mut Report,
+    ) -> Result<(), Stopped> {
         let cast = &self.cast;
         let own = || (0..cast.figures.len()).filter(|&figure| cast.figure_files[figure] == 0);
         self.lead = own().find(|&figure| !cast.figures[figure].conforming).or(own().next());
         self.chosen = vec![true; cast.actors.len()];
         let Some(wanted) = wanted else { return Ok(()) };
-        let number = |figure: usize| cast.figures[figure].root.as_ref().and_then(|root| split_suffix(&root.text).1).map_or((figure + 1).to_string(), str::to_owned);
-        let name = |figure: usize| cast.figures[figure].name.clone().unwrap_or_else(|| number(figure));
-        let figure = own().find(|&figure| name(figure).to_lowercase() == wanted.to_lowercase()).or_else(|| own().find(|&figure| number(figure) == wanted));
-        let prop = cast.find(wanted, Scope { file: Some(0), figure: None }).filter(|&actor| cast.actors[actor].kind == ActorKind::Prop);
+        let number = |figure: usize| {
+            cast.figures[figure]
+                .root
+                .as_ref()
+                .and_then(|root| split_suffix(&root.text).1)
+                .map_or((figure + 1).to_string(), str::to_owned)
+        };
+        let name =
+            |figure: usize| cast.figures[figure].name.clone().unwrap_or_else(|| number(figure));
+        let figure = own()
+            .find(|&figure| name(figure).to_lowercase() == wanted.to_lowercase())
+            .or_else(|| own().find(|&figure| number(figure) == wanted));
+        let prop = cast
+            .find(wanted, Scope { file: Some(0), figure: None })
+            .filter(|&actor| cast.actors[actor].kind == ActorKind::Prop);
         if figure.is_none() && prop.is_none() {
-            let props = cast.actors.iter().filter(|actor| actor.kind == ActorKind::Prop).map(|actor| actor.name.clone());
-            let hint = format!("it has: {}", own().map(name).chain(props).collect::<Vec<_>>().join(", "));
-            return Err(report.push(Diagnostic::new(Severity::Error, Code::NoMatch, path, format!("there is no figure or prop `{wanted}`"), hint)));
+            let props = cast
+                .actors
+                .iter()
+                .filter(|actor| actor.kind == ActorKind::Prop)
+                .map(|actor| actor.name.clone());
+            let hint =
+                format!("it has: {}", own().map(name).chain(props).collect::<Vec<_>>().join(", "));
+            return Err(report.push(Diagnostic::new(
+                Severity::Error,
+                Code::NoMatch,
+                path,
+                format!("there is no figure or prop `{wanted}`"),
+                hint,
+            )));
         }
         let belongs = |actor: usize| match figure {
             Some(_) => self.ancestors(actor).find_map(|above| cast.figure_of[above]) == figure,
             None => self.ancestors(actor).any(|above| Some(above) == prop),
         };
-        self.chosen = (0..cast.actors.len()).map(|actor| cast.actor_files[actor] > 0 || belongs(actor)).collect();
+        self.chosen = (0..cast.actors.len())
+            .map(|actor| cast.actor_files[actor] > 0 || belongs(actor))
+            .collect();
         self.lead = figure.or(self.lead);
         // What is worn hangs from the chosen figure, not from the first.
         for actor in (0..cast.actors.len()).filter(|&actor| cast.actor_files[actor] > 0) {
             let parent = self.parents[actor].filter(|&parent| cast.actor_files[parent] == 0);
-            self.parents[actor] = parent.and_then(|parent| self.in_figure(&cast.actors[parent].name, self.lead)).or(self.parents[actor]);
+            self.parents[actor] = parent
+                .and_then(|parent| self.in_figure(&cast.actors[parent].name, self.lead))
+                .or(self.parents[actor]);
         }
         Ok(())
     }
@@ -142,20 +208,36 @@ impl Stage {
     /// The figure that another conforms to.
     fn wearer(&self, figure: usize) -> Option<usize> {
         let cast = &self.cast;
-        let of_actors = (0..cast.actors.len()).filter(|&actor| cast.figure_of[actor] == Some(figure)).find_map(|actor| cast.actors[actor].conforms_to.as_ref());
+        let of_actors = (0..cast.actors.len())
+            .filter(|&actor| cast.figure_of[actor] == Some(figure))
+            .find_map(|actor| cast.actors[actor].conforms_to.as_ref());
         let named = cast.figures[figure].conforms_to.as_ref().or(of_actors).and_then(|name| {
-            let by_name = cast.figures.iter().position(|other| other.name.as_ref() == Some(&name.text));
+            let by_name =
+                cast.figures.iter().position(|other| other.name.as_ref() == Some(&name.text));
             by_name.or_else(|| cast.figure_of[cast.find(&name.text, cast.figure_scope(figure))?])
         });
-        let first_plain = (0..cast.figures.len()).find(|&other| !cast.figures[other].conforming).filter(|_| cast.figures[figure].conforming);
-        if cast.figure_files[figure] > 0 { self.lead } else { named.filter(|&wearer| wearer != figure).or(first_plain) }
+        let first_plain = (0..cast.figures.len())
+            .find(|&other| !cast.figures[other].conforming)
+            .filter(|_| cast.figures[figure].conforming);
+        if cast.figure_files[figure] > 0 {
+            self.lead
+        } else {
+            named.filter(|&wearer| wearer != figure).or(first_plain)
+        }
     }
 
     fn conform(&mut self) {
-        let wearers: Vec<_> = (0..self.cast.figures.len()).map(|figure| self.wearer(figure)).collect();
+        let wearers: Vec<_> =
+            (0..self.cast.figures.len()).map(|figure| self.wearer(figure)).collect();
         // Clothes over clothes follow the body beneath both. In a loop, nobody follows.
-        let body = |figure: usize| std::iter::successors(wearers[figure], |&next| wearers[next]).take(wearers.len()).find(|&last| wearers[last].is_none());
-        let follows = |actor: usize| self.in_figure(&self.cast.actors[actor].name, Some(body(self.cast.figure_of[actor]?)?));
+        let body = |figure: usize| {
+            std::iter::successors(wearers[figure], |&next| wearers[next])
+                .take(wearers.len())
+                .find(|&last| wearers[last].is_none())
+        };
+        let follows = |actor: usize| {
+            self.in_figure(&self.cast.actors[actor].name, Some(body(self.cast.figure_of[actor]?)?))
+        };
         self.follows = (0..self.cast.actors.len()).map(follows).collect();
         self.lead = self.lead.map(|lead| body(lead).unwrap_or(lead));
     }
@@ -164,8 +246,14 @@ impl Stage {
     fn target(&self, actor: &Actor, document: &Document) -> Option<usize> {
         let figure = self.lead.filter(|_| actor.kind == ActorKind::BodyPart);
         match self.in_figure(&actor.name, figure) {
-            _ if actor.name.eq_ignore_ascii_case("$CURRENT") => self.cast.actors.iter().position(|actor| actor.kind == ActorKind::Prop && actor.geometry.is_some()),
-            found if document.figures.len() <= 1 && figure.is_some() => found.or_else(|| self.cast.find(&actor.name, Scope::default())),
+            _ if actor.name.eq_ignore_ascii_case("$CURRENT") => self
+                .cast
+                .actors
+                .iter()
+                .position(|actor| actor.kind == ActorKind::Prop && actor.geometry.is_some()),
+            found if document.figures.len() <= 1 && figure.is_some() => {
+                found.or_else(|| self.cast.find(&actor.name, Scope::default()))
+            }
             _ => self.cast.find(&actor.name, Scope { file: Some(0), figure }),
         }
     }
@@ -175,16 +263,22 @@ impl Stage {
         for over in &document.actors {
             let Some(target) = self.target(over, document) else { continue };
             let actor = &mut self.cast.actors[target];
-            (actor.visible, actor.bends) = (over.visible.or(actor.visible), over.bends.or(actor.bends));
+            (actor.visible, actor.bends) =
+                (over.visible.or(actor.visible), over.bends.or(actor.bends));
             (actor.origin, actor.end) = (over.origin.or(actor.origin), over.end.or(actor.end));
-            (actor.orientation_deg, actor.crease_deg) = (over.orientation_deg.or(actor.orientation_deg), over.crease_deg.or(actor.crease_deg));
+            (actor.orientation_deg, actor.crease_deg) = (
+                over.orientation_deg.or(actor.orientation_deg),
+                over.crease_deg.or(actor.crease_deg),
+            );
             actor.custom_material = over.custom_material.or(actor.custom_material);
             actor.weight_maps.extend(over.weight_maps.iter().cloned());
             overlay_materials(&mut actor.materials, &over.materials);
             for channel in &over.channels {
                 match actor.channel(&channel.name.text) {
                     Some(index) => actor.channels[index].overlay(channel, false),
-                    None if matches!(channel.kind, ChannelKind::Morph | ChannelKind::Master) => actor.channels.push(channel.clone()),
+                    None if matches!(channel.kind, ChannelKind::Morph | ChannelKind::Master) => {
+                        actor.channels.push(channel.clone())
+                    }
                     None => {}
                 }
             }
@@ -192,19 +286,33 @@ impl Stage {
         for materials in document.figures.iter().map(|figure| &figure.materials) {
             match self.lead {
                 Some(lead) => overlay_materials(&mut self.cast.figures[lead].materials, materials),
-                None => self.cast.actors.iter_mut().for_each(|actor| overlay_materials(&mut actor.materials, materials)),
+                None => self
+                    .cast
+                    .actors
+                    .iter_mut()
+                    .for_each(|actor| overlay_materials(&mut actor.materials, materials)),
             }
         }
     }
 
     fn layer(&self, document: Document, report: &mut Report) -> Layer {
-        let mut layer = Layer { path: document.source.path.clone(), frames_per_second: document.frames_per_second, ..Layer::default() };
+        let mut layer = Layer {
+            path: document.source.path.clone(),
+            frames_per_second: document.frames_per_second,
+            ..Layer::default()
+        };
         let mut matched = false;
-        for (over, target) in document.actors.iter().filter_map(|over| Some((over, self.target(over, &document)?))) {
+        for (over, target) in
+            document.actors.iter().filter_map(|over| Some((over, self.target(over, &document)?)))
+        {
             matched = true;
             for channel in over.channels.iter().filter(|channel| channel.value_at(0.0).is_some()) {
                 // Figures differ in what they call their joints' dials, as in `xrot` and `xRotate`.
-                let by_kind = || self.cast.actors[target].first_of(channel.kind).filter(|_| matches!(channel.kind, ChannelKind::Rotate(_) | ChannelKind::Translate(_)));
+                let by_kind = || {
+                    self.cast.actors[target].first_of(channel.kind).filter(|_| {
+                        matches!(channel.kind, ChannelKind::Rotate(_) | ChannelKind::Translate(_))
+                    })
+                };
                 let found = self.cast.actors[target].channel(&channel.name.text).or_else(by_kind);
                 layer.keyed.extend(found.map(|index| ((target, index), channel.clone())));
             }
@@ -213,19 +321,37 @@ impl Stage {
         layer.chains = chains.filter_map(|chain| Some((chain.name.clone(), chain.on?))).collect();
         if let Some(first) = document.actors.first().filter(|_| !matched) {
             let place: &Place = &first.appearances[0].place;
-            report.warn(Code::UnknownActor, place, "the figure has none of this file's actors, so it changes nothing", "it was probably made for another figure");
+            report.warn(
+                Code::UnknownActor,
+                place,
+                "the figure has none of this file's actors, so it changes nothing",
+                "it was probably made for another figure",
+            );
         }
         layer
     }
 
-    fn dial_named(&self, path: &Path, name: &str, report: &mut Report) -> Result<ChannelId, Stopped> {
+    fn dial_named(
+        &self,
+        path: &Path,
+        name: &str,
+        report: &mut Report,
+    ) -> Result<ChannelId, Stopped> {
         let (actor_name, dial) = name.split_once('/').unwrap_or(("", name));
         let mut fail = |message: String| {
             let hint = "write ACTOR/DIAL with internal names, as `sinew edit list` shows them";
             report.push(Diagnostic::new(Severity::Error, Code::NoMatch, path, message, hint))
         };
-        let actor = self.cast.find(actor_name, Scope { file: Some(0), figure: self.lead }).ok_or_else(|| fail(format!("there is no actor `{actor_name}`")))?;
-        Ok((actor, self.cast.actors[actor].channel(dial).ok_or_else(|| fail(format!("`{actor_name}` has no dial `{dial}`")))?))
+        let actor = self
+            .cast
+            .find(actor_name, Scope { file: Some(0), figure: self.lead })
+            .ok_or_else(|| fail(format!("there is no actor `{actor_name}`")))?;
+        Ok((
+            actor,
+            self.cast.actors[actor]
+                .channel(dial)
+                .ok_or_else(|| fail(format!("`{actor_name}` has no dial `{dial}`")))?,
+        ))
     }
 
     /// What an actor is made of, if it is to be read. A hidden body part still shapes its seams.
@@ -236,8 +362,14 @@ impl Stage {
             ActorKind::Prop => actor.visible != Some(false) && actor.name != "GROUND",
             ActorKind::Magnet | ActorKind::Other => false,
         };
-        let choice = actor.first_of(ChannelKind::Alternate).map_or(0.0, |channel| all.value((index, channel)).round());
-        (choice as usize).checked_sub(1).and_then(|at| actor.alternates.get(at)).or(actor.geometry.as_ref()).filter(|_| wanted && self.chosen[index])
+        let choice = actor
+            .first_of(ChannelKind::Alternate)
+            .map_or(0.0, |channel| all.value((index, channel)).round());
+        (choice as usize)
+            .checked_sub(1)
+            .and_then(|at| actor.alternates.get(at))
+            .or(actor.geometry.as_ref())
+            .filter(|_| wanted && self.chosen[index])
     }
 }
 

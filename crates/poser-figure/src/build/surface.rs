@@ -31,29 +31,57 @@ pub(super) struct Surface {
 }
 
 impl Surface {
-    pub fn new(stage: &Stage, meshes: &Meshes, bodies: &[Option<Body>], report: &mut Report) -> Self {
-        let mut surface = Self { obj: Obj::default(), welded: Vec::new(), mesh: Mesh::default(), maps: Vec::new(), firsts: Vec::new() };
+    pub fn new(
+        stage: &Stage,
+        meshes: &Meshes,
+        bodies: &[Option<Body>],
+        report: &mut Report,
+    ) -> Self {
+        let mut surface = Self {
+            obj: Obj::default(),
+            welded: Vec::new(),
+            mesh: Mesh::default(),
+            maps: Vec::new(),
+            firsts: Vec::new(),
+        };
         for obj in meshes.uses() {
             surface.firsts.push([surface.obj.positions.len() as u32, surface.obj.uvs.len() as u32]);
             surface.obj.positions.extend(&obj.positions);
             surface.obj.uvs.extend(&obj.uvs);
         }
         surface.weld(stage, bodies, report);
-        surface.mesh.uvs = surface.obj.uvs.iter().copied().map(Vec2::from).chain([Vec2::ZERO]).collect();
+        surface.mesh.uvs =
+            surface.obj.uvs.iter().copied().map(Vec2::from).chain([Vec2::ZERO]).collect();
 
         // A face may be in several actors, and is drawn by the first that shows.
         let mut drawn_by: Vec<_> = meshes.uses().map(|obj| vec![None; obj.faces.len()]).collect();
-        for (actor, body) in bodies.iter().enumerate().rev().filter(|&(actor, _)| stage.cast.actors[actor].visible != Some(false)) {
-            body.iter().for_each(|body| body.faces.iter().for_each(|&face| drawn_by[body.mesh][face as usize] = Some(actor)));
+        for (actor, body) in bodies
+            .iter()
+            .enumerate()
+            .rev()
+            .filter(|&(actor, _)| stage.cast.actors[actor].visible != Some(false))
+        {
+            body.iter().for_each(|body| {
+                body.faces.iter().for_each(|&face| drawn_by[body.mesh][face as usize] = Some(actor))
+            });
         }
         let mut materials = Materials::default();
         for (copy, obj) in meshes.uses().enumerate() {
             for run in &obj.runs {
                 let Some(actor) = drawn_by[copy][run.faces.start as usize] else { continue };
-                let material = materials.index(&stage.cast, actor, &meshes.decode(&run.material), report);
-                let (first, crease_deg) = (surface.obj.faces.len() as u32, stage.cast.actors[actor].crease_deg.unwrap_or(CREASE_DEG).clamp(0.0, 180.0));
-                run.faces.clone().for_each(|face| surface.add_face(obj.corners_of(face), copy, material, crease_deg));
-                surface.obj.runs.push(Run { faces: first..surface.obj.faces.len() as u32, ..run.clone() });
+                let material =
+                    materials.index(&stage.cast, actor, &meshes.decode(&run.material), report);
+                let (first, crease_deg) = (
+                    surface.obj.faces.len() as u32,
+                    stage.cast.actors[actor].crease_deg.unwrap_or(CREASE_DEG).clamp(0.0, 180.0),
+                );
+                run.faces.clone().for_each(|face| {
+                    surface.add_face(obj.corners_of(face), copy, material, crease_deg)
+                });
+                surface
+                    .obj
+                    .runs
+                    .push(Run { faces: first..surface.obj.faces.len() as u32, ..run.clone() });
             }
         }
         (surface.mesh.materials, surface.maps) = (materials.materials, materials.maps);
@@ -67,32 +95,53 @@ impl Surface {
 
     /// An actor's points, and the mesh's vertex for each.
     pub fn points(&self, body: &Body) -> (Vec<Vec3>, Vec<u32>) {
-        self.vertices(body).map(|vertex| (Vec3::from(self.obj.positions[vertex]), self.welded[vertex].unwrap_or_default())).unzip()
+        self.vertices(body)
+            .map(|vertex| {
+                (Vec3::from(self.obj.positions[vertex]), self.welded[vertex].unwrap_or_default())
+            })
+            .unzip()
     }
 
     fn weld(&mut self, stage: &Stage, bodies: &[Option<Body>], report: &mut Report) {
         let cast = &stage.cast;
         // Each vertex points at a lower one that it is joined to, or at itself.
         let mut joined: Vec<_> = (0..self.obj.positions.len()).collect();
-        let root = |joined: &[usize], vertex: usize| std::iter::successors(Some(vertex), |&at| Some(joined[at]).filter(|&next| next != at)).last().unwrap_or(vertex);
+        let root = |joined: &[usize], vertex: usize| {
+            std::iter::successors(Some(vertex), |&at| Some(joined[at]).filter(|&next| next != at))
+                .last()
+                .unwrap_or(vertex)
+        };
         let mut pairs = std::collections::BTreeSet::new();
         for (index, figure) in cast.figures.iter().enumerate() {
             for names in &figure.welds {
-                let [child, parent] = names.each_ref().map(|name| cast.require(name, cast.figure_scope(index), "this weld joins nothing", report));
+                let [child, parent] = names.each_ref().map(|name| {
+                    cast.require(name, cast.figure_scope(index), "this weld joins nothing", report)
+                });
                 pairs.extend(child.zip(parent).filter(|(child, parent)| child != parent));
             }
         }
-        for (child, parent) in pairs.into_iter().filter_map(|(child, parent)| bodies[child].as_ref().zip(bodies[parent].as_ref())) {
+        for (child, parent) in pairs
+            .into_iter()
+            .filter_map(|(child, parent)| bodies[child].as_ref().zip(bodies[parent].as_ref()))
+        {
             for (a, b) in self.coincident(child, parent) {
                 let (a, b) = (root(&joined, a), root(&joined, b));
                 joined[a.max(b)] = a.min(b);
             }
         }
         let mut used = vec![false; joined.len()];
-        bodies.iter().flatten().flat_map(|body| self.vertices(body)).for_each(|vertex| used[vertex] = true);
+        bodies
+            .iter()
+            .flatten()
+            .flat_map(|body| self.vertices(body))
+            .for_each(|vertex| used[vertex] = true);
         for (vertex, &lower) in joined.iter().enumerate() {
             let fresh = used[vertex] && lower == vertex;
-            self.welded.push(if fresh { Some(self.mesh.vertex_count as u32) } else { self.welded.get(lower).copied().flatten() });
+            self.welded.push(if fresh {
+                Some(self.mesh.vertex_count as u32)
+            } else {
+                self.welded.get(lower).copied().flatten()
+            });
             self.mesh.vertex_count += usize::from(fresh);
         }
     }
@@ -102,26 +151,50 @@ impl Surface {
         let point = |vertex: usize| Vec3::from(self.obj.positions[vertex]);
         let cell = |point: Vec3| (point / (64.0 * WELD_DISTANCE)).floor().as_ivec3();
         let mut cells: HashMap<_, Vec<usize>> = HashMap::new();
-        self.vertices(parent).for_each(|vertex| cells.entry(cell(point(vertex))).or_default().push(vertex));
+        self.vertices(parent)
+            .for_each(|vertex| cells.entry(cell(point(vertex))).or_default().push(vertex));
         let nearest = |vertex: usize| {
-            let (low, high) = (cell(point(vertex) - WELD_DISTANCE), cell(point(vertex) + WELD_DISTANCE));
-            let around = (low.x..=high.x).flat_map(|x| (low.y..=high.y).flat_map(move |y| (low.z..=high.z).map(move |z| glam::IVec3::new(x, y, z))));
-            let near = around.take(8).filter_map(|at| cells.get(&at)).flat_map(|cell| cell.iter().take(256));
-            let close = near.map(|&other| (point(other).distance(point(vertex)), other != vertex, other)).filter(|(distance, ..)| *distance <= WELD_DISTANCE);
-            close.min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))).map(|(.., other)| (vertex, other))
+            let (low, high) =
+                (cell(point(vertex) - WELD_DISTANCE), cell(point(vertex) + WELD_DISTANCE));
+            let around = (low.x..=high.x).flat_map(|x| {
+                (low.y..=high.y)
+                    .flat_map(move |y| (low.z..=high.z).map(move |z| glam::IVec3::new(x, y, z)))
+            });
+            let near = around
+                .take(8)
+                .filter_map(|at| cells.get(&at))
+                .flat_map(|cell| cell.iter().take(256));
+            let close = near
+                .map(|&other| (point(other).distance(point(vertex)), other != vertex, other))
+                .filter(|(distance, ..)| *distance <= WELD_DISTANCE);
+            close
+                .min_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)))
+                .map(|(.., other)| (vertex, other))
         };
         self.vertices(child).filter_map(nearest).collect()
     }
 
     fn add_face(&mut self, corners: &[Corner], copy: usize, material: u32, crease_deg: f32) {
         let ([first_vertex, first_uv], start) = (self.firsts[copy], self.obj.corners.len());
-        self.obj.corners.extend(corners.iter().map(|corner| Corner { vertex: first_vertex + corner.vertex, uv: corner.uv.map(|uv| first_uv + uv) }));
+        self.obj.corners.extend(corners.iter().map(|corner| Corner {
+            vertex: first_vertex + corner.vertex,
+            uv: corner.uv.map(|uv| first_uv + uv),
+        }));
         let (corners, polygon) = (&self.obj.corners[start..], self.obj.faces.len() as u32);
         self.obj.faces.push(start as u32..self.obj.corners.len() as u32);
-        let points: Vec<_> = corners.iter().map(|corner| Vec3::from(self.obj.positions[corner.vertex as usize])).collect();
+        let points: Vec<_> = corners
+            .iter()
+            .map(|corner| Vec3::from(self.obj.positions[corner.vertex as usize]))
+            .collect();
         for ear in triangulate(&points) {
-            let vertices = ear.map(|at| self.welded[corners[at].vertex as usize].unwrap_or_default());
-            let mut triangle = Triangle::new(vertices, ear.map(|at| corners[at].uv.unwrap_or(self.obj.uvs.len() as u32)), material, polygon);
+            let vertices =
+                ear.map(|at| self.welded[corners[at].vertex as usize].unwrap_or_default());
+            let mut triangle = Triangle::new(
+                vertices,
+                ear.map(|at| corners[at].uv.unwrap_or(self.obj.uvs.len() as u32)),
+                material,
+                polygon,
+            );
             triangle.crease_deg = crease_deg;
             let [a, b, c] = vertices;
             self.mesh.triangles.extend((a != b && b != c && c != a).then_some(triangle));
@@ -135,14 +208,23 @@ fn triangulate(points: &[Vec3]) -> Vec<[usize; 3]> {
     if points.len() == 3 || points.len() > MOST_EAR_CORNERS {
         return (2..points.len()).map(|at| [0, at - 1, at]).collect();
     }
-    let normal: Vec3 = (2..points.len()).map(|at| (points[at - 1] - points[0]).cross(points[at] - points[0])).sum();
-    let left_of = |a: usize, b: usize, c: usize| (points[b] - points[a]).cross(points[c] - points[a]).dot(normal);
+    let normal: Vec3 = (2..points.len())
+        .map(|at| (points[at - 1] - points[0]).cross(points[at] - points[0]))
+        .sum();
+    let left_of = |a: usize, b: usize, c: usize| {
+        (points[b] - points[a]).cross(points[c] - points[a]).dot(normal)
+    };
     let (mut left, mut triangles) = (Vec::from_iter(0..points.len()), Vec::new());
     while left.len() > 2 {
         let ear = |at: usize| [at - 1, at, at + 1].map(|at| left[at % left.len()]);
         let is_clear = |&at: &usize| {
             let [a, b, c] = ear(at);
-            let covers = |&other: &usize| ![a, b, c].contains(&other) && left_of(a, b, other) >= 0.0 && left_of(b, c, other) >= 0.0 && left_of(c, a, other) >= 0.0;
+            let covers = |&other: &usize| {
+                ![a, b, c].contains(&other)
+                    && left_of(a, b, other) >= 0.0
+                    && left_of(b, c, other) >= 0.0
+                    && left_of(c, a, other) >= 0.0
+            };
             left_of(a, b, c) > 0.0 && !left.iter().any(covers)
         };
         let at = (1..=left.len()).find(is_clear).unwrap_or(1);

@@ -82,7 +82,9 @@ impl Actor {
     /// A channel by its internal name: in that letter case, or else in any.
     pub fn channel(&self, name: &str) -> Option<usize> {
         let exact = self.channels.iter().position(|channel| channel.name.text == name);
-        exact.or_else(|| self.channels.iter().position(|channel| channel.name.text.eq_ignore_ascii_case(name)))
+        exact.or_else(|| {
+            self.channels.iter().position(|channel| channel.name.text.eq_ignore_ascii_case(name))
+        })
     }
 
     pub fn first_of(&self, kind: ChannelKind) -> Option<usize> {
@@ -102,15 +104,23 @@ impl Reader<'_> {
         // Within one figure the suffix does not matter. Among several, and among props, it does.
         let same = |&&index: &&usize| {
             let known = &self.document.actors[index];
-            let lone_part = kind == ActorKind::BodyPart && known.kind == kind && !self.several_figures;
+            let lone_part =
+                kind == ActorKind::BodyPart && known.kind == kind && !self.several_figures;
             lone_part || suffix.is_none() || split_suffix(&known.name).1.is_none()
         };
-        if let Some(&index) = self.by_name.get(&full).or_else(|| self.by_name.get(base).filter(same)) {
+        if let Some(&index) =
+            self.by_name.get(&full).or_else(|| self.by_name.get(base).filter(same))
+        {
             return Some(index);
         }
         let index = self.document.actors.len();
         if index == MAX_ACTORS {
-            self.report.error(Code::Limit, &name.place, format!("there are more actors than the limit of {MAX_ACTORS}"), "split the scene");
+            self.report.error(
+                Code::Limit,
+                &name.place,
+                format!("there are more actors than the limit of {MAX_ACTORS}"),
+                "split the scene",
+            );
             return None;
         }
         self.by_name.extend([(base.to_owned(), index), (full.clone(), index)]);
@@ -122,7 +132,9 @@ impl Reader<'_> {
         let name = self.name(row);
         let Some(index) = self.entry(kind, &name) else { return };
         let mut actor = std::mem::take(&mut self.document.actors[index]);
-        let has_settings = row.statement.children().any(|child| ["channels", "parent", "origin", "on", "off"].iter().any(|word| child.is(word)));
+        let has_settings = row.statement.children().any(|child| {
+            ["channels", "parent", "origin", "on", "off"].iter().any(|word| child.is(word))
+        });
         if has_settings && actor.defined.is_none() {
             actor.defined = Some(row.place());
         }
@@ -135,8 +147,12 @@ impl Reader<'_> {
     fn setting(&mut self, actor: &mut Actor, row: &mut Row) {
         match row.keyword {
             "geomhandlergeom" | "objfilegeom" | "geomcustom" => actor.geometry = self.geometry(row),
-            "alternategeom" => self.block(row, |reader, row| actor.alternates.extend(reader.geometry(row))),
-            "on" | "off" if row.statement.rest().is_empty() => actor.visible = Some(row.keyword == "on"),
+            "alternategeom" => {
+                self.block(row, |reader, row| actor.alternates.extend(reader.geometry(row)))
+            }
+            "on" | "off" if row.statement.rest().is_empty() => {
+                actor.visible = Some(row.keyword == "on")
+            }
             "bend" => actor.bends = self.flag(row),
             "parent" | "smartparent" => actor.parent = self.actor_name(row),
             "inkyparent" => actor.inky_parent = self.actor_name(row),
@@ -152,8 +168,12 @@ impl Reader<'_> {
             "addzone" => actor.zones.push(self.zone_name(row)),
             "falloffcpt" => actor.falloff.extend(self.numbers::<2>(row)),
             "subdivlevels" if row.statement.rest() != b"0" => self.unsupported("subdivision", row),
-            "pointattarget" if self.actor_name(row).is_some() && actor.kind != ActorKind::Other => self.unsupported("pointing at another actor", row),
-            "geomresource" if actor.kind == ActorKind::Prop && actor.name != "GROUND" => self.unsupported("geometry built into Poser", row),
+            "pointattarget" if self.actor_name(row).is_some() && actor.kind != ActorKind::Other => {
+                self.unsupported("pointing at another actor", row)
+            }
+            "geomresource" if actor.kind == ActorKind::Prop && actor.name != "GROUND" => {
+                self.unsupported("geometry built into Poser", row)
+            }
             "channels" => self.channels(actor, row),
             _ => self.unknown(row),
         }
@@ -161,7 +181,8 @@ impl Reader<'_> {
 
     fn channels(&mut self, actor: &mut Actor, row: &Row) {
         // Within one block a repeated name is a fault. In a later block it changes the channel.
-        let mut earlier = Actor { channels: std::mem::take(&mut actor.channels), ..Actor::default() };
+        let mut earlier =
+            Actor { channels: std::mem::take(&mut actor.channels), ..Actor::default() };
         let mut fresh = Vec::new();
         actor.channel_list.get_or_insert_with(|| row.place());
         self.block(row, |reader, row| {
@@ -174,7 +195,12 @@ impl Reader<'_> {
             match earlier.channel(&channel.name.text) {
                 Some(index) => earlier.channels[index].overlay(&channel, true),
                 None if earlier.channels.len() + fresh.len() < MAX_CHANNELS => fresh.push(channel),
-                None => drop(reader.report.error(Code::Limit, &row.place(), format!("an actor has more channels than the limit of {MAX_CHANNELS}"), "remove unused morphs")),
+                None => drop(reader.report.error(
+                    Code::Limit,
+                    &row.place(),
+                    format!("an actor has more channels than the limit of {MAX_CHANNELS}"),
+                    "remove unused morphs",
+                )),
             }
         });
         actor.channels = earlier.channels;
@@ -182,10 +208,21 @@ impl Reader<'_> {
     }
 
     fn geometry(&mut self, row: &Row) -> Option<Geometry> {
-        let numbers = row.statement.words().skip(1).take(2).take_while(|word| poser_syntax::integer(word).is_some()).count();
+        let numbers = row
+            .statement
+            .words()
+            .skip(1)
+            .take(2)
+            .take_while(|word| poser_syntax::integer(word).is_some())
+            .count();
         match row.keyword {
-            "geomhandlergeom" => Some(Geometry::Group(self.name_at(row.place(), 1 + numbers.min(1)), self.res_file.clone())),
-            "objfilegeom" | "objfile" => Some(Geometry::File(self.file(row, 1 + numbers, Code::MissingGeometry))),
+            "geomhandlergeom" => Some(Geometry::Group(
+                self.name_at(row.place(), 1 + numbers.min(1)),
+                self.res_file.clone(),
+            )),
+            "objfilegeom" | "objfile" => {
+                Some(Geometry::File(self.file(row, 1 + numbers, Code::MissingGeometry)))
+            }
             "geomcustom" => Some(Geometry::Embedded(row.place())),
             _ => None,
         }
@@ -193,7 +230,8 @@ impl Reader<'_> {
 
     /// `addZone` may have a number before the name.
     pub(super) fn zone_name(&mut self, row: &Row) -> Name {
-        let numbered = row.statement.words().nth(1).is_some_and(|word| poser_syntax::integer(word).is_some());
+        let numbered =
+            row.statement.words().nth(1).is_some_and(|word| poser_syntax::integer(word).is_some());
         self.name_at(row.place(), 1 + usize::from(numbered))
     }
 }

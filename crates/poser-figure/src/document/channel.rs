@@ -35,7 +35,9 @@ pub(crate) enum ChannelKind {
 
 impl ChannelKind {
     fn of(keyword: &str) -> Self {
-        let on_axis = Axis::ALL.into_iter().find_map(|axis| Some((keyword.strip_suffix(axis.letter())?, axis)));
+        let on_axis = Axis::ALL
+            .into_iter()
+            .find_map(|axis| Some((keyword.strip_suffix(axis.letter())?, axis)));
         match (keyword, on_axis) {
             ("targetgeom", _) => Self::Morph,
             ("valueparm", _) => Self::Master,
@@ -105,7 +107,10 @@ impl Channel {
 
     /// Its own value as saved.
     pub fn value(&self) -> f32 {
-        let neutral = f32::from(matches!(self.kind, ChannelKind::Scale(_) | ChannelKind::PropagatingScale(_)));
+        let neutral = f32::from(matches!(
+            self.kind,
+            ChannelKind::Scale(_) | ChannelKind::PropagatingScale(_)
+        ));
         self.value_at(0.0).or(self.initial).unwrap_or(neutral)
     }
 
@@ -121,12 +126,15 @@ impl Channel {
         }
         (self.min, self.max) = (over.min.or(self.min), over.max.or(self.max));
         (self.forced, self.hidden) = (over.forced.or(self.forced), over.hidden.or(self.hidden));
-        let master = |link: &LinkDef| (crate::source::split_suffix(&link.actor.text).0.to_owned(), link.channel.text.clone());
+        let master = |link: &LinkDef| {
+            (crate::source::split_suffix(&link.actor.text).0.to_owned(), link.channel.text.clone())
+        };
         let replaced: std::collections::HashSet<_> = over.links.iter().map(master).collect();
         self.links.retain(|link| !replaced.contains(&master(link)));
         self.links.extend(over.links.iter().cloned());
         if over.deltas.is_some() || over.binary {
-            (self.deltas, self.indexes, self.numb_deltas) = (over.deltas.clone(), over.indexes.clone(), over.numb_deltas.clone());
+            (self.deltas, self.indexes, self.numb_deltas) =
+                (over.deltas.clone(), over.indexes.clone(), over.numb_deltas.clone());
             self.binary = over.binary;
         }
         if over.zone.as_ref().is_some_and(|zone| zone.other.is_some()) {
@@ -139,31 +147,60 @@ impl Channel {
         let Some(block) = &self.deltas else { return Vec::new() };
         let deltas = read_indexed::<3>(block, "d", vertex_count, report);
         let count = block.statement().children().filter(|line| line.is("d")).count();
-        if let Some((stated, place)) = self.indexes.as_ref().filter(|(stated, _)| *stated != count) {
-            report.warn(Code::DeltaCount, place, format!("`indexes` is {stated}, but there are {count} deltas"), format!("write `indexes {count}`"));
+        if let Some((stated, place)) = self.indexes.as_ref().filter(|(stated, _)| *stated != count)
+        {
+            report.warn(
+                Code::DeltaCount,
+                place,
+                format!("`indexes` is {stated}, but there are {count} deltas"),
+                format!("write `indexes {count}`"),
+            );
         }
         deltas.into_iter().map(|(index, delta)| (index, delta.into())).collect()
     }
 }
 
 /// Reads a block's lines of `keyword`, a vertex number and `N` numbers.
-pub(crate) fn read_indexed<const N: usize>(block: &Place, keyword: &str, vertex_count: usize, report: &mut Report) -> Vec<(u32, [f32; N])> {
+pub(crate) fn read_indexed<const N: usize>(
+    block: &Place,
+    keyword: &str,
+    vertex_count: usize,
+    report: &mut Report,
+) -> Vec<(u32, [f32; N])> {
     let mut found = Vec::new();
     for line in block.statement().children() {
         let mut words = line.words();
         if !words.next().is_some_and(|word| word.eq_ignore_ascii_case(keyword.as_bytes())) {
             continue;
         }
-        let index = words.next().and_then(|word| integer(word).or_else(|| integer(word.strip_prefix(b"-")?).map(|_| u32::MAX)));
+        let index = words.next().and_then(|word| {
+            integer(word).or_else(|| integer(word.strip_prefix(b"-")?).map(|_| u32::MAX))
+        });
         let numbers = [(); N].map(|()| words.next_number());
-        let mut fault = |severity, code, message: String, hint| report.add_span(severity, code, &block.source, line.span(), message, hint);
+        let mut fault = |severity, code, message: String, hint| {
+            report.add_span(severity, code, &block.source, line.span(), message, hint)
+        };
         match index.filter(|_| !numbers.contains(&None)) {
-            Some(index) if (index as usize) < vertex_count => found.push((index, numbers.map(Option::unwrap_or_default))),
-            Some(_) => {
-                let message = format!("this vertex is not among the actor's {vertex_count}, so the line is skipped");
-                fault(Severity::Warning, Code::DeltaRange, message, "vertices count from 0 within the actor");
+            Some(index) if (index as usize) < vertex_count => {
+                found.push((index, numbers.map(Option::unwrap_or_default)))
             }
-            None => fault(Severity::Error, Code::BadNumber, format!("`{keyword}` needs a vertex number and {N} more"), "write finite numbers with a decimal point"),
+            Some(_) => {
+                let message = format!(
+                    "this vertex is not among the actor's {vertex_count}, so the line is skipped"
+                );
+                fault(
+                    Severity::Warning,
+                    Code::DeltaRange,
+                    message,
+                    "vertices count from 0 within the actor",
+                );
+            }
+            None => fault(
+                Severity::Error,
+                Code::BadNumber,
+                format!("`{keyword}` needs a vertex number and {N} more"),
+                "write finite numbers with a decimal point",
+            ),
         }
     }
     found
@@ -188,7 +225,13 @@ impl Reader<'_> {
             binary: false,
             zone: None,
         };
-        let zoned = matches!(channel.kind, ChannelKind::Twist(_) | ChannelKind::Joint(_) | ChannelKind::SmoothScale(_) | ChannelKind::Magnet);
+        let zoned = matches!(
+            channel.kind,
+            ChannelKind::Twist(_)
+                | ChannelKind::Joint(_)
+                | ChannelKind::SmoothScale(_)
+                | ChannelKind::Magnet
+        );
         self.block(row, |reader, row| match row.keyword {
             "name" | "trackingscale" | "interpstylelocked" => {}
             "initvalue" => channel.initial = reader.number(row),
@@ -198,8 +241,12 @@ impl Reader<'_> {
             "hidden" => channel.hidden = reader.flag(row),
             "keys" => reader.keys(row, &mut channel.keys),
             "staticvalue" => channel.keys.static_value = reader.number(row),
-            "indexes" => channel.indexes = reader.number(row).map(|count| (count as usize, row.place())),
-            "numbdeltas" => channel.numb_deltas = reader.number(row).map(|count| (count as usize, row.place())),
+            "indexes" => {
+                channel.indexes = reader.number(row).map(|count| (count as usize, row.place()))
+            }
+            "numbdeltas" => {
+                channel.numb_deltas = reader.number(row).map(|count| (count as usize, row.place()))
+            }
             "deltas" => channel.deltas = Some(row.place()),
             "usebinarymorph" => channel.binary = reader.flag(row).unwrap_or(false),
             keyword if keyword.starts_with("valueop") => channel.links.extend(reader.link(row)),
@@ -230,16 +277,25 @@ impl Reader<'_> {
             }
         };
         let [figure, actor, channel] = self.names(row, 0)?;
-        let (mut strength, mut lines) = (1.0, row.statement.lines().start..channel.place.statement().lines().end);
-        let belongs = |next: &poser_syntax::Statement| ["strength", "deltaAddDelta", "beginValueKeys", "valueKey", "endValueKeys"].iter().any(|word| next.is(word));
+        let (mut strength, mut lines) =
+            (1.0, row.statement.lines().start..channel.place.statement().lines().end);
+        let belongs = |next: &poser_syntax::Statement| {
+            ["strength", "deltaAddDelta", "beginValueKeys", "valueKey", "endValueKeys"]
+                .iter()
+                .any(|word| next.is(word))
+        };
         while let Some(statement) = row.after.clone().next().filter(belongs) {
             row.after.next();
             lines.end = statement.lines().end;
             let row = Row { statement, keyword: "", source: row.source, after: row.after };
             match &mut op {
                 _ if statement.is("strength") => strength = self.number(&row)?,
-                Some(LinkOp::Add(factor)) if statement.is("deltaAddDelta") => *factor = self.number(&row)?,
-                Some(LinkOp::Curve(points)) if statement.is("valueKey") => points.push(self.numbers(&row)?),
+                Some(LinkOp::Add(factor)) if statement.is("deltaAddDelta") => {
+                    *factor = self.number(&row)?
+                }
+                Some(LinkOp::Curve(points)) if statement.is("valueKey") => {
+                    points.push(self.numbers(&row)?)
+                }
                 _ => {}
             }
         }

@@ -44,12 +44,22 @@ impl Keys {
         }
         let next = self.keys.partition_point(|key| key.frame <= frame);
         let from = self.keys.get(next.saturating_sub(1))?;
-        let Some(to) = self.keys.get(next).filter(|_| next > 0 && from.step != Step::Constant) else { return Some(from.value) };
+        let Some(to) = self.keys.get(next).filter(|_| next > 0 && from.step != Step::Constant)
+        else {
+            return Some(from.value);
+        };
         // A spline takes its slopes from the keys beyond, as far as the spline goes on unbroken.
         let smooth = |key: &Key| from.step == Step::Spline && !key.broken;
-        let before = next.checked_sub(2).map(|at| &self.keys[at]).filter(|before| smooth(from) && before.step == Step::Spline);
+        let before = next
+            .checked_sub(2)
+            .map(|at| &self.keys[at])
+            .filter(|before| smooth(from) && before.step == Step::Spline);
         let after = self.keys.get(next + 1).filter(|_| smooth(to) && to.step == Step::Spline);
-        let points: Vec<_> = [before, Some(from), Some(to), after].into_iter().flatten().map(|key| [key.frame, key.value]).collect();
+        let points: Vec<_> = [before, Some(from), Some(to), after]
+            .into_iter()
+            .flatten()
+            .map(|key| [key.frame, key.value])
+            .collect();
         Some(skinning::spline(&points, frame))
     }
 }
@@ -58,7 +68,12 @@ impl Reader<'_> {
     pub(super) fn keys(&mut self, row: &Row, keys: &mut Keys) {
         self.block(row, |reader, row| match (row.keyword, keys.keys.last_mut()) {
             ("static", _) => keys.is_static = reader.flag(row).unwrap_or(false),
-            ("k", _) => keys.keys.extend(reader.numbers(row).map(|[frame, value]| Key { frame, value, step: Step::Spline, broken: false })),
+            ("k", _) => keys.keys.extend(reader.numbers(row).map(|[frame, value]| Key {
+                frame,
+                value,
+                step: Step::Spline,
+                broken: false,
+            })),
             ("spl", Some(key)) => key.step = Step::Spline,
             ("lin", Some(key)) => key.step = Step::Linear,
             ("con", Some(key)) => key.step = Step::Constant,

@@ -15,7 +15,8 @@ pub(crate) struct MaterialDef {
 
 impl MaterialDef {
     pub fn overlay(&mut self, over: &Self) {
-        (self.color, self.transparency) = (over.color.or(self.color), over.transparency.or(self.transparency));
+        (self.color, self.transparency) =
+            (over.color.or(self.color), over.transparency.or(self.transparency));
         self.color_map = over.color_map.clone().or(self.color_map.take());
         self.transparency_map = over.transparency_map.clone().or(self.transparency_map.take());
     }
@@ -60,13 +61,20 @@ impl Reader<'_> {
     }
 
     fn map(&mut self, row: &Row) -> Option<File> {
-        (!matches!(row.statement.rest(), b"" | b"NO_MAP")).then(|| self.file(row, 1, Code::MissingTexture))
+        (!matches!(row.statement.rest(), b"" | b"NO_MAP"))
+            .then(|| self.file(row, 1, Code::MissingTexture))
     }
 
     fn shader_tree(&mut self, row: &Row) -> MaterialDef {
         let mut nodes = Vec::new();
-        self.block(row, |reader, row| nodes.extend((row.keyword == "node").then(|| reader.shader_node(row))));
-        let Some(root) = nodes.iter().find(|node| matches!(&*node.kind, "poser" | "PhysicalSurface")) else { return MaterialDef::default() };
+        self.block(row, |reader, row| {
+            nodes.extend((row.keyword == "node").then(|| reader.shader_node(row)))
+        });
+        let Some(root) =
+            nodes.iter().find(|node| matches!(&*node.kind, "poser" | "PhysicalSurface"))
+        else {
+            return MaterialDef::default();
+        };
         let mut image = |input: &ShaderInput| {
             let Some(name) = &input.node else { return Some(None) };
             let node = nodes.iter().find(|node| node.name == *name && node.kind == "image_map");
@@ -75,12 +83,21 @@ impl Reader<'_> {
             }
             node.map(|node| node.input(&["Image_Source"]).and_then(|source| source.file.clone()))
         };
-        let (diffuse, transparency) = (root.input(&["Diffuse_Color", "Color"]), root.input(&["Transparency_Max", "Transparency"]));
-        let strength = root.input(&["Diffuse_Value"]).and_then(|input| input.value).map_or(1.0, |[value, ..]| value);
+        let (diffuse, transparency) = (
+            root.input(&["Diffuse_Color", "Color"]),
+            root.input(&["Transparency_Max", "Transparency"]),
+        );
+        let strength = root
+            .input(&["Diffuse_Value"])
+            .and_then(|input| input.value)
+            .map_or(1.0, |[value, ..]| value);
         let material = MaterialDef {
             name: String::new(),
             // With no diffuse light, the colour comes from nodes that we do not read.
-            color: diffuse.and_then(|input| input.value).filter(|_| strength > 0.0).map(|color| color.map(|part| part * strength)),
+            color: diffuse
+                .and_then(|input| input.value)
+                .filter(|_| strength > 0.0)
+                .map(|color| color.map(|part| part * strength)),
             transparency: transparency.and_then(|input| input.value).map(|[value, ..]| value),
             color_map: diffuse.and_then(&mut image),
             transparency_map: transparency.and_then(&mut image),
@@ -93,14 +110,20 @@ impl Reader<'_> {
 
     fn shader_node(&mut self, row: &Row) -> ShaderNode {
         let kind = row.statement.words().nth(1).unwrap_or_default().escape_ascii().to_string();
-        let mut node = ShaderNode { kind, name: self.name_at(row.place(), 2).text, inputs: Vec::new() };
+        let mut node =
+            ShaderNode { kind, name: self.name_at(row.place(), 2).text, inputs: Vec::new() };
         self.block(row, |reader, row| {
             if row.keyword != "nodeinput" {
                 return;
             }
             let mut input = ShaderInput { name: reader.name(row).text, ..ShaderInput::default() };
             reader.block(row, |reader, row| match row.keyword {
-                "value" => input.value = row.statement.numbers().or_else(|| reader.number(row).map(|value| [value; 3])),
+                "value" => {
+                    input.value = row
+                        .statement
+                        .numbers()
+                        .or_else(|| reader.number(row).map(|value| [value; 3]))
+                }
                 "node" => input.node = Some(reader.name(row).text).filter(|name| name != "NO_NODE"),
                 "file" => input.file = reader.map(row),
                 _ => {}

@@ -73,6 +73,7 @@ pub(crate) struct ChainDef {
 impl Document {
     /// Whether it makes things, as a figure or prop does, or only changes them, as a pose does.
     pub fn defines_things(&self) -> bool {
-        self.actors.iter().any(|actor| actor.geometry.is_some()) || self.figures.iter().any(|figure| !figure.children.is_empty())
+        self.actors.iter().any(|actor| actor.geometry.is_some())
+            || self.figures.iter().any(|figure| !figure.children.is_empty())
     }
 }

@@ -63,11 +63,22 @@ impl Row<'_, '_> {
 
 impl<'a> Reader<'a> {
     /// Faults that leave the rest readable go to `report` and do not stop it.
-    pub fn read(path: &Path, library: &'a Library, follow_includes: bool, report: &'a mut Report) -> Result<Document, Stopped> {
+    pub fn read(
+        path: &Path,
+        library: &'a Library,
+        follow_includes: bool,
+        report: &'a mut Report,
+    ) -> Result<Document, Stopped> {
         let source = Source::open(path, library, report)?;
         if !source.tree.top().any(|statement| statement.has_block() || statement.is("readScript")) {
             let hint = "a Poser file is text within one pair of braces";
-            return Err(report.push(crate::Diagnostic::new(Severity::Error, Code::Unreadable, path, "this is not a Poser file", hint)));
+            return Err(report.push(crate::Diagnostic::new(
+                Severity::Error,
+                Code::Unreadable,
+                path,
+                "this is not a Poser file",
+                hint,
+            )));
         }
         let document = Document {
             source: Arc::clone(&source),
@@ -89,7 +100,8 @@ impl<'a> Reader<'a> {
             include_count: 0,
             included_bytes: 0,
             by_name: HashMap::new(),
-            several_figures: source.tree.body().filter(|statement| statement.is("figure")).count() > 1,
+            several_figures: source.tree.body().filter(|statement| statement.is("figure")).count()
+                > 1,
             res_file: None,
         };
         reader.walk(&source, contents(&source), &mut Self::top_level);
@@ -101,12 +113,25 @@ impl<'a> Reader<'a> {
         self.walk(row.source, row.statement.children(), &mut visit);
     }
 
-    fn walk<'t>(&mut self, source: &'t Arc<Source>, mut statements: Statements<'t>, visit: &mut dyn FnMut(&mut Self, &mut Row)) {
+    fn walk<'t>(
+        &mut self,
+        source: &'t Arc<Source>,
+        mut statements: Statements<'t>,
+        visit: &mut dyn FnMut(&mut Self, &mut Row),
+    ) {
         while let Some(statement) = statements.next() {
             let mut buffer = [0; 32];
             let lower = buffer.get_mut(..statement.keyword().len()).unwrap_or_default();
-            lower.iter_mut().zip(statement.keyword()).for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
-            let mut row = Row { source, statement, keyword: std::str::from_utf8(lower).unwrap_or_default(), after: &mut statements };
+            lower
+                .iter_mut()
+                .zip(statement.keyword())
+                .for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
+            let mut row = Row {
+                source,
+                statement,
+                keyword: std::str::from_utf8(lower).unwrap_or_default(),
+                after: &mut statements,
+            };
             if row.keyword == "readscript" {
                 if let Some((real, source)) = self.include(&row) {
                     self.open.push(real);
@@ -122,14 +147,24 @@ impl<'a> Reader<'a> {
     fn include(&mut self, row: &Row) -> Option<(PathBuf, Arc<Source>)> {
         let name = self.file(row, 1, Code::MissingInclude).name;
         let library = self.library?;
-        let found = self.document.finder.find(&name, Code::MissingInclude, Severity::Error, self.report).ok()?;
+        let found = self
+            .document
+            .finder
+            .find(&name, Code::MissingInclude, Severity::Error, self.report)
+            .ok()?;
         let real = found.path.canonicalize().ok()?;
         if self.open.contains(&real) {
-            self.report.error(Code::IncludeLoop, &name.place, format!("`{}` includes itself", name.text), "remove this `readScript`");
+            self.report.error(
+                Code::IncludeLoop,
+                &name.place,
+                format!("`{}` includes itself", name.text),
+                "remove this `readScript`",
+            );
             return None;
         }
         self.include_count += 1;
-        self.included_bytes += self.included.get(&real).map_or(0, |source| source.tree.text().len());
+        self.included_bytes +=
+            self.included.get(&real).map_or(0, |source| source.tree.text().len());
         if !self.included.contains_key(&real) {
             let source = Source::open(&found.path, library, self.report).ok()?;
             self.included_bytes += source.tree.text().len();
@@ -139,10 +174,17 @@ impl<'a> Reader<'a> {
         let limit = match () {
             () if self.open.len() > MAX_INCLUDE_DEPTH => format!("a depth of {MAX_INCLUDE_DEPTH}"),
             () if self.include_count > MAX_INCLUDES => format!("{MAX_INCLUDES} files"),
-            () if self.included_bytes > MAX_INCLUDED_BYTES => format!("{} MiB in all", MAX_INCLUDED_BYTES >> 20),
+            () if self.included_bytes > MAX_INCLUDED_BYTES => {
+                format!("{} MiB in all", MAX_INCLUDED_BYTES >> 20)
+            }
             () => return self.included.get(&real).map(|source| (real, Arc::clone(source))),
         };
-        self.report.error(Code::Limit, &name.place, format!("includes are past the limit of {limit}"), "include fewer files");
+        self.report.error(
+            Code::Limit,
+            &name.place,
+            format!("includes are past the limit of {limit}"),
+            "include fewer files",
+        );
         self.library = None;
         None
     }
@@ -157,13 +199,16 @@ impl<'a> Reader<'a> {
             "figure" if row.statement.has_block() => self.figure(row),
             "movieinfo" => self.block(row, |reader, row| {
                 if matches!(row.keyword, "outputrate" | "framespersec" | "fps") {
-                    reader.document.frames_per_second = reader.number(row).filter(|rate| (1.0..=1000.0).contains(rate));
+                    reader.document.frames_per_second =
+                        reader.number(row).filter(|rate| (1.0..=1000.0).contains(rate));
                 }
             }),
             "mtlcollection" => self.figure(row),
             keyword => {
                 self.unknown(row);
-                ActorKind::of(keyword).filter(|_| row.statement.has_block()).inspect(|&kind| self.actor(kind, row));
+                ActorKind::of(keyword)
+                    .filter(|_| row.statement.has_block())
+                    .inspect(|&kind| self.actor(kind, row));
             }
         }
     }
@@ -193,7 +238,11 @@ impl<'a> Reader<'a> {
             "goal" => chain.goal = Some(reader.name(row)),
             "linkweight" => {
                 if let Some([index, weight]) = reader.numbers(row) {
-                    chain.links.get_mut(index as usize).into_iter().for_each(|link| link.1 = weight);
+                    chain
+                        .links
+                        .get_mut(index as usize)
+                        .into_iter()
+                        .for_each(|link| link.1 = weight);
                 }
             }
             _ => {}
@@ -203,7 +252,9 @@ impl<'a> Reader<'a> {
 
     /// Notes a statement that we do not read, if it would have changed the shape.
     pub(super) fn unknown(&mut self, row: &Row) {
-        if let Some((_, feature)) = UNSUPPORTED.iter().find(|(start, _)| row.keyword.starts_with(start)) {
+        if let Some((_, feature)) =
+            UNSUPPORTED.iter().find(|(start, _)| row.keyword.starts_with(start))
+        {
             self.unsupported(feature, row);
         }
     }
@@ -217,11 +268,17 @@ impl<'a> Reader<'a> {
     /// What follows the first `skip` words of a statement.
     pub(super) fn name_at(&mut self, place: Place, skip: usize) -> Name {
         let bytes = &place.source.tree.text()[place.statement().span_after(skip)];
-        let quoted = bytes.strip_prefix(b"\"").and_then(|rest| rest.split(|&byte| byte == b'"').next());
+        let quoted =
+            bytes.strip_prefix(b"\"").and_then(|rest| rest.split(|&byte| byte == b'"').next());
         let (text, decoded) = decode(quoted.unwrap_or(bytes), place.source.encoding);
         if !decoded {
             let message = format!("`{text}` is not {} text", place.source.encoding.name());
-            self.report.warn(Code::Encoding, &place, message, "give its code page with --encoding, such as shift_jis, windows-1252 or macintosh");
+            self.report.warn(
+                Code::Encoding,
+                &place,
+                message,
+                "give its code page with --encoding, such as shift_jis, windows-1252 or macintosh",
+            );
         }
         Name { text, place, skip }
     }
@@ -232,21 +289,35 @@ impl<'a> Reader<'a> {
 
     /// A name where Poser writes `NULL` for none.
     pub(super) fn actor_name(&mut self, row: &Row) -> Option<Name> {
-        Some(self.name(row)).filter(|name| !matches!(&*name.text, "" | "NULL" | "_NO_FIG_" | "NO_FIG"))
+        Some(self.name(row))
+            .filter(|name| !matches!(&*name.text, "" | "NULL" | "_NO_FIG_" | "NO_FIG"))
     }
 
     /// `N` names, a line each, of which the first `here` follow the keyword.
-    pub(super) fn names<const N: usize>(&mut self, row: &mut Row, here: usize) -> Option<[Name; N]> {
+    pub(super) fn names<const N: usize>(
+        &mut self,
+        row: &mut Row,
+        here: usize,
+    ) -> Option<[Name; N]> {
         let mut names = Vec::from_iter((here == 1).then(|| self.name(row)));
         let mut ahead = row.after.clone();
-        for statement in ahead.by_ref().take(N - here).take_while(|statement| !statement.has_block() && !statement.is(row.keyword)) {
+        for statement in ahead
+            .by_ref()
+            .take(N - here)
+            .take_while(|statement| !statement.has_block() && !statement.is(row.keyword))
+        {
             names.push(self.name_at(Place::new(row.source, statement), 0));
         }
         if names.len() == N {
             *row.after = ahead;
         } else {
             let message = format!("this statement needs {} more lines after it", N - here);
-            self.report.error(Code::Incomplete, &row.place(), message, "put each actor or channel that it names on a line of its own");
+            self.report.error(
+                Code::Incomplete,
+                &row.place(),
+                message,
+                "put each actor or channel that it names on a line of its own",
+            );
         }
         names.try_into().ok()
     }
@@ -262,7 +333,12 @@ impl<'a> Reader<'a> {
         row.statement.numbers().or_else(|| {
             let what = if N == 1 { "a number".into() } else { format!("{N} numbers") };
             let message = format!("`{}` needs {what}", row.statement.keyword().escape_ascii());
-            self.report.error(Code::BadNumber, &row.place(), message, "write finite numbers with a decimal point, such as `-0.5` or `1e-3`");
+            self.report.error(
+                Code::BadNumber,
+                &row.place(),
+                message,
+                "write finite numbers with a decimal point, such as `-0.5` or `1e-3`",
+            );
             None
         })
     }
@@ -279,6 +355,8 @@ impl<'a> Reader<'a> {
 /// The statements inside a file's outer braces. An included file may be bare statements.
 fn contents(source: &Source) -> Statements<'_> {
     let mut blocks = source.tree.top().filter(Statement::has_block);
-    let is_outer = blocks.next().is_some_and(|first| first.text().is_empty() || first.children().any(|inner| inner.is("version")));
+    let is_outer = blocks.next().is_some_and(|first| {
+        first.text().is_empty() || first.children().any(|inner| inner.is("version"))
+    });
     if is_outer { source.tree.body() } else { source.tree.top() }
 }

@@ -38,7 +38,9 @@ impl Reader<'_> {
             "startpt" => zone.twist[0] = self.number(row).unwrap_or_default(),
             "endpt" => zone.twist[1] = self.number(row).unwrap_or_default(),
             "angles" | "smoothzones" => zone.stops = self.numbers(row).unwrap_or_default(),
-            "spherematsraw" => zone.spheres = self.matrices(row).map(|pair| pair.map(Capsule::ellipsoid)),
+            "spherematsraw" => {
+                zone.spheres = self.matrices(row).map(|pair| pair.map(Capsule::ellipsoid))
+            }
             "dobulge" => zone.no_bulge = self.flag(row) == Some(false),
             "addzone" => zone.magnet_zones.push(self.zone_name(row)),
             "zones" => {
@@ -47,7 +49,9 @@ impl Reader<'_> {
             }
             keyword => {
                 let starts = ["posbulgeleft", "posbulgeright", "negbulgeleft", "negbulgeright"];
-                let Some(at) = starts.iter().position(|start| keyword.starts_with(start)) else { return self.unknown(row) };
+                let Some(at) = starts.iter().position(|start| keyword.starts_with(start)) else {
+                    return self.unknown(row);
+                };
                 let bulge = &mut zone.bulges[at / 2][at % 2];
                 match &keyword[starts[at].len()..] {
                     "" => bulge.0 = self.number(row).unwrap_or_default(),
@@ -71,16 +75,22 @@ impl Reader<'_> {
                 b"replace" | b"2" => combine = Combine::Replace,
                 _ => reader.unsupported("an unknown way to combine zones", row),
             },
-            "spherematsraw" | "matrices" => shapes.iter_mut().zip(reader.matrices(row).into_iter().flatten()).for_each(|(shape, matrix)| shape.matrix = matrix),
+            "spherematsraw" | "matrices" => shapes
+                .iter_mut()
+                .zip(reader.matrices(row).into_iter().flatten())
+                .for_each(|(shape, matrix)| shape.matrix = matrix),
             keyword => {
-                let (shape, size) = keyword.strip_prefix("in").map_or((1, keyword.strip_prefix("out")), |size| (0, Some(size)));
+                let (shape, size) = keyword
+                    .strip_prefix("in")
+                    .map_or((1, keyword.strip_prefix("out")), |size| (0, Some(size)));
                 let sizes = match size {
                     Some("lenl" | "lenr") => &mut shapes[shape].lengths,
                     Some("cylradl" | "cylradr") => &mut shapes[shape].radii,
                     Some("capradl" | "capradr") => &mut shapes[shape].caps,
                     _ => return,
                 };
-                sizes[usize::from(keyword.ends_with('r'))] = reader.number(row).unwrap_or_default().abs();
+                sizes[usize::from(keyword.ends_with('r'))] =
+                    reader.number(row).unwrap_or_default().abs();
             }
         });
         let falloff = match row.keyword {
@@ -99,9 +109,16 @@ impl Reader<'_> {
         for numbers in &mut rows {
             let line = lines.next();
             let mut words = line.map(|line| line.words());
-            let Some([Some(x), Some(y), Some(z)]) = words.as_mut().map(|words| [(); 3].map(|()| words.next_number())) else {
+            let Some([Some(x), Some(y), Some(z)]) =
+                words.as_mut().map(|words| [(); 3].map(|()| words.next_number()))
+            else {
                 let place = line.map_or(row.place(), |line| row.place().to(line));
-                self.report.error(Code::BadNumber, &place, "a pair of zone matrices needs eight rows of four numbers", "restore the row, or remove the zone");
+                self.report.error(
+                    Code::BadNumber,
+                    &place,
+                    "a pair of zone matrices needs eight rows of four numbers",
+                    "restore the row, or remove the zone",
+                );
                 return None;
             };
             *numbers = [x, y, z];

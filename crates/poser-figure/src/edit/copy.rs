@@ -26,17 +26,33 @@ impl Editor {
     ///
     /// # Errors
     /// If a pattern matches nothing, an actor is missing, or a morph does not fit the mesh.
-    pub fn copy_from(&self, source: &Self, patterns: &[Pattern], into: Option<&str>) -> Result<Edited, Vec<Diagnostic>> {
+    pub fn copy_from(
+        &self,
+        source: &Self,
+        patterns: &[Pattern],
+        into: Option<&str>,
+    ) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
             let asked = source.select(patterns, &mut draft.report)?;
-            let copier = Copier { from: source, to: self, redirected: into.map(|into| (asked.iter().map(|id| id.0).collect(), into)) };
+            let copier = Copier {
+                from: source,
+                to: self,
+                redirected: into.map(|into| (asked.iter().map(|id| id.0).collect(), into)),
+            };
             let (mut all, mut pending) = (asked.clone(), Vec::from_iter(asked.iter().copied()));
             while let Some(id) = pending.pop() {
-                pending.extend(source.masters(id).filter(|&master| copier.counterpart(master).is_none() && all.insert(master)));
+                pending.extend(
+                    source.masters(id).filter(|&master| {
+                        copier.counterpart(master).is_none() && all.insert(master)
+                    }),
+                );
             }
             let mut by_actor: BTreeMap<usize, Vec<ChannelId>> = BTreeMap::new();
             for &id in &all {
-                by_actor.entry(copier.require_actor(id.0, &mut draft.report)?).or_default().push(id);
+                by_actor
+                    .entry(copier.require_actor(id.0, &mut draft.report)?)
+                    .or_default()
+                    .push(id);
             }
             let mut meshes = Meshes::new(&self.library);
             for (actor, ids) in by_actor {
@@ -51,15 +67,32 @@ impl Editor {
 
 impl Copier<'_> {
     fn actor(&self, source_actor: usize) -> Option<usize> {
-        let into = self.redirected.as_ref().filter(|(asked, _)| asked.contains(&source_actor)).map(|(_, into)| *into);
-        self.to.cast.find(into.unwrap_or(&self.from.cast.actors[source_actor].name), Scope { file: Some(0), figure: Some(0) })
+        let into = self
+            .redirected
+            .as_ref()
+            .filter(|(asked, _)| asked.contains(&source_actor))
+            .map(|(_, into)| *into);
+        self.to.cast.find(
+            into.unwrap_or(&self.from.cast.actors[source_actor].name),
+            Scope { file: Some(0), figure: Some(0) },
+        )
     }
 
     fn require_actor(&self, source_actor: usize, report: &mut Report) -> Result<usize, Stopped> {
-        self.actor(source_actor).filter(|&actor| self.to.cast.actors[actor].defined.is_some()).ok_or_else(|| {
-            let message = format!("there is no actor to take the channels of `{}`", self.from.cast.actors[source_actor].base_name());
-            self.to.refuse(Code::UnknownActor, message, "name one of this file's actors with --into", report)
-        })
+        self.actor(source_actor)
+            .filter(|&actor| self.to.cast.actors[actor].defined.is_some())
+            .ok_or_else(|| {
+                let message = format!(
+                    "there is no actor to take the channels of `{}`",
+                    self.from.cast.actors[source_actor].base_name()
+                );
+                self.to.refuse(
+                    Code::UnknownActor,
+                    message,
+                    "name one of this file's actors with --into",
+                    report,
+                )
+            })
     }
 
     /// The channel of the destination that has a source channel's place.
@@ -68,24 +101,57 @@ impl Copier<'_> {
         Some((actor, self.to.cast.actors[actor].channel(&self.from.channel(id).name.text)?))
     }
 
-    fn check_fit(&self, actor: usize, ids: &[ChannelId], meshes: &mut Meshes, report: &mut Report) -> Result<(), Stopped> {
+    fn check_fit(
+        &self,
+        actor: usize,
+        ids: &[ChannelId],
+        meshes: &mut Meshes,
+        report: &mut Report,
+    ) -> Result<(), Stopped> {
         let of = &self.to.cast.actors[actor];
-        let morphs: Vec<_> = ids.iter().map(|&id| self.from.channel(id)).filter(|channel| channel.has_deltas() || channel.binary).collect();
+        let morphs: Vec<_> = ids
+            .iter()
+            .map(|&id| self.from.channel(id))
+            .filter(|channel| channel.has_deltas() || channel.binary)
+            .collect();
         // A pose has no mesh to compare with.
         if morphs.is_empty() || !self.to.cast.actors.iter().any(|actor| actor.geometry.is_some()) {
             return Ok(());
         }
-        let count = of.geometry.as_ref().and_then(|geometry| meshes.body(geometry, &self.to.cast, actor, report)).map_or(0, |body| body.vertices.len());
+        let count = of
+            .geometry
+            .as_ref()
+            .and_then(|geometry| meshes.body(geometry, &self.to.cast, actor, report))
+            .map_or(0, |body| body.vertices.len());
         report.stop_on_errors()?;
         for morph in morphs {
             let (name, place) = (&morph.name.text, &morph.name.place);
-            let highest = morph.read_deltas(usize::MAX, report).iter().map(|(index, _)| *index as usize + 1).max().unwrap_or(0);
-            let made_for = morph.numb_deltas.as_ref().map_or(count, |(stated, _)| *stated).max(highest);
+            let highest = morph
+                .read_deltas(usize::MAX, report)
+                .iter()
+                .map(|(index, _)| *index as usize + 1)
+                .max()
+                .unwrap_or(0);
+            let made_for =
+                morph.numb_deltas.as_ref().map_or(count, |(stated, _)| *stated).max(highest);
             if !morph.has_deltas() {
-                report.error(Code::Unsupported, place, format!("the deltas of `{name}` are in a `.pmd` file, and cannot be pasted"), "save the source with external binary morphs turned off");
+                report.error(
+                    Code::Unsupported,
+                    place,
+                    format!("the deltas of `{name}` are in a `.pmd` file, and cannot be pasted"),
+                    "save the source with external binary morphs turned off",
+                );
             } else if made_for != count {
-                let message = format!("the morph `{name}` was made for {made_for} vertices, but `{}` in the destination has {count}", of.base_name());
-                report.error(Code::ForeignMorph, place, message, "a morph fits only the mesh that it was made on");
+                let message = format!(
+                    "the morph `{name}` was made for {made_for} vertices, but `{}` in the destination has {count}",
+                    of.base_name()
+                );
+                report.error(
+                    Code::ForeignMorph,
+                    place,
+                    message,
+                    "a morph fits only the mesh that it was made on",
+                );
             }
         }
         report.stop_on_errors()
@@ -99,26 +165,52 @@ impl Copier<'_> {
         for &id in ids {
             let channel = self.from.channel(id);
             if !names.insert(&channel.name.text) {
-                return Err(draft.report.error(Code::DuplicateChannel, &channel.name.place, "two channels of this name would go into one actor", "narrow the pattern"));
+                return Err(draft.report.error(
+                    Code::DuplicateChannel,
+                    &channel.name.place,
+                    "two channels of this name would go into one actor",
+                    "narrow the pattern",
+                ));
             }
             let refs = channel.zone.iter().flat_map(|zone| &zone.other).collect();
-            let text = |indent: &[u8]| self.rewritten(channel.name.place.statement().lines(), id.0, &channel.links, refs, indent);
+            let text = |indent: &[u8]| {
+                self.rewritten(
+                    channel.name.place.statement().lines(),
+                    id.0,
+                    &channel.links,
+                    refs,
+                    indent,
+                )
+            };
             match (self.counterpart(id), self.place(of, id)) {
                 (Some(old), _) => {
                     let old = self.to.channel(old).name.place.statement().lines();
                     self.put(old.clone(), text(indentation(self.to.text(), old.start)), draft);
                 }
-                (None, Some((at, beside))) => self.put(at..at, text(indentation(self.to.text(), beside)), draft),
+                (None, Some((at, beside))) => {
+                    self.put(at..at, text(indentation(self.to.text(), beside)), draft)
+                }
                 (None, None) => fresh.extend(text(b"\t\t")),
             }
             let verb = if self.counterpart(id).is_some() { "replaced" } else { "added" };
             draft.changes.push(format!("{verb} {}/{}", of.base_name(), channel.name.text));
         }
-        if let Some(inside) = of.channel_list.as_ref().or(of.defined.as_ref()).and_then(|block| block.statement().block_span()).filter(|_| !fresh.is_empty()) {
+        if let Some(inside) = of
+            .channel_list
+            .as_ref()
+            .or(of.defined.as_ref())
+            .and_then(|block| block.statement().block_span())
+            .filter(|_| !fresh.is_empty())
+        {
             if of.channel_list.is_none() {
-                fresh = [b"\tchannels", line_end, b"\t\t{", line_end, &fresh, b"\t\t}", line_end].concat();
+                fresh = [b"\tchannels", line_end, b"\t\t{", line_end, &fresh, b"\t\t}", line_end]
+                    .concat();
             }
-            let blanks = self.to.text()[..inside.end].iter().rev().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            let blanks = self.to.text()[..inside.end]
+                .iter()
+                .rev()
+                .take_while(|byte| matches!(byte, b' ' | b'\t'))
+                .count();
             self.put(inside.end - blanks..inside.end - blanks, fresh, draft);
         }
         Ok(())
@@ -127,7 +219,11 @@ impl Copier<'_> {
     /// Puts whole lines in, starting a new line first if the place is in the middle of one.
     fn put(&self, span: Span, lines: Vec<u8>, draft: &mut Draft) {
         let fresh_line = matches!(self.to.text()[..span.start], [.., b'\r' | b'\n']);
-        draft.edits.replace(span, [if fresh_line { b"" } else { self.to.document.source.tree.line_end() }, &lines[..]].concat());
+        draft.edits.replace(
+            span,
+            [if fresh_line { b"" } else { self.to.document.source.tree.line_end() }, &lines[..]]
+                .concat(),
+        );
     }
 
     /// Where a new channel goes, and the start of a neighbour. Poser applies channels in order, so
@@ -136,49 +232,134 @@ impl Copier<'_> {
         let siblings = &self.from.cast.actors[source_actor].channels;
         let shaping = siblings[index].kind.is_shaping();
         let lines = |channel: &Channel| channel.name.place.statement().lines();
-        let before = siblings[..index].iter().rev().filter_map(|sibling| Some(&of.channels[of.channel(&sibling.name.text)?])).find(|found| !shaping || found.kind.is_shaping());
-        let before = before.or_else(|| of.channels.iter().take_while(|channel| channel.kind.is_shaping()).last().filter(|_| !shaping));
-        before.map(|channel| (lines(channel).end, lines(channel).start)).or_else(|| of.channels.first().map(|first| (lines(first).start, lines(first).start)))
+        let before = siblings[..index]
+            .iter()
+            .rev()
+            .filter_map(|sibling| Some(&of.channels[of.channel(&sibling.name.text)?]))
+            .find(|found| !shaping || found.kind.is_shaping());
+        let before = before.or_else(|| {
+            of.channels
+                .iter()
+                .take_while(|channel| channel.kind.is_shaping())
+                .last()
+                .filter(|_| !shaping)
+        });
+        before
+            .map(|channel| (lines(channel).end, lines(channel).start))
+            .or_else(|| of.channels.first().map(|first| (lines(first).start, lines(first).start)))
     }
 
     /// Some of the source's lines, with the destination's actor names, indentation and line ends.
-    fn rewritten<'n>(&self, span: Span, holder: usize, links: &'n [LinkDef], mut actors: Vec<&'n Name>, indent: &[u8]) -> Vec<u8> {
-        let (source, encoding) = (&self.from.text()[span.clone()], self.to.document.source.encoding);
-        let suffix = self.actor(holder).and_then(|actor| split_suffix(&self.to.cast.actors[actor].name).1);
+    fn rewritten<'n>(
+        &self,
+        span: Span,
+        holder: usize,
+        links: &'n [LinkDef],
+        mut actors: Vec<&'n Name>,
+        indent: &[u8],
+    ) -> Vec<u8> {
+        let (source, encoding) =
+            (&self.from.text()[span.clone()], self.to.document.source.encoding);
+        let suffix =
+            self.actor(holder).and_then(|actor| split_suffix(&self.to.cast.actors[actor].name).1);
         let mut edits = Edits::default();
         let mut rename = |name: &Name, new: String| {
             if new != name.text && span.contains(&name.span().start) {
-                edits.replace(name.span().start - span.start..name.span().end - span.start, encoding.encode(&new).0);
+                edits.replace(
+                    name.span().start - span.start..name.span().end - span.start,
+                    encoding.encode(&new).0,
+                );
             }
         };
         actors.extend(links.iter().map(|link| &link.actor));
         for name in actors {
-            let found = self.from.cast.find(&name.text, self.from.cast.scope(holder)).and_then(|actor| self.actor(actor));
-            let renumbered = || format!("{}{}", split_suffix(&name.text).0, suffix.map(|suffix| format!(":{suffix}")).unwrap_or_default());
-            rename(name, found.map_or_else(renumbered, |actor| self.to.cast.actors[actor].name.clone()));
+            let found = self
+                .from
+                .cast
+                .find(&name.text, self.from.cast.scope(holder))
+                .and_then(|actor| self.actor(actor));
+            let renumbered = || {
+                format!(
+                    "{}{}",
+                    split_suffix(&name.text).0,
+                    suffix.map(|suffix| format!(":{suffix}")).unwrap_or_default()
+                )
+            };
+            rename(
+                name,
+                found.map_or_else(renumbered, |actor| self.to.cast.actors[actor].name.clone()),
+            );
         }
-        let numbered = |name: &&Name| name.text.strip_prefix("Figure ").is_some_and(|number| number.parse::<u32>().is_ok());
-        links.iter().map(|link| &link.figure).filter(numbered).for_each(|name| rename(name, format!("Figure {}", suffix.unwrap_or("1"))));
+        let numbered = |name: &&Name| {
+            name.text.strip_prefix("Figure ").is_some_and(|number| number.parse::<u32>().is_ok())
+        };
+        links
+            .iter()
+            .map(|link| &link.figure)
+            .filter(numbered)
+            .for_each(|name| rename(name, format!("Figure {}", suffix.unwrap_or("1"))));
 
         let (text, old_indent) = (edits.apply(source), indentation(source, 0));
-        let lines = text.split(|&byte| byte == b'\n').flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'));
-        let mut lines: Vec<_> = lines.map(|line| line.strip_prefix(old_indent).filter(|_| !line.is_empty()).map_or(line.to_vec(), |line| [indent, line].concat())).collect();
+        let lines = text
+            .split(|&byte| byte == b'\n')
+            .flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'));
+        let mut lines: Vec<_> = lines
+            .map(|line| {
+                line.strip_prefix(old_indent)
+                    .filter(|_| !line.is_empty())
+                    .map_or(line.to_vec(), |line| [indent, line].concat())
+            })
+            .collect();
         lines.extend(lines.last().is_some_and(|last| !last.is_empty()).then(Vec::new));
         lines.join(self.to.document.source.tree.line_end())
     }
 
     /// A new master dial is of no use unless the channels that it drives in the source follow it.
     fn relink(&self, asked: &BTreeSet<ChannelId>, copied: &BTreeSet<ChannelId>, draft: &mut Draft) {
-        let is_new = |link: &LinkDef, actor| self.from.cast.master(link, self.from.cast.scope(actor)).is_some_and(|master| asked.contains(&master) && self.counterpart(master).is_none());
-        for id in self.from.channels().filter(|id| !copied.contains(id) && self.redirected.is_none()) {
+        let is_new = |link: &LinkDef, actor| {
+            self.from
+                .cast
+                .master(link, self.from.cast.scope(actor))
+                .is_some_and(|master| asked.contains(&master) && self.counterpart(master).is_none())
+        };
+        for id in
+            self.from.channels().filter(|id| !copied.contains(id) && self.redirected.is_none())
+        {
             for link in self.from.channel(id).links.iter().filter(|link| is_new(link, id.0)) {
-                let Some(here) = self.counterpart(id).map(|here| self.to.channel(here)) else { continue };
-                let settings = here.name.place.statement().children().take_while(|line| !line.is("indexes") && !line.is("deltas")).last();
-                let dangling = here.links.iter().any(|known| known.channel.text == link.channel.text);
-                let Some(last) = settings.filter(|_| !dangling).map(|line| line.lines()) else { continue };
-                let indent = [indentation(self.to.text(), here.name.place.statement().lines().start), b"\t"].concat();
-                self.put(last.end..last.end, self.rewritten(link.lines.clone(), id.0, std::slice::from_ref(link), Vec::new(), &indent), draft);
-                draft.changes.push(format!("linked {} to {}", self.from.label(id), link.channel.text));
+                let Some(here) = self.counterpart(id).map(|here| self.to.channel(here)) else {
+                    continue;
+                };
+                let settings = here
+                    .name
+                    .place
+                    .statement()
+                    .children()
+                    .take_while(|line| !line.is("indexes") && !line.is("deltas"))
+                    .last();
+                let dangling =
+                    here.links.iter().any(|known| known.channel.text == link.channel.text);
+                let Some(last) = settings.filter(|_| !dangling).map(|line| line.lines()) else {
+                    continue;
+                };
+                let indent =
+                    [indentation(self.to.text(), here.name.place.statement().lines().start), b"\t"]
+                        .concat();
+                self.put(
+                    last.end..last.end,
+                    self.rewritten(
+                        link.lines.clone(),
+                        id.0,
+                        std::slice::from_ref(link),
+                        Vec::new(),
+                        &indent,
+                    ),
+                    draft,
+                );
+                draft.changes.push(format!(
+                    "linked {} to {}",
+                    self.from.label(id),
+                    link.channel.text
+                ));
             }
         }
     }

@@ -73,7 +73,11 @@ impl Pattern {
     /// Any text is a pattern.
     pub fn new(text: &str) -> Self {
         let (actor, channel) = text.split_once('/').unwrap_or(("*", text));
-        Self { text: text.into(), actor: WildMatch::new_case_insensitive(actor), channel: WildMatch::new_case_insensitive(channel) }
+        Self {
+            text: text.into(),
+            actor: WildMatch::new_case_insensitive(actor),
+            channel: WildMatch::new_case_insensitive(channel),
+        }
     }
 }
 
@@ -92,12 +96,22 @@ impl Editor {
     /// If it cannot be read, or its braces do not balance.
     pub fn open(path: &Path, library: &Library) -> Result<Self, Vec<Diagnostic>> {
         let mut report = Report::default();
-        let Ok(mut document) = Reader::read(path, library, false, &mut report) else { return Err(report.finish()) };
+        let Ok(mut document) = Reader::read(path, library, false, &mut report) else {
+            return Err(report.finish());
+        };
         let mut cast = Cast::default();
         cast.add(&mut document);
         // Half a link or weld cannot be told from the lines around it, so it cannot be edited safely.
-        let faults: Vec<_> = report.finish().into_iter().filter(|found| matches!(found.code, Code::Incomplete | Code::Limit)).collect();
-        if faults.is_empty() { Ok(Self { document, cast, library: library.clone() }) } else { Err(faults) }
+        let faults: Vec<_> = report
+            .finish()
+            .into_iter()
+            .filter(|found| matches!(found.code, Code::Incomplete | Code::Limit))
+            .collect();
+        if faults.is_empty() {
+            Ok(Self { document, cast, library: library.clone() })
+        } else {
+            Err(faults)
+        }
     }
 
     /// The file's text, after gzip.
@@ -119,8 +133,14 @@ impl Editor {
                 name: channel.name.text.clone(),
                 kind: channel.name.place.statement().keyword().escape_ascii().to_string(),
                 value: channel.value(),
-                deltas: channel.deltas.as_ref().map_or(0, |block| block.statement().children().filter(|line| line.is("d")).count()),
-                masters: channel.links.iter().map(|link| format!("{}/{}", link.actor.text, link.channel.text)).collect(),
+                deltas: channel.deltas.as_ref().map_or(0, |block| {
+                    block.statement().children().filter(|line| line.is("d")).count()
+                }),
+                masters: channel
+                    .links
+                    .iter()
+                    .map(|link| format!("{}/{}", link.actor.text, link.channel.text))
+                    .collect(),
             }
         };
         self.matching(pattern).map(info).collect()
@@ -138,7 +158,11 @@ impl Editor {
     }
 
     fn channels(&self) -> impl Iterator<Item = ChannelId> {
-        self.cast.actors.iter().enumerate().flat_map(|(actor, of)| (0..of.channels.len()).map(move |index| (actor, index)))
+        self.cast
+            .actors
+            .iter()
+            .enumerate()
+            .flat_map(|(actor, of)| (0..of.channels.len()).map(move |index| (actor, index)))
     }
 
     fn label(&self, id: ChannelId) -> String {
@@ -148,32 +172,61 @@ impl Editor {
     fn matching(&self, pattern: &Pattern) -> impl Iterator<Item = ChannelId> {
         self.channels().filter(|&id| {
             let actor = &self.cast.actors[id.0];
-            pattern.channel.matches(&self.channel(id).name.text) && (pattern.actor.matches(actor.base_name()) || pattern.actor.matches(&actor.name))
+            pattern.channel.matches(&self.channel(id).name.text)
+                && (pattern.actor.matches(actor.base_name()) || pattern.actor.matches(&actor.name))
         })
     }
 
     /// The channels that any of the patterns match. Each must match some.
-    fn select(&self, patterns: &[Pattern], report: &mut Report) -> Result<std::collections::BTreeSet<ChannelId>, Stopped> {
+    fn select(
+        &self,
+        patterns: &[Pattern],
+        report: &mut Report,
+    ) -> Result<std::collections::BTreeSet<ChannelId>, Stopped> {
         match patterns.iter().find(|pattern| self.matching(pattern).next().is_none()) {
-            Some(pattern) => Err(self.refuse(Code::NoMatch, format!("no channel matches `{}`", pattern.text), "`sinew edit list` shows the channels", report)),
+            Some(pattern) => Err(self.refuse(
+                Code::NoMatch,
+                format!("no channel matches `{}`", pattern.text),
+                "`sinew edit list` shows the channels",
+                report,
+            )),
             None => Ok(patterns.iter().flat_map(|pattern| self.matching(pattern)).collect()),
         }
     }
 
     fn refuse(&self, code: Code, message: String, hint: &str, report: &mut Report) -> Stopped {
-        report.push(Diagnostic::new(Severity::Error, code, &self.document.source.path, message, hint))
+        report.push(Diagnostic::new(
+            Severity::Error,
+            code,
+            &self.document.source.path,
+            message,
+            hint,
+        ))
     }
 
-    fn edit(&self, make: impl FnOnce(&mut Draft) -> Result<(), Stopped>) -> Result<Edited, Vec<Diagnostic>> {
+    fn edit(
+        &self,
+        make: impl FnOnce(&mut Draft) -> Result<(), Stopped>,
+    ) -> Result<Edited, Vec<Diagnostic>> {
         let mut draft = Draft::default();
         if make(&mut draft).is_err() {
             return Err(draft.report.finish());
         }
         let text = draft.edits.apply(self.text());
         if let Some(problem) = Tree::parse(&text).problems().first() {
-            self.refuse(Code::UnbalancedBrace, format!("the edit would leave a file that does not parse: {problem}"), "put each brace on a line of its own first", &mut draft.report);
+            self.refuse(
+                Code::UnbalancedBrace,
+                format!("the edit would leave a file that does not parse: {problem}"),
+                "put each brace on a line of its own first",
+                &mut draft.report,
+            );
             return Err(draft.report.finish());
         }
-        Ok(Edited { text, changes: draft.changes, warnings: draft.report.finish(), compressed: self.document.source.compressed })
+        Ok(Edited {
+            text,
+            changes: draft.changes,
+            warnings: draft.report.finish(),
+            compressed: self.document.source.compressed,
+        })
     }
 }

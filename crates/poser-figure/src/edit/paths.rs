@@ -15,18 +15,49 @@ impl Editor {
         self.edit(|draft| {
             for (name, _) in &self.document.paths {
                 let new = self.portable(name);
-                let encoded = new.as_ref().map(|new| name.place.source.encoding.encode(new)).filter(|(.., lossy)| !lossy);
+                let encoded = new
+                    .as_ref()
+                    .map(|new| name.place.source.encoding.encode(new))
+                    .filter(|(.., lossy)| !lossy);
                 // A name that did not decode is spelled with `%`, and would be written back wrongly.
-                let decoded = crate::source::decode(&self.text()[name.span()], name.place.source.encoding).1;
+                let decoded =
+                    crate::source::decode(&self.text()[name.span()], name.place.source.encoding).1;
                 let (Some(new), Some((bytes, ..)), true) = (&new, encoded, decoded) else {
-                    let (code, hint) = if decoded { (Code::OutsideRuntime, "move the file into a Runtime, and name that with --runtime") } else { (Code::Encoding, "give its code page with --encoding") };
-                    draft.report.add_span(Severity::Warning, code, &name.place.source, name.span(), "this path is left as it is", hint);
+                    let (code, hint) = if decoded {
+                        (
+                            Code::OutsideRuntime,
+                            "move the file into a Runtime, and name that with --runtime",
+                        )
+                    } else {
+                        (Code::Encoding, "give its code page with --encoding")
+                    };
+                    draft.report.add_span(
+                        Severity::Warning,
+                        code,
+                        &name.place.source,
+                        name.span(),
+                        "this path is left as it is",
+                        hint,
+                    );
                     continue;
                 };
                 if *new != name.text {
-                    let quote = if self.text()[name.span()].starts_with(b"\"") || new.contains(' ') { b"\"".as_slice() } else { b"" };
-                    let end = if self.text()[name.span()].starts_with(b"\"") { self.text()[name.span()].iter().skip(1).position(|&byte| byte == b'"') } else { None };
-                    draft.edits.replace(name.span().start..end.map_or(name.span().end, |at| name.span().start + at + 2), [quote, &bytes, quote].concat());
+                    let quote = if self.text()[name.span()].starts_with(b"\"") || new.contains(' ')
+                    {
+                        b"\"".as_slice()
+                    } else {
+                        b""
+                    };
+                    let end = if self.text()[name.span()].starts_with(b"\"") {
+                        self.text()[name.span()].iter().skip(1).position(|&byte| byte == b'"')
+                    } else {
+                        None
+                    };
+                    draft.edits.replace(
+                        name.span().start
+                            ..end.map_or(name.span().end, |at| name.span().start + at + 2),
+                        [quote, &bytes, quote].concat(),
+                    );
                     draft.changes.push(format!("{} is now {new}", name.text));
                 }
             }
@@ -36,14 +67,26 @@ impl Editor {
 
     fn portable(&self, name: &Name) -> Option<String> {
         let (written, finder) = (PoserPath::new(&name.text), &self.document.finder);
-        let as_written = || Some(written.parts[written.inside?..].iter().map(|&part| part.to_owned()).collect());
-        let mut parts: Vec<String> = finder.locate(name).ok().and_then(|found| finder.within_runtime(&found.path)).or_else(as_written)?;
+        let as_written =
+            || Some(written.parts[written.inside?..].iter().map(|&part| part.to_owned()).collect());
+        let mut parts: Vec<String> = finder
+            .locate(name)
+            .ok()
+            .and_then(|found| finder.within_runtime(&found.path))
+            .or_else(as_written)?;
         // Poser finds a gzip twin by itself, so the name keeps its own extension.
         let (file, asked) = (parts.last_mut()?, written.parts.last()?);
-        if let (Some((stem, _)), Some((_, extension)), false) = (file.rsplit_once('.'), asked.rsplit_once('.'), file.to_lowercase() == asked.to_lowercase()) {
+        if let (Some((stem, _)), Some((_, extension)), false) = (
+            file.rsplit_once('.'),
+            asked.rsplit_once('.'),
+            file.to_lowercase() == asked.to_lowercase(),
+        ) {
             *file = format!("{stem}.{extension}");
         }
-        let is_plain = |part: &String| part != ".." && !part.contains(|letter: char| letter.is_control() || "\":\\".contains(letter));
+        let is_plain = |part: &String| {
+            part != ".."
+                && !part.contains(|letter: char| letter.is_control() || "\":\\".contains(letter))
+        };
         parts.iter().all(is_plain).then(|| format!(":Runtime:{}", parts.join(":")))
     }
 }

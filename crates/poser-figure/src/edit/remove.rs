@@ -14,7 +14,11 @@ impl Editor {
     ///
     /// # Errors
     /// If a pattern matches nothing.
-    pub fn remove(&self, patterns: &[Pattern], empty_morphs: bool) -> Result<Edited, Vec<Diagnostic>> {
+    pub fn remove(
+        &self,
+        patterns: &[Pattern],
+        empty_morphs: bool,
+    ) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
             let mut gone = self.select(patterns, &mut draft.report)?;
             if empty_morphs {
@@ -30,17 +34,22 @@ impl Editor {
     }
 
     pub(super) fn masters(&self, id: ChannelId) -> impl Iterator<Item = ChannelId> {
-        self.channel(id).links.iter().filter_map(move |link| self.cast.master(link, self.cast.scope(id.0)))
+        self.channel(id)
+            .links
+            .iter()
+            .filter_map(move |link| self.cast.master(link, self.cast.scope(id.0)))
     }
 
     fn idle_morphs(&self, gone: &BTreeSet<ChannelId>) -> BTreeSet<ChannelId> {
         let is_empty = |&id: &ChannelId| {
             let channel = self.channel(id);
-            let elsewhere = channel.binary || channel.name.place.statement().child("readScript").is_some();
+            let elsewhere =
+                channel.binary || channel.name.place.statement().child("readScript").is_some();
             channel.kind == ChannelKind::Morph && !channel.has_deltas() && !elsewhere
         };
         let mut idle: BTreeSet<_> = self.channels().filter(is_empty).collect();
-        let mut staying: Vec<_> = self.channels().filter(|id| !idle.contains(id) && !gone.contains(id)).collect();
+        let mut staying: Vec<_> =
+            self.channels().filter(|id| !idle.contains(id) && !gone.contains(id)).collect();
         while let Some(id) = staying.pop() {
             staying.extend(self.masters(id).filter(|master| idle.remove(master)));
         }
@@ -50,25 +59,48 @@ impl Editor {
     fn remove_references(&self, gone: &BTreeSet<ChannelId>, draft: &mut Draft) {
         let cast = &self.cast;
         for id in self.channels().filter(|id| !gone.contains(id)) {
-            for link in self.channel(id).links.iter().filter(|link| cast.master(link, cast.scope(id.0)).is_some_and(|master| gone.contains(&master))) {
+            for link in self.channel(id).links.iter().filter(|link| {
+                cast.master(link, cast.scope(id.0)).is_some_and(|master| gone.contains(&master))
+            }) {
                 draft.edits.replace(link.lines.clone(), "");
-                draft.changes.push(format!("unlinked {} from {}", self.label(id), link.channel.text));
+                draft.changes.push(format!(
+                    "unlinked {} from {}",
+                    self.label(id),
+                    link.channel.text
+                ));
             }
         }
-        let is_gone = |actor: usize, name: &str| cast.actors[actor].channel(name).is_some_and(|index| gone.contains(&(actor, index)));
-        for (actor, list) in cast.actors.iter().enumerate().filter_map(|(actor, of)| Some((actor, of.channel_list.as_ref()?))) {
+        let is_gone = |actor: usize, name: &str| {
+            cast.actors[actor].channel(name).is_some_and(|index| gone.contains(&(actor, index)))
+        };
+        for (actor, list) in cast
+            .actors
+            .iter()
+            .enumerate()
+            .filter_map(|(actor, of)| Some((actor, of.channel_list.as_ref()?)))
+        {
             let mut pending = Vec::from_iter(list.statement().child("groups"));
             while let Some(entry) = pending.pop() {
                 pending.extend(entry.children());
-                if entry.is("parmNode") && is_gone(actor, &decode(entry.rest(), list.source.encoding).0) {
+                if entry.is("parmNode")
+                    && is_gone(actor, &decode(entry.rest(), list.source.encoding).0)
+                {
                     draft.edits.replace(entry.lines(), "");
                 }
             }
         }
         for (index, figure) in cast.figures.iter().enumerate() {
-            let names_one = |pair: &[crate::source::Name]| cast.find(&pair[0].text, cast.figure_scope(index)).is_some_and(|actor| is_gone(actor, &pair[1].text));
-            for [first, .., last] in figure.linked.iter().filter(|names| names.chunks(2).any(names_one)) {
-                draft.edits.replace(first.place.statement().lines().start..last.place.statement().lines().end, "");
+            let names_one = |pair: &[crate::source::Name]| {
+                cast.find(&pair[0].text, cast.figure_scope(index))
+                    .is_some_and(|actor| is_gone(actor, &pair[1].text))
+            };
+            for [first, .., last] in
+                figure.linked.iter().filter(|names| names.chunks(2).any(names_one))
+            {
+                draft.edits.replace(
+                    first.place.statement().lines().start..last.place.statement().lines().end,
+                    "",
+                );
             }
         }
     }

@@ -19,7 +19,11 @@ pub(super) struct Buffer {
 }
 
 fn bounds<const N: usize>(rows: impl Iterator<Item = [f32; N]> + Clone) -> [Vec<f64>; 2] {
-    [f32::min, f32::max].map(|pick| (0..N).map(|at| rows.clone().map(|row| row[at]).reduce(pick).unwrap_or(0.0).into()).collect())
+    [f32::min, f32::max].map(|pick| {
+        (0..N)
+            .map(|at| rows.clone().map(|row| row[at]).reduce(pick).unwrap_or(0.0).into())
+            .collect()
+    })
 }
 
 impl Buffer {
@@ -41,26 +45,38 @@ impl Buffer {
         self.accessors.len() - 1
     }
 
-    pub fn floats<const N: usize>(&mut self, kind: &str, rows: &[[f32; N]], target: Option<u32>) -> usize {
+    pub fn floats<const N: usize>(
+        &mut self,
+        kind: &str,
+        rows: &[[f32; N]],
+        target: Option<u32>,
+    ) -> usize {
         let view = self.float_view(rows, target);
         self.accessor(json!({ "bufferView": view, "componentType": FLOAT, "type": kind, "count": rows.len() }))
     }
 
     /// With the `min` and `max` that positions and times must have.
-    pub fn bounded<const N: usize>(&mut self, kind: &str, rows: &[[f32; N]], target: Option<u32>) -> usize {
+    pub fn bounded<const N: usize>(
+        &mut self,
+        kind: &str,
+        rows: &[[f32; N]],
+        target: Option<u32>,
+    ) -> usize {
         let (index, [min, max]) = (self.floats(kind, rows, target), bounds(rows.iter().copied()));
         (self.accessors[index]["min"], self.accessors[index]["max"]) = (min.into(), max.into());
         index
     }
 
     pub fn shorts<const N: usize>(&mut self, kind: &str, rows: &[[u16; N]], target: u32) -> usize {
-        let view = self.view(rows.as_flattened().iter().flat_map(|number| number.to_le_bytes()), Some(target));
+        let view = self
+            .view(rows.as_flattened().iter().flat_map(|number| number.to_le_bytes()), Some(target));
         self.accessor(json!({ "bufferView": view, "componentType": UNSIGNED_SHORT, "type": kind, "count": rows.len() }))
     }
 
     /// `count` vectors, all zero but the ones at `indices`, which rise.
     pub fn sparse(&mut self, count: usize, indices: &[u32], values: &[[f32; 3]]) -> usize {
-        let [min, max] = bounds(values.iter().copied().chain((values.len() < count).then_some([0.0; 3])));
+        let [min, max] =
+            bounds(values.iter().copied().chain((values.len() < count).then_some([0.0; 3])));
         let sparse = (!values.is_empty()).then(|| {
             let (places, view) = (self.view(indices.iter().flat_map(|index| index.to_le_bytes()), None), self.float_view(values, None));
             json!({ "count": values.len(), "indices": { "bufferView": places, "componentType": UNSIGNED_INT }, "values": { "bufferView": view } })
@@ -72,12 +88,18 @@ impl Buffer {
         if self.not_finite {
             return Err(Error::NotFinite);
         }
-        (root["accessors"], root["bufferViews"], root["buffers"]) = (self.accessors.into(), self.views.into(), json!([{ "byteLength": self.bytes.len() }]));
+        (root["accessors"], root["bufferViews"], root["buffers"]) =
+            (self.accessors.into(), self.views.into(), json!([{ "byteLength": self.bytes.len() }]));
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
         let json = root.to_string().into_bytes();
         let length = 28 + json.len().next_multiple_of(4) + self.bytes.len();
-        let length = u32::try_from(length).map_err(|_| Error::Limit("a .glb file has a limit of 4 GiB".into()))?;
-        let file = gltf::Glb { header: gltf::binary::Header { length, ..header }, json: json.into(), bin: Some(self.bytes.into()) };
+        let length = u32::try_from(length)
+            .map_err(|_| Error::Limit("a .glb file has a limit of 4 GiB".into()))?;
+        let file = gltf::Glb {
+            header: gltf::binary::Header { length, ..header },
+            json: json.into(),
+            bin: Some(self.bytes.into()),
+        };
         file.to_vec().map_err(|error| Error::Unreadable(error.to_string()))
     }
 }

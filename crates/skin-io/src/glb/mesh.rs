@@ -13,20 +13,32 @@ use super::{INFLUENCES, Options, without_empty};
 const MOST_TRIANGLES: usize = u16::MAX as usize / 3;
 
 /// `joints` lists the nodes as the glTF skin does. Returns the skin's vertex for each of the file's.
-pub(super) fn build(skin: &Skin, scale: f32, joints: &[usize], options: &Options, buffer: &mut Buffer) -> (Value, Vec<u32>) {
+pub(super) fn build(
+    skin: &Skin,
+    scale: f32,
+    joints: &[usize],
+    options: &Options,
+    buffer: &mut Buffer,
+) -> (Value, Vec<u32>) {
     let rest = Player::new(skin).play(&skin.rest());
     let mut joint_of = vec![0; joints.len()];
     joints.iter().zip(0..=u16::MAX).for_each(|(&node, joint)| joint_of[node] = joint);
     let weights: Vec<_> = skin.weights().map(|nodes| influences(nodes, &joint_of)).collect();
     let mut offsets = vec![Vec::new(); skin.mesh.vertex_count];
     for (index, target) in skin.targets.iter().enumerate() {
-        target.offsets.iter().for_each(|&(vertex, offset)| offsets[vertex as usize].push((index, offset * scale)));
+        target
+            .offsets
+            .iter()
+            .for_each(|&(vertex, offset)| offsets[vertex as usize].push((index, offset * scale)));
     }
     let mut triangles: Vec<&Triangle> = skin.mesh.triangles.iter().collect();
     triangles.sort_by_key(|triangle| triangle.material);
 
     let (mut primitives, mut all_vertices) = (Vec::new(), Vec::new());
-    for triangles in triangles.chunk_by(|a, b| a.material == b.material).flat_map(|like| like.chunks(MOST_TRIANGLES)) {
+    for triangles in triangles
+        .chunk_by(|a, b| a.material == b.material)
+        .flat_map(|like| like.chunks(MOST_TRIANGLES))
+    {
         let (mut vertices, mut uvs, mut known) = (Vec::new(), Vec::new(), HashMap::new());
         let mut index = |(vertex, uv): (u32, u32)| {
             let uv = skin.mesh.uvs[uv as usize];
@@ -36,9 +48,16 @@ pub(super) fn build(skin: &Skin, scale: f32, joints: &[usize], options: &Options
                 vertices.len() as u16 - 1
             })]
         };
-        let indices: Vec<_> = triangles.iter().flat_map(|triangle| triangle.vertices.into_iter().zip(triangle.uvs)).map(&mut index).collect();
-        let vectors = |of: &dyn Fn(usize) -> Vec3| vertices.iter().map(|&vertex| of(vertex).to_array()).collect::<Vec<_>>();
-        let (own_joints, own_weights): (Vec<_>, Vec<_>) = vertices.iter().map(|&vertex| weights[vertex]).unzip();
+        let indices: Vec<_> = triangles
+            .iter()
+            .flat_map(|triangle| triangle.vertices.into_iter().zip(triangle.uvs))
+            .map(&mut index)
+            .collect();
+        let vectors = |of: &dyn Fn(usize) -> Vec3| {
+            vertices.iter().map(|&vertex| of(vertex).to_array()).collect::<Vec<_>>()
+        };
+        let (own_joints, own_weights): (Vec<_>, Vec<_>) =
+            vertices.iter().map(|&vertex| weights[vertex]).unzip();
         let attributes = json!({
             "POSITION": buffer.bounded("VEC3", &vectors(&|vertex| rest.positions[vertex] * scale), Some(VERTICES)),
             "NORMAL": buffer.floats("VEC3", &vectors(&|vertex| rest.normals[vertex].normalize_or(Vec3::Y)), Some(VERTICES)),
@@ -46,32 +65,56 @@ pub(super) fn build(skin: &Skin, scale: f32, joints: &[usize], options: &Options
             "JOINTS_0": buffer.shorts("VEC4", &own_joints, VERTICES),
             "WEIGHTS_0": buffer.floats("VEC4", &own_weights, Some(VERTICES)),
         });
-        let targets = targets(skin.targets.len(), vertices.iter().map(|&vertex| &offsets[vertex][..]), buffer);
+        let targets = targets(
+            skin.targets.len(),
+            vertices.iter().map(|&vertex| &offsets[vertex][..]),
+            buffer,
+        );
         let indices = buffer.shorts("SCALAR", &indices, INDICES);
         primitives.push(without_empty(json!({ "attributes": attributes, "indices": indices, "material": triangles[0].material, "targets": targets })));
         all_vertices.extend(vertices.iter().map(|&vertex| vertex as u32));
     }
     let names: Vec<_> = skin.targets.iter().map(|target| &target.name).collect();
     let extras = (!names.is_empty()).then(|| json!({ "targetNames": names }));
-    (without_empty(json!({ "name": options.name, "primitives": primitives, "weights": vec![0; names.len()], "extras": extras })), all_vertices)
+    (
+        without_empty(
+            json!({ "name": options.name, "primitives": primitives, "weights": vec![0; names.len()], "extras": extras }),
+        ),
+        all_vertices,
+    )
 }
 
 /// The heaviest first, each joint once, summing to 1.
-fn influences(mut nodes: Vec<(u32, f32)>, joint_of: &[u16]) -> ([u16; INFLUENCES], [f32; INFLUENCES]) {
+fn influences(
+    mut nodes: Vec<(u32, f32)>,
+    joint_of: &[u16],
+) -> ([u16; INFLUENCES], [f32; INFLUENCES]) {
     nodes.sort_by_key(|&(node, _)| node);
-    let mut nodes: Vec<(u32, f32)> = nodes.chunk_by(|a, b| a.0 == b.0).map(|same| (same[0].0, same.iter().map(|each| each.1).sum())).collect();
+    let mut nodes: Vec<(u32, f32)> = nodes
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|same| (same[0].0, same.iter().map(|each| each.1).sum()))
+        .collect();
     nodes.sort_by(|a, b| b.1.total_cmp(&a.1));
     nodes.truncate(INFLUENCES);
     nodes.retain(|&(_, weight)| weight > 1e-6);
     let total: f32 = nodes.iter().map(|&(_, weight)| weight).sum();
-    let each: [_; INFLUENCES] = std::array::from_fn(|at| nodes.get(at).map_or((0, 0.0), |&(node, weight)| (joint_of[node as usize], weight / total)));
+    let each: [_; INFLUENCES] = std::array::from_fn(|at| {
+        nodes.get(at).map_or((0, 0.0), |&(node, weight)| (joint_of[node as usize], weight / total))
+    });
     (each.map(|each| each.0), each.map(|each| each.1))
 }
 
 /// Every primitive must list every target. Those that leave it alone share one empty accessor.
-fn targets<'a>(count: usize, offsets: impl ExactSizeIterator<Item = &'a [(usize, Vec3)]>, buffer: &mut Buffer) -> Vec<Value> {
+fn targets<'a>(
+    count: usize,
+    offsets: impl ExactSizeIterator<Item = &'a [(usize, Vec3)]>,
+    buffer: &mut Buffer,
+) -> Vec<Value> {
     let (vertex_count, mut moved) = (offsets.len(), vec![(Vec::new(), Vec::new()); count]);
-    for (vertex, &(target, offset)) in (0..).zip(offsets).flat_map(|(vertex, offsets)| offsets.iter().map(move |offset| (vertex, offset))) {
+    for (vertex, &(target, offset)) in (0..)
+        .zip(offsets)
+        .flat_map(|(vertex, offsets)| offsets.iter().map(move |offset| (vertex, offset)))
+    {
         moved[target].0.push(vertex);
         moved[target].1.push(offset.to_array());
     }

@@ -62,30 +62,47 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     let scale = skin.metres_per_unit * options.units_per_metre;
     let mut buffer = Buffer::default();
     let mut children = vec![Vec::new(); skin.nodes.len() + 1];
-    skin.nodes.iter().enumerate().for_each(|(index, node)| children[node.parent.map_or(skin.nodes.len(), |parent| parent as usize)].push(index));
+    skin.nodes.iter().enumerate().for_each(|(index, node)| {
+        children[node.parent.map_or(skin.nodes.len(), |parent| parent as usize)].push(index)
+    });
     let node = |(node, children): (&skinning::Node, &Vec<usize>)| {
         let Transform { translation, rotation, scale: size } = node.rest;
-        let (translation, rotation) = ((translation * scale).to_array(), rotation.normalize().to_array());
-        without_empty(json!({ "name": node.name, "translation": translation, "rotation": rotation, "scale": size.to_array(), "children": children }))
+        let (translation, rotation) =
+            ((translation * scale).to_array(), rotation.normalize().to_array());
+        without_empty(
+            json!({ "name": node.name, "translation": translation, "rotation": rotation, "scale": size.to_array(), "children": children }),
+        )
     };
     let mut nodes: Vec<_> = skin.nodes.iter().zip(&children).map(node).collect();
     let (skeleton, surface) = (nodes.len(), nodes.len() + 1);
-    nodes.push(json!({ "name": format!("{} skeleton", options.name), "children": children[skeleton] }));
+    nodes.push(
+        json!({ "name": format!("{} skeleton", options.name), "children": children[skeleton] }),
+    );
     nodes.push(json!({ "name": format!("{} mesh", options.name), "mesh": 0, "skin": 0 }));
 
     // Depth first, which tiny3d's importer counts on.
-    let (mut joints, mut pending) = (Vec::new(), Vec::from_iter(children[skeleton].iter().rev().copied()));
+    let (mut joints, mut pending) =
+        (Vec::new(), Vec::from_iter(children[skeleton].iter().rev().copied()));
     while let Some(node) = pending.pop() {
         joints.push(node);
         pending.extend(children[node].iter().rev());
     }
     let world = skin.world(&skin.rest());
-    let unbind = |&node: &usize| Mat4::from(Affine3A { translation: world[node].translation * scale, ..world[node] }.inverse()).to_cols_array();
+    let unbind = |&node: &usize| {
+        Mat4::from(
+            Affine3A { translation: world[node].translation * scale, ..world[node] }.inverse(),
+        )
+        .to_cols_array()
+    };
     let inverse_binds = buffer.floats("MAT4", &joints.iter().map(unbind).collect::<Vec<_>>(), None);
 
     let (mesh, vertices) = mesh::build(skin, scale, &joints, options, &mut buffer);
     let looks = materials::build(&skin.mesh, options, &mut buffer);
-    let animations: Vec<_> = skin.clips.iter().map(|clip| animation::build(skin, clip, scale, surface, &mut buffer)).collect();
+    let animations: Vec<_> = skin
+        .clips
+        .iter()
+        .map(|clip| animation::build(skin, clip, scale, surface, &mut buffer))
+        .collect();
     let root = json!({
         "asset": { "version": "2.0", "generator": "sinew" },
         "scene": 0,
@@ -103,6 +120,10 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
 
 /// glTF forbids empty arrays.
 fn without_empty(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())));
+    object.as_object_mut().into_iter().for_each(|fields| {
+        fields.retain(|_, value| {
+            !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
+        })
+    });
     object
 }

@@ -18,19 +18,39 @@ fn block(tag: &[u8; 4], words: impl IntoIterator<Item = u32>) -> Vec<u8> {
 }
 
 fn words(tag: &[u8; 4], block: &[u8]) -> Option<Vec<u32>> {
-    Some(block.strip_prefix(tag)?.as_chunks().0.iter().map(|&word| u32::from_be_bytes(word)).collect())
+    Some(
+        block
+            .strip_prefix(tag)?
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| u32::from_be_bytes(word))
+            .collect(),
+    )
 }
 
 /// For an Obj whose animation does not start at rest.
 pub(super) fn write_rest(rest: Transform) -> Vec<u8> {
-    block(REST, [&rest.translation.to_array()[..], &rest.rotation.to_array(), &rest.scale.to_array()].concat().into_iter().map(f32::to_bits))
+    block(
+        REST,
+        [&rest.translation.to_array()[..], &rest.rotation.to_array(), &rest.scale.to_array()]
+            .concat()
+            .into_iter()
+            .map(f32::to_bits),
+    )
 }
 
 pub(super) fn read_rest(block: &[u8]) -> Option<Transform> {
     let numbers: Vec<_> = words(REST, block)?.into_iter().map(f32::from_bits).collect();
-    let numbers = numbers.get(..10).filter(|numbers| numbers.iter().all(|number| number.is_finite()))?;
-    let rotation = Some(Quat::from_slice(&numbers[3..])).filter(|rotation| rotation.is_normalized())?;
-    Some(Transform { translation: Vec3::from_slice(numbers), rotation, scale: Vec3::from_slice(&numbers[7..]) })
+    let numbers =
+        numbers.get(..10).filter(|numbers| numbers.iter().all(|number| number.is_finite()))?;
+    let rotation =
+        Some(Quat::from_slice(&numbers[3..])).filter(|rotation| rotation.is_normalized())?;
+    Some(Transform {
+        translation: Vec3::from_slice(numbers),
+        rotation,
+        scale: Vec3::from_slice(&numbers[7..]),
+    })
 }
 
 /// For the Scene.
@@ -42,7 +62,12 @@ pub(super) fn write_clips(units_per_metre: f32, clips: &[ClipNote]) -> Vec<u8> {
 pub(super) fn read_clips(block: &[u8]) -> Option<(f32, Vec<ClipNote>)> {
     let words = words(CLIPS, block)?;
     let ([units, count], rest) = words.split_first_chunk()?;
-    let clips = rest.as_chunks().0.get(..*count as usize)?.iter().map(|&[name_index, frames, rate]| ClipNote { name_index, frames, rate: f32::from_bits(rate) });
+    let clips =
+        rest.as_chunks().0.get(..*count as usize)?.iter().map(|&[name_index, frames, rate]| {
+            ClipNote { name_index, frames, rate: f32::from_bits(rate) }
+        });
     let (units, clips) = (f32::from_bits(*units), clips.collect::<Vec<_>>());
-    ((1e-6..1e9).contains(&units) && clips.iter().all(|clip| clip.frames > 0 && (1e-3..1e6).contains(&clip.rate))).then_some((units, clips))
+    ((1e-6..1e9).contains(&units)
+        && clips.iter().all(|clip| clip.frames > 0 && (1e-3..1e6).contains(&clip.rate)))
+    .then_some((units, clips))
 }

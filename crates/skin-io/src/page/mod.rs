@@ -55,23 +55,45 @@ impl<'a> Page<'a> {
         let mut numbers = Numbers::default();
         let description = self.describe(&mut numbers).to_string();
         let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::default());
-        let planes = (0..4).flat_map(|plane| numbers.0.iter().map(move |number| number.to_le_bytes()[plane]));
-        let data: Vec<u8> = (description.len() as u32).to_le_bytes().into_iter().chain(description.bytes()).chain(planes).collect();
-        let packed = packer.write_all(&data).and_then(|()| packer.finish()).expect("writing to memory cannot fail");
-        let script = [include_str!("model.js"), include_str!("draw.js"), include_str!("controls.js")].concat();
-        include_str!("page.html").replace("/*script*/", &script).replace("/*data*/", &BASE64_STANDARD.encode(packed))
+        let planes = (0..4)
+            .flat_map(|plane| numbers.0.iter().map(move |number| number.to_le_bytes()[plane]));
+        let data: Vec<u8> = (description.len() as u32)
+            .to_le_bytes()
+            .into_iter()
+            .chain(description.bytes())
+            .chain(planes)
+            .collect();
+        let packed = packer
+            .write_all(&data)
+            .and_then(|()| packer.finish())
+            .expect("writing to memory cannot fail");
+        let script =
+            [include_str!("model.js"), include_str!("draw.js"), include_str!("controls.js")]
+                .concat();
+        include_str!("page.html")
+            .replace("/*script*/", &script)
+            .replace("/*data*/", &BASE64_STANDARD.encode(packed))
     }
 
     /// Lengths are in metres.
     fn describe(&self, numbers: &mut Numbers) -> Value {
         let (skin, rest) = (self.skin, self.skin.rest());
         let [low, high] = skin.mesh.bounds(&Player::new(skin).play(&rest).positions);
-        let (scale, fine) = (skin.metres_per_unit, 15 - (low.distance(high) * skin.metres_per_unit).max(1e-6).log2().ceil() as i32);
+        let (scale, fine) = (
+            skin.metres_per_unit,
+            15 - (low.distance(high) * skin.metres_per_unit).max(1e-6).log2().ceil() as i32,
+        );
         let mut part = |part: &Part| {
             let shape = |shape: &&Shape| json!({ "positions": numbers.vectors(fine, &shape.positions, scale), "normals": numbers.vectors(7, &shape.normals, 1.0) });
             let shapes: Vec<_> = part.shapes().iter().map(shape).collect();
             let (kind, weights) = match part {
-                Part::Weighted(influences) => (1, influences.iter().map(|influence| numbers.add(24, influence.weights.iter().copied())).collect()),
+                Part::Weighted(influences) => (
+                    1,
+                    influences
+                        .iter()
+                        .map(|influence| numbers.add(24, influence.weights.iter().copied()))
+                        .collect(),
+                ),
                 _ => (2 * usize::from(matches!(part, Part::Morph(..))), Vec::new()),
             };
             json!({ "kind": kind, "count": part.vertex_count(), "nodes": part.nodes(), "shapes": shapes, "weights": weights })
@@ -79,20 +101,51 @@ impl<'a> Page<'a> {
         let parts: Vec<_> = skin.parts.iter().map(&mut part).collect();
         let mut frames = |frames: &[Keyframe]| {
             let places = frames.iter().flat_map(|frame| &frame.nodes);
-            numbers.add(22, places.flat_map(|place| [&(place.translation * scale).to_array()[..], &place.rotation.to_array(), &place.scale.to_array()].concat()))
+            numbers.add(
+                22,
+                places.flat_map(|place| {
+                    [
+                        &(place.translation * scale).to_array()[..],
+                        &place.rotation.to_array(),
+                        &place.scale.to_array(),
+                    ]
+                    .concat()
+                }),
+            )
         };
         let mut clips: Vec<_> = skin.clips.iter().map(|clip| json!({ "name": clip.name, "rate": clip.rate, "count": clip.frames.len(), "frames": frames(&clip.frames) })).collect();
-        clips.push(json!({ "name": "Rest shape", "rate": 30, "count": 1, "frames": frames(&[rest]) }));
+        clips.push(
+            json!({ "name": "Rest shape", "rate": 30, "count": 1, "frames": frames(&[rest]) }),
+        );
         self.add_originals(&mut clips, fine - 2, numbers);
 
         let (textures, places) = distinct(&skin.mesh.materials);
-        let mut materials: Vec<_> = skin.mesh.materials.iter().zip(places).zip(0..).filter(|((material, _), _)| material.is_visible()).collect();
+        let mut materials: Vec<_> = skin
+            .mesh
+            .materials
+            .iter()
+            .zip(places)
+            .zip(0..)
+            .filter(|((material, _), _)| material.is_visible())
+            .collect();
         materials.sort_by_cached_key(|((material, _), _)| Coverage::of(material));
         let mut corners = vec![Vec::new(); skin.mesh.materials.len()];
-        skin.mesh.triangles.iter().for_each(|triangle| corners[triangle.material as usize].extend(triangle.vertices.into_iter().zip(triangle.uvs)));
-        let material = |((material, texture), index): ((&skinning::Material, Option<usize>), usize)| {
-            let uvs = corners[index].iter().filter(|_| texture.is_some()).flat_map(|&(_, uv)| skin.mesh.uvs[uv as usize].to_array());
-            let (uvs, vertices) = (numbers.add(12, uvs), numbers.add(0, corners[index].iter().map(|&(vertex, _)| vertex as f32)));
+        skin.mesh.triangles.iter().for_each(|triangle| {
+            corners[triangle.material as usize]
+                .extend(triangle.vertices.into_iter().zip(triangle.uvs))
+        });
+        let material = |((material, texture), index): (
+            (&skinning::Material, Option<usize>),
+            usize,
+        )| {
+            let uvs = corners[index]
+                .iter()
+                .filter(|_| texture.is_some())
+                .flat_map(|&(_, uv)| skin.mesh.uvs[uv as usize].to_array());
+            let (uvs, vertices) = (
+                numbers.add(12, uvs),
+                numbers.add(0, corners[index].iter().map(|&(vertex, _)| vertex as f32)),
+            );
             json!({ "color": material.color, "opacity": material.opacity, "texture": texture, "vertices": vertices, "uvs": uvs })
         };
         json!({
@@ -111,15 +164,23 @@ impl<'a> Page<'a> {
     /// Gives each clip the offsets from the skin to the original, at some frames from its first to its last.
     fn add_originals(&self, clips: &mut [Value], bits: i32, numbers: &mut Numbers) {
         let (skin, player) = (self.skin, Player::new(self.skin));
-        let stride = (skin.timeline().count() * skin.mesh.vertex_count).div_ceil(ORIGINAL_VERTICES).max(1);
+        let stride =
+            (skin.timeline().count() * skin.mesh.vertex_count).div_ceil(ORIGINAL_VERTICES).max(1);
         let Some(original) = self.original else { return };
         let mut first = 0;
         for (clip, described) in skin.clips.iter().zip(&mut *clips) {
             let sample = |frame: usize| {
-                let offsets: Vec<_> = original(first + frame).into_iter().zip(player.play(&clip.frames[frame]).positions).map(|(wanted, found)| wanted - found).collect();
+                let offsets: Vec<_> = original(first + frame)
+                    .into_iter()
+                    .zip(player.play(&clip.frames[frame]).positions)
+                    .map(|(wanted, found)| wanted - found)
+                    .collect();
                 json!({ "frame": frame, "offsets": numbers.vectors(bits, &offsets, skin.metres_per_unit) })
             };
-            described["originals"] = (0..clip.frames.len()).filter(|frame| frame % stride == 0 || frame + 1 == clip.frames.len()).map(sample).collect();
+            described["originals"] = (0..clip.frames.len())
+                .filter(|frame| frame % stride == 0 || frame + 1 == clip.frames.len())
+                .map(sample)
+                .collect();
             first += clip.frames.len();
         }
         clips.last_mut().into_iter().for_each(|rest| rest["originals"] = json!([]));

@@ -9,8 +9,8 @@ use image::{Rgba, RgbaImage, imageops};
 use rayon::prelude::*;
 use skinning::{Mesh, Texture};
 
-pub use paint::{Legend, Paint};
 pub(crate) use paint::{HEAT, PART_KINDS};
+pub use paint::{Legend, Paint};
 
 const BACKGROUND: [u8; 3] = [244, 243, 240];
 const LABEL_HEIGHT: u32 = 24;
@@ -60,27 +60,39 @@ pub fn render(panels: &[Panel], options: &Options) -> Vec<u8> {
     let columns = options.columns.max(1) as u32;
     let rows = (panels.len() as u32).div_ceil(columns).max(1);
     let legend_height = if options.legend.is_some() { LEGEND_HEIGHT } else { 0 };
-    let label_height = if panels.iter().any(|panel| !panel.label.is_empty()) { LABEL_HEIGHT } else { 0 };
+    let label_height =
+        if panels.iter().any(|panel| !panel.label.is_empty()) { LABEL_HEIGHT } else { 0 };
     let cell = [width / columns, height.saturating_sub(legend_height) / rows];
     let room = [cell[0].max(1), cell[1].saturating_sub(label_height).max(1)];
 
-    let turn = Mat3::from_rotation_x(options.view_deg[1].to_radians()) * Mat3::from_rotation_y(-options.view_deg[0].to_radians());
+    let turn = Mat3::from_rotation_x(options.view_deg[1].to_radians())
+        * Mat3::from_rotation_y(-options.view_deg[0].to_radians());
     let bounds = |panels: &[Panel]| {
-        let corners = panels.iter().flat_map(|panel| panel.mesh.visible().flat_map(|triangle| triangle.corners(&panel.positions)));
-        corners.map(|corner| turn * corner).fold([Vec3::MAX, Vec3::MIN], |[low, high], corner| [low.min(corner), high.max(corner)])
+        let corners = panels.iter().flat_map(|panel| {
+            panel.mesh.visible().flat_map(|triangle| triangle.corners(&panel.positions))
+        });
+        corners
+            .map(|corner| turn * corner)
+            .fold([Vec3::MAX, Vec3::MIN], |[low, high], corner| [low.min(corner), high.max(corner)])
     };
     let boxes: Vec<_> = panels.chunks(options.group.max(1)).map(bounds).collect();
-    let extent = boxes.iter().fold(Vec3::splat(1e-20), |extent, [low, high]| extent.max(high - low));
+    let extent =
+        boxes.iter().fold(Vec3::splat(1e-20), |extent, [low, high]| extent.max(high - low));
     let scale = 0.94 * (room[0] as f32 / extent.x).min(room[1] as f32 / extent.y);
     let draw = |(index, panel): (usize, &Panel)| {
         let [low, high] = boxes[index / options.group.max(1)];
         raster::draw(panel, &raster::Camera { turn, middle: low.midpoint(high), scale, size: room })
     };
-    for ((index, panel), drawn) in (0..).zip(panels).zip(panels.par_iter().enumerate().map(draw).collect::<Vec<_>>()) {
+    for ((index, panel), drawn) in
+        (0..).zip(panels).zip(panels.par_iter().enumerate().map(draw).collect::<Vec<_>>())
+    {
         let [left, top] = [index % columns * cell[0], index / columns * cell[1]];
         imageops::replace(&mut picture, &drawn, left.into(), (top + label_height).into());
         text::centred(&mut picture, &panel.label, left + cell[0] / 2, top + 5, cell[0]);
     }
-    options.legend.iter().for_each(|legend| legend.draw(&mut picture, height.saturating_sub(legend_height)));
+    options
+        .legend
+        .iter()
+        .for_each(|legend| legend.draw(&mut picture, height.saturating_sub(legend_height)));
     crate::texture::png(&Texture { width, height, rgba: picture.into_raw() })
 }

@@ -7,8 +7,13 @@ use skinning::{Part, Skin};
 use super::text;
 
 /// From none to most. It darkens steadily, so it reads without colour too.
-pub(crate) const HEAT: [[f32; 3]; 5] = [[0.86, 0.88, 0.9], [0.98, 0.85, 0.4], [0.96, 0.52, 0.2], [0.8, 0.15, 0.25], [0.35, 0.05, 0.4]];
-pub(crate) const PART_KINDS: [(&str, [f32; 3]); 3] = [("full weighted", [0.78, 0.78, 0.78]), ("weighted", [0.3, 0.58, 0.9]), ("morph", [0.95, 0.6, 0.15])];
+pub(crate) const HEAT: [[f32; 3]; 5] =
+    [[0.86, 0.88, 0.9], [0.98, 0.85, 0.4], [0.96, 0.52, 0.2], [0.8, 0.15, 0.25], [0.35, 0.05, 0.4]];
+pub(crate) const PART_KINDS: [(&str, [f32; 3]); 3] = [
+    ("full weighted", [0.78, 0.78, 0.78]),
+    ("weighted", [0.3, 0.58, 0.9]),
+    ("morph", [0.95, 0.6, 0.15]),
+];
 
 /// A colour for each vertex of a skin, and what the colours mean.
 #[derive(Clone, Debug)]
@@ -37,21 +42,43 @@ fn heat(share: f32) -> Vec3 {
 impl Paint {
     /// Which kind of part each vertex is in.
     pub fn part_kinds(skin: &Skin) -> Self {
-        let kind = |part: &Part| usize::from(matches!(part, Part::Weighted(_))) + 2 * usize::from(matches!(part, Part::Morph(..)));
-        let colors = skin.parts.iter().flat_map(|part| std::iter::repeat_n(Vec3::from(PART_KINDS[kind(part)].1), part.vertex_count())).collect();
-        Self { colors, legend: Legend { labels: PART_KINDS.map(|(label, _)| label.into()).into(), swatches: PART_KINDS.map(|(_, color)| color.into()).into() } }
+        let kind = |part: &Part| {
+            usize::from(matches!(part, Part::Weighted(_)))
+                + 2 * usize::from(matches!(part, Part::Morph(..)))
+        };
+        let colors = skin
+            .parts
+            .iter()
+            .flat_map(|part| {
+                std::iter::repeat_n(Vec3::from(PART_KINDS[kind(part)].1), part.vertex_count())
+            })
+            .collect();
+        Self {
+            colors,
+            legend: Legend {
+                labels: PART_KINDS.map(|(label, _)| label.into()).into(),
+                swatches: PART_KINDS.map(|(_, color)| color.into()).into(),
+            },
+        }
     }
 
     /// One node's weight on each vertex.
     pub fn weights(skin: &Skin, node: u32) -> Self {
-        let weight = |nodes: Vec<(u32, f32)>| nodes.iter().filter(|(own, _)| *own == node).map(|(_, weight)| 100.0 * weight).sum();
+        let weight = |nodes: Vec<(u32, f32)>| {
+            nodes.iter().filter(|(own, _)| *own == node).map(|(_, weight)| 100.0 * weight).sum()
+        };
         Self::heat(&skin.weights().map(weight).collect::<Vec<_>>(), 100.0, "%")
     }
 
     /// Any values, from 0 to `most` of some unit.
     pub fn heat(values: &[f32], most: f32, unit: &str) -> Self {
-        let labels = (0..HEAT.len()).map(|step| format!("{} {unit}", most * step as f32 / (HEAT.len() - 1) as f32)).collect();
-        Self { colors: values.iter().map(|value| heat(value / most)).collect(), legend: Legend { labels, swatches: Vec::new() } }
+        let labels = (0..HEAT.len())
+            .map(|step| format!("{} {unit}", most * step as f32 / (HEAT.len() - 1) as f32))
+            .collect();
+        Self {
+            colors: values.iter().map(|value| heat(value / most)).collect(),
+            legend: Legend { labels, swatches: Vec::new() },
+        }
     }
 }
 
@@ -60,11 +87,21 @@ impl Legend {
         let width = (picture.width() * 3 / 4).clamp(1, 480);
         let (left, count) = ((picture.width() - width) / 2, self.labels.len() as u32);
         for (x, y) in (0..width).flat_map(|x| (4..18).map(move |y| (x, y))) {
-            let color = self.swatches.get((x * count / width) as usize).copied().unwrap_or_else(|| heat(x as f32 / width as f32));
-            picture.get_pixel_mut_checked(left + x, top + y).into_iter().for_each(|pixel| *pixel = Rgba((color * 255.0).extend(255.0).to_array().map(|part| part as u8)));
+            let color = self
+                .swatches
+                .get((x * count / width) as usize)
+                .copied()
+                .unwrap_or_else(|| heat(x as f32 / width as f32));
+            picture.get_pixel_mut_checked(left + x, top + y).into_iter().for_each(|pixel| {
+                *pixel = Rgba((color * 255.0).extend(255.0).to_array().map(|part| part as u8))
+            });
         }
         for (index, label) in (0..).zip(&self.labels) {
-            let middle = if self.swatches.is_empty() { width * index / (count - 1) } else { width * (2 * index + 1) / (2 * count) };
+            let middle = if self.swatches.is_empty() {
+                width * index / (count - 1)
+            } else {
+                width * (2 * index + 1) / (2 * count)
+            };
             text::centred(picture, label, left + middle, top + 22, width / count);
         }
     }

@@ -22,7 +22,13 @@ enum Key {
     Morph(usize),
 }
 
-pub(super) fn bake(job: &Job, mut skeleton: Skeleton, hinges: &[Hinge], features: &Features, bindings: &[Binding]) -> Fit {
+pub(super) fn bake(
+    job: &Job,
+    mut skeleton: Skeleton,
+    hinges: &[Hinge],
+    features: &Features,
+    bindings: &[Binding],
+) -> Fit {
     let (rig, rest) = (job.deformer.rig(), job.deformer.rest());
     let shading = Shading::new(&rig.mesh, rest);
     let binding = |index: u32| &bindings[shading.vertices[index as usize] as usize];
@@ -36,20 +42,40 @@ pub(super) fn bake(job: &Job, mut skeleton: Skeleton, hinges: &[Hinge], features
         members.entry(key).or_default().push(index);
     }
     let normals = Normals::new(job, &skeleton, &shading);
-    let unbind: Vec<_> = skeleton.nodes.iter().map(|&node| skeleton.rest_world(node).inverse()).collect();
+    let unbind: Vec<_> =
+        skeleton.nodes.iter().map(|&node| skeleton.rest_world(node).inverse()).collect();
     let (renumbered, bases) = keep_used_nodes(&mut skeleton, hinges, &members);
 
     let part = |(key, vertices): (&Key, &Vec<u32>)| {
         if let &Key::Morph(hinge) = key {
-            return Part::Morph([bases[&hinge], bases[&hinge] + 1], tables(job, &hinges[hinge], &shading, vertices));
+            return Part::Morph(
+                [bases[&hinge], bases[&hinge] + 1],
+                tables(job, &hinges[hinge], &shading, vertices),
+            );
         }
         let normals = normals.solve(vertices, |index| &binding(index).copies);
         let influence = |(at, node): (usize, u32)| {
-            let positions = vertices.iter().map(|&index| rest[shading.vertices[index as usize] as usize] + binding(index).copies[at].offset);
-            let shape = shape_in(unbind[node as usize], positions, normals.iter().map(|normals| normals[at]));
-            Influence { node: renumbered[node as usize], weights: vertices.iter().map(|&index| binding(index).copies[at].weight).collect(), shape }
+            let positions = vertices.iter().map(|&index| {
+                rest[shading.vertices[index as usize] as usize] + binding(index).copies[at].offset
+            });
+            let shape = shape_in(
+                unbind[node as usize],
+                positions,
+                normals.iter().map(|normals| normals[at]),
+            );
+            Influence {
+                node: renumbered[node as usize],
+                weights: vertices.iter().map(|&index| binding(index).copies[at].weight).collect(),
+                shape,
+            }
         };
-        let mut influences: Vec<_> = binding(vertices[0]).copies.iter().map(|copy| copy.node).enumerate().map(influence).collect();
+        let mut influences: Vec<_> = binding(vertices[0])
+            .copies
+            .iter()
+            .map(|copy| copy.node)
+            .enumerate()
+            .map(influence)
+            .collect();
         match influences.pop_if(|_| matches!(key, Key::Full(_))) {
             Some(only) => Part::Full(only.node, only.shape),
             None => Part::Weighted(influences),
@@ -64,9 +90,16 @@ pub(super) fn bake(job: &Job, mut skeleton: Skeleton, hinges: &[Hinge], features
     for (triangle, corners) in mesh.triangles.iter_mut().zip(shading.corners.as_chunks::<3>().0) {
         triangle.vertices = corners.map(|index| places[index as usize]);
     }
-    let error: f64 = bindings.iter().zip(&job.areas).map(|(binding, area)| binding.error * area).sum();
+    let error: f64 =
+        bindings.iter().zip(&job.areas).map(|(binding, area)| binding.error * area).sum();
     let mut fit = Fit {
-        skin: Skin { nodes: skeleton.skin_nodes(), parts, mesh, metres_per_unit: rig.metres_per_unit, ..Skin::default() },
+        skin: Skin {
+            nodes: skeleton.skin_nodes(),
+            parts,
+            mesh,
+            metres_per_unit: rig.metres_per_unit,
+            ..Skin::default()
+        },
         sources: order.iter().map(|&index| shading.vertices[index as usize]).collect(),
         training_error_percent: 100.0 * error.sqrt() as f32 / job.deformer.height(),
         skeleton,
@@ -80,7 +113,11 @@ pub(super) fn bake(job: &Job, mut skeleton: Skeleton, hinges: &[Hinge], features
 
 /// Drops the helpers that no vertex chose and adds the hinges that some did. Returns each old
 /// node's new index, and each hinge's base.
-fn keep_used_nodes(skeleton: &mut Skeleton, hinges: &[Hinge], members: &BTreeMap<Key, Vec<u32>>) -> (Vec<u32>, BTreeMap<usize, u32>) {
+fn keep_used_nodes(
+    skeleton: &mut Skeleton,
+    hinges: &[Hinge],
+    members: &BTreeMap<Key, Vec<u32>>,
+) -> (Vec<u32>, BTreeMap<usize, u32>) {
     let mut used: Vec<_> = skeleton.nodes.iter().map(|(_, role)| *role == Role::Joint).collect();
     for key in members.keys() {
         match key {
@@ -89,7 +126,10 @@ fn keep_used_nodes(skeleton: &mut Skeleton, hinges: &[Hinge], members: &BTreeMap
             Key::Morph(_) => {}
         }
     }
-    let renumbered = used.iter().scan(0, |next, &used| Some(std::mem::replace(next, *next + u32::from(used)))).collect();
+    let renumbered = used
+        .iter()
+        .scan(0, |next, &used| Some(std::mem::replace(next, *next + u32::from(used))))
+        .collect();
     let mut used = used.into_iter();
     skeleton.nodes.retain(|_| used.next() == Some(true));
     let mut bases = BTreeMap::new();
@@ -102,17 +142,37 @@ fn keep_used_nodes(skeleton: &mut Skeleton, hinges: &[Hinge], members: &BTreeMap
     (renumbered, bases)
 }
 
-fn shape_in(space: Affine3A, positions: impl Iterator<Item = Vec3>, normals: impl Iterator<Item = Vec3>) -> Shape {
+fn shape_in(
+    space: Affine3A,
+    positions: impl Iterator<Item = Vec3>,
+    normals: impl Iterator<Item = Vec3>,
+) -> Shape {
     Shape {
         positions: positions.map(|position| space.transform_point3(position)).collect(),
-        normals: normals.map(|normal| space.transform_vector3(normal).normalize_or(Vec3::Y)).collect(),
+        normals: normals
+            .map(|normal| space.transform_vector3(normal).normalize_or(Vec3::Y))
+            .collect(),
     }
 }
 
 fn tables(job: &Job, hinge: &Hinge, shading: &Shading, vertices: &[u32]) -> Vec<Shape> {
-    let positions: Vec<_> = vertices.par_iter().map(|&index| hinge.positions(job, shading.vertices[index as usize])).collect();
-    let normal = |&index: &u32| hinge.tables(|batch| shading.normals(index, |vertex| job.deformer.vertex(vertex, batch)));
+    let positions: Vec<_> = vertices
+        .par_iter()
+        .map(|&index| hinge.positions(job, shading.vertices[index as usize]))
+        .collect();
+    let normal = |&index: &u32| {
+        hinge.tables(|batch| shading.normals(index, |vertex| job.deformer.vertex(vertex, batch)))
+    };
     let normals: Vec<_> = vertices.par_iter().map(normal).collect();
-    let table = |at: usize| shape_in(hinge.unbind, positions.iter().map(|all| all[at]), normals.iter().map(|all| all[at]));
-    (0..TABLES).step_by((TABLES - 1) / (hinge.table_count(job, &positions) - 1)).map(table).collect()
+    let table = |at: usize| {
+        shape_in(
+            hinge.unbind,
+            positions.iter().map(|all| all[at]),
+            normals.iter().map(|all| all[at]),
+        )
+    };
+    (0..TABLES)
+        .step_by((TABLES - 1) / (hinge.table_count(job, &positions) - 1))
+        .map(table)
+        .collect()
 }

@@ -56,9 +56,15 @@ struct Offer {
 }
 
 /// Adds helpers to the skeleton, and returns the hinges worth having.
-pub(super) fn add(job: &Job, ranges: &Ranges, areas: &[Area], skeleton: &mut Skeleton) -> Vec<Hinge> {
+pub(super) fn add(
+    job: &Job,
+    ranges: &Ranges,
+    areas: &[Area],
+    skeleton: &mut Skeleton,
+) -> Vec<Hinge> {
     let options = job.options;
-    let wants_hinges = options.targets || (options.tables != Tables::Off && options.positions == Positions::PerNode);
+    let wants_hinges = options.targets
+        || (options.tables != Tables::Off && options.positions == Positions::PerNode);
     if let Some(names) = &options.skeleton {
         return adopt(job, names, skeleton, wants_hinges);
     } else if options.helpers == 0 && !wants_hinges {
@@ -67,21 +73,41 @@ pub(super) fn add(job: &Job, ranges: &Ranges, areas: &[Area], skeleton: &mut Ske
     let mut search = Search::new(job, areas, skeleton);
     let joints: Vec<_> = (0..job.deformer.rig().joints.len() as u32).map(JointId).collect();
     let worth = (WORTH * job.tolerance).max(job.noise);
-    let mut offers: Vec<_> = joints.iter().map(|&joint| Offer { gain: search.stake(joint), role: None, fresh: false }).collect();
-    let promising = joints.par_iter().filter(|joint| wants_hinges && offers[joint.index()].gain > 2.0 * worth);
-    let mut hinges: Vec<_> = promising.filter_map(|&joint| search.best_hinge(skeleton, joint)).collect();
+    let mut offers: Vec<_> = joints
+        .iter()
+        .map(|&joint| Offer { gain: search.stake(joint), role: None, fresh: false })
+        .collect();
+    let promising =
+        joints.par_iter().filter(|joint| wants_hinges && offers[joint.index()].gain > 2.0 * worth);
+    let mut hinges: Vec<_> =
+        promising.filter_map(|&joint| search.best_hinge(skeleton, joint)).collect();
 
     let (mut taken, mut helpers) = (Vec::new(), 0);
     loop {
-        let room = options.nodes.map_or(usize::MAX, |most| most.saturating_sub(skeleton.nodes.len() + 2 * taken.len()));
-        let helper = if helpers < options.helpers && room >= 1 { search.best_offer(ranges, skeleton, &mut offers, worth) } else { None };
-        let gains = hinges.iter().map(|(hinge, errors)| search.hinge_gain(hinge.joint, errors) / 2.0).enumerate();
-        let hinge = gains.filter(|&(_, gain)| room >= 2 && gain > worth).max_by(|a, b| a.1.total_cmp(&b.1));
+        let room = options
+            .nodes
+            .map_or(usize::MAX, |most| most.saturating_sub(skeleton.nodes.len() + 2 * taken.len()));
+        let helper = if helpers < options.helpers && room >= 1 {
+            search.best_offer(ranges, skeleton, &mut offers, worth)
+        } else {
+            None
+        };
+        let gains = hinges
+            .iter()
+            .map(|(hinge, errors)| search.hinge_gain(hinge.joint, errors) / 2.0)
+            .enumerate();
+        let hinge =
+            gains.filter(|&(_, gain)| room >= 2 && gain > worth).max_by(|a, b| a.1.total_cmp(&b.1));
         // With no limit on nodes a hinge costs no helper, so it goes first.
         match (hinge, helper) {
-            (Some((at, gain)), _) if options.nodes.is_none() || helper.is_none_or(|(_, _, other)| gain >= other) => {
+            (Some((at, gain)), _)
+                if options.nodes.is_none() || helper.is_none_or(|(_, _, other)| gain >= other) =>
+            {
                 let (hinge, errors) = hinges.remove(at);
-                search.samples_mut(hinge.joint).zip(errors).for_each(|(sample, error)| sample.table_error = sample.table_error.min(error));
+                search
+                    .samples_mut(hinge.joint)
+                    .zip(errors)
+                    .for_each(|(sample, error)| sample.table_error = sample.table_error.min(error));
                 taken.push(hinge);
             }
             (_, Some((joint, role, _))) => {
@@ -99,7 +125,11 @@ pub(super) fn add(job: &Job, ranges: &Ranges, areas: &[Area], skeleton: &mut Ske
 fn adopt(job: &Job, names: &[String], skeleton: &mut Skeleton, wants_hinges: bool) -> Vec<Hinge> {
     let mut hinges = Vec::new();
     for (name, role) in names.iter().map(|name| Role::parse(name)) {
-        let Some(joint) = job.deformer.rig().joints.iter().position(|joint| joint.name == name && !joint.placed) else { continue };
+        let Some(joint) =
+            job.deformer.rig().joints.iter().position(|joint| joint.name == name && !joint.placed)
+        else {
+            continue;
+        };
         match role {
             Role::Helper { .. } => skeleton.nodes.push((JointId(joint as u32), role)),
             Role::HingeBase { shares, axis, low_deg } if wants_hinges => {
@@ -115,13 +145,20 @@ fn adopt(job: &Job, names: &[String], skeleton: &mut Skeleton, wants_hinges: boo
 impl<'a> Search<'a> {
     fn new(job: &'a Job<'a>, areas: &[Area], skeleton: &Skeleton) -> Self {
         let (solver, batches) = (Solver::new(job.options), job.training.batches.len().min(BATCHES));
-        let tracks: Vec<_> = skeleton.nodes.par_iter().map(|&node| skeleton.track(node, &job.training, batches)).collect();
+        let tracks: Vec<_> = skeleton
+            .nodes
+            .par_iter()
+            .map(|&node| skeleton.track(node, &job.training, batches))
+            .collect();
         let rest = job.deformer.rest();
         // How far a vertex strays from its owner in a few poses tells how much it matters.
         let importance = |area: &Area| {
             let stray = |&(vertex, _): &(u32, _)| {
                 let posed = follow(job, vertex, batches.min(2));
-                let misses = posed.iter().zip(&tracks[area.owner as usize]).map(|(&posed, owner)| posed - owner.point(Vec3s::splat(rest[vertex as usize])));
+                let misses =
+                    posed.iter().zip(&tracks[area.owner as usize]).map(|(&posed, owner)| {
+                        posed - owner.point(Vec3s::splat(rest[vertex as usize]))
+                    });
                 job.areas[vertex as usize] * super::region::mean_square(misses).sqrt()
             };
             area.vertices.iter().map(stray).collect::<Vec<_>>()
@@ -139,23 +176,52 @@ impl<'a> Search<'a> {
                     owed -= 1.0;
                     let posed = follow(job, *vertex, batches);
                     let trace = region.trace(rest[*vertex as usize], &posed);
-                    let sets = solver.search(&trace, &region.columns, &allowed(&region.columns, joints), job.influences(), 0.0);
-                    let (error, set) = sets.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((trace.energy, vec![0]));
+                    let sets = solver.search(
+                        &trace,
+                        &region.columns,
+                        &allowed(&region.columns, joints),
+                        job.influences(),
+                        0.0,
+                    );
+                    let (error, set) = sets
+                        .into_iter()
+                        .min_by(|a, b| a.0.total_cmp(&b.0))
+                        .unwrap_or((trace.energy, vec![0]));
                     let weight = job.areas[*vertex as usize] / chance;
-                    samples.push(Sample { vertex: *vertex, joints: joints.clone(), weight, posed, trace, set, error, table_error: f64::INFINITY });
+                    samples.push(Sample {
+                        vertex: *vertex,
+                        joints: joints.clone(),
+                        weight,
+                        posed,
+                        trace,
+                        set,
+                        error,
+                        table_error: f64::INFINITY,
+                    });
                 }
             }
             (region, samples)
         };
-        Self { job, solver, batches, regions: areas.par_iter().zip(&importances).map(draw).collect() }
+        Self {
+            job,
+            solver,
+            batches,
+            regions: areas.par_iter().zip(&importances).map(draw).collect(),
+        }
     }
 
     fn samples(&self, joint: JointId) -> impl Iterator<Item = &Sample> {
-        self.regions.iter().flat_map(|(_, samples)| samples).filter(move |sample| sample.joints.contains(&joint))
+        self.regions
+            .iter()
+            .flat_map(|(_, samples)| samples)
+            .filter(move |sample| sample.joints.contains(&joint))
     }
 
     fn samples_mut(&mut self, joint: JointId) -> impl Iterator<Item = &mut Sample> {
-        self.regions.iter_mut().flat_map(|(_, samples)| samples).filter(move |sample| sample.joints.contains(&joint))
+        self.regions
+            .iter_mut()
+            .flat_map(|(_, samples)| samples)
+            .filter(move |sample| sample.joints.contains(&joint))
     }
 
     /// All the error that is left around a joint.
@@ -171,18 +237,33 @@ impl<'a> Search<'a> {
     fn best_hinge(&self, skeleton: &Skeleton, joint: JointId) -> Option<(Hinge, Vec<f64>)> {
         let candidates = Hinge::candidates(self.job, skeleton, joint);
         let first = candidates.first()?;
-        let tables: Vec<_> = self.samples(joint).map(|sample| first.positions(self.job, sample.vertex)).collect();
+        let tables: Vec<_> =
+            self.samples(joint).map(|sample| first.positions(self.job, sample.vertex)).collect();
         let judged = candidates.into_iter().rev().map(|hinge| {
-            let errors: Vec<_> = self.samples(joint).zip(&tables).map(|(sample, tables)| hinge.error(tables, &sample.posed)).collect();
+            let errors: Vec<_> = self
+                .samples(joint)
+                .zip(&tables)
+                .map(|(sample, tables)| hinge.error(tables, &sample.posed))
+                .collect();
             (hinge, errors)
         });
         judged.max_by(|a, b| self.hinge_gain(joint, &a.1).total_cmp(&self.hinge_gain(joint, &b.1)))
     }
 
     /// Gains mostly fall as nodes are added, so only the leading offer is brought up to date.
-    fn best_offer(&self, ranges: &Ranges, skeleton: &Skeleton, offers: &mut [Offer], worth: f64) -> Option<(JointId, Role, f64)> {
+    fn best_offer(
+        &self,
+        ranges: &Ranges,
+        skeleton: &Skeleton,
+        offers: &mut [Offer],
+        worth: f64,
+    ) -> Option<(JointId, Role, f64)> {
         loop {
-            let (index, offer) = offers.iter_mut().enumerate().filter(|(_, offer)| offer.gain > worth).max_by(|a, b| a.1.gain.total_cmp(&b.1.gain))?;
+            let (index, offer) = offers
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, offer)| offer.gain > worth)
+                .max_by(|a, b| a.1.gain.total_cmp(&b.1.gain))?;
             let joint = JointId(index as u32);
             let (gain, role) = match offer.role {
                 Some(role) if offer.fresh => return Some((joint, role, offer.gain)),
@@ -194,33 +275,76 @@ impl<'a> Search<'a> {
     }
 
     /// Tries likely helpers, then walks from the best of them while a step in any share gains.
-    fn best_helper(&self, range: &super::ranges::JointRange, skeleton: &Skeleton, joint: JointId) -> (f64, Role) {
+    fn best_helper(
+        &self,
+        range: &super::ranges::JointRange,
+        skeleton: &Skeleton,
+        joint: JointId,
+    ) -> (f64, Role) {
         let twist = self.job.deformer.rig().joints[joint.index()].order[0];
-        let split = |of_twist: i16, of_swing: i16| Axis::ALL.map(|axis| if axis == twist { of_twist } else { of_swing });
-        let turning = [split(50, 50), split(0, 100), split(0, 50), split(50, 100), split(100, 50), split(25, 25), split(75, 75)];
+        let split = |of_twist: i16, of_swing: i16| {
+            Axis::ALL.map(|axis| if axis == twist { of_twist } else { of_swing })
+        };
+        let turning = [
+            split(50, 50),
+            split(0, 100),
+            split(0, 50),
+            split(50, 100),
+            split(100, 50),
+            split(25, 25),
+            split(75, 75),
+        ];
         let mut next: Vec<([i16; 3], Option<Ramp>)> = turning.map(|shares| (shares, None)).into();
         if self.job.options.positions == Positions::PerNode && self.job.influences() > 1 {
-            let halves = Axis::ALL.into_iter().flat_map(|axis| [range.low_deg, range.high_deg].map(|end| Ramp { axis, from_deg: 0, to_deg: (end[axis.index()] / 15.0).round() as i16 * 15 }));
-            let ramps = range.ramps.iter().copied().take(8).chain(halves.filter(|ramp| ramp.to_deg.unsigned_abs() >= 45));
+            let halves = Axis::ALL.into_iter().flat_map(|axis| {
+                [range.low_deg, range.high_deg].map(|end| Ramp {
+                    axis,
+                    from_deg: 0,
+                    to_deg: (end[axis.index()] / 15.0).round() as i16 * 15,
+                })
+            });
+            let ramps = range
+                .ramps
+                .iter()
+                .copied()
+                .take(8)
+                .chain(halves.filter(|ramp| ramp.to_deg.unsigned_abs() >= 45));
             next.extend(ramps.map(|ramp| (split(0, 50), Some(ramp))));
         }
         let mut tried = Vec::new();
         let mut best = (-1.0, next[0]);
         while !next.is_empty() {
-            let gains: Vec<_> = next.par_iter().map(|&(shares, grow)| self.gain(skeleton, joint, Role::Helper { shares, grow })).collect();
-            best = gains.into_iter().zip(next.iter().copied()).fold(best, |best, next| if next.0 > best.0 { next } else { best });
+            let gains: Vec<_> = next
+                .par_iter()
+                .map(|&(shares, grow)| self.gain(skeleton, joint, Role::Helper { shares, grow }))
+                .collect();
+            best = gains
+                .into_iter()
+                .zip(next.iter().copied())
+                .fold(best, |best, next| if next.0 > best.0 { next } else { best });
             tried.append(&mut next);
             for (axis, step) in (0..3).flat_map(|axis| [(axis, SHARE_STEP), (axis, -SHARE_STEP)]) {
                 let (mut shares, grow) = best.1;
                 shares[axis] += step;
-                next.extend(Some((shares, grow)).filter(|helper| (-50..=150).contains(&shares[axis]) && !tried.contains(helper)));
+                next.extend(Some((shares, grow)).filter(|helper| {
+                    (-50..=150).contains(&shares[axis]) && !tried.contains(helper)
+                }));
             }
         }
         (best.0, Role::Helper { shares: best.1.0, grow: best.1.1 })
     }
 
-    fn column(region: &Region, samples: &[Sample], node: usize, joint: JointId, track: &[Affines]) -> Option<Column> {
-        samples.iter().any(|sample| sample.joints.contains(&joint)).then(|| region.column(node as u32, vec![joint], track))
+    fn column(
+        region: &Region,
+        samples: &[Sample],
+        node: usize,
+        joint: JointId,
+        track: &[Affines],
+    ) -> Option<Column> {
+        samples
+            .iter()
+            .any(|sample| sample.joints.contains(&joint))
+            .then(|| region.column(node as u32, vec![joint], track))
     }
 
     fn gain(&self, skeleton: &Skeleton, joint: JointId, role: Role) -> f64 {
@@ -230,10 +354,23 @@ impl<'a> Search<'a> {
         let track = skeleton.track((joint, role), &self.job.training, self.batches);
         let mut gain = 0.0;
         for (region, samples) in &self.regions {
-            let Some(column) = Self::column(region, samples, skeleton.nodes.len(), joint, &track) else { continue };
+            let Some(column) = Self::column(region, samples, skeleton.nodes.len(), joint, &track)
+            else {
+                continue;
+            };
             for sample in samples.iter().filter(|sample| sample.joints.contains(&joint)) {
                 let member = (&column, column.moment(&sample.trace.misses));
-                gain += sample.gain(self.solver.bring_in(&sample.trace, &region.columns, &sample.set, member, self.job.influences()).0);
+                gain += sample.gain(
+                    self.solver
+                        .bring_in(
+                            &sample.trace,
+                            &region.columns,
+                            &sample.set,
+                            member,
+                            self.job.influences(),
+                        )
+                        .0,
+                );
             }
         }
         gain
@@ -242,11 +379,20 @@ impl<'a> Search<'a> {
     fn take(&mut self, skeleton: &mut Skeleton, joint: JointId, role: Role) {
         let track = skeleton.track((joint, role), &self.job.training, self.batches);
         for (region, samples) in &mut self.regions {
-            let Some(column) = Self::column(region, samples, skeleton.nodes.len(), joint, &track) else { continue };
+            let Some(column) = Self::column(region, samples, skeleton.nodes.len(), joint, &track)
+            else {
+                continue;
+            };
             for sample in samples.iter_mut() {
                 let moment = column.moment(&sample.trace.misses);
                 sample.trace.moments.push(moment);
-                let (error, out) = self.solver.bring_in(&sample.trace, &region.columns, &sample.set, (&column, moment), self.job.influences());
+                let (error, out) = self.solver.bring_in(
+                    &sample.trace,
+                    &region.columns,
+                    &sample.set,
+                    (&column, moment),
+                    self.job.influences(),
+                );
                 if error < sample.error && sample.joints.contains(&joint) {
                     (sample.error, sample.set) = (error, swapped(&sample.set, out, column.index));
                 }

@@ -41,37 +41,71 @@ impl Hinge {
         }
         // Zero must fall on a table, for the rest shape to be exact.
         let step = if matches!(job.options.tables, Tables::Exactly(..=9)) { 22.5 } else { 11.25 };
-        let outside = |low: f32| angles.clone().map(|a| (a[axis.index()] - a[axis.index()].clamp(low, low + 180.0)).powi(2)).sum::<f32>();
+        let outside = |low: f32| {
+            angles
+                .clone()
+                .map(|a| (a[axis.index()] - a[axis.index()].clamp(low, low + 180.0)).powi(2))
+                .sum::<f32>()
+        };
         let lows = (0..=(180.0 / step) as usize).map(|steps| 0.0 - step * steps as f32);
         let cost = |low: f32| outside(low) + if low % 22.5 == 0.0 { 0.0 } else { 1.0 };
         let low_deg = lows.min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0.0);
         let first = Self::new(job, skeleton, joint, axis, low_deg, [0; 3]);
         let sideways = |share: i16| {
-            let shares = Axis::ALL.map(|each| if each == axis || each == of.order[0] { 0 } else { share });
+            let shares =
+                Axis::ALL.map(|each| if each == axis || each == of.order[0] { 0 } else { share });
             let base = (joint, Role::HingeBase { shares, axis, low_deg });
             let track = skeleton.track(base, &job.training, job.training.batches.len());
-            Self { shares, track, sweep: first.sweep.clone(), lookups: first.lookups.clone(), ..first }
+            Self {
+                shares,
+                track,
+                sweep: first.sweep.clone(),
+                lookups: first.lookups.clone(),
+                ..first
+            }
         };
         let mut all: Vec<_> = [50, 100].map(sideways).into();
         all.insert(0, first);
         all
     }
 
-    pub fn new(job: &Job, skeleton: &Skeleton, joint: JointId, axis: Axis, low_deg: f32, shares: [i16; 3]) -> Self {
+    pub fn new(
+        job: &Job,
+        skeleton: &Skeleton,
+        joint: JointId,
+        axis: Axis,
+        low_deg: f32,
+        shares: [i16; 3],
+    ) -> Self {
         let rig = job.deformer.rig();
-        let (saved, held, dial) = (rig.dials.saved(), rig.held_at_rest(), rig.joints[joint.index()].rotate[axis.index()]);
+        let (saved, held, dial) =
+            (rig.dials.saved(), rig.held_at_rest(), rig.joints[joint.index()].rotate[axis.index()]);
         let pose = |table: usize| {
             let angle = low_deg + 180.0 * table as f32 / (TABLES - 1) as f32;
-            rig.dials.evaluate_with(&saved, |other| if dial.is_some_and(|dial| dial.index() == other) { Some(angle) } else { held[other] })
+            rig.dials.evaluate_with(&saved, |other| {
+                if dial.is_some_and(|dial| dial.index() == other) {
+                    Some(angle)
+                } else {
+                    held[other]
+                }
+            })
         };
-        let (base, batches) = ((joint, Role::HingeBase { shares, axis, low_deg }), job.training.batches.len());
-        let lookup = |angles: Vec3| table_at(((angles[axis.index()] - low_deg) / 180.0).clamp(0.0, 1.0), TABLES);
+        let (base, batches) =
+            ((joint, Role::HingeBase { shares, axis, low_deg }), job.training.batches.len());
+        let lookup = |angles: Vec3| {
+            table_at(((angles[axis.index()] - low_deg) / 180.0).clamp(0.0, 1.0), TABLES)
+        };
         Self {
             joint,
             axis,
             low_deg,
             shares,
-            sweep: (0..TABLES).map(pose).collect::<Vec<_>>().chunks(LANES).map(|poses| job.deformer.batch(poses)).collect(),
+            sweep: (0..TABLES)
+                .map(pose)
+                .collect::<Vec<_>>()
+                .chunks(LANES)
+                .map(|poses| job.deformer.batch(poses))
+                .collect(),
             track: skeleton.track(base, &job.training, batches),
             lookups: job.training.angles_deg(joint.index(), batches).map(lookup).collect(),
             unbind: skeleton.rest_world(base).inverse(),
@@ -81,7 +115,8 @@ impl Hinge {
     /// Its base and its tip.
     pub fn nodes(&self) -> [(JointId, Role); 2] {
         let Self { shares, axis, low_deg, .. } = *self;
-        [Role::HingeBase { shares, axis, low_deg }, Role::HingeTip { axis, low_deg }].map(|role| (self.joint, role))
+        [Role::HingeBase { shares, axis, low_deg }, Role::HingeTip { axis, low_deg }]
+            .map(|role| (self.joint, role))
     }
 
     /// Spreads what `sample` finds in the sweep over the tables.
@@ -97,7 +132,9 @@ impl Hinge {
     /// The mean squared distance of `tables` from a vertex that is at `posed` in the training poses.
     pub fn error(&self, tables: &[Vec3; TABLES], posed: &[Vec3s]) -> f64 {
         let miss = |((matrix, lookups), &posed): ((&Affines, &[(usize, f32)]), &Vec3s)| {
-            matrix.point(Vec3s::gather(LANES, |lane| tables[lookups[lane].0].lerp(tables[lookups[lane].0 + 1], lookups[lane].1))) - posed
+            matrix.point(Vec3s::gather(LANES, |lane| {
+                tables[lookups[lane].0].lerp(tables[lookups[lane].0 + 1], lookups[lane].1)
+            })) - posed
         };
         mean_square(self.track.iter().zip(self.lookups.chunks(LANES)).zip(posed).map(miss))
     }
@@ -107,14 +144,23 @@ impl Hinge {
         let good = |count: usize| {
             let stride = (TABLES - 1) / (count - 1);
             let close = |tables: &[Vec3; TABLES]| {
-                let blend = |at: usize| tables[at - at % stride].lerp(tables[at - at % stride + stride], (at % stride) as f32 / stride as f32);
-                (0..TABLES - 1).all(|at| f64::from(blend(at).distance_squared(tables[at])) <= job.tolerance)
+                let blend = |at: usize| {
+                    tables[at - at % stride].lerp(
+                        tables[at - at % stride + stride],
+                        (at % stride) as f32 / stride as f32,
+                    )
+                };
+                (0..TABLES - 1)
+                    .all(|at| f64::from(blend(at).distance_squared(tables[at])) <= job.tolerance)
             };
             match job.options.tables {
                 Tables::Exactly(wanted) => count >= wanted,
                 _ => vertices.iter().all(close),
             }
         };
-        COUNTS.into_iter().find(|&count| self.low_deg % (180.0 / (count - 1) as f32) == 0.0 && good(count)).unwrap_or(TABLES)
+        COUNTS
+            .into_iter()
+            .find(|&count| self.low_deg % (180.0 / (count - 1) as f32) == 0.0 && good(count))
+            .unwrap_or(TABLES)
     }
 }

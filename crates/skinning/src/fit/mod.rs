@@ -89,7 +89,9 @@ struct Job<'a> {
 pub fn fit(deformer: &Deformer, options: &FitOptions) -> Result<Fit, FitError> {
     let areas = deformer.rig().mesh.vertex_areas(deformer.rest());
     let total: f64 = areas.iter().map(|&area| f64::from(area)).sum();
-    if !(total as f32).is_finite() || !deformer.rest().iter().all(|point| point.length_squared().is_finite()) {
+    if !(total as f32).is_finite()
+        || !deformer.rest().iter().all(|point| point.length_squared().is_finite())
+    {
         return Err(FitError::NotFinite);
     } else if total == 0.0 {
         return Err(FitError::Empty);
@@ -104,7 +106,10 @@ pub fn fit(deformer: &Deformer, options: &FitOptions) -> Result<Fit, FitError> {
         options,
         training: Training::new(deformer, options, &ranges, &skeleton),
         areas,
-        tolerance: (f64::from(options.tolerance_percent) / 100.0 * height).powi(2).min(1e30).max(noise),
+        tolerance: (f64::from(options.tolerance_percent) / 100.0 * height)
+            .powi(2)
+            .min(1e30)
+            .max(noise),
         noise,
     };
     let areas = region::areas(&job, &skeleton);
@@ -112,8 +117,14 @@ pub fn fit(deformer: &Deformer, options: &FitOptions) -> Result<Fit, FitError> {
     let features = targets::Features::new(&job, &hinges);
     let bindings = assign::assign(&job, &areas, &skeleton, &hinges, &features);
     let fit = bake::bake(&job, skeleton, &hinges, &features, &bindings);
-    let finite = |shape: &&crate::Shape| shape.positions.iter().chain(&shape.normals).all(|vector| vector.is_finite());
-    if fit.skin.parts.iter().all(|part| part.shapes().iter().all(finite)) { Ok(fit) } else { Err(FitError::NotFinite) }
+    let finite = |shape: &&crate::Shape| {
+        shape.positions.iter().chain(&shape.normals).all(|vector| vector.is_finite())
+    };
+    if fit.skin.parts.iter().all(|part| part.shapes().iter().all(finite)) {
+        Ok(fit)
+    } else {
+        Err(FitError::NotFinite)
+    }
 }
 
 impl Fit {
@@ -122,13 +133,21 @@ impl Fit {
         let rig = deformer.rig();
         let values = rig.dials.evaluate(pose);
         let frames = rig.frames(&values);
-        let weights = self.drivers.iter().map(|driver| driver.weight(deformer, pose, &values, &frames)).collect();
+        let weights = self
+            .drivers
+            .iter()
+            .map(|driver| driver.weight(deformer, pose, &values, &frames))
+            .collect();
         Keyframe { nodes: self.skeleton.transforms(&frames), weights }
     }
 
     /// The same for each pose of a motion.
     pub fn clip(&self, deformer: &Deformer, motion: &Motion) -> Clip {
-        Clip { name: motion.name.clone(), rate: motion.rate, frames: motion.poses.iter().map(|pose| self.keyframe(deformer, pose)).collect() }
+        Clip {
+            name: motion.name.clone(),
+            rate: motion.rate,
+            frames: motion.poses.iter().map(|pose| self.keyframe(deformer, pose)).collect(),
+        }
     }
 }
 

@@ -79,12 +79,22 @@ impl FitOptions {
     /// For comparison: the best four ordinary weights on the figure's own bones, from the same poses.
     pub fn ordinary(&self) -> Self {
         let (examples, training) = (self.examples.clone(), self.training.clone());
-        let plain = Self { tolerance_percent: 0.0, helpers: 0, tables: Tables::Off, positions: Positions::Shared, ..Self::default() };
+        let plain = Self {
+            tolerance_percent: 0.0,
+            helpers: 0,
+            tables: Tables::Off,
+            positions: Positions::Shared,
+            ..Self::default()
+        };
         Self { examples, training, ..plain }
     }
 
     /// For comparison: each body part follows its own bone, and nothing blends.
     pub fn one_bone() -> Self {
-        Self { tolerance_percent: f32::INFINITY, training: vec![Pose::default()], ..Self::default().ordinary() }
+        Self {
+            tolerance_percent: f32::INFINITY,
+            training: vec![Pose::default()],
+            ..Self::default().ordinary()
+        }
     }
 }

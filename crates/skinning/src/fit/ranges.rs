@@ -34,7 +34,13 @@ pub(super) struct JointRange {
 /// Which dials are joint angles.
 pub(super) fn rotation_dials(deformer: &Deformer) -> Vec<bool> {
     let mut marked = vec![false; deformer.rig().dials.len()];
-    deformer.rig().joints.iter().flat_map(|joint| joint.rotate).flatten().for_each(|dial| marked[dial.index()] = true);
+    deformer
+        .rig()
+        .joints
+        .iter()
+        .flat_map(|joint| joint.rotate)
+        .flatten()
+        .for_each(|dial| marked[dial.index()] = true);
     marked
 }
 
@@ -45,21 +51,46 @@ pub(super) fn mirrored(angles_deg: Vec3) -> Vec3 {
 impl Ranges {
     pub fn new(deformer: &Deformer, examples: &[Motion]) -> Self {
         let rig = deformer.rig();
-        let angles = |values: Vec<f32>| rig.joints.iter().map(|joint| joint.rotate.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])).into()).collect();
-        let poses = |motion: &Motion| motion.poses.iter().step_by(motion.poses.len().div_ceil(1024)).map(|pose| angles(rig.dials.evaluate(pose))).collect();
-        let examples: Vec<Vec<Vec<Vec3>>> = examples.iter().filter(|motion| !motion.poses.is_empty()).map(poses).collect();
+        let angles = |values: Vec<f32>| {
+            rig.joints
+                .iter()
+                .map(|joint| {
+                    joint.rotate.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])).into()
+                })
+                .collect()
+        };
+        let poses = |motion: &Motion| {
+            motion
+                .poses
+                .iter()
+                .step_by(motion.poses.len().div_ceil(1024))
+                .map(|pose| angles(rig.dials.evaluate(pose)))
+                .collect()
+        };
+        let examples: Vec<Vec<Vec<Vec3>>> =
+            examples.iter().filter(|motion| !motion.poses.is_empty()).map(poses).collect();
 
         let drivers = rig.dials.drivers(&rotation_dials(deformer));
         let mut morphs = vec![Vec::new(); rig.dials.len()];
         for morph in rig.pieces.iter().flat_map(|piece| &piece.morphs) {
-            drivers[morph.dial.index()].iter().for_each(|driver| morphs[driver.index()].push(morph.dial));
+            drivers[morph.dial.index()]
+                .iter()
+                .for_each(|driver| morphs[driver.index()].push(morph.dial));
         }
-        let mut joints: Vec<_> = rig.joints.iter().map(|joint| JointRange::new(deformer, joint, &drivers, &morphs)).collect();
+        let mut joints: Vec<_> = rig
+            .joints
+            .iter()
+            .map(|joint| JointRange::new(deformer, joint, &drivers, &morphs))
+            .collect();
         find_mirrors(deformer, &mut joints);
         for (index, joint) in joints.iter_mut().enumerate() {
             for pose in examples.iter().flatten() {
-                for seen in [Some(pose[index]), joint.mirror.map(|twin| mirrored(pose[twin]))].into_iter().flatten() {
-                    (joint.low_deg, joint.high_deg) = (joint.low_deg.min(seen), joint.high_deg.max(seen));
+                for seen in [Some(pose[index]), joint.mirror.map(|twin| mirrored(pose[twin]))]
+                    .into_iter()
+                    .flatten()
+                {
+                    (joint.low_deg, joint.high_deg) =
+                        (joint.low_deg.min(seen), joint.high_deg.max(seen));
                 }
             }
         }
@@ -68,19 +99,44 @@ impl Ranges {
 }
 
 impl JointRange {
-    fn new(deformer: &Deformer, joint: &Joint, drivers: &[Vec<DialId>], morphs: &[Vec<DialId>]) -> Self {
-        let mut range = Self { free: joint.rotate.map(|dial| dial.filter(|dial| drivers[dial.index()].is_empty())), ..Self::default() };
-        let free: Vec<_> = Axis::ALL.into_iter().filter_map(|axis| Some((axis, range.free[axis.index()]?))).collect();
-        range.ramps = free.iter().flat_map(|&(axis, dial)| ramps(deformer, axis, dial, &morphs[dial.index()])).collect();
+    fn new(
+        deformer: &Deformer,
+        joint: &Joint,
+        drivers: &[Vec<DialId>],
+        morphs: &[Vec<DialId>],
+    ) -> Self {
+        let mut range = Self {
+            free: joint.rotate.map(|dial| dial.filter(|dial| drivers[dial.index()].is_empty())),
+            ..Self::default()
+        };
+        let free: Vec<_> = Axis::ALL
+            .into_iter()
+            .filter_map(|axis| Some((axis, range.free[axis.index()]?)))
+            .collect();
+        range.ramps = free
+            .iter()
+            .flat_map(|&(axis, dial)| ramps(deformer, axis, dial, &morphs[dial.index()]))
+            .collect();
         range.ramps.sort_unstable();
         range.ramps.dedup();
-        let is_hinge = range.ramps.first().is_some_and(|first| range.ramps.iter().all(|ramp| ramp.axis == first.axis));
+        let is_hinge = range
+            .ramps
+            .first()
+            .is_some_and(|first| range.ramps.iter().all(|ramp| ramp.axis == first.axis));
         for (axis, dial) in free {
             let rest = deformer.rest_values()[dial.index()];
-            let limits = deformer.rig().dials[dial.index()].limits.filter(|[low, high]| low <= high && high - low <= 400.0);
-            let ends = range.ramps.iter().filter(|ramp| ramp.axis == axis).map(|ramp| f32::from(ramp.to_deg));
-            let guess = if is_hinge || ends.clone().next().is_some() { HINGE_PLAY_DEG } else { GUESS_DEG };
-            let guessed = ends.fold([-guess, guess], |[low, high], end| [low.min(end), high.max(end)]);
+            let limits = deformer.rig().dials[dial.index()]
+                .limits
+                .filter(|[low, high]| low <= high && high - low <= 400.0);
+            let ends = range
+                .ramps
+                .iter()
+                .filter(|ramp| ramp.axis == axis)
+                .map(|ramp| f32::from(ramp.to_deg));
+            let guess =
+                if is_hinge || ends.clone().next().is_some() { HINGE_PLAY_DEG } else { GUESS_DEG };
+            let guessed =
+                ends.fold([-guess, guess], |[low, high], end| [low.min(end), high.max(end)]);
             let [low, high] = if joint.placed { [rest; 2] } else { limits.unwrap_or(guessed) };
             (range.low_deg[axis.index()], range.high_deg[axis.index()]) = (low, high);
             range.limited |= limits.is_some();
@@ -96,14 +152,27 @@ fn ramps(deformer: &Deformer, axis: Axis, dial: DialId, morphs: &[DialId]) -> Ve
     let mut found = Vec::new();
     for sign in [1, -1].into_iter().filter(|_| !morphs.is_empty()) {
         let angle = |step: usize| sign * SWEEP_STEP_DEG * step as i16;
-        let at = |step| dials.evaluate_with(&saved, |other| if other == dial.index() { Some(angle(step).into()) } else { held[other] });
+        let at = |step| {
+            dials.evaluate_with(&saved, |other| {
+                if other == dial.index() { Some(angle(step).into()) } else { held[other] }
+            })
+        };
         let sweep: Vec<_> = (0..=180 / SWEEP_STEP_DEG as usize).map(at).collect();
         for morph in morphs.iter().map(|morph| morph.index()) {
-            let changes = |step: &usize| (sweep[*step][morph] - sweep[step - 1][morph]).abs() > 1e-4;
-            let (Some(first), Some(mut last)) = ((1..sweep.len()).find(changes), (1..sweep.len()).rfind(changes)) else { continue };
+            let changes =
+                |step: &usize| (sweep[*step][morph] - sweep[step - 1][morph]).abs() > 1e-4;
+            let (Some(first), Some(mut last)) =
+                ((1..sweep.len()).find(changes), (1..sweep.len()).rfind(changes))
+            else {
+                continue;
+            };
             if last == sweep.len() - 1 {
                 // It never stops, so take the angle at which it is whole. It was not made to go negative.
-                let Some(whole) = (first..=last).find(|&step| sweep[step][morph] - sweep[0][morph] >= 0.999) else { continue };
+                let Some(whole) =
+                    (first..=last).find(|&step| sweep[step][morph] - sweep[0][morph] >= 0.999)
+                else {
+                    continue;
+                };
                 last = whole;
             }
             found.push(Ramp { axis, from_deg: angle(first - 1), to_deg: angle(last) });
@@ -120,9 +189,17 @@ fn find_mirrors(deformer: &Deformer, ranges: &mut [JointRange]) {
             ranges[index].mirror = Some(index);
             continue;
         };
-        let apart = |other: usize| joints[other].origin.distance(joint.origin * Vec3::new(-1.0, 1.0, 1.0));
-        let alike = |&other: &usize| joints[other].parent.map(|parent| parent.index()) == ranges[parent.index()].mirror && joints[other].order == joint.order;
-        let nearest = std::iter::once(index).chain(0..joints.len()).filter(alike).min_by(|&a, &b| apart(a).total_cmp(&apart(b)));
-        ranges[index].mirror = nearest.filter(|&other| !joint.placed && apart(other) < 0.01 * deformer.height());
+        let apart =
+            |other: usize| joints[other].origin.distance(joint.origin * Vec3::new(-1.0, 1.0, 1.0));
+        let alike = |&other: &usize| {
+            joints[other].parent.map(|parent| parent.index()) == ranges[parent.index()].mirror
+                && joints[other].order == joint.order
+        };
+        let nearest = std::iter::once(index)
+            .chain(0..joints.len())
+            .filter(alike)
+            .min_by(|&a, &b| apart(a).total_cmp(&apart(b)));
+        ranges[index].mirror =
+            nearest.filter(|&other| !joint.placed && apart(other) < 0.01 * deformer.height());
     }
 }

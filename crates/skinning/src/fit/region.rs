@@ -38,12 +38,28 @@ pub(super) fn areas(job: &Job, skeleton: &Skeleton) -> Vec<Area> {
     };
     let mut by_owner: BTreeMap<u32, Vec<(u32, Vec<JointId>)>> = BTreeMap::new();
     let mut used = vec![false; rig.mesh.vertex_count];
-    rig.mesh.triangles.iter().flat_map(|triangle| triangle.vertices).for_each(|vertex| used[vertex as usize] = true);
+    rig.mesh
+        .triangles
+        .iter()
+        .flat_map(|triangle| triangle.vertices)
+        .for_each(|vertex| used[vertex as usize] = true);
     for vertex in (0..rig.mesh.vertex_count as u32).filter(|&vertex| used[vertex as usize]) {
-        let morphing = deformer.morph_dials(vertex).flat_map(|dial| &drivers[dial.index()]).map(|dial| joint_of[dial.index()]);
-        let joints = sorted(deformer.bending_joints(vertex).chain(morphing).filter(|joint| skeleton.has_node(joint.index())).collect());
+        let morphing = deformer
+            .morph_dials(vertex)
+            .flat_map(|dial| &drivers[dial.index()])
+            .map(|dial| joint_of[dial.index()]);
+        let joints = sorted(
+            deformer
+                .bending_joints(vertex)
+                .chain(morphing)
+                .filter(|joint| skeleton.has_node(joint.index()))
+                .collect(),
+        );
         if !joints.is_empty() {
-            by_owner.entry(skeleton.node_of(deformer.owner(vertex))).or_default().push((vertex, joints));
+            by_owner
+                .entry(skeleton.node_of(deformer.owner(vertex)))
+                .or_default()
+                .push((vertex, joints));
         }
     }
     let mut areas = Vec::new();
@@ -55,7 +71,11 @@ pub(super) fn areas(job: &Job, skeleton: &Skeleton) -> Vec<Area> {
         }
         vertices.iter_mut().for_each(|(_, joints)| joints.truncate(MOST_JOINTS));
         vertices.sort_by(|a, b| a.1.cmp(&b.1));
-        areas.extend(vertices.chunk_by(|a, b| a.1 == b.1).map(|like| Area { owner, vertices: like.to_vec(), joints: like[0].1.clone() }));
+        areas.extend(vertices.chunk_by(|a, b| a.1 == b.1).map(|like| Area {
+            owner,
+            vertices: like.to_vec(),
+            joints: like[0].1.clone(),
+        }));
     }
     areas
 }
@@ -97,18 +117,37 @@ pub(super) struct Trace {
 impl Region {
     /// `tracks` has each node's [`Skeleton::track`].
     pub fn new(job: &Job, area: &Area, skeleton: &Skeleton, tracks: &[Vec<Affines>]) -> Self {
-        let centre = Vec3::from(skeleton.rest_world(skeleton.nodes[area.owner as usize]).translation);
+        let centre =
+            Vec3::from(skeleton.rest_world(skeleton.nodes[area.owner as usize]).translation);
         let shift = Affines::splat(Affine3A::from_translation(-centre));
-        let unpose = tracks[area.owner as usize].iter().map(|matrix| shift.after(&matrix.inverse())).collect();
+        let unpose = tracks[area.owner as usize]
+            .iter()
+            .map(|matrix| shift.after(&matrix.inverse()))
+            .collect();
         let mut region = Self { centre, unpose, columns: Vec::new() };
         let mut nodes = BTreeMap::from([(area.owner, area.joints.clone())]);
         for &joint in &area.joints {
-            let helpers = (0..).zip(&skeleton.nodes).filter(|(_, node)| matches!(node, (of, Role::Helper { .. }) if *of == joint));
-            let ends = [Some(joint), job.deformer.rig().joints[joint.index()].parent].into_iter().flatten().map(|end| skeleton.node_of(end));
-            ends.chain(helpers.map(|(node, _)| node)).for_each(|node| nodes.entry(node).or_default().push(joint));
+            let helpers = (0..)
+                .zip(&skeleton.nodes)
+                .filter(|(_, node)| matches!(node, (of, Role::Helper { .. }) if *of == joint));
+            let ends = [Some(joint), job.deformer.rig().joints[joint.index()].parent]
+                .into_iter()
+                .flatten()
+                .map(|end| skeleton.node_of(end));
+            ends.chain(helpers.map(|(node, _)| node))
+                .for_each(|node| nodes.entry(node).or_default().push(joint));
         }
-        let offered = |node: u32| job.options.skeleton.as_ref().is_none_or(|names| names.contains(&skeleton.name(skeleton.nodes[node as usize])));
-        for (node, joints) in nodes.remove_entry(&area.owner).into_iter().chain(nodes.into_iter().filter(|&(node, _)| offered(node))) {
+        let offered = |node: u32| {
+            job.options
+                .skeleton
+                .as_ref()
+                .is_none_or(|names| names.contains(&skeleton.name(skeleton.nodes[node as usize])))
+        };
+        for (node, joints) in nodes
+            .remove_entry(&area.owner)
+            .into_iter()
+            .chain(nodes.into_iter().filter(|&(node, _)| offered(node)))
+        {
             let column = region.column(node, joints, &tracks[node as usize]);
             region.columns.push(column);
         }
@@ -126,16 +165,29 @@ impl Region {
         let offsets: Vec<_> = self.unpose.iter().zip(track).map(offset).collect();
         let others = self.columns.iter().map(|column| &column.offsets).chain([&offsets]);
         // The owner's offsets are zero.
-        let products = others.enumerate().map(|(at, other)| if at == 0 { DMat4::ZERO } else { product(&offsets, other) }).collect();
+        let products = others
+            .enumerate()
+            .map(|(at, other)| if at == 0 { DMat4::ZERO } else { product(&offsets, other) })
+            .collect();
         Column { node, joints, index: self.columns.len(), offsets, products }
     }
 
     /// `posed` is the vertex in each batch of poses.
     pub fn trace(&self, rest: Vec3, posed: &[Vec3s]) -> Trace {
         let point = rest - self.centre;
-        let misses: Vec<_> = self.unpose.iter().zip(posed).map(|(unpose, &posed)| unpose.point(posed) - Vec3s::splat(point)).collect();
+        let misses: Vec<_> = self
+            .unpose
+            .iter()
+            .zip(posed)
+            .map(|(unpose, &posed)| unpose.point(posed) - Vec3s::splat(point))
+            .collect();
         let moments = self.columns.iter().map(|column| column.moment(&misses)).collect();
-        Trace { point: point.extend(1.0).as_dvec4(), energy: mean_square(misses.iter().copied()), misses, moments }
+        Trace {
+            point: point.extend(1.0).as_dvec4(),
+            energy: mean_square(misses.iter().copied()),
+            misses,
+            moments,
+        }
     }
 }
 
@@ -165,6 +217,7 @@ fn moment(matrices: &[Affines], vectors: impl Iterator<Item = Vec3s>) -> DVec4 {
 }
 
 fn product(left: &[Affines], right: &[Affines]) -> DMat4 {
-    let [x, y, z, w] = [0, 1, 2, 3].map(|column| moment(left, right.iter().map(|matrix| matrix.0[column])));
+    let [x, y, z, w] =
+        [0, 1, 2, 3].map(|column| moment(left, right.iter().map(|matrix| matrix.0[column])));
     DMat4::from_cols(x, y, z, w)
 }

@@ -42,26 +42,42 @@ pub(super) struct Skeleton {
 }
 
 impl Skeleton {
-    pub fn new(deformer: &Deformer, options: &FitOptions, ranges: &Ranges, areas: &[f64]) -> Result<Self, FitError> {
+    pub fn new(
+        deformer: &Deformer,
+        options: &FitOptions,
+        ranges: &Ranges,
+        areas: &[f64],
+    ) -> Result<Self, FitError> {
         let rig = deformer.rig();
         let frames = rig.frames(deformer.rest_values());
         let mut kept = vec![true; rig.joints.len()];
         if let Some(names) = &options.skeleton {
             keep_named(deformer, names, &mut kept)?;
         } else if let Some(most) = options.nodes {
-            let reserved = if options.helpers == 0 { 0 } else { (most / RESERVED).min(options.helpers) };
+            let reserved =
+                if options.helpers == 0 { 0 } else { (most / RESERVED).min(options.helpers) };
             fold(deformer, ranges, areas, most - reserved, &mut kept);
         }
         let (mut bones, mut nodes) = (Vec::<Bone>::new(), Vec::new());
         for (index, (joint, frame)) in rig.joints.iter().zip(&frames).enumerate() {
             let parent = joint.parent.map(JointId::index);
-            let size = parent.map_or(1.0, |parent| bones[parent].size) * frame.propagating.element_product().abs().cbrt();
+            let size = parent.map_or(1.0, |parent| bones[parent].size)
+                * frame.propagating.element_product().abs().cbrt();
             if !size.is_normal() {
                 return Err(FitError::NotFinite);
             }
-            let node = parent.filter(|_| !kept[index]).map_or(nodes.len() as u32, |parent| bones[parent].node);
-            nodes.extend((node as usize == nodes.len()).then_some((JointId(index as u32), Role::Joint)));
-            let drive = Drive { joint: joint.name.clone(), orientation: joint.orientation, order: joint.order, role: Role::Joint };
+            let node = parent
+                .filter(|_| !kept[index])
+                .map_or(nodes.len() as u32, |parent| bones[parent].node);
+            nodes.extend(
+                (node as usize == nodes.len()).then_some((JointId(index as u32), Role::Joint)),
+            );
+            let drive = Drive {
+                joint: joint.name.clone(),
+                orientation: joint.orientation,
+                order: joint.order,
+                role: Role::Joint,
+            };
             bones.push(Bone { parent, drive, size, node });
         }
         if options.skeleton.is_none() && options.nodes.is_some_and(|most| nodes.len() > most) {
@@ -90,11 +106,19 @@ impl Skeleton {
 
     /// For each joint, its socket and its parent node's matrix in the world.
     pub fn sockets(&self, frames: &[Frame]) -> Vec<(Socket, Affine3A)> {
-        let (mut sockets, mut world) = (Vec::with_capacity(frames.len()), Vec::with_capacity(frames.len()));
+        let (mut sockets, mut world) =
+            (Vec::with_capacity(frames.len()), Vec::with_capacity(frames.len()));
         for (bone, frame) in self.bones.iter().zip(frames) {
-            let (size, pivot, matrix) = bone.parent.map_or((1.0, Vec3::ZERO, Affine3A::IDENTITY), |at| (self.bones[at].size, frames[at].pivot, world[at]));
+            let (size, pivot, matrix) =
+                bone.parent.map_or((1.0, Vec3::ZERO, Affine3A::IDENTITY), |at| {
+                    (self.bones[at].size, frames[at].pivot, world[at])
+                });
             let translation = (frame.pivot - pivot + frame.translation) * size;
-            let socket = Socket { angles_deg: frame.angles_deg, translation, scale: frame.propagating * (size / bone.size) };
+            let socket = Socket {
+                angles_deg: frame.angles_deg,
+                translation,
+                scale: frame.propagating * (size / bone.size),
+            };
             world.push(matrix * socket.transform(&bone.drive).matrix());
             sockets.push((socket, matrix));
         }
@@ -107,7 +131,10 @@ impl Skeleton {
     }
 
     fn transforms_at(&self, sockets: &[(Socket, Affine3A)]) -> Vec<Transform> {
-        self.nodes.iter().map(|&(joint, role)| sockets[joint.index()].0.transform(&self.drive(joint, role))).collect()
+        self.nodes
+            .iter()
+            .map(|&(joint, role)| sockets[joint.index()].0.transform(&self.drive(joint, role)))
+            .collect()
     }
 
     /// The matrix in the world, at rest, of any node but a hinge's tip.
@@ -117,11 +144,20 @@ impl Skeleton {
     }
 
     /// How such a node moves the rest shape in the first `batches` batches of training poses.
-    pub fn track(&self, (joint, role): (JointId, Role), training: &Training, batches: usize) -> Vec<Affines> {
+    pub fn track(
+        &self,
+        (joint, role): (JointId, Role),
+        training: &Training,
+        batches: usize,
+    ) -> Vec<Affines> {
         let (drive, unbind) = (self.drive(joint, role), self.rest_world((joint, role)).inverse());
-        let matrix = |(socket, parent): &(Socket, Affine3A)| *parent * socket.transform(&drive).matrix() * unbind;
+        let matrix = |(socket, parent): &(Socket, Affine3A)| {
+            *parent * socket.transform(&drive).matrix() * unbind
+        };
         let poses = training.sockets.chunks(LANES).take(batches);
-        poses.map(|poses| Affines::gather(LANES, |lane| matrix(&poses[lane][joint.index()]))).collect()
+        poses
+            .map(|poses| Affines::gather(LANES, |lane| matrix(&poses[lane][joint.index()])))
+            .collect()
     }
 
     pub fn skin_nodes(&self) -> Vec<Node> {
@@ -130,7 +166,12 @@ impl Skeleton {
                 Role::HingeTip { .. } => Some(index as u32 - 1),
                 _ => self.bones[joint.index()].parent.map(|parent| self.bones[parent].node),
             };
-            Node { name: self.name((joint, role)), parent, rest, drive: Some(self.drive(joint, role)) }
+            Node {
+                name: self.name((joint, role)),
+                parent,
+                rest,
+                drive: Some(self.drive(joint, role)),
+            }
         };
         self.nodes.iter().zip(self.transforms_at(&self.rest)).enumerate().map(node).collect()
     }
@@ -155,8 +196,12 @@ fn keep_named(deformer: &Deformer, names: &[String], kept: &mut [bool]) -> Resul
         joint.parent.inspect(|parent| kept[parent.index()] |= kept[index]);
     }
     for piece in rig.pieces.iter().filter(|piece| !piece.points.is_empty()) {
-        let mut line = std::iter::successors(Some(piece.joint), |joint| rig.joints[joint.index()].parent);
-        if !line.find(|joint| kept[joint.index()]).is_some_and(|joint| names.contains(&rig.joints[joint.index()].name)) {
+        let mut line =
+            std::iter::successors(Some(piece.joint), |joint| rig.joints[joint.index()].parent);
+        if !line
+            .find(|joint| kept[joint.index()])
+            .is_some_and(|joint| names.contains(&rig.joints[joint.index()].name))
+        {
             return Err(FitError::NotInSkeleton(rig.joints[piece.joint.index()].name.clone()));
         }
     }
@@ -170,18 +215,23 @@ fn fold(deformer: &Deformer, ranges: &Ranges, areas: &[f64], most: usize, kept: 
     // Area, first and second moment of all that each joint carries.
     let mut carried = vec![(0.0, glam::DVec3::ZERO, 0.0); joints.len()];
     let mut add = |joint: usize, (area, first, second): (f64, glam::DVec3, f64)| {
-        carried[joint] = (carried[joint].0 + area, carried[joint].1 + first, carried[joint].2 + second);
+        carried[joint] =
+            (carried[joint].0 + area, carried[joint].1 + first, carried[joint].2 + second);
         carried[joint]
     };
     for (vertex, (&area, point)) in (0..).zip(areas.iter().zip(deformer.rest())) {
-        add(deformer.owner(vertex).index(), (area, point.as_dvec3() * area, f64::from(point.length_squared()) * area));
+        add(
+            deformer.owner(vertex).index(),
+            (area, point.as_dvec3() * area, f64::from(point.length_squared()) * area),
+        );
     }
     let (mut costs, mut children) = (vec![0.0; joints.len()], vec![0usize; joints.len()]);
     for (index, joint) in joints.iter().enumerate().rev() {
         let (area, first, second) = add(index, (0.0, glam::DVec3::ZERO, 0.0));
         let pivot = frames[index].matrix.transform_point3(frames[index].pivot).as_dvec3();
         let span = (ranges.joints[index].high_deg - ranges.joints[index].low_deg).length_squared();
-        costs[index] = (second - 2.0 * first.dot(pivot) + area * pivot.length_squared()) * f64::from(span);
+        costs[index] =
+            (second - 2.0 * first.dot(pivot) + area * pivot.length_squared()) * f64::from(span);
         if let Some(parent) = joint.parent {
             add(parent.index(), (area, first, second));
             children[parent.index()] += 1;
@@ -190,7 +240,9 @@ fn fold(deformer: &Deformer, ranges: &Ranges, areas: &[f64], most: usize, kept: 
     for _ in most..joints.len() {
         let tips = (0..joints.len()).filter(|&index| kept[index] && children[index] == 0);
         let tips = tips.filter_map(|index| Some((index, joints[index].parent?)));
-        let Some((tip, parent)) = tips.min_by(|a, b| costs[a.0].total_cmp(&costs[b.0])) else { return };
+        let Some((tip, parent)) = tips.min_by(|a, b| costs[a.0].total_cmp(&costs[b.0])) else {
+            return;
+        };
         kept[tip] = false;
         children[parent.index()] -= 1;
     }

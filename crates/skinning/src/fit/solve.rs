@@ -71,23 +71,30 @@ impl Solver {
     /// The first node takes what the other `N` leave. The unknowns are their `D` shift coordinates,
     /// then their weights. With a last entry of −1, the error is their quadratic form in `system`,
     /// of which the upper triangle is kept.
-    fn solve_as<const N: usize, const D: usize, const SIZE: usize>(&self, trace: &Trace, set: &[Member]) -> Solution {
+    fn solve_as<const N: usize, const D: usize, const SIZE: usize>(
+        &self,
+        trace: &Trace,
+        set: &[Member],
+    ) -> Solution {
         let (x, (base, base_moment)) = (trace.point, set[0]);
         let base_product = product(base, base);
         let to_base: [DMat4; N] = std::array::from_fn(|i| product(set[i + 1].0, base));
         let mut system = [[0.0; SIZE]; SIZE];
-        system[SIZE - 1][SIZE - 1] = trace.energy - 2.0 * base_moment.dot(x) + x.dot(base_product * x);
+        system[SIZE - 1][SIZE - 1] =
+            trace.energy - 2.0 * base_moment.dot(x) + x.dot(base_product * x);
         for i in 0..N {
             let from_base = to_base[i] - base_product;
             let moment = set[i + 1].1 - base_moment - from_base * x;
             system[D + i][SIZE - 1] = moment.dot(x);
             for j in i..N {
-                let block = product(set[i + 1].0, set[j + 1].0) - from_base - to_base[j].transpose();
+                let block =
+                    product(set[i + 1].0, set[j + 1].0) - from_base - to_base[j].transpose();
                 let (right, left) = (block * x, block.transpose() * x);
                 system[D + i][D + j] = x.dot(right);
                 for a in (0..3).filter(|_| D > 0) {
                     (0..3).for_each(|b| system[3 * i + a][3 * j + b] = block.col(b)[a]);
-                    system[3 * i + a][3 * j + a] += if i == j { 2.0 * self.ridge } else { self.ridge };
+                    system[3 * i + a][3 * j + a] +=
+                        if i == j { 2.0 * self.ridge } else { self.ridge };
                     (system[3 * i + a][D + j], system[3 * j + a][D + i]) = (right[a], left[a]);
                     system[3 * i + a][SIZE - 1] = moment.xyz()[a];
                 }
@@ -95,18 +102,26 @@ impl Solver {
         }
         (0..D).for_each(|pivot| eliminate(&mut system, pivot));
 
-        let reduced: [[f64; N]; N] = std::array::from_fn(|i| std::array::from_fn(|j| system[D + i.min(j)][D + i.max(j)]));
+        let reduced: [[f64; N]; N] =
+            std::array::from_fn(|i| std::array::from_fn(|j| system[D + i.min(j)][D + i.max(j)]));
         let pull: [f64; N] = std::array::from_fn(|i| system[D + i][SIZE - 1]);
         let weights = bounded_weights(&reduced, &pull, if D > 0 { LEAST_WEIGHT } else { 0.0 });
-        let gain = |i: usize| weights[i] * (2.0 * pull[i] - (0..N).map(|j| reduced[i][j] * weights[j]).sum::<f64>());
+        let gain = |i: usize| {
+            weights[i] * (2.0 * pull[i] - (0..N).map(|j| reduced[i][j] * weights[j]).sum::<f64>())
+        };
         let error = system[SIZE - 1][SIZE - 1] - (0..N).map(gain).sum::<f64>();
 
         let mut unknowns = [-1.0; SIZE];
         unknowns[D..D + N].copy_from_slice(&weights);
         for row in (0..D).rev() {
-            unknowns[row] = -(row + 1..SIZE).map(|column| system[row][column] * unknowns[column]).sum::<f64>() / system[row][row];
+            unknowns[row] =
+                -(row + 1..SIZE).map(|column| system[row][column] * unknowns[column]).sum::<f64>()
+                    / system[row][row];
         }
-        let mut solution = Solution { error: if error.is_finite() { error.max(0.0) } else { f64::INFINITY }, ..Solution::default() };
+        let mut solution = Solution {
+            error: if error.is_finite() { error.max(0.0) } else { f64::INFINITY },
+            ..Solution::default()
+        };
         solution.weights[0] = 1.0 - weights.iter().sum::<f64>();
         solution.weights[1..=N].copy_from_slice(&weights);
         for (i, shift) in unknowns[..D].chunks_exact(3).map(DVec3::from_slice).enumerate() {
@@ -135,7 +150,11 @@ fn eliminate<const SIZE: usize>(system: &mut [[f64; SIZE]; SIZE], pivot: usize) 
 /// Weight passes between the two nodes that gain most by it, until none do. Every step stays within
 /// bounds, and for so few weights it starts from the unbounded answer and is soon done.
 #[inline]
-fn bounded_weights<const N: usize>(matrix: &[[f64; N]; N], pull: &[f64; N], least: f64) -> [f64; N] {
+fn bounded_weights<const N: usize>(
+    matrix: &[[f64; N]; N],
+    pull: &[f64; N],
+    least: f64,
+) -> [f64; N] {
     let mut weights = *pull;
     let mut copy = *matrix;
     solve_symmetric(copy.as_flattened_mut(), &mut weights);
@@ -144,23 +163,36 @@ fn bounded_weights<const N: usize>(matrix: &[[f64; N]; N], pull: &[f64; N], leas
         return weights;
     }
     let excess = weights.map(|weight| (weight - least).max(0.0));
-    let scale = (1.0 - least * (N + 1) as f64) / (excess.iter().sum::<f64>() + (rest - least).max(0.0));
+    let scale =
+        (1.0 - least * (N + 1) as f64) / (excess.iter().sum::<f64>() + (rest - least).max(0.0));
     weights = excess.map(|excess| least + (excess * scale).max(0.0));
     // Index N is the first node, whose row and column are zero.
     let entry = |i: usize, j: usize| if i < N && j < N { matrix[i][j] } else { 0.0 };
     for _ in 0..4 * N {
         let rest = 1.0 - weights.iter().sum::<f64>();
-        let slopes: [f64; N] = std::array::from_fn(|i| (0..N).map(|j| matrix[i][j] * weights[j]).sum::<f64>() - pull[i]);
-        let (slope, spare) = (|i: usize| *slopes.get(i).unwrap_or(&0.0), |i: usize| weights.get(i).unwrap_or(&rest) - least);
+        let slopes: [f64; N] = std::array::from_fn(|i| {
+            (0..N).map(|j| matrix[i][j] * weights[j]).sum::<f64>() - pull[i]
+        });
+        let (slope, spare) = (
+            |i: usize| *slopes.get(i).unwrap_or(&0.0),
+            |i: usize| weights.get(i).unwrap_or(&rest) - least,
+        );
         let (mut from, mut to) = (None::<usize>, N);
         for i in 0..=N {
             to = if slope(i) < slope(to) { i } else { to };
-            from = if spare(i) > 1e-9 && from.is_none_or(|from| slope(i) > slope(from)) { Some(i) } else { from };
+            from = if spare(i) > 1e-9 && from.is_none_or(|from| slope(i) > slope(from)) {
+                Some(i)
+            } else {
+                from
+            };
         }
         let Some(from) = from.filter(|&from| slope(from) > slope(to)) else { break };
         let curvature = entry(from, from) + entry(to, to) - 2.0 * entry(from, to);
         let step = ((slope(from) - slope(to)) / curvature.max(1e-300)).min(spare(from));
-        [(from, -step), (to, step)].into_iter().filter(|&(i, _)| i < N).for_each(|(i, change)| weights[i] += change);
+        [(from, -step), (to, step)]
+            .into_iter()
+            .filter(|&(i, _)| i < N)
+            .for_each(|(i, change)| weights[i] += change);
         if step < 1e-3 {
             break;
         }
@@ -180,12 +212,15 @@ pub(super) fn solve_symmetric(matrix: &mut [f64], vector: &mut [f64]) {
         matrix[pivot * size + pivot] = inverse;
         for below in pivot + 1..size {
             let factor = matrix[pivot * size + below] * inverse;
-            (below..size).for_each(|column| matrix[below * size + column] -= factor * matrix[pivot * size + column]);
+            (below..size).for_each(|column| {
+                matrix[below * size + column] -= factor * matrix[pivot * size + column]
+            });
             vector[below] -= factor * vector[pivot];
         }
     }
     for row in (0..size).rev() {
-        let known: f64 = (row + 1..size).map(|column| matrix[row * size + column] * vector[column]).sum();
+        let known: f64 =
+            (row + 1..size).map(|column| matrix[row * size + column] * vector[column]).sum();
         vector[row] = (vector[row] - known) * matrix[row * size + row];
     }
 }
@@ -195,7 +230,13 @@ pub(super) type Set = Vec<usize>;
 
 impl Solver {
     /// Solves for some of a region's columns and perhaps one more node.
-    pub fn solve_set(&self, trace: &Trace, columns: &[Column], set: impl Iterator<Item = usize>, extra: Option<Member>) -> Solution {
+    pub fn solve_set(
+        &self,
+        trace: &Trace,
+        columns: &[Column],
+        set: impl Iterator<Item = usize>,
+        extra: Option<Member>,
+    ) -> Solution {
         let mut members = [(&columns[0], DVec4::ZERO); MOST];
         let all = set.map(|index| (&columns[index], trace.moments[index])).chain(extra);
         let count = members.iter_mut().zip(all).map(|(slot, member)| *slot = member).count();
@@ -204,27 +245,58 @@ impl Solver {
 
     /// The best way to bring `member` into `set`: beside the rest if there is room, else in place of
     /// the one whose position is returned.
-    pub fn bring_in(&self, trace: &Trace, columns: &[Column], set: &[usize], member: Member, most: usize) -> (f64, Option<usize>) {
+    pub fn bring_in(
+        &self,
+        trace: &Trace,
+        columns: &[Column],
+        set: &[usize],
+        member: Member,
+        most: usize,
+    ) -> (f64, Option<usize>) {
         let without = |out: Option<usize>| {
-            let kept = set.iter().enumerate().filter(|&(at, _)| Some(at) != out).map(|(_, &index)| index);
+            let kept =
+                set.iter().enumerate().filter(|&(at, _)| Some(at) != out).map(|(_, &index)| index);
             (self.solve_set(trace, columns, kept, Some(member)).error, out)
         };
         if set.len() < most {
             return without(None);
         }
-        (0..set.len()).map(|out| without(Some(out))).fold((f64::INFINITY, None), |best, next| if next.0 < best.0 { next } else { best })
+        (0..set.len())
+            .map(|out| without(Some(out)))
+            .fold((f64::INFINITY, None), |best, next| if next.0 < best.0 { next } else { best })
     }
 
     /// Good sets of 1, 2 and more of the `allowed` columns, each with its error, until `enough`.
-    pub fn search(&self, trace: &Trace, columns: &[Column], allowed: &[usize], most: usize, enough: f64) -> Vec<(f64, Set)> {
+    pub fn search(
+        &self,
+        trace: &Trace,
+        columns: &[Column],
+        allowed: &[usize],
+        most: usize,
+        enough: f64,
+    ) -> Vec<(f64, Set)> {
         let mut found: Vec<(f64, Set)> = Vec::new();
         let mut best = (f64::INFINITY, Set::new());
         for size in 1..=most.min(allowed.len()) {
             // The first round adds a node. At the full size, later rounds swap one.
             for _ in 0..if size == most && size > 1 { 3 } else { 1 } {
                 let tries = allowed.iter().filter(|index| !best.1.contains(index));
-                let tries = tries.map(|&index| (self.bring_in(trace, columns, &best.1, (&columns[index], trace.moments[index]), size), index));
-                let Some(((error, out), index)) = tries.min_by(|a, b| a.0.0.total_cmp(&b.0.0)) else { break };
+                let tries = tries.map(|&index| {
+                    (
+                        self.bring_in(
+                            trace,
+                            columns,
+                            &best.1,
+                            (&columns[index], trace.moments[index]),
+                            size,
+                        ),
+                        index,
+                    )
+                });
+                let Some(((error, out), index)) = tries.min_by(|a, b| a.0.0.total_cmp(&b.0.0))
+                else {
+                    break;
+                };
                 if out.is_some() && error >= 0.99 * best.0 {
                     break;
                 }
@@ -241,12 +313,22 @@ impl Solver {
 
 /// `set` without the member at `out`, and with `index`.
 pub(super) fn swapped(set: &[usize], out: Option<usize>, index: usize) -> Set {
-    let mut set: Set = set.iter().enumerate().filter(|&(at, _)| Some(at) != out).map(|(_, &kept)| kept).chain([index]).collect();
+    let mut set: Set = set
+        .iter()
+        .enumerate()
+        .filter(|&(at, _)| Some(at) != out)
+        .map(|(_, &kept)| kept)
+        .chain([index])
+        .collect();
     set.sort_unstable();
     set
 }
 
 /// The columns that are of use to a vertex that `joints` bend.
 pub(super) fn allowed(columns: &[Column], joints: &[crate::JointId]) -> Vec<usize> {
-    columns.iter().filter(|column| column.joints.iter().any(|joint| joints.contains(joint))).map(|column| column.index).collect()
+    columns
+        .iter()
+        .filter(|column| column.joints.iter().any(|joint| joints.contains(joint)))
+        .map(|column| column.index)
+        .collect()
 }

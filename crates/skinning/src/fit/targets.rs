@@ -33,7 +33,13 @@ pub(super) enum Driver {
 }
 
 impl Driver {
-    pub fn weight(&self, deformer: &Deformer, pose: &Pose, values: &[f32], frames: &[Frame]) -> f32 {
+    pub fn weight(
+        &self,
+        deformer: &Deformer,
+        pose: &Pose,
+        values: &[f32],
+        frames: &[Frame],
+    ) -> f32 {
         match *self {
             Self::Corrective(dial) => values[dial.index()] - deformer.rest_values()[dial.index()],
             Self::Hinge(joint, ramp) => ramp.at(frames[joint.index()].angles_deg),
@@ -61,26 +67,53 @@ impl Features {
         let (deformer, rig) = (job.deformer, job.deformer.rig());
         let rotations = rotation_dials(deformer);
         let drivers = rig.dials.drivers(&rotations);
-        for dial in rig.pieces.iter().flat_map(|piece| &piece.morphs).map(|morph| morph.dial).filter(|dial| !drivers[dial.index()].is_empty()) {
+        for dial in rig
+            .pieces
+            .iter()
+            .flat_map(|piece| &piece.morphs)
+            .map(|morph| morph.dial)
+            .filter(|dial| !drivers[dial.index()].is_empty())
+        {
             // Neighbouring actors' halves of one morph copy one master, and make one target.
             let master = match rig.dials[dial.index()].links[..] {
-                [ref link] if link.op == LinkOp::Add(1.0) && !rotations[link.master.index()] => link.master,
+                [ref link] if link.op == LinkOp::Add(1.0) && !rotations[link.master.index()] => {
+                    link.master
+                }
                 _ => dial,
             };
             let rest = Floats::splat(deformer.rest_values()[master.index()]);
-            let index = features.all.iter().position(|(driver, _)| *driver == Driver::Corrective(master)).unwrap_or_else(|| {
-                let weights = job.training.batches.iter().map(|batch| batch.dials[master.index()] - rest).collect();
-                features.all.push((Driver::Corrective(master), weights));
-                features.all.len() - 1
-            });
+            let index = features
+                .all
+                .iter()
+                .position(|(driver, _)| *driver == Driver::Corrective(master))
+                .unwrap_or_else(|| {
+                    let weights = job
+                        .training
+                        .batches
+                        .iter()
+                        .map(|batch| batch.dials[master.index()] - rest)
+                        .collect();
+                    features.all.push((Driver::Corrective(master), weights));
+                    features.all.len() - 1
+                });
             features.of_dial.insert(dial, index);
         }
         for hinge in hinges {
-            let angles: Vec<_> = job.training.angles_deg(hinge.joint.index(), job.training.batches.len()).collect();
+            let angles: Vec<_> =
+                job.training.angles_deg(hinge.joint.index(), job.training.batches.len()).collect();
             for (step, sign) in (0..180 / RAMP_DEG).flat_map(|step| [(step, 1), (step, -1)]) {
-                let ramp = Ramp { axis: hinge.axis, from_deg: sign * step * RAMP_DEG, to_deg: sign * (step + 1) * RAMP_DEG };
-                if angles.iter().filter(|&&angles| ramp.at(angles) > 0.25).count() * 32 > angles.len() {
-                    let weights = angles.chunks(LANES).map(|angles| gather(LANES, |lane| ramp.at(angles[lane]))).collect();
+                let ramp = Ramp {
+                    axis: hinge.axis,
+                    from_deg: sign * step * RAMP_DEG,
+                    to_deg: sign * (step + 1) * RAMP_DEG,
+                };
+                if angles.iter().filter(|&&angles| ramp.at(angles) > 0.25).count() * 32
+                    > angles.len()
+                {
+                    let weights = angles
+                        .chunks(LANES)
+                        .map(|angles| gather(LANES, |lane| ramp.at(angles[lane])))
+                        .collect();
                     features.all.push((Driver::Hinge(hinge.joint, ramp), weights));
                 }
             }
@@ -89,9 +122,21 @@ impl Features {
     }
 
     /// The offsets that bring a vertex with these weights closest to the deformer.
-    pub fn solve(&self, job: &Job, vertex: u32, joints: &[JointId], trace: &Trace, blend: &[(&Column, f32)]) -> Vec<(usize, Vec3)> {
+    pub fn solve(
+        &self,
+        job: &Job,
+        vertex: u32,
+        joints: &[JointId],
+        trace: &Trace,
+        blend: &[(&Column, f32)],
+    ) -> Vec<(usize, Vec3)> {
         let hinged = (0..self.all.len()).filter(|&index| matches!(self.all[index].0, Driver::Hinge(joint, _) if joints.contains(&joint)));
-        let mut used: Vec<_> = job.deformer.morph_dials(vertex).filter_map(|dial| self.of_dial.get(&dial).copied()).chain(hinged).collect();
+        let mut used: Vec<_> = job
+            .deformer
+            .morph_dials(vertex)
+            .filter_map(|dial| self.of_dial.get(&dial).copied())
+            .chain(hinged)
+            .collect();
         used.sort_unstable();
         used.dedup();
         used.truncate(MOST_PER_VERTEX);
@@ -100,7 +145,11 @@ impl Features {
         for (batch, &miss) in trace.misses.iter().enumerate().filter(|_| size > 0) {
             let mut moving = Affines::splat(Affine3A::IDENTITY);
             for (column, weight) in blend {
-                moving.0.iter_mut().zip(column.offsets[batch].0).for_each(|(sum, offset)| *sum = *sum + offset * Floats::splat(*weight));
+                moving
+                    .0
+                    .iter_mut()
+                    .zip(column.offsets[batch].0)
+                    .for_each(|(sum, offset)| *sum = *sum + offset * Floats::splat(*weight));
             }
             let pull = moving.transposed(miss + point - moving.point(point));
             let squares = [0, 1, 2].map(|axis| moving.transposed(moving.0[axis]));
@@ -108,34 +157,64 @@ impl Features {
                 let weight = self.all[used[row / 3]].1[batch];
                 vector[row] += weight * pull.0[row % 3];
                 let scaled = squares[row % 3] * weight;
-                (row..size).for_each(|column| matrix[row * size + column] += scaled.0[column % 3] * self.all[used[column / 3]].1[batch]);
+                (row..size).for_each(|column| {
+                    matrix[row * size + column] +=
+                        scaled.0[column % 3] * self.all[used[column / 3]].1[batch]
+                });
             }
         }
-        let mean = |sums: Vec<Floats>| sums.into_iter().map(|sum| total(sum) / (trace.misses.len() * LANES) as f64).collect::<Vec<_>>();
+        let mean = |sums: Vec<Floats>| {
+            sums.into_iter()
+                .map(|sum| total(sum) / (trace.misses.len() * LANES) as f64)
+                .collect::<Vec<_>>()
+        };
         let (mut matrix, mut vector) = (mean(matrix), mean(vector));
         (0..size).for_each(|row| matrix[row * size + row] += RIDGE);
         solve_symmetric(&mut matrix, &mut vector);
-        let offsets = vector.chunks_exact(3).map(|offset| glam::DVec3::from_slice(offset).as_vec3());
-        used.into_iter().zip(offsets).filter(|(_, offset)| offset.is_finite() && f64::from(offset.length_squared()) > job.tolerance / 16.0).collect()
+        let offsets =
+            vector.chunks_exact(3).map(|offset| glam::DVec3::from_slice(offset).as_vec3());
+        used.into_iter()
+            .zip(offsets)
+            .filter(|(_, offset)| {
+                offset.is_finite() && f64::from(offset.length_squared()) > job.tolerance / 16.0
+            })
+            .collect()
     }
 
     /// Gives `fit` its targets. `offsets` has each vertex's result from [`Self::solve`].
-    pub fn add_to<'a>(&self, job: &Job, offsets: impl Fn(u32) -> &'a [(usize, Vec3)], fit: &mut Fit) {
+    pub fn add_to<'a>(
+        &self,
+        job: &Job,
+        offsets: impl Fn(u32) -> &'a [(usize, Vec3)],
+        fit: &mut Fit,
+    ) {
         let rig = job.deformer.rig();
-        let mut correctives: Vec<_> = self.all.iter().map(|(driver, _)| (*driver, Vec::new())).collect();
+        let mut correctives: Vec<_> =
+            self.all.iter().map(|(driver, _)| (*driver, Vec::new())).collect();
         for (vertex, &source) in (0..).zip(&fit.sources) {
-            offsets(source).iter().for_each(|&(index, offset)| correctives[index].1.push((vertex, offset)));
+            offsets(source)
+                .iter()
+                .for_each(|&(index, offset)| correctives[index].1.push((vertex, offset)));
         }
-        let all: Vec<_> = user_targets(job, fit).into_iter().chain(correctives).filter(|(_, offsets)| !offsets.is_empty()).collect();
+        let all: Vec<_> = user_targets(job, fit)
+            .into_iter()
+            .chain(correctives)
+            .filter(|(_, offsets)| !offsets.is_empty())
+            .collect();
         let name = |driver: Driver| match driver {
             Driver::Corrective(dial) | Driver::User(dial) => rig.dials[dial.index()].name.clone(),
             Driver::Hinge(joint, ramp) => format!("{}~{ramp}", rig.joints[joint.index()].name),
         };
-        let short = |driver: Driver| name(driver).split_once('/').map_or_else(|| name(driver), |(_, dial)| dial.to_owned());
+        let short = |driver: Driver| {
+            name(driver).split_once('/').map_or_else(|| name(driver), |(_, dial)| dial.to_owned())
+        };
         let mut uses = BTreeMap::new();
         all.iter().for_each(|(driver, _)| *uses.entry(short(*driver)).or_insert(0) += 1);
         for (driver, offsets) in all {
-            fit.skin.targets.push(Target { name: if uses[&short(driver)] == 1 { short(driver) } else { name(driver) }, offsets });
+            fit.skin.targets.push(Target {
+                name: if uses[&short(driver)] == 1 { short(driver) } else { name(driver) },
+                offsets,
+            });
             fit.drivers.push(driver);
         }
     }
@@ -144,10 +223,15 @@ impl Features {
 fn user_targets(job: &Job, fit: &Fit) -> Vec<(Driver, Vec<(u32, Vec3)>)> {
     let (deformer, rig) = (job.deformer, job.deformer.rig());
     let (saved, held, player) = (rig.dials.saved(), rig.held_at_rest(), Player::new(&fit.skin));
-    let steps = rig.dials.iter().enumerate().filter(|(_, dial)| dial.for_users).filter_map(|(index, dial)| {
-        let step = [1.0, -1.0].map(|step| dial.clamp(dial.value + step) - dial.clamp(dial.value)).into_iter().find(|&step| step != 0.0)?;
-        Some((index, step))
-    });
+    let steps = rig.dials.iter().enumerate().filter(|(_, dial)| dial.for_users).filter_map(
+        |(index, dial)| {
+            let step = [1.0, -1.0]
+                .map(|step| dial.clamp(dial.value + step) - dial.clamp(dial.value))
+                .into_iter()
+                .find(|&step| step != 0.0)?;
+            Some((index, step))
+        },
+    );
     let targets = |steps: &[(usize, f32)]| {
         let turned = |&(index, step): &(usize, f32)| {
             let mut pose = saved.clone();
@@ -155,13 +239,21 @@ fn user_targets(job: &Job, fit: &Fit) -> Vec<(Driver, Vec<(u32, Vec3)>)> {
             rig.dials.evaluate_with(&pose, |dial| held[dial])
         };
         let values: Vec<_> = steps.iter().map(turned).collect();
-        let target = |((&(index, step), values), posed): ((&(usize, f32), &Vec<f32>), Vec<Vec3>)| {
-            // A dial may move joints too, and the nodes see to that part.
-            let played = player.play(&Keyframe { nodes: fit.skeleton.transforms(&rig.frames(values)), weights: Vec::new() });
-            let offsets = (0..).zip(&fit.sources).map(|(vertex, &source)| (vertex, (posed[source as usize] - played.positions[vertex as usize]) / step));
-            let moved = offsets.filter(|(_, offset)| offset.is_finite() && f64::from(offset.length_squared()) > 100.0 * job.noise);
-            (Driver::User(DialId(index as u32)), moved.collect())
-        };
+        let target =
+            |((&(index, step), values), posed): ((&(usize, f32), &Vec<f32>), Vec<Vec3>)| {
+                // A dial may move joints too, and the nodes see to that part.
+                let played = player.play(&Keyframe {
+                    nodes: fit.skeleton.transforms(&rig.frames(values)),
+                    weights: Vec::new(),
+                });
+                let offsets = (0..).zip(&fit.sources).map(|(vertex, &source)| {
+                    (vertex, (posed[source as usize] - played.positions[vertex as usize]) / step)
+                });
+                let moved = offsets.filter(|(_, offset)| {
+                    offset.is_finite() && f64::from(offset.length_squared()) > 100.0 * job.noise
+                });
+                (Driver::User(DialId(index as u32)), moved.collect())
+            };
         steps.iter().zip(&values).zip(deformer.pose_values(&values)).map(target).collect::<Vec<_>>()
     };
     steps.collect::<Vec<_>>().par_chunks(LANES).flat_map_iter(targets).collect()

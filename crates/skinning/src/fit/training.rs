@@ -28,25 +28,51 @@ pub(super) struct Training {
 }
 
 impl Training {
-    pub fn new(deformer: &Deformer, options: &FitOptions, ranges: &Ranges, skeleton: &Skeleton) -> Self {
+    pub fn new(
+        deformer: &Deformer,
+        options: &FitOptions,
+        ranges: &Ranges,
+        skeleton: &Skeleton,
+    ) -> Self {
         let rig = deformer.rig();
         let (saved, held) = (rig.dials.saved(), rig.held_at_rest());
         let evaluate = |angles: &Vec<Vec3>| {
             let mut fixed = held.clone();
-            for (index, (joint, range)) in rig.joints.iter().zip(&ranges.joints).enumerate().filter(|&(index, _)| skeleton.has_node(index)) {
-                for (axis, dial) in joint.rotate.iter().enumerate().filter_map(|(axis, dial)| Some((axis, dial.as_ref()?.index()))) {
-                    fixed[dial] = range.free[axis].map(|_| rig.dials[dial].clamp(angles[index][axis]));
+            for (index, (joint, range)) in rig
+                .joints
+                .iter()
+                .zip(&ranges.joints)
+                .enumerate()
+                .filter(|&(index, _)| skeleton.has_node(index))
+            {
+                for (axis, dial) in joint
+                    .rotate
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(axis, dial)| Some((axis, dial.as_ref()?.index())))
+                {
+                    fixed[dial] =
+                        range.free[axis].map(|_| rig.dials[dial].clamp(angles[index][axis]));
                 }
             }
             rig.dials.evaluate_with(&saved, |dial| fixed[dial])
         };
         let values: Vec<_> = match options.training.len() {
             0 => draw(deformer, ranges, POSES, TRAINING_SEED).par_iter().map(evaluate).collect(),
-            count => options.training.iter().cycle().take(count.next_multiple_of(LANES)).map(|pose| rig.dials.evaluate(pose)).collect(),
+            count => options
+                .training
+                .iter()
+                .cycle()
+                .take(count.next_multiple_of(LANES))
+                .map(|pose| rig.dials.evaluate(pose))
+                .collect(),
         };
         let lay_out = |values: &[Vec<f32>]| {
             let frames: Vec<_> = values.iter().map(|values| rig.frames(values)).collect();
-            (deformer.batch_of(values, &frames), frames.iter().map(|frames| skeleton.sockets(frames)).collect::<Vec<_>>())
+            (
+                deformer.batch_of(values, &frames),
+                frames.iter().map(|frames| skeleton.sockets(frames)).collect::<Vec<_>>(),
+            )
         };
         let (batches, sockets): (_, Vec<_>) = values.par_chunks(LANES).map(lay_out).unzip();
         Self { batches, sockets: sockets.into_iter().flatten().collect() }
@@ -96,7 +122,13 @@ fn draw(deformer: &Deformer, ranges: &Ranges, count: usize, seed: u64) -> Vec<Ve
             });
             picks.push(pick);
             match pick {
-                Some(pick) => vary(range.mirror.filter(|_| pick.mirror).map_or(pick.pose[index], |twin| mirrored(pick.pose[twin])), rng),
+                Some(pick) => vary(
+                    range
+                        .mirror
+                        .filter(|_| pick.mirror)
+                        .map_or(pick.pose[index], |twin| mirrored(pick.pose[twin])),
+                    rng,
+                ),
                 None => from_rig(range, rng),
             }
         };

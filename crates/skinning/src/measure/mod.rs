@@ -65,8 +65,13 @@ impl Tally {
             below += weight;
             below >= 0.99 * total
         });
-        let middle = f32::from_bits((2 * bucket.unwrap_or(0) as u32 + 1) << (Self::DROPPED_BITS - 1));
-        Distances { rms: (self.squares / total).sqrt() as f32, p99: middle.min(self.worst), worst: self.worst }
+        let middle =
+            f32::from_bits((2 * bucket.unwrap_or(0) as u32 + 1) << (Self::DROPPED_BITS - 1));
+        Distances {
+            rms: (self.squares / total).sqrt() as f32,
+            p99: middle.min(self.worst),
+            worst: self.worst,
+        }
     }
 }
 
@@ -77,34 +82,51 @@ impl Tally {
 ///
 /// # Panics
 /// If `sources` is not such a list.
-pub fn measure(deformer: &Deformer, skin: &Skin, sources: &[u32], frames: &[(&Pose, &Keyframe)]) -> Errors {
+pub fn measure(
+    deformer: &Deformer,
+    skin: &Skin,
+    sources: &[u32],
+    frames: &[(&Pose, &Keyframe)],
+) -> Errors {
     let (rig, player) = (deformer.rig(), Player::new(skin));
     let scale = skin.metres_per_unit / rig.metres_per_unit;
-    let at_sources = |positions: &[glam::Vec3]| sources.iter().map(|&source| positions[source as usize]).collect::<Vec<_>>();
+    let at_sources = |positions: &[glam::Vec3]| {
+        sources.iter().map(|&source| positions[source as usize]).collect::<Vec<_>>()
+    };
     let areas = skin.mesh.vertex_areas(&at_sources(deformer.rest()));
     let total = areas.iter().map(|&area| f64::from(area)).sum::<f64>();
     // A format may split vertices further, so normals are found on the rig's own numbering.
     let mut welded = skin.mesh.clone();
     welded.vertex_count = rig.mesh.vertex_count;
-    let creases: std::collections::BTreeMap<_, _> = rig.mesh.triangles.iter().map(|triangle| (triangle.vertices, triangle)).collect();
+    let creases: std::collections::BTreeMap<_, _> =
+        rig.mesh.triangles.iter().map(|triangle| (triangle.vertices, triangle)).collect();
     for triangle in &mut welded.triangles {
         triangle.vertices = triangle.vertices.map(|vertex| sources[vertex as usize]);
         *triangle = creases.get(&triangle.vertices).map_or(*triangle, |own| **own);
     }
     let shading = Shading::new(&welded, deformer.rest());
     let mut shading_of = vec![0; sources.len()];
-    skin.mesh.triangles.iter().flat_map(|triangle| triangle.vertices).zip(&shading.corners).for_each(|(vertex, &index)| shading_of[vertex as usize] = index);
+    skin.mesh
+        .triangles
+        .iter()
+        .flat_map(|triangle| triangle.vertices)
+        .zip(&shading.corners)
+        .for_each(|(vertex, &index)| shading_of[vertex as usize] = index);
 
     let (mut distance, mut normal, mut poses) = (Tally::new(), Tally::new(), Vec::new());
     let mut joints = vec![(0.0, 0.0); rig.joints.len()];
     let owners: Vec<_> = sources.iter().map(|&source| deformer.owner(source).index()).collect();
     for frames in frames.chunks(4 * LANES) {
-        let truth = deformer.pose_many(&frames.iter().map(|(pose, _)| (*pose).clone()).collect::<Vec<_>>());
+        let truth =
+            deformer.pose_many(&frames.iter().map(|(pose, _)| (*pose).clone()).collect::<Vec<_>>());
         let compare = |((_, frame), truth): (&(&Pose, &Keyframe), &Vec<glam::Vec3>)| {
             let played = player.play(frame);
             let miss = |at: usize| {
                 let (wanted, found) = (shading.normal(shading_of[at], truth), played.normals[at]);
-                ((played.positions[at] * scale).distance(truth[sources[at] as usize]), wanted.cross(found).length().atan2(wanted.dot(found)).to_degrees())
+                (
+                    (played.positions[at] * scale).distance(truth[sources[at] as usize]),
+                    wanted.cross(found).length().atan2(wanted.dot(found)).to_degrees(),
+                )
             };
             (0..sources.len()).map(miss).collect::<Vec<_>>()
         };
@@ -113,13 +135,17 @@ pub fn measure(deformer: &Deformer, skin: &Skin, sources: &[u32], frames: &[(&Po
             for (((far, angle), &area), &owner) in misses.into_iter().zip(&areas).zip(&owners) {
                 distance.add(far, area);
                 normal.add(angle, area);
-                joints[owner] = (joints[owner].0 + f64::from(far * far * area), joints[owner].1 + f64::from(area));
+                joints[owner] = (
+                    joints[owner].0 + f64::from(far * far * area),
+                    joints[owner].1 + f64::from(area),
+                );
             }
             poses.push(((distance.squares - before) / total).sqrt() as f32);
         }
     }
     let joints = (0..).map(JointId).zip(joints).filter(|(_, (_, area))| *area > 0.0);
-    let mut joints: Vec<_> = joints.map(|(joint, (squares, area))| (joint, (squares / area).sqrt() as f32)).collect();
+    let mut joints: Vec<_> =
+        joints.map(|(joint, (squares, area))| (joint, (squares / area).sqrt() as f32)).collect();
     joints.sort_by(|a, b| b.1.total_cmp(&a.1));
     Errors { distance: distance.distances(), normal_deg: normal.distances(), poses, joints }
 }

@@ -48,38 +48,65 @@ impl<'a> Collapser<'a> {
     pub fn new(mesh: &Mesh, shapes: &'a [Vec<Vec3>], seen: &[bool]) -> Self {
         // Files often repeat a texture vertex for each face, which is no border.
         let mut first_like = std::collections::HashMap::new();
-        let uvs: Vec<u32> = (0..).zip(&mesh.uvs).map(|(index, uv)| *first_like.entry(uv.to_array().map(f32::to_bits)).or_insert(index)).collect();
+        let uvs: Vec<u32> = (0..)
+            .zip(&mesh.uvs)
+            .map(|(index, uv)| *first_like.entry(uv.to_array().map(f32::to_bits)).or_insert(index))
+            .collect();
         let whole = |&triangle: &Triangle| {
             let [a, b, c] = triangle.vertices;
-            (a != b && b != c && c != a).then_some(Triangle { uvs: triangle.uvs.map(|uv| uvs[uv as usize]), ..triangle })
+            (a != b && b != c && c != a)
+                .then_some(Triangle { uvs: triangle.uvs.map(|uv| uvs[uv as usize]), ..triangle })
         };
         let triangles: Vec<_> = mesh.triangles.iter().map(whole).collect();
         let mut around = vec![Vec::new(); mesh.vertex_count];
         for (triangle, index) in triangles.iter().zip(0..) {
-            triangle.iter().flat_map(|triangle| triangle.vertices).for_each(|vertex| around[vertex as usize].push(index));
+            triangle
+                .iter()
+                .flat_map(|triangle| triangle.vertices)
+                .for_each(|vertex| around[vertex as usize].push(index));
         }
         let quadrics = vec![Quadric::default(); mesh.vertex_count * shapes.len()];
-        let mut collapser = Self { shapes, triangles, around, quadrics, stamps: vec![0; mesh.vertex_count], loose: false };
+        let mut collapser = Self {
+            shapes,
+            triangles,
+            around,
+            quadrics,
+            stamps: vec![0; mesh.vertex_count],
+            loose: false,
+        };
         for (index, &seen) in seen.iter().enumerate() {
-            collapser.triangles[index].inspect(|triangle| collapser.add_planes(triangle, if seen { 1.0 } else { HIDDEN }));
+            collapser.triangles[index].inspect(|triangle| {
+                collapser.add_planes(triangle, if seen { 1.0 } else { HIDDEN })
+            });
         }
         collapser
     }
 
     fn add_planes(&mut self, triangle: &Triangle, weight: f64) {
-        let borders = [0, 1, 2].map(|at| self.is_border(triangle.vertices[at], triangle.vertices[(at + 1) % 3]));
+        let borders = [0, 1, 2]
+            .map(|at| self.is_border(triangle.vertices[at], triangle.vertices[(at + 1) % 3]));
         let rest = triangle.corners(&self.shapes[0]);
         let area = f64::from(triangle.area_vector(&self.shapes[0]).length()) * weight;
         for (pose, shape) in self.shapes.iter().enumerate() {
             let corners = triangle.corners(shape).map(|corner| corner.as_dvec3());
-            let normal = (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
-            let mut add = |at: usize, quadric: Quadric| self.quadrics[triangle.vertices[at] as usize * self.shapes.len() + pose].add(&quadric);
+            let normal =
+                (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
+            let mut add = |at: usize, quadric: Quadric| {
+                self.quadrics[triangle.vertices[at] as usize * self.shapes.len() + pose]
+                    .add(&quadric)
+            };
             for (at, next) in [(0, 1), (1, 2), (2, 0)] {
                 add(at, Quadric::plane(corners[0], normal, area));
-                DVec3::AXES.into_iter().for_each(|axis| add(at, Quadric::plane(corners[at], axis, SLIDE * area)));
+                DVec3::AXES
+                    .into_iter()
+                    .for_each(|axis| add(at, Quadric::plane(corners[at], axis, SLIDE * area)));
                 if borders[at] {
                     let wall = (corners[next] - corners[at]).cross(normal).normalize_or_zero();
-                    let wall = Quadric::plane(corners[at], wall, BORDER * weight * f64::from(rest[at].distance_squared(rest[next])));
+                    let wall = Quadric::plane(
+                        corners[at],
+                        wall,
+                        BORDER * weight * f64::from(rest[at].distance_squared(rest[next])),
+                    );
                     [at, next].into_iter().for_each(|end| add(end, wall));
                 }
             }
@@ -87,7 +114,10 @@ impl<'a> Collapser<'a> {
     }
 
     fn fan(&self, vertex: u32) -> impl Iterator<Item = &Triangle> + Clone {
-        self.around[vertex as usize].iter().take(MOST_AROUND).filter_map(|&index| self.triangles[index as usize].as_ref())
+        self.around[vertex as usize]
+            .iter()
+            .take(MOST_AROUND)
+            .filter_map(|&index| self.triangles[index as usize].as_ref())
     }
 
     fn sides(&self, from: u32, to: u32) -> impl Iterator<Item = &Triangle> + Clone {
@@ -95,7 +125,11 @@ impl<'a> Collapser<'a> {
     }
 
     fn neighbours(&self, vertex: u32) -> Vec<u32> {
-        let mut all: Vec<_> = self.fan(vertex).flat_map(|triangle| triangle.vertices).filter(|&other| other != vertex).collect();
+        let mut all: Vec<_> = self
+            .fan(vertex)
+            .flat_map(|triangle| triangle.vertices)
+            .filter(|&other| other != vertex)
+            .collect();
         all.sort_unstable();
         all.dedup();
         all
@@ -111,7 +145,10 @@ impl<'a> Collapser<'a> {
         let mut count = self.triangles.iter().flatten().count();
         for loose in [false, true] {
             self.loose = loose;
-            let mut queue: BinaryHeap<_> = (0..self.around.len() as u32).filter(|_| count > budget).filter_map(|vertex| self.entry(vertex)).collect();
+            let mut queue: BinaryHeap<_> = (0..self.around.len() as u32)
+                .filter(|_| count > budget)
+                .filter_map(|vertex| self.entry(vertex))
+                .collect();
             while let Some(Reverse((_, from, to, stamp))) = queue.pop().filter(|_| count > budget) {
                 if stamp != self.stamps[from as usize] {
                     continue;
@@ -136,8 +173,12 @@ impl<'a> Collapser<'a> {
     fn entry(&self, from: u32) -> Option<Reverse<(u64, u32, u32, u32)>> {
         let poses = self.shapes.len();
         let cost = |to: u32| {
-            let quadrics = self.quadrics[from as usize * poses..].iter().zip(&self.quadrics[to as usize * poses..]);
-            let costs = quadrics.zip(self.shapes).map(|((own, other), shape)| own.at(shape[to as usize].as_dvec3()) + other.at(shape[to as usize].as_dvec3()));
+            let quadrics = self.quadrics[from as usize * poses..]
+                .iter()
+                .zip(&self.quadrics[to as usize * poses..]);
+            let costs = quadrics.zip(self.shapes).map(|((own, other), shape)| {
+                own.at(shape[to as usize].as_dvec3()) + other.at(shape[to as usize].as_dvec3())
+            });
             // The bits of floats that are not negative sort as the floats do.
             (costs.sum::<f64>().max(0.0).to_bits(), to)
         };
@@ -157,17 +198,28 @@ impl<'a> Collapser<'a> {
         let (near, far) = (self.neighbours(from), self.neighbours(to));
         // Any other neighbour in common would be pinched, and a rim may only slide along itself.
         let pinches = near.iter().filter(|other| far.contains(other)).count() > side_count;
-        let leaves_rim = side_count > 1 && near.iter().any(|&other| self.sides(from, other).count() == 1);
+        let leaves_rim =
+            side_count > 1 && near.iter().any(|&other| self.sides(from, other).count() == 1);
         if pinches || leaves_rim {
             return false;
         }
         self.fan(from).filter(|triangle| !triangle.vertices.contains(&to)).all(|triangle| {
-            let moved = Triangle { vertices: triangle.vertices.map(|vertex| if vertex == from { to } else { vertex }), ..*triangle };
-            let (before, after) = (triangle.area_vector(&self.shapes[0]), moved.area_vector(&self.shapes[0]));
-            let upright = before == Vec3::ZERO || before.dot(after) > 0.2 * before.length() * after.length();
-            let doubles = self.fan(to).any(|other| other.vertices.iter().all(|vertex| moved.vertices.contains(vertex)));
+            let moved = Triangle {
+                vertices: triangle.vertices.map(|vertex| if vertex == from { to } else { vertex }),
+                ..*triangle
+            };
+            let (before, after) =
+                (triangle.area_vector(&self.shapes[0]), moved.area_vector(&self.shapes[0]));
+            let upright =
+                before == Vec3::ZERO || before.dot(after) > 0.2 * before.length() * after.length();
+            let doubles = self
+                .fan(to)
+                .any(|other| other.vertices.iter().all(|vertex| moved.vertices.contains(vertex)));
             // Each look at `from` must go on at `to`, which holds only along a border.
-            !doubles && upright && (self.loose || sides.clone().any(|side| look(side, from) == look(triangle, from)))
+            !doubles
+                && upright
+                && (self.loose
+                    || sides.clone().any(|side| look(side, from) == look(triangle, from)))
         })
     }
 
@@ -177,9 +229,14 @@ impl<'a> Collapser<'a> {
         for index in std::mem::take(&mut self.around[from as usize]) {
             let slot = &mut self.triangles[index as usize];
             if let Some(gone) = slot.take_if(|triangle| triangle.vertices.contains(&to)) {
-                gone.vertices.iter().for_each(|&vertex| self.around[vertex as usize].retain(|&other| other != index));
+                gone.vertices.iter().for_each(|&vertex| {
+                    self.around[vertex as usize].retain(|&other| other != index)
+                });
             } else if let Some(triangle) = slot {
-                let (at, like) = (corner(triangle, from), sides.iter().find(|side| look(side, from) == look(triangle, from)));
+                let (at, like) = (
+                    corner(triangle, from),
+                    sides.iter().find(|side| look(side, from) == look(triangle, from)),
+                );
                 triangle.uvs[at] = like.map_or(triangle.uvs[at], |side| look(side, to).1);
                 (triangle.vertices[at], triangle.polygon) = (to, u32::MAX - index);
                 triangle.crease_deg = triangle.crease_deg.max(COARSE_CREASE_DEG);

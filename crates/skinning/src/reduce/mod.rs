@@ -28,7 +28,11 @@ pub struct ReduceError {
 ///
 /// # Errors
 /// If that would tear the surface.
-pub fn reduce(deformer: &Deformer, examples: &[Motion], triangles: usize) -> Result<Rig, ReduceError> {
+pub fn reduce(
+    deformer: &Deformer,
+    examples: &[Motion],
+    triangles: usize,
+) -> Result<Rig, ReduceError> {
     let mut rig = deformer.rig().clone();
     if rig.mesh.triangles.len() <= triangles {
         return Ok(rig);
@@ -37,7 +41,9 @@ pub fn reduce(deformer: &Deformer, examples: &[Motion], triangles: usize) -> Res
     if rig.mesh.triangles.len() > triangles {
         let mut shapes = vec![deformer.rest().to_vec()];
         shapes.extend(deformer.pose_many(&trial_poses(deformer, examples, POSES)));
-        rig.mesh.triangles = Collapser::new(&rig.mesh, &shapes, &seen::seen(&rig.mesh, deformer.rest())).run(triangles);
+        rig.mesh.triangles =
+            Collapser::new(&rig.mesh, &shapes, &seen::seen(&rig.mesh, deformer.rest()))
+                .run(triangles);
     }
     match rig.mesh.triangles.len() {
         least if least > triangles => Err(ReduceError { least }),

@@ -9,7 +9,21 @@ impl Quadric {
     /// The plane through `point`; `normal` is a unit vector.
     pub fn plane(point: DVec3, normal: DVec3, weight: f64) -> Self {
         let ([x, y, z], d) = (normal.to_array(), -normal.dot(point));
-        Self([x * x, y * y, z * z, 2.0 * x * y, 2.0 * x * z, 2.0 * y * z, 2.0 * x * d, 2.0 * y * d, 2.0 * z * d, d * d].map(|term| term * weight))
+        Self(
+            [
+                x * x,
+                y * y,
+                z * z,
+                2.0 * x * y,
+                2.0 * x * z,
+                2.0 * y * z,
+                2.0 * x * d,
+                2.0 * y * d,
+                2.0 * z * d,
+                d * d,
+            ]
+            .map(|term| term * weight),
+        )
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -17,6 +31,10 @@ impl Quadric {
     }
 
     pub fn at(&self, DVec3 { x, y, z }: DVec3) -> f64 {
-        self.0.iter().zip([x * x, y * y, z * z, x * y, x * z, y * z, x, y, z, 1.0]).map(|(term, power)| term * power).sum()
+        self.0
+            .iter()
+            .zip([x * x, y * y, z * z, x * y, x * z, y * z, x, y, z, 1.0])
+            .map(|(term, power)| term * power)
+            .sum()
     }
 }

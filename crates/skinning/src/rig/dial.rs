@@ -92,7 +92,8 @@ pub fn spline(points: &[[f32; 2]], x: f32) -> f32 {
         return points.get(next.saturating_sub(1)).map_or(0.0, |point| point[1]);
     }
     let slope = |at: usize| {
-        let (before, after) = (points[at.saturating_sub(1)], points[(at + 1).min(points.len() - 1)]);
+        let (before, after) =
+            (points[at.saturating_sub(1)], points[(at + 1).min(points.len() - 1)]);
         (after[1] - before[1]) / (after[0] - before[0])
     };
     let ([x0, y0], [x1, y1]) = (points[next - 1], points[next]);
@@ -132,7 +133,8 @@ impl Dials {
             let mut stack = Vec::from_iter((!seen[root]).then_some((root, 0)));
             while let Some((dial, link)) = stack.pop() {
                 seen[dial] = true;
-                let Some(master) = dials[dial].links.get(link).map(|link| link.master.index()) else {
+                let Some(master) = dials[dial].links.get(link).map(|link| link.master.index())
+                else {
                     done[dial] = true;
                     order.push(dial as u32);
                     continue;
@@ -164,11 +166,23 @@ impl Dials {
     }
 
     /// The same, but `fixed` may dictate a dial's final value.
-    pub(crate) fn evaluate_with(&self, pose: &Pose, fixed: impl Fn(usize) -> Option<f32>) -> Vec<f32> {
-        let mut values: Vec<_> = self.iter().enumerate().map(|(index, dial)| *pose.0.get(index).unwrap_or(&dial.value)).collect();
+    pub(crate) fn evaluate_with(
+        &self,
+        pose: &Pose,
+        fixed: impl Fn(usize) -> Option<f32>,
+    ) -> Vec<f32> {
+        let mut values: Vec<_> = self
+            .iter()
+            .enumerate()
+            .map(|(index, dial)| *pose.0.get(index).unwrap_or(&dial.value))
+            .collect();
         for index in self.order.iter().map(|&index| index as usize) {
             let dial = &self.dials[index];
-            let linked = || dial.links.iter().fold(values[index], |value, link| link.apply(value, values[link.master.index()]));
+            let linked = || {
+                dial.links.iter().fold(values[index], |value, link| {
+                    link.apply(value, values[link.master.index()])
+                })
+            };
             values[index] = fixed(index).unwrap_or_else(|| dial.clamp(linked()));
         }
         values
@@ -187,7 +201,11 @@ impl Dials {
         let mut drivers: Vec<Vec<DialId>> = vec![Vec::new(); self.len()];
         for index in self.order.iter().map(|&index| index as usize) {
             for master in self.dials[index].links.iter().map(|link| link.master) {
-                let inherited = if sources[master.index()] { vec![master] } else { drivers[master.index()].clone() };
+                let inherited = if sources[master.index()] {
+                    vec![master]
+                } else {
+                    drivers[master.index()].clone()
+                };
                 for driver in inherited {
                     if drivers[index].len() < MOST && !drivers[index].contains(&driver) {
                         drivers[index].push(driver);

@@ -32,7 +32,13 @@ pub struct Rig {
 
 impl Default for Rig {
     fn default() -> Self {
-        Self { dials: Dials::default(), joints: vec![], pieces: vec![], mesh: Mesh::default(), metres_per_unit: 1.0 }
+        Self {
+            dials: Dials::default(),
+            joints: vec![],
+            pieces: vec![],
+            mesh: Mesh::default(),
+            metres_per_unit: 1.0,
+        }
     }
 }
 
@@ -179,20 +185,43 @@ impl Rig {
         let is_dial = |dial: DialId| dial.index() < self.dials.len();
         let is_joint = |joint: JointId| joint.index() < self.joints.len();
         for (index, joint) in self.joints.iter().enumerate() {
-            require(joint.parent.is_none_or(|parent| parent.index() < index), "a joint comes before its parent")?;
-            require(Axis::ALL.iter().all(|axis| joint.order.contains(axis)), "a joint's order repeats an axis")?;
+            require(
+                joint.parent.is_none_or(|parent| parent.index() < index),
+                "a joint comes before its parent",
+            )?;
+            require(
+                Axis::ALL.iter().all(|axis| joint.order.contains(axis)),
+                "a joint's order repeats an axis",
+            )?;
             require(joint.dials().all(is_dial), "a joint names a dial that is not there")?;
         }
         let mut copied = vec![false; self.mesh.vertex_count];
         for piece in &self.pieces {
-            let others = piece.zones.iter().map(|zone| zone.joint).chain(piece.scale_zones.iter().map(|zone| zone.other));
-            require(others.chain([piece.joint]).all(is_joint), "a piece names a joint that is not there")?;
-            require(piece.points.len() == piece.vertices.len(), "a piece has not one vertex for each point")?;
+            let others = piece
+                .zones
+                .iter()
+                .map(|zone| zone.joint)
+                .chain(piece.scale_zones.iter().map(|zone| zone.other));
+            require(
+                others.chain([piece.joint]).all(is_joint),
+                "a piece names a joint that is not there",
+            )?;
+            require(
+                piece.points.len() == piece.vertices.len(),
+                "a piece has not one vertex for each point",
+            )?;
             for &vertex in &piece.vertices {
-                *copied.get_mut(vertex as usize).ok_or(RigError("a piece names a vertex that is not there"))? = true;
+                *copied
+                    .get_mut(vertex as usize)
+                    .ok_or(RigError("a piece names a vertex that is not there"))? = true;
             }
-            let fits = |morph: &Morph| morph.deltas.iter().all(|&(point, _)| (point as usize) < piece.points.len());
-            require(piece.morphs.iter().all(|morph| is_dial(morph.dial) && fits(morph)), "a morph does not fit its piece")?;
+            let fits = |morph: &Morph| {
+                morph.deltas.iter().all(|&(point, _)| (point as usize) < piece.points.len())
+            };
+            require(
+                piece.morphs.iter().all(|morph| is_dial(morph.dial) && fits(morph)),
+                "a morph does not fit its piece",
+            )?;
         }
         require(copied.iter().all(|&copied| copied), "a vertex is in no piece")?;
         require(self.mesh.is_consistent(), "a triangle names something that is not there")
@@ -203,6 +232,11 @@ impl Joint {
     /// Every dial that moves or scales it.
     pub fn dials(&self) -> impl Iterator<Item = DialId> {
         let scales = self.scale.iter().chain(&self.propagating_scale).map(|&(_, dial)| dial);
-        self.rotate.into_iter().chain(self.translate).flatten().chain(scales).chain(self.taper.map(|(_, dial)| dial))
+        self.rotate
+            .into_iter()
+            .chain(self.translate)
+            .flatten()
+            .chain(scales)
+            .chain(self.taper.map(|(_, dial)| dial))
     }
 }

@@ -36,22 +36,32 @@ impl Rig {
         let target = wanted.matrix.transform_point3(wanted.pivot);
         goal.translate.iter().flatten().for_each(|dial| values[dial.index()] = 0.0);
 
-        let mut path = Vec::from_iter(std::iter::successors(Some(chain.goal), |joint| self.joints[joint.index()].parent));
+        let mut path = Vec::from_iter(std::iter::successors(Some(chain.goal), |joint| {
+            self.joints[joint.index()].parent
+        }));
         path.reverse();
         let end = |values: &[f32]| {
-            let frame = path.iter().fold(None, |parent: Option<Frame>, joint| Some(self.joints[joint.index()].frame(parent.as_ref(), values)));
+            let frame = path.iter().fold(None, |parent: Option<Frame>, joint| {
+                Some(self.joints[joint.index()].frame(parent.as_ref(), values))
+            });
             frame.unwrap_or(wanted)
         };
         let tip = |values: &[f32]| {
             let frame = end(values);
             frame.matrix.transform_point3(frame.pivot)
         };
-        let turning = |&(joint, weight): &(JointId, f32)| self.joints[joint.index()].rotate.into_iter().flatten().map(move |dial| (dial, weight));
+        let turning = |&(joint, weight): &(JointId, f32)| {
+            self.joints[joint.index()].rotate.into_iter().flatten().map(move |dial| (dial, weight))
+        };
         let dials: Vec<_> = chain.links.iter().flat_map(turning).collect();
         self.descend(&dials, &mut values, target, &tip);
 
-        let rotation = |matrix: glam::Affine3A| matrix.to_scale_rotation_translation().1.normalize();
-        let turn = goal.orientation.inverse() * rotation(end(&values).outer).inverse() * rotation(wanted.matrix) * goal.orientation;
+        let rotation =
+            |matrix: glam::Affine3A| matrix.to_scale_rotation_translation().1.normalize();
+        let turn = goal.orientation.inverse()
+            * rotation(end(&values).outer).inverse()
+            * rotation(wanted.matrix)
+            * goal.orientation;
         for (dial, angle) in goal.rotate.iter().zip(angles_deg(goal.order, turn).to_array()) {
             dial.inspect(|dial| values[dial.index()] = angle);
         }
@@ -60,7 +70,13 @@ impl Rig {
         }
     }
 
-    fn descend(&self, dials: &[(DialId, f32)], values: &mut [f32], target: Vec3, tip: &dyn Fn(&[f32]) -> Vec3) {
+    fn descend(
+        &self,
+        dials: &[(DialId, f32)],
+        values: &mut [f32],
+        target: Vec3,
+        tip: &dyn Fn(&[f32]) -> Vec3,
+    ) {
         let limits = |dial: DialId| self.dials[dial.index()].limits.unwrap_or([f32::MIN, f32::MAX]);
         let mut best = (f32::INFINITY, values.to_vec());
         for step in 0..STEPS {
@@ -87,13 +103,19 @@ impl Rig {
                 self.unlock(dials, values);
                 continue;
             }
-            let outer = |&(c, weight): &(Vec3, f32)| Mat3::from_cols(c * c.x, c * c.y, c * c.z) * (weight / (reach * reach));
-            let pull = (columns.iter().map(outer).sum::<Mat3>() + Mat3::IDENTITY * 1e-4).inverse() * miss / (reach * reach);
-            let turns: Vec<_> = columns.iter().map(|(column, weight)| column.dot(pull) * weight).collect();
+            let outer = |&(c, weight): &(Vec3, f32)| {
+                Mat3::from_cols(c * c.x, c * c.y, c * c.z) * (weight / (reach * reach))
+            };
+            let pull = (columns.iter().map(outer).sum::<Mat3>() + Mat3::IDENTITY * 1e-4).inverse()
+                * miss
+                / (reach * reach);
+            let turns: Vec<_> =
+                columns.iter().map(|(column, weight)| column.dot(pull) * weight).collect();
             let shrink = STEP_DEG / turns.iter().fold(STEP_DEG, |most, turn| most.max(turn.abs()));
             for (&(dial, _), turn) in dials.iter().zip(turns) {
                 let (value, [low, high]) = (values[dial.index()], limits(dial));
-                values[dial.index()] = (value + turn * shrink).min(high.max(value)).max(low.min(value));
+                values[dial.index()] =
+                    (value + turn * shrink).min(high.max(value)).max(low.min(value));
             }
         }
         values.copy_from_slice(&best.1);
@@ -101,8 +123,15 @@ impl Rig {
 
     /// A straight limb has no slope toward a nearer goal. Bend its last link the way it has most room.
     fn unlock(&self, dials: &[(DialId, f32)], values: &mut [f32]) {
-        let room = |dial: DialId| self.dials[dial.index()].limits.map_or(0.0, |[low, high]| low + high);
-        if let Some(&(dial, _)) = dials.iter().rev().take(2).rev().max_by(|a, b| room(a.0).abs().total_cmp(&room(b.0).abs())) {
+        let room =
+            |dial: DialId| self.dials[dial.index()].limits.map_or(0.0, |[low, high]| low + high);
+        if let Some(&(dial, _)) = dials
+            .iter()
+            .rev()
+            .take(2)
+            .rev()
+            .max_by(|a, b| room(a.0).abs().total_cmp(&room(b.0).abs()))
+        {
             values[dial.index()] += STEP_DEG.copysign(room(dial));
         }
     }

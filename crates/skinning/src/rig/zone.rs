@@ -108,7 +108,9 @@ impl Zone {
             let painted = |map: &[f32]| map.get(index).copied().unwrap_or(0.0);
             let q = in_frame(point, self.center, orientation);
             let (mut weight, blend) = match self.sweep {
-                Sweep::Twist([start, end]) => (smoothstep((q[self.axis.index()] - start) / (end - start)), None),
+                Sweep::Twist([start, end]) => {
+                    (smoothstep((q[self.axis.index()] - start) / (end - start)), None)
+                }
                 Sweep::Sector(angles) => sector(angles, self.axis, q - self.center),
             };
             let mut reach = 1.0;
@@ -125,7 +127,9 @@ impl Zone {
             }
             let bulge = |(side, bulge): (usize, &Bulge)| match (&bulge.map, blend) {
                 (Some(map), _) => bulge.amount * painted(map),
-                (None, Some((here, t))) if here == side => bulge.amount * (PI * t).sin().powi(2) * reach,
+                (None, Some((here, t))) if here == side => {
+                    bulge.amount * (PI * t).sin().powi(2) * reach
+                }
                 (None, _) => 0.0,
             };
             (weight, [0, 1].map(|sign| self.bulges[sign].iter().enumerate().map(bulge).sum()))
@@ -143,7 +147,8 @@ fn sector(angles: [f32; 4], axis: Axis, local: Vec3) -> (f32, Option<(usize, f32
     };
     let clockwise = |from: f32, to: f32| (from - to).rem_euclid(360.0);
     let [a, b, c, d] = angles;
-    let (at, rise, hold, fall) = (clockwise(a, theta.to_degrees()), clockwise(a, b), clockwise(b, c), clockwise(c, d));
+    let (at, rise, hold, fall) =
+        (clockwise(a, theta.to_degrees()), clockwise(a, b), clockwise(b, c), clockwise(c, d));
     if rise + hold + fall == 0.0 {
         (1.0, None)
     } else if at < rise {
@@ -181,11 +186,19 @@ impl Capsule {
             return q.distance(self.matrix.translation.into());
         }
         let core = local.x.min(self.lengths[1]).max(-self.lengths[0]);
-        let along = 1f32.min(((core + self.lengths[0]) / (self.lengths[0] + self.lengths[1])).max(0.0));
+        let along =
+            1f32.min(((core + self.lengths[0]) / (self.lengths[0] + self.lengths[1])).max(0.0));
         let radius = self.radii[0] + (self.radii[1] - self.radii[0]) * along;
         let ray = local - Vec3::X * core;
-        let size = (ray / Vec3::new(self.caps[usize::from(ray.x > 0.0)], radius, radius).max(Vec3::splat(1e-9))).length();
-        if size == 0.0 { f32::NEG_INFINITY } else { self.matrix.transform_vector3(ray).length() * (1.0 - 1.0 / size) }
+        let size = (ray
+            / Vec3::new(self.caps[usize::from(ray.x > 0.0)], radius, radius)
+                .max(Vec3::splat(1e-9)))
+        .length();
+        if size == 0.0 {
+            f32::NEG_INFINITY
+        } else {
+            self.matrix.transform_vector3(ray).length() * (1.0 - 1.0 / size)
+        }
     }
 }
 

@@ -78,13 +78,25 @@ impl std::fmt::Display for Ramp {
 impl Drive {
     /// The node's rotation in its parent, and the factor on its scale.
     pub fn evaluate(&self, angles_deg: Vec3) -> (Quat, f32) {
-        let shared = |shares: [i16; 3]| self.orientation * euler(self.order, angles_deg * Vec3::from(shares.map(f32::from)) / 100.0);
-        let about = |axis: Axis, degrees: f32| Quat::from_axis_angle(Vec3::AXES[axis.index()], degrees.to_radians());
+        let shared = |shares: [i16; 3]| {
+            self.orientation
+                * euler(self.order, angles_deg * Vec3::from(shares.map(f32::from)) / 100.0)
+        };
+        let about = |axis: Axis, degrees: f32| {
+            Quat::from_axis_angle(Vec3::AXES[axis.index()], degrees.to_radians())
+        };
         match self.role {
             Role::Joint => (shared([100; 3]) * self.orientation.inverse(), 1.0),
-            Role::Helper { shares, grow } => (shared(shares) * self.orientation.inverse(), 1.0 + grow.map_or(0.0, |ramp| ramp.at(angles_deg))),
-            Role::HingeBase { shares, axis, low_deg } => (shared(shares) * about(axis, low_deg), 1.0),
-            Role::HingeTip { axis, low_deg } => (about(axis, (angles_deg[axis.index()] - low_deg).clamp(0.0, 180.0)), 1.0),
+            Role::Helper { shares, grow } => (
+                shared(shares) * self.orientation.inverse(),
+                1.0 + grow.map_or(0.0, |ramp| ramp.at(angles_deg)),
+            ),
+            Role::HingeBase { shares, axis, low_deg } => {
+                (shared(shares) * about(axis, low_deg), 1.0)
+            }
+            Role::HingeTip { axis, low_deg } => {
+                (about(axis, (angles_deg[axis.index()] - low_deg).clamp(0.0, 180.0)), 1.0)
+            }
         }
     }
 
@@ -94,8 +106,12 @@ impl Drive {
         match self.role {
             Role::Joint => joint.clone(),
             Role::Helper { shares: [x, y, z], grow: None } => format!("{joint}~x{x}y{y}z{z}"),
-            Role::Helper { shares: [x, y, z], grow: Some(ramp) } => format!("{joint}~x{x}y{y}z{z}~grow_{ramp}"),
-            Role::HingeBase { shares: [x, y, z], axis, low_deg } => format!("{joint}~x{x}y{y}z{z}~base_{}{low_deg}", axis.letter()),
+            Role::Helper { shares: [x, y, z], grow: Some(ramp) } => {
+                format!("{joint}~x{x}y{y}z{z}~grow_{ramp}")
+            }
+            Role::HingeBase { shares: [x, y, z], axis, low_deg } => {
+                format!("{joint}~x{x}y{y}z{z}~base_{}{low_deg}", axis.letter())
+            }
             Role::HingeTip { axis, low_deg } => format!("{joint}~tip_{}{low_deg}", axis.letter()),
         }
     }
@@ -104,7 +120,12 @@ impl Drive {
 impl Role {
     /// The joint's name and the role in a name that [`Drive::node_name`] made.
     pub fn parse(name: &str) -> (&str, Self) {
-        let on_axis = |text: &str| Some((*Axis::ALL.iter().find(|axis| text.starts_with(axis.letter()))?, text.get(1..)?.to_owned()));
+        let on_axis = |text: &str| {
+            Some((
+                *Axis::ALL.iter().find(|axis| text.starts_with(axis.letter()))?,
+                text.get(1..)?.to_owned(),
+            ))
+        };
         let shares = |text: &str| {
             let (x, rest) = text.strip_prefix('x')?.split_once('y')?;
             let (y, z) = rest.split_once('z')?;
@@ -120,12 +141,21 @@ impl Role {
             if kind == "tip" {
                 return Some((front, Self::HingeTip { axis, low_deg: low_deg()? }));
             }
-            let (joint, shares) = front.rsplit_once('~').and_then(|(joint, text)| Some((joint, shares(text)?)))?;
+            let (joint, shares) =
+                front.rsplit_once('~').and_then(|(joint, text)| Some((joint, shares(text)?)))?;
             match (kind, rest.split_once("to")) {
                 ("base", _) => Some((joint, Self::HingeBase { shares, axis, low_deg: low_deg()? })),
-                ("grow", Some((from, to))) => {
-                    Some((joint, Self::Helper { shares, grow: Some(Ramp { axis, from_deg: from.parse().ok()?, to_deg: to.parse().ok()? }) }))
-                }
+                ("grow", Some((from, to))) => Some((
+                    joint,
+                    Self::Helper {
+                        shares,
+                        grow: Some(Ramp {
+                            axis,
+                            from_deg: from.parse().ok()?,
+                            to_deg: to.parse().ok()?,
+                        }),
+                    },
+                )),
                 _ => None,
             }
         };

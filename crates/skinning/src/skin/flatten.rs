@@ -24,8 +24,14 @@ impl Skin {
             first = range.end;
             let influence = |(node, weights): (u32, Vec<f32>)| {
                 let unbind = rest_world[node as usize].inverse();
-                let positions = rest.positions[range.clone()].iter().map(|&point| unbind.transform_point3(point)).collect();
-                let normals = rest.normals[range.clone()].iter().map(|&normal| unbind.transform_vector3(normal).normalize_or(Vec3::Y)).collect();
+                let positions = rest.positions[range.clone()]
+                    .iter()
+                    .map(|&point| unbind.transform_point3(point))
+                    .collect();
+                let normals = rest.normals[range.clone()]
+                    .iter()
+                    .map(|&normal| unbind.transform_vector3(normal).normalize_or(Vec3::Y))
+                    .collect();
                 Influence { node, weights, shape: Shape { positions, normals } }
             };
             let mut weights = plain_weights(self, part, &rest.positions[range.clone()]);
@@ -42,37 +48,64 @@ impl Skin {
         let (player, weights) = (Player::new(&plain), plain.weights().collect::<Vec<_>>());
         let rest_world = plain.world(&plain.rest());
         let offsets = |frame: &Keyframe| {
-            let moving: Vec<_> = plain.world(frame).iter().zip(&rest_world).map(|(now, rest)| now.matrix3 * rest.matrix3.inverse()).collect();
+            let moving: Vec<_> = plain
+                .world(frame)
+                .iter()
+                .zip(&rest_world)
+                .map(|(now, rest)| now.matrix3 * rest.matrix3.inverse())
+                .collect();
             let (wanted, found) = (original.play(frame).positions, player.play(frame).positions);
             let offset = |(at, nodes): (usize, &Vec<(u32, f32)>)| {
-                let blend: Mat3A = nodes.iter().map(|&(node, weight)| moving[node as usize] * weight).sum();
+                let blend: Mat3A =
+                    nodes.iter().map(|&(node, weight)| moving[node as usize] * weight).sum();
                 // Damped, because a blend across a fully bent joint is nearly flat.
-                (blend.transpose() * blend + Mat3A::IDENTITY * 1e-3).inverse() * (blend.transpose() * (wanted[at] - found[at]))
+                (blend.transpose() * blend + Mat3A::IDENTITY * 1e-3).inverse()
+                    * (blend.transpose() * (wanted[at] - found[at]))
             };
             weights.iter().enumerate().map(offset).collect::<Vec<Vec3>>()
         };
-        let dot = |a: &[Vec3], b: &[Vec3]| a.iter().zip(b).map(|(a, b)| f64::from(a.dot(*b))).sum::<f64>() as f32;
+        let dot = |a: &[Vec3], b: &[Vec3]| {
+            a.iter().zip(b).map(|(a, b)| f64::from(a.dot(*b))).sum::<f64>() as f32
+        };
         let frames: Vec<_> = plain.timeline().filter(|_| most > 0).collect();
-        let mut left: Vec<_> = frames.par_iter().step_by(frames.len().div_ceil(MOST_FRAMES).max(1)).map(|frame| offsets(frame)).collect();
+        let mut left: Vec<_> = frames
+            .par_iter()
+            .step_by(frames.len().div_ceil(MOST_FRAMES).max(1))
+            .map(|frame| offsets(frame))
+            .collect();
         let [low, high] = plain.mesh.bounds(&player.play(&plain.rest()).positions);
         let small = (GOOD_ENOUGH * low.distance(high)).powi(2);
         let mut shapes: Vec<Vec<Vec3>> = Vec::new();
         while shapes.len() < most {
-            let worst = left.iter().map(|offsets| (dot(offsets, offsets), offsets)).max_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((size, shape)) = worst.filter(|(size, _)| size.is_finite() && *size > small * weights.len() as f32) else { break };
+            let worst = left
+                .iter()
+                .map(|offsets| (dot(offsets, offsets), offsets))
+                .max_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((size, shape)) =
+                worst.filter(|(size, _)| size.is_finite() && *size > small * weights.len() as f32)
+            else {
+                break;
+            };
             let shape = shape.clone();
             left.par_iter_mut().for_each(|offsets| {
                 let share = dot(offsets, &shape) / size;
-                offsets.iter_mut().zip(&shape).for_each(|(offset, along)| *offset -= *along * share);
+                offsets
+                    .iter_mut()
+                    .zip(&shape)
+                    .for_each(|(offset, along)| *offset -= *along * share);
             });
-            let offsets = (0..).zip(shape.iter().copied()).filter(|(_, offset)| offset.length_squared() > small / 100.0).collect();
+            let offsets = (0..)
+                .zip(shape.iter().copied())
+                .filter(|(_, offset)| offset.length_squared() > small / 100.0)
+                .collect();
             self.targets.push(Target { name: format!("correction {}", shapes.len() + 1), offsets });
             shapes.push(shape);
         }
         for clip in self.clips.iter_mut().filter(|_| !shapes.is_empty()) {
             clip.frames.par_iter_mut().for_each(|frame| {
                 let offsets = offsets(frame);
-                frame.weights = shapes.iter().map(|shape| dot(&offsets, shape) / dot(shape, shape)).collect();
+                frame.weights =
+                    shapes.iter().map(|shape| dot(&offsets, shape) / dot(shape, shape)).collect();
             });
         }
     }
@@ -82,13 +115,19 @@ impl Skin {
 fn plain_weights(skin: &Skin, part: &Part, rest: &[Vec3]) -> Vec<(u32, Vec<f32>)> {
     match part {
         Part::Full(node, _) => vec![(*node, vec![1.0; rest.len()])],
-        Part::Weighted(influences) => influences.iter().map(|influence| (influence.node, influence.weights.clone())).collect(),
+        Part::Weighted(influences) => {
+            influences.iter().map(|influence| (influence.node, influence.weights.clone())).collect()
+        }
         Part::Morph([base, tip], tables) => {
             // A vertex that follows the tip fully swings half a turn from the first table to the last.
             let world = skin.world(&skin.rest());
-            let pivot = world[*base as usize].inverse().transform_point3(world[*tip as usize].translation.into());
+            let pivot = world[*base as usize]
+                .inverse()
+                .transform_point3(world[*tip as usize].translation.into());
             let swing = |at: usize| {
-                let steps = tables.windows(2).map(|pair| (pair[0].positions[at] - pivot).angle_between(pair[1].positions[at] - pivot));
+                let steps = tables.windows(2).map(|pair| {
+                    (pair[0].positions[at] - pivot).angle_between(pair[1].positions[at] - pivot)
+                });
                 1f32.min((steps.sum::<f32>() / std::f32::consts::PI).max(0.0))
             };
             let shares: Vec<_> = (0..rest.len()).map(swing).collect();

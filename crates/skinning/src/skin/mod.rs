@@ -32,7 +32,14 @@ pub struct Skin {
 
 impl Default for Skin {
     fn default() -> Self {
-        Self { nodes: vec![], parts: vec![], mesh: Mesh::default(), targets: vec![], clips: vec![], metres_per_unit: 1.0 }
+        Self {
+            nodes: vec![],
+            parts: vec![],
+            mesh: Mesh::default(),
+            targets: vec![],
+            clips: vec![],
+            metres_per_unit: 1.0,
+        }
     }
 }
 
@@ -68,7 +75,8 @@ pub struct Transform {
 
 impl Transform {
     /// Changes nothing.
-    pub const IDENTITY: Self = Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+    pub const IDENTITY: Self =
+        Self { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
 
     /// As a matrix.
     pub fn matrix(&self) -> Affine3A {
@@ -112,7 +120,9 @@ impl Part {
     pub fn shapes(&self) -> Vec<&Shape> {
         match self {
             Self::Full(_, shape) => vec![shape],
-            Self::Weighted(influences) => influences.iter().map(|influence| &influence.shape).collect(),
+            Self::Weighted(influences) => {
+                influences.iter().map(|influence| &influence.shape).collect()
+            }
             Self::Morph(_, tables) => tables.iter().collect(),
         }
     }
@@ -126,7 +136,9 @@ impl Part {
     pub fn nodes(&self) -> Vec<u32> {
         match self {
             Self::Full(node, _) => vec![*node],
-            Self::Weighted(influences) => influences.iter().map(|influence| influence.node).collect(),
+            Self::Weighted(influences) => {
+                influences.iter().map(|influence| influence.node).collect()
+            }
             Self::Morph(nodes, _) => nodes.to_vec(),
         }
     }
@@ -176,7 +188,10 @@ impl Skin {
     pub fn world(&self, frame: &Keyframe) -> Vec<Affine3A> {
         let mut world: Vec<Affine3A> = Vec::with_capacity(self.nodes.len());
         for (node, local) in self.nodes.iter().zip(&frame.nodes) {
-            world.push(node.parent.map_or(local.matrix(), |parent| world[parent as usize] * local.matrix()));
+            world.push(
+                node.parent
+                    .map_or(local.matrix(), |parent| world[parent as usize] * local.matrix()),
+            );
         }
         world
     }
@@ -186,7 +201,10 @@ impl Skin {
         self.parts.iter().flat_map(|part| {
             (0..part.vertex_count()).map(move |at| match part {
                 Part::Full(node, _) | Part::Morph([node, _], _) => vec![(*node, 1.0)],
-                Part::Weighted(influences) => influences.iter().map(|influence| (influence.node, influence.weights[at])).collect(),
+                Part::Weighted(influences) => influences
+                    .iter()
+                    .map(|influence| (influence.node, influence.weights[at]))
+                    .collect(),
             })
         })
     }

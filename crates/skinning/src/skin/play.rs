@@ -28,7 +28,8 @@ impl Block {
     fn new(shape: &Shape, weights: Option<&[f32]>, first: usize) -> Self {
         let count = shape.positions.len() - first;
         let weight = gather(count, |lane| weights.map_or(1.0, |weights| weights[first + lane]));
-        let weighted = |vectors: &[Vec3]| Vec3s::gather(count, |lane| vectors[first + lane]) * weight;
+        let weighted =
+            |vectors: &[Vec3]| Vec3s::gather(count, |lane| vectors[first + lane]) * weight;
         Self { weight, position: weighted(&shape.positions), normal: weighted(&shape.normals) }
     }
 }
@@ -40,15 +41,27 @@ impl<'s> Player<'s> {
         let blocks = |part: &Part| {
             let firsts = (0..part.vertex_count()).step_by(LANES);
             match part {
-                Part::Full(_, shape) => firsts.map(|first| Block::new(shape, None, first)).collect(),
+                Part::Full(_, shape) => {
+                    firsts.map(|first| Block::new(shape, None, first)).collect()
+                }
                 Part::Weighted(influences) => {
-                    let block = |first, influence: &Influence| Block::new(&influence.shape, Some(&influence.weights), first);
-                    firsts.flat_map(|first| influences.iter().map(move |influence| block(first, influence))).collect()
+                    let block = |first, influence: &Influence| {
+                        Block::new(&influence.shape, Some(&influence.weights), first)
+                    };
+                    firsts
+                        .flat_map(|first| {
+                            influences.iter().map(move |influence| block(first, influence))
+                        })
+                        .collect()
                 }
                 Part::Morph(..) => Vec::new(),
             }
         };
-        Self { skin, blocks: skin.parts.iter().map(blocks).collect(), unbind: skin.world(&skin.rest()).iter().map(Affine3A::inverse).collect() }
+        Self {
+            skin,
+            blocks: skin.parts.iter().map(blocks).collect(),
+            unbind: skin.world(&skin.rest()).iter().map(Affine3A::inverse).collect(),
+        }
     }
 
     /// The skin in one frame.
@@ -79,10 +92,16 @@ impl<'s> Player<'s> {
                     shape.positions.len()
                 }
                 Part::Weighted(influences) => {
-                    matrices.extend(influences.iter().map(|influence| Affines::splat(world[influence.node as usize])));
+                    matrices.extend(
+                        influences
+                            .iter()
+                            .map(|influence| Affines::splat(world[influence.node as usize])),
+                    );
                     influences.first().map_or(0, |influence| influence.weights.len())
                 }
-                Part::Morph(nodes, tables) => look_up(nodes.map(|node| world[node as usize]), tables, positions, normals),
+                Part::Morph(nodes, tables) => {
+                    look_up(nodes.map(|node| world[node as usize]), tables, positions, normals)
+                }
             };
             blend(&matrices, blocks, positions, normals);
         }
@@ -92,23 +111,42 @@ impl<'s> Player<'s> {
 
     fn add_targets(&self, world: &[Affine3A], weights: &[f32], positions: &mut [Vec3]) {
         let mut offsets = vec![Vec3::ZERO; positions.len()];
-        for (target, &weight) in self.skin.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
-            target.offsets.iter().for_each(|&(vertex, offset)| offsets[vertex as usize] += offset * weight);
+        for (target, &weight) in
+            self.skin.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0)
+        {
+            target
+                .offsets
+                .iter()
+                .for_each(|&(vertex, offset)| offsets[vertex as usize] += offset * weight);
         }
-        let moving: Vec<_> = world.iter().zip(&self.unbind).map(|(world, unbind)| world.matrix3 * unbind.matrix3).collect();
-        for ((position, offset), nodes) in positions.iter_mut().zip(offsets).zip(self.skin.weights()) {
-            *position += nodes.iter().map(|&(node, weight)| moving[node as usize] * offset * weight).sum::<Vec3>();
+        let moving: Vec<_> = world
+            .iter()
+            .zip(&self.unbind)
+            .map(|(world, unbind)| world.matrix3 * unbind.matrix3)
+            .collect();
+        for ((position, offset), nodes) in
+            positions.iter_mut().zip(offsets).zip(self.skin.weights())
+        {
+            *position += nodes
+                .iter()
+                .map(|&(node, weight)| moving[node as usize] * offset * weight)
+                .sum::<Vec3>();
         }
     }
 }
 
 fn blend(matrices: &[Affines], blocks: &[Block], positions: &mut [Vec3], normals: &mut [Vec3]) {
-    let outputs = positions.as_chunks_mut::<LANES>().0.iter_mut().zip(normals.as_chunks_mut::<LANES>().0);
+    let outputs =
+        positions.as_chunks_mut::<LANES>().0.iter_mut().zip(normals.as_chunks_mut::<LANES>().0);
     for (blocks, (positions, normals)) in blocks.chunks_exact(matrices.len().max(1)).zip(outputs) {
         let copies = || matrices.iter().zip(blocks);
-        let position = copies().fold(Vec3s::ZERO, |sum, (matrix, block)| sum + matrix.vector(block.position) + matrix.0[3] * block.weight);
+        let position = copies().fold(Vec3s::ZERO, |sum, (matrix, block)| {
+            sum + matrix.vector(block.position) + matrix.0[3] * block.weight
+        });
         *positions = std::array::from_fn(|lane| position.lane(lane));
-        let normal = copies().fold(Vec3s::ZERO, |sum, (matrix, block)| sum + matrix.vector(block.normal)).normalize();
+        let normal = copies()
+            .fold(Vec3s::ZERO, |sum, (matrix, block)| sum + matrix.vector(block.normal))
+            .normalize();
         *normals = std::array::from_fn(|lane| normal.lane(lane));
     }
 }
@@ -117,10 +155,16 @@ fn blend(matrices: &[Affines], blocks: &[Block], positions: &mut [Vec3], normals
 /// reading of how a table is picked.
 pub(crate) fn hinge_turn([first, second]: [Affine3A; 2]) -> f32 {
     let relative = first.matrix3.inverse() * second.matrix3;
-    let [x, y, z] = [relative.x_axis, relative.y_axis, relative.z_axis].map(glam::Vec3A::normalize_or_zero);
+    let [x, y, z] =
+        [relative.x_axis, relative.y_axis, relative.z_axis].map(glam::Vec3A::normalize_or_zero);
     let turn = Mat3A::from_cols(x, y, z);
     // Both the sine and the cosine, since either alone is imprecise at some angles.
-    let sine = Vec3::new(turn.y_axis.z - turn.z_axis.y, turn.z_axis.x - turn.x_axis.z, turn.x_axis.y - turn.y_axis.x).length();
+    let sine = Vec3::new(
+        turn.y_axis.z - turn.z_axis.y,
+        turn.z_axis.x - turn.x_axis.z,
+        turn.x_axis.y - turn.y_axis.x,
+    )
+    .length();
     sine.atan2(x.x + y.y + z.z - 1.0) / std::f32::consts::PI
 }
 
@@ -131,12 +175,20 @@ pub(crate) fn table_at(turn: f32, tables: usize) -> (usize, f32) {
     (index, at - index as f32)
 }
 
-fn look_up(nodes: [Affine3A; 2], tables: &[Shape], positions: &mut [Vec3], normals: &mut [Vec3]) -> usize {
+fn look_up(
+    nodes: [Affine3A; 2],
+    tables: &[Shape],
+    positions: &mut [Vec3],
+    normals: &mut [Vec3],
+) -> usize {
     let (index, t) = table_at(hinge_turn(nodes), tables.len());
     let (before, after) = (&tables[index], &tables[index + 1]);
     for at in 0..before.positions.len() {
-        positions[at] = nodes[0].transform_point3(before.positions[at].lerp(after.positions[at], t));
-        normals[at] = nodes[0].transform_vector3(before.normals[at].lerp(after.normals[at], t)).normalize_or_zero();
+        positions[at] =
+            nodes[0].transform_point3(before.positions[at].lerp(after.positions[at], t));
+        normals[at] = nodes[0]
+            .transform_vector3(before.normals[at].lerp(after.normals[at], t))
+            .normalize_or_zero();
     }
     before.positions.len()
 }

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use envelope_format::{Envelope, FullWeightedPart, NONE, Niff, NodeRef, Obj, TriGroup, WeightedPart, Word, Xyz, node_kind};
+use envelope_format::{
+    Envelope, FullWeightedPart, NONE, Niff, NodeRef, Obj, TriGroup, WeightedPart, Word, Xyz,
+    node_kind,
+};
 use glam::{Vec2, Vec3};
 use skinning::{Influence, Material, Part, Shape, Skin, Texture, Triangle};
 
@@ -20,7 +23,11 @@ struct Reader<'a> {
 }
 
 /// The file must be valid.
-pub(super) fn read(file: &Niff, places: &BTreeMap<NodeRef, u32>, skin: &mut Skin) -> Result<(), Error> {
+pub(super) fn read(
+    file: &Niff,
+    places: &BTreeMap<NodeRef, u32>,
+    skin: &mut Skin,
+) -> Result<(), Error> {
     let mut reader = Reader { file, places, skin, first_uvs: Vec::new(), spent: 0 };
     reader.materials()?;
     for group in file.st_groups.iter() {
@@ -29,18 +36,27 @@ pub(super) fn read(file: &Niff, places: &BTreeMap<NodeRef, u32>, skin: &mut Skin
     }
     reader.skin.mesh.uvs.push(Vec2::ZERO);
 
-    let coarser: BTreeSet<_> = file.objs.iter().flat_map(|obj| obj.obj_lod_link.iter().map(|link| link.get())).collect();
+    let coarser: BTreeSet<_> =
+        file.objs.iter().flat_map(|obj| obj.obj_lod_link.iter().map(|link| link.get())).collect();
     let mut envelope_users = vec![Vec::new(); file.envelopes.len()];
     let mut rigid = Vec::new();
     for (index, obj) in (0..).zip(file.objs.iter()).filter(|(index, _)| !coarser.contains(index)) {
         let Some(shape) = file.shapes.get(obj.obj_shape_link as usize) else { continue };
         match shape.extension("kind_of_node_for_geometry").unwrap_or(TriGroup::TAG) {
-            Envelope::TAG => envelope_users.get_mut(shape.shape_tri_link as usize).into_iter().for_each(|users| users.push(obj)),
-            TriGroup::TAG => rigid.extend(file.tri_groups.get(shape.shape_tri_link as usize).map(|group| (index, obj, group))),
+            Envelope::TAG => envelope_users
+                .get_mut(shape.shape_tri_link as usize)
+                .into_iter()
+                .for_each(|users| users.push(obj)),
+            TriGroup::TAG => rigid.extend(
+                file.tri_groups.get(shape.shape_tri_link as usize).map(|group| (index, obj, group)),
+            ),
             _ => {}
         }
     }
-    file.envelopes.iter().zip(envelope_users).try_for_each(|(envelope, users)| reader.envelope(envelope, &users))?;
+    file.envelopes
+        .iter()
+        .zip(envelope_users)
+        .try_for_each(|(envelope, users)| reader.envelope(envelope, &users))?;
     rigid.into_iter().try_for_each(|(index, obj, group)| reader.rigid(index, obj, group))
 }
 
@@ -51,25 +67,54 @@ fn vector(stored: Option<&Xyz>) -> Vec3 {
 impl Reader<'_> {
     fn spend(&mut self, count: usize) -> Result<(), Error> {
         self.spent += count;
-        if self.spent > MAX_VERTEX_COPIES { Err(Error::Limit(format!("its geometry is past the limit of {MAX_VERTEX_COPIES} positions, triangles and texels"))) } else { Ok(()) }
+        if self.spent > MAX_VERTEX_COPIES {
+            Err(Error::Limit(format!(
+                "its geometry is past the limit of {MAX_VERTEX_COPIES} positions, triangles and texels"
+            )))
+        } else {
+            Ok(())
+        }
     }
 
     /// The last material stands in where the file names none.
     fn materials(&mut self) -> Result<(), Error> {
         let file = self.file;
         let mut textures = Vec::new();
-        for texels in file.texs.iter().map(|tex| file.texels(tex).ok().filter(|texels| !texels.size().contains(&0))) {
-            self.spend(texels.map_or(0, |texels| texels.size().iter().map(|&side| side as usize).product()))?;
+        for texels in file
+            .texs
+            .iter()
+            .map(|tex| file.texels(tex).ok().filter(|texels| !texels.size().contains(&0)))
+        {
+            self.spend(
+                texels
+                    .map_or(0, |texels| texels.size().iter().map(|&side| side as usize).product()),
+            )?;
             textures.push(texels.map(|texels| {
                 let ([width, height], pixels) = (texels.size(), texels.rgba().collect::<Vec<_>>());
-                Arc::new(Texture { width, height, rgba: pixels.chunks(width as usize).rev().flatten().flatten().copied().collect() })
+                Arc::new(Texture {
+                    width,
+                    height,
+                    rgba: pixels
+                        .chunks(width as usize)
+                        .rev()
+                        .flatten()
+                        .flatten()
+                        .copied()
+                        .collect(),
+                })
             }));
         }
         for mat in file.mats.iter() {
-            let (mut material, [red, green, blue, alpha]) = (Material::new(text(file.names.text(mat.mat_name_index))), mat.prim_color.map(|part| part.clamp(0.0, 1.0)));
-            material.texture = mat.tex_index.first().and_then(|tex| textures[tex.get() as usize].clone());
-            let tinted = material.texture.is_none() || mat.mat_color_type0 & envelope_format::Mat::PRIM != 0;
-            (material.color, material.opacity) = (if tinted { [red, green, blue] } else { [1.0; 3] }, alpha);
+            let (mut material, [red, green, blue, alpha]) = (
+                Material::new(text(file.names.text(mat.mat_name_index))),
+                mat.prim_color.map(|part| part.clamp(0.0, 1.0)),
+            );
+            material.texture =
+                mat.tex_index.first().and_then(|tex| textures[tex.get() as usize].clone());
+            let tinted =
+                material.texture.is_none() || mat.mat_color_type0 & envelope_format::Mat::PRIM != 0;
+            (material.color, material.opacity) =
+                (if tinted { [red, green, blue] } else { [1.0; 3] }, alpha);
             self.skin.mesh.materials.push(material);
         }
         self.skin.mesh.materials.push(Material::new("default"));
@@ -80,25 +125,52 @@ impl Reader<'_> {
     fn triangle_materials(&mut self, count: usize, users: &[&Obj]) -> Result<Vec<u32>, Error> {
         let file = self.file;
         let shape = |obj: &Obj| &file.shapes[obj.obj_shape_link as usize];
-        let fallback = |obj: &Obj| [shape(obj).shape_mat_link, obj.obj_mat_link].into_iter().find(|&mat| mat != NONE);
+        let fallback = |obj: &Obj| {
+            [shape(obj).shape_mat_link, obj.obj_mat_link].into_iter().find(|&mat| mat != NONE)
+        };
         self.spend(count)?;
-        let mut materials = vec![users.first().and_then(|obj| fallback(obj)).unwrap_or(file.mats.len() as u32); count];
-        for part in users.iter().flat_map(|obj| shape(obj).shape_part_link.iter()).map(|link| &file.parts[link.get() as usize]) {
+        let mut materials =
+            vec![
+                users.first().and_then(|obj| fallback(obj)).unwrap_or(file.mats.len() as u32);
+                count
+            ];
+        for part in users
+            .iter()
+            .flat_map(|obj| shape(obj).shape_part_link.iter())
+            .map(|link| &file.parts[link.get() as usize])
+        {
             self.spend(part.tri_index.len().max(1))?;
-            part.tri_index.iter().filter(|_| part.mat_index != NONE).for_each(|index| materials[index.get() as usize] = part.mat_index);
+            part.tri_index
+                .iter()
+                .filter(|_| part.mat_index != NONE)
+                .for_each(|index| materials[index.get() as usize] = part.mat_index);
         }
         Ok(materials)
     }
 
     fn uv(&self, group: u32, index: u32) -> u32 {
-        self.first_uvs.get(group as usize).filter(|_| index != NONE).map_or(self.skin.mesh.uvs.len() as u32 - 1, |first| first + index)
+        self.first_uvs
+            .get(group as usize)
+            .filter(|_| index != NONE)
+            .map_or(self.skin.mesh.uvs.len() as u32 - 1, |first| first + index)
     }
 
     /// `vertices` pairs a position's index with a normal's.
-    fn shape(&mut self, vtx: u32, vtx_nv: u32, vertices: impl ExactSizeIterator<Item = (u32, u32)>) -> Result<Shape, Error> {
+    fn shape(
+        &mut self,
+        vtx: u32,
+        vtx_nv: u32,
+        vertices: impl ExactSizeIterator<Item = (u32, u32)>,
+    ) -> Result<Shape, Error> {
         self.spend(vertices.len())?;
-        let (positions, normals) = (&self.file.vtx_groups[vtx as usize].vtx, self.file.vectors.vtx.get(vtx_nv as usize));
-        let vertex = |(position, normal): (u32, u32)| (vector(positions.get(position as usize)), vector(normals.and_then(|group| group.vtx_nv.get(normal as usize))));
+        let (positions, normals) =
+            (&self.file.vtx_groups[vtx as usize].vtx, self.file.vectors.vtx.get(vtx_nv as usize));
+        let vertex = |(position, normal): (u32, u32)| {
+            (
+                vector(positions.get(position as usize)),
+                vector(normals.and_then(|group| group.vtx_nv.get(normal as usize))),
+            )
+        };
         let (positions, normals) = vertices.map(vertex).unzip();
         Ok(Shape { positions, normals })
     }
@@ -122,8 +194,13 @@ impl Reader<'_> {
         }
         let mut others = HashMap::new();
         for triangle in envelope.envelope_tris().flatten() {
-            for corner in triangle.envelope_vtx.iter().filter(|corner| corner.kind_of_part == WeightedPart::TAG && corner.weight_index != corner.vtx_index) {
-                let (list, pair) = (&mut weighted[corner.part_index.get() as usize], (corner.vtx_index.get(), corner.weight_index.get()));
+            for corner in triangle.envelope_vtx.iter().filter(|corner| {
+                corner.kind_of_part == WeightedPart::TAG && corner.weight_index != corner.vtx_index
+            }) {
+                let (list, pair) = (
+                    &mut weighted[corner.part_index.get() as usize],
+                    (corner.vtx_index.get(), corner.weight_index.get()),
+                );
                 others.entry((corner.part_index, pair)).or_insert_with(|| {
                     list.push(pair);
                     list.len() as u32 - 1
@@ -134,29 +211,64 @@ impl Reader<'_> {
         // For each kind of part, each one's first vertex and its st group.
         let mut homes: [Vec<(u32, u32)>; 3] = Default::default();
         for part in &envelope.full_weighted_parts {
-            let shape = self.shape(part.full_weighted_vtx_group_index, part.full_weighted_vtx_nv_group_index, all(part.full_weighted_vtx_group_index))?;
-            homes[0].push((self.push(Part::Full(self.places[&part.node()], shape)), part.full_weighted_st_group_index));
+            let shape = self.shape(
+                part.full_weighted_vtx_group_index,
+                part.full_weighted_vtx_nv_group_index,
+                all(part.full_weighted_vtx_group_index),
+            )?;
+            homes[0].push((
+                self.push(Part::Full(self.places[&part.node()], shape)),
+                part.full_weighted_st_group_index,
+            ));
         }
         for (part, vertices) in envelope.weighted_parts.iter().zip(&weighted) {
             let influence = |(at, node): (usize, NodeRef)| {
                 let stored = &file.weight_groups[part.weight_group_index[at].get() as usize].weight;
-                let weights = vertices.iter().map(|&(_, index)| stored.get(index as usize).map_or(f32::from(at == 0), |percent| percent.get() / 100.0)).collect();
-                let shape = self.shape(part.weight_vtx_group_index[at].get(), part.weight_vtx_nv_group_index[at].get(), vertices.iter().map(|&(at, _)| (at, at)))?;
+                let weights = vertices
+                    .iter()
+                    .map(|&(_, index)| {
+                        stored
+                            .get(index as usize)
+                            .map_or(f32::from(at == 0), |percent| percent.get() / 100.0)
+                    })
+                    .collect();
+                let shape = self.shape(
+                    part.weight_vtx_group_index[at].get(),
+                    part.weight_vtx_nv_group_index[at].get(),
+                    vertices.iter().map(|&(at, _)| (at, at)),
+                )?;
                 Ok(Influence { node: self.places[&node], weights, shape })
             };
-            let influences = part.nodes().enumerate().map(influence).collect::<Result<_, Error>>()?;
+            let influences =
+                part.nodes().enumerate().map(influence).collect::<Result<_, Error>>()?;
             homes[1].push((self.push(Part::Weighted(influences)), part.weight_st_group_index));
         }
         for part in &envelope.morph_parts {
-            let table = |(vtx, vtx_nv): (&Word, &Word)| self.shape(vtx.get(), vtx_nv.get(), all(vtx.get()));
-            let tables = part.morph_vtx_group_index.iter().zip(&*part.morph_vtx_nv_group_index).map(table).collect::<Result<_, _>>()?;
-            homes[2].push((self.push(Part::Morph(part.nodes().map(|node| self.places[&node]), tables)), part.morph_st_group_index));
+            let table =
+                |(vtx, vtx_nv): (&Word, &Word)| self.shape(vtx.get(), vtx_nv.get(), all(vtx.get()));
+            let tables = part
+                .morph_vtx_group_index
+                .iter()
+                .zip(&*part.morph_vtx_nv_group_index)
+                .map(table)
+                .collect::<Result<_, _>>()?;
+            homes[2].push((
+                self.push(Part::Morph(part.nodes().map(|node| self.places[&node]), tables)),
+                part.morph_st_group_index,
+            ));
         }
 
-        for (triangle, material) in envelope.envelope_tris().flatten().zip(self.triangle_materials(envelope.envelope_tris.len(), users)?) {
+        for (triangle, material) in envelope
+            .envelope_tris()
+            .flatten()
+            .zip(self.triangle_materials(envelope.envelope_tris.len(), users)?)
+        {
             let corners = [0, 1, 2].map(|at| {
                 let corner = triangle.envelope_vtx[at];
-                let (kind, vertex) = ((corner.kind_of_part.get() - FullWeightedPart::TAG) as usize / 0x10, corner.vtx_index.get());
+                let (kind, vertex) = (
+                    (corner.kind_of_part.get() - FullWeightedPart::TAG) as usize / 0x10,
+                    corner.vtx_index.get(),
+                );
                 let (first, st_group) = homes[kind][corner.part_index.get() as usize];
                 let other = others.get(&(corner.part_index, (vertex, corner.weight_index.get())));
                 (first + other.unwrap_or(&vertex), self.uv(st_group, corner.st_index.get()))
@@ -168,14 +280,22 @@ impl Reader<'_> {
 
     fn add_triangle(&mut self, corners: [(u32, u32); 3], material: u32) {
         let triangles = &mut self.skin.mesh.triangles;
-        triangles.push(Triangle::new(corners.map(|corner| corner.0), corners.map(|corner| corner.1), material, triangles.len() as u32));
+        triangles.push(Triangle::new(
+            corners.map(|corner| corner.0),
+            corners.map(|corner| corner.1),
+            material,
+            triangles.len() as u32,
+        ));
     }
 
     /// Unlike an envelope, a TriGroup may pair one position with several normals.
     fn rigid(&mut self, index: u32, obj: &Obj, group: &TriGroup) -> Result<(), Error> {
         let [vtx, vtx_nv, st] = [0, 4, 5].map(|at| group.group_index[at].get());
-        let (first, mut vertices, mut known) = (self.skin.mesh.vertex_count as u32, Vec::new(), HashMap::new());
-        for (triangle, material) in group.tris().flatten().zip(self.triangle_materials(group.tris.len(), &[obj])?) {
+        let (first, mut vertices, mut known) =
+            (self.skin.mesh.vertex_count as u32, Vec::new(), HashMap::new());
+        for (triangle, material) in
+            group.tris().flatten().zip(self.triangle_materials(group.tris.len(), &[obj])?)
+        {
             let corners = triangle.corners.map(|[position, uv, normal, _]| {
                 let vertex = known.entry((position, normal)).or_insert_with(|| {
                     vertices.push((position, normal));

@@ -34,8 +34,14 @@ struct Track {
 
 impl Track {
     fn new(group: &AnimGroup) -> Self {
-        let key = |(index, anim): (u32, Anim)| (if let Anim::Key(key) = &anim { key.key } else { index }, anim.place().map(Vec3::from));
-        Self { keys: (0..).zip(group.anims().flatten()).map(key).collect(), order: group.axis_order().unwrap_or([0, 1, 2]), loops: group.anim_loop }
+        let key = |(index, anim): (u32, Anim)| {
+            (if let Anim::Key(key) = &anim { key.key } else { index }, anim.place().map(Vec3::from))
+        };
+        Self {
+            keys: (0..).zip(group.anims().flatten()).map(key).collect(),
+            order: group.axis_order().unwrap_or([0, 1, 2]),
+            loops: group.anim_loop,
+        }
     }
 
     fn frames(&self) -> usize {
@@ -44,15 +50,29 @@ impl Track {
 
     /// Between keys each number changes evenly, whatever their `interpolation`. That is our reading.
     fn at(&self, frame: usize) -> Transform {
-        let frame = if self.loops == 0 || frame / self.frames() < self.loops as usize { frame % self.frames() } else { self.frames() };
-        let next = self.keys.partition_point(|(key, _)| *key as usize <= frame);
-        let Some((from, before)) = self.keys.get(next.saturating_sub(1)) else { return Transform::IDENTITY };
-        let [translation, angles, scale] = match self.keys.get(next).filter(|_| next > 0 && *from as usize != frame) {
-            Some((to, after)) => [0, 1, 2].map(|at| before[at].lerp(after[at], (frame as u32 - from) as f32 / to.abs_diff(*from) as f32)),
-            None => *before,
+        let frame = if self.loops == 0 || frame / self.frames() < self.loops as usize {
+            frame % self.frames()
+        } else {
+            self.frames()
         };
+        let next = self.keys.partition_point(|(key, _)| *key as usize <= frame);
+        let Some((from, before)) = self.keys.get(next.saturating_sub(1)) else {
+            return Transform::IDENTITY;
+        };
+        let [translation, angles, scale] =
+            match self.keys.get(next).filter(|_| next > 0 && *from as usize != frame) {
+                Some((to, after)) => [0, 1, 2].map(|at| {
+                    before[at]
+                        .lerp(after[at], (frame as u32 - from) as f32 / to.abs_diff(*from) as f32)
+                }),
+                None => *before,
+            };
         let [first, second, third] = self.order.map(|axis| angles[axis]);
-        Transform { translation, rotation: Quat::from_euler(euler_order(self.order), first, second, third), scale }
+        Transform {
+            translation,
+            rotation: Quat::from_euler(euler_order(self.order), first, second, third),
+            scale,
+        }
     }
 }
 
@@ -70,22 +90,45 @@ fn local(kind: u32, index: u32) -> NodeRef {
 fn entries(file: &Niff) -> BTreeMap<NodeRef, Entry> {
     let mut entries = BTreeMap::new();
     let mut add = |node, name, anim, objs: &[&[Word]], more: Vec<NodeRef>| {
-        let children = objs.iter().copied().flatten().map(|link| local(OBJ, link.get())).chain(more).collect();
+        let children =
+            objs.iter().copied().flatten().map(|link| local(OBJ, link.get())).chain(more).collect();
         entries.insert(node, Entry { name, anim, children });
     };
     for (index, obj) in (0..).zip(file.objs.iter()) {
         let chains = obj.chain_root_links().map(|link| local(CHAIN_ROOT, link)).collect();
-        add(local(OBJ, index), obj.obj_name_index, obj.obj_anim_link, &[&obj.obj_child_link, &obj.obj_lod_link], chains);
+        add(
+            local(OBJ, index),
+            obj.obj_name_index,
+            obj.obj_anim_link,
+            &[&obj.obj_child_link, &obj.obj_lod_link],
+            chains,
+        );
     }
     for (index, root) in (0..).zip(file.chain_roots.iter()) {
-        add(local(CHAIN_ROOT, index), root.chain_root_name_index, root.anim_index, &[&root.obj_index], vec![local(JOINT, root.joint_index)]);
+        add(
+            local(CHAIN_ROOT, index),
+            root.chain_root_name_index,
+            root.anim_index,
+            &[&root.obj_index],
+            vec![local(JOINT, root.joint_index)],
+        );
     }
     for (index, joint) in (0..).zip(file.joints.iter()) {
-        let next = if joint.joint_type & Joint::SECOND == 0 { local(JOINT, joint.joint_index) } else { local(EFFECTOR, joint.effector_index) };
+        let next = if joint.joint_type & Joint::SECOND == 0 {
+            local(JOINT, joint.joint_index)
+        } else {
+            local(EFFECTOR, joint.effector_index)
+        };
         add(local(JOINT, index), joint.joint_name_index, NONE, &[&joint.obj_index], vec![next]);
     }
     for (index, effector) in (0..).zip(file.effectors.iter()) {
-        add(local(EFFECTOR, index), effector.effector_name_index, effector.anim_index, &[&effector.obj_index], Vec::new());
+        add(
+            local(EFFECTOR, index),
+            effector.effector_name_index,
+            effector.anim_index,
+            &[&effector.obj_index],
+            Vec::new(),
+        );
     }
     entries
 }
@@ -96,11 +139,16 @@ impl Hierarchy {
     pub fn add(&mut self, file: &Niff) -> Result<BTreeMap<NodeRef, u32>, Error> {
         let entries = entries(file);
         if (self.nodes.len() + entries.len()) * 16 > super::MAX_NODE_FRAMES {
-            return Err(Error::Limit(format!("it has more nodes than the limit of {}", super::MAX_NODE_FRAMES / 16)));
+            return Err(Error::Limit(format!(
+                "it has more nodes than the limit of {}",
+                super::MAX_NODE_FRAMES / 16
+            )));
         }
-        let tracks: Vec<_> = file.anim_groups.iter().map(|group| Rc::new(Track::new(group))).collect();
+        let tracks: Vec<_> =
+            file.anim_groups.iter().map(|group| Rc::new(Track::new(group))).collect();
         let held: BTreeSet<_> = entries.values().flat_map(|entry| &entry.children).collect();
-        let mut ready: BTreeMap<_, _> = entries.keys().filter(|node| !held.contains(node)).map(|&node| (node, None)).collect();
+        let mut ready: BTreeMap<_, _> =
+            entries.keys().filter(|node| !held.contains(node)).map(|&node| (node, None)).collect();
         let (mut places, first) = (BTreeMap::new(), self.nodes.len());
         // Taking the lowest that is ready keeps the file's own order, if that has parents first.
         while let Some((node, parent)) = ready.pop_first() {
@@ -109,23 +157,38 @@ impl Hierarchy {
             for &child in entry.children.iter().filter(|child| !places.contains_key(child)) {
                 ready.entry(child).or_insert(Some(place));
             }
-            let name = file.names.text(entry.name).map_or_else(|| format!("node {place}"), |name| text(Some(name)));
+            let name = file
+                .names
+                .text(entry.name)
+                .map_or_else(|| format!("node {place}"), |name| text(Some(name)));
             self.nodes.push(Node::new(name, parent, Transform::IDENTITY));
             self.tracks.push(tracks.get(entry.anim as usize).cloned());
-            self.frames = self.frames.max(tracks.get(entry.anim as usize).map_or(1, |track| track.frames()));
+            self.frames =
+                self.frames.max(tracks.get(entry.anim as usize).map_or(1, |track| track.frames()));
         }
         for root in file.chain_roots.iter() {
             let upper = &file.joints[root.joint_index as usize];
             let lower = &file.joints[upper.joint_index as usize];
-            let nodes = [local(JOINT, root.joint_index), local(JOINT, upper.joint_index), local(EFFECTOR, lower.effector_index)];
+            let nodes = [
+                local(JOINT, root.joint_index),
+                local(JOINT, upper.joint_index),
+                local(EFFECTOR, lower.effector_index),
+            ];
             self.chains.push(Chain::new(nodes.map(|node| places[&node] as usize), upper, lower));
         }
         let start = self.at(0);
         self.nodes.iter_mut().zip(start).skip(first).for_each(|(node, start)| node.rest = start);
-        for (index, rest) in (0..).zip(file.objs.iter()).filter_map(|(index, obj)| Some((index, notes::read_rest(&obj.framing.user)?))) {
+        for (index, rest) in (0..)
+            .zip(file.objs.iter())
+            .filter_map(|(index, obj)| Some((index, notes::read_rest(&obj.framing.user)?)))
+        {
             self.nodes[places[&local(OBJ, index)] as usize].rest = rest;
         }
-        self.rate = self.rate.or(file.anim_groups.iter().map(|group| group.frame_rate as f32).find(|&rate| rate > 0.0));
+        self.rate = self.rate.or(file
+            .anim_groups
+            .iter()
+            .map(|group| group.frame_rate as f32)
+            .find(|&rate| rate > 0.0));
         self.note_unplayed(file);
         Ok(places)
     }
@@ -133,17 +196,33 @@ impl Hierarchy {
     fn note_unplayed(&mut self, file: &Niff) {
         let nonzero = |word: Option<u32>| word.is_some_and(|word| word != 0);
         let unplayed = [
-            (file.anim_groups.iter().any(|group| nonzero(group.extension("use_animation_channel"))), "animation channels and constraints are not played"),
-            (file.tri_groups.iter().any(|group| group.tri_anim_type != 0), "vertex animation is not played"),
-            (file.objs.iter().any(|obj| nonzero(obj.extension("external_obj_num"))), "children in other files are not drawn"),
+            (
+                file.anim_groups
+                    .iter()
+                    .any(|group| nonzero(group.extension("use_animation_channel"))),
+                "animation channels and constraints are not played",
+            ),
+            (
+                file.tri_groups.iter().any(|group| group.tri_anim_type != 0),
+                "vertex animation is not played",
+            ),
+            (
+                file.objs.iter().any(|obj| nonzero(obj.extension("external_obj_num"))),
+                "children in other files are not drawn",
+            ),
             (file.clusters.bytes.is_some(), "cluster shapes are not drawn"),
         ];
-        self.warnings.extend(unplayed.into_iter().filter(|(found, _)| *found).map(|(_, warning)| warning));
+        self.warnings
+            .extend(unplayed.into_iter().filter(|(found, _)| *found).map(|(_, warning)| warning));
     }
 
     /// Each node's place in its parent.
     pub fn at(&self, frame: usize) -> Vec<Transform> {
-        let mut places: Vec<_> = self.tracks.iter().map(|track| track.as_ref().map_or(Transform::IDENTITY, |track| track.at(frame))).collect();
+        let mut places: Vec<_> = self
+            .tracks
+            .iter()
+            .map(|track| track.as_ref().map_or(Transform::IDENTITY, |track| track.at(frame)))
+            .collect();
         self.chains.iter().for_each(|chain| chain.solve(&mut places));
         places
     }

@@ -14,26 +14,49 @@ const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2,
 pub(super) fn group(name: u32, frames: &[Transform], rate: f32) -> AnimGroup<'static> {
     let frames = if frames.iter().all(|frame| *frame == frames[0]) { &frames[..1] } else { frames };
     // The order whose angles travel least is the one furthest from gimbal lock. XYZ wins near ties.
-    let travel = |angles: &[DVec3]| angles.windows(2).map(|pair| pair[0].distance_squared(pair[1])).sum::<f64>();
+    let travel = |angles: &[DVec3]| {
+        angles.windows(2).map(|pair| pair[0].distance_squared(pair[1])).sum::<f64>()
+    };
     let tried = ORDERS.into_iter().map(|order| (order, angles(frames, order)));
-    let (order, angles) = tried.reduce(|best, next| if travel(&next.1) < 0.9 * travel(&best.1) - 1e-9 { next } else { best }).unwrap_or_default();
+    let (order, angles) = tried
+        .reduce(
+            |best, next| if travel(&next.1) < 0.9 * travel(&best.1) - 1e-9 { next } else { best },
+        )
+        .unwrap_or_default();
     let record = |(frame, angles): (&Transform, DVec3)| {
-        let (translate, rotate_axis, scale) = (frame.translation.into(), (angles.as_vec3() + 0.0).into(), frame.scale.into());
+        let (translate, rotate_axis, scale) =
+            (frame.translation.into(), (angles.as_vec3() + 0.0).into(), frame.scale.into());
         match frames.len() {
-            1 => Anim::Static(StaticAnim { translate, rotate_axis, scale, ..StaticAnim::default() }),
+            1 => {
+                Anim::Static(StaticAnim { translate, rotate_axis, scale, ..StaticAnim::default() })
+            }
             _ => Anim::Full(FullAnim { translate, rotate_axis, scale, ..FullAnim::default() }),
         }
     };
-    let (anim_type, frame_rate) = if frames.len() == 1 { (AnimGroup::STATIC, 0) } else { (AnimGroup::FULL, rate.round() as u32) };
+    let (anim_type, frame_rate) = if frames.len() == 1 {
+        (AnimGroup::STATIC, 0)
+    } else {
+        (AnimGroup::FULL, rate.round() as u32)
+    };
     let anim_rot_mtx_order = order.iter().fold(0, |word, &axis| word << 8 | (axis as u32 + 1));
-    AnimGroup { anim_name_index: name, anim_type, frame_rate, anim_rot_mtx_order, anims: frames.iter().zip(angles).map(record).collect(), ..AnimGroup::default() }
+    AnimGroup {
+        anim_name_index: name,
+        anim_type,
+        frame_rate,
+        anim_rot_mtx_order,
+        anims: frames.iter().zip(angles).map(record).collect(),
+        ..AnimGroup::default()
+    }
 }
 
 /// About X, Y and Z. Of all the triples that give a frame's rotation, this takes the nearest to the last.
 fn angles(frames: &[Transform], order: [usize; 3]) -> Vec<DVec3> {
     let next = |last: &mut DVec3, frame: &Transform| {
-        let (first, middle, third) = frame.rotation.as_dquat().normalize().to_euler(euler_order(order));
-        let [one, other] = [DVec3::new(first, middle, third), DVec3::new(first + PI, PI - middle, third + PI)].map(|angles| angles + ((*last - angles) / TAU).round() * TAU);
+        let (first, middle, third) =
+            frame.rotation.as_dquat().normalize().to_euler(euler_order(order));
+        let [one, other] =
+            [DVec3::new(first, middle, third), DVec3::new(first + PI, PI - middle, third + PI)]
+                .map(|angles| angles + ((*last - angles) / TAU).round() * TAU);
         *last = if other.distance(*last) < one.distance(*last) { other } else { one };
         let mut by_axis = DVec3::ZERO;
         (0..3).for_each(|at| by_axis[order[at]] = last[at]);

@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 
 use envelope_format::{
-    Envelope, EnvelopeTri, EnvelopeVtx, Float, FullWeightedPart, MorphPart, NONE, Niff, NodeRef, StGroup, TriColorGroup, TriNvGroup, VtxColorGroup, VtxGroup, VtxNvGroup,
-    WeightGroup, WeightedPart, Xyz,
+    Envelope, EnvelopeTri, EnvelopeVtx, Float, FullWeightedPart, MorphPart, NONE, Niff, NodeRef,
+    StGroup, TriColorGroup, TriNvGroup, VtxColorGroup, VtxGroup, VtxNvGroup, WeightGroup,
+    WeightedPart, Xyz,
 };
 use glam::{Affine3A, Quat, Vec3};
 use skinning::{Part, Player, Shape, Skin};
@@ -32,25 +33,48 @@ pub(super) fn build(file: &mut Niff, skin: &Skin, bindings: &[Binding]) -> Envel
     let unbind: Vec<_> = skin.world(&skin.rest()).iter().map(Affine3A::inverse).collect();
     for (part, facets) in skin.parts.iter().zip(&facets) {
         let mut add = |node: u32, shape: &Shape| {
-            let to_node = |normal: Vec3| unbind[node as usize].transform_vector3(normal).normalize_or(Vec3::Y);
+            let to_node = |normal: Vec3| {
+                unbind[node as usize].transform_vector3(normal).normalize_or(Vec3::Y)
+            };
             let facet = |facet: &Facet| match part {
                 // In a table, the polygon turns as its corner's normal has.
-                Part::Morph(..) => Quat::from_rotation_arc(to_node(facet.normals[1]), shape.normals[facet.vertex as usize].normalize_or(Vec3::Y)) * to_node(facet.normals[0]),
+                Part::Morph(..) => {
+                    Quat::from_rotation_arc(
+                        to_node(facet.normals[1]),
+                        shape.normals[facet.vertex as usize].normalize_or(Vec3::Y),
+                    ) * to_node(facet.normals[0])
+                }
                 _ => to_node(facet.normals[0]),
             };
             add_groups(file, bindings[node as usize].space, shape, facets.iter().map(facet))
         };
         match part {
-            Part::Full(node, shape) => envelope.full_weighted_parts.push(full_part(bindings[*node as usize].node, add(*node, shape))),
+            Part::Full(node, shape) => envelope
+                .full_weighted_parts
+                .push(full_part(bindings[*node as usize].node, add(*node, shape))),
             Part::Morph(nodes, tables) => {
                 let groups: Vec<_> = tables.iter().map(|table| add(nodes[0], table)).collect();
-                envelope.morph_parts.push(morph_part(nodes.map(|node| bindings[node as usize].node), &groups));
+                envelope
+                    .morph_parts
+                    .push(morph_part(nodes.map(|node| bindings[node as usize].node), &groups));
             }
             Part::Weighted(influences) => {
-                let groups: Vec<_> = influences.iter().map(|influence| add(influence.node, &influence.shape)).collect();
-                let percent = |weights: &[f32]| WeightGroup { weight: weights.iter().map(|weight| Float::new(weight * 100.0)).collect(), ..WeightGroup::default() };
-                let weights: Vec<_> = influences.iter().map(|influence| file.weight_groups.push(percent(&influence.weights))).collect();
-                let nodes: Vec<_> = influences.iter().map(|influence| bindings[influence.node as usize].node).collect();
+                let groups: Vec<_> = influences
+                    .iter()
+                    .map(|influence| add(influence.node, &influence.shape))
+                    .collect();
+                let percent = |weights: &[f32]| WeightGroup {
+                    weight: weights.iter().map(|weight| Float::new(weight * 100.0)).collect(),
+                    ..WeightGroup::default()
+                };
+                let weights: Vec<_> = influences
+                    .iter()
+                    .map(|influence| file.weight_groups.push(percent(&influence.weights)))
+                    .collect();
+                let nodes: Vec<_> = influences
+                    .iter()
+                    .map(|influence| bindings[influence.node as usize].node)
+                    .collect();
                 envelope.weighted_parts.push(weighted_part(&nodes, &weights, &groups));
             }
         }
@@ -59,12 +83,29 @@ pub(super) fn build(file: &mut Niff, skin: &Skin, bindings: &[Binding]) -> Envel
 }
 
 /// Adds a vtx, a vtx_nv and a tri_nv group, which all get the index that is returned.
-fn add_groups(file: &mut Niff, space: Affine3A, shape: &Shape, facets: impl Iterator<Item = Vec3>) -> u32 {
+fn add_groups(
+    file: &mut Niff,
+    space: Affine3A,
+    shape: &Shape,
+    facets: impl Iterator<Item = Vec3>,
+) -> u32 {
     let stored = |vector: Vec3| -> Xyz { vector.to_array().map(Float::new) };
     let normal = |normal: Vec3| stored(space.transform_vector3(normal).normalize_or(Vec3::Y));
-    file.vectors.vtx.push(VtxNvGroup { vtx_nv: shape.normals.iter().copied().map(normal).collect(), ..VtxNvGroup::default() });
-    file.vectors.tri.push(TriNvGroup { tri_nv: facets.map(normal).collect(), ..TriNvGroup::default() });
-    file.vtx_groups.push(VtxGroup { vtx: shape.positions.iter().map(|&position| stored(space.transform_point3(position))).collect(), ..VtxGroup::default() })
+    file.vectors.vtx.push(VtxNvGroup {
+        vtx_nv: shape.normals.iter().copied().map(normal).collect(),
+        ..VtxNvGroup::default()
+    });
+    file.vectors
+        .tri
+        .push(TriNvGroup { tri_nv: facets.map(normal).collect(), ..TriNvGroup::default() });
+    file.vtx_groups.push(VtxGroup {
+        vtx: shape
+            .positions
+            .iter()
+            .map(|&position| stored(space.transform_point3(position)))
+            .collect(),
+        ..VtxGroup::default()
+    })
 }
 
 fn full_part(node: NodeRef, group: u32) -> FullWeightedPart<'static> {
@@ -86,7 +127,8 @@ fn full_part(node: NodeRef, group: u32) -> FullWeightedPart<'static> {
 
 /// The nodes are all local or all external, so their order needs no change.
 fn weighted_part(nodes: &[NodeRef], weights: &[u32], groups: &[u32]) -> WeightedPart<'static> {
-    let column = |at: usize| words(nodes.iter().map(|node| node.words()[at]).filter(|&word| word != NONE));
+    let column =
+        |at: usize| words(nodes.iter().map(|node| node.words()[at]).filter(|&word| word != NONE));
     let (own, shared) = (words(groups.iter().copied()), words(groups.iter().map(|_| SHARED)));
     WeightedPart {
         weight_st_group_index: SHARED,
@@ -134,14 +176,29 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
         (tag, *counts.entry(tag).and_modify(|count| *count += 1).or_insert(0u32))
     };
     let labels: Vec<_> = skin.parts.iter().map(&mut label).collect();
-    let homes: Vec<_> = skin.parts.iter().enumerate().flat_map(|(index, part)| (0..part.vertex_count() as u32).map(move |vertex| (index, vertex))).collect();
-    let weight_index = |(part, vertex): (usize, u32)| if labels[part].0 == WeightedPart::TAG { vertex } else { NONE };
+    let homes: Vec<_> = skin
+        .parts
+        .iter()
+        .enumerate()
+        .flat_map(|(index, part)| {
+            (0..part.vertex_count() as u32).map(move |vertex| (index, vertex))
+        })
+        .collect();
+    let weight_index = |(part, vertex): (usize, u32)| {
+        if labels[part].0 == WeightedPart::TAG { vertex } else { NONE }
+    };
 
-    let (rest, mut facets) = (Player::new(skin).play(&skin.rest()), vec![Vec::new(); skin.parts.len()]);
-    let (mut st, mut st_indices, mut records) = (Vec::new(), vec![NONE; skin.mesh.uvs.len()], Vec::new());
+    let (rest, mut facets) =
+        (Player::new(skin).play(&skin.rest()), vec![Vec::new(); skin.parts.len()]);
+    let (mut st, mut st_indices, mut records) =
+        (Vec::new(), vec![NONE; skin.mesh.uvs.len()], Vec::new());
     for polygon in skin.mesh.triangles.chunk_by(|a, b| a.polygon == b.polygon) {
-        let keeper = polygon.iter().flat_map(|triangle| triangle.vertices).min().unwrap_or_default() as usize;
-        let ((part, vertex), normal) = (homes[keeper], polygon.iter().map(|triangle| triangle.area_vector(&rest.positions)).sum::<Vec3>());
+        let keeper = polygon.iter().flat_map(|triangle| triangle.vertices).min().unwrap_or_default()
+            as usize;
+        let ((part, vertex), normal) = (
+            homes[keeper],
+            polygon.iter().map(|triangle| triangle.area_vector(&rest.positions)).sum::<Vec3>(),
+        );
         facets[part].push(Facet { vertex, normals: [normal, rest.normals[keeper]] });
         for triangle in polygon {
             let corner = |at: usize| {
@@ -150,13 +207,26 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
                     st_indices[uv] = st.len() as u32;
                     st.push(skin.mesh.uvs[uv].to_array().map(Float::new));
                 }
-                let (kind_of_part, part_index, vtx_index) = (labels[home.0].0.into(), labels[home.0].1.into(), home.1.into());
+                let (kind_of_part, part_index, vtx_index) =
+                    (labels[home.0].0.into(), labels[home.0].1.into(), home.1.into());
                 let (st_index, weight_index) = (st_indices[uv].into(), weight_index(home).into());
-                EnvelopeVtx { kind_of_part, part_index, vtx_index, st_index, vtx_nv_index: vtx_index, vtx_color_index: 0.into(), weight_index }
+                EnvelopeVtx {
+                    kind_of_part,
+                    part_index,
+                    vtx_index,
+                    st_index,
+                    vtx_nv_index: vtx_index,
+                    vtx_color_index: 0.into(),
+                    weight_index,
+                }
             };
-            let mut record = EnvelopeTri { envelope_vtx: (0..3).map(corner).collect(), ..EnvelopeTri::default() };
+            let mut record = EnvelopeTri {
+                envelope_vtx: (0..3).map(corner).collect(),
+                ..EnvelopeTri::default()
+            };
             (record.kind_of_part, record.part_index) = labels[part];
-            (record.tri_nv_index, record.tri_color_index, record.weight_index_tri) = (facets[part].len() as u32 - 1, 0, weight_index((part, vertex)));
+            (record.tri_nv_index, record.tri_color_index, record.weight_index_tri) =
+                (facets[part].len() as u32 - 1, 0, weight_index((part, vertex)));
             records.push(record);
         }
     }

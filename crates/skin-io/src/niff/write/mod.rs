@@ -61,10 +61,17 @@ fn words(values: impl IntoIterator<Item = u32>) -> Words<'static> {
 /// The triangles of each material, by how they are drawn. Each way needs an Obj of its own.
 fn layers(mesh: &Mesh) -> BTreeMap<Coverage, Vec<(u32, Vec<u32>)>> {
     let mut triangles = vec![Vec::new(); mesh.materials.len()];
-    mesh.triangles.iter().zip(0..).for_each(|(triangle, index)| triangles[triangle.material as usize].push(index));
+    mesh.triangles
+        .iter()
+        .zip(0..)
+        .for_each(|(triangle, index)| triangles[triangle.material as usize].push(index));
     let mut layers: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (material, triangles) in (0..).zip(triangles).filter(|(_, triangles)| !triangles.is_empty()) {
-        layers.entry(Coverage::of(&mesh.materials[material as usize])).or_default().push((material, triangles));
+    for (material, triangles) in (0..).zip(triangles).filter(|(_, triangles)| !triangles.is_empty())
+    {
+        layers
+            .entry(Coverage::of(&mesh.materials[material as usize]))
+            .or_default()
+            .push((material, triangles));
     }
     layers
 }
@@ -89,65 +96,154 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     file.envelopes.push(Envelope { envelope_name_index: name, ..envelope });
     let mats = materials::add(&mut file, &skin.mesh);
     for (coverage, parts) in layers(&skin.mesh) {
-        let (label, obj_render_pri) = [("opaque", Obj::OPAQUE), ("cut-out", Obj::CUT_OUT), ("translucent", Obj::TRANSLUCENT)][coverage as usize];
-        let (name, first_mat) = (file.names.add(format!("{} {label}", options.name).as_bytes()), mats[parts[0].0 as usize]);
+        let (label, obj_render_pri) =
+            [("opaque", Obj::OPAQUE), ("cut-out", Obj::CUT_OUT), ("translucent", Obj::TRANSLUCENT)]
+                [coverage as usize];
+        let (name, first_mat) = (
+            file.names.add(format!("{} {label}", options.name).as_bytes()),
+            mats[parts[0].0 as usize],
+        );
         let mut part = |(material, triangles): (u32, Vec<u32>)| {
             let mat_index = mats[material as usize];
-            file.parts.push(Part { part_name_index: file.mats[mat_index as usize].mat_name_index, mat_index, tri_index: words(triangles), ..Part::default() })
+            file.parts.push(Part {
+                part_name_index: file.mats[mat_index as usize].mat_name_index,
+                mat_index,
+                tri_index: words(triangles),
+                ..Part::default()
+            })
         };
         let shape_part_link = words(parts.into_iter().map(&mut part));
-        let mut shape = Shape { shape_name_index: name, shape_tri_link: 0, shape_mat_link: first_mat, shape_part_link, ..Shape::default() };
+        let mut shape = Shape {
+            shape_name_index: name,
+            shape_tri_link: 0,
+            shape_mat_link: first_mat,
+            shape_part_link,
+            ..Shape::default()
+        };
         shape.set_extension("kind_of_node_for_geometry", Envelope::TAG);
-        let mut obj = Obj { obj_name_index: name, obj_type: 1, obj_render_pri, obj_mat_link: first_mat, ..Obj::default() };
-        (obj.obj_shape_link, obj.obj_anim_link) = (file.shapes.push(shape), file.anim_groups.push(anim::group(name, &[Transform::IDENTITY], 0.0)));
+        let mut obj = Obj {
+            obj_name_index: name,
+            obj_type: 1,
+            obj_render_pri,
+            obj_mat_link: first_mat,
+            ..Obj::default()
+        };
+        (obj.obj_shape_link, obj.obj_anim_link) = (
+            file.shapes.push(shape),
+            file.anim_groups.push(anim::group(name, &[Transform::IDENTITY], 0.0)),
+        );
         obj.set_extension("obj_render_pri_for_fog", obj_render_pri);
         file.objs.push(obj);
     }
     file.scene.scene_name_index = name;
-    file.scene.scene_obj_link = words((0..).zip(file.objs.iter()).filter(|(_, obj)| obj.obj_parent_link == NONE).map(|(index, _)| index));
+    file.scene.scene_obj_link = words(
+        (0..)
+            .zip(file.objs.iter())
+            .filter(|(_, obj)| obj.obj_parent_link == NONE)
+            .map(|(index, _)| index),
+    );
     let clips = skin.clips.iter().filter(|_| options.skeleton.is_none());
-    let clips: Vec<_> = clips.map(|clip| ClipNote { name_index: file.names.add(clip.name.as_bytes()), frames: clip.frames.len() as u32, rate: clip.rate }).collect();
+    let clips: Vec<_> = clips
+        .map(|clip| ClipNote {
+            name_index: file.names.add(clip.name.as_bytes()),
+            frames: clip.frames.len() as u32,
+            rate: clip.rate,
+        })
+        .collect();
     if !clips.is_empty() || options.units_per_metre != super::UNITS_PER_METRE {
         file.scene.framing.user = notes::write_clips(options.units_per_metre, &clips).into();
     }
 
-    let coordinates = file.vtx_groups.iter().flat_map(|group| group.vtx.as_flattened()).map(|coordinate| coordinate.get().abs());
-    let images = file.tex_imgs.iter().map(|image| image.tex_img_data.len()).chain(file.ci_imgs.iter().map(|image| image.pixel_index_array.len() + 32));
-    let bytes = file.to_bytes().map_err(|faults| if faults[0].message.contains("not finite") { Error::NotFinite } else { Error::Niff(faults) })?;
-    Ok(Written { bytes, largest_coordinate: coordinates.fold(0.0, f32::max), texture_bytes: images.sum() })
+    let coordinates = file
+        .vtx_groups
+        .iter()
+        .flat_map(|group| group.vtx.as_flattened())
+        .map(|coordinate| coordinate.get().abs());
+    let images = file
+        .tex_imgs
+        .iter()
+        .map(|image| image.tex_img_data.len())
+        .chain(file.ci_imgs.iter().map(|image| image.pixel_index_array.len() + 32));
+    let bytes = file.to_bytes().map_err(|faults| {
+        if faults[0].message.contains("not finite") {
+            Error::NotFinite
+        } else {
+            Error::Niff(faults)
+        }
+    })?;
+    Ok(Written {
+        bytes,
+        largest_coordinate: coordinates.fold(0.0, f32::max),
+        texture_bytes: images.sum(),
+    })
 }
 
 fn add_nodes(file: &mut Niff, skin: &Skin, options: &Options) -> Vec<Binding> {
     let scale = skin.metres_per_unit * options.units_per_metre;
-    let scaled = |transform: Transform| Transform { translation: transform.translation * scale, ..transform };
+    let scaled = |transform: Transform| Transform {
+        translation: transform.translation * scale,
+        ..transform
+    };
     for (index, node) in skin.nodes.iter().enumerate() {
         let mut frames: Vec<_> = skin.timeline().map(|frame| scaled(frame.nodes[index])).collect();
         frames.extend(frames.is_empty().then(|| scaled(node.rest)));
         let name = file.names.add(node.name.as_bytes());
-        let obj_anim_link = file.anim_groups.push(anim::group(name, &frames, skin.clips.first().map_or(0.0, |clip| clip.rate)));
-        let mut obj = Obj { obj_name_index: name, obj_parent_link: node.parent.unwrap_or(NONE), obj_anim_link, ..Obj::default() };
+        let obj_anim_link = file.anim_groups.push(anim::group(
+            name,
+            &frames,
+            skin.clips.first().map_or(0.0, |clip| clip.rate),
+        ));
+        let mut obj = Obj {
+            obj_name_index: name,
+            obj_parent_link: node.parent.unwrap_or(NONE),
+            obj_anim_link,
+            ..Obj::default()
+        };
         if frames[0] != scaled(node.rest) {
             obj.framing.user = notes::write_rest(scaled(node.rest)).into();
         }
         file.objs.push(obj);
-        node.parent.inspect(|&parent| file.objs.items[parent as usize].obj_child_link.to_mut().push((index as u32).into()));
+        node.parent.inspect(|&parent| {
+            file.objs.items[parent as usize].obj_child_link.to_mut().push((index as u32).into())
+        });
     }
     let space = Affine3A::from_scale(glam::Vec3::splat(scale));
-    (0..skin.nodes.len() as u32).map(|index| Binding { node: NodeRef::Local { kind: node_kind::OBJ, index }, space }).collect()
+    (0..skin.nodes.len() as u32)
+        .map(|index| Binding { node: NodeRef::Local { kind: node_kind::OBJ, index }, space })
+        .collect()
 }
 
 /// The other file's joints need not stand just where the skin's do, so each copy of a vertex moves
 /// into the other node's space by way of the rest shape.
-fn borrow_nodes(file: &mut Niff, skin: &Skin, (file_name, skeleton): (&str, &Skin)) -> Result<Vec<Binding>, Error> {
+fn borrow_nodes(
+    file: &mut Niff,
+    skin: &Skin,
+    (file_name, skeleton): (&str, &Skin),
+) -> Result<Vec<Binding>, Error> {
     let other_file = file.external_names.add(file_name.as_bytes());
     let (own_world, other_world) = (skin.world(&skin.rest()), skeleton.world(&skeleton.rest()));
-    let units = Affine3A::from_scale(glam::Vec3::splat(skin.metres_per_unit / skeleton.metres_per_unit));
-    let mut bindings = vec![Binding { node: NodeRef::External { file: other_file, name: NONE }, space: units }; skin.nodes.len()];
-    for index in skin.parts.iter().flat_map(skinning::Part::nodes).collect::<std::collections::BTreeSet<_>>() {
+    let units =
+        Affine3A::from_scale(glam::Vec3::splat(skin.metres_per_unit / skeleton.metres_per_unit));
+    let mut bindings =
+        vec![
+            Binding { node: NodeRef::External { file: other_file, name: NONE }, space: units };
+            skin.nodes.len()
+        ];
+    for index in
+        skin.parts.iter().flat_map(skinning::Part::nodes).collect::<std::collections::BTreeSet<_>>()
+    {
         let name = &skin.nodes[index as usize].name;
-        let other = skeleton.nodes.iter().position(|node| node.name == *name).ok_or_else(|| Error::External(format!("{file_name} has no node `{name}`")))?;
-        let node = NodeRef::External { file: other_file, name: file.external_names.add(name.as_bytes()) };
-        bindings[index as usize] = Binding { node, space: other_world[other].inverse() * units * own_world[index as usize] };
+        let other = skeleton
+            .nodes
+            .iter()
+            .position(|node| node.name == *name)
+            .ok_or_else(|| Error::External(format!("{file_name} has no node `{name}`")))?;
+        let node =
+            NodeRef::External { file: other_file, name: file.external_names.add(name.as_bytes()) };
+        bindings[index as usize] = Binding {
+            node,
+            space: other_world[other].inverse() * units * own_world[index as usize],
+        };
     }
     Ok(bindings)
 }

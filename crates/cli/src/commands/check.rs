@@ -1,0 +1,105 @@
+//! `sinew check`.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use poser_figure::{Diagnostic, Severity};
+use poser_syntax::{gzip, obj::Obj};
+use rayon::prelude::*;
+use serde_json::json;
+use skinning::Player;
+
+use crate::args::Shared;
+use crate::console::{Console, Failure, Finding};
+use crate::{files, subject};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Exits with 1 if there are errors, or with --strict if there are warnings.
+
+Examples:
+  sinew check Figure.cr2 figure.nif
+  sinew check Runtime --json")]
+pub struct Args {
+    /// Poser, OBJ or NIFF files, or folders to search for Poser and NIFF files
+    #[arg(required = true, value_name = "FILE")]
+    inputs: Vec<PathBuf>,
+    /// The frame of each NIFF file to play
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    frame: usize,
+}
+
+pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
+    let wanted = |path: &Path| poser_figure::is_poser_file(path) || files::is_niff(path);
+    let paths = args
+        .inputs
+        .iter()
+        .map(|input| files::expand(input, wanted))
+        .collect::<Result<Vec<_>, _>>()?
+        .concat();
+    let done = AtomicUsize::new(0);
+    console.step("checking");
+    let check = |path: &PathBuf| {
+        console.at_file(done.fetch_add(1, Ordering::Relaxed), paths.len(), path);
+        match check(path, args.frame, shared) {
+            Err(Failure::Findings(findings)) => Ok(findings),
+            other => other,
+        }
+    };
+    let mut findings = paths.par_iter().map(check).collect::<Result<Vec<_>, _>>()?.concat();
+    // Many files may include one, or share its geometry.
+    let mut seen = HashSet::new();
+    findings.retain(|found| {
+        seen.insert((
+            found.path.canonicalize().unwrap_or(found.path.clone()),
+            found.excerpt.as_ref().map(|at| at.line),
+            found.message.clone(),
+        ))
+    });
+
+    let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
+    let warnings = findings.len() - errors;
+    if !console.json {
+        console.show(&findings);
+    }
+    let counted =
+        |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let result = json!({ "files": paths.len(), "errors": errors, "warnings": warnings, "diagnostics": findings.iter().map(Finding::json).collect::<Vec<_>>() });
+    console.result(
+        result,
+        &format!(
+            "{} checked: {}, {}",
+            counted(paths.len(), "file"),
+            counted(errors, "error"),
+            counted(warnings, "warning")
+        ),
+    )?;
+    if errors > 0 || (shared.strict && warnings > 0) {
+        Err(Failure::Said(Failure::Findings(findings).exit_code()))
+    } else {
+        Ok(())
+    }
+}
+
+fn check(path: &Path, frame: usize, shared: &Shared) -> Result<Vec<Finding>, Failure> {
+    if files::is_niff(path) {
+        let (skin, warnings) = subject::read_niff(path, &mut Vec::new())?;
+        let posed = Player::new(&skin).play(&subject::frame(&skin, frame)?);
+        if posed.positions.iter().all(|position| position.is_finite()) {
+            Ok(warnings)
+        } else {
+            Err(Failure::of_skin_io(path, skin_io::Error::NotFinite))
+        }
+    } else if files::has_extension(path, &["obj", "obz"]) {
+        let text = gzip::decompress(files::read(path)?)
+            .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?;
+        Ok(Obj::parse(&text)
+            .err()
+            .map(|problem| Diagnostic::of_problem(&problem, path, &text).into())
+            .into_iter()
+            .collect())
+    } else {
+        Ok(poser_figure::check(path, &shared.library()).into_iter().map(Finding::from).collect())
+    }
+}

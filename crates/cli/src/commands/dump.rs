@@ -1,0 +1,167 @@
+//! `sinew dump`. A damaged file is shown as far as it can be read, and then its faults.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use envelope_format::{FaultKind, Niff, Value};
+use poser_figure::Diagnostic;
+use poser_syntax::{Statements, Tree, gzip};
+use serde_json::json;
+
+use crate::args::Shared;
+use crate::console::{Console, Failure, Finding, plain};
+use crate::files;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  sinew dump figure.nif --list envelope\n  sinew dump Pose.pz2 --json"
+)]
+pub struct Args {
+    /// A Poser file or a .nif
+    #[arg(value_name = "FILE")]
+    input: PathBuf,
+    /// Show only this list of a NIFF file, such as obj, envelope or weight
+    #[arg(long, value_name = "NAME", value_parser = list)]
+    list: Option<&'static str>,
+}
+
+fn list(text: &str) -> Result<&'static str, String> {
+    let bare = |name: &str| {
+        name.to_lowercase().replace(['_', '-'], "").trim_end_matches("list").to_owned()
+    };
+    let names = || ["header"].into_iter().chain(Niff::LISTS.iter().copied());
+    names().find(|name| bare(name) == bare(text)).ok_or_else(|| {
+        format!(
+            "expected one of {}",
+            names().map(|name| name.trim_end_matches("_list")).collect::<Vec<_>>().join(", ")
+        )
+    })
+}
+
+pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
+    let (path, bytes) = (&args.input, files::read(&args.input)?);
+    let findings: Vec<_> = if files::is_niff(path) {
+        let (file, faults) = Niff::check(&bytes);
+        let findings: Vec<_> = faults.iter().map(|fault| Finding::of_fault(path, fault)).collect();
+        if faults.iter().any(|fault| fault.kind == FaultKind::NotNiff) {
+            return Err(findings.into());
+        }
+        let names = ["header"]
+            .iter()
+            .chain(Niff::LISTS)
+            .filter(|name| args.list.is_none_or(|list| list == **name));
+        let lists = names.map(|&name| {
+            (name.to_owned(), file.dump(name).unwrap_or_else(|| Niff::dump_header(&bytes)))
+        });
+        console.print(|out| write_lists(lists, console.json.then_some(&findings), out))?;
+        findings
+    } else if args.list.is_some() {
+        return Err(Failure::Usage(
+            "--list is for NIFF files; `sinew edit list` shows a Poser file's channels".into(),
+        ));
+    } else {
+        let tree = Tree::parse(
+            gzip::decompress(bytes)
+                .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?,
+        );
+        let findings: Vec<Finding> = tree
+            .problems()
+            .iter()
+            .map(|problem| Diagnostic::of_problem(problem, path, tree.text()).into())
+            .collect();
+        console.print(|out| {
+            if !console.json {
+                return write_outline(tree.top(), 0, shared, out);
+            }
+            write!(out, "{{\"statements\":")?;
+            write_statements(tree.top(), shared, out)?;
+            write!(out, ",")?;
+            end_json(&findings, out)
+        })?;
+        findings
+    };
+    console.show(&findings);
+    if findings.is_empty() { Ok(()) } else { Err(Failure::Said(1)) }
+}
+
+fn end_json(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(
+        out,
+        "\"diagnostics\":{}}}",
+        findings.iter().map(Finding::json).collect::<serde_json::Value>()
+    )
+}
+
+/// As JSON if there are `findings` to go with it.
+fn write_lists(
+    mut lists: impl Iterator<Item = (String, Value)>,
+    findings: Option<&Vec<Finding>>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let Some(findings) = findings else {
+        return lists.try_for_each(|entry| write!(out, "{}", Value::Record(vec![entry])));
+    };
+    write!(out, "{{")?;
+    lists.try_for_each(|(name, value)| writeln!(out, "\"{name}\":{},", to_json(value)))?;
+    end_json(findings, out)
+}
+
+fn to_json(value: Value) -> serde_json::Value {
+    match value {
+        Value::Word(word) => word.into(),
+        Value::Float(number) => number.into(),
+        Value::Text(text) => String::from_utf8_lossy(&text).into(),
+        Value::Bytes(bytes) => {
+            bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into()
+        }
+        Value::Array(items) => items.into_iter().map(to_json).collect(),
+        Value::Record(entries) => {
+            entries.into_iter().map(|(name, value)| (name, to_json(value))).collect()
+        }
+        _ => serde_json::Value::Null,
+    }
+}
+
+fn write_outline(
+    statements: Statements,
+    depth: usize,
+    shared: &Shared,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    for statement in statements {
+        let text = plain(&shared.encoding.decode(statement.text()).0.replace('\t', " "));
+        writeln!(
+            out,
+            "{:indent$}{}",
+            "",
+            if text.is_empty() { "{}" } else { &text },
+            indent = 2 * depth
+        )?;
+        write_outline(statement.children(), depth + 1, shared, out)?;
+    }
+    Ok(())
+}
+
+fn write_statements(
+    statements: Statements,
+    shared: &Shared,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write!(out, "[")?;
+    for (index, statement) in statements.enumerate() {
+        let [keyword, rest] = [statement.keyword(), statement.rest()]
+            .map(|bytes| json!(shared.encoding.decode(bytes).0));
+        write!(
+            out,
+            "{}\n{{\"keyword\":{keyword},\"rest\":{rest},\"byte_offset\":{}",
+            if index == 0 { "" } else { "," },
+            statement.span().start
+        )?;
+        if statement.has_block() {
+            write!(out, ",\"block\":")?;
+            write_statements(statement.children(), shared, out)?;
+        }
+        write!(out, "}}")?;
+    }
+    write!(out, "]")
+}

@@ -1,0 +1,96 @@
+//! `sinew info`.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+use poser_figure::edit::{Editor, Pattern};
+use poser_figure::{Code, Figure};
+use serde_json::json;
+use skinning::{Mesh, Player};
+
+use crate::args::{Dressing, Shared};
+use crate::console::{Console, Failure};
+use crate::summary::{Summary, rounded};
+use crate::{files, job, subject};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  sinew info Figure.cr2\n  sinew info figure.nif --frame 12 --json"
+)]
+pub struct Args {
+    /// A Poser file or a .nif
+    #[arg(value_name = "FILE")]
+    input: PathBuf,
+    /// The frame whose bounds are given
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    frame: u32,
+}
+
+pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
+    let summary = if files::is_niff(&args.input) {
+        niff(args, console)?
+    } else {
+        poser(args, shared, console)?
+    };
+    console.result(summary.json.clone(), &summary.text(&args.input))
+}
+
+fn niff(args: &Args, console: &Console) -> Result<Summary, Failure> {
+    let (skin, warnings) = subject::read_niff(&args.input, &mut Vec::new())?;
+    console.warn(warnings)?;
+    let mut summary =
+        Summary::of_skin(&skin, 0, args.input.metadata().map_or(0, |file| file.len() as usize));
+    summary.json["format"] = "nif".into();
+    summary.count("frames", skin.timeline().count().max(1));
+    add_surface(
+        &mut summary,
+        &skin.mesh,
+        &Player::new(&skin).play(&subject::frame(&skin, args.frame as usize)?).positions,
+    );
+    Ok(summary)
+}
+
+fn poser(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Failure> {
+    let mut summary = Summary::empty();
+    summary.json["format"] = "poser".into();
+    let editor = Editor::open(&args.input, &shared.library())?;
+    let channels = editor.list(&Pattern::new("*"));
+    summary.count("actors", editor.actors().count());
+    summary.count("channels", channels.len());
+    summary.count("morphs", channels.iter().filter(|channel| channel.deltas > 0).count());
+    summary.count("links", channels.iter().map(|channel| channel.masters.len()).sum());
+    drop(editor);
+
+    let mut options = shared.load_options(&Dressing::default());
+    options.frame = args.frame;
+    let figure = match Figure::load(&args.input, &options) {
+        Err(findings) if findings.iter().any(|finding| finding.code == Code::NoGeometry) => {
+            return Ok(summary);
+        }
+        loaded => loaded?,
+    };
+    console.warn(figure.warnings.clone())?;
+    let (rig, deformer) = (&figure.rig, job::deformer(&figure.rig, &args.input)?);
+    summary.count("joints", rig.joints.len());
+    summary.count("vertices", rig.mesh.vertex_count);
+    summary.count("triangles", rig.mesh.triangles.len());
+    let height = 1000.0 * deformer.height() * rig.metres_per_unit;
+    summary.add("height_mm", rounded(height), format!("{height:.0}"));
+    add_surface(&mut summary, &rig.mesh, &deformer.pose(&rig.dials.saved()));
+    Ok(summary)
+}
+
+/// Bounds are in the file's own units.
+fn add_surface(summary: &mut Summary, mesh: &Mesh, positions: &[Vec3]) {
+    let used: std::collections::BTreeSet<_> =
+        mesh.triangles.iter().map(|triangle| triangle.material as usize).collect();
+    let names: Vec<_> =
+        used.into_iter().map(|material| mesh.materials[material].name.as_str()).collect();
+    summary.add("materials", names.clone(), names.join(", "));
+    let [low, high] = mesh.bounds(positions);
+    summary.add(
+        "bounds",
+        json!({ "low": low.to_array().map(rounded), "high": high.to_array().map(rounded) }),
+        format!("{low:.3} to {high:.3}"),
+    );
+}

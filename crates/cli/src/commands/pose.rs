@@ -1,0 +1,59 @@
+//! `sinew pose`.
+
+use std::path::PathBuf;
+
+use poser_figure::Figure;
+use serde_json::{Value, json};
+
+use crate::args::{Dressing, Shared};
+use crate::console::{Console, Failure};
+use crate::summary::rounded;
+use crate::{files, job};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+The output is in Poser units and keeps the geometry's vertex order, so it can serve as a morph target.
+
+Examples:
+  sinew pose Figure.cr2 Sit.pz2 Smile.fc2 -o sitting.obj
+  sinew pose Figure.cr2 Walk.pz2 --frame 12 --set head/Smile=1 -o step.obj")]
+pub struct Args {
+    /// A figure, scene or prop
+    #[arg(value_name = "FIGURE")]
+    input: PathBuf,
+    /// Poses to apply, in order
+    #[arg(value_name = "POSE")]
+    poses: Vec<PathBuf>,
+    /// The .obj file to write
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The frame to take from animated files
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    frame: u32,
+    #[command(flatten)]
+    dressing: Dressing,
+}
+
+pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
+    if !files::has_extension(&args.output, &["obj"]) || files::is_niff(&args.input) {
+        return Err(Failure::Usage("`pose` turns a Poser file into an .obj file; `convert` takes a .nif and writes other formats".into()));
+    }
+    let mut options = shared.load_options(&args.dressing);
+    options.apply.extend(args.poses.iter().cloned());
+    options.frame = args.frame;
+    console.step("reading");
+    let figure = Figure::load(&args.input, &options)?;
+    console.warn(figure.warnings.clone())?;
+    let (rig, pose) = (&figure.rig, figure.rig.dials.saved());
+    let positions = job::deformer(rig, &args.input)?.pose(&pose);
+    if !positions.iter().all(|position| position.is_finite()) {
+        return Err(Failure::of_skin_io(&args.input, skin_io::Error::NotFinite));
+    }
+    let (obj, mut bytes) = (figure.to_obj(&positions), Vec::new());
+    obj.write(&mut bytes).map_err(|error| Failure::io(&args.output, error))?;
+    files::write(&[(args.output.clone(), bytes)], &figure.inputs)?;
+    let joints = rig.joints.iter().zip(rig.joint_matrices(&pose)).map(|(joint, matrix)| {
+        (&joint.name, matrix.transform_point3(joint.origin).to_array().map(rounded))
+    });
+    console.result(json!({ "output": args.output.to_string_lossy(), "vertices": obj.positions.len(), "faces": obj.faces.len(), "joints": joints.collect::<Value>() }), "")
+}

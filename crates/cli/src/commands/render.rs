@@ -1,0 +1,306 @@
+//! `sinew render`.
+
+use std::path::PathBuf;
+
+use glam::Vec3;
+use serde_json::json;
+use skin_io::picture::{self, Paint, Panel};
+use skinning::{FitOptions, Keyframe, Player, Skin};
+
+use crate::args::{Dressing, Fitting, Format, Shared, number};
+use crate::console::{Console, Failure};
+use crate::files;
+use crate::job::{Job, Order};
+use crate::subject::{self, Converted};
+
+const MOST_POSES: usize = 64;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  sinew render Figure.cr2 --pose Kneel.pz2 --compare -o kneel.png
+  sinew render Figure.cr2 --pose Poses --color error --view left -o errors.png
+  sinew render figure.nif --sheet 8 --color weights:rShin -o walk.png")]
+pub struct Args {
+    /// A Poser file or a .nif
+    input: PathBuf,
+    /// The .png file to write
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Poses to show, or folders of them; several make a contact sheet
+    #[arg(long, num_args = 1.., value_name = "POSE")]
+    pose: Vec<PathBuf>,
+    /// Frames to show, counting through all clips [default: the first of each clip]
+    #[arg(long, num_args = 1.., value_name = "N")]
+    frame: Vec<usize>,
+    /// Show this many frames, evenly spaced
+    #[arg(long, value_name = "N", conflicts_with = "frame", value_parser = clap::value_parser!(u8).range(1..=MOST_POSES as i64))]
+    sheet: Option<u8>,
+    /// front, back, left, right, top, three-quarter, or degrees round and up as YAW,PITCH
+    #[arg(long, default_value = "three-quarter", allow_hyphen_values = true, value_parser = view)]
+    view: [f32; 2],
+    /// The picture's size in pixels, as WIDTHxHEIGHT or one number [default: by the number of poses]
+    #[arg(long, value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// materials, parts, error, or weights:NODE
+    #[arg(long, default_value = "materials", value_parser = coloring)]
+    color: Coloring,
+    /// The error at the top of the heat scale
+    #[arg(long, value_name = "MM", default_value_t = 20.0, value_parser = |text: &str| number(text, 0.001..=1e6))]
+    error_scale: f32,
+    /// Set the original, one bone per part and the envelope side by side
+    #[arg(long)]
+    compare: bool,
+    #[command(flatten)]
+    dressing: Dressing,
+    #[command(flatten)]
+    fitting: Fitting,
+}
+
+#[derive(Clone, PartialEq)]
+enum Coloring {
+    Materials,
+    Parts,
+    Error,
+    Weights(String),
+}
+
+fn coloring(text: &str) -> Result<Coloring, &'static str> {
+    match text {
+        "materials" => Ok(Coloring::Materials),
+        "parts" => Ok(Coloring::Parts),
+        "error" => Ok(Coloring::Error),
+        _ => text
+            .strip_prefix("weights:")
+            .map(|node| Coloring::Weights(node.into()))
+            .ok_or("expected materials, parts, error or weights:NODE"),
+    }
+}
+
+fn view(text: &str) -> Result<[f32; 2], String> {
+    let named = [
+        ("front", [0.0, 0.0]),
+        ("back", [180.0, 0.0]),
+        ("left", [90.0, 0.0]),
+        ("right", [-90.0, 0.0]),
+        ("top", [0.0, 90.0]),
+        ("three-quarter", [35.0, 10.0]),
+    ];
+    if let Some((_, angles)) = named.into_iter().find(|(name, _)| *name == text) {
+        return Ok(angles);
+    }
+    let (yaw, pitch) = text
+        .split_once(',')
+        .ok_or("expected front, back, left, right, top, three-quarter or YAW,PITCH")?;
+    Ok([number(yaw, -360.0..=360.0)?, number(pitch, -90.0..=90.0)?])
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let (width, height) = text.split_once('x').unwrap_or((text, text));
+    let side = |text: &str| {
+        text.parse()
+            .ok()
+            .filter(|side| (16..=8192).contains(side))
+            .ok_or("each side has a limit of 16 to 8192 pixels")
+    };
+    Ok([side(width)?, side(height)?])
+}
+
+pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
+    if !files::has_extension(&args.output, &["png"]) {
+        return Err(Failure::Usage("the output must end in .png".into()));
+    }
+    let format = if args.fitting.preset == Some(crate::args::Preset::Tiny3d) {
+        Format::Glb
+    } else {
+        Format::Nif
+    };
+    let order = Order {
+        path: &args.input,
+        dressing: &args.dressing,
+        fitting: &args.fitting,
+        format,
+        shown: &args.pose,
+    };
+    let mut inputs = Vec::new();
+    let png = if !files::is_niff(&args.input) {
+        let job = Job::new(order, shared, console)?;
+        inputs.clone_from(&job.figure.inputs);
+        draw_figure(args, &job, console)?
+    } else if args.compare || args.color == Coloring::Error {
+        return Err(Failure::Usage(
+            "--compare and --color error need the Poser figure, not a .nif".into(),
+        ));
+    } else {
+        let skin = subject::open_niff(order, false, &mut inputs, shared, console)?;
+        let mut sheet = Sheet::new(args);
+        for (frame, label) in frames(args, &skin)? {
+            sheet.add_skin(label, &skin, &subject::frame(&skin, frame)?, &[])?;
+        }
+        sheet.draw()
+    };
+    files::write(&[(args.output.clone(), png)], &inputs)?;
+    console.result(json!({ "output": args.output.to_string_lossy() }), "")
+}
+
+fn draw_figure(args: &Args, job: &Job, console: &Console) -> Result<Vec<u8>, Failure> {
+    let (deformer, original, motions) =
+        (job.deformer()?, job.original()?, subject::motions_to_show(job));
+    let converted = Converted::new(job, &deformer, &motions, console)?;
+    let rigid =
+        args.compare.then(|| job.fit(&deformer, &FitOptions::one_bone(), &[])).transpose()?;
+    // Our glTF reader leaves out colours, and a still pose has two frames there.
+    let (skin, sources) = if job.format == Format::Glb {
+        (&converted.fit.skin, &converted.fit.sources)
+    } else {
+        (&converted.skin, &converted.sources)
+    };
+    console.step("drawing");
+    let mut sheet = Sheet::new(args);
+    for (frame, label) in frames(args, skin)? {
+        let (keyframe, pose) = (subject::frame(skin, frame)?, &converted.poses[frame]);
+        let truth: Vec<_> = original
+            .pose(pose)
+            .iter()
+            .map(|&point| point * original.rig().metres_per_unit)
+            .collect();
+        let at = |sources: &[u32]| {
+            sources.iter().map(|&source| truth[source as usize]).collect::<Vec<_>>()
+        };
+        let titled =
+            |title: &str| if label.is_empty() { title.into() } else { format!("{label}: {title}") };
+        if let Some(rigid) = &rigid {
+            let mesh = &original.rig().mesh;
+            sheet.panels.push(Panel {
+                label: titled("original"),
+                mesh,
+                normals: mesh.corner_normals(original.rest(), &truth),
+                positions: truth.clone(),
+                colors: None,
+            });
+            sheet.add_skin(
+                titled("one bone per part"),
+                &rigid.skin,
+                &rigid.keyframe(&deformer, pose),
+                &at(&rigid.sources),
+            )?;
+        }
+        sheet.add_skin(
+            if args.compare { titled("envelope") } else { label.clone() },
+            skin,
+            &keyframe,
+            &at(sources),
+        )?;
+    }
+    Ok(sheet.draw())
+}
+
+/// The frames to show, each with its label. One alone has none.
+fn frames(args: &Args, skin: &Skin) -> Result<Vec<(usize, String)>, Failure> {
+    let names =
+        skin.clips.iter().flat_map(|clip| (0..clip.frames.len()).map(move |frame| (clip, frame)));
+    let names: Vec<_> = names.collect();
+    let mut frames: Vec<_> = match args.sheet.map(usize::from) {
+        Some(count) => (0..count).map(|index| index * names.len() / count).collect(),
+        None if args.frame.is_empty() => (0..names.len().max(1))
+            .filter(|&frame| names.get(frame).is_none_or(|(_, within)| *within == 0))
+            .collect(),
+        None => args.frame.clone(),
+    };
+    frames.dedup();
+    if frames.len() > MOST_POSES {
+        return Err(Failure::Usage(format!(
+            "a sheet has a limit of {MOST_POSES} poses; pick some with --frame or --sheet"
+        )));
+    }
+    let label = |frame: usize| match names.get(frame).filter(|_| frames.len() > 1) {
+        Some((clip, within)) if clip.frames.len() > 1 => format!("{} {within}", clip.name),
+        named => named.map(|(clip, _)| clip.name.clone()).unwrap_or_default(),
+    };
+    Ok(frames.iter().map(|&frame| (frame, label(frame))).collect())
+}
+
+/// Panels in metres.
+struct Sheet<'a> {
+    args: &'a Args,
+    panels: Vec<Panel<'a>>,
+    options: picture::Options,
+}
+
+impl<'a> Sheet<'a> {
+    fn new(args: &'a Args) -> Self {
+        Self { args, panels: Vec::new(), options: picture::Options::default() }
+    }
+
+    /// `truth` is where each vertex ought to be.
+    fn add_skin(
+        &mut self,
+        label: String,
+        skin: &'a Skin,
+        frame: &Keyframe,
+        truth: &[Vec3],
+    ) -> Result<(), Failure> {
+        let posed = Player::new(skin).play(frame);
+        let positions: Vec<_> =
+            posed.positions.iter().map(|&point| point * skin.metres_per_unit).collect();
+        let paint = match &self.args.color {
+            Coloring::Materials => None,
+            Coloring::Parts => Some(Paint::part_kinds(skin)),
+            Coloring::Error => Some(Paint::heat(
+                &positions
+                    .iter()
+                    .zip(truth)
+                    .map(|(found, wanted)| 1000.0 * found.distance(*wanted))
+                    .collect::<Vec<_>>(),
+                self.args.error_scale,
+                "mm",
+            )),
+            Coloring::Weights(name) => {
+                let node = skin.nodes.iter().position(|node| node.name == *name);
+                // The skin of one bone per part has no helpers.
+                let absent = self.args.compare && self.panels.len() % 3 == 1;
+                let unknown = || {
+                    Failure::Usage(format!(
+                        "there is no node `{name}`; `sinew info --json` lists a .nif file's"
+                    ))
+                };
+                Some(Paint::weights(
+                    skin,
+                    node.or(absent.then_some(usize::MAX)).ok_or_else(unknown)? as u32,
+                ))
+            }
+        };
+        let normals = skin
+            .mesh
+            .triangles
+            .iter()
+            .flat_map(|triangle| triangle.corners(&posed.normals))
+            .collect();
+        self.options.legend = paint.as_ref().map(|paint| paint.legend.clone());
+        self.panels.push(Panel {
+            label,
+            mesh: &skin.mesh,
+            positions,
+            normals,
+            colors: paint.map(|paint| paint.colors),
+        });
+        Ok(())
+    }
+
+    fn draw(mut self) -> Vec<u8> {
+        let (count, options) = (self.panels.len(), &mut self.options);
+        (options.view_deg, options.group) = (self.args.view, if self.args.compare { 3 } else { 1 });
+        options.columns = if self.args.compare {
+            3
+        } else {
+            count.min((2.0 * count as f32).sqrt().ceil().max(4.0) as usize)
+        };
+        let rows = count.div_ceil(options.columns) as u32;
+        options.size = self.args.size.unwrap_or(if count == 1 {
+            options.size
+        } else {
+            [400 * options.columns as u32, (480 * rows).min(8192)]
+        });
+        picture::render(&self.panels, &self.options)
+    }
+}

@@ -1,0 +1,138 @@
+//! Finding inputs, and writing outputs so that a failure leaves what was there.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+
+use poser_figure::Library;
+use signal_hook::{consts, flag};
+use tempfile::NamedTempFile;
+
+use crate::console::{Failure, Finding};
+
+/// While this is false, a signal is only noted in [`SIGNAL`].
+static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
+static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// An interrupt ends the program at once, except while a temporary file exists.
+pub fn hold_signals_while_writing() {
+    #[cfg(unix)]
+    let signals = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
+    #[cfg(not(unix))]
+    let signals = [consts::SIGINT, consts::SIGTERM];
+    // If a handler cannot be set, the signal keeps its usual effect.
+    for signal in signals {
+        let _ = flag::register_conditional_default(signal, Arc::clone(&IDLE))
+            .and_then(|_| flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize));
+    }
+    // A limit on file size then fails the write, as a full disk does.
+    #[cfg(unix)]
+    let _ = flag::register(consts::SIGXFSZ, Arc::default());
+}
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+pub fn is_niff(path: &Path) -> bool {
+    has_extension(path, &["nif", "niff"])
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    Library::read(path).map_err(|error| Finding::from(*error).into())
+}
+
+/// A file as it is, or the `wanted` files anywhere in a folder, in order of name.
+pub fn expand(path: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Failure> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let mut found = Vec::new();
+    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+        let entry = entry.map_err(|error| Failure::io(path, error))?;
+        // A Mac leaves a `._` twin of each file in archives.
+        if entry.path().is_file()
+            && wanted(entry.path())
+            && !entry.file_name().as_encoded_bytes().starts_with(b"._")
+        {
+            found.push(entry.into_path());
+        }
+    }
+    if found.is_empty() {
+        return Err(Finding::error(
+            "no-match",
+            path,
+            "this folder holds no file of a kind that fits here",
+            "give the folder that holds the files, or the files themselves",
+        )
+        .into());
+    }
+    Ok(found)
+}
+
+pub fn expand_poses(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let is_pose = |path: &Path| has_extension(path, &["pz2", "p2z", "hd2", "hdz", "fc2", "fcz"]);
+    Ok(paths.iter().map(|path| expand(path, is_pose)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// Refuses an output that is one of the `inputs`, under any name.
+pub fn refuse_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+    let Ok(real) = output.canonicalize() else { return Ok(()) };
+    if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        return Err(Failure::Usage(format!(
+            "{} is an input, and would be overwritten; give another output",
+            output.display()
+        )));
+    }
+    Ok(())
+}
+
+/// Writes every file beside its place, then renames them all into place.
+pub fn write(files: &[(PathBuf, Vec<u8>)], inputs: &[PathBuf]) -> Result<(), Failure> {
+    files.iter().try_for_each(|(path, _)| refuse_overwrite(path, inputs))?;
+    IDLE.store(false, Ordering::SeqCst);
+    let staged = files.iter().map(|(path, bytes)| {
+        stage(path, bytes).map_err(|error| {
+            Failure::io(path, format!("cannot write this file: {}", cause(&error)))
+        })
+    });
+    let outcome = staged.collect::<Result<Vec<_>, _>>().and_then(|staged| {
+        let mut wanted = staged.into_iter().filter(|_| SIGNAL.load(Ordering::SeqCst) == 0);
+        wanted.try_for_each(|(file, path)| {
+            file.persist(&path).map(drop).map_err(|error| Failure::io(&path, error.error))
+        })
+    });
+    IDLE.store(true, Ordering::SeqCst);
+    match SIGNAL.load(Ordering::SeqCst) {
+        0 => outcome,
+        signal => std::process::exit(128 + signal as i32),
+    }
+}
+
+/// An error without the temporary file's name.
+fn cause(error: &io::Error) -> String {
+    error.to_string().split(" at path ").next().unwrap_or_default().into()
+}
+
+fn stage(path: &Path, bytes: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
+    // A link is followed, so that the file behind it changes and the link stays.
+    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let old = std::fs::metadata(&path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return Err(io::Error::other("a folder or device is in its place"));
+    }
+    let create = |path: &Path| std::fs::File::create_new(path);
+    let mut file = tempfile::Builder::new()
+        .prefix(".sinew")
+        .make_in(path.parent().unwrap_or(&path), create)?;
+    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+    file.write_all(bytes)?;
+    file.as_file().sync_data()?;
+    Ok((file, path))
+}

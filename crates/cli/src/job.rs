@@ -1,0 +1,409 @@
+//! One conversion: loads a figure, applies the budgets, fits it and encodes it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use poser_figure::{Code, Figure};
+use skin_io::{glb, niff, texture};
+use skinning::{Deformer, Fit, FitError, FitOptions, Motion, Positions, Rig, Skin, Tables};
+
+use crate::args::{Dressing, Fitting, Format, Preset, Shared};
+use crate::console::{Console, Failure, Finding};
+use crate::files;
+
+const PRESET_TRIANGLES: u32 = 1500;
+const LARGEST_COORDINATE: f32 = 32767.0;
+
+pub struct Job<'a> {
+    pub path: &'a Path,
+    pub fitting: &'a Fitting,
+    pub format: Format,
+    pub figure: Figure,
+    /// The rig within its triangle budget, if it has one.
+    pub reduced: Option<Rig>,
+    pub options: FitOptions,
+    pub animation: Vec<Motion>,
+    /// The poses that the command asked for besides.
+    pub shown: Vec<Motion>,
+    skeleton: Option<(String, Vec<u8>, Skin)>,
+}
+
+/// A skin as a file.
+pub struct Encoded {
+    pub bytes: Vec<u8>,
+    pub beside: Vec<(String, Vec<u8>)>,
+    /// For each vertex that a reader finds, the skin's; none if they are the same.
+    pub vertices: Option<Vec<u32>>,
+    pub largest_coordinate: Option<f32>,
+    pub texture_bytes: Option<usize>,
+}
+
+impl Fitting {
+    pub fn units_per_metre(&self, format: Format) -> f32 {
+        self.scale.unwrap_or(if format == Format::Glb { 1.0 } else { niff::UNITS_PER_METRE })
+    }
+
+    pub fn influences(&self) -> usize {
+        self.influences.map_or(
+            self.preset.map_or(4, |preset| if preset == Preset::N64 { 2 } else { 1 }),
+            usize::from,
+        )
+    }
+
+    pub fn check(&self, format: Format) -> Result<(), Failure> {
+        let message = match format {
+            Format::Glb if self.influences() > glb::INFLUENCES => {
+                "glTF takes at most --influences 4"
+            }
+            Format::Glb if self.preset == Some(Preset::Tiny3d) && self.influences() > 1 => {
+                "tiny3d takes only --influences 1"
+            }
+            Format::Nif | Format::Obj if self.preset == Some(Preset::Tiny3d) => {
+                "--preset tiny3d writes a .glb file"
+            }
+            Format::Glb | Format::Obj if self.skeleton.is_some() => "--skeleton writes a .nif file",
+            _ if self.skeleton.is_some() && !self.animate.is_empty() => {
+                "with --skeleton the animation is the skeleton's; give examples with --fit"
+            }
+            _ if self.skeleton.is_some() && self.scale.is_some() => {
+                "with --skeleton the scale is the skeleton's"
+            }
+            _ => return Ok(()),
+        };
+        Err(Failure::Usage(message.into()))
+    }
+}
+
+/// What a command wants converted.
+#[derive(Clone, Copy)]
+pub struct Order<'a> {
+    pub path: &'a Path,
+    pub dressing: &'a Dressing,
+    pub fitting: &'a Fitting,
+    pub format: Format,
+    pub shown: &'a [PathBuf],
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        Order { path, dressing, fitting, format, shown }: Order<'a>,
+        shared: &Shared,
+        console: &Console,
+    ) -> Result<Self, Failure> {
+        fitting.check(format)?;
+        console.step("reading");
+        let [animate, fit, shown] =
+            [&fitting.animate[..], &fitting.fit, shown].map(files::expand_poses);
+        let (animate, fit, shown) = (animate?, fit?, shown?);
+        let mut load = shared.load_options(dressing);
+        let targets = format == Format::Glb && fitting.preset != Some(Preset::Tiny3d);
+        (load.motions, load.user_dials) = ([&animate[..], &fit, &shown].concat(), targets);
+        let mut figure = Figure::load(path, &load)?;
+        console.warn(std::mem::take(&mut figure.warnings))?;
+        console.warn(add_textures(&mut figure))?;
+
+        let mut options = FitOptions::default();
+        options.examples = std::mem::take(&mut figure.motions);
+        let (shown, animation) = (
+            options.examples.split_off(animate.len() + fit.len()),
+            options.examples[..animate.len()].to_vec(),
+        );
+        (options.influences, options.targets) = (fitting.influences(), targets);
+        options.tolerance_percent = fitting.tolerance.unwrap_or(options.tolerance_percent);
+        options.helpers = fitting.helpers.map_or(options.helpers, usize::from);
+        options.tables = fitting.tables.unwrap_or(if options.influences == 1 {
+            Tables::Off
+        } else {
+            options.tables
+        });
+        options.positions =
+            if format == Format::Glb { Positions::Shared } else { Positions::PerNode };
+        options.reach_metres =
+            options.reach_metres.min(LARGEST_COORDINATE / fitting.units_per_metre(format));
+        let mut job = Self {
+            path,
+            fitting,
+            format,
+            figure,
+            reduced: None,
+            options,
+            animation,
+            shown,
+            skeleton: None,
+        };
+        job.borrow_skeleton()?;
+        job.apply_budgets(console)?;
+        job.warn_of_reshaping(&animate, console)?;
+        Ok(job)
+    }
+
+    fn borrow_skeleton(&mut self) -> Result<(), Failure> {
+        let Some(path) = &self.fitting.skeleton else { return Ok(()) };
+        let (skin, _) = crate::subject::read_niff(path, &mut self.figure.inputs)?;
+        self.options.skeleton = Some(skin.nodes.iter().map(|node| node.name.clone()).collect());
+        self.skeleton = Some((
+            path.file_name().unwrap_or_default().to_string_lossy().into(),
+            files::read(path)?,
+            skin,
+        ));
+        Ok(())
+    }
+
+    fn apply_budgets(&mut self, console: &Console) -> Result<(), Failure> {
+        if let Some(triangles) =
+            self.fitting.triangles.or(self.fitting.preset.map(|_| PRESET_TRIANGLES))
+        {
+            console.step("reducing");
+            let reduced =
+                skinning::reduce(&self.original()?, &self.options.examples, triangles as usize);
+            self.reduced = Some(reduced.map_err(|error| {
+                Finding::error(
+                    "budget",
+                    self.path,
+                    error,
+                    format!("give --triangles {} or more", error.least),
+                )
+            })?);
+        }
+        let nodes = self
+            .fitting
+            .nodes
+            .or(self.fitting.preset.map(|preset| if preset == Preset::N64 { 32 } else { 64 }));
+        self.options.nodes = nodes.map(|nodes| (nodes as usize).saturating_sub(self.shape_nodes()));
+        Ok(())
+    }
+
+    fn warn_of_reshaping(&self, paths: &[PathBuf], console: &Console) -> Result<(), Failure> {
+        if self.animation.is_empty() || self.options.targets {
+            return Ok(());
+        }
+        let deformer = self.original()?;
+        let warning = |(motion, path): (&Motion, &PathBuf)| {
+            let dial = &self.figure.rig.dials
+                [motion.poses.iter().find_map(|pose| deformer.reshaping_dial(pose))?.index()]
+            .name;
+            let message = format!(
+                "this clip turns `{dial}`, which changes the shape itself, and nodes cannot follow that"
+            );
+            Some(Finding::warning(
+                Code::Unsupported.name(),
+                path,
+                message,
+                "give a lasting shape with --apply or --set; glTF keeps morph dials as targets",
+            ))
+        };
+        console.warn(self.animation.iter().zip(paths).filter_map(warning))
+    }
+
+    /// The nodes that hold the mesh, which count against the budget too.
+    pub fn shape_nodes(&self) -> usize {
+        if self.format == Format::Glb { 0 } else { niff::shape_count(&self.rig().mesh) }
+    }
+
+    fn rig(&self) -> &Rig {
+        self.reduced.as_ref().unwrap_or(&self.figure.rig)
+    }
+
+    /// Runs the figure with all its triangles.
+    pub fn original(&self) -> Result<Deformer<'_>, Failure> {
+        deformer(&self.figure.rig, self.path)
+    }
+
+    /// Runs the figure that is fitted.
+    pub fn deformer(&self) -> Result<Deformer<'_>, Failure> {
+        deformer(self.rig(), self.path)
+    }
+
+    /// Fits the skin and gives it `motions` as its clips.
+    pub fn fit(
+        &self,
+        deformer: &Deformer,
+        options: &FitOptions,
+        motions: &[Motion],
+    ) -> Result<Fit, Failure> {
+        let mut fit = skinning::fit(deformer, options).map_err(|error| match error {
+            FitError::TooFewNodes(least) => {
+                let least = least + self.shape_nodes();
+                Finding::error(
+                    "budget",
+                    self.path,
+                    format!("the figure needs at least {least} nodes"),
+                    format!("give --nodes {least} or more"),
+                )
+            }
+            FitError::NotInSkeleton(_) => Finding::error(
+                "niff-external",
+                self.path,
+                error,
+                "the skeleton must come from the figure that this was made for",
+            ),
+            FitError::Empty => Finding::error(
+                Code::NoGeometry.name(),
+                self.path,
+                error,
+                "every face is hidden or has no area",
+            ),
+            _ => Finding::error(
+                "not-finite",
+                self.path,
+                error,
+                "look for a huge number, or a scale of zero",
+            ),
+        })?;
+        fit.skin.clips = motions.iter().map(|motion| fit.clip(deformer, motion)).collect();
+        Ok(fit)
+    }
+
+    /// `name` goes into the file, and into the names of the files beside it.
+    pub fn encode(&self, skin: &Skin, name: &str, console: &Console) -> Result<Encoded, Failure> {
+        let skeleton = self
+            .skeleton
+            .as_ref()
+            .filter(|_| skin.clips.is_empty())
+            .map(|(name, _, skin)| (name.as_str(), skin));
+        encode(
+            skin,
+            Encoding {
+                path: self.path,
+                name,
+                fitting: self.fitting,
+                format: self.format,
+                skeleton,
+            },
+            console,
+        )
+    }
+
+    /// What a reader finds in the file, with the rig's vertex for each of its own.
+    pub fn read_back(&self, encoded: &Encoded, fit: &Fit) -> Result<(Skin, Vec<u32>), Failure> {
+        let skin = match self.format {
+            Format::Glb => glb::read(&encoded.bytes),
+            _ => niff::read(&encoded.bytes, &mut |_| {
+                Ok(self.skeleton.iter().flat_map(|(_, bytes, _)| bytes).copied().collect())
+            })
+            .map(|loaded| loaded.skin),
+        };
+        let sources = encoded.vertices.as_ref().map_or_else(
+            || fit.sources.clone(),
+            |vertices| vertices.iter().map(|&vertex| fit.sources[vertex as usize]).collect(),
+        );
+        Ok((skin.map_err(|error| Failure::of_skin_io(self.path, error))?, sources))
+    }
+}
+
+pub fn deformer<'r>(rig: &'r Rig, path: &Path) -> Result<Deformer<'r>, Failure> {
+    Deformer::new(rig).map_err(|error| {
+        Finding::error(Code::Unreadable.name(), path, error, "`sinew check` may show the cause")
+            .into()
+    })
+}
+
+pub struct Encoding<'a> {
+    /// The input, for messages.
+    pub path: &'a Path,
+    pub name: &'a str,
+    pub fitting: &'a Fitting,
+    pub format: Format,
+    pub skeleton: Option<(&'a str, &'a Skin)>,
+}
+
+/// As glTF, or else as NIFF.
+pub fn encode(
+    skin: &Skin,
+    Encoding { path, name, fitting, format, skeleton }: Encoding,
+    console: &Console,
+) -> Result<Encoded, Failure> {
+    let (units_per_metre, fail) =
+        (fitting.units_per_metre(format), |error| Failure::of_skin_io(path, error));
+    if format == Format::Glb {
+        let mut options = glb::Options::default();
+        (options.name, options.units_per_metre, options.tiny3d) =
+            (name, units_per_metre, fitting.preset == Some(Preset::Tiny3d));
+        let written = glb::write(skin, &options).map_err(fail)?;
+        return Ok(Encoded {
+            bytes: written.bytes,
+            beside: written.images,
+            vertices: Some(written.vertices),
+            largest_coordinate: None,
+            texture_bytes: None,
+        });
+    }
+    let mut options = niff::Options::default();
+    (options.name, options.skeleton) = (name, skeleton);
+    options.units_per_metre =
+        skeleton.map_or(units_per_metre, |(_, skin)| 1.0 / skin.metres_per_unit);
+    let written = niff::write(skin, &options).map_err(fail)?;
+    if written.largest_coordinate > LARGEST_COORDINATE {
+        let message = format!(
+            "a coordinate is {:.0}, which does not fit the console's 16 bits",
+            written.largest_coordinate
+        );
+        let hint = format!(
+            "give --scale {:.0} or less",
+            (options.units_per_metre * LARGEST_COORDINATE / written.largest_coordinate).floor()
+        );
+        match fitting.preset {
+            Some(_) => return Err(Finding::error("budget", path, message, hint).into()),
+            None => console.warn([Finding::warning("budget", path, message, hint)])?,
+        }
+    }
+    Ok(Encoded {
+        bytes: written.bytes,
+        beside: Vec::new(),
+        vertices: None,
+        largest_coordinate: Some(written.largest_coordinate),
+        texture_bytes: Some(written.texture_bytes),
+    })
+}
+
+/// Decodes the materials' images. One that cannot be read is a warning, and is left out.
+fn add_textures(figure: &mut Figure) -> Vec<Finding> {
+    let (mut warnings, mut images, mut masked) = (Vec::new(), HashMap::new(), HashMap::new());
+    let mut image = |path: &PathBuf| {
+        let decode = || {
+            let bytes =
+                poser_figure::Library::read(path).map_err(|error| (error.code, error.message))?;
+            texture::decode(&bytes).map_err(|error| {
+                (
+                    if matches!(error, skin_io::Error::Limit(_)) {
+                        Code::Limit
+                    } else {
+                        Code::Unreadable
+                    },
+                    error.to_string(),
+                )
+            })
+        };
+        let warn = |(code, message): (Code, String)| {
+            warnings.push(Finding::warning(
+                code.name(),
+                path,
+                format!("this texture is left out: {message}"),
+                "save it again as a PNG or JPEG file",
+            ))
+        };
+        images
+            .entry(path.clone())
+            .or_insert_with(|| decode().map_err(warn).ok().map(Arc::new))
+            .clone()
+    };
+    for (material, maps) in figure.rig.mesh.materials.iter_mut().zip(&figure.maps) {
+        material.texture = maps.color.as_ref().and_then(&mut image);
+        if let Some((path, strength, mask)) = maps
+            .transparency
+            .as_ref()
+            .and_then(|(path, strength)| Some((path, *strength, image(path)?)))
+        {
+            let combine =
+                || Arc::new(texture::with_mask(material.texture.as_deref(), &mask, strength));
+            material.texture = Some(
+                masked
+                    .entry((&maps.color, path, strength.to_bits()))
+                    .or_insert_with(combine)
+                    .clone(),
+            );
+        }
+    }
+    warnings
+}

@@ -1,0 +1,170 @@
+//! The figures that describe a skin, for people and for scripts.
+
+use serde_json::{Value, json};
+use skinning::{Distances, Node, Part, Role, Skin};
+
+/// The same facts twice: as rows of a label and a text, and as JSON fields.
+pub struct Summary {
+    pub rows: Vec<(String, String)>,
+    pub json: Value,
+}
+
+/// A number that prints short.
+pub fn rounded(number: f32) -> f64 {
+    (f64::from(number) * 1e6).round() / 1e6
+}
+
+/// Turns distances in a rig's units into percent of its height and millimetres.
+#[derive(Clone, Copy)]
+pub struct Ruler {
+    pub height: f32,
+    pub metres_per_unit: f32,
+}
+
+impl Ruler {
+    pub fn of(deformer: &skinning::Deformer) -> Self {
+        Self { height: deformer.height(), metres_per_unit: deformer.rig().metres_per_unit }
+    }
+
+    pub fn percent(self, distance: f32) -> f32 {
+        100.0 * distance / self.height
+    }
+
+    pub fn mm(self, distance: f32) -> f32 {
+        1000.0 * distance * self.metres_per_unit
+    }
+
+    pub fn text(self, distance: f32) -> String {
+        format!("{:.3}% ({:.1} mm)", self.percent(distance), self.mm(distance))
+    }
+
+    pub fn json(self, distances: Distances) -> Value {
+        let each = [("rms", distances.rms), ("p99", distances.p99), ("worst", distances.worst)];
+        let both = |(name, distance)| {
+            [
+                (format!("{name}_percent"), rounded(self.percent(distance))),
+                (format!("{name}_mm"), rounded(self.mm(distance))),
+            ]
+        };
+        each.into_iter().flat_map(both).collect()
+    }
+}
+
+impl Summary {
+    pub fn empty() -> Self {
+        Self { rows: Vec::new(), json: json!({}) }
+    }
+
+    /// `shape_nodes` counts the nodes that a file has besides the skin's.
+    pub fn of_skin(skin: &Skin, shape_nodes: usize, bytes: usize) -> Self {
+        let count = |is: fn(&Part) -> bool| skin.parts.iter().filter(|part| is(part)).count();
+        let (full, weighted, morph) = (
+            count(|part| matches!(part, Part::Full(..))),
+            count(|part| matches!(part, Part::Weighted(_))),
+            count(|part| matches!(part, Part::Morph(..))),
+        );
+        let roles = || skin.nodes.iter().map(|node| Role::parse(&node.name).1);
+        let (nodes, helpers) = (
+            skin.nodes.len() + shape_nodes,
+            roles().filter(|role| matches!(role, Role::Helper { .. })).count(),
+        );
+        let hinges = roles().filter(|role| matches!(role, Role::HingeTip { .. })).count();
+        let copies =
+            |part: &Part| if let Part::Weighted(influences) = part { influences.len() } else { 1 };
+        let transforms: usize =
+            skin.parts.iter().map(|part| part.vertex_count() * copies(part)).sum();
+        let matrices = skin
+            .parts
+            .iter()
+            .flat_map(Part::nodes)
+            .collect::<std::collections::BTreeSet<_>>()
+            .len();
+
+        let mut summary = Self::empty();
+        summary.count("vertices", skin.mesh.vertex_count);
+        summary.count("triangles", skin.mesh.triangles.len());
+        summary.add(
+            "parts",
+            json!({ "full_weighted": full, "weighted": weighted, "morph": morph }),
+            format!("{full} full weighted, {weighted} weighted, {morph} morph"),
+        );
+        summary.add("nodes", nodes, format!("{nodes} (helpers: {helpers}, hinge pairs: {hinges})"));
+        (summary.json["helpers"], summary.json["hinges"]) = (helpers.into(), hinges.into());
+        summary.add(
+            "cost",
+            json!({ "vertex_transforms": transforms, "matrices": matrices }),
+            format!("{transforms} vertex transforms and {matrices} matrices a frame"),
+        );
+        summary.add("bytes", bytes, bytes.to_string());
+        summary.add_clips(skin);
+        summary.json["targets"] = skin.targets.iter().map(|target| target.name.as_str()).collect();
+        summary.rows.extend(
+            (!skin.targets.is_empty()).then(|| ("targets".into(), skin.targets.len().to_string())),
+        );
+        summary.json["skeleton"] = skin.nodes.iter().map(node).collect();
+        summary
+    }
+
+    pub fn add(&mut self, name: &str, value: impl Into<Value>, text: String) {
+        self.json[name] = value.into();
+        self.rows.push((name.replace('_', " "), text));
+    }
+
+    pub fn count(&mut self, name: &str, count: usize) {
+        self.add(name, count, count.to_string());
+    }
+
+    fn add_clips(&mut self, skin: &Skin) {
+        let (mut first, mut clips) = (0, Vec::new());
+        for clip in &skin.clips {
+            let last = first + clip.frames.len() - 1;
+            clips.push(json!({ "name": clip.name, "first_frame": first, "last_frame": last, "frame_rate": rounded(clip.rate) }));
+            self.rows.push((
+                "clip".into(),
+                if first == last {
+                    format!("{}, frame {first}", clip.name)
+                } else {
+                    format!("{}, frames {first} to {last}", clip.name)
+                },
+            ));
+            first = last + 1;
+        }
+        self.json["clips"] = clips.into();
+    }
+
+    pub fn text(&self, heading: &std::path::Path) -> String {
+        let width = self.rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+        let rows: String = self
+            .rows
+            .iter()
+            .map(|(label, text)| format!("  {label:width$}  {}\n", crate::console::plain(text)))
+            .collect();
+        format!("{}\n{rows}", heading.display())
+    }
+}
+
+/// A node, with the function of its joint's angles that it is.
+fn node(node: &Node) -> Value {
+    let (joint, role) = Role::parse(&node.name);
+    let share = |shares: [i16; 3]| shares.map(|share| f64::from(share) / 100.0);
+    let mut value = match role {
+        Role::Helper { shares, grow } => {
+            let grow = grow.map(|ramp| json!({ "axis": ramp.axis.letter(), "from_deg": ramp.from_deg, "to_deg": ramp.to_deg }));
+            json!({ "role": "helper", "shares": share(shares), "grow": grow })
+        }
+        Role::HingeBase { shares, axis, low_deg } => {
+            json!({ "role": "hinge_base", "shares": share(shares), "axis": axis.letter(), "low_deg": low_deg })
+        }
+        Role::HingeTip { axis, low_deg } => {
+            json!({ "role": "hinge_tip", "axis": axis.letter(), "low_deg": low_deg })
+        }
+        _ => json!({ "role": "joint" }),
+    };
+    (value["name"], value["parent"], value["joint"]) =
+        (node.name.as_str().into(), node.parent.into(), joint.into());
+    if let Some(drive) = &node.drive {
+        value["order"] = String::from_iter(drive.order.map(skinning::Axis::letter)).into();
+        value["orientation"] = drive.orientation.to_array().map(rounded).into();
+    }
+    value
+}

@@ -1,0 +1,46 @@
+//! Makes Pip, the sample character, as a Poser Runtime.
+
+mod figure;
+mod mesh;
+mod poses;
+mod texture;
+
+use std::path::PathBuf;
+
+/// The model is laid out in hundredths of a Poser unit.
+const UNIT: f32 = 0.01;
+
+/// Each file's path within the Runtime, and its bytes.
+pub fn files() -> Vec<(PathBuf, Vec<u8>)> {
+    let mesh = mesh::pip();
+    let mut files = vec![
+        ("Geometries/Pip/Pip.obj".into(), mesh.to_obj().into()),
+        ("Libraries/Character/Pip.cr2".into(), figure::text(&mesh).into()),
+        ("Textures/Pip/Face.png".into(), texture::face()),
+    ];
+    files.extend(
+        poses::all().map(|(name, text)| (format!("Libraries/Pose/{name}.pz2").into(), text.into())),
+    );
+    files
+}
+
+/// Indents lines as Poser does.
+fn indented(text: &str) -> String {
+    let mut depth = 0usize;
+    let line = |line: &str| {
+        depth += usize::from(line == "{");
+        let indented = format!("{}{line}\n", "\t".repeat(depth.saturating_sub(1)));
+        depth -= usize::from(line == "}");
+        indented
+    };
+    text.lines().map(line).collect()
+}
+
+/// A length of the model, in Poser units and with no needless digits.
+fn length(value: f32) -> f32 {
+    (value * UNIT * 1e5).round() / 1e5 + 0.0
+}
+
+fn point(point: glam::Vec3) -> String {
+    format!("{} {} {}", length(point.x), length(point.y), length(point.z))
+}

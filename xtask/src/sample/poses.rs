@@ -1,0 +1,108 @@
+//! Pip's walk cycle and two still poses.
+
+use std::collections::BTreeMap;
+use std::f32::consts::TAU;
+
+/// An actor, one of its dials, and that dial's keys.
+type Track = (String, &'static str, Vec<(u32, f32)>);
+
+pub fn all() -> [(&'static str, String); 3] {
+    let leap = [
+        ("hip", "ytran", 0.05),
+        ("hip", "xrot", 8.0),
+        ("chest", "yrot", -28.0),
+        ("chest", "xrot", 6.0),
+        ("head", "yrot", 40.0),
+        ("head", "xrot", -14.0),
+        ("lThigh", "xrot", 32.0),
+        ("lShin", "xrot", 112.0),
+        ("lFoot", "xrot", 30.0),
+        ("rThigh", "xrot", -92.0),
+        ("rShin", "xrot", 98.0),
+        ("rFoot", "xrot", 12.0),
+        ("lShldr", "zrot", 8.0),
+        ("lShldr", "xrot", -65.0),
+        ("lShldr", "yrot", -15.0),
+        ("lForeArm", "yrot", -82.0),
+        ("rShldr", "zrot", 24.0),
+        ("rShldr", "xrot", 55.0),
+        ("rShldr", "yrot", -12.0),
+        ("rForeArm", "yrot", 85.0),
+    ];
+    let crouch = [
+        ("hip", "ytran", -0.108),
+        ("hip", "xrot", 12.0),
+        ("chest", "xrot", 22.0),
+        ("head", "xrot", -24.0),
+        ("lThigh", "xrot", -96.0),
+        ("lThigh", "zrot", 14.0),
+        ("lShin", "xrot", 116.0),
+        ("lFoot", "xrot", -32.0),
+        ("rThigh", "xrot", -96.0),
+        ("rThigh", "zrot", -14.0),
+        ("rShin", "xrot", 116.0),
+        ("rFoot", "xrot", -32.0),
+        ("lShldr", "zrot", -20.0),
+        ("lShldr", "yrot", -62.0),
+        ("lForeArm", "yrot", -50.0),
+        ("rShldr", "zrot", 20.0),
+        ("rShldr", "yrot", 62.0),
+        ("rForeArm", "yrot", 50.0),
+    ];
+    let still = |dials: &[(&str, &'static str, f32)]| {
+        text(
+            dials
+                .iter()
+                .map(|&(actor, dial, value)| (actor.into(), dial, vec![(0, value)]))
+                .collect(),
+        )
+    };
+    [("Walk", text(walk())), ("Leap", still(&leap)), ("Crouch", still(&crouch))]
+}
+
+/// One stride of each leg in 24 frames. The last frame is the first again.
+fn walk() -> Vec<Track> {
+    let keys = |lag: f32, curve: &dyn Fn(f32) -> f32| {
+        (0..=24)
+            .step_by(3)
+            .map(|frame| (frame, curve(TAU * ((frame % 24) as f32 / 24.0 + lag))))
+            .collect()
+    };
+    let mut tracks = vec![
+        ("hip".into(), "ytran", keys(0.0, &|t| -0.008 - 0.008 * (2.0 * t).cos())),
+        ("hip".into(), "yrot", keys(0.0, &|t| -7.0 * t.cos())),
+        ("chest".into(), "yrot", keys(0.0, &|t| 16.0 * t.cos())),
+        ("head".into(), "yrot", keys(0.0, &|t| -7.0 * t.cos())),
+    ];
+    for (side, lag, x) in [("l", 0.0, 1.0), ("r", 0.5, -1.0)] {
+        let mut add = |actor: &str, dial, curve: &dyn Fn(f32) -> f32| {
+            tracks.push((format!("{side}{actor}"), dial, keys(lag, curve)))
+        };
+        add("Thigh", "xrot", &|t| -8.0 - 28.0 * t.cos() + 10.0 * t.sin().min(0.0));
+        add("Shin", "xrot", &|t| 10.0 + 62.0 * (-(t + 0.35).sin()).max(0.0).powi(2));
+        add("Foot", "xrot", &|t| 4.0 - 12.0 * t.sin());
+        add("Shldr", "zrot", &|_| -62.0 * x);
+        add("Shldr", "xrot", &|t| 22.0 * t.cos());
+        add("Shldr", "yrot", &|t| 30.0 * x * t.cos());
+        add("ForeArm", "yrot", &|t| x * (-40.0 + 18.0 * t.cos()));
+    }
+    tracks
+}
+
+fn text(tracks: Vec<Track>) -> String {
+    let mut actors: BTreeMap<String, String> = BTreeMap::new();
+    for (actor, dial, keys) in tracks {
+        let kind = if dial.ends_with("rot") { "rotate" } else { "translate" };
+        let keys: String = keys
+            .iter()
+            .map(|(frame, value)| format!("k {frame} {}\n", (value * 1e3).round() / 1e3 + 0.0))
+            .collect();
+        *actors.entry(actor).or_default() +=
+            &format!("{kind}{} {dial}\n{{\nkeys\n{{\n{keys}}}\n}}\n", dial[..1].to_uppercase());
+    }
+    let actors: String = actors
+        .iter()
+        .map(|(actor, channels)| format!("actor {actor}:1\n{{\nchannels\n{{\n{channels}}}\n}}\n"))
+        .collect();
+    super::indented(&format!("{{\nversion\n{{\nnumber 4.01\n}}\n{actors}figure\n{{\n}}\n}}\n"))
+}

@@ -1,0 +1,69 @@
+//! Running other programs, and the paths that tasks share.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::OnceLock;
+
+use crate::Result;
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask lies in the workspace")
+}
+
+pub fn sample() -> PathBuf {
+    root().join("testdata/Runtime/Libraries/Character/Pip.cr2")
+}
+
+pub fn sample_pose(name: &str) -> PathBuf {
+    root().join(format!("testdata/Runtime/Libraries/Pose/{name}.pz2"))
+}
+
+pub fn command(program: impl AsRef<std::ffi::OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(root());
+    command
+}
+
+pub fn cargo() -> Command {
+    command("cargo")
+}
+
+pub fn run(command: &mut Command) -> Result {
+    let status = command
+        .status()
+        .map_err(|error| format!("cannot start {}: {error}", command.get_program().display()))?;
+    if status.success() { Ok(()) } else { Err(format!("{command:?} failed").into()) }
+}
+
+/// What a command prints. Its stderr is shown only if it fails.
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command
+        .stdin(Stdio::null())
+        .output()
+        .map_err(|error| format!("cannot start {}: {error}", command.get_program().display()))?;
+    if output.status.success() {
+        Ok(String::from_utf8(output.stdout)?)
+    } else {
+        Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into())
+    }
+}
+
+/// Builds for release, and returns the program.
+pub fn build(args: &[&str]) -> Result<PathBuf> {
+    let messages = output(
+        cargo().args(["build", "--release", "--message-format=json-render-diagnostics"]).args(args),
+    )?;
+    let built = messages.lines().rev().find_map(|line| {
+        Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
+    });
+    built.ok_or_else(|| "cargo built no program".into())
+}
+
+/// A command for the release build of `sinew`.
+pub fn sinew() -> Result<Command> {
+    static BUILT: OnceLock<PathBuf> = OnceLock::new();
+    if BUILT.get().is_none() {
+        let _ = BUILT.set(build(&["--package", "cli"])?);
+    }
+    Ok(command(BUILT.wait()))
+}
