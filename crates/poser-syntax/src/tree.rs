@@ -69,19 +69,25 @@ impl<'a> Tree<'a> {
         &self.problems
     }
 
-    /// The statements outside any block. In a healthy file that is one nameless block.
+    /// The statements outside any block. In a healthy file those are nameless blocks.
     pub fn top(&self) -> Statements<'_> {
         Statements { tree: self, next: 0, end: self.nodes.len() as u32 }
     }
 
-    /// The statements of the file's outer block, or the top ones if it has none.
-    pub fn body(&self) -> Statements<'_> {
-        // Prose may stand before the outer brace, and then owns it.
-        let mut blocks = self.top().filter(Statement::has_block);
-        match (blocks.next(), blocks.next()) {
-            (Some(outer), None) => outer.children(),
-            _ => self.top(),
-        }
+    /// The contents of each outer block. Most files have one, and some have several end to end. A
+    /// file of bare statements, as an included one may be, counts as one.
+    pub fn bodies(&self) -> Vec<Statements<'_>> {
+        // Prose may stand before an outer brace, and then owns it.
+        let is_outer = |statement: &Statement| {
+            statement.text().is_empty() || statement.child("version").is_some()
+        };
+        let bodies: Vec<_> = self.top().filter(is_outer).map(|outer| outer.children()).collect();
+        if bodies.is_empty() { vec![self.top()] } else { bodies }
+    }
+
+    /// The statements of [`Self::bodies`], end to end.
+    pub fn body(&self) -> impl Iterator<Item = Statement<'_>> {
+        self.bodies().into_iter().flatten()
     }
 
     /// Every statement at any depth, in file order.

@@ -251,7 +251,10 @@ impl Stage {
                 .actors
                 .iter()
                 .position(|actor| actor.kind == ActorKind::Prop && actor.geometry.is_some()),
-            found if document.figures.len() <= 1 && figure.is_some() => {
+            found
+                if document.figures.iter().filter(|figure| figure.root.is_some()).count() <= 1
+                    && figure.is_some() =>
+            {
                 found.or_else(|| self.cast.find(&actor.name, Scope::default()))
             }
             _ => self.cast.find(&actor.name, Scope { file: Some(0), figure }),

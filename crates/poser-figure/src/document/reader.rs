@@ -104,7 +104,11 @@ impl<'a> Reader<'a> {
                 > 1,
             res_file: None,
         };
-        reader.walk(&source, contents(&source), &mut Self::top_level);
+        source
+            .tree
+            .bodies()
+            .into_iter()
+            .for_each(|body| reader.walk(&source, body, &mut Self::top_level));
         Ok(reader.document)
     }
 
@@ -135,7 +139,11 @@ impl<'a> Reader<'a> {
             if row.keyword == "readscript" {
                 if let Some((real, source)) = self.include(&row) {
                     self.open.push(real);
-                    self.walk(&source, contents(&source), visit);
+                    source
+                        .tree
+                        .bodies()
+                        .into_iter()
+                        .for_each(|body| self.walk(&source, body, visit));
                     self.open.pop();
                 }
             } else {
@@ -227,7 +235,8 @@ impl<'a> Reader<'a> {
             "conformingtarget" => figure.conforms_to = reader.actor_name(row),
             _ => reader.unknown(row),
         });
-        self.document.figures.push(figure);
+        // A pose ends in an empty block, which is no figure.
+        self.document.figures.extend(row.statement.children().next().map(|_| figure));
     }
 
     fn chain(&mut self, row: &Row) -> ChainDef {
@@ -350,13 +359,4 @@ impl<'a> Reader<'a> {
     pub(super) fn flag(&mut self, row: &Row) -> Option<bool> {
         self.number(row).map(|number| number != 0.0)
     }
-}
-
-/// The statements inside a file's outer braces. An included file may be bare statements.
-fn contents(source: &Source) -> Statements<'_> {
-    let mut blocks = source.tree.top().filter(Statement::has_block);
-    let is_outer = blocks.next().is_some_and(|first| {
-        first.text().is_empty() || first.children().any(|inner| inner.is("version"))
-    });
-    if is_outer { source.tree.body() } else { source.tree.top() }
 }
