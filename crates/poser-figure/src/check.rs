@@ -44,7 +44,10 @@ impl Checker<'_> {
     fn paths(&mut self, document: &Document) {
         let mut seen = HashSet::new();
         for (name, code) in document.paths.iter().filter(|(name, _)| seen.insert(&name.text)) {
-            let found = document.finder.find(name, *code, Severity::Error, self.report);
+            // Poser opens a file that lacks a texture, and many use the ones that it ships.
+            let severity =
+                if *code == Code::MissingTexture { Severity::Warning } else { Severity::Error };
+            let found = document.finder.find(name, *code, severity, self.report);
             let (code, fault) = match () {
                 () if PoserPath::new(&name.text).absolute => {
                     (Code::AbsolutePath, "is absolute, and works on its author's machine only")

@@ -308,6 +308,7 @@ pub fn text(mesh: &Mesh) -> String {
         ("trousers", "0.24 0.47 0.72"),
         ("boots", "0.45 0.28 0.2"),
         ("hat", "0.87 0.3 0.27"),
+        ("wool", "1 0.98 0.94"),
     ];
     text.extend(colors.map(|(name, color)| {
         format!("material {name}\n{{\nKdColor {color} 1\ntextureMap NO_MAP\n}}\n")

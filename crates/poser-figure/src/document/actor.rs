@@ -104,8 +104,10 @@ impl Reader<'_> {
         // Within one figure the suffix does not matter. Among several, and among props, it does.
         let same = |&&index: &&usize| {
             let known = &self.document.actors[index];
-            let lone_part =
-                kind == ActorKind::BodyPart && known.kind == kind && !self.several_figures;
+            let lone_part = kind == ActorKind::BodyPart
+                && known.kind == kind
+                && !self.several_figures
+                && index >= self.settled;
             lone_part || suffix.is_none() || split_suffix(&known.name).1.is_none()
         };
         if let Some(&index) =

@@ -43,6 +43,8 @@ pub(crate) struct Reader<'a> {
     /// Actors by their lower-case name, with and without its suffix.
     pub(super) by_name: HashMap<String, usize>,
     pub(super) several_figures: bool,
+    /// How many actors came before the last `figure` block.
+    pub(super) settled: usize,
     pub(super) res_file: Option<File>,
 }
 
@@ -100,8 +102,13 @@ impl<'a> Reader<'a> {
             include_count: 0,
             included_bytes: 0,
             by_name: HashMap::new(),
-            several_figures: source.tree.body().filter(|statement| statement.is("figure")).count()
+            several_figures: source
+                .tree
+                .body()
+                .filter(|statement| statement.is("figure") && statement.child("root").is_some())
+                .count()
                 > 1,
+            settled: 0,
             res_file: None,
         };
         source
@@ -222,7 +229,15 @@ impl<'a> Reader<'a> {
     }
 
     fn figure(&mut self, row: &Row) {
-        let mut figure = FigureBlock::default();
+        // A block with no root adds to the figure before it. An empty one, as poses end in, is no figure.
+        if row.statement.children().next().is_none() {
+            return;
+        }
+        let mut figure: FigureBlock = self
+            .document
+            .figures
+            .pop_if(|_| row.statement.child("root").is_none())
+            .unwrap_or_default();
         self.block(row, |reader, row| match row.keyword {
             "name" => figure.name = Some(reader.name(row).text),
             "root" => figure.root = Some(reader.name(row)),
@@ -235,8 +250,8 @@ impl<'a> Reader<'a> {
             "conformingtarget" => figure.conforms_to = reader.actor_name(row),
             _ => reader.unknown(row),
         });
-        // A pose ends in an empty block, which is no figure.
-        self.document.figures.extend(row.statement.children().next().map(|_| figure));
+        self.document.figures.push(figure);
+        self.settled = self.document.actors.len();
     }
 
     fn chain(&mut self, row: &Row) -> ChainDef {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use poser_syntax::{Edits, Span};
+use poser_syntax::{Edits, Span, Statement};
 
 use super::{Draft, Edited, Editor, Pattern};
 use crate::build::geometry::Meshes;
@@ -195,25 +195,27 @@ impl Copier<'_> {
             let verb = if self.counterpart(id).is_some() { "replaced" } else { "added" };
             draft.changes.push(format!("{verb} {}/{}", of.base_name(), channel.name.text));
         }
-        if let Some(inside) = of
-            .channel_list
-            .as_ref()
-            .or(of.defined.as_ref())
-            .and_then(|block| block.statement().block_span())
-            .filter(|_| !fresh.is_empty())
-        {
+        let block = of.channel_list.as_ref().or(of.defined.as_ref()).filter(|_| !fresh.is_empty());
+        if let Some(at) = block.and_then(|block| self.end_of_block(block.statement())) {
             if of.channel_list.is_none() {
                 fresh = [b"\tchannels", line_end, b"\t\t{", line_end, &fresh, b"\t\t}", line_end]
                     .concat();
             }
-            let blanks = self.to.text()[..inside.end]
+            self.put(at..at, fresh, draft);
+        }
+        Ok(())
+    }
+
+    /// Just before the closing brace and its indentation.
+    fn end_of_block(&self, owner: Statement) -> Option<usize> {
+        let end = owner.block_span()?.end;
+        Some(
+            end - self.to.text()[..end]
                 .iter()
                 .rev()
                 .take_while(|byte| matches!(byte, b' ' | b'\t'))
-                .count();
-            self.put(inside.end - blanks..inside.end - blanks, fresh, draft);
-        }
-        Ok(())
+                .count(),
+        )
     }
 
     /// Puts whole lines in, starting a new line first if the place is in the middle of one.
@@ -329,23 +331,20 @@ impl Copier<'_> {
                 let Some(here) = self.counterpart(id).map(|here| self.to.channel(here)) else {
                     continue;
                 };
-                let settings = here
-                    .name
-                    .place
-                    .statement()
+                let channel = here.name.place.statement();
+                let deltas = channel
                     .children()
-                    .take_while(|line| !line.is("indexes") && !line.is("deltas"))
-                    .last();
+                    .find(|line| line.is("indexes") || line.is("deltas"))
+                    .map(|line| line.lines().start);
                 let dangling =
                     here.links.iter().any(|known| known.channel.text == link.channel.text);
-                let Some(last) = settings.filter(|_| !dangling).map(|line| line.lines()) else {
+                let Some(at) = deltas.or_else(|| self.end_of_block(channel)).filter(|_| !dangling)
+                else {
                     continue;
                 };
-                let indent =
-                    [indentation(self.to.text(), here.name.place.statement().lines().start), b"\t"]
-                        .concat();
+                let indent = [indentation(self.to.text(), channel.lines().start), b"\t"].concat();
                 self.put(
-                    last.end..last.end,
+                    at..at,
                     self.rewritten(
                         link.lines.clone(),
                         id.0,

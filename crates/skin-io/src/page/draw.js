@@ -22,7 +22,7 @@ out vec4 result;
 void main() {
   vec4 own = tint * texture(image, t);
   vec3 m = length(n) < 1e-3 ? normalize(cross(dFdx(p), dFdy(p))) : normalize(gl_FrontFacing ? n : -n);
-  float light = 0.3 + 0.07 * m.y + 0.58 * max(dot(m, vec3(-0.45, 0.55, 0.7)), 0.0) + 0.22 * max(dot(m, vec3(0.7, -0.1, 0.7)), 0.0);
+  float light = 0.4 + 0.07 * m.y + 0.52 * max(dot(m, vec3(-0.45, 0.55, 0.7)), 0.0) + 0.22 * max(dot(m, vec3(0.7, -0.1, 0.7)), 0.0);
   vec3 edges = corner / fwidth(corner);
   if (wired) light *= 0.35 + 0.65 * smoothstep(0.0, 1.0, min(edges.x, min(edges.y, edges.z)));
   if (own.a < 0.02) discard;

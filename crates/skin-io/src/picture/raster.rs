@@ -131,9 +131,9 @@ fn shade(panel: &Panel, camera: &Camera, index: usize, shares: Vec3) -> Vec4 {
         .unwrap_or(face.normalize_or(Vec3::Z))
         * 1f32.copysign(face.z);
     let lamp = |toward: Vec3| normal.dot(toward.normalize()).max(0.0);
-    let light = 0.3
+    let light = 0.4
         + 0.07 * normal.y
-        + 0.58 * lamp(Vec3::new(-0.45, 0.55, 0.7))
+        + 0.52 * lamp(Vec3::new(-0.45, 0.55, 0.7))
         + 0.22 * lamp(Vec3::new(0.7, -0.1, 0.7));
     (color * light + 0.07 * lamp(Vec3::new(-0.25, 0.3, 0.92)).powi(24)).min(Vec3::ONE).extend(own.w)
 }

@@ -6,20 +6,20 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::Job;
 use super::hinge::Hinge;
 use super::region::{Area, Region, Trace, follow};
 use super::skeleton::Skeleton;
 use super::solve::{Set, Solution, Solver, allowed};
 use super::targets::Features;
-use super::{Job, Positions};
 use crate::mesh::Grouped;
 
 /// How many of a region's vertices propose node sets, and how many more for being far off.
 const PROPOSERS: usize = 24;
 const OUTLIERS: usize = 4;
 /// A set joins the menu if it removes this share of the region's error.
-const MENU_GAIN: f64 = 0.03;
-const MENU_LENGTH: usize = 12;
+const MENU_GAIN: f64 = 0.02;
+const MENU_LENGTH: usize = 16;
 /// What one more node costs, as a share of the squared error.
 const NODE_COST: f64 = 0.02;
 /// What it costs to differ from all neighbours, in the same terms.
@@ -84,7 +84,6 @@ pub(super) fn assign(
         [0, 1, 2].map(|at| (triangle.vertices[at], triangle.vertices[(at + 1) % 3]))
     });
     let neighbours = Grouped::new(mesh.vertex_count, edges);
-    let tabled = if job.options.positions == Positions::PerNode { hinges } else { &[] };
     let assign_area = |area: &Area| {
         let assigner = Assigner {
             job,
@@ -94,7 +93,7 @@ pub(super) fn assign(
         let choosers: Vec<_> = area
             .vertices
             .par_iter()
-            .map(|(vertex, joints)| assigner.chooser(*vertex, joints, tabled))
+            .map(|(vertex, joints)| assigner.chooser(*vertex, joints, hinges))
             .collect();
         let menu = assigner.menu(&choosers);
         let errors: Vec<Vec<_>> =
@@ -166,6 +165,11 @@ impl Assigner<'_> {
         menu.iter().map(error).collect()
     }
 
+    /// A tolerance of zero asks for the least error, however many parts that takes.
+    fn thrift(&self) -> f64 {
+        if self.job.options.tolerance_percent == 0.0 { 0.02 } else { 1.0 }
+    }
+
     /// Errors within the tolerance are all as good, so among them the fewest nodes win.
     fn cost(&self, choice: &Choice, error: f64) -> f64 {
         let nodes = if let Choice::Nodes(set) = choice {
@@ -177,7 +181,7 @@ impl Assigner<'_> {
         if rigid_enough {
             0.0
         } else {
-            error.max(self.job.tolerance) * (1.0 + NODE_COST * nodes as f64)
+            error.max(self.job.tolerance) * (1.0 + self.thrift() * NODE_COST * nodes as f64)
         }
     }
 
@@ -243,8 +247,8 @@ impl Assigner<'_> {
             };
             let best =
                 (0..offered.len()).map(|at| (gain(at), at)).max_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((_, at)) =
-                best.filter(|&(gain, _)| gain > MENU_GAIN * paid.iter().sum::<f64>())
+            let Some((_, at)) = best
+                .filter(|&(gain, _)| gain > self.thrift() * MENU_GAIN * paid.iter().sum::<f64>())
             else {
                 break;
             };
@@ -277,7 +281,8 @@ impl Assigner<'_> {
                 let cost = |item: usize| {
                     let differing = near.iter().filter(|&&other| other != item).count() as f64
                         / near.len().max(1) as f64;
-                    self.cost(&menu[item], errors[at][item]) * (1.0 + RIPPLE_COST * differing)
+                    self.cost(&menu[item], errors[at][item])
+                        * (1.0 + self.thrift() * RIPPLE_COST * differing)
                 };
                 chosen[at] = (0..menu.len())
                     .map(|item| (cost(item), item))

@@ -44,14 +44,12 @@ pub(super) fn bake(
     let normals = Normals::new(job, &skeleton, &shading);
     let unbind: Vec<_> =
         skeleton.nodes.iter().map(|&node| skeleton.rest_world(node).inverse()).collect();
-    let (renumbered, bases) = keep_used_nodes(&mut skeleton, hinges, &members);
+    let renumbered = keep_used_nodes(&mut skeleton, hinges, &members);
 
     let part = |(key, vertices): (&Key, &Vec<u32>)| {
         if let &Key::Morph(hinge) = key {
-            return Part::Morph(
-                [bases[&hinge], bases[&hinge] + 1],
-                tables(job, &hinges[hinge], &shading, vertices),
-            );
+            let base = base_of(&skeleton, &hinges[hinge]);
+            return Part::Morph([base, base + 1], tables(job, &hinges[hinge], &shading, vertices));
         }
         let normals = normals.solve(vertices, |index| &binding(index).copies);
         let influence = |(at, node): (usize, u32)| {
@@ -111,20 +109,24 @@ pub(super) fn bake(
     fit
 }
 
-/// Drops the helpers that no vertex chose and adds the hinges that some did. Returns each old
-/// node's new index, and each hinge's base.
+/// Drops the helpers and hinges that no vertex chose, and returns each old node's new index.
 fn keep_used_nodes(
     skeleton: &mut Skeleton,
     hinges: &[Hinge],
     members: &BTreeMap<Key, Vec<u32>>,
-) -> (Vec<u32>, BTreeMap<usize, u32>) {
+) -> Vec<u32> {
     let mut used: Vec<_> = skeleton.nodes.iter().map(|(_, role)| *role == Role::Joint).collect();
     for key in members.keys() {
         match key {
             Key::Full(node) => used[*node as usize] = true,
             Key::Weighted(nodes) => nodes.iter().for_each(|&node| used[node as usize] = true),
-            Key::Morph(_) => {}
+            Key::Morph(hinge) => used[base_of(skeleton, &hinges[*hinge]) as usize] = true,
         }
+    }
+    for tip in
+        (0..used.len()).filter(|&node| matches!(skeleton.nodes[node].1, Role::HingeTip { .. }))
+    {
+        (used[tip - 1], used[tip]) = (used[tip - 1] || used[tip], used[tip - 1] || used[tip]);
     }
     let renumbered = used
         .iter()
@@ -132,14 +134,15 @@ fn keep_used_nodes(
         .collect();
     let mut used = used.into_iter();
     skeleton.nodes.retain(|_| used.next() == Some(true));
-    let mut bases = BTreeMap::new();
-    for key in members.keys() {
-        if let &Key::Morph(hinge) = key {
-            bases.insert(hinge, skeleton.nodes.len() as u32);
-            skeleton.nodes.extend(hinges[hinge].nodes());
-        }
-    }
-    (renumbered, bases)
+    renumbered
+}
+
+fn base_of(skeleton: &Skeleton, hinge: &Hinge) -> u32 {
+    skeleton
+        .nodes
+        .iter()
+        .position(|&node| node == hinge.nodes()[0])
+        .expect("a hinge's nodes are added with it") as u32
 }
 
 fn shape_in(

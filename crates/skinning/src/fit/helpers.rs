@@ -18,8 +18,10 @@ const SAMPLES: usize = 640;
 const BATCHES: usize = 32;
 /// A node must remove this share of the tolerance's square, averaged over the whole surface.
 const WORTH: f64 = 0.01;
-/// Shares are percentages in steps of this.
-const SHARE_STEP: i16 = 25;
+/// What a hinge must remove for each of its two nodes, as a multiple of that. Its tables are large.
+const HINGE_WORTH: f64 = 3.0;
+/// Shares are percentages, searched in these steps. A ramp's ends move by as many degrees.
+const STEPS: [i16; 2] = [25, 10];
 
 struct Sample {
     vertex: u32,
@@ -77,8 +79,9 @@ pub(super) fn add(
         .iter()
         .map(|&joint| Offer { gain: search.stake(joint), role: None, fresh: false })
         .collect();
-    let promising =
-        joints.par_iter().filter(|joint| wants_hinges && offers[joint.index()].gain > 2.0 * worth);
+    let promising = joints
+        .par_iter()
+        .filter(|joint| wants_hinges && offers[joint.index()].gain > 2.0 * HINGE_WORTH * worth);
     let mut hinges: Vec<_> =
         promising.filter_map(|&joint| search.best_hinge(skeleton, joint)).collect();
 
@@ -96,29 +99,42 @@ pub(super) fn add(
             .iter()
             .map(|(hinge, errors)| search.hinge_gain(hinge.joint, errors) / 2.0)
             .enumerate();
-        let hinge =
-            gains.filter(|&(_, gain)| room >= 2 && gain > worth).max_by(|a, b| a.1.total_cmp(&b.1));
+        let hinge = gains
+            .filter(|&(_, gain)| room >= 2 && gain > HINGE_WORTH * worth)
+            .max_by(|a, b| a.1.total_cmp(&b.1));
         // With no limit on nodes a hinge costs no helper, so it goes first.
         match (hinge, helper) {
             (Some((at, gain)), _)
                 if options.nodes.is_none() || helper.is_none_or(|(_, _, other)| gain >= other) =>
             {
                 let (hinge, errors) = hinges.remove(at);
-                search
-                    .samples_mut(hinge.joint)
-                    .zip(errors)
-                    .for_each(|(sample, error)| sample.table_error = sample.table_error.min(error));
-                taken.push(hinge);
+                search.samples_mut(hinge.joint).zip(&errors).for_each(|(sample, &error)| {
+                    sample.table_error = sample.table_error.min(error)
+                });
+                taken.push((hinge, errors));
             }
             (_, Some((joint, role, _))) => {
                 search.take(skeleton, joint, role);
                 offers[joint.index()].role = None;
                 helpers += 1;
             }
-            _ => return taken,
+            _ => break,
         }
         offers.iter_mut().for_each(|offer| offer.fresh = false);
     }
+    // Helpers at a joint may have overtaken its tables. Targets need no nodes, and all stay.
+    search
+        .regions
+        .iter_mut()
+        .flat_map(|(_, samples)| samples)
+        .for_each(|sample| sample.table_error = f64::INFINITY);
+    taken.retain(|(hinge, errors)| {
+        options.targets || search.hinge_gain(hinge.joint, errors) > HINGE_WORTH * worth
+    });
+    skeleton
+        .nodes
+        .extend(taken.iter().filter(|_| !options.targets).flat_map(|(hinge, _)| hinge.nodes()));
+    taken.into_iter().map(|(hinge, _)| hinge).collect()
 }
 
 /// Takes over the helpers and hinges of another fit, from their names.
@@ -134,7 +150,10 @@ fn adopt(job: &Job, names: &[String], skeleton: &mut Skeleton, wants_hinges: boo
             Role::Helper { .. } => skeleton.nodes.push((JointId(joint as u32), role)),
             Role::HingeBase { shares, axis, low_deg } if wants_hinges => {
                 let hinge = Hinge::new(job, skeleton, JointId(joint as u32), axis, low_deg, shares);
-                hinges.extend(names.contains(&skeleton.name(hinge.nodes()[1])).then_some(hinge));
+                if names.contains(&skeleton.name(hinge.nodes()[1])) {
+                    skeleton.nodes.extend(hinge.nodes());
+                    hinges.push(hinge);
+                }
             }
             _ => {}
         }
@@ -313,7 +332,8 @@ impl<'a> Search<'a> {
         }
         let mut tried = Vec::new();
         let mut best = (-1.0, next[0]);
-        while !next.is_empty() {
+        let mut steps = STEPS.into_iter().peekable();
+        while let Some(&step) = steps.peek() {
             let gains: Vec<_> = next
                 .par_iter()
                 .map(|&(shares, grow)| self.gain(skeleton, joint, Role::Helper { shares, grow }))
@@ -321,15 +341,10 @@ impl<'a> Search<'a> {
             best = gains
                 .into_iter()
                 .zip(next.iter().copied())
-                .fold(best, |best, next| if next.0 > best.0 { next } else { best });
+                .fold(best, |best, next| if next.0 > 1.002 * best.0 { next } else { best });
             tried.append(&mut next);
-            for (axis, step) in (0..3).flat_map(|axis| [(axis, SHARE_STEP), (axis, -SHARE_STEP)]) {
-                let (mut shares, grow) = best.1;
-                shares[axis] += step;
-                next.extend(Some((shares, grow)).filter(|helper| {
-                    (-50..=150).contains(&shares[axis]) && !tried.contains(helper)
-                }));
-            }
+            next.extend(neighbours(best.1, step).filter(|helper| !tried.contains(helper)));
+            steps.next_if(|_| next.is_empty());
         }
         (best.0, Role::Helper { shares: best.1.0, grow: best.1.1 })
     }
@@ -377,9 +392,11 @@ impl<'a> Search<'a> {
     }
 
     fn take(&mut self, skeleton: &mut Skeleton, joint: JointId, role: Role) {
+        skeleton.nodes.push((joint, role));
         let track = skeleton.track((joint, role), &self.job.training, self.batches);
         for (region, samples) in &mut self.regions {
-            let Some(column) = Self::column(region, samples, skeleton.nodes.len(), joint, &track)
+            let Some(column) =
+                Self::column(region, samples, skeleton.nodes.len() - 1, joint, &track)
             else {
                 continue;
             };
@@ -399,6 +416,29 @@ impl<'a> Search<'a> {
             }
             region.columns.push(column);
         }
-        skeleton.nodes.push((joint, role));
     }
+}
+
+/// The helpers that differ from one by a step in a single number.
+fn neighbours(
+    (shares, grow): ([i16; 3], Option<Ramp>),
+    step: i16,
+) -> impl Iterator<Item = ([i16; 3], Option<Ramp>)> {
+    let change = move |(at, step): (usize, i16)| {
+        let (mut shares, mut grow) = (shares, grow);
+        match at {
+            0..3 => shares[at] += step,
+            3 => grow.as_mut()?.from_deg += step,
+            _ => grow.as_mut()?.to_deg += step,
+        }
+        // A ramp lies on one side of zero, so that a helper has its joint's size at rest.
+        let is_sound = |ramp: Ramp| {
+            ramp.from_deg.signum() != -ramp.to_deg.signum()
+                && (ramp.from_deg.abs() + 20..=200).contains(&ramp.to_deg.abs())
+        };
+        (shares.iter().all(|share| (-100..=200).contains(share))
+            && (at < 3 || grow.is_some_and(is_sound)))
+        .then_some((shares, grow))
+    };
+    (0..5).flat_map(move |at| [(at, step), (at, -step)]).filter_map(change)
 }

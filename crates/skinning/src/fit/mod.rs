@@ -113,9 +113,22 @@ pub fn fit(deformer: &Deformer, options: &FitOptions) -> Result<Fit, FitError> {
         noise,
     };
     let areas = region::areas(&job, &skeleton);
-    let hinges = helpers::add(&job, &ranges, &areas, &mut skeleton);
+    let mut hinges = helpers::add(&job, &ranges, &areas, &mut skeleton);
     let features = targets::Features::new(&job, &hinges);
-    let bindings = assign::assign(&job, &areas, &skeleton, &hinges, &features);
+    hinges.retain(|_| options.positions == Positions::PerNode);
+    let bindings = loop {
+        let bindings = assign::assign(&job, &areas, &skeleton, &hinges, &features);
+        // Weighted vertices may use a hinge's nodes too, but without tables those would be
+        // helpers beyond the budget.
+        let is_idle = |&hinge: &usize| bindings.iter().all(|binding| binding.hinge != Some(hinge));
+        let idle: Vec<_> =
+            (0..hinges.len()).filter(is_idle).flat_map(|hinge| hinges[hinge].nodes()).collect();
+        if idle.is_empty() || options.skeleton.is_some() {
+            break bindings;
+        }
+        skeleton.nodes.retain(|node| !idle.contains(node));
+        hinges.retain(|hinge| !idle.contains(&hinge.nodes()[0]));
+    };
     let fit = bake::bake(&job, skeleton, &hinges, &features, &bindings);
     let finite = |shape: &&crate::Shape| {
         shape.positions.iter().chain(&shape.normals).all(|vector| vector.is_finite())

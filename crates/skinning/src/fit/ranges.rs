@@ -6,7 +6,7 @@ use super::Motion;
 use crate::{Axis, Deformer, DialId, Joint, Ramp};
 
 /// A guess for an axis that nothing is known about.
-const GUESS_DEG: f32 = 40.0;
+const GUESS_DEG: f32 = 35.0;
 /// The guess for the other axes of a joint whose corrective morphs mark it as a hinge.
 const HINGE_PLAY_DEG: f32 = 20.0;
 const SWEEP_STEP_DEG: i16 = 5;

@@ -129,7 +129,7 @@ impl Region {
         for &joint in &area.joints {
             let helpers = (0..)
                 .zip(&skeleton.nodes)
-                .filter(|(_, node)| matches!(node, (of, Role::Helper { .. }) if *of == joint));
+                .filter(|(_, node)| node.0 == joint && node.1 != Role::Joint);
             let ends = [Some(joint), job.deformer.rig().joints[joint.index()].parent]
                 .into_iter()
                 .flatten()

@@ -12,7 +12,8 @@ use crate::lanes::{Affines, LANES};
 use crate::rig::Frame;
 use crate::{Deformer, Drive, JointId, Node, Role, Transform};
 
-/// Under a limit on nodes, one in this many is kept back for helpers and hinges.
+/// Under a limit on nodes, one in this many is kept back for helpers and hinges. With nothing to
+/// blend, only helpers can round a joint, and twice as many are.
 const RESERVED: usize = 4;
 
 /// What all the nodes of one joint share in one pose.
@@ -54,8 +55,8 @@ impl Skeleton {
         if let Some(names) = &options.skeleton {
             keep_named(deformer, names, &mut kept)?;
         } else if let Some(most) = options.nodes {
-            let reserved =
-                if options.helpers == 0 { 0 } else { (most / RESERVED).min(options.helpers) };
+            let reserved = (most * if options.influences == 1 { 2 } else { 1 } / RESERVED)
+                .min(options.helpers);
             fold(deformer, ranges, areas, most - reserved, &mut kept);
         }
         let (mut bones, mut nodes) = (Vec::<Bone>::new(), Vec::new());
@@ -137,26 +138,35 @@ impl Skeleton {
             .collect()
     }
 
-    /// The matrix in the world, at rest, of any node but a hinge's tip.
-    pub fn rest_world(&self, (joint, role): (JointId, Role)) -> Affine3A {
-        let (socket, parent) = &self.rest[joint.index()];
-        *parent * socket.transform(&self.drive(joint, role)).matrix()
+    /// A node's matrix in the world, from its joint's entry in [`Self::sockets`]. A hinge's tip must
+    /// be among the nodes, after its base.
+    fn placer(&self, node: (JointId, Role)) -> impl Fn(&(Socket, Affine3A)) -> Affine3A {
+        let is_tip = matches!(node.1, Role::HingeTip { .. });
+        let base = self.nodes.windows(2).find(|pair| is_tip && pair[1] == node).map(|pair| pair[0]);
+        let drives: Vec<_> =
+            base.into_iter().chain([node]).map(|(joint, role)| self.drive(joint, role)).collect();
+        move |(socket, parent)| {
+            drives.iter().fold(*parent, |matrix, drive| matrix * socket.transform(drive).matrix())
+        }
     }
 
-    /// How such a node moves the rest shape in the first `batches` batches of training poses.
+    pub fn rest_world(&self, node: (JointId, Role)) -> Affine3A {
+        self.placer(node)(&self.rest[node.0.index()])
+    }
+
+    /// How a node moves the rest shape in the first `batches` batches of training poses.
     pub fn track(
         &self,
-        (joint, role): (JointId, Role),
+        node: (JointId, Role),
         training: &Training,
         batches: usize,
     ) -> Vec<Affines> {
-        let (drive, unbind) = (self.drive(joint, role), self.rest_world((joint, role)).inverse());
-        let matrix = |(socket, parent): &(Socket, Affine3A)| {
-            *parent * socket.transform(&drive).matrix() * unbind
-        };
+        let (place, unbind) = (self.placer(node), self.rest_world(node).inverse());
         let poses = training.sockets.chunks(LANES).take(batches);
         poses
-            .map(|poses| Affines::gather(LANES, |lane| matrix(&poses[lane][joint.index()])))
+            .map(|poses| {
+                Affines::gather(LANES, |lane| place(&poses[lane][node.0.index()]) * unbind)
+            })
             .collect()
     }
 

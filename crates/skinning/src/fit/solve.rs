@@ -12,7 +12,7 @@ use super::{FitOptions, Positions};
 const MOST: usize = FitOptions::MAX_INFLUENCES;
 /// The cost of shifts beside the squared error. Higher bends less well inside the training poses
 /// and more gently outside them.
-const RIDGE: f64 = 3e-5;
+const RIDGE: f64 = 2e-4;
 /// A copy lies `d / w` from the vertex, so a weight may not vanish while its shift remains.
 const LEAST_WEIGHT: f64 = 0.03;
 

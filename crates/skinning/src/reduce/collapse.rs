@@ -10,6 +10,9 @@ use crate::{Mesh, Triangle};
 
 /// The weight of a triangle that is never seen, beside one that is.
 const HIDDEN: f64 = 0.03;
+/// Where the author spent small triangles, as on a face, people look closely. At 0 only area
+/// counts, and at 1 every triangle counts alike.
+const DETAIL: f64 = 0.7;
 /// The weight that holds a border in place, for each squared length of its edges.
 const BORDER: f64 = 1.0;
 /// The weight that holds a vertex near its place within the surface, which keeps triangles plump.
@@ -74,10 +77,14 @@ impl<'a> Collapser<'a> {
             stamps: vec![0; mesh.vertex_count],
             loose: false,
         };
+        let area = |triangle: &Triangle| {
+            f64::from(triangle.area_vector(&shapes[0]).length()).max(f64::MIN_POSITIVE)
+        };
+        let mean_area = mesh.triangles.iter().map(area).sum::<f64>() / mesh.triangles.len() as f64;
         for (index, &seen) in seen.iter().enumerate() {
-            collapser.triangles[index].inspect(|triangle| {
-                collapser.add_planes(triangle, if seen { 1.0 } else { HIDDEN })
-            });
+            let Some(triangle) = collapser.triangles[index] else { continue };
+            let detail = (mean_area / area(&triangle)).clamp(0.7, 1000.0).powf(DETAIL);
+            collapser.add_planes(&triangle, if seen { detail } else { HIDDEN });
         }
         collapser
     }

@@ -1,0 +1,187 @@
+//! Finding files, refusing to leave the Runtime, and editing.
+
+use std::path::{Path, PathBuf};
+
+use poser_figure::edit::{Edited, Editor, Pattern};
+use poser_figure::{Code, Diagnostic, Figure, Library, LoadOptions, check};
+use poser_syntax::gzip;
+use tempfile::TempDir;
+
+/// A Runtime with the two figures of `testdata/edit`, and a secret beside it.
+struct Disk(TempDir);
+
+fn data(path: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata").join(path))
+        .unwrap()
+}
+
+impl Disk {
+    fn new() -> Self {
+        let disk = Self(tempfile::tempdir().unwrap());
+        disk.put("Runtime/Geometries/Quad.obj", data("check/quad.obj"));
+        disk.put("secret.obj", data("check/quad.obj"));
+        disk
+    }
+
+    fn put(&self, path: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.0.path().join(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    fn editor(&self, bytes: impl AsRef<[u8]>) -> Editor {
+        Editor::open(&self.put("Runtime/Libraries/figure.cr2", bytes), &Library::default()).unwrap()
+    }
+
+    /// Loads a prop that lies at `place` and takes its geometry from `path`.
+    fn prop(&self, place: &str, path: &str, runtime: Option<&str>) -> Result<Figure, Diagnostic> {
+        let mut options = LoadOptions::default();
+        options.library.runtimes.extend(runtime.map(|runtime| self.0.path().join(runtime)));
+        Figure::load(
+            &self.put(place, format!("{{\nprop p\n{{\nobjFileGeom 0 0 {path}\n}}\n}}")),
+            &options,
+        )
+        .map_err(|mut findings| findings.remove(0))
+    }
+}
+
+fn text(edited: Result<Edited, Vec<Diagnostic>>) -> String {
+    String::from_utf8(edited.unwrap().text).unwrap()
+}
+
+#[test]
+fn paths_are_found_in_any_case_form_and_runtime() {
+    let disk = Disk::new();
+    disk.put("Runtime/Geometries/Packed.obz", gzip::compress(data("check/quad.obj").as_bytes()));
+    for path in [
+        ":runtime:GEOMETRIES:quad.obj",
+        "Macintosh HD:Poser:Runtime:Geometries:Quad.obj",
+        r"D:\Runtime\Geometries\Quad.obj",
+        ":Runtime:Geometries:Packed.obj",
+    ] {
+        disk.prop("Runtime/Libraries/Props/a.pp2", path, None).unwrap();
+        disk.prop("Downloads/a.pp2", path, Some("Runtime")).unwrap();
+        disk.prop("Downloads/a.pp2", path, Some(".")).unwrap();
+        let missing = disk.prop("Downloads/a.pp2", path, None).unwrap_err();
+        assert!(
+            missing.code == Code::MissingGeometry && missing.hint.contains("Downloads/"),
+            "{missing:?}"
+        );
+    }
+}
+
+#[test]
+fn nothing_outside_the_folder_and_the_runtimes_is_read() {
+    let disk = Disk::new();
+    let secret = disk.0.path().join("secret.obj");
+    for path in [
+        ":Runtime:..:secret.obj",
+        "../../secret.obj",
+        r"..\..\secret.obj",
+        secret.to_str().unwrap(),
+        "secret.obj",
+    ] {
+        assert!(disk.prop("Runtime/Libraries/a.pp2", path, Some(".")).is_err(), "{path}");
+    }
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink(&secret, disk.0.path().join("Runtime/link.obj")).unwrap();
+        assert_eq!(
+            disk.prop("Runtime/Libraries/a.pp2", ":Runtime:link.obj", None).unwrap_err().code,
+            Code::OutsideRuntime
+        );
+    }
+}
+
+#[test]
+fn includes_have_limits() {
+    let disk = Disk::new();
+    for (times, depth, limit) in [(1, 40, "depth"), (10, 8, "files")] {
+        let include = |level: usize| {
+            disk.put(
+                &format!("{level}.pz2"),
+                format!(
+                    "{{\n{}}}",
+                    format!("readScript {}.pz2\n", level + 1)
+                        .repeat(times * usize::from(level < depth))
+                ),
+            )
+        };
+        let paths: Vec<_> = (0..=depth).map(include).collect();
+        let findings = check(&paths[0], &Library::default());
+        assert!(
+            findings.len() == 1
+                && findings[0].code == Code::Limit
+                && findings[0].message.contains(limit),
+            "{findings:?}"
+        );
+    }
+}
+
+#[test]
+fn golden_copy_brings_masters_and_rewrites_suffixes() {
+    let disk = Disk::new();
+    let (source, fat) = (disk.editor(data("edit/source.cr2")), [Pattern::new("HIP/f*")]);
+    let copied = text(disk.editor(data("edit/destination.cr2")).copy_from(&source, &fat, None));
+    insta::assert_snapshot!(copied);
+    let path = disk.put("Runtime/copied.cr2", &copied);
+    assert_eq!(
+        check(&path, &Library::default()).iter().map(|finding| finding.code).collect::<Vec<_>>(),
+        [Code::AbsolutePath]
+    );
+    let rig = Figure::load(&path, &LoadOptions::default()).unwrap().rig;
+    assert_eq!(skinning::Deformer::new(&rig).unwrap().rest()[3].to_array(), [0.0, 1.0, 2.0]);
+
+    for line_end in ["\r", "\r\n"] {
+        let packed =
+            gzip::compress(data("edit/destination.cr2").replace('\n', line_end).as_bytes());
+        let bytes = disk.editor(packed).copy_from(&source, &fat, None).unwrap().into_bytes();
+        assert!(gzip::is_compressed(&bytes));
+        assert_eq!(gzip::decompress(bytes).unwrap(), copied.replace('\n', line_end).as_bytes());
+    }
+}
+
+#[test]
+fn copy_refuses_what_does_not_fit() {
+    let disk = Disk::new();
+    let (source, destination) =
+        (disk.editor(data("edit/source.cr2")), disk.editor(data("edit/destination.cr2")));
+    let refusal = |pattern, into| {
+        destination.copy_from(&source, &[Pattern::new(pattern)], into).unwrap_err()[0].code
+    };
+    assert_eq!(refusal("hip/Other", None), Code::ForeignMorph);
+    assert_eq!(refusal("hip/Fat", Some("BODY")), Code::ForeignMorph);
+    assert_eq!(refusal("hip/Fat", Some("tail")), Code::UnknownActor);
+    assert_eq!(refusal("hip/Thin", None), Code::NoMatch);
+}
+
+#[test]
+fn remove_leaves_no_links_and_copying_back_restores_them() {
+    let (disk, original) = (Disk::new(), data("edit/source.cr2"));
+    let (source, heavy) = (disk.editor(&original), [Pattern::new("BODY/Heavy")]);
+    let without = text(source.remove(&heavy, false));
+    assert!(
+        !without.contains("Heavy")
+            && !without.contains("valueOp")
+            && !without.contains("deltaAddDelta")
+    );
+    let restored = disk.editor(text(disk.editor(&without).copy_from(&source, &heavy, None)));
+    assert_eq!(restored.list(&Pattern::new("*")), source.list(&Pattern::new("*")));
+
+    // `Heavy` has no deltas either, but it drives a morph that has.
+    let expected = original
+        .replace("\t\t\tparmNode Slot\n", "")
+        .replace("\t\ttargetGeom Slot\n\t\t\t{\n\t\t\t}\n", "");
+    assert_eq!(text(source.remove(&[], true)), expected);
+}
+
+#[test]
+fn paths_and_format_change_only_what_they_must() {
+    let (disk, original) = (Disk::new(), data("edit/source.cr2"));
+    assert_eq!(
+        text(disk.editor(&original).paths()),
+        original.replace(r"C:\Old\Runtime\geometries\QUAD.obj", ":Runtime:Geometries:Quad.obj")
+    );
+    assert_eq!(disk.editor(original.replace('\t', "")).format().text, original.as_bytes());
+}

@@ -1,0 +1,282 @@
+//! Skins through each format and back, and NIFF files made by hand.
+
+use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
+
+use envelope_format as raw;
+use glam::{EulerRot, Quat, Vec2, Vec3};
+use proptest::prelude::*;
+use skin_io::picture::{self, Panel};
+use skin_io::{glb, niff, texture};
+use skinning::*;
+
+fn read(bytes: &[u8]) -> Skin {
+    niff::read(bytes, &mut |_| Err("absent".into())).unwrap().skin
+}
+
+fn write(skin: &Skin) -> Vec<u8> {
+    niff::write(skin, &niff::Options::default()).unwrap().bytes
+}
+
+/// Every frame's positions, in metres.
+fn played(skin: &Skin) -> Vec<Vec<Vec3>> {
+    let frames = [skin.rest()].into_iter().chain(skin.timeline().cloned());
+    frames
+        .map(|frame| {
+            Player::new(skin)
+                .play(&frame)
+                .positions
+                .iter()
+                .map(|&point| point * skin.metres_per_unit)
+                .collect()
+        })
+        .collect()
+}
+
+fn close(a: &[Vec3], b: &[Vec3]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.distance(*b) < 1e-3)
+}
+
+/// A chain of three nodes and one part of each kind, which `numbers` shape and move.
+fn skin(numbers: &[f32]) -> Skin {
+    let mut numbers = numbers.iter().copied().cycle();
+    let mut vector = || Vec3::from([(); 3].map(|()| numbers.next().unwrap()));
+    let mut place = || Transform {
+        translation: vector(),
+        rotation: Quat::from_scaled_axis(vector() * 3.0),
+        scale: Vec3::splat(1.0 + vector().x / 2.0),
+    };
+    let mut skin = Skin::default();
+    skin.nodes = (0..3u32)
+        .map(|index| Node::new(format!("n{index}"), index.checked_sub(1), place()))
+        .collect();
+    let mut clip = |frames: usize| Clip {
+        name: format!("of {frames}"),
+        rate: 24.0,
+        frames: (0..frames)
+            .map(|_| Keyframe { nodes: vec![place(), place(), place()], weights: vec![] })
+            .collect(),
+    };
+    skin.clips = vec![clip(2), clip(3)];
+    let mut shape =
+        || Shape { positions: vec![vector(), vector(), vector()], normals: Vec3::AXES.into() };
+    let influences = [(0, [0.25, 1.0, 0.0]), (2, [0.75, 0.0, 1.0])]
+        .map(|(node, weights)| Influence { node, weights: weights.into(), shape: shape() });
+    skin.parts = vec![
+        Part::Full(1, shape()),
+        Part::Weighted(influences.into()),
+        Part::Morph([1, 2], (0..9).map(|_| shape()).collect()),
+    ];
+    (skin.mesh.vertex_count, skin.mesh.uvs, skin.mesh.materials) =
+        (9, vec![Vec2::ZERO, Vec2::X], vec![Material::new("a"), Material::new("b")]);
+    skin.mesh.materials[1].opacity = 0.5;
+    skin.mesh.triangles =
+        (0..3).map(|at| Triangle::new([at, at + 3, at + 6], [0, 1, 0], at % 2, at)).collect();
+    skin
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn niff_plays_as_the_skin_did_with_its_own_nodes_or_anothers(numbers in proptest::collection::vec(-1f32..1.0, 97)) {
+        let skin = skin(&numbers);
+        let (bytes, mut options) = (write(&skin), niff::Options::default());
+        let own = read(&bytes);
+        options.skeleton = Some(("body.nif", &own));
+        let worn = niff::write(&skin, &options).unwrap().bytes;
+        prop_assert_eq!(raw::Niff::parse(&worn).unwrap().objs.len(), niff::shape_count(&skin.mesh));
+        let worn = niff::read(&worn, &mut |name| if name == "body.nif" { Ok(bytes.clone()) } else { Err(name.into()) }).unwrap().skin;
+        for back in [own, worn] {
+            prop_assert!(played(&skin).iter().zip(played(&back)).filter(|(before, after)| close(before, after)).count() == 6);
+            prop_assert_eq!((&back.clips[1].name, back.clips[1].rate, &back.mesh.triangles), (&skin.clips[1].name, 24.0, &skin.mesh.triangles));
+        }
+    }
+
+    #[test]
+    fn glb_plays_as_the_skin_did(numbers in proptest::collection::vec(-1f32..1.0, 97)) {
+        let skin = skin(&numbers).flatten(4, 2);
+        let written = glb::write(&skin, &glb::Options::default()).unwrap();
+        for (before, after) in played(&skin).iter().zip(played(&glb::read(&written.bytes).unwrap())) {
+            prop_assert!(close(&written.vertices.iter().map(|&vertex| before[vertex as usize]).collect::<Vec<_>>(), &after));
+        }
+    }
+}
+
+#[test]
+fn angles_do_not_jump_and_still_nodes_are_static() {
+    let mut skin = skin(&[0.3, 0.1, -0.4, 0.9, 0.5]);
+    let spin = |frame: usize| {
+        let mut rest = skin.rest();
+        rest.nodes[1].rotation = Quat::from_euler(EulerRot::XYZEx, 0.02, 0.1 * frame as f32, 0.01);
+        rest
+    };
+    skin.clips =
+        vec![Clip { name: "spin".into(), rate: 30.0, frames: (0..150).map(spin).collect() }];
+    let bytes = write(&skin);
+    let file = raw::Niff::parse(&bytes).unwrap();
+    assert_eq!(
+        file.anim_groups.iter().take(3).map(|group| group.anims.len()).collect::<Vec<_>>(),
+        [1, 150, 1]
+    );
+    let angles: Vec<_> =
+        file.anim_groups[1].anims().map(|anim| Vec3::from(anim.unwrap().place()[1])).collect();
+    assert!(angles.windows(2).all(|pair| pair[0].distance(pair[1]) < 0.11));
+}
+
+/// Our own file, with its first part moved to `node` and its first point at (1, 0, 0).
+fn by_hand(kind: u32, index: u32, change: impl FnOnce(&mut raw::Niff)) -> Skin {
+    let mut plain = skin(&[0.0]);
+    plain.clips.clear();
+    let bytes = write(&plain);
+    let mut file = raw::Niff::parse(&bytes).unwrap();
+    let part = &mut file.envelopes.items[0].full_weighted_parts[0];
+    (part.kind_of_transform_node_full, part.transform_node_index_full) = (kind, index);
+    file.vtx_groups.items[0].vtx.to_mut()[0][0] = 1.0.into();
+    change(&mut file);
+    read(&file.to_bytes().unwrap())
+}
+
+fn first_point(skin: &Skin, frame: usize) -> Vec3 {
+    Player::new(skin).play(skin.timeline().nth(frame).unwrap_or(&skin.rest())).positions[0]
+}
+
+#[test]
+fn keys_are_blended_and_rotation_orders_kept() {
+    // X first leaves the point alone and Z takes it to Y. With Z first, X then takes it on to Z.
+    for (order, wanted) in [(0x01_0203, Vec3::Y), (0x03_0201, Vec3::Z)] {
+        let key = |key, x| {
+            raw::Anim::Key(raw::KeyAnim {
+                key,
+                translate: [x, 0.0, 0.0],
+                rotate_axis: [FRAC_PI_2, 0.0, FRAC_PI_2],
+                ..Default::default()
+            })
+        };
+        let anims = [key(0, 0.0), key(4, 8.0)].into_iter().collect();
+        let skin = by_hand(raw::node_kind::OBJ, 1, |file| {
+            file.anim_groups.items[0] = raw::AnimGroup {
+                anim_type: raw::AnimGroup::KEY,
+                anim_rot_mtx_order: order,
+                anims,
+                ..Default::default()
+            }
+        });
+        assert!(first_point(&skin, 1).distance(wanted + Vec3::X * 2.0) < 1e-5);
+    }
+}
+
+#[test]
+fn a_chain_bends_to_reach_its_effector() {
+    // Bones of 3 and 4 that reach 5 meet at a right angle, at (1.8, ±2.4).
+    for (joint_type, side) in [(0, 1.0), (raw::Joint::DOWN, -1.0)] {
+        let chain = |file: &mut raw::Niff| {
+            let anims = [raw::Anim::Static(raw::StaticAnim {
+                translate: [5.0, 0.0, 0.0],
+                ..Default::default()
+            })]
+            .into_iter()
+            .collect();
+            let anim_index = file.anim_groups.push(raw::AnimGroup { anims, ..Default::default() });
+            file.chain_roots.push(raw::ChainRoot { joint_index: 0, ..Default::default() });
+            file.joints.push(raw::Joint {
+                joint_type,
+                joint_length: 3.0,
+                joint_index: 1,
+                ..Default::default()
+            });
+            file.joints.push(raw::Joint {
+                joint_type: raw::Joint::SECOND,
+                joint_length: 4.0,
+                effector_index: 0,
+                ..Default::default()
+            });
+            file.effectors.push(raw::Effector { anim_index, ..Default::default() });
+        };
+        assert!(
+            first_point(&by_hand(raw::node_kind::JOINT, 1, chain), 0).distance(Vec3::new(
+                2.6,
+                1.8 * side,
+                0.0
+            )) < 1e-5
+        );
+        assert!(
+            first_point(&by_hand(raw::node_kind::EFFECTOR, 0, chain), 0).distance(Vec3::X * 6.0)
+                < 1e-5
+        );
+    }
+}
+
+/// Red above and blue below.
+fn flag(side: u32, alpha: u8) -> Arc<Texture> {
+    let rgba = (0..side * side)
+        .flat_map(
+            |pixel| if pixel < side * side / 2 { [255, 0, 0, alpha] } else { [0, 0, 255, alpha] },
+        )
+        .collect();
+    Arc::new(Texture { width: side, height: side, rgba })
+}
+
+#[test]
+fn textures_fit_texture_memory_bottom_row_first() {
+    for (side, alpha, format, size) in [
+        (8, 255, raw::Tex::RGBA16, 8),
+        (300, 255, raw::Tex::CI4, 64),
+        (300, 128, raw::Tex::RGBA32, 32),
+    ] {
+        let mut skin = skin(&[0.3, 0.1, -0.4, 0.9]);
+        skin.mesh.materials[0].texture = Some(flag(side, alpha));
+        let written = niff::write(&skin, &niff::Options::default()).unwrap();
+        let file = raw::Niff::parse(&written.bytes).unwrap();
+        let texels = file.texels(&file.texs[0]).unwrap();
+        assert_eq!(
+            (file.texs[0].tex_type, texels.size(), texels.rgba().next()),
+            (format, [size; 2], Some([0, 0, 255, alpha]))
+        );
+        assert!(written.texture_bytes <= 4096);
+        assert_eq!(
+            read(&written.bytes).mesh.materials[0].texture.as_ref().unwrap().rgba[..4],
+            [255, 0, 0, alpha]
+        );
+    }
+}
+
+#[test]
+fn a_mask_gives_alpha_and_bad_images_are_refused() {
+    let mask = Texture { width: 2, height: 1, rgba: vec![0, 0, 0, 255, 255, 255, 255, 255] };
+    assert_eq!(texture::with_mask(None, &mask, 0.8).rgba, [255, 255, 255, 51, 255, 255, 255, 255]);
+    assert!(matches!(texture::decode(b"not an image"), Err(skin_io::Error::Unreadable(_))));
+    let huge = [
+        b"GIF89a\xff\xff\xff\xff\x80\0\0\0\0\0\xff\xff\xff".as_slice(),
+        b",\0\0\0\0\x01\0\x01\0\0\x02\x02\x44\x01\0;",
+    ]
+    .concat();
+    assert!(matches!(texture::decode(&huge), Err(skin_io::Error::Limit(_))));
+}
+
+#[test]
+fn a_picture_shows_the_texture_upright_with_soft_edges() {
+    let mut mesh = Mesh::default();
+    (mesh.vertex_count, mesh.uvs, mesh.materials) =
+        (3, vec![Vec2::ZERO, Vec2::X, Vec2::Y], vec![Material::new("flag")]);
+    mesh.materials[0].texture = Some(flag(16, 255));
+    mesh.triangles.push(Triangle::new([0, 1, 2], [0, 1, 2], 0, 0));
+    let panel = Panel {
+        label: String::new(),
+        mesh: &mesh,
+        positions: vec![Vec3::ZERO, Vec3::X, Vec3::Y],
+        normals: vec![Vec3::ZERO; 3],
+        colors: None,
+    };
+    let mut options = picture::Options::default();
+    (options.size, options.view_deg) = ([100; 2], [0.0; 2]);
+    let picture = texture::decode(&picture::render(&[panel], &options)).unwrap();
+    let pixel = |x: usize, y: usize| picture.rgba.as_chunks::<4>().0[100 * y + x];
+    assert!(
+        pixel(10, 30)[0] > 150
+            && pixel(10, 30)[2] < 30
+            && pixel(10, 80)[2] > 150
+            && pixel(10, 80)[0] < 30
+    );
+    assert!(pixel(90, 10)[1] > 240 && (40..200).contains(&pixel(70, 70)[1]));
+}

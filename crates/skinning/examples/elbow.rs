@@ -1,0 +1,24 @@
+//! Shows what each means of fitting gains on a bending tube: `cargo run --example elbow`.
+
+#[path = "../tests/common/mod.rs"]
+mod rigs;
+
+use skinning::{Deformer, FitOptions, Positions, fit, trial_poses};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let rig = rigs::elbow(rigs::BALL);
+    let deformer = Deformer::new(&rig)?;
+    let (poses, all) = (trial_poses(&deformer, &[], 64), FitOptions::default());
+    let mut positions = all.ordinary();
+    positions.positions = Positions::PerNode;
+    for (label, options) in [
+        ("one bone", FitOptions::one_bone()),
+        ("ordinary weights", all.ordinary()),
+        ("a position per node", positions),
+        ("helpers and tables", all),
+    ] {
+        let errors = rigs::errors(&deformer, &fit(&deformer, &options)?, &poses);
+        println!("{label:<20} {:.3}% of height", 100.0 * errors.distance.rms / deformer.height());
+    }
+    Ok(())
+}
