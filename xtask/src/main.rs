@@ -1,6 +1,10 @@
 //! Chores of the workspace: `cargo xtask --help`.
 
+mod clients;
+mod errors;
+mod fuzz;
 mod goldens;
+mod package;
 mod sample;
 mod shell;
 
@@ -8,7 +12,7 @@ use clap::Parser;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Chores of the sinew workspace.
+/// Chores of the sinew workspace. Those on real files read the folder named by SINEW_CORPUS.
 #[derive(Parser)]
 enum Task {
     /// Regenerate the sample Runtime and the snapshots
@@ -19,32 +23,100 @@ enum Task {
     },
     /// Draw the README's picture
     Picture,
+    /// Print the table of fitting errors
+    Errors,
+    /// Check glTF and the viewer page with real clients; needs npm and Chromium
+    Clients,
+    /// Lint and type-check the benchmark and the fuzz targets; needs Python
+    Lint,
+    /// Measure speed and memory beside peers; needs Python
+    Bench {
+        /// Run only the benchmarks whose names hold one of these
+        names: Vec<String>,
+    },
+    /// Run fuzz targets
+    Fuzz {
+        /// poser_text, obj, pmd, niff or convert [default: all]
+        targets: Vec<String>,
+        /// How long to run each
+        #[arg(long, default_value_t = 300)]
+        seconds: u32,
+    },
+    /// Install from git and from packages, and try the program
+    Package,
 }
 
 fn main() -> std::process::ExitCode {
     let outcome = match Task::parse() {
         Task::Goldens { check } => goldens::run(check),
         Task::Picture => picture(),
+        Task::Errors => errors::run(),
+        Task::Clients => clients::run(),
+        Task::Lint => lint(),
+        Task::Bench { names } => bench(&names),
+        Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
+        Task::Package => package::run(),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(1, |()| 0).into()
 }
 
 fn picture() -> Result {
-    let pose = shell::sample_pose("Leap");
+    let options =
+        ["render", "--compare", "--view", "50,8", "--size", "1200x520", "-o", "docs/compare.png"];
     shell::run(
         shell::sinew()?
-            .args([
-                "render",
-                "--compare",
-                "--view",
-                "50,8",
-                "--size",
-                "1200x520",
-                "-o",
-                "docs/compare.png",
-            ])
+            .args(options)
             .arg(shell::sample())
             .arg("--pose")
-            .arg(pose),
+            .arg(shell::sample_pose("Leap")),
     )
+}
+
+/// ozz-animation-rs uses `std::simd`, which a stable compiler allows only when told to.
+fn cargo_for_peers() -> std::process::Command {
+    let mut cargo = shell::cargo();
+    cargo.env("RUSTC_BOOTSTRAP", "1");
+    cargo
+}
+
+fn bench(names: &[String]) -> Result {
+    let corpus = shell::corpus().ok_or("set SINEW_CORPUS to the folder of real files")?;
+    let python = shell::python("xtask/bench/requirements.txt")?;
+    let bench = shell::build(cargo_for_peers(), &["--manifest-path", "xtask/bench/Cargo.toml"])?;
+    let mut command = shell::command(bench);
+    command
+        .arg(corpus.join(shell::ANTONIA))
+        .arg(corpus.join(shell::ANTONIA_POSES))
+        .arg(python.get_program())
+        .arg(shell::sinew()?.get_program());
+    shell::run(command.args(names))
+}
+
+/// The code that lies outside the workspace, so that users need none of what it depends on.
+fn lint() -> Result {
+    for manifest in ["xtask/bench/Cargo.toml", "xtask/fuzz/Cargo.toml"] {
+        shell::run(shell::cargo().args(["fmt", "--check", "--manifest-path", manifest]))?;
+        shell::run(cargo_for_peers().args([
+            "clippy",
+            "--quiet",
+            "--manifest-path",
+            manifest,
+            "--",
+            "-D",
+            "warnings",
+        ]))?;
+    }
+    let checks: [&[&str]; 3] = [
+        &["ruff", "check", "--no-cache"],
+        &["ruff", "format", "--check", "--no-cache"],
+        &["mypy", "--strict", "--ignore-missing-imports", "--cache-dir", "target/mypy"],
+    ];
+    checks.iter().try_for_each(|check| {
+        shell::run(
+            shell::python("xtask/bench/requirements-lint.txt")?
+                .arg("-m")
+                .args(*check)
+                .arg("xtask/bench/peers.py"),
+        )
+    })
 }

@@ -49,9 +49,9 @@ pub fn output(command: &mut Command) -> Result<String> {
 }
 
 /// Builds for release, and returns the program.
-pub fn build(args: &[&str]) -> Result<PathBuf> {
+pub fn build(mut cargo: Command, args: &[&str]) -> Result<PathBuf> {
     let messages = output(
-        cargo().args(["build", "--release", "--message-format=json-render-diagnostics"]).args(args),
+        cargo.args(["build", "--release", "--message-format=json-render-diagnostics"]).args(args),
     )?;
     let built = messages.lines().rev().find_map(|line| {
         Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
@@ -63,7 +63,35 @@ pub fn build(args: &[&str]) -> Result<PathBuf> {
 pub fn sinew() -> Result<Command> {
     static BUILT: OnceLock<PathBuf> = OnceLock::new();
     if BUILT.get().is_none() {
-        let _ = BUILT.set(build(&["--package", "cli"])?);
+        let _ = BUILT.set(build(cargo(), &["--package", "cli"])?);
     }
     Ok(command(BUILT.wait()))
+}
+
+/// The folder of real files, if there is one.
+pub fn corpus() -> Option<PathBuf> {
+    std::env::var_os("SINEW_CORPUS").and_then(|folder| std::fs::canonicalize(folder).ok())
+}
+
+pub const ANTONIA: &str = "antonia/Runtime/libraries/Character/Antonia/Antonia-lo-1.2.cr2";
+pub const ANTONIA_POSES: &str = "antonia/Runtime/libraries/Pose/Antonia";
+pub const MANNEQUIN: &str = "sl/SL Avatar/SL_Female.cr2";
+
+/// Python, in an environment of its own under `target` that has the packages of a requirements file.
+pub fn python(requirements: &str) -> Result<Command> {
+    let home = root().join("target/python");
+    let program = home.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });
+    if !home.exists() {
+        run(command("python3").args(["-m", "venv"]).arg(&home))?;
+    }
+    run(command(&program).args([
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "-r",
+        requirements,
+    ]))?;
+    Ok(command(program))
 }

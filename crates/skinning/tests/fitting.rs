@@ -28,12 +28,12 @@ fn a_rig_that_an_envelope_can_hold_is_recovered_exactly() {
     }
     let deformer = Deformer::new(&rig).unwrap();
     let fit = fitted(&deformer, |_| {});
-    assert!(
+    let worst =
         errors(&deformer, &fit, &[Pose(vec![170.0, -120.0, 80.0]), Pose(vec![-60.0, 30.0, -90.0])])
             .distance
-            .worst
-            < 1e-4
-    );
+            .worst;
+    // These poses lie far outside the limits, where rounding in the sums shows most.
+    assert!(worst < 1e-4 * deformer.height(), "{worst}");
     assert_eq!(
         fit.skin.nodes.iter().map(|node| &node.name).collect::<Vec<_>>(),
         ["lower", "upper", "upper~x50y50z50"]

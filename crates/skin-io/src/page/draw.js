@@ -1,5 +1,4 @@
 // Draws posed surfaces and lines with WebGL.
-/* global Model */
 /* exported Painter */
 
 const VERTEX_SHADER = `#version 300 es

@@ -1,0 +1,117 @@
+//! The program, run as people run it.
+
+mod bad_input;
+mod corpus;
+mod files;
+mod goldens;
+mod sample;
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use glam::Vec3;
+use serde_json::Value;
+
+/// A folder to work in, with a copy of `testdata` under `t`.
+struct Desk(tempfile::TempDir);
+
+struct Run {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+const PIP: &str = "t/Runtime/Libraries/Character/Pip.cr2";
+const WALK: &str = "t/Runtime/Libraries/Pose/Walk.pz2";
+const LEAP: &str = "t/Runtime/Libraries/Pose/Leap.pz2";
+
+impl Desk {
+    fn new() -> Self {
+        let (desk, data) = (
+            Self(tempfile::tempdir().unwrap()),
+            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata"),
+        );
+        for entry in walkdir::WalkDir::new(&data)
+            .into_iter()
+            .flatten()
+            .filter(|entry| entry.file_type().is_file())
+        {
+            desk.put(
+                Path::new("t").join(entry.path().strip_prefix(&data).unwrap()),
+                std::fs::read(entry.path()).unwrap(),
+            );
+        }
+        desk
+    }
+
+    fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn put(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(&name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), bytes).unwrap();
+    }
+
+    fn get(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap()
+    }
+
+    fn text(&self, name: &str) -> String {
+        String::from_utf8(self.get(name)).unwrap()
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env_remove("CLICOLOR_FORCE").env_remove("COLUMNS");
+        command
+    }
+
+    fn run_args(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
+        let output = self.command(env!("CARGO_BIN_EXE_sinew")).args(args).output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr]
+            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Run { code: output.status.code().unwrap_or(-1), stdout, stderr }
+    }
+
+    /// The arguments are the line's words.
+    fn run(&self, line: &str) -> Run {
+        self.run_args(line.split_whitespace())
+    }
+
+    #[track_caller]
+    fn json(&self, line: &str) -> Value {
+        let run = self.run(&format!("{line} --json"));
+        assert_eq!(run.code, 0, "{line}: {}{}", run.stderr, run.stdout);
+        serde_json::from_str(&run.stdout).unwrap()
+    }
+
+    /// The `v` lines of the OBJ file that a command writes.
+    #[track_caller]
+    fn vertices(&self, line: &str) -> Vec<Vec3> {
+        self.json(&format!("{line} -o out.obj"));
+        poser_syntax::obj::Obj::parse(&self.get("out.obj"))
+            .unwrap()
+            .positions
+            .into_iter()
+            .map(Vec3::from)
+            .collect()
+    }
+}
+
+#[track_caller]
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+/// How far any of `points` is from the nearest of `others`.
+fn furthest(points: &[Vec3], others: &[Vec3]) -> f32 {
+    points
+        .iter()
+        .map(|point| {
+            others.iter().map(|other| other.distance_squared(*point)).fold(f32::MAX, f32::min)
+        })
+        .fold(0.0, f32::max)
+        .sqrt()
+}

@@ -1,0 +1,103 @@
+//! Runs sinew beside each peer on the same input, and prints ratios. Start it with `cargo xtask bench`.
+
+mod fitting;
+mod reading;
+mod scale;
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Benchmark = fn(&Setting) -> Result;
+
+struct Setting {
+    figure: PathBuf,
+    poses: PathBuf,
+    python: PathBuf,
+    sinew: PathBuf,
+}
+
+fn main() -> Result {
+    let args: Vec<_> = std::env::args().skip(1).collect();
+    let [figure, poses, python, sinew, names @ ..] = &args[..] else {
+        return if let [job, path] = &args[..] {
+            scale::child(job, Path::new(path))
+        } else {
+            Err("run `cargo xtask bench`".into())
+        };
+    };
+    let setting = Setting {
+        figure: figure.into(),
+        poses: poses.into(),
+        python: python.into(),
+        sinew: sinew.into(),
+    };
+    let all: [(&str, Benchmark); 8] = [
+        ("parse", reading::parse),
+        ("obj", reading::obj),
+        ("open", reading::open),
+        ("fit", fitting::dem_bones),
+        ("play", fitting::play),
+        ("threads", fitting::threads),
+        ("convert", fitting::convert),
+        ("scale", scale::run),
+    ];
+    println!("| Work | Ours | Peer | Ratio |\n| --- | --- | --- | --- |");
+    all.iter()
+        .filter(|(name, _)| names.is_empty() || names.iter().any(|wanted| name.contains(wanted)))
+        .try_for_each(|(_, run)| run(&setting))
+}
+
+fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    std::hint::black_box(work());
+    start.elapsed().as_secs_f64()
+}
+
+/// The best time of each. They take turns, so that a busy moment falls on both.
+fn race<A, B>(rounds: usize, mut ours: impl FnMut() -> A, mut peer: impl FnMut() -> B) -> [f64; 2] {
+    (0..rounds).fold([f64::MAX; 2], |best, _| {
+        [best[0].min(seconds(&mut ours)), best[1].min(seconds(&mut peer))]
+    })
+}
+
+fn row(work: &str, peer: &str, [ours, theirs]: [f64; 2]) {
+    println!(
+        "| {work} | {:.3} ms | {peer}: {:.3} ms | {:.2} |",
+        ours * 1e3,
+        theirs * 1e3,
+        theirs / ours
+    );
+}
+
+/// The numbers on the last line that a program prints.
+fn last_numbers(command: &mut std::process::Command) -> Result<Vec<f64>> {
+    let output = command.output()?;
+    if !output.status.success() {
+        return Err(
+            format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into()
+        );
+    }
+    Ok(String::from_utf8(output.stdout)?
+        .lines()
+        .last()
+        .unwrap_or_default()
+        .split(' ')
+        .map(str::parse)
+        .collect::<std::result::Result<_, _>>()?)
+}
+
+impl Setting {
+    fn python(&self, job: &str, path: &Path) -> Result<f64> {
+        Ok(last_numbers(
+            std::process::Command::new(&self.python).args(["xtask/bench/peers.py", job]).arg(path),
+        )?[0])
+    }
+
+    fn load(&self, poses: &[&str]) -> Result<poser_figure::Figure> {
+        let mut options = poser_figure::LoadOptions::default();
+        options.motions = poses.iter().map(|name| self.poses.join(format!("{name}.pz2"))).collect();
+        Ok(poser_figure::Figure::load(&self.figure, &options)
+            .map_err(|findings| findings[0].to_string())?)
+    }
+}

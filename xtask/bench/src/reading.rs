@@ -1,0 +1,66 @@
+//! Reading Poser text, OBJ and NIFF.
+
+use envelope_format::Niff;
+use poser_syntax::{Tree, obj::Obj};
+use skinning::{Deformer, FitOptions};
+
+use crate::{Result, Setting, race, row};
+
+/// Parses, and reads every word that is a number. Returns their count and sum.
+pub fn read_numbers(text: &[u8]) -> (usize, f32) {
+    let (tree, mut found) = (Tree::parse(text), (0, 0.0));
+    for statement in tree.all() {
+        let mut words = statement.words();
+        loop {
+            match words.next_number() {
+                Some(number) => found = (found.0 + 1, found.1 + number),
+                None if words.next().is_none() => break,
+                None => {}
+            }
+        }
+    }
+    found
+}
+
+pub fn parse(setting: &Setting) -> Result {
+    let [ours, _] =
+        race(50, || read_numbers(&std::fs::read(&setting.figure).expect("the figure")), || ());
+    row(
+        "Parse the figure, every number read",
+        "pypos3d",
+        [ours, setting.python("parse", &setting.figure)?],
+    );
+    Ok(())
+}
+
+pub fn obj(setting: &Setting) -> Result {
+    let inputs = setting.load(&[])?.inputs;
+    let text = std::fs::read(
+        inputs
+            .iter()
+            .find(|path| path.extension().is_some_and(|extension| extension == "obj"))
+            .ok_or("no geometry")?,
+    )?;
+    let theirs = || {
+        tobj::load_obj_buf(&mut text.as_slice(), &tobj::LoadOptions::default(), |_| {
+            Ok(Default::default())
+        })
+        .expect("valid")
+    };
+    row("Read her OBJ", "tobj", race(50, || Obj::parse(&text).expect("valid"), theirs));
+    Ok(())
+}
+
+pub fn open(setting: &Setting) -> Result {
+    let rig = setting.load(&[])?.rig;
+    let skin = skinning::fit(&Deformer::new(&rig)?, &FitOptions::default())?.skin;
+    let bytes = skin_io::niff::write(&skin, &Default::default())?.bytes;
+    let vertex = || Niff::parse(&bytes).expect("valid").vtx_groups.last().map(|group| group.vtx[0]);
+    row("Open her `.nif` and reach one vertex", "a copy", race(200, vertex, || bytes.clone()));
+    let count = allocation_counter::measure(|| assert!(vertex().is_some())).count_total;
+    let (vertices, triangles) = (skin.mesh.vertex_count, skin.mesh.triangles.len());
+    println!(
+        "| Allocations in that, for {vertices} vertices and {triangles} triangles | {count} | | |"
+    );
+    Ok(())
+}

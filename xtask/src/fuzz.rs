@@ -1,0 +1,86 @@
+//! Runs the cargo-fuzz targets, seeded with the test cases.
+
+use std::path::Path;
+
+use crate::Result;
+use crate::shell::{self, cargo, root};
+
+const TARGETS: [&str; 5] = ["poser_text", "obj", "pmd", "niff", "convert"];
+
+pub fn run(targets: &[String], seconds: u32) -> Result {
+    if shell::output(cargo().args(["fuzz", "--version"])).is_err() {
+        shell::run(cargo().args(["install", "cargo-fuzz"]))?;
+    }
+    let (folder, figures) = (tempfile::tempdir()?, root().join("testdata/figure"));
+    copy(&figures.join("parts"), &folder.path().join("parts"), "")?;
+    for target in TARGETS
+        .into_iter()
+        .filter(|target| targets.is_empty() || targets.iter().any(|wanted| wanted == target))
+    {
+        let corpus = root().join("xtask/fuzz/corpus").join(target);
+        match target {
+            "obj" | "pmd" => copy(&figures.join("parts"), &corpus, target)?,
+            "niff" => seed_niff(&corpus)?,
+            _ => ["figure", "figure/parts", "check", "edit"]
+                .iter()
+                .try_for_each(|cases| copy(&root().join("testdata").join(cases), &corpus, ""))?,
+        }
+        // The project has no unsafe code, so a sanitizer would only slow the search.
+        let mut fuzz = cargo();
+        fuzz.args([
+            "fuzz",
+            "run",
+            "--fuzz-dir",
+            "xtask/fuzz",
+            "--sanitizer",
+            "none",
+            target,
+            "--",
+            "-timeout=10",
+            "-rss_limit_mb=1024",
+            "-verbosity=0",
+            "-print_funcs=0",
+            "-print_final_stats=1",
+        ]);
+        shell::run(
+            fuzz.arg(format!("-max_total_time={seconds}"))
+                .env("SINEW_FUZZ_FOLDER", folder.path())
+                .env("RAYON_NUM_THREADS", "1"),
+        )?;
+    }
+    Ok(())
+}
+
+fn copy(from: &Path, to: &Path, ending: &str) -> Result {
+    std::fs::create_dir_all(to)?;
+    for entry in from.read_dir()? {
+        let entry = entry?;
+        if entry.file_type()?.is_file()
+            && entry.file_name().as_encoded_bytes().ends_with(ending.as_bytes())
+        {
+            std::fs::copy(entry.path(), to.join(entry.file_name()))?;
+        }
+    }
+    Ok(())
+}
+
+fn seed_niff(corpus: &Path) -> Result {
+    std::fs::create_dir_all(corpus)?;
+    let convert = |input: &Path, more: &[&str], name: &str| {
+        shell::output(
+            shell::sinew()?.arg("convert").arg(input).args(more).arg("-o").arg(corpus.join(name)),
+        )
+    };
+    convert(
+        &root().join("testdata/figure/twist.cr2"),
+        &["--tables", "9", "--helpers", "0", "--animate", "testdata/figure/keys.cr2"],
+        "arm.nif",
+    )?;
+    convert(
+        &root().join("testdata/figure/twist.cr2"),
+        &["--skeleton", &corpus.join("arm.nif").to_string_lossy()],
+        "sleeve.nif",
+    )?;
+    convert(&shell::sample(), &["--triangles", "40", "--nodes", "4"], "pip.nif")?;
+    shell::corpus().map_or(Ok(()), |real| copy(&real.join("niff"), corpus, "nif"))
+}
