@@ -94,7 +94,10 @@ fn case(
         file("-glb.obj"),
         shell::output(command(player).arg(file(".glb")).arg((2 * clip + frame).to_string()))?,
     )?;
-    Ok(
-        json!({ "name": name, "clip": clip, "frame": frame, "markup": (name == "markup").then_some(MARKUP) }),
-    )
+    Ok(json!({
+        "name": name,
+        "clip": clip,
+        "frame": frame,
+        "markup": (name == "markup").then_some(MARKUP),
+    }))
 }

@@ -1,5 +1,6 @@
 //! Chores of the workspace: `cargo xtask --help`.
 
+mod bench;
 mod clients;
 mod errors;
 mod fuzz;
@@ -52,8 +53,8 @@ fn main() -> std::process::ExitCode {
         Task::Picture => picture(),
         Task::Errors => errors::run(),
         Task::Clients => clients::run(),
-        Task::Lint => lint(),
-        Task::Bench { names } => bench(&names),
+        Task::Lint => bench::lint(),
+        Task::Bench { names } => bench::run(&names),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
         Task::Package => package::run(),
     };
@@ -70,53 +71,4 @@ fn picture() -> Result {
             .arg("--pose")
             .arg(shell::sample_pose("Leap")),
     )
-}
-
-/// ozz-animation-rs uses `std::simd`, which a stable compiler allows only when told to.
-fn cargo_for_peers() -> std::process::Command {
-    let mut cargo = shell::cargo();
-    cargo.env("RUSTC_BOOTSTRAP", "1");
-    cargo
-}
-
-fn bench(names: &[String]) -> Result {
-    let corpus = shell::corpus().ok_or("set SINEW_CORPUS to the folder of real files")?;
-    let python = shell::python("xtask/bench/requirements.txt")?;
-    let bench = shell::build(cargo_for_peers(), &["--manifest-path", "xtask/bench/Cargo.toml"])?;
-    let mut command = shell::command(bench);
-    command
-        .arg(corpus.join(shell::ANTONIA))
-        .arg(corpus.join(shell::ANTONIA_POSES))
-        .arg(python.get_program())
-        .arg(shell::sinew()?.get_program());
-    shell::run(command.args(names))
-}
-
-/// The code that lies outside the workspace, so that users need none of what it depends on.
-fn lint() -> Result {
-    for manifest in ["xtask/bench/Cargo.toml", "xtask/fuzz/Cargo.toml"] {
-        shell::run(shell::cargo().args(["fmt", "--check", "--manifest-path", manifest]))?;
-        shell::run(cargo_for_peers().args([
-            "clippy",
-            "--quiet",
-            "--manifest-path",
-            manifest,
-            "--",
-            "-D",
-            "warnings",
-        ]))?;
-    }
-    let checks: [&[&str]; 3] = [
-        &["ruff", "check", "--no-cache"],
-        &["ruff", "format", "--check", "--no-cache"],
-        &["mypy", "--strict", "--ignore-missing-imports", "--cache-dir", "target/mypy"],
-    ];
-    checks.iter().try_for_each(|check| {
-        shell::run(
-            shell::python("xtask/bench/requirements-lint.txt")?
-                .arg("-m")
-                .args(*check)
-                .arg("xtask/bench/peers.py"),
-        )
-    })
 }

@@ -118,7 +118,12 @@ impl Summary {
         let (mut first, mut clips) = (0, Vec::new());
         for clip in &skin.clips {
             let last = first + clip.frames.len() - 1;
-            clips.push(json!({ "name": clip.name, "first_frame": first, "last_frame": last, "frame_rate": rounded(clip.rate) }));
+            clips.push(json!({
+                "name": clip.name,
+                "first_frame": first,
+                "last_frame": last,
+                "frame_rate": rounded(clip.rate),
+            }));
             self.rows.push((
                 "clip".into(),
                 if first == last {
@@ -149,11 +154,22 @@ fn node(node: &Node) -> Value {
     let share = |shares: [i16; 3]| shares.map(|share| f64::from(share) / 100.0);
     let mut value = match role {
         Role::Helper { shares, grow } => {
-            let grow = grow.map(|ramp| json!({ "axis": ramp.axis.letter(), "from_deg": ramp.from_deg, "to_deg": ramp.to_deg }));
+            let grow = grow.map(|ramp| {
+                json!({
+                    "axis": ramp.axis.letter(),
+                    "from_deg": ramp.from_deg,
+                    "to_deg": ramp.to_deg,
+                })
+            });
             json!({ "role": "helper", "shares": share(shares), "grow": grow })
         }
         Role::HingeBase { shares, axis, low_deg } => {
-            json!({ "role": "hinge_base", "shares": share(shares), "axis": axis.letter(), "low_deg": low_deg })
+            json!({
+                "role": "hinge_base",
+                "shares": share(shares),
+                "axis": axis.letter(),
+                "low_deg": low_deg,
+            })
         }
         Role::HingeTip { axis, low_deg } => {
             json!({ "role": "hinge_tip", "axis": axis.letter(), "low_deg": low_deg })

@@ -12,7 +12,7 @@ mod tree;
 mod words;
 
 pub use edit::{Edits, indent};
-pub use parse::{MAX_NESTING, MAX_TEXT_BYTES};
+pub use parse::{MAX_NESTING, MAX_STATEMENTS, MAX_TEXT_BYTES};
 pub use problem::{Problem, ProblemKind};
 pub use tree::{Statement, Statements, Tree};
 pub use words::{Words, integer, number};

@@ -11,8 +11,12 @@ use crate::{Problem, ProblemKind};
 
 /// The deepest nesting of blocks that is read. Real files reach about ten.
 pub const MAX_NESTING: usize = 256;
+/// The most statements in one text. 200 MB of morphs have about five million.
+pub const MAX_STATEMENTS: usize = 16_000_000;
 /// The largest text that is read, after gzip.
 pub const MAX_TEXT_BYTES: usize = 512 << 20;
+
+const SPLIT: &str = "split the file, or remove morphs that you do not use";
 
 #[derive(Default)]
 pub(crate) struct Parsed {
@@ -45,7 +49,7 @@ pub(crate) fn parse(text: &[u8]) -> Result<Parsed, Problem> {
     check_size(text)?;
     let mut batches = Batches::new(text, Problem::skip_byte_order_mark(text)?);
     let mut out = Parsed::default();
-    out.nodes.reserve(text.len() / 16);
+    out.nodes.reserve((text.len() / 16).min(1 << 20));
     let mut open: Vec<usize> = Vec::new();
     let mut after_statement = false;
     while let Some(mut tokens) = batches.next_batch() {
@@ -73,6 +77,10 @@ pub(crate) fn parse(text: &[u8]) -> Result<Parsed, Problem> {
             }
             after_statement = matches!(item, Item::Statement { .. });
         }
+        if out.nodes.len() + out.strays.len() > MAX_STATEMENTS {
+            let message = format!("there are more statements than the limit of {MAX_STATEMENTS}");
+            return Err(Problem::new(ProblemKind::Limit, 0..0, message, SPLIT));
+        }
     }
     for block in open {
         out.blocks[block].after = out.nodes.len() as u32;
@@ -85,12 +93,7 @@ pub(crate) fn check_size(text: &[u8]) -> Result<(), Problem> {
         return Ok(());
     }
     let message = format!("this text is past the size limit of {} MiB", MAX_TEXT_BYTES >> 20);
-    Err(Problem::new(
-        ProblemKind::Limit,
-        0..0,
-        message,
-        "split the file, or remove morphs that you do not use",
-    ))
+    Err(Problem::new(ProblemKind::Limit, 0..0, message, SPLIT))
 }
 
 fn too_deep(at: usize) -> Problem {

@@ -65,7 +65,12 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     }
     let counted =
         |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-    let result = json!({ "files": paths.len(), "errors": errors, "warnings": warnings, "diagnostics": findings.iter().map(Finding::json).collect::<Vec<_>>() });
+    let result = json!({
+        "files": paths.len(),
+        "errors": errors,
+        "warnings": warnings,
+        "diagnostics": findings.iter().map(Finding::json).collect::<Vec<_>>(),
+    });
     console.result(
         result,
         &format!(

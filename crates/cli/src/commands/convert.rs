@@ -141,7 +141,10 @@ impl Converter<'_> {
                 Err(Failure::Said(_)) => Vec::new(),
             };
             console.show(&findings);
-            failed.push(json!({ "input": input.to_string_lossy(), "diagnostics": console.take_diagnostics() }));
+            failed.push(json!({
+                "input": input.to_string_lossy(),
+                "diagnostics": console.take_diagnostics(),
+            }));
         }
         text += &format!("{} converted, {} failed\n", converted.len(), failed.len());
         text.extend(
@@ -234,6 +237,10 @@ impl Converter<'_> {
                 ruler.text(error.worst)
             ),
         );
+        if let Some(skeleton) = &order.fitting.skeleton {
+            summary.rows.retain(|(label, _)| label != "nodes");
+            summary.add("nodes", job.shape_nodes(), format!("those of {}", skeleton.display()));
+        }
         summary.json["training_error_percent"] = rounded(fit.training_error_percent).into();
         Ok((encoded, summary))
     }

@@ -117,7 +117,7 @@ fn list(editor: &Editor, pattern: Option<&str>, console: &Console) -> Result<(),
         text += &format!("{actor}\n");
         for channel in &own {
             let deltas = if channel.deltas > 0 {
-                format!(", {} deltas", channel.deltas)
+                format!(", deltas: {}", channel.deltas)
             } else {
                 String::new()
             };
@@ -131,7 +131,15 @@ fn list(editor: &Editor, pattern: Option<&str>, console: &Console) -> Result<(),
                 channel.name, channel.kind, channel.value
             );
         }
-        let each = own.iter().map(|channel| json!({ "name": channel.name, "kind": channel.kind, "value": rounded(channel.value), "deltas": channel.deltas, "masters": channel.masters }));
+        let each = own.iter().map(|channel| {
+            json!({
+                "name": channel.name,
+                "kind": channel.kind,
+                "value": rounded(channel.value),
+                "deltas": channel.deltas,
+                "masters": channel.masters,
+            })
+        });
         actors.push(json!({ "name": actor, "channels": each.collect::<Vec<_>>() }));
     }
     console.result(json!({ "actors": actors }), &text)

@@ -97,7 +97,11 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 
     let ruler = Ruler::of(&original);
     let mut report = Report {
-        json: json!({ "format": format.extension(), "height_mm": rounded(ruler.mm(ruler.height)), "bytes": converted.bytes }),
+        json: json!({
+            "format": format.extension(),
+            "height_mm": rounded(ruler.mm(ruler.height)),
+            "bytes": converted.bytes,
+        }),
         text: String::new(),
         ruler,
     };
@@ -158,7 +162,16 @@ impl Report {
                 rounded(normals.p99).into(),
                 rounded(normals.worst).into(),
             );
-            value["worst_actors"] = worst(errors).into_iter().map(|(name, rms)| json!({ "name": name, "rms_percent": rounded(ruler.percent(rms)), "rms_mm": rounded(ruler.mm(rms)) })).collect();
+            value["worst_actors"] = worst(errors)
+                .into_iter()
+                .map(|(name, rms)| {
+                    json!({
+                        "name": name,
+                        "rms_percent": rounded(ruler.percent(rms)),
+                        "rms_mm": rounded(ruler.mm(rms)),
+                    })
+                })
+                .collect();
         }
         self.text += "\nRMS in the worst actors\n";
         for &(joint, _) in skins[0].2.joints.iter().take(WORST_ACTORS) {
@@ -197,7 +210,12 @@ impl Report {
             );
             let mut pose =
                 json!({ "name": motion.name, "frames": frames.len(), "was_fit_example": seen });
-            skins.iter().zip(rms).for_each(|((name, ..), rms)| pose[name] = json!({ "rms_percent": rounded(ruler.percent(rms)), "rms_mm": rounded(ruler.mm(rms)) }));
+            skins.iter().zip(rms).for_each(|((name, ..), rms)| {
+                pose[name] = json!({
+                    "rms_percent": rounded(ruler.percent(rms)),
+                    "rms_mm": rounded(ruler.mm(rms)),
+                })
+            });
             poses.push(pose);
         }
         if poses.iter().any(|pose| pose["was_fit_example"] == true) {
@@ -212,6 +230,9 @@ impl Report {
             "\nRMS distance between the full figure's visible surface and the reduced envelope\n";
         self.row("  from the figure", &[ruler.text(to_envelope.rms)]);
         self.row("  from the envelope", &[ruler.text(to_figure.rms)]);
-        self.json["surface"] = json!({ "from_figure": ruler.json(to_envelope), "from_envelope": ruler.json(to_figure) });
+        self.json["surface"] = json!({
+            "from_figure": ruler.json(to_envelope),
+            "from_envelope": ruler.json(to_figure),
+        });
     }
 }

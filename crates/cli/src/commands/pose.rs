@@ -55,5 +55,13 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let joints = rig.joints.iter().zip(rig.joint_matrices(&pose)).map(|(joint, matrix)| {
         (&joint.name, matrix.transform_point3(joint.origin).to_array().map(rounded))
     });
-    console.result(json!({ "output": args.output.to_string_lossy(), "vertices": obj.positions.len(), "faces": obj.faces.len(), "joints": joints.collect::<Value>() }), "")
+    console.result(
+        json!({
+            "output": args.output.to_string_lossy(),
+            "vertices": obj.positions.len(),
+            "faces": obj.faces.len(),
+            "joints": joints.collect::<Value>(),
+        }),
+        "",
+    )
 }

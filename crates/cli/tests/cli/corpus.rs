@@ -235,9 +235,6 @@ fn a_morph_removed_and_copied_back_gives_the_same_mesh() {
         );
     }
     desk.json(&format!("edit remove {ANTONIA} --empty-morphs -o lean.cr2"));
-    assert!(
-        kneeling("lean.cr2") == original
-            && 2 * desk.get("lean.cr2").len() < desk.get(ANTONIA).len()
-    );
+    assert!(kneeling("lean.cr2") == original && desk.get("lean.cr2").len() < 1_300_000);
     assert_eq!(desk.json("check lean.cr2 --runtime antonia")["warnings"], 5);
 }

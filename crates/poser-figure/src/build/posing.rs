@@ -81,7 +81,7 @@ impl<'a> Poser<'a> {
     /// A pose that gives a chain's angles means them, so it turns the chain off unless it says
     /// otherwise. One saved with IK on holds the solved angles too, so nothing is lost.
     fn prepare(&self, mut state: State, layer: &Layer) -> State {
-        let named: Vec<_> =
+        let named: std::collections::BTreeSet<_> =
             layer.values(0.0).filter_map(|(channel, _)| self.kept.id(channel)).collect();
         for ((name, chain), on) in self.chains.iter().zip(&mut state.on) {
             let gives_angles = chain

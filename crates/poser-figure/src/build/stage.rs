@@ -280,7 +280,7 @@ impl Stage {
                 match actor.channel(&channel.name.text) {
                     Some(index) => actor.channels[index].overlay(channel, false),
                     None if matches!(channel.kind, ChannelKind::Morph | ChannelKind::Master) => {
-                        actor.channels.push(channel.clone())
+                        actor.add_channel(channel.clone())
                     }
                     None => {}
                 }

@@ -1,5 +1,7 @@
 //! Actors and props.
 
+use std::collections::HashMap;
+
 use glam::Vec3;
 
 use super::{Channel, ChannelKind, File, MaterialDef, Reader, Row};
@@ -51,7 +53,10 @@ pub(crate) struct Actor {
     pub defined: Option<Place>,
     /// Its `channels` block.
     pub channel_list: Option<Place>,
+    /// Added to through [`Self::add_channel`].
     pub channels: Vec<Channel>,
+    /// Their places, by name in lower case.
+    pub by_name: HashMap<String, Vec<usize>>,
     pub geometry: Option<Geometry>,
     pub alternates: Vec<Geometry>,
     pub visible: Option<bool>,
@@ -81,10 +86,20 @@ impl Actor {
 
     /// A channel by its internal name: in that letter case, or else in any.
     pub fn channel(&self, name: &str) -> Option<usize> {
-        let exact = self.channels.iter().position(|channel| channel.name.text == name);
-        exact.or_else(|| {
-            self.channels.iter().position(|channel| channel.name.text.eq_ignore_ascii_case(name))
-        })
+        let alike = self.by_name.get(&name.to_ascii_lowercase())?;
+        alike
+            .iter()
+            .find(|&&index| self.channels[index].name.text == name)
+            .or(alike.first())
+            .copied()
+    }
+
+    pub fn add_channel(&mut self, channel: Channel) {
+        self.by_name
+            .entry(channel.name.text.to_ascii_lowercase())
+            .or_default()
+            .push(self.channels.len());
+        self.channels.push(channel);
     }
 
     pub fn first_of(&self, kind: ChannelKind) -> Option<usize> {
@@ -92,9 +107,10 @@ impl Actor {
     }
 }
 
-/// Each bounds a search that is repeated for every actor or channel.
+/// A scene of twenty figures has about two thousand.
 const MAX_ACTORS: usize = 4096;
-const MAX_CHANNELS: usize = 16_384;
+/// In one actor.
+const MAX_CHANNELS: usize = 100_000;
 
 impl Reader<'_> {
     /// The entry that an appearance under `name` belongs to.
@@ -183,9 +199,7 @@ impl Reader<'_> {
 
     fn channels(&mut self, actor: &mut Actor, row: &Row) {
         // Within one block a repeated name is a fault. In a later block it changes the channel.
-        let mut earlier =
-            Actor { channels: std::mem::take(&mut actor.channels), ..Actor::default() };
-        let mut fresh = Vec::new();
+        let earlier = actor.channels.len();
         actor.channel_list.get_or_insert_with(|| row.place());
         self.block(row, |reader, row| {
             if row.keyword == "weightmap" {
@@ -194,19 +208,16 @@ impl Reader<'_> {
                 return;
             }
             let channel = reader.channel(row);
-            match earlier.channel(&channel.name.text) {
-                Some(index) => earlier.channels[index].overlay(&channel, true),
-                None if earlier.channels.len() + fresh.len() < MAX_CHANNELS => fresh.push(channel),
-                None => drop(reader.report.error(
-                    Code::Limit,
-                    &row.place(),
-                    format!("an actor has more channels than the limit of {MAX_CHANNELS}"),
-                    "remove unused morphs",
-                )),
+            match actor.channel(&channel.name.text).filter(|&index| index < earlier) {
+                Some(index) => actor.channels[index].overlay(&channel, true),
+                None if actor.channels.len() < MAX_CHANNELS => actor.add_channel(channel),
+                None => {
+                    let message =
+                        format!("an actor has more channels than the limit of {MAX_CHANNELS}");
+                    reader.report.error(Code::Limit, &row.place(), message, "remove unused morphs");
+                }
             }
         });
-        actor.channels = earlier.channels;
-        actor.channels.append(&mut fresh);
     }
 
     fn geometry(&mut self, row: &Row) -> Option<Geometry> {

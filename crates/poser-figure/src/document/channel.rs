@@ -152,7 +152,7 @@ impl Channel {
             report.warn(
                 Code::DeltaCount,
                 place,
-                format!("`indexes` is {stated}, but there are {count} deltas"),
+                format!("`indexes` is {stated}, but the deltas number {count}"),
                 format!("write `indexes {count}`"),
             );
         }

@@ -15,7 +15,7 @@ use crate::{Code, Library, Severity};
 const MAX_INCLUDE_DEPTH: usize = 32;
 const MAX_INCLUDES: usize = 20_000;
 /// A file counts each time that it is included.
-const MAX_INCLUDED_BYTES: usize = 512 << 20;
+const MAX_INCLUDED_BYTES: usize = 256 << 20;
 
 /// The start of each keyword whose feature is not applied.
 const UNSUPPORTED: [(&str, &str); 9] = [
@@ -335,7 +335,7 @@ impl<'a> Reader<'a> {
         if names.len() == N {
             *row.after = ahead;
         } else {
-            let message = format!("this statement needs {} more lines after it", N - here);
+            let message = format!("this statement needs {N} names, but has {}", names.len());
             self.report.error(
                 Code::Incomplete,
                 &row.place(),

@@ -30,7 +30,12 @@ impl Buffer {
     pub fn view(&mut self, bytes: impl IntoIterator<Item = u8>, target: Option<u32>) -> usize {
         let start = self.bytes.len();
         self.bytes.extend(bytes);
-        self.views.push(super::without_empty(json!({ "buffer": 0, "byteOffset": start, "byteLength": self.bytes.len() - start, "target": target })));
+        self.views.push(super::without_empty(json!({
+            "buffer": 0,
+            "byteOffset": start,
+            "byteLength": self.bytes.len() - start,
+            "target": target,
+        })));
         self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
         self.views.len() - 1
     }
@@ -52,7 +57,12 @@ impl Buffer {
         target: Option<u32>,
     ) -> usize {
         let view = self.float_view(rows, target);
-        self.accessor(json!({ "bufferView": view, "componentType": FLOAT, "type": kind, "count": rows.len() }))
+        self.accessor(json!({
+            "bufferView": view,
+            "componentType": FLOAT,
+            "type": kind,
+            "count": rows.len(),
+        }))
     }
 
     /// With the `min` and `max` that positions and times must have.
@@ -70,7 +80,12 @@ impl Buffer {
     pub fn shorts<const N: usize>(&mut self, kind: &str, rows: &[[u16; N]], target: u32) -> usize {
         let view = self
             .view(rows.as_flattened().iter().flat_map(|number| number.to_le_bytes()), Some(target));
-        self.accessor(json!({ "bufferView": view, "componentType": UNSIGNED_SHORT, "type": kind, "count": rows.len() }))
+        self.accessor(json!({
+            "bufferView": view,
+            "componentType": UNSIGNED_SHORT,
+            "type": kind,
+            "count": rows.len(),
+        }))
     }
 
     /// `count` vectors, all zero but the ones at `indices`, which rise.
@@ -78,10 +93,24 @@ impl Buffer {
         let [min, max] =
             bounds(values.iter().copied().chain((values.len() < count).then_some([0.0; 3])));
         let sparse = (!values.is_empty()).then(|| {
-            let (places, view) = (self.view(indices.iter().flat_map(|index| index.to_le_bytes()), None), self.float_view(values, None));
-            json!({ "count": values.len(), "indices": { "bufferView": places, "componentType": UNSIGNED_INT }, "values": { "bufferView": view } })
+            let (places, view) = (
+                self.view(indices.iter().flat_map(|index| index.to_le_bytes()), None),
+                self.float_view(values, None),
+            );
+            json!({
+                "count": values.len(),
+                "indices": { "bufferView": places, "componentType": UNSIGNED_INT },
+                "values": { "bufferView": view },
+            })
         });
-        self.accessor(json!({ "componentType": FLOAT, "type": "VEC3", "count": count, "min": min, "max": max, "sparse": sparse }))
+        self.accessor(json!({
+            "componentType": FLOAT,
+            "type": "VEC3",
+            "count": count,
+            "min": min,
+            "max": max,
+            "sparse": sparse,
+        }))
     }
 
     pub fn finish(self, mut root: Value) -> Result<Vec<u8>, Error> {

@@ -53,11 +53,20 @@ pub(super) fn build(mesh: &Mesh, options: &Options, buffer: &mut Buffer) -> Look
             json!({ "f3d_mat": fast64(material, coverage, name.zip(texture)) })
         });
         let texture = place.map(|index| json!({ "index": index }));
-        let surface = without_empty(
-            json!({ "baseColorFactor": linear(material), "baseColorTexture": texture, "metallicFactor": 0, "roughnessFactor": 0.8 }),
-        );
+        let surface = without_empty(json!({
+            "baseColorFactor": linear(material),
+            "baseColorTexture": texture,
+            "metallicFactor": 0,
+            "roughnessFactor": 0.8,
+        }));
         let mode = ["OPAQUE", "MASK", "BLEND"][coverage as usize];
-        looks.materials.push(without_empty(json!({ "name": material.name, "pbrMetallicRoughness": surface, "alphaMode": mode, "doubleSided": true, "extras": extras })));
+        looks.materials.push(without_empty(json!({
+            "name": material.name,
+            "pbrMetallicRoughness": surface,
+            "alphaMode": mode,
+            "doubleSided": true,
+            "extras": extras,
+        })));
     }
     looks
 }
@@ -80,16 +89,46 @@ fn fast64(material: &Material, coverage: Coverage, texture: Option<(String, Text
     } else {
         (primitive, [7, 7, 7, primitive])
     };
-    let combiner = json!({ "A": colour, "B": 8, "C": shade, "D": 7, "A_alpha": alpha[0], "B_alpha": alpha[1], "C_alpha": alpha[2], "D_alpha": alpha[3] });
-    let axis = |side: u32| json!({ "clamp": 0, "mirror": 0, "low": 0.0, "high": f64::from(side - 1), "mask": side.ilog2(), "shift": 0 });
+    let combiner = json!({
+        "A": colour,
+        "B": 8,
+        "C": shade,
+        "D": 7,
+        "A_alpha": alpha[0],
+        "B_alpha": alpha[1],
+        "C_alpha": alpha[2],
+        "D_alpha": alpha[3],
+    });
+    let axis = |side: u32| {
+        json!({
+            "clamp": 0,
+            "mirror": 0,
+            "low": 0.0,
+            "high": f64::from(side - 1),
+            "mask": side.ilog2(),
+            "shift": 0,
+        })
+    };
     let (oot, sm64) = [(0, 1), (0, 4), (1, 5)][coverage as usize];
     without_empty(json!({
         "combiner1": combiner,
         "combiner2": combiner,
         "set_prim": 1,
         "prim_color": linear(material),
-        "rdp_settings": { "g_mdsft_cycletype": 0, "g_cull_back": 1, "g_cull_front": 0, "g_fog": 0, "g_mdsft_text_filt": 2, "g_tex_gen": 0, "set_rendermode": 0 },
+        "rdp_settings": {
+            "g_mdsft_cycletype": 0,
+            "g_cull_back": 1,
+            "g_cull_front": 0,
+            "g_fog": 0,
+            "g_mdsft_text_filt": 2,
+            "g_tex_gen": 0,
+            "set_rendermode": 0,
+        },
         "draw_layer": { "oot": oot, "sm64": sm64 },
-        "tex0": texture.map(|(name, texture)| json!({ "tex": { "name": name }, "S": axis(texture.width), "T": axis(texture.height) })),
+        "tex0": texture.map(|(name, texture)| json!({
+            "tex": { "name": name },
+            "S": axis(texture.width),
+            "T": axis(texture.height),
+        })),
     }))
 }

@@ -71,15 +71,23 @@ pub(super) fn build(
             buffer,
         );
         let indices = buffer.shorts("SCALAR", &indices, INDICES);
-        primitives.push(without_empty(json!({ "attributes": attributes, "indices": indices, "material": triangles[0].material, "targets": targets })));
+        primitives.push(without_empty(json!({
+            "attributes": attributes,
+            "indices": indices,
+            "material": triangles[0].material,
+            "targets": targets,
+        })));
         all_vertices.extend(vertices.iter().map(|&vertex| vertex as u32));
     }
     let names: Vec<_> = skin.targets.iter().map(|target| &target.name).collect();
     let extras = (!names.is_empty()).then(|| json!({ "targetNames": names }));
     (
-        without_empty(
-            json!({ "name": options.name, "primitives": primitives, "weights": vec![0; names.len()], "extras": extras }),
-        ),
+        without_empty(json!({
+            "name": options.name,
+            "primitives": primitives,
+            "weights": vec![0; names.len()],
+            "extras": extras,
+        })),
         all_vertices,
     )
 }

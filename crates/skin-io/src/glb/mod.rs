@@ -69,9 +69,13 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
         let Transform { translation, rotation, scale: size } = node.rest;
         let (translation, rotation) =
             ((translation * scale).to_array(), rotation.normalize().to_array());
-        without_empty(
-            json!({ "name": node.name, "translation": translation, "rotation": rotation, "scale": size.to_array(), "children": children }),
-        )
+        without_empty(json!({
+            "name": node.name,
+            "translation": translation,
+            "rotation": rotation,
+            "scale": size.to_array(),
+            "children": children,
+        }))
     };
     let mut nodes: Vec<_> = skin.nodes.iter().zip(&children).map(node).collect();
     let (skeleton, surface) = (nodes.len(), nodes.len() + 1);
@@ -111,7 +115,9 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
         "skins": [{ "joints": joints, "inverseBindMatrices": inverse_binds }],
         "meshes": [mesh],
         "materials": looks.materials,
-        "textures": (0..looks.images.len()).map(|source| json!({ "source": source })).collect::<Vec<_>>(),
+        "textures": (0..looks.images.len()).map(|source| json!({
+            "source": source,
+        })).collect::<Vec<_>>(),
         "images": looks.images,
         "animations": animations,
     });

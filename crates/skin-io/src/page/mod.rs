@@ -84,7 +84,12 @@ impl<'a> Page<'a> {
             15 - (low.distance(high) * skin.metres_per_unit).max(1e-6).log2().ceil() as i32,
         );
         let mut part = |part: &Part| {
-            let shape = |shape: &&Shape| json!({ "positions": numbers.vectors(fine, &shape.positions, scale), "normals": numbers.vectors(7, &shape.normals, 1.0) });
+            let shape = |shape: &&Shape| {
+                json!({
+                    "positions": numbers.vectors(fine, &shape.positions, scale),
+                    "normals": numbers.vectors(7, &shape.normals, 1.0),
+                })
+            };
             let shapes: Vec<_> = part.shapes().iter().map(shape).collect();
             let (kind, weights) = match part {
                 Part::Weighted(influences) => (
@@ -96,7 +101,13 @@ impl<'a> Page<'a> {
                 ),
                 _ => (2 * usize::from(matches!(part, Part::Morph(..))), Vec::new()),
             };
-            json!({ "kind": kind, "count": part.vertex_count(), "nodes": part.nodes(), "shapes": shapes, "weights": weights })
+            json!({
+                "kind": kind,
+                "count": part.vertex_count(),
+                "nodes": part.nodes(),
+                "shapes": shapes,
+                "weights": weights,
+            })
         };
         let parts: Vec<_> = skin.parts.iter().map(&mut part).collect();
         let mut frames = |frames: &[Keyframe]| {
@@ -113,7 +124,18 @@ impl<'a> Page<'a> {
                 }),
             )
         };
-        let mut clips: Vec<_> = skin.clips.iter().map(|clip| json!({ "name": clip.name, "rate": clip.rate, "count": clip.frames.len(), "frames": frames(&clip.frames) })).collect();
+        let mut clips: Vec<_> = skin
+            .clips
+            .iter()
+            .map(|clip| {
+                json!({
+                    "name": clip.name,
+                    "rate": clip.rate,
+                    "count": clip.frames.len(),
+                    "frames": frames(&clip.frames),
+                })
+            })
+            .collect();
         clips.push(
             json!({ "name": "Rest shape", "rate": 30, "count": 1, "frames": frames(&[rest]) }),
         );
@@ -134,24 +156,31 @@ impl<'a> Page<'a> {
             corners[triangle.material as usize]
                 .extend(triangle.vertices.into_iter().zip(triangle.uvs))
         });
-        let material = |((material, texture), index): (
-            (&skinning::Material, Option<usize>),
-            usize,
-        )| {
-            let uvs = corners[index]
-                .iter()
-                .filter(|_| texture.is_some())
-                .flat_map(|&(_, uv)| skin.mesh.uvs[uv as usize].to_array());
-            let (uvs, vertices) = (
-                numbers.add(12, uvs),
-                numbers.add(0, corners[index].iter().map(|&(vertex, _)| vertex as f32)),
-            );
-            json!({ "color": material.color, "opacity": material.opacity, "texture": texture, "vertices": vertices, "uvs": uvs })
-        };
+        let material =
+            |((material, texture), index): ((&skinning::Material, Option<usize>), usize)| {
+                let uvs = corners[index]
+                    .iter()
+                    .filter(|_| texture.is_some())
+                    .flat_map(|&(_, uv)| skin.mesh.uvs[uv as usize].to_array());
+                let (uvs, vertices) = (
+                    numbers.add(12, uvs),
+                    numbers.add(0, corners[index].iter().map(|&(vertex, _)| vertex as f32)),
+                );
+                json!({
+                    "color": material.color,
+                    "opacity": material.opacity,
+                    "texture": texture,
+                    "vertices": vertices,
+                    "uvs": uvs,
+                })
+            };
         json!({
             "title": self.title,
             "facts": self.facts,
-            "nodes": skin.nodes.iter().map(|node| json!({ "name": node.name, "parent": node.parent })).collect::<Vec<_>>(),
+            "nodes": skin.nodes.iter().map(|node| json!({
+                "name": node.name,
+                "parent": node.parent,
+            })).collect::<Vec<_>>(),
             "parts": parts,
             "clips": clips,
             "materials": materials.into_iter().map(material).collect::<Vec<_>>(),
@@ -175,7 +204,10 @@ impl<'a> Page<'a> {
                     .zip(player.play(&clip.frames[frame]).positions)
                     .map(|(wanted, found)| wanted - found)
                     .collect();
-                json!({ "frame": frame, "offsets": numbers.vectors(bits, &offsets, skin.metres_per_unit) })
+                json!({
+                    "frame": frame,
+                    "offsets": numbers.vectors(bits, &offsets, skin.metres_per_unit),
+                })
             };
             described["originals"] = (0..clip.frames.len())
                 .filter(|frame| frame % stride == 0 || frame + 1 == clip.frames.len())
