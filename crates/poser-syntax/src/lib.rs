@@ -8,6 +8,7 @@ pub mod obj;
 mod parse;
 pub mod pmd;
 mod problem;
+mod scan;
 mod tree;
 mod words;
 

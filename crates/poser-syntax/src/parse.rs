@@ -1,6 +1,6 @@
 //! Builds the flat tree from tokens. Nesting is kept on a list, never on the call stack.
 
-use winnow::combinator::{dispatch, empty};
+use winnow::combinator::{dispatch, empty, opt};
 use winnow::error::EmptyError;
 use winnow::prelude::*;
 use winnow::token::{any, take_while};
@@ -34,10 +34,18 @@ enum Item {
     Blank,
 }
 
+/// Where the words that go on with a statement end, if there are any.
+fn rest_of_line(input: &mut &[Token]) -> Result<Option<u32>, EmptyError> {
+    let more = take_while(0.., |token: Token| token.kind == Kind::Text);
+    let last = opt(any.verify(|token: &Token| token.kind == Kind::LastText));
+    (more, last).take().map(|tokens: &[Token]| tokens.last().map(|last| last.end)).parse_next(input)
+}
+
+#[inline(always)]
 fn item(input: &mut &[Token]) -> Result<Item, EmptyError> {
     dispatch! {any;
-        Token { kind: Kind::Text, start, end } => take_while(0.., |token: Token| token.kind == Kind::Text)
-            .map(|more: &[Token]| Item::Statement { start, end: more.last().map_or(end, |last| last.end) }),
+        Token { kind: Kind::LastText, start, end } => empty.value(Item::Statement { start, end }),
+        Token { kind: Kind::Text, start, end } => rest_of_line.map(|last| Item::Statement { start, end: last.unwrap_or(end) }),
         Token { kind: Kind::Open, start, .. } => empty.value(Item::Open(start)),
         Token { kind: Kind::Close, start, .. } => empty.value(Item::Close(start)),
         Token { kind: Kind::LineEnd, .. } => empty.value(Item::Blank),

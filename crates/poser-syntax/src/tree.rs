@@ -214,7 +214,7 @@ impl<'t> Statement<'t> {
     /// Every word, the keyword first. A quoted name is one word, without its quotes.
     #[inline]
     pub fn words(&self) -> Words<'t> {
-        Words::new(self.text())
+        Words::new(&self.tree.text[self.span().start..], self.span().len())
     }
 
     /// All that follows the keyword, as one name without quotes.

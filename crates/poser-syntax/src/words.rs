@@ -1,57 +1,104 @@
 //! Words and numbers within one line.
 
+use crate::scan::find;
+
 /// The words of a line. A quoted name is one word, without its quotes.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Words<'t> {
-    rest: &'t [u8],
+    /// From the next word to the end of the file, so that searches can read past a short line.
+    text: &'t [u8],
+    /// How much of that belongs to the line.
+    length: usize,
 }
 
 impl<'t> Words<'t> {
+    /// The line is the first `length` bytes of `text`.
     #[inline]
-    pub(crate) fn new(line: &'t [u8]) -> Self {
-        Self { rest: line }
+    pub(crate) fn new(text: &'t [u8], length: usize) -> Self {
+        let mut words = Self { text, length };
+        words.advance(0);
+        words
+    }
+
+    /// Passes `count` bytes and the blanks after them.
+    #[inline(always)]
+    fn advance(&mut self, mut count: usize) {
+        while count < self.length && is_blank(self.text[count]) {
+            count += 1;
+        }
+        (self.text, self.length) = (&self.text[count..], self.length - count);
     }
 
     /// What has not been read yet, from its first word on.
     #[inline]
     pub fn remainder(&self) -> &'t [u8] {
-        let mut rest = self.rest;
-        while let [b' ' | b'\t', more @ ..] = rest {
-            rest = more;
-        }
-        rest
+        &self.text[..self.length]
     }
 
     /// Reads the next word if it is a finite number. Faster than [`number`] on each word, since
     /// the digits are passed over only once.
-    #[inline]
+    #[inline(always)]
     pub fn next_number(&mut self) -> Option<f32> {
         let rest = self.remainder();
-        let (value, length) = fast_float2::parse_partial::<f32, _>(rest).ok()?;
-        let whole_word = rest.get(length).is_none_or(|&byte| is_blank(byte));
-        (whole_word && value.is_finite()).then(|| {
-            self.rest = &rest[length..];
+        if !matches!(rest.first()?, b'+'..=b'9') {
+            return None;
+        }
+        let (value, length) = short_decimal(rest).or_else(|| any_decimal(rest))?;
+        rest.get(length).is_none_or(|&byte| is_blank(byte)).then(|| {
+            self.advance(length);
             value
         })
     }
 }
 
+/// A number of at most seven digits with no exponent, and its length. Both it without its point and
+/// the power of ten are exact floats, so one division rounds it correctly.
+#[inline(always)]
+fn short_decimal(text: &[u8]) -> Option<(f32, usize)> {
+    const POWERS: [f32; 11] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10];
+    let negative = text[0] == b'-';
+    let (mut at, mut digits) = (usize::from(negative), 0u64);
+    let mut read = |at: &mut usize| {
+        let start = *at;
+        while let Some(digit @ b'0'..=b'9') = text.get(*at) {
+            digits = digits.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            *at += 1;
+        }
+        *at - start
+    };
+    let whole = read(&mut at);
+    let mut decimals = 0;
+    if text.get(at) == Some(&b'.') {
+        at += 1;
+        decimals = read(&mut at);
+    }
+    let exact =
+        (1..=8).contains(&whole) && digits < 1 << 24 && !matches!(text.get(at), Some(b'e' | b'E'));
+    let value = digits as u32 as f32 / POWERS.get(decimals).filter(|_| exact)?;
+    Some((if negative { -value } else { value }, at))
+}
+
+#[inline(never)]
+fn any_decimal(text: &[u8]) -> Option<(f32, usize)> {
+    fast_float2::parse_partial(text).ok().filter(|(value, _): &(f32, _)| value.is_finite())
+}
+
 impl<'t> Iterator for Words<'t> {
     type Item = &'t [u8];
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<&'t [u8]> {
         let rest = self.remainder();
         if *rest.first()? == b'"'
             && let Some(length) = memchr::memchr(b'"', &rest[1..])
         {
-            self.rest = &rest[length + 2..];
+            self.advance(length + 2);
             return Some(&rest[1..=length]);
         }
-        let word;
-        (word, self.rest) =
-            rest.split_at(rest.iter().position(|&byte| is_blank(byte)).unwrap_or(rest.len()));
-        Some(word)
+        let length =
+            find(&self.text[..self.text.len().min(self.length + 16)], b" \t").min(self.length);
+        self.advance(length);
+        Some(&rest[..length])
     }
 }
 

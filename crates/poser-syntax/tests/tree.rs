@@ -75,6 +75,16 @@ proptest! {
     }
 
     #[test]
+    fn numbers_read_as_the_standard_library_reads_them(word in "[-+]?[0-9]{0,9}[.]?[0-9]{0,12}(e-?[0-9]{1,3})?x?") {
+        let text = format!("k {word} 1");
+        let wanted = word.parse().ok().filter(|number: &f32| number.is_finite());
+        let tree = Tree::parse(text.as_bytes());
+        let mut words = tree.top().next().unwrap().words();
+        words.next();
+        prop_assert!(word.is_empty() || words.next_number().map(f32::to_bits) == wanted.map(f32::to_bits));
+    }
+
+    #[test]
     fn statements_hold_every_word_but_braces_and_comments(text in "[{}/a \t\r\n]{0,80}") {
         let tree = Tree::parse(text.as_bytes());
         let found: Vec<_> = tree.all().flat_map(|statement| statement.words()).collect();

@@ -87,7 +87,7 @@ impl Reader {
         line: &[u8],
         span: Span,
     ) -> Result<(), (ProblemKind, &'static str, &'static str)> {
-        let mut words = Words::new(line);
+        let mut words = Words::new(line, line.len());
         match words.next().unwrap_or_default() {
             b"v" | b"V" => {
                 let mut next = || words.next_number().ok_or(BAD_NUMBER);
@@ -134,7 +134,7 @@ impl Reader {
                 rest = more;
             }
             rest.first().is_none_or(|&byte| is_blank(byte)).then_some(())?;
-            rest = Words::new(rest).remainder();
+            rest = rest.trim_ascii_start();
             for (highest, index) in self.highest.iter_mut().zip([Some(vertex), uv]) {
                 if let Some(index) = index.filter(|&index| index as usize >= highest.0) {
                     *highest = (index as usize + 1, span.clone());

@@ -1,5 +1,6 @@
 //! A baked skin: flat arrays that a game can play, with no dials or zones left.
 
+mod blend;
 mod drive;
 mod flatten;
 mod play;

@@ -2,8 +2,9 @@
 
 use glam::{Affine3A, Mat3A, Vec3};
 
+use super::blend::{Block, blend};
 use super::{Influence, Keyframe, Part, Shape, Skin};
-use crate::lanes::{Affines, Floats, LANES, Vec3s, gather};
+use crate::lanes::LANES;
 
 /// A position and a unit normal for each vertex of a skin.
 pub type Posed = Shape;
@@ -15,23 +16,6 @@ pub struct Player<'s> {
     blocks: Vec<Vec<Block>>,
     /// Takes a target's offsets from the rest shape into each node's space.
     unbind: Vec<Affine3A>,
-}
-
-/// Positions and normals are already multiplied by the weight.
-struct Block {
-    weight: Floats,
-    position: Vec3s,
-    normal: Vec3s,
-}
-
-impl Block {
-    fn new(shape: &Shape, weights: Option<&[f32]>, first: usize) -> Self {
-        let count = shape.positions.len() - first;
-        let weight = gather(count, |lane| weights.map_or(1.0, |weights| weights[first + lane]));
-        let weighted =
-            |vectors: &[Vec3]| Vec3s::gather(count, |lane| vectors[first + lane]) * weight;
-        Self { weight, position: weighted(&shape.positions), normal: weighted(&shape.normals) }
-    }
 }
 
 impl<'s> Player<'s> {
@@ -88,15 +72,12 @@ impl<'s> Player<'s> {
             matrices.clear();
             first += match part {
                 Part::Full(node, shape) => {
-                    matrices.push(Affines::splat(world[*node as usize]));
+                    matrices.push(world[*node as usize]);
                     shape.positions.len()
                 }
                 Part::Weighted(influences) => {
-                    matrices.extend(
-                        influences
-                            .iter()
-                            .map(|influence| Affines::splat(world[influence.node as usize])),
-                    );
+                    matrices
+                        .extend(influences.iter().map(|influence| world[influence.node as usize]));
                     influences.first().map_or(0, |influence| influence.weights.len())
                 }
                 Part::Morph(nodes, tables) => {
@@ -132,22 +113,6 @@ impl<'s> Player<'s> {
                 .map(|&(node, weight)| moving[node as usize] * offset * weight)
                 .sum::<Vec3>();
         }
-    }
-}
-
-fn blend(matrices: &[Affines], blocks: &[Block], positions: &mut [Vec3], normals: &mut [Vec3]) {
-    let outputs =
-        positions.as_chunks_mut::<LANES>().0.iter_mut().zip(normals.as_chunks_mut::<LANES>().0);
-    for (blocks, (positions, normals)) in blocks.chunks_exact(matrices.len().max(1)).zip(outputs) {
-        let copies = || matrices.iter().zip(blocks);
-        let position = copies().fold(Vec3s::ZERO, |sum, (matrix, block)| {
-            sum + matrix.vector(block.position) + matrix.0[3] * block.weight
-        });
-        *positions = std::array::from_fn(|lane| position.lane(lane));
-        let normal = copies()
-            .fold(Vec3s::ZERO, |sum, (matrix, block)| sum + matrix.vector(block.normal))
-            .normalize();
-        *normals = std::array::from_fn(|lane| normal.lane(lane));
     }
 }
 
