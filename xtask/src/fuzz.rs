@@ -11,7 +11,8 @@ pub fn run(targets: &[String], seconds: u32) -> Result {
     if shell::output(cargo().args(["fuzz", "--version"])).is_err() {
         shell::run(cargo().args(["install", "cargo-fuzz"]))?;
     }
-    let (folder, figures) = (tempfile::tempdir()?, root().join("testdata/figure"));
+    let folder = tempfile::tempdir()?;
+    let figures = root().join("testdata/figure");
     copy(&figures.join("parts"), &folder.path().join("parts"), "")?;
     for target in TARGETS
         .into_iter()

@@ -164,15 +164,18 @@ impl Format {
 impl Shared {
     pub fn library(&self) -> Library {
         let mut library = Library::default();
-        (library.runtimes, library.encoding) = (self.runtime.clone(), self.encoding);
+        library.runtimes = self.runtime.clone();
+        library.encoding = self.encoding;
         library
     }
 
     pub fn load_options(&self, dressing: &Dressing) -> LoadOptions {
         let mut options = LoadOptions::default();
-        (options.library, options.figure, options.set) =
-            (self.library(), self.figure.clone(), self.set.clone());
-        (options.apply, options.wear) = (dressing.apply.clone(), dressing.wear.clone());
+        options.library = self.library();
+        options.figure = self.figure.clone();
+        options.set = self.set.clone();
+        options.apply = dressing.apply.clone();
+        options.wear = dressing.wear.clone();
         options
     }
 }

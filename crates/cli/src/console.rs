@@ -94,10 +94,8 @@ impl Finding {
 
     fn render(&self) -> String {
         let level = if self.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-        let (title, path) = (
-            level.primary_title(plain(&self.message)).id(self.code),
-            plain(&self.path.to_string_lossy()),
-        );
+        let title = level.primary_title(plain(&self.message)).id(self.code);
+        let path = plain(&self.path.to_string_lossy());
         let group = match &self.excerpt {
             Some(excerpt) => title.element(
                 Snippet::source(&excerpt.text)
@@ -231,9 +229,9 @@ impl Console {
             .extend(findings.iter().map(Finding::json));
         // With stderr closed there is nobody to tell.
         self.progress.suspend(|| {
-            findings
-                .iter()
-                .for_each(|finding| drop(writeln!(anstream::stderr(), "{}\n", finding.render())))
+            for finding in findings.iter() {
+                drop(writeln!(anstream::stderr(), "{}\n", finding.render()));
+            }
         });
     }
 

@@ -95,21 +95,23 @@ impl<'a> Job<'a> {
         console.step("reading");
         let [animate, fit, shown] =
             [&fitting.animate[..], &fitting.fit, shown].map(files::expand_poses);
-        let (animate, fit, shown) = (animate?, fit?, shown?);
+        let animate = animate?;
+        let fit = fit?;
+        let shown = shown?;
         let mut load = shared.load_options(dressing);
         let targets = format == Format::Glb && fitting.preset != Some(Preset::Tiny3d);
-        (load.motions, load.user_dials) = ([&animate[..], &fit, &shown].concat(), targets);
+        load.motions = [&animate[..], &fit, &shown].concat();
+        load.user_dials = targets;
         let mut figure = Figure::load(path, &load)?;
         console.warn(std::mem::take(&mut figure.warnings))?;
         console.warn(add_textures(&mut figure))?;
 
         let mut options = FitOptions::default();
         options.examples = std::mem::take(&mut figure.motions);
-        let (shown, animation) = (
-            options.examples.split_off(animate.len() + fit.len()),
-            options.examples[..animate.len()].to_vec(),
-        );
-        (options.influences, options.targets) = (fitting.influences(), targets);
+        let shown = options.examples.split_off(animate.len() + fit.len());
+        let animation = options.examples[..animate.len()].to_vec();
+        options.influences = fitting.influences();
+        options.targets = targets;
         options.tolerance_percent = fitting.tolerance.unwrap_or(options.tolerance_percent);
         options.helpers = fitting.helpers.map_or(options.helpers, usize::from);
         options.tables = fitting.tables.unwrap_or(if options.influences == 1 {
@@ -314,12 +316,13 @@ pub fn encode(
     Encoding { path, name, fitting, format, skeleton }: Encoding,
     console: &Console,
 ) -> Result<Encoded, Failure> {
-    let (units_per_metre, fail) =
-        (fitting.units_per_metre(format), |error| Failure::of_skin_io(path, error));
+    let units_per_metre = fitting.units_per_metre(format);
+    let fail = |error| Failure::of_skin_io(path, error);
     if format == Format::Glb {
         let mut options = glb::Options::default();
-        (options.name, options.units_per_metre, options.tiny3d) =
-            (name, units_per_metre, fitting.preset == Some(Preset::Tiny3d));
+        options.name = name;
+        options.units_per_metre = units_per_metre;
+        options.tiny3d = fitting.preset == Some(Preset::Tiny3d);
         let written = glb::write(skin, &options).map_err(fail)?;
         return Ok(Encoded {
             bytes: written.bytes,
@@ -330,7 +333,8 @@ pub fn encode(
         });
     }
     let mut options = niff::Options::default();
-    (options.name, options.skeleton) = (name, skeleton);
+    options.name = name;
+    options.skeleton = skeleton;
     options.units_per_metre =
         skeleton.map_or(units_per_metre, |(_, skin)| 1.0 / skin.metres_per_unit);
     let written = niff::write(skin, &options).map_err(fail)?;
@@ -359,7 +363,9 @@ pub fn encode(
 
 /// Decodes the materials' images. One that cannot be read is a warning, and is left out.
 fn add_textures(figure: &mut Figure) -> Vec<Finding> {
-    let (mut warnings, mut images, mut masked) = (Vec::new(), HashMap::new(), HashMap::new());
+    let mut warnings = Vec::new();
+    let mut images = HashMap::new();
+    let mut masked = HashMap::new();
     let mut image = |path: &PathBuf| {
         let decode = || {
             let bytes =

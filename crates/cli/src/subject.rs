@@ -114,10 +114,8 @@ impl Converted {
 
     /// Where the deformer puts each of the skin's vertices, in the skin's units.
     pub fn original(&self, deformer: &Deformer, frame: usize) -> Vec<Vec3> {
-        let (posed, scale) = (
-            deformer.pose(&self.poses[frame]),
-            deformer.rig().metres_per_unit / self.skin.metres_per_unit,
-        );
+        let posed = deformer.pose(&self.poses[frame]);
+        let scale = deformer.rig().metres_per_unit / self.skin.metres_per_unit;
         self.sources.iter().map(|&source| posed[source as usize] * scale).collect()
     }
 }

@@ -58,16 +58,12 @@ impl Summary {
     /// `shape_nodes` counts the nodes that a file has besides the skin's.
     pub fn of_skin(skin: &Skin, shape_nodes: usize, bytes: usize) -> Self {
         let count = |is: fn(&Part) -> bool| skin.parts.iter().filter(|part| is(part)).count();
-        let (full, weighted, morph) = (
-            count(|part| matches!(part, Part::Full(..))),
-            count(|part| matches!(part, Part::Weighted(_))),
-            count(|part| matches!(part, Part::Morph(..))),
-        );
+        let full = count(|part| matches!(part, Part::Full(..)));
+        let weighted = count(|part| matches!(part, Part::Weighted(_)));
+        let morph = count(|part| matches!(part, Part::Morph(..)));
         let roles = || skin.nodes.iter().map(|node| Role::parse(&node.name).1);
-        let (nodes, helpers) = (
-            skin.nodes.len() + shape_nodes,
-            roles().filter(|role| matches!(role, Role::Helper { .. })).count(),
-        );
+        let nodes = skin.nodes.len() + shape_nodes;
+        let helpers = roles().filter(|role| matches!(role, Role::Helper { .. })).count();
         let hinges = roles().filter(|role| matches!(role, Role::HingeTip { .. })).count();
         let copies =
             |part: &Part| if let Part::Weighted(influences) = part { influences.len() } else { 1 };
@@ -89,7 +85,8 @@ impl Summary {
             format!("{full} full weighted, {weighted} weighted, {morph} morph"),
         );
         summary.add("nodes", nodes, format!("{nodes} (helpers: {helpers}, hinge pairs: {hinges})"));
-        (summary.json["helpers"], summary.json["hinges"]) = (helpers.into(), hinges.into());
+        summary.json["helpers"] = helpers.into();
+        summary.json["hinges"] = hinges.into();
         summary.add(
             "cost",
             json!({ "vertex_transforms": transforms, "matrices": matrices }),
@@ -176,8 +173,9 @@ fn node(node: &Node) -> Value {
         }
         _ => json!({ "role": "joint" }),
     };
-    (value["name"], value["parent"], value["joint"]) =
-        (node.name.as_str().into(), node.parent.into(), joint.into());
+    value["name"] = node.name.as_str().into();
+    value["parent"] = node.parent.into();
+    value["joint"] = joint.into();
     if let Some(drive) = &node.drive {
         value["order"] = String::from_iter(drive.order.map(skinning::Axis::letter)).into();
         value["orientation"] = drive.orientation.to_array().map(rounded).into();

@@ -14,6 +14,8 @@ fn main() -> std::io::Result<()> {
         file.envelopes.len(),
         faults.len()
     );
-    faults.iter().for_each(|fault| println!("{fault}"));
+    for fault in faults.iter() {
+        println!("{fault}");
+    }
     Ok(())
 }

@@ -136,7 +136,9 @@ impl<'a, R: Record<'a>> Sequence<'a> for Vec<R> {
     }
 
     fn write(&self, out: &mut Vec<u8>) {
-        self.iter().zip(0..).for_each(|(record, index)| record.write(index, out));
+        for (record, index) in self.iter().zip(0..) {
+            record.write(index, out);
+        }
     }
 
     fn describe(&self) -> Value {

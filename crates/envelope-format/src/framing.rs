@@ -124,7 +124,8 @@ impl<'a> Cursor<'a> {
                 format!("{what} needs {needed} bytes, but {} are left", self.bytes.len()),
             )
         })?;
-        (self.bytes, self.offset) = (rest, self.offset + size_of_val(items));
+        self.bytes = rest;
+        self.offset = self.offset + size_of_val(items);
         Ok(items)
     }
 
@@ -137,7 +138,8 @@ impl<'a> Cursor<'a> {
     pub fn split(&mut self, size: u32) -> Self {
         let (bytes, rest) = self.bytes.split_at(self.bytes.len().min(size as usize));
         let part = Self { bytes, offset: self.offset };
-        (self.bytes, self.offset) = (rest, self.offset + bytes.len());
+        self.bytes = rest;
+        self.offset = self.offset + bytes.len();
         part
     }
 
@@ -154,7 +156,8 @@ impl<'a> Cursor<'a> {
         let blocks;
         (self.bytes, blocks) = self.bytes.split_at(start as usize);
         let (nintendo, user) = blocks.split_at(nintendo as usize);
-        (framing.nintendo, framing.user) = (nintendo.into(), user.into());
+        framing.nintendo = nintendo.into();
+        framing.user = user.into();
         Ok(())
     }
 
@@ -190,7 +193,9 @@ pub fn expect(
 }
 
 pub fn put(out: &mut Vec<u8>, words: impl IntoIterator<Item = u32>) {
-    words.into_iter().for_each(|word| out.extend_from_slice(&word.to_be_bytes()));
+    for word in words {
+        out.extend_from_slice(&word.to_be_bytes());
+    }
 }
 
 pub fn patch(out: &mut [u8], at: usize, word: usize) {
@@ -256,8 +261,8 @@ impl Frame {
             body.extensions(sizes, &mut framing)?;
         }
         if self.header_size {
-            let (found, usual) =
-                (words[words.len() - 2].get(), self.header_bytes(size_of::<H>(), &framing, false));
+            let found = words[words.len() - 2].get();
+            let usual = self.header_bytes(size_of::<H>(), &framing, false);
             framing.other_header_size = found != usual;
             if found != self.header_bytes(size_of::<H>(), &framing, true) {
                 expect(at, format_args!("{name}_header_size"), found, usual)?;

@@ -102,18 +102,21 @@ struct Header<'a, const N: usize> {
 
 impl<'a, const N: usize> Header<'a, N> {
     fn read(mut cursor: Cursor<'a>, tag: u32, name: &str, faults: &mut Vec<Fault>) -> Self {
-        let (at, length) = (cursor.offset, cursor.bytes.len());
+        let at = cursor.offset;
+        let length = cursor.bytes.len();
         let mut header =
             Self { sizes: [&[]; N], items: cursor.split(0), framing: Framing::default() };
         let mut wrong = Vec::new();
         let mut read = || {
             let [found_tag, header_size, list_size] = cursor.words("the header")?;
             expect(at, "the tag", found_tag, tag)?;
-            let (counts, blocks) = (cursor.words::<N>("the header")?, cursor.words("the header")?);
+            let counts = cursor.words::<N>("the header")?;
+            let blocks = cursor.words("the header")?;
             for (sizes, count) in header.sizes.iter_mut().zip(counts) {
                 *sizes = cursor.array(count as usize, "the table of sizes")?;
             }
-            (header.framing.byte_offset, header.framing.byte_size) = (at, list_size);
+            header.framing.byte_offset = at;
+            header.framing.byte_size = list_size;
             wrong.extend(
                 expect(at, "the header size", header_size, (cursor.offset - at) as u32).err(),
             );
@@ -163,7 +166,8 @@ fn write_list(
     out: &mut Vec<u8>,
     write_item: impl Fn(usize, &mut Vec<u8>),
 ) {
-    let (start, total) = (out.len(), counts.iter().sum());
+    let start = out.len();
+    let total = counts.iter().sum();
     put(
         out,
         [tag, 0, 0]

@@ -28,7 +28,9 @@ impl Niff<'_> {
         let [width, height, _, _, _, _, image, ..] = tex.tex_data_area[..] else {
             return Err("tex_data_area has fewer than seven words");
         };
-        let (width, height, image) = (width.get(), height.get(), image.get() as usize);
+        let width = width.get();
+        let height = height.get();
+        let image = image.get() as usize;
         let (format, bits) = match (tex.tex_type & 0xff, tex.tex_type >> 8) {
             (format @ (INTENSITY | INTENSITY_ALPHA | INDEXED), depth @ 0..=1) => {
                 (format, 4 << depth)

@@ -68,7 +68,8 @@ fn a_bare_list_has_the_words_of_the_specification() {
     let bytes: Vec<u8> = typed.iter().flat_map(|word| word.to_be_bytes()).collect();
 
     let list = EnvelopeList::parse(&bytes).unwrap();
-    let (full, weighted) = (&list[0].full_weighted_parts[0], &list[0].weighted_parts[0]);
+    let full = &list[0].full_weighted_parts[0];
+    let weighted = &list[0].weighted_parts[0];
     assert_eq!(full.node(), NodeRef::Local { kind: node_kind::OBJ, index: 5 });
     assert_eq!(
         (full.full_weighted_tri_nv_group_index, full.full_weighted_st_group_index),
@@ -108,7 +109,8 @@ fn every_cut_is_refused_and_no_corruption_panics() {
 fn palette_and_direct_textures_decode() {
     let mut file = Niff::default();
     let mut colours = vec![[0, 0]; 16];
-    (colours[1], colours[2]) = ([0xf8, 0x01], [0x00, 0x3e]);
+    colours[1] = [0xf8, 0x01];
+    colours[2] = [0x00, 0x3e];
     file.color_palettes.push(ColorPalette { color_array: colours.into(), ..Default::default() });
     file.ci_imgs.push(CiImg {
         ci_img_width: 2,

@@ -135,7 +135,8 @@ fn hierarchy_and_numbers() {
 #[test]
 fn all_faults_are_reported_and_other_formats_named() {
     let mut file = common::small();
-    (file.scene.scene_name_index, file.objs.items[0].obj_mat_link) = (9, 9);
+    file.scene.scene_name_index = 9;
+    file.objs.items[0].obj_mat_link = 9;
     assert_eq!(file.validate().len(), 2);
     assert!(
         Niff::parse(b"Gamebryo File Format, Version 20.2.0.7\n").unwrap_err()[0]

@@ -33,10 +33,9 @@ pub(crate) type ChannelId = (usize, usize);
 impl Cast {
     /// Moves a document's actors and figures in.
     pub fn add(&mut self, document: &mut Document) {
-        let (file, first) = (
-            self.actor_files.iter().chain(&self.figure_files).max().map_or(0, |last| last + 1),
-            self.figures.len(),
-        );
+        let file =
+            self.actor_files.iter().chain(&self.figure_files).max().map_or(0, |last| last + 1);
+        let first = self.figures.len();
         let mut figures = std::mem::take(&mut document.figures);
         if figures.is_empty()
             && document
@@ -104,10 +103,8 @@ impl Cast {
         report: &mut Report,
     ) -> Option<usize> {
         self.find(&name.text, scope).or_else(|| {
-            let (message, hint) = (
-                format!("there is no actor `{}`, so {lost}", name.text),
-                "use the internal name from an `actor` line",
-            );
+            let message = format!("there is no actor `{}`, so {lost}", name.text);
+            let hint = "use the internal name from an `actor` line";
             report.add_span(
                 crate::Severity::Warning,
                 Code::UnknownActor,
@@ -146,8 +143,9 @@ impl Cast {
         let mut parents = vec![None; self.actors.len()];
         for (index, figure) in self.figures.iter().enumerate() {
             for [child, parent] in &figure.children {
-                self.find(&child.text, self.figure_scope(index))
-                    .inspect(|&child| parents[child] = Some(parent));
+                if let Some(child) = self.find(&child.text, self.figure_scope(index)) {
+                    parents[child] = Some(parent);
+                }
             }
         }
         parents
@@ -160,7 +158,9 @@ impl Cast {
             let found = figure.chains.iter().filter_map(|chain| {
                 self.find(&chain.goal.as_ref()?.text, self.figure_scope(index))
             });
-            found.for_each(|goal| goals[goal] = true);
+            for goal in found {
+                goals[goal] = true;
+            }
         }
         let parent = |(index, (actor, listed)): (usize, (&Actor, Option<&Name>))| {
             let names = [

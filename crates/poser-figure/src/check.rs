@@ -94,7 +94,8 @@ impl Checker<'_> {
 
     fn morphs(&mut self, document: &Document, library: &Library) {
         let files = morphs::BinaryMorphs::read(&document.morph_files, self.report);
-        let (binary, mut meshes) = (files.index(self.report), Meshes::new(library));
+        let binary = files.index(self.report);
+        let mut meshes = Meshes::new(library);
         for (index, actor) in self.cast.actors.iter().enumerate() {
             let mut count_of = |geometry: &Geometry| {
                 meshes.body(geometry, self.cast, index, self.report).map(|body| body.vertices.len())
@@ -134,7 +135,8 @@ impl Checker<'_> {
             .zip(cast.listed_parents())
             .filter(|((index, _), _)| cast.figure_of[*index].is_some())
         {
-            let (scope, place) = (cast.scope(index), &actor.appearances[0].place);
+            let scope = cast.scope(index);
+            let place = &actor.appearances[0].place;
             if actor.defined.is_none() {
                 let message = format!(
                     "`{}` is declared here, but has no block with its settings",
@@ -177,7 +179,9 @@ impl Checker<'_> {
             ) {
                 self.reference(name, scope, "this line has no effect");
             }
-            actor.appearances.iter().for_each(|name| self.suffix(name, scope));
+            for name in actor.appearances.iter() {
+                self.suffix(name, scope);
+            }
         }
     }
 
@@ -268,9 +272,8 @@ impl Checker<'_> {
                 self.suffix(&link.actor, scope);
             }
         }
-        Dials::new(all)
-            .looped()
-            .iter()
-            .for_each(|dial| dials::report_link_loop(channels[dial.index()].1, self.report));
+        for dial in Dials::new(all).looped().iter() {
+            dials::report_link_loop(channels[dial.index()].1, self.report);
+        }
     }
 }

@@ -163,8 +163,8 @@ impl Excerpt {
         let (marked, after) = after[..after.len().min(CONTEXT_BYTES)]
             .split_at(span.len().min(after.len()).min(CONTEXT_BYTES));
         let decode = |bytes: &[u8]| encoding.decode(bytes).0.into_owned();
-        let (shown, marked) =
-            (decode(&before[before.len().saturating_sub(CONTEXT_BYTES)..]), decode(marked));
+        let shown = decode(&before[before.len().saturating_sub(CONTEXT_BYTES)..]);
+        let marked = decode(marked);
         let range = shown.len()..shown.len() + marked.len();
         Self {
             line: ends + 1,

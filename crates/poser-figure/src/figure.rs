@@ -86,7 +86,9 @@ impl Figure {
     pub fn to_obj(&self, positions: &[Vec3]) -> Obj {
         let mut obj = self.surface.clone();
         for (position, vertex) in obj.positions.iter_mut().zip(&self.welded) {
-            vertex.inspect(|&vertex| *position = positions[vertex as usize].into());
+            if let Some(vertex) = vertex {
+                *position = positions[vertex as usize].into();
+            }
         }
         obj
     }

@@ -180,7 +180,8 @@ impl Finder {
     /// The file, or else the places tried and whether one of them held it but may not be read.
     pub fn locate(&self, name: &Name) -> Result<Found, (Vec<PathBuf>, bool)> {
         let path = PoserPath::new(&name.text);
-        let (all, last) = (&path.parts[..], &path.parts[path.parts.len().saturating_sub(1)..]);
+        let all = &path.parts[..];
+        let last = &path.parts[path.parts.len().saturating_sub(1)..];
         let near = name
             .place
             .source

@@ -27,7 +27,8 @@ fn cases(stage: &str) -> Vec<PathBuf> {
 fn run(path: &Path, case: &str) -> Result<(), String> {
     let lines: Vec<Vec<&str>> =
         case.lines().map(|line| line.split_whitespace().skip(1).collect()).collect();
-    let (mut options, mut codes) = (LoadOptions::default(), Vec::new());
+    let mut options = LoadOptions::default();
+    let mut codes = Vec::new();
     for line in &lines {
         match line[..] {
             ["set", dial, value] => options.set.push((dial.into(), value.parse().unwrap())),
@@ -109,8 +110,8 @@ fn figures_have_their_hand_worked_shapes() {
 fn golden_check_finds_each_code_and_nothing_else() {
     let mut all = String::new();
     for path in cases("check") {
-        let (name, findings) =
-            (path.file_stem().unwrap().to_str().unwrap(), check(&path, &Library::default()));
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        let findings = check(&path, &Library::default());
         let own = |finding: &Diagnostic| finding.code.name() == name;
         assert!(
             if name == "healthy" { findings.is_empty() } else { findings.iter().any(own) },

@@ -122,7 +122,8 @@ fn includes_have_limits() {
 #[test]
 fn golden_copy_brings_masters_and_rewrites_suffixes() {
     let disk = Disk::new();
-    let (source, fat) = (disk.editor(data("edit/source.cr2")), [Pattern::new("HIP/f*")]);
+    let source = disk.editor(data("edit/source.cr2"));
+    let fat = [Pattern::new("HIP/f*")];
     let copied = text(disk.editor(data("edit/destination.cr2")).copy_from(&source, &fat, None));
     insta::assert_snapshot!(copied);
     let path = disk.put("Runtime/copied.cr2", &copied);
@@ -145,8 +146,8 @@ fn golden_copy_brings_masters_and_rewrites_suffixes() {
 #[test]
 fn copy_refuses_what_does_not_fit() {
     let disk = Disk::new();
-    let (source, destination) =
-        (disk.editor(data("edit/source.cr2")), disk.editor(data("edit/destination.cr2")));
+    let source = disk.editor(data("edit/source.cr2"));
+    let destination = disk.editor(data("edit/destination.cr2"));
     let refusal = |pattern, into| {
         destination.copy_from(&source, &[Pattern::new(pattern)], into).unwrap_err()[0].code
     };
@@ -158,8 +159,10 @@ fn copy_refuses_what_does_not_fit() {
 
 #[test]
 fn remove_leaves_no_links_and_copying_back_restores_them() {
-    let (disk, original) = (Disk::new(), data("edit/source.cr2"));
-    let (source, heavy) = (disk.editor(&original), [Pattern::new("BODY/Heavy")]);
+    let disk = Disk::new();
+    let original = data("edit/source.cr2");
+    let source = disk.editor(&original);
+    let heavy = [Pattern::new("BODY/Heavy")];
     let without = text(source.remove(&heavy, false));
     assert!(
         !without.contains("Heavy")
@@ -178,7 +181,8 @@ fn remove_leaves_no_links_and_copying_back_restores_them() {
 
 #[test]
 fn paths_and_format_change_only_what_they_must() {
-    let (disk, original) = (Disk::new(), data("edit/source.cr2"));
+    let disk = Disk::new();
+    let original = data("edit/source.cr2");
     assert_eq!(
         text(disk.editor(&original).paths()),
         original.replace(r"C:\Old\Runtime\geometries\QUAD.obj", ":Runtime:Geometries:Quad.obj")

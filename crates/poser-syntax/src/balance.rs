@@ -70,7 +70,9 @@ fn indented_lines(tree: &Tree) -> Vec<Line> {
 
 fn commonest(values: impl Iterator<Item = i64>) -> Option<i64> {
     let mut counts = BTreeMap::new();
-    values.for_each(|value| *counts.entry(value).or_insert(0usize) += 1);
+    for value in values {
+        *counts.entry(value).or_insert(0usize) += 1;
+    }
     counts.into_iter().max_by_key(|&(_, count)| count).map(|(value, _)| value)
 }
 

@@ -77,8 +77,8 @@ pub(crate) fn parse(text: &[u8]) -> Result<Parsed, Problem> {
                 }
                 Item::Close(at) => match open.pop() {
                     Some(block) => {
-                        (out.blocks[block].close, out.blocks[block].after) =
-                            (at, out.nodes.len() as u32)
+                        out.blocks[block].close = at;
+                        out.blocks[block].after = out.nodes.len() as u32;
                     }
                     None => out.strays.push(at),
                 },

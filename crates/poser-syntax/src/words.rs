@@ -26,7 +26,8 @@ impl<'t> Words<'t> {
         while count < self.length && is_blank(self.text[count]) {
             count += 1;
         }
-        (self.text, self.length) = (&self.text[count..], self.length - count);
+        self.text = &self.text[count..];
+        self.length = self.length - count;
     }
 
     /// What has not been read yet, from its first word on.
@@ -57,7 +58,8 @@ impl<'t> Words<'t> {
 fn short_decimal(text: &[u8]) -> Option<(f32, usize)> {
     const POWERS: [f32; 11] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10];
     let negative = text[0] == b'-';
-    let (mut at, mut digits) = (usize::from(negative), 0u64);
+    let mut at = usize::from(negative);
+    let mut digits = 0u64;
     let mut read = |at: &mut usize| {
         let start = *at;
         while let Some(digit @ b'0'..=b'9') = text.get(*at) {

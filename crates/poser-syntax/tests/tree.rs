@@ -118,7 +118,9 @@ fn cutting_a_statement_takes_its_lines_and_nothing_else() {
     let text = b"{\r\n\ta 1 // gone\r\n\t\t{\r\n\t\t}\r\n\tb { c 2 } // stays\r\n}".as_slice();
     let tree = Tree::parse(text);
     let mut edits = Edits::default();
-    tree.all().filter(|s| s.is("a") || s.is("c")).for_each(|s| edits.replace(s.lines(), ""));
+    for s in tree.all().filter(|s| s.is("a") || s.is("c")) {
+        edits.replace(s.lines(), "");
+    }
     assert_eq!(edits.apply(text), b"{\r\n\tb {  } // stays\r\n}");
     assert_eq!(
         indent(&Tree::parse(b"{\n  a\n{\nb\n    }\n}".as_slice())),

@@ -9,7 +9,8 @@ use skinning::Player;
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut args = std::env::args().skip(1);
     let path = PathBuf::from(args.next().ok_or("give a .nif or .glb file")?);
-    let (bytes, frame) = (std::fs::read(&path)?, args.next().map_or(Ok(0), |frame| frame.parse())?);
+    let bytes = std::fs::read(&path)?;
+    let frame = args.next().map_or(Ok(0), |frame| frame.parse())?;
     let mut beside =
         |name: &str| std::fs::read(path.with_file_name(name)).map_err(|error| error.to_string());
     let skin = if bytes.starts_with(b"glTF") {

@@ -27,8 +27,8 @@ pub fn write(skin: &Skin, posed: &Posed, scale: f32, out: &mut impl Write) -> io
                 .replace(|letter: char| letter.is_control() || letter == '\\', "_")
         )?;
         for triangle in run {
-            let ([a, b, c], [at, bt, ct]) =
-                (triangle.vertices.map(|index| index + 1), triangle.uvs.map(|index| index + 1));
+            let [a, b, c] = triangle.vertices.map(|index| index + 1);
+            let [at, bt, ct] = triangle.uvs.map(|index| index + 1);
             writeln!(out, "f {a}/{at}/{a} {b}/{bt}/{b} {c}/{ct}/{c}")?;
         }
     }

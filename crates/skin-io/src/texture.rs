@@ -23,7 +23,8 @@ pub fn decode(bytes: &[u8]) -> Result<Texture, Error> {
         .with_guessed_format()
         .map_err(|error| Error::Unreadable(error.to_string()))?;
     let mut limits = image::Limits::default();
-    (limits.max_image_width, limits.max_image_height) = (Some(MAX_SIDE), Some(MAX_SIDE));
+    limits.max_image_width = Some(MAX_SIDE);
+    limits.max_image_height = Some(MAX_SIDE);
     reader.limits(limits);
     let image = reader.decode().map_err(|error| match error {
         image::ImageError::Limits(_) => {
@@ -156,11 +157,9 @@ pub(crate) fn palette(pixels: &[[u8; 4]]) -> ([[u8; 4]; 16], Vec<u8>) {
             let sum = &mut sums[nearest(&centres, point).0];
             *sum = (sum.0 + point, sum.1 + 1.0);
         }
-        centres
-            .iter_mut()
-            .zip(sums)
-            .filter(|(_, sum)| sum.1 > 0.0)
-            .for_each(|(centre, (sum, count))| *centre = sum / count);
+        for (centre, (sum, count)) in centres.iter_mut().zip(sums).filter(|(_, sum)| sum.1 > 0.0) {
+            *centre = sum / count;
+        }
     }
     (
         std::array::from_fn(|at| centres[at].to_array().map(|part| part.round() as u8)),

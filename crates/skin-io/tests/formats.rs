@@ -67,8 +67,9 @@ fn skin(numbers: &[f32]) -> Skin {
         Part::Weighted(influences.into()),
         Part::Morph([1, 2], (0..9).map(|_| shape()).collect()),
     ];
-    (skin.mesh.vertex_count, skin.mesh.uvs, skin.mesh.materials) =
-        (9, vec![Vec2::ZERO, Vec2::X], vec![Material::new("a"), Material::new("b")]);
+    skin.mesh.vertex_count = 9;
+    skin.mesh.uvs = vec![Vec2::ZERO, Vec2::X];
+    skin.mesh.materials = vec![Material::new("a"), Material::new("b")];
     skin.mesh.materials[1].opacity = 0.5;
     skin.mesh.triangles =
         (0..3).map(|at| Triangle::new([at, at + 3, at + 6], [0, 1, 0], at % 2, at)).collect();
@@ -131,7 +132,8 @@ fn by_hand(kind: u32, index: u32, change: impl FnOnce(&mut raw::Niff)) -> Skin {
     let bytes = write(&plain);
     let mut file = raw::Niff::parse(&bytes).unwrap();
     let part = &mut file.envelopes.items[0].full_weighted_parts[0];
-    (part.kind_of_transform_node_full, part.transform_node_index_full) = (kind, index);
+    part.kind_of_transform_node_full = kind;
+    part.transform_node_index_full = index;
     file.vtx_groups.items[0].vtx.to_mut()[0][0] = 1.0.into();
     change(&mut file);
     read(&file.to_bytes().unwrap())
@@ -257,8 +259,9 @@ fn a_mask_gives_alpha_and_bad_images_are_refused() {
 #[test]
 fn a_picture_shows_the_texture_upright_with_soft_edges() {
     let mut mesh = Mesh::default();
-    (mesh.vertex_count, mesh.uvs, mesh.materials) =
-        (3, vec![Vec2::ZERO, Vec2::X, Vec2::Y], vec![Material::new("flag")]);
+    mesh.vertex_count = 3;
+    mesh.uvs = vec![Vec2::ZERO, Vec2::X, Vec2::Y];
+    mesh.materials = vec![Material::new("flag")];
     mesh.materials[0].texture = Some(flag(16, 255));
     mesh.triangles.push(Triangle::new([0, 1, 2], [0, 1, 2], 0, 0));
     let panel = Panel {
@@ -269,7 +272,8 @@ fn a_picture_shows_the_texture_upright_with_soft_edges() {
         colors: None,
     };
     let mut options = picture::Options::default();
-    (options.size, options.view_deg) = ([100; 2], [0.0; 2]);
+    options.size = [100; 2];
+    options.view_deg = [0.0; 2];
     let picture = texture::decode(&picture::render(&[panel], &options)).unwrap();
     let pixel = |x: usize, y: usize| picture.rgba.as_chunks::<4>().0[100 * y + x];
     assert!(

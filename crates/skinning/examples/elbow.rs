@@ -8,7 +8,8 @@ use skinning::{Deformer, FitOptions, Positions, fit, trial_poses};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let rig = rigs::elbow(rigs::BALL);
     let deformer = Deformer::new(&rig)?;
-    let (poses, all) = (trial_poses(&deformer, &[], 64), FitOptions::default());
+    let poses = trial_poses(&deformer, &[], 64);
+    let all = FitOptions::default();
     let mut positions = all.ordinary();
     positions.positions = Positions::PerNode;
     for (label, options) in [

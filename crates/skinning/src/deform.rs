@@ -229,7 +229,8 @@ impl<'r> Deformer<'r> {
     /// A morph, scale or taper dial that `pose` moves other than through a joint, if there is one.
     /// Nodes alone cannot follow that.
     pub fn reshaping_dial(&self, pose: &Pose) -> Option<DialId> {
-        let (rig, held) = (self.rig, self.rig.held_at_rest());
+        let rig = self.rig;
+        let held = self.rig.held_at_rest();
         let values = rig.dials.evaluate_with(pose, |dial| held[dial]);
         let scales = rig.joints.iter().flat_map(|joint| {
             joint.scale.iter().map(|&(_, dial)| dial).chain(joint.taper.map(|(_, dial)| dial))
@@ -318,8 +319,10 @@ impl<'r> Deformer<'r> {
     }
 
     fn point(&self, piece: u32, point: u32, batch: &Batch) -> Vec3s {
-        let (weighed, piece) = (&self.pieces[piece as usize], &self.rig.pieces[piece as usize]);
-        let (own, unposed) = (&batch.joints[piece.joint.index()], piece.points[point as usize]);
+        let weighed = &self.pieces[piece as usize];
+        let piece = &self.rig.pieces[piece as usize];
+        let own = &batch.joints[piece.joint.index()];
+        let unposed = piece.points[point as usize];
         let mut p = Vec3s::splat(unposed);
         for &(dial, delta) in weighed.deltas.of(point) {
             p = p + Vec3s::splat(delta) * batch.dials[dial as usize];
@@ -359,11 +362,9 @@ impl<'r> Deformer<'r> {
         let local = orientation.as_ref().map_or(offset, |[_, inverse]| inverse.vector(offset));
         let Vec3s(mut local) = scale.map_or(local, |scale| local.times(scale));
         for axis in self.rig.joints[turn.joint.index()].order {
-            let (angle, weight, [positive, negative]) = (
-                lanes.angles_rad.0[axis.index()],
-                turn.weights[axis.index()],
-                turn.bulges[axis.index()],
-            );
+            let angle = lanes.angles_rad.0[axis.index()];
+            let weight = turn.weights[axis.index()];
+            let [positive, negative] = turn.bulges[axis.index()];
             let (mut sin, mut cos) = match weight {
                 0.0 if positive == 0.0 && negative == 0.0 => continue,
                 1.0 => lanes.sines_and_cosines[axis.index()],
@@ -372,7 +373,8 @@ impl<'r> Deformer<'r> {
             if positive != 0.0 || negative != 0.0 {
                 let swell = Floats::ONE + angle.fast_max(Floats::ZERO) * Floats::splat(positive)
                     - angle.fast_min(Floats::ZERO) * Floats::splat(negative);
-                (sin, cos) = (sin * swell, cos * swell);
+                sin = sin * swell;
+                cos = cos * swell;
             }
             let [u, v] = axis.across();
             (local[u], local[v]) =

@@ -110,7 +110,9 @@ impl Mesh {
         let mut areas = vec![0.0; self.vertex_count];
         for triangle in &self.triangles {
             let third = triangle.area_vector(positions).length() / 3.0;
-            triangle.vertices.iter().for_each(|&vertex| areas[vertex as usize] += third);
+            for &vertex in triangle.vertices.iter() {
+                areas[vertex as usize] += third;
+            }
         }
         areas
     }
@@ -142,8 +144,12 @@ impl<T: Copy + Default> Grouped<T> {
     /// Items keep their order within each key.
     pub fn new(keys: usize, pairs: impl Iterator<Item = (u32, T)> + Clone) -> Self {
         let mut starts = vec![0u32; keys + 2];
-        pairs.clone().for_each(|(key, _)| starts[key as usize + 2] += 1);
-        (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
+        for (key, _) in pairs.clone() {
+            starts[key as usize + 2] += 1;
+        }
+        for key in 1..starts.len() {
+            starts[key] += starts[key - 1];
+        }
         let mut items = vec![T::default(); starts[keys + 1] as usize];
         for (key, item) in pairs {
             items[starts[key as usize + 1] as usize] = item;

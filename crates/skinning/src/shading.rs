@@ -30,7 +30,8 @@ impl Shading {
         };
         let smooth = |a: u32, b: u32| {
             let [a, b] = [a as usize / 3, b as usize / 3];
-            let (first, second) = (&mesh.triangles[a], &mesh.triangles[b]);
+            let first = &mesh.triangles[a];
+            let second = &mesh.triangles[b];
             let limit = first.crease_deg.min(second.crease_deg).to_radians().cos();
             first.polygon == second.polygon
                 || normals[a] == Vec3::ZERO
@@ -38,8 +39,10 @@ impl Shading {
                 || normals[a].dot(normals[b]) >= limit - 1e-6
         };
         let around = mesh.corners_by_vertex();
-        let (mut vertices, mut corners) = (Vec::new(), vec![u32::MAX; 3 * mesh.triangles.len()]);
-        let (mut spokes, mut pending) = (Vec::new(), Vec::new());
+        let mut vertices = Vec::new();
+        let mut corners = vec![u32::MAX; 3 * mesh.triangles.len()];
+        let mut spokes = Vec::new();
+        let mut pending = Vec::new();
         for vertex in 0..mesh.vertex_count as u32 {
             spokes.clear();
             spokes.extend(

@@ -62,10 +62,8 @@ fn a_hinge_matches_the_deformer_at_every_table_angle() {
         );
         for table in 0..shapes.len() {
             let pose = Pose(vec![low_deg + 180.0 * table as f32 / (shapes.len() - 1) as f32]);
-            let (truth, played) = (
-                deformer.pose(&pose),
-                Player::new(&fit.skin).play(&fit.keyframe(&deformer, &pose)),
-            );
+            let truth = deformer.pose(&pose);
+            let played = Player::new(&fit.skin).play(&fit.keyframe(&deformer, &pose));
             let in_tables =
                 played.positions.iter().zip(&fit.sources).rev().take(shapes[0].positions.len());
             assert!(
@@ -99,7 +97,8 @@ fn a_tighter_tolerance_never_raises_the_training_error() {
 fn each_means_lowers_the_error_on_unseen_poses() {
     let rig = elbow(BALL);
     let deformer = Deformer::new(&rig).unwrap();
-    let (poses, all) = (trial_poses(&deformer, &[], 64), FitOptions::default());
+    let poses = trial_poses(&deformer, &[], 64);
+    let all = FitOptions::default();
     let mut positions = all.ordinary();
     positions.positions = Positions::PerNode;
     let rms = [FitOptions::one_bone(), all.ordinary(), positions, all]
@@ -119,16 +118,14 @@ fn every_budget_is_kept_and_the_rest_shape_is_exact() {
         (4, 32, Some(1), Positions::Shared),
     ] {
         let fit = fitted(&deformer, |options| {
-            (
-                options.influences,
-                options.helpers,
-                options.nodes,
-                options.positions,
-                options.reach_metres,
-            ) = (influences, helpers, nodes, positions, 4.0)
+            options.influences = influences;
+            options.helpers = helpers;
+            options.nodes = nodes;
+            options.positions = positions;
+            options.reach_metres = 4.0;
         });
-        let (skin, roles) =
-            (&fit.skin, || fit.skin.nodes.iter().map(|node| node.drive.as_ref().unwrap().role));
+        let skin = &fit.skin;
+        let roles = || fit.skin.nodes.iter().map(|node| node.drive.as_ref().unwrap().role);
         assert!(
             roles().filter(|role| matches!(role, Role::Helper { .. })).count() <= helpers
                 && skin.nodes.len() <= nodes.unwrap_or(usize::MAX)
@@ -162,7 +159,9 @@ fn every_budget_is_kept_and_the_rest_shape_is_exact() {
 fn a_rig_with_no_limits_or_examples_still_fits_well() {
     let mut rig = elbow(BALL);
     let mut dials = rig.dials.to_vec();
-    dials[..3].iter_mut().for_each(|dial| dial.limits = None);
+    for dial in dials[..3].iter_mut() {
+        dial.limits = None;
+    }
     rig.dials = Dials::new(dials);
     let deformer = Deformer::new(&rig).unwrap();
     let poses = [Pose(vec![90.0, 10.0, 0.0]), Pose(vec![40.0, -30.0, 20.0])];
@@ -179,7 +178,9 @@ fn targets_and_flattening_stand_in_for_tables() {
     let motion = Motion { name: "bend".into(), rate: 30.0, poses: trial_poses(&deformer, &[], 16) };
     let shared = |targets| {
         fitted(&deformer, |options| {
-            (options.positions, options.helpers, options.targets) = (Positions::Shared, 0, targets)
+            options.positions = Positions::Shared;
+            options.helpers = 0;
+            options.targets = targets;
         })
     };
     assert!(shared(true).skin.targets.iter().any(|target| target.name == "corrective"));

@@ -17,7 +17,8 @@ fn bend(point: DVec3, delta: DVec3, [x, y, z]: [f64; 3]) -> DVec3 {
     let past_a = |theta: f64| (230.0 - theta.to_degrees()).rem_euclid(360.0);
     let sector =
         |theta: f64| smooth(past_a(theta) / 100.0) * smooth((280.0 - past_a(theta)) / 100.0);
-    let (about_x, about_z) = (local.y.atan2(-local.z), local.y.atan2(local.x));
+    let about_x = local.y.atan2(-local.z);
+    let about_z = local.y.atan2(local.x);
     let mut moved = local + delta * (x * 0.01).clamp(0.0, 1.0);
     moved = DQuat::from_rotation_y((y * smooth(point.y - 0.8)).to_radians()) * moved;
     moved = DQuat::from_rotation_z((z * sector(about_z)).to_radians()) * moved;
@@ -110,7 +111,8 @@ fn a_shifted_skin_measures_as_shifted() {
     let rig = tube(BALL);
     let deformer = Deformer::new(&rig).unwrap();
     let fit = fit(&deformer, &FitOptions::default()).unwrap();
-    let (pose, mut frame) = (rig.dials.saved(), fit.skin.rest());
+    let pose = rig.dials.saved();
+    let mut frame = fit.skin.rest();
     frame.nodes[0].translation.y += 0.5;
     let distance = measure(&deformer, &fit.skin, &fit.sources, &[(&pose, &frame)]).distance;
     assert!(
@@ -130,7 +132,9 @@ fn a_hard_edge_splits_its_vertices() {
     let mut rig = tube(BALL);
     // The tube's twelve sides meet at 30°.
     for (crease_deg, copies) in [(31.0, 1), (29.0, 2)] {
-        rig.mesh.triangles.iter_mut().for_each(|triangle| triangle.crease_deg = crease_deg);
+        for triangle in rig.mesh.triangles.iter_mut() {
+            triangle.crease_deg = crease_deg;
+        }
         assert_eq!(
             fit(&Deformer::new(&rig).unwrap(), &FitOptions::one_bone()).unwrap().sources.len(),
             copies * rig.mesh.vertex_count

@@ -34,10 +34,13 @@ fn error_percent(deformer: &Deformer, fit: &Fit, poses: &[Pose]) -> f32 {
 
 /// Both get the same frames and the figure's own bones: we add no helpers and no tables.
 pub fn dem_bones(setting: &Setting) -> Result {
-    let (figure, unseen) = (setting.load(&EXAMPLES)?, setting.load(&UNSEEN)?.motions);
-    let (deformer, mut options) = (Deformer::new(&figure.rig)?, FitOptions::default());
-    (options.training, options.helpers, options.tables) =
-        (trial_poses(&deformer, &figure.motions, FRAMES), 0, Tables::Off);
+    let figure = setting.load(&EXAMPLES)?;
+    let unseen = setting.load(&UNSEEN)?.motions;
+    let deformer = Deformer::new(&figure.rig)?;
+    let mut options = FitOptions::default();
+    options.training = trial_poses(&deformer, &figure.motions, FRAMES);
+    options.helpers = 0;
+    options.tables = Tables::Off;
     let [ours, _] = race(5, || fit(&deformer, &options), || ());
 
     let folder = tempfile::tempdir()?;
@@ -85,7 +88,8 @@ pub fn dem_bones(setting: &Setting) -> Result {
         .map(|&bytes| f32::from_le_bytes(bytes))
         .collect();
     let mut theirs = fit(&deformer, &FitOptions::one_bone())?;
-    let (world, bones) = (theirs.skin.world(&theirs.skin.rest()), theirs.skin.nodes.len());
+    let world = theirs.skin.world(&theirs.skin.rest());
+    let bones = theirs.skin.nodes.len();
     let influence = |node: usize| {
         let positions = theirs
             .sources
@@ -126,11 +130,10 @@ pub fn play(setting: &Setting) -> Result {
         .retain(|part| matches!(part, Part::Weighted(influences) if influences.len() == 4));
     let count = fit.skin.parts.iter().map(Part::vertex_count).sum();
     fit.skin.mesh.vertex_count = count;
-    let (skin, player) = (&fit.skin, Player::new(&fit.skin));
-    let (rest, world) = (
-        player.play(&skin.rest()),
-        skin.world(&fit.keyframe(&deformer, &figure.motions[0].poses[0])),
-    );
+    let skin = &fit.skin;
+    let player = Player::new(&fit.skin);
+    let rest = player.play(&skin.rest());
+    let world = skin.world(&fit.keyframe(&deformer, &figure.motions[0].poses[0]));
     let matrices: Vec<_> = world
         .iter()
         .zip(skin.world(&skin.rest()))
@@ -143,7 +146,8 @@ pub fn play(setting: &Setting) -> Result {
         .map(|(_, weight)| weight)
         .collect();
 
-    let (mut posed, mut theirs) = (Posed::default(), rest.clone());
+    let mut posed = Posed::default();
+    let mut theirs = rest.clone();
     let mut job = SkinningJobRef::default();
     job.set_vertex_count(count);
     job.set_influences_count(4);
@@ -166,9 +170,12 @@ pub fn threads(setting: &Setting) -> Result {
     options.examples = figure.motions;
     let [two, one] =
         [2, 1].map(|threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
-    let (two, one, deformer) = (two?, one?, Deformer::new(&figure.rig)?);
+    let two = two?;
+    let one = one?;
+    let deformer = Deformer::new(&figure.rig)?;
     let poses = trial_poses(&deformer, &[], FRAMES);
-    let (deform, fit) = (|| deformer.pose_many(&poses), || fit(&deformer, &options));
+    let deform = || deformer.pose_many(&poses);
+    let fit = || fit(&deformer, &options);
     row(
         &format!("Deform {FRAMES} poses on two threads"),
         "one thread",

@@ -8,7 +8,8 @@ use crate::{Result, Setting, race, row};
 
 /// Parses, and reads every word that is a number. Returns their count and sum.
 pub fn read_numbers(text: &[u8]) -> (usize, f32) {
-    let (tree, mut found) = (Tree::parse(text), (0, 0.0));
+    let tree = Tree::parse(text);
+    let mut found = (0, 0.0);
     for statement in tree.all() {
         let mut words = statement.words();
         loop {
@@ -25,8 +26,7 @@ pub fn read_numbers(text: &[u8]) -> (usize, f32) {
 pub fn parse(setting: &Setting) -> Result {
     // pypos3d takes only a path, but reading the file is under a hundredth of its time.
     let text = std::fs::read(&setting.figure)?;
-    let [ours, _] =
-        race(50, || read_numbers(&text), || ());
+    let [ours, _] = race(50, || read_numbers(&text), || ());
     row(
         "Parse the figure, every number read",
         "pypos3d",
@@ -60,7 +60,8 @@ pub fn open(setting: &Setting) -> Result {
     let vertex = || Niff::parse(&bytes).expect("valid").vtx_groups.last().map(|group| group.vtx[0]);
     row("Open her `.nif` and reach one vertex", "a copy", race(200, vertex, || bytes.clone()));
     let count = allocation_counter::measure(|| assert!(vertex().is_some())).count_total;
-    let (vertices, triangles) = (skin.mesh.vertex_count, skin.mesh.triangles.len());
+    let vertices = skin.mesh.vertex_count;
+    let triangles = skin.mesh.triangles.len();
     println!(
         "| Allocations in that, for {vertices} vertices and {triangles} triangles | {count} | | |"
     );

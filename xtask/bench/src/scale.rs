@@ -13,7 +13,8 @@ const AROUND: usize = 40;
 
 /// An upright tube of 20 joints, with `rings` rings to each, and `morphs` morphs on each.
 fn generate(folder: &Path, rings: usize, morphs: usize, value: f32) -> Result<PathBuf> {
-    let (mut obj, mut text) = (String::new(), String::from("{\nfigureResFile tube.obj\n"));
+    let mut obj = String::new();
+    let mut text = String::from("{\nfigureResFile tube.obj\n");
     for vertex in 0..(JOINTS * rings + 1) * AROUND {
         let (sin, cos) = (std::f32::consts::TAU * vertex as f32 / AROUND as f32).sin_cos();
         writeln!(

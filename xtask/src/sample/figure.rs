@@ -64,14 +64,12 @@ fn parts() -> Vec<Part> {
                         axes: [(char, f32, f32); 3],
                         blend_deg,
                         spheres: Option<[Vec3; 3]>| {
-            let (mirror, parent) = (
-                vec3(x, 1.0, 1.0),
-                if parent.starts_with(char::is_uppercase) {
-                    format!("{side}{parent}")
-                } else {
-                    parent.into()
-                },
-            );
+            let mirror = vec3(x, 1.0, 1.0);
+            let parent = if parent.starts_with(char::is_uppercase) {
+                format!("{side}{parent}")
+            } else {
+                parent.into()
+            };
             let spheres = spheres.map(|[middle, inner, outer]| [middle * mirror, inner, outer]);
             parts.push(Part {
                 spheres,
@@ -85,7 +83,8 @@ fn parts() -> Vec<Part> {
                 )
             });
         };
-        let (arm, leg) = (|x| vec3(x, 35.5, 0.0), |y| vec3(4.1, y, 0.0));
+        let arm = |x| vec3(x, 35.5, 0.0);
+        let leg = |y| vec3(4.1, y, 0.0);
         let shoulder = Some([arm(13.5), vec3(6.0, 4.2, 4.2), vec3(10.5, 5.6, 7.5)]);
         limb(
             "Shldr",
@@ -161,7 +160,8 @@ fn zones(part: &Part, prefix: &str, other: &str) -> String {
     });
     let spheres = spheres.map(|rows| format!("sphereMatsRaw\n{rows}")).unwrap_or_default();
     let zone = |(index, &(axis, ..)): (usize, &(char, f32, f32))| {
-        let (at, lower) = (axis as usize - 'X' as usize, axis.to_ascii_lowercase());
+        let at = axis as usize - 'X' as usize;
+        let lower = axis.to_ascii_lowercase();
         let (kind, shape) = if index == 0 {
             (
                 "twist",

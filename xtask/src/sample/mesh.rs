@@ -111,8 +111,9 @@ impl Mesh {
             }
             let mut corners = [[0, 0], [1, 0], [1, 1], [0, 1]].map(|[u, v]| {
                 let mut at = cell;
-                (at[axis], at[(axis + 1) % 3], at[(axis + 2) % 3]) =
-                    (cell[axis] + far, cell[(axis + 1) % 3] + u, cell[(axis + 2) % 3] + v);
+                at[axis] = cell[axis] + far;
+                at[(axis + 1) % 3] = cell[(axis + 1) % 3] + u;
+                at[(axis + 2) % 3] = cell[(axis + 2) % 3] + v;
                 vertex(at, &mut self.points)
             });
             if far == 0 {
@@ -136,7 +137,8 @@ impl Mesh {
 
     /// Moves a quad to `middle`, with those half sizes, and walls in the gap.
     fn pull(&mut self, quad: usize, middle: Vec3, half: Vec3, actor: &str, material: &'static str) {
-        let (old, from) = (self.quads[quad].corners, self.middle(&self.quads[quad]));
+        let old = self.quads[quad].corners;
+        let from = self.middle(&self.quads[quad]);
         let new = old.map(|corner| {
             self.points.push(middle + (self.points[corner] - from).signum() * half);
             self.points.len() - 1
@@ -154,13 +156,14 @@ impl Mesh {
             let [a, b] = [quad.corners[at % 4], quad.corners[(at + 1) % 4]];
             (a.min(b), a.max(b))
         };
-        let (mut edges, mut around) = (BTreeMap::new(), vec![(Vec3::ZERO, 0.0); self.points.len()]);
+        let mut edges = BTreeMap::new();
+        let mut around = vec![(Vec3::ZERO, 0.0); self.points.len()];
         for (quad, at) in self.quads.iter().flat_map(|quad| (0..4).map(move |at| (quad, at))) {
             *edges.entry(edge(quad, at)).or_insert(Vec3::ZERO) +=
                 (self.middle(quad) + self.points[quad.corners[at]]) / 4.0;
             let (sum, count) = &mut around[quad.corners[at]];
-            (*sum, *count) =
-                (*sum + self.middle(quad) + self.points[quad.corners[(at + 1) % 4]], *count + 1.0);
+            *sum = *sum + self.middle(quad) + self.points[quad.corners[(at + 1) % 4]];
+            *count = *count + 1.0;
         }
         let mut points: Vec<_> = self
             .points
@@ -215,8 +218,8 @@ impl Mesh {
         for corner in
             quads.iter().filter(|quad| material(quad) == "face").flat_map(|quad| quad.corners)
         {
-            let (count, uv) =
-                (uvs.len(), (self.points[corner].truncate() - Vec2::new(0.0, 46.5)) / 18.0 + 0.5);
+            let count = uvs.len();
+            let uv = (self.points[corner].truncate() - Vec2::new(0.0, 46.5)) / 18.0 + 0.5;
             uvs.entry(corner).or_insert_with(|| {
                 let _ = writeln!(text, "vt {:.4} {:.4}", uv.x, uv.y);
                 count + 1

@@ -94,13 +94,15 @@ impl Converter<'_> {
             files::has_extension(path, &["cr2", "crz", "pz3", "pzz", "pp2", "ppz", "hr2", "hrz"])
                 || (files::is_niff(path) && self.format != Format::Nif)
         };
-        let (mut plan, mut taken) = (Vec::new(), HashSet::new());
+        let mut plan = Vec::new();
+        let mut taken = HashSet::new();
         for given in &self.args.inputs {
             for input in files::expand(given, is_model)? {
                 let folder = self.args.output.join(
                     input.strip_prefix(given).ok().and_then(Path::parent).unwrap_or(Path::new("")),
                 );
-                let (stem, extension) = (files::stem(&input), self.format.extension());
+                let stem = files::stem(&input);
+                let extension = self.format.extension();
                 let names = std::iter::once(stem.clone())
                     .chain((2..).map(|number| format!("{stem}-{number}")));
                 let output = names
@@ -117,7 +119,9 @@ impl Converter<'_> {
         let inputs: Vec<_> = plan.iter().map(|(input, _)| input.clone()).collect();
         std::fs::create_dir_all(&self.args.output)
             .map_err(|error| Failure::io(&self.args.output, error))?;
-        let (mut converted, mut failed, mut text) = (Vec::new(), Vec::new(), String::new());
+        let mut converted = Vec::new();
+        let mut failed = Vec::new();
+        let mut text = String::new();
         for (index, (input, output)) in plan.iter().enumerate() {
             console.at_file(index, plan.len(), input);
             let folder = output
@@ -178,15 +182,15 @@ impl Converter<'_> {
             self.fit(order, &name, &mut inputs)?
         };
         self.console.step("writing");
-        (summary.json["input"], summary.json["output"]) =
-            (path.to_string_lossy().into(), output.to_string_lossy().into());
+        summary.json["input"] = path.to_string_lossy().into();
+        summary.json["output"] = output.to_string_lossy().into();
         summary.json["format"] = self.format.extension().into();
-        encoded.largest_coordinate.inspect(|&largest| {
-            summary.json["cost"]["largest_coordinate"] = rounded(largest).into()
-        });
-        encoded
-            .texture_bytes
-            .inspect(|&bytes| summary.json["cost"]["texture_bytes"] = bytes.into());
+        if let Some(largest) = encoded.largest_coordinate {
+            summary.json["cost"]["largest_coordinate"] = rounded(largest).into();
+        }
+        if let Some(bytes) = encoded.texture_bytes {
+            summary.json["cost"]["texture_bytes"] = bytes.into();
+        }
         summary.rows.extend(encoded.beside.iter().map(|(name, _)| ("image".into(), name.clone())));
         let beside =
             encoded.beside.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
@@ -215,8 +219,8 @@ impl Converter<'_> {
             },
             || skinning::trial_poses(&deformer, &job.options.examples, TRIAL_POSES),
         );
-        let (encoded, frames) =
-            (encoded?, poses.iter().map(|pose| fit.keyframe(&deformer, pose)).collect::<Vec<_>>());
+        let encoded = encoded?;
+        let frames = poses.iter().map(|pose| fit.keyframe(&deformer, pose)).collect::<Vec<_>>();
         let error = skinning::measure(
             &deformer,
             &fit.skin,
@@ -224,10 +228,8 @@ impl Converter<'_> {
             &poses.iter().zip(&frames).collect::<Vec<_>>(),
         )
         .distance;
-        let (mut summary, ruler) = (
-            Summary::of_skin(&fit.skin, job.shape_nodes(), encoded.bytes.len()),
-            Ruler::of(&deformer),
-        );
+        let mut summary = Summary::of_skin(&fit.skin, job.shape_nodes(), encoded.bytes.len());
+        let ruler = Ruler::of(&deformer);
         summary.add(
             "error",
             ruler.json(error),
@@ -281,8 +283,8 @@ impl Converter<'_> {
             .fitting
             .scale
             .or((!files::is_niff(path)).then_some(skin_io::niff::UNITS_PER_METRE));
-        let (scale, mut bytes) =
-            (units.map_or(1.0, |units| units * skin.metres_per_unit), Vec::new());
+        let scale = units.map_or(1.0, |units| units * skin.metres_per_unit);
+        let mut bytes = Vec::new();
         if !posed.positions.iter().all(|&position| (position * scale).is_finite()) {
             return Err(Failure::of_skin_io(path, skin_io::Error::NotFinite));
         }

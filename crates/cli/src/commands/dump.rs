@@ -39,7 +39,8 @@ fn list(text: &str) -> Result<&'static str, String> {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    let (path, bytes) = (&args.input, files::read(&args.input)?);
+    let path = &args.input;
+    let bytes = files::read(&args.input)?;
     let findings: Vec<_> = if files::is_niff(path) {
         let (file, faults) = Niff::check(&bytes);
         let findings: Vec<_> = faults.iter().map(|fault| Finding::of_fault(path, fault)).collect();

@@ -90,7 +90,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         | Args::Paths(target)
         | Args::Fmt(target) => target,
     };
-    let (editor, mut inputs) = (open(&target.file)?, vec![target.file.clone()]);
+    let editor = open(&target.file)?;
+    let mut inputs = vec![target.file.clone()];
     let edited = match args {
         Args::Copy { from, channel, into, .. } => {
             inputs.push(from.clone());
@@ -108,7 +109,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 
 fn list(editor: &Editor, pattern: Option<&str>, console: &Console) -> Result<(), Failure> {
     let channels = editor.list(&Pattern::new(pattern.unwrap_or("*")));
-    let (mut text, mut actors) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut actors = Vec::new();
     for actor in editor.actors() {
         let own: Vec<_> = channels.iter().filter(|channel| channel.actor == actor).collect();
         if own.is_empty() && pattern.is_some() {
@@ -152,12 +154,14 @@ fn save(
     inputs: &[PathBuf],
     console: &Console,
 ) -> Result<(), Failure> {
-    let (mut result, mut text) = (json!({ "changes": edited.changes }), edited.changes.join("\n"));
+    let mut result = json!({ "changes": edited.changes });
+    let mut text = edited.changes.join("\n");
     if target.dry_run {
         let diff = similar::TextDiff::configure()
             .timeout(std::time::Duration::from_secs(2))
             .diff_lines(old, &edited.text);
-        let (name, mut bytes) = (target.file.to_string_lossy(), Vec::new());
+        let name = target.file.to_string_lossy();
+        let mut bytes = Vec::new();
         diff.unified_diff()
             .header(&name, &name)
             .to_writer(&mut bytes)

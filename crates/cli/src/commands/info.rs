@@ -70,7 +70,8 @@ fn poser(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Fai
         loaded => loaded?,
     };
     console.warn(figure.warnings.clone())?;
-    let (rig, deformer) = (&figure.rig, job::deformer(&figure.rig, &args.input)?);
+    let rig = &figure.rig;
+    let deformer = job::deformer(&figure.rig, &args.input)?;
     summary.count("joints", rig.joints.len());
     summary.count("vertices", rig.mesh.vertex_count);
     summary.count("triangles", rig.mesh.triangles.len());

@@ -61,7 +61,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         shared,
         console,
     )?;
-    let (deformer, original) = (job.deformer()?, job.original()?);
+    let deformer = job.deformer()?;
+    let original = job.original()?;
     let random = || {
         vec![Motion {
             name: "random poses".into(),
@@ -155,13 +156,12 @@ impl Report {
                 .collect::<Vec<_>>()
         };
         for (name, _, errors) in skins {
-            let (value, normals) = (&mut self.json[name], errors.normal_deg);
+            let value = &mut self.json[name];
+            let normals = errors.normal_deg;
             *value = ruler.json(errors.distance);
-            (value["normal_rms_deg"], value["normal_p99_deg"], value["normal_worst_deg"]) = (
-                rounded(normals.rms).into(),
-                rounded(normals.p99).into(),
-                rounded(normals.worst).into(),
-            );
+            value["normal_rms_deg"] = rounded(normals.rms).into();
+            value["normal_p99_deg"] = rounded(normals.p99).into();
+            value["normal_worst_deg"] = rounded(normals.worst).into();
             value["worst_actors"] = worst(errors)
                 .into_iter()
                 .map(|(name, rms)| {
@@ -190,7 +190,9 @@ impl Report {
     }
 
     fn poses(&mut self, skins: &[Scored; 3], motions: &[Motion], examples: &[Motion]) {
-        let (ruler, mut first, mut poses) = (self.ruler, 0, Vec::new());
+        let ruler = self.ruler;
+        let mut first = 0;
+        let mut poses = Vec::new();
         self.text += "\nRMS in each pose\n";
         for motion in motions {
             let frames = first..first + motion.poses.len();
@@ -210,12 +212,12 @@ impl Report {
             );
             let mut pose =
                 json!({ "name": motion.name, "frames": frames.len(), "was_fit_example": seen });
-            skins.iter().zip(rms).for_each(|((name, ..), rms)| {
+            for ((name, ..), rms) in skins.iter().zip(rms) {
                 pose[name] = json!({
                     "rms_percent": rounded(ruler.percent(rms)),
                     "rms_mm": rounded(ruler.mm(rms)),
-                })
-            });
+                });
+            }
             poses.push(pose);
         }
         if poses.iter().any(|pose| pose["was_fit_example"] == true) {

@@ -44,12 +44,14 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     console.step("reading");
     let figure = Figure::load(&args.input, &options)?;
     console.warn(figure.warnings.clone())?;
-    let (rig, pose) = (&figure.rig, figure.rig.dials.saved());
+    let rig = &figure.rig;
+    let pose = figure.rig.dials.saved();
     let positions = job::deformer(rig, &args.input)?.pose(&pose);
     if !positions.iter().all(|position| position.is_finite()) {
         return Err(Failure::of_skin_io(&args.input, skin_io::Error::NotFinite));
     }
-    let (obj, mut bytes) = (figure.to_obj(&positions), Vec::new());
+    let obj = figure.to_obj(&positions);
+    let mut bytes = Vec::new();
     obj.write(&mut bytes).map_err(|error| Failure::io(&args.output, error))?;
     files::write(&[(args.output.clone(), bytes)], &figure.inputs)?;
     let joints = rig.joints.iter().zip(rig.joint_matrices(&pose)).map(|(joint, matrix)| {

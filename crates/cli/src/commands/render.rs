@@ -144,8 +144,9 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 }
 
 fn draw_figure(args: &Args, job: &Job, console: &Console) -> Result<Vec<u8>, Failure> {
-    let (deformer, original, motions) =
-        (job.deformer()?, job.original()?, subject::motions_to_show(job));
+    let deformer = job.deformer()?;
+    let original = job.original()?;
+    let motions = subject::motions_to_show(job);
     let converted = Converted::new(job, &deformer, &motions, console)?;
     let rigid =
         args.compare.then(|| job.fit(&deformer, &FitOptions::one_bone(), &[])).transpose()?;
@@ -158,7 +159,8 @@ fn draw_figure(args: &Args, job: &Job, console: &Console) -> Result<Vec<u8>, Fai
     console.step("drawing");
     let mut sheet = Sheet::new(args);
     for (frame, label) in frames(args, skin)? {
-        let (keyframe, pose) = (subject::frame(skin, frame)?, &converted.poses[frame]);
+        let keyframe = subject::frame(skin, frame)?;
+        let pose = &converted.poses[frame];
         let truth: Vec<_> = original
             .pose(pose)
             .iter()
@@ -288,8 +290,10 @@ impl<'a> Sheet<'a> {
     }
 
     fn draw(mut self) -> Vec<u8> {
-        let (count, options) = (self.panels.len(), &mut self.options);
-        (options.view_deg, options.group) = (self.args.view, if self.args.compare { 3 } else { 1 });
+        let count = self.panels.len();
+        let options = &mut self.options;
+        options.view_deg = self.args.view;
+        options.group = if self.args.compare { 3 } else { 1 };
         options.columns = if self.args.compare {
             3
         } else {

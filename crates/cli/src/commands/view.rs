@@ -42,7 +42,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         format: Format::Nif,
         shown: &[],
     };
-    let (title, mut inputs) = (files::stem(&args.input), Vec::new());
+    let title = files::stem(&args.input);
+    let mut inputs = Vec::new();
     let facts =
         |summary: Summary| summary.rows.into_iter().filter(|(label, _)| label != "clip").collect();
     let html = if files::is_niff(&args.input) {
@@ -60,11 +61,10 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         let deformer = job.deformer()?;
         let converted = Converted::new(&job, &deformer, &subject::motions_to_show(&job), console)?;
         console.step("writing");
-        let (error, ruler) = (
+        let error =
             skinning::measure(&deformer, &converted.skin, &converted.sources, &converted.frames())
-                .distance,
-            Ruler::of(&deformer),
-        );
+                .distance;
+        let ruler = Ruler::of(&deformer);
         let mut summary = Summary::of_skin(&converted.skin, 0, converted.bytes);
         summary.add(
             "error",

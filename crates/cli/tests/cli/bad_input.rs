@@ -44,10 +44,9 @@ fn put_through(files: Vec<Vec<u8>>, extension: &str, stride: usize, share: usize
     let desk = Desk::new();
     desk.put("in/a.obj", desk.get("t/figure/parts/arm.obj"));
     desk.put("out/in/none", "");
-    files
-        .iter()
-        .enumerate()
-        .for_each(|(index, bytes)| desk.put(format!("in/{index}.{extension}"), bytes));
+    for (index, bytes) in files.iter().enumerate() {
+        desk.put(format!("in/{index}.{extension}"), bytes);
+    }
     let (formats, commands) = if extension == "nif" {
         (["obj", "glb"], &NIFF_COMMANDS[..])
     } else {

@@ -174,15 +174,12 @@ fn the_fit_meets_its_targets() {
 #[test]
 fn the_mannequin_fits_anywhere_within_her_limits() {
     let Some(desk) = corpus() else { return };
-    let (rig, mut rng) = (
-        poser_figure::Figure::load(&desk.path(MANNEQUIN), &Default::default()).unwrap().rig,
-        fastrand::Rng::with_seed(3),
-    );
+    let rig = poser_figure::Figure::load(&desk.path(MANNEQUIN), &Default::default()).unwrap().rig;
+    let mut rng = fastrand::Rng::with_seed(3);
     let mut keys = |dial: skinning::DialId| {
-        let ([low, high], name) = (
-            rig.dials[dial.index()].limits.unwrap().map(|limit| limit.clamp(-180.0, 180.0)),
-            rig.dials[dial.index()].name.split_once('/').unwrap().1,
-        );
+        let [low, high] =
+            rig.dials[dial.index()].limits.unwrap().map(|limit| limit.clamp(-180.0, 180.0));
+        let name = rig.dials[dial.index()].name.split_once('/').unwrap().1;
         format!(
             "rotateX {name} {{ keys {{\n{}}} }}\n",
             (0..64)

@@ -97,7 +97,8 @@ fn a_full_disk_or_an_interrupt_leaves_the_old_file_and_no_other() {
 
 #[test]
 fn a_closed_pipe_is_no_failure() {
-    let (desk, (reader, writer)) = (Desk::new(), std::io::pipe().unwrap());
+    let desk = Desk::new();
+    let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let output = desk
         .command(env!("CARGO_BIN_EXE_sinew"))

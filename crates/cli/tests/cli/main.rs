@@ -28,10 +28,8 @@ const LEAP: &str = "t/Runtime/Libraries/Pose/Leap.pz2";
 
 impl Desk {
     fn new() -> Self {
-        let (desk, data) = (
-            Self(tempfile::tempdir().unwrap()),
-            Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata"),
-        );
+        let desk = Self(tempfile::tempdir().unwrap());
+        let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata");
         for entry in walkdir::WalkDir::new(&data)
             .into_iter()
             .flatten()

@@ -74,10 +74,8 @@ fn one_thread_and_many_give_the_same_bytes() {
 #[test]
 fn a_figure_as_people_save_it_gives_the_same_envelope() {
     let desk = Desk::new();
-    let (names, convert) = (
-        [PIP, "t/Runtime/Geometries/Pip/Pip.obj"],
-        format!("convert {PIP} --helpers 4 --strict -o pip.nif"),
-    );
+    let names = [PIP, "t/Runtime/Geometries/Pip/Pip.obj"];
+    let convert = format!("convert {PIP} --helpers 4 --strict -o pip.nif");
     let texts = names.map(|name| desk.text(name));
     desk.json(&convert);
     let clean = desk.get("pip.nif");
@@ -89,7 +87,9 @@ fn a_figure_as_people_save_it_gives_the_same_envelope() {
         |text| poser_syntax::gzip::compress(text.as_bytes()),
     ];
     for (index, variant) in variants.iter().enumerate() {
-        names.iter().zip(&texts).for_each(|(name, text)| desk.put(name, variant(text)));
+        for (name, text) in names.iter().zip(&texts) {
+            desk.put(name, variant(text));
+        }
         desk.json(&convert);
         assert!(desk.get("pip.nif") == clean, "variant {index}");
     }
@@ -99,7 +99,8 @@ fn a_figure_as_people_save_it_gives_the_same_envelope() {
 fn budgets_are_kept_or_say_what_can_be() {
     let desk = Desk::new();
     let summary = desk.json(&format!("convert {PIP} --preset n64 --animate {WALK} -o pip.nif"));
-    let (bytes, cost) = (desk.get("pip.nif"), &summary["cost"]);
+    let bytes = desk.get("pip.nif");
+    let cost = &summary["cost"];
     let file = envelope_format::Niff::parse(&bytes).unwrap();
     assert!(
         file.envelopes[0].envelope_tris.len() <= 1500

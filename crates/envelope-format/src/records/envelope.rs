@@ -200,8 +200,8 @@ impl Element for EnvelopeVtx {
 
 impl FullWeightedPart<'_> {
     pub(crate) fn node_words(&self) -> [u32; 4] {
-        let (file, name) =
-            (self.external_transform_obj_file_name_index, self.external_transform_obj_name_index);
+        let file = self.external_transform_obj_file_name_index;
+        let name = self.external_transform_obj_name_index;
         [self.kind_of_transform_node_full, self.transform_node_index_full, file, name]
     }
 
@@ -227,8 +227,8 @@ impl WeightedPart<'_> {
 
 impl MorphPart<'_> {
     pub(crate) fn node_words(&self) -> [[u32; 4]; 2] {
-        let (files, names) =
-            (self.external_morph_obj_file_name_index, self.external_morph_obj_name_index);
+        let files = self.external_morph_obj_file_name_index;
+        let names = self.external_morph_obj_name_index;
         [0, 1].map(|end| {
             [self.kind_of_morph_node[end], self.morph_node_index[end], files[end], names[end]]
         })

@@ -35,10 +35,8 @@ impl Checker<'_> {
                 c.triangle(tri, &parts);
                 // A file does not mark polygons, but neighbours that share a normal were cut from one.
                 let polygon = (tri.kind_of_part, tri.part_index, tri.tri_nv_index);
-                let (corners, rest) = (
-                    [0, 1, 2].map(|i| tri.envelope_vtx.get(i).copied()),
-                    (tri.weight_index_tri, tri.tri_color_index),
-                );
+                let corners = [0, 1, 2].map(|i| tri.envelope_vtx.get(i).copied());
+                let rest = (tri.weight_index_tri, tri.tri_color_index);
                 if let Some((before, before_corners, before_rest)) =
                     previous.replace((polygon, corners, rest))
                 {
@@ -84,7 +82,9 @@ impl Checker<'_> {
     ) -> Lengths {
         self.name(part.weighted_part_name_index);
         self.rule(part.nodes().next().is_some(), "it has no nodes");
-        part.nodes().for_each(|node| self.node(node, node.words()));
+        for node in part.nodes() {
+            self.node(node, node.words());
+        }
         let lengths = self.lengths(&[
             (Weight, &part.weight_group_index),
             (Vtx, &part.weight_vtx_group_index),
@@ -179,8 +179,9 @@ impl Checker<'_> {
                 normal == vtx,
                 format_args!("vtx_nv_index is {normal}, but must equal vtx_index, {vtx}"),
             );
-            let (st, color, weight) =
-                (corner.st_index.get(), corner.vtx_color_index.get(), corner.weight_index.get());
+            let st = corner.st_index.get();
+            let color = corner.vtx_color_index.get();
+            let weight = corner.weight_index.get();
             let indices =
                 [(Vtx, vtx), (VtxNv, normal), (St, st), (VtxColor, color), (Weight, weight)];
             self.indices(corner.kind_of_part.get(), corner.part_index.get(), &indices, parts);

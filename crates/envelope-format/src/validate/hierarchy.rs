@@ -15,9 +15,9 @@ impl Checker<'_> {
             c.links("scene_env_link", &scene.scene_env_link, file.envs.len());
             c.links("scene_cam_link", &scene.scene_cam_link, file.cams.len());
             c.links("scene_light_link", &scene.scene_light_link, file.lights.len());
-            scene
-                .chain_root_links()
-                .for_each(|link| c.required("a chain root link", link, file.chain_roots.len()));
+            for link in scene.chain_root_links() {
+                c.required("a chain root link", link, file.chain_roots.len());
+            }
         });
         self.each("env_list", &file.envs, |c, env| c.name(env.env_name_index));
         self.each("light_list", &file.lights, |c, light| c.name(light.light_name_index));
@@ -49,8 +49,9 @@ impl Checker<'_> {
             c.optional("obj_coll_link", obj.obj_coll_link, file.colls.len());
             c.links("obj_lod_link", &obj.obj_lod_link, file.objs.len());
             c.links("obj_child_link", &obj.obj_child_link, file.objs.len());
-            obj.chain_root_links()
-                .for_each(|link| c.required("a chain root link", link, file.chain_roots.len()));
+            for link in obj.chain_root_links() {
+                c.required("a chain root link", link, file.chain_roots.len());
+            }
             let parent = obj.obj_parent_link;
             if file.objs.get(parent as usize).is_some_and(|obj| !obj.framing.damaged)
                 && !listed.contains(&(parent, c.this()))
@@ -107,7 +108,9 @@ impl Checker<'_> {
         self.name(name);
         self.optional("anim_index", anim, self.file.anim_groups.len());
         self.links("obj_index", objs, self.file.objs.len());
-        files.iter().zip(names).for_each(|(file, name)| self.external(file.get(), name.get()));
+        for (file, name) in files.iter().zip(names) {
+            self.external(file.get(), name.get());
+        }
     }
 
     /// Strips nodes that nothing holds, again and again. What remains is in a loop or hangs from one.
@@ -144,7 +147,9 @@ impl Checker<'_> {
         children.extend(file.effectors.iter().map(|effector| objs(&effector.obj_index)));
 
         let mut holders = vec![0usize; children.len()];
-        children.iter().flatten().for_each(|&child| holders[child] += 1);
+        for &child in children.iter().flatten() {
+            holders[child] += 1;
+        }
         let mut free: Vec<_> = (0..children.len()).filter(|&node| holders[node] == 0).collect();
         while let Some(node) = free.pop() {
             for &child in &children[node] {

@@ -134,7 +134,9 @@ impl<'f> Checker<'f> {
     }
 
     fn links(&mut self, field: &str, links: &[Word], count: usize) {
-        links.iter().for_each(|link| self.required(field, link.get(), count));
+        for link in links.iter() {
+            self.required(field, link.get(), count);
+        }
     }
 
     fn name(&mut self, index: u32) {

@@ -167,8 +167,8 @@ impl Checker<'_> {
                 lengths[kind as usize] = c.group_length(kind, &[index]);
             }
             if !uses_colours {
-                (lengths[VtxColor as usize], lengths[TriColor as usize]) =
-                    (Length::Unknown, Length::Unknown);
+                lengths[VtxColor as usize] = Length::Unknown;
+                lengths[TriColor as usize] = Length::Unknown;
             }
             // An animated group has more after its triangles, which is carried through.
             let records = if group.tri_anim_type == 0 { usize::MAX } else { group.tris.len() };

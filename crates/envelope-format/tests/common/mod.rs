@@ -80,9 +80,11 @@ pub fn file(plans: &[Plan], vertices: usize, user: &[u8]) -> Niff<'static> {
         for corners in [[0, 1, 2], [0, 2, 3]] {
             let mut tri =
                 EnvelopeTri { kind_of_part: kind, part_index: index as u32, ..Default::default() };
-            (tri.tri_nv_index, tri.tri_color_index, tri.weight_index_tri) = (0, 0, weight(0));
-            (tri.envelope_vtx, tri.framing.user) =
-                (corners.map(corner).to_vec().into(), user.to_vec().into());
+            tri.tri_nv_index = 0;
+            tri.tri_color_index = 0;
+            tri.weight_index_tri = weight(0);
+            tri.envelope_vtx = corners.map(corner).to_vec().into();
+            tri.framing.user = user.to_vec().into();
             triangles.push(tri);
         }
     }
@@ -111,8 +113,8 @@ fn add_part(
 ) -> (u32, usize) {
     match plan {
         &Plan::Full(node) => {
-            let ([kind, index, external_file, external_name], group) =
-                (NODES[node].words(), groups(file, 1, vertices).start);
+            let [kind, index, external_file, external_name] = NODES[node].words();
+            let group = groups(file, 1, vertices).start;
             envelope.full_weighted_parts.push(FullWeightedPart {
                 kind_of_transform_node_full: kind,
                 transform_node_index_full: index,

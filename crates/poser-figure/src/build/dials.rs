@@ -74,11 +74,9 @@ impl AllDials {
         }
         all.dials = Dials::new(dials);
         let mut pose = all.dials.saved();
-        stage
-            .changes
-            .iter()
-            .flat_map(|layer| layer.values(stage.frame))
-            .for_each(|(id, value)| pose.0[all.index(id)] = value);
+        for (id, value) in stage.changes.iter().flat_map(|layer| layer.values(stage.frame)) {
+            pose.0[all.index(id)] = value;
+        }
         all.values = all.dials.evaluate(&pose);
 
         let mut varies: Vec<_> = channels(stage)
@@ -168,11 +166,13 @@ impl AllDials {
         {
             let scope = stage.cast.scope(actor);
             let lost = channel.links.iter().filter(|link| stage.cast.master(link, scope).is_none());
-            lost.for_each(|link| stage.cast.report_lost_master(link, scope, report));
+            for link in lost {
+                stage.cast.report_lost_master(link, scope, report);
+            }
             let mut dial = dial.clone();
-            dial.links.iter_mut().for_each(|link| {
-                link.master = ids[link.master.index()].unwrap_or(DialId(u32::MAX))
-            });
+            for link in dial.links.iter_mut() {
+                link.master = ids[link.master.index()].unwrap_or(DialId(u32::MAX));
+            }
             dials.push(dial);
         }
         let of_actor = |(actor, &first): (&crate::document::Actor, &usize)| {

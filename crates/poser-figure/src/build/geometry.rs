@@ -146,8 +146,8 @@ impl Meshes {
     }
 
     fn embedded(&mut self, block: &Place, report: &mut Report) -> Result<usize, Stopped> {
-        let (text, span) =
-            (block.source.tree.text(), block.statement().block_span().unwrap_or_default());
+        let text = block.source.tree.text();
+        let span = block.statement().block_span().unwrap_or_default();
         let obj = Obj::parse(&text[span.clone()]).map_err(|mut problem| {
             problem.span = span.start + problem.span.start..span.start + problem.span.end;
             report.push(Diagnostic::of_problem(&problem, &block.source.path, text))

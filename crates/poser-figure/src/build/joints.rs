@@ -44,7 +44,9 @@ impl Joints {
                 joints.actors.push(above);
             }
         }
-        (0..bodies.len()).for_each(|actor| joints.of_actor[actor] = joints.of_actor[leader(actor)]);
+        for actor in 0..bodies.len() {
+            joints.of_actor[actor] = joints.of_actor[leader(actor)];
+        }
         joints
     }
 

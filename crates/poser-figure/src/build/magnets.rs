@@ -65,9 +65,11 @@ impl Builder<'_> {
             .take_while(|&above| actors[above].kind == ActorKind::Magnet)
             .take(8)
             .collect();
-        let (mut rig, mut dials) = (Rig::default(), Vec::new());
+        let mut rig = Rig::default();
+        let mut dials = Vec::new();
         for (index, &actor) in line.iter().rev().enumerate() {
-            let (first, parent) = (dials.len(), (index as u32).checked_sub(1).map(JointId));
+            let first = dials.len();
+            let parent = (index as u32).checked_sub(1).map(JointId);
             dials.extend(
                 (0..actors[actor].channels.len())
                     .map(|channel| Dial::new("", self.all.value((actor, channel)))),

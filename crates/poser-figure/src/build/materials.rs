@@ -20,7 +20,8 @@ pub(super) struct Materials {
 impl Materials {
     /// The index of the material that `actor`'s faces call `name`.
     pub fn index(&mut self, cast: &Cast, actor: usize, name: &str, report: &mut Report) -> u32 {
-        let (of, figure) = (&cast.actors[actor], cast.figure_of[actor]);
+        let of = &cast.actors[actor];
+        let figure = cast.figure_of[actor];
         let name = if name.is_empty() { "Preview" } else { name };
         let named = |material: &&MaterialDef| material.name.eq_ignore_ascii_case(name);
         let own = of
@@ -29,7 +30,8 @@ impl Materials {
             .find(named)
             .filter(|_| of.kind != ActorKind::BodyPart || of.custom_material != Some(false));
         *self.known.entry((own.map(|_| actor), figure, name.to_owned())).or_insert_with(|| {
-            let (mut material, mut maps) = (Material::new(name), Maps::default());
+            let mut material = Material::new(name);
+            let mut maps = Maps::default();
             if let Some(def) = own.or_else(|| cast.figures[figure?].materials.iter().find(named)) {
                 let mut find = |map: &Option<Option<File>>| {
                     let file = map.as_ref()?.as_ref()?;

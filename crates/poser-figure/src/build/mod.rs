@@ -52,7 +52,9 @@ pub(crate) fn load(
     let motions =
         stage.motions.iter().map(|layer| poser.motion(layer, report)).collect::<Result<_, _>>()?;
     let mut dials = rig.dials.to_vec();
-    dials.iter_mut().zip(poser.saved().0).for_each(|(dial, value)| dial.value = value);
+    for (dial, value) in dials.iter_mut().zip(poser.saved().0) {
+        dial.value = value;
+    }
     rig.dials = skinning::Dials::new(dials);
 
     let surface = surface::Surface::new(&stage, &meshes, &bodies, report);

@@ -48,8 +48,8 @@ impl BinaryMorphs {
                 .map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))
                 .unwrap_or_default()
             {
-                let (actor, name) =
-                    (decode(target.actor, encoding).0, decode(target.name, encoding).0);
+                let actor = decode(target.actor, encoding).0;
+                let name = decode(target.name, encoding).0;
                 index.insert((split_suffix(&actor).0.to_owned(), name.clone()), target.clone());
                 index.insert((actor, name), target);
             }
@@ -72,7 +72,8 @@ pub(crate) fn find<'a>(
     binary: &'a BinaryIndex,
     report: &mut Report,
 ) -> Option<Deltas<'a>> {
-    let (name, place) = (&channel.name.text, &channel.name.place);
+    let name = &channel.name.text;
+    let place = &channel.name.place;
     let target = || {
         [&actor.name, actor.base_name()]
             .into_iter()

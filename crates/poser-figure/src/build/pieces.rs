@@ -30,8 +30,9 @@ impl Builder<'_> {
     ) -> Piece {
         let of = &self.stage.cast.actors[actor];
         let mut piece = Piece::default();
-        (piece.joint, piece.points, piece.vertices) =
-            (self.joints.of(actor).unwrap_or_default(), points, vertices);
+        piece.joint = self.joints.of(actor).unwrap_or_default();
+        piece.points = points;
+        piece.vertices = vertices;
         let count = piece.points.len();
         for (index, channel) in of.channels.iter().enumerate() {
             let live = self.kept.id((actor, index)).filter(|_| self.all.is_live((actor, index)));
@@ -89,7 +90,8 @@ impl Builder<'_> {
 
     /// A zone belongs to the actor's own joint if `otherActor` is above it, and else to that actor's.
     fn joint_of(&self, actor: usize, zone: &ZoneDef, report: &mut Report) -> Option<JointId> {
-        let (cast, own) = (&self.stage.cast, self.joints.of(actor)?);
+        let cast = &self.stage.cast;
+        let own = self.joints.of(actor)?;
         let Some(name) = zone.other.as_ref().filter(|name| name.text != "UNIVERSE") else {
             return Some(own);
         };
@@ -120,7 +122,8 @@ impl Builder<'_> {
         count: usize,
         report: &mut Report,
     ) -> Option<Zone> {
-        let (joint, holder) = (self.joint_of(actor, of, report)?, &self.stage.cast.actors[actor]);
+        let joint = self.joint_of(actor, of, report)?;
+        let holder = &self.stage.cast.actors[actor];
         let mut zone = Zone::new(
             joint,
             axis,
@@ -192,8 +195,8 @@ pub(crate) fn weight_map(
         return None;
     }
     let mut weights = vec![0.0; count];
-    read_indexed::<1>(&map.place, "v", count, report)
-        .into_iter()
-        .for_each(|(index, [weight])| weights[index as usize] = weight);
+    for (index, [weight]) in read_indexed::<1>(&map.place, "v", count, report) {
+        weights[index as usize] = weight;
+    }
     Some(weights)
 }

@@ -60,12 +60,9 @@ impl<'a> Poser<'a> {
                     .collect();
                 let on = def.on == Some(true);
                 // With IK off, a goal's translation is left over from when it was on.
-                rig.joints[goal.index()]
-                    .translate
-                    .iter()
-                    .flatten()
-                    .filter(|_| !on)
-                    .for_each(|dial| poser.base.pose.0[dial.index()] = 0.0);
+                for dial in rig.joints[goal.index()].translate.iter().flatten().filter(|_| !on) {
+                    poser.base.pose.0[dial.index()] = 0.0;
+                }
                 poser.base.on.push(on);
                 poser.chains.push((&def.name, Chain { links, goal, space }));
             }
@@ -120,11 +117,9 @@ impl<'a> Poser<'a> {
     }
 
     fn solve(&self, mut state: State) -> Pose {
-        self.chains
-            .iter()
-            .zip(state.on)
-            .filter(|(_, on)| *on)
-            .for_each(|((_, chain), _)| self.rig.reach(chain, &mut state.pose));
+        for ((_, chain), _) in self.chains.iter().zip(state.on).filter(|(_, on)| *on) {
+            self.rig.reach(chain, &mut state.pose);
+        }
         state.pose
     }
 
@@ -139,10 +134,8 @@ impl<'a> Poser<'a> {
         let [first, last] = spans
             .reduce(|[first, last], [from, to]| [first.min(from), last.max(to)])
             .unwrap_or_default();
-        let (count, most) = (
-            ((last - first).round() as usize).saturating_add(1),
-            MAX_FRAMES.min(MAX_VALUES / self.rig.dials.len().max(1)),
-        );
+        let count = ((last - first).round() as usize).saturating_add(1);
+        let most = MAX_FRAMES.min(MAX_VALUES / self.rig.dials.len().max(1));
         if count > most {
             let message =
                 format!("this clip has {count} frames, which is past the limit of {most}");

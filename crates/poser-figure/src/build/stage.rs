@@ -266,13 +266,12 @@ impl Stage {
         for over in &document.actors {
             let Some(target) = self.target(over, document) else { continue };
             let actor = &mut self.cast.actors[target];
-            (actor.visible, actor.bends) =
-                (over.visible.or(actor.visible), over.bends.or(actor.bends));
-            (actor.origin, actor.end) = (over.origin.or(actor.origin), over.end.or(actor.end));
-            (actor.orientation_deg, actor.crease_deg) = (
-                over.orientation_deg.or(actor.orientation_deg),
-                over.crease_deg.or(actor.crease_deg),
-            );
+            actor.visible = over.visible.or(actor.visible);
+            actor.bends = over.bends.or(actor.bends);
+            actor.origin = over.origin.or(actor.origin);
+            actor.end = over.end.or(actor.end);
+            actor.orientation_deg = over.orientation_deg.or(actor.orientation_deg);
+            actor.crease_deg = over.crease_deg.or(actor.crease_deg);
             actor.custom_material = over.custom_material.or(actor.custom_material);
             actor.weight_maps.extend(over.weight_maps.iter().cloned());
             overlay_materials(&mut actor.materials, &over.materials);

@@ -61,9 +61,11 @@ impl Surface {
             .rev()
             .filter(|&(actor, _)| stage.cast.actors[actor].visible != Some(false))
         {
-            body.iter().for_each(|body| {
-                body.faces.iter().for_each(|&face| drawn_by[body.mesh][face as usize] = Some(actor))
-            });
+            for body in body.iter() {
+                for &face in body.faces.iter() {
+                    drawn_by[body.mesh][face as usize] = Some(actor);
+                }
+            }
         }
         let mut materials = Materials::default();
         for (copy, obj) in meshes.uses().enumerate() {
@@ -71,20 +73,20 @@ impl Surface {
                 let Some(actor) = drawn_by[copy][run.faces.start as usize] else { continue };
                 let material =
                     materials.index(&stage.cast, actor, &meshes.decode(&run.material), report);
-                let (first, crease_deg) = (
-                    surface.obj.faces.len() as u32,
-                    stage.cast.actors[actor].crease_deg.unwrap_or(CREASE_DEG).clamp(0.0, 180.0),
-                );
-                run.faces.clone().for_each(|face| {
-                    surface.add_face(obj.corners_of(face), copy, material, crease_deg)
-                });
+                let first = surface.obj.faces.len() as u32;
+                let crease_deg =
+                    stage.cast.actors[actor].crease_deg.unwrap_or(CREASE_DEG).clamp(0.0, 180.0);
+                for face in run.faces.clone() {
+                    surface.add_face(obj.corners_of(face), copy, material, crease_deg);
+                }
                 surface
                     .obj
                     .runs
                     .push(Run { faces: first..surface.obj.faces.len() as u32, ..run.clone() });
             }
         }
-        (surface.mesh.materials, surface.maps) = (materials.materials, materials.maps);
+        surface.mesh.materials = materials.materials;
+        surface.maps = materials.maps;
         surface
     }
 
@@ -130,11 +132,9 @@ impl Surface {
             }
         }
         let mut used = vec![false; joined.len()];
-        bodies
-            .iter()
-            .flatten()
-            .flat_map(|body| self.vertices(body))
-            .for_each(|vertex| used[vertex] = true);
+        for vertex in bodies.iter().flatten().flat_map(|body| self.vertices(body)) {
+            used[vertex] = true;
+        }
         for (vertex, &lower) in joined.iter().enumerate() {
             let fresh = used[vertex] && lower == vertex;
             self.welded.push(if fresh {
@@ -151,11 +151,12 @@ impl Surface {
         let point = |vertex: usize| Vec3::from(self.obj.positions[vertex]);
         let cell = |point: Vec3| (point / (64.0 * WELD_DISTANCE)).floor().as_ivec3();
         let mut cells: HashMap<_, Vec<usize>> = HashMap::new();
-        self.vertices(parent)
-            .for_each(|vertex| cells.entry(cell(point(vertex))).or_default().push(vertex));
+        for vertex in self.vertices(parent) {
+            cells.entry(cell(point(vertex))).or_default().push(vertex);
+        }
         let nearest = |vertex: usize| {
-            let (low, high) =
-                (cell(point(vertex) - WELD_DISTANCE), cell(point(vertex) + WELD_DISTANCE));
+            let low = cell(point(vertex) - WELD_DISTANCE);
+            let high = cell(point(vertex) + WELD_DISTANCE);
             let around = (low.x..=high.x).flat_map(|x| {
                 (low.y..=high.y)
                     .flat_map(move |y| (low.z..=high.z).map(move |z| glam::IVec3::new(x, y, z)))
@@ -175,12 +176,14 @@ impl Surface {
     }
 
     fn add_face(&mut self, corners: &[Corner], copy: usize, material: u32, crease_deg: f32) {
-        let ([first_vertex, first_uv], start) = (self.firsts[copy], self.obj.corners.len());
+        let [first_vertex, first_uv] = self.firsts[copy];
+        let start = self.obj.corners.len();
         self.obj.corners.extend(corners.iter().map(|corner| Corner {
             vertex: first_vertex + corner.vertex,
             uv: corner.uv.map(|uv| first_uv + uv),
         }));
-        let (corners, polygon) = (&self.obj.corners[start..], self.obj.faces.len() as u32);
+        let corners = &self.obj.corners[start..];
+        let polygon = self.obj.faces.len() as u32;
         self.obj.faces.push(start as u32..self.obj.corners.len() as u32);
         let points: Vec<_> = corners
             .iter()
@@ -214,7 +217,8 @@ fn triangulate(points: &[Vec3]) -> Vec<[usize; 3]> {
     let left_of = |a: usize, b: usize, c: usize| {
         (points[b] - points[a]).cross(points[c] - points[a]).dot(normal)
     };
-    let (mut left, mut triangles) = (Vec::from_iter(0..points.len()), Vec::new());
+    let mut left = Vec::from_iter(0..points.len());
+    let mut triangles = Vec::new();
     while left.len() > 2 {
         let ear = |at: usize| [at - 1, at, at + 1].map(|at| left[at % left.len()]);
         let is_clear = |&at: &usize| {

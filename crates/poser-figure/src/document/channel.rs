@@ -124,8 +124,10 @@ impl Channel {
         if with_keys && over.value_at(0.0).is_some() {
             self.keys = over.keys.clone();
         }
-        (self.min, self.max) = (over.min.or(self.min), over.max.or(self.max));
-        (self.forced, self.hidden) = (over.forced.or(self.forced), over.hidden.or(self.hidden));
+        self.min = over.min.or(self.min);
+        self.max = over.max.or(self.max);
+        self.forced = over.forced.or(self.forced);
+        self.hidden = over.hidden.or(self.hidden);
         let master = |link: &LinkDef| {
             (crate::source::split_suffix(&link.actor.text).0.to_owned(), link.channel.text.clone())
         };
@@ -133,8 +135,9 @@ impl Channel {
         self.links.retain(|link| !replaced.contains(&master(link)));
         self.links.extend(over.links.iter().cloned());
         if over.deltas.is_some() || over.binary {
-            (self.deltas, self.indexes, self.numb_deltas) =
-                (over.deltas.clone(), over.indexes.clone(), over.numb_deltas.clone());
+            self.deltas = over.deltas.clone();
+            self.indexes = over.indexes.clone();
+            self.numb_deltas = over.numb_deltas.clone();
             self.binary = over.binary;
         }
         if over.zone.as_ref().is_some_and(|zone| zone.other.is_some()) {
@@ -277,8 +280,8 @@ impl Reader<'_> {
             }
         };
         let [figure, actor, channel] = self.names(row, 0)?;
-        let (mut strength, mut lines) =
-            (1.0, row.statement.lines().start..channel.place.statement().lines().end);
+        let mut strength = 1.0;
+        let mut lines = row.statement.lines().start..channel.place.statement().lines().end;
         let belongs = |next: &poser_syntax::Statement| {
             ["strength", "deltaAddDelta", "beginValueKeys", "valueKey", "endValueKeys"]
                 .iter()

@@ -15,8 +15,8 @@ pub(crate) struct MaterialDef {
 
 impl MaterialDef {
     pub fn overlay(&mut self, over: &Self) {
-        (self.color, self.transparency) =
-            (over.color.or(self.color), over.transparency.or(self.transparency));
+        self.color = over.color.or(self.color);
+        self.transparency = over.transparency.or(self.transparency);
         self.color_map = over.color_map.clone().or(self.color_map.take());
         self.transparency_map = over.transparency_map.clone().or(self.transparency_map.take());
     }
@@ -83,10 +83,8 @@ impl Reader<'_> {
             }
             node.map(|node| node.input(&["Image_Source"]).and_then(|source| source.file.clone()))
         };
-        let (diffuse, transparency) = (
-            root.input(&["Diffuse_Color", "Color"]),
-            root.input(&["Transparency_Max", "Transparency"]),
-        );
+        let diffuse = root.input(&["Diffuse_Color", "Color"]);
+        let transparency = root.input(&["Transparency_Max", "Transparency"]);
         let strength = root
             .input(&["Diffuse_Value"])
             .and_then(|input| input.value)

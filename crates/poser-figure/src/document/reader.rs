@@ -111,11 +111,9 @@ impl<'a> Reader<'a> {
             settled: 0,
             res_file: None,
         };
-        source
-            .tree
-            .bodies()
-            .into_iter()
-            .for_each(|body| reader.walk(&source, body, &mut Self::top_level));
+        for body in source.tree.bodies() {
+            reader.walk(&source, body, &mut Self::top_level);
+        }
         Ok(reader.document)
     }
 
@@ -133,10 +131,9 @@ impl<'a> Reader<'a> {
         while let Some(statement) = statements.next() {
             let mut buffer = [0; 32];
             let lower = buffer.get_mut(..statement.keyword().len()).unwrap_or_default();
-            lower
-                .iter_mut()
-                .zip(statement.keyword())
-                .for_each(|(lower, byte)| *lower = byte.to_ascii_lowercase());
+            for (lower, byte) in lower.iter_mut().zip(statement.keyword()) {
+                *lower = byte.to_ascii_lowercase();
+            }
             let mut row = Row {
                 source,
                 statement,
@@ -146,11 +143,9 @@ impl<'a> Reader<'a> {
             if row.keyword == "readscript" {
                 if let Some((real, source)) = self.include(&row) {
                     self.open.push(real);
-                    source
-                        .tree
-                        .bodies()
-                        .into_iter()
-                        .for_each(|body| self.walk(&source, body, visit));
+                    for body in source.tree.bodies() {
+                        self.walk(&source, body, visit);
+                    }
                     self.open.pop();
                 }
             } else {
@@ -221,9 +216,9 @@ impl<'a> Reader<'a> {
             "mtlcollection" => self.figure(row),
             keyword => {
                 self.unknown(row);
-                ActorKind::of(keyword)
-                    .filter(|_| row.statement.has_block())
-                    .inspect(|&kind| self.actor(kind, row));
+                if let Some(kind) = ActorKind::of(keyword).filter(|_| row.statement.has_block()) {
+                    self.actor(kind, row);
+                }
             }
         }
     }
@@ -262,11 +257,9 @@ impl<'a> Reader<'a> {
             "goal" => chain.goal = Some(reader.name(row)),
             "linkweight" => {
                 if let Some([index, weight]) = reader.numbers(row) {
-                    chain
-                        .links
-                        .get_mut(index as usize)
-                        .into_iter()
-                        .for_each(|link| link.1 = weight);
+                    for link in chain.links.get_mut(index as usize) {
+                        link.1 = weight;
+                    }
                 }
             }
             _ => {}

@@ -64,7 +64,9 @@ impl Reader<'_> {
 
     /// One of Poser 9's zones, if it is active. What `math` and a capsule's sizes mean is our reading.
     fn listed_zone(&mut self, row: &Row) -> Option<(Combine, FalloffDef)> {
-        let (mut active, mut combine, mut map) = (true, Combine::Multiply, None);
+        let mut active = true;
+        let mut combine = Combine::Multiply;
+        let mut map = None;
         let mut shapes = [Capsule::ellipsoid(Affine3A::IDENTITY); 2];
         self.block(row, |reader, row| match row.keyword {
             "active" => active = reader.flag(row) != Some(false),

@@ -39,7 +39,8 @@ impl Editor {
                 to: self,
                 redirected: into.map(|into| (asked.iter().map(|id| id.0).collect(), into)),
             };
-            let (mut all, mut pending) = (asked.clone(), Vec::from_iter(asked.iter().copied()));
+            let mut all = asked.clone();
+            let mut pending = Vec::from_iter(asked.iter().copied());
             while let Some(id) = pending.pop() {
                 pending.extend(
                     source.masters(id).filter(|&master| {
@@ -125,7 +126,8 @@ impl Copier<'_> {
             .map_or(0, |body| body.vertices.len());
         report.stop_on_errors()?;
         for morph in morphs {
-            let (name, place) = (&morph.name.text, &morph.name.place);
+            let name = &morph.name.text;
+            let place = &morph.name.place;
             let highest = morph
                 .read_deltas(usize::MAX, report)
                 .iter()
@@ -260,8 +262,8 @@ impl Copier<'_> {
         mut actors: Vec<&'n Name>,
         indent: &[u8],
     ) -> Vec<u8> {
-        let (source, encoding) =
-            (&self.from.text()[span.clone()], self.to.document.source.encoding);
+        let source = &self.from.text()[span.clone()];
+        let encoding = self.to.document.source.encoding;
         let suffix =
             self.actor(holder).and_then(|actor| split_suffix(&self.to.cast.actors[actor].name).1);
         let mut edits = Edits::default();
@@ -295,13 +297,12 @@ impl Copier<'_> {
         let numbered = |name: &&Name| {
             name.text.strip_prefix("Figure ").is_some_and(|number| number.parse::<u32>().is_ok())
         };
-        links
-            .iter()
-            .map(|link| &link.figure)
-            .filter(numbered)
-            .for_each(|name| rename(name, format!("Figure {}", suffix.unwrap_or("1"))));
+        for name in links.iter().map(|link| &link.figure).filter(numbered) {
+            rename(name, format!("Figure {}", suffix.unwrap_or("1")));
+        }
 
-        let (text, old_indent) = (edits.apply(source), indentation(source, 0));
+        let text = edits.apply(source);
+        let old_indent = indentation(source, 0);
         let lines = text
             .split(|&byte| byte == b'\n')
             .flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'));

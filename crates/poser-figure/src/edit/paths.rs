@@ -66,7 +66,8 @@ impl Editor {
     }
 
     fn portable(&self, name: &Name) -> Option<String> {
-        let (written, finder) = (PoserPath::new(&name.text), &self.document.finder);
+        let written = PoserPath::new(&name.text);
+        let finder = &self.document.finder;
         let as_written =
             || Some(written.parts[written.inside?..].iter().map(|&part| part.to_owned()).collect());
         let mut parts: Vec<String> = finder
@@ -75,7 +76,8 @@ impl Editor {
             .and_then(|found| finder.within_runtime(&found.path))
             .or_else(as_written)?;
         // Poser finds a gzip twin by itself, so the name keeps its own extension.
-        let (file, asked) = (parts.last_mut()?, written.parts.last()?);
+        let file = parts.last_mut()?;
+        let asked = written.parts.last()?;
         if let (Some((stem, _)), Some((_, extension)), false) = (
             file.rsplit_once('.'),
             asked.rsplit_once('.'),

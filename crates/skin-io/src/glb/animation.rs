@@ -19,7 +19,8 @@ pub(super) fn build(
         clip.frames.iter().cycle().take(clip.frames.len().max(2)).collect();
     let times: Vec<_> = (0..frames.len()).map(|frame| [frame as f32 / clip.rate]).collect();
     let input = buffer.bounded("SCALAR", &times, None);
-    let (mut samplers, mut channels) = (Vec::new(), Vec::new());
+    let mut samplers = Vec::new();
+    let mut channels = Vec::new();
     let mut add = |node: usize, path: &str, output: usize| {
         channels
             .push(json!({ "sampler": samplers.len(), "target": { "node": node, "path": path } }));

@@ -72,8 +72,10 @@ impl Buffer {
         rows: &[[f32; N]],
         target: Option<u32>,
     ) -> usize {
-        let (index, [min, max]) = (self.floats(kind, rows, target), bounds(rows.iter().copied()));
-        (self.accessors[index]["min"], self.accessors[index]["max"]) = (min.into(), max.into());
+        let index = self.floats(kind, rows, target);
+        let [min, max] = bounds(rows.iter().copied());
+        self.accessors[index]["min"] = min.into();
+        self.accessors[index]["max"] = max.into();
         index
     }
 
@@ -93,10 +95,8 @@ impl Buffer {
         let [min, max] =
             bounds(values.iter().copied().chain((values.len() < count).then_some([0.0; 3])));
         let sparse = (!values.is_empty()).then(|| {
-            let (places, view) = (
-                self.view(indices.iter().flat_map(|index| index.to_le_bytes()), None),
-                self.float_view(values, None),
-            );
+            let places = self.view(indices.iter().flat_map(|index| index.to_le_bytes()), None);
+            let view = self.float_view(values, None);
             json!({
                 "count": values.len(),
                 "indices": { "bufferView": places, "componentType": UNSIGNED_INT },
@@ -117,8 +117,9 @@ impl Buffer {
         if self.not_finite {
             return Err(Error::NotFinite);
         }
-        (root["accessors"], root["bufferViews"], root["buffers"]) =
-            (self.accessors.into(), self.views.into(), json!([{ "byteLength": self.bytes.len() }]));
+        root["accessors"] = self.accessors.into();
+        root["bufferViews"] = self.views.into();
+        root["buffers"] = json!([{ "byteLength": self.bytes.len() }]);
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
         let json = root.to_string().into_bytes();
         let length = 28 + json.len().next_multiple_of(4) + self.bytes.len();

@@ -73,11 +73,11 @@ pub(super) fn build(mesh: &Mesh, options: &Options, buffer: &mut Buffer) -> Look
 
 /// One cycle of the colour combiner has room for the texture and the light, but not a colour too.
 fn tinted(mut texture: Texture, color: [f32; 3]) -> Texture {
-    texture
-        .rgba
-        .chunks_exact_mut(4)
-        .flat_map(|pixel| pixel.iter_mut().zip(color))
-        .for_each(|(part, tint)| *part = (f32::from(*part) * tint).round() as u8);
+    for (part, tint) in
+        texture.rgba.chunks_exact_mut(4).flat_map(|pixel| pixel.iter_mut().zip(color))
+    {
+        *part = (f32::from(*part) * tint).round() as u8;
+    }
     texture
 }
 

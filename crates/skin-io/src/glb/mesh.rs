@@ -22,24 +22,28 @@ pub(super) fn build(
 ) -> (Value, Vec<u32>) {
     let rest = Player::new(skin).play(&skin.rest());
     let mut joint_of = vec![0; joints.len()];
-    joints.iter().zip(0..=u16::MAX).for_each(|(&node, joint)| joint_of[node] = joint);
+    for (&node, joint) in joints.iter().zip(0..=u16::MAX) {
+        joint_of[node] = joint;
+    }
     let weights: Vec<_> = skin.weights().map(|nodes| influences(nodes, &joint_of)).collect();
     let mut offsets = vec![Vec::new(); skin.mesh.vertex_count];
     for (index, target) in skin.targets.iter().enumerate() {
-        target
-            .offsets
-            .iter()
-            .for_each(|&(vertex, offset)| offsets[vertex as usize].push((index, offset * scale)));
+        for &(vertex, offset) in target.offsets.iter() {
+            offsets[vertex as usize].push((index, offset * scale));
+        }
     }
     let mut triangles: Vec<&Triangle> = skin.mesh.triangles.iter().collect();
     triangles.sort_by_key(|triangle| triangle.material);
 
-    let (mut primitives, mut all_vertices) = (Vec::new(), Vec::new());
+    let mut primitives = Vec::new();
+    let mut all_vertices = Vec::new();
     for triangles in triangles
         .chunk_by(|a, b| a.material == b.material)
         .flat_map(|like| like.chunks(MOST_TRIANGLES))
     {
-        let (mut vertices, mut uvs, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut vertices = Vec::new();
+        let mut uvs = Vec::new();
+        let mut known = HashMap::new();
         let mut index = |(vertex, uv): (u32, u32)| {
             let uv = skin.mesh.uvs[uv as usize];
             [*known.entry((vertex, uv.to_array().map(f32::to_bits))).or_insert_with(|| {
@@ -118,7 +122,8 @@ fn targets<'a>(
     offsets: impl ExactSizeIterator<Item = &'a [(usize, Vec3)]>,
     buffer: &mut Buffer,
 ) -> Vec<Value> {
-    let (vertex_count, mut moved) = (offsets.len(), vec![(Vec::new(), Vec::new()); count]);
+    let vertex_count = offsets.len();
+    let mut moved = vec![(Vec::new(), Vec::new()); count];
     for (vertex, &(target, offset)) in (0..)
         .zip(offsets)
         .flat_map(|(vertex, offsets)| offsets.iter().map(move |offset| (vertex, offset)))

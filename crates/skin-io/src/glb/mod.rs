@@ -62,13 +62,13 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     let scale = skin.metres_per_unit * options.units_per_metre;
     let mut buffer = Buffer::default();
     let mut children = vec![Vec::new(); skin.nodes.len() + 1];
-    skin.nodes.iter().enumerate().for_each(|(index, node)| {
-        children[node.parent.map_or(skin.nodes.len(), |parent| parent as usize)].push(index)
-    });
+    for (index, node) in skin.nodes.iter().enumerate() {
+        children[node.parent.map_or(skin.nodes.len(), |parent| parent as usize)].push(index);
+    }
     let node = |(node, children): (&skinning::Node, &Vec<usize>)| {
         let Transform { translation, rotation, scale: size } = node.rest;
-        let (translation, rotation) =
-            ((translation * scale).to_array(), rotation.normalize().to_array());
+        let translation = (translation * scale).to_array();
+        let rotation = rotation.normalize().to_array();
         without_empty(json!({
             "name": node.name,
             "translation": translation,
@@ -78,15 +78,16 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
         }))
     };
     let mut nodes: Vec<_> = skin.nodes.iter().zip(&children).map(node).collect();
-    let (skeleton, surface) = (nodes.len(), nodes.len() + 1);
+    let skeleton = nodes.len();
+    let surface = nodes.len() + 1;
     nodes.push(
         json!({ "name": format!("{} skeleton", options.name), "children": children[skeleton] }),
     );
     nodes.push(json!({ "name": format!("{} mesh", options.name), "mesh": 0, "skin": 0 }));
 
     // Depth first, which tiny3d's importer counts on.
-    let (mut joints, mut pending) =
-        (Vec::new(), Vec::from_iter(children[skeleton].iter().rev().copied()));
+    let mut joints = Vec::new();
+    let mut pending = Vec::from_iter(children[skeleton].iter().rev().copied());
     while let Some(node) = pending.pop() {
         joints.push(node);
         pending.extend(children[node].iter().rev());
@@ -126,10 +127,10 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
 
 /// glTF forbids empty arrays.
 fn without_empty(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|fields| {
+    for fields in object.as_object_mut() {
         fields.retain(|_, value| {
             !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
-        })
-    });
+        });
+    }
     object
 }

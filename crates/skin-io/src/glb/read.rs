@@ -23,7 +23,8 @@ pub fn read(bytes: &[u8]) -> Result<Skin, Error> {
 
 fn skin(file: &gltf::Gltf) -> Option<Skin> {
     let data = |_| file.blob.as_deref();
-    let (mut skin, source) = (Skin::default(), file.skins().next()?);
+    let mut skin = Skin::default();
+    let source = file.skins().next()?;
     let joints: Vec<_> = source.joints().collect();
     let joint_of: std::collections::HashMap<_, _> =
         joints.iter().map(gltf::Node::index).zip(0u32..).collect();
@@ -66,27 +67,26 @@ fn skin(file: &gltf::Gltf) -> Option<Skin> {
         let times: Vec<_> = animation.channels().next()?.reader(data).read_inputs()?.collect();
         let mut frames = vec![skin.rest(); times.len()];
         for channel in animation.channels() {
-            let (node, frames) = (
-                joint_of.get(&channel.target().node().index()).map_or(0, |&joint| joint as usize),
-                frames.iter_mut(),
-            );
+            let node =
+                joint_of.get(&channel.target().node().index()).map_or(0, |&joint| joint as usize);
+            let frames = frames.iter_mut();
             match channel.reader(data).read_outputs()? {
                 ReadOutputs::Translations(values) => frames
                     .zip(values)
                     .for_each(|(frame, value)| frame.nodes[node].translation = value.into()),
                 ReadOutputs::Rotations(values) => {
-                    frames.zip(values.into_f32()).for_each(|(frame, value)| {
-                        frame.nodes[node].rotation = Quat::from_array(value)
-                    })
+                    for (frame, value) in frames.zip(values.into_f32()) {
+                        frame.nodes[node].rotation = Quat::from_array(value);
+                    }
                 }
                 ReadOutputs::Scales(values) => frames
                     .zip(values)
                     .for_each(|(frame, value)| frame.nodes[node].scale = value.into()),
                 ReadOutputs::MorphTargetWeights(values) => {
                     let mut values = values.into_f32();
-                    frames.for_each(|frame| {
-                        frame.weights = values.by_ref().take(skin.targets.len()).collect()
-                    });
+                    for frame in frames {
+                        frame.weights = values.by_ref().take(skin.targets.len()).collect();
+                    }
                 }
             }
         }
@@ -102,8 +102,8 @@ fn add_primitive(
     primitive: &gltf::Primitive,
     unbind: &[Affine3A],
 ) -> Option<()> {
-    let (reader, first) =
-        (primitive.reader(|_| file.blob.as_deref()), skin.mesh.vertex_count as u32);
+    let reader = primitive.reader(|_| file.blob.as_deref());
+    let first = skin.mesh.vertex_count as u32;
     let weights = reader.read_joints(0)?.into_u16().zip(reader.read_weights(0)?.into_f32());
     let vertices: Vec<_> =
         weights.zip(reader.read_positions()?.zip(reader.read_normals()?)).collect();

@@ -66,7 +66,8 @@ pub(super) fn read_clips(block: &[u8]) -> Option<(f32, Vec<ClipNote>)> {
         rest.as_chunks().0.get(..*count as usize)?.iter().map(|&[name_index, frames, rate]| {
             ClipNote { name_index, frames, rate: f32::from_bits(rate) }
         });
-    let (units, clips) = (f32::from_bits(*units), clips.collect::<Vec<_>>());
+    let units = f32::from_bits(*units);
+    let clips = clips.collect::<Vec<_>>();
     ((1e-6..1e9).contains(&units)
         && clips.iter().all(|clip| clip.frames > 0 && (1e-3..1e6).contains(&clip.rate)))
     .then_some((units, clips))

@@ -34,7 +34,8 @@ struct Numbers(Vec<f32>);
 impl Numbers {
     /// Rounding to a multiple of 2^−`bits` leaves bytes of zeros, which pack well.
     fn add(&mut self, bits: i32, numbers: impl IntoIterator<Item = f32>) -> Value {
-        let (start, step) = (self.0.len(), 2f32.powi(-bits));
+        let start = self.0.len();
+        let step = 2f32.powi(-bits);
         self.0.extend(numbers.into_iter().map(|number| (number / step).round() * step + 0.0));
         json!([start, self.0.len() - start])
     }
@@ -79,10 +80,8 @@ impl<'a> Page<'a> {
     fn describe(&self, numbers: &mut Numbers) -> Value {
         let (skin, rest) = (self.skin, self.skin.rest());
         let [low, high] = skin.mesh.bounds(&Player::new(skin).play(&rest).positions);
-        let (scale, fine) = (
-            skin.metres_per_unit,
-            15 - (low.distance(high) * skin.metres_per_unit).max(1e-6).log2().ceil() as i32,
-        );
+        let scale = skin.metres_per_unit;
+        let fine = 15 - (low.distance(high) * skin.metres_per_unit).max(1e-6).log2().ceil() as i32;
         let mut part = |part: &Part| {
             let shape = |shape: &&Shape| {
                 json!({
@@ -152,20 +151,19 @@ impl<'a> Page<'a> {
             .collect();
         materials.sort_by_cached_key(|((material, _), _)| Coverage::of(material));
         let mut corners = vec![Vec::new(); skin.mesh.materials.len()];
-        skin.mesh.triangles.iter().for_each(|triangle| {
+        for triangle in skin.mesh.triangles.iter() {
             corners[triangle.material as usize]
-                .extend(triangle.vertices.into_iter().zip(triangle.uvs))
-        });
+                .extend(triangle.vertices.into_iter().zip(triangle.uvs));
+        }
         let material =
             |((material, texture), index): ((&skinning::Material, Option<usize>), usize)| {
                 let uvs = corners[index]
                     .iter()
                     .filter(|_| texture.is_some())
                     .flat_map(|&(_, uv)| skin.mesh.uvs[uv as usize].to_array());
-                let (uvs, vertices) = (
-                    numbers.add(12, uvs),
-                    numbers.add(0, corners[index].iter().map(|&(vertex, _)| vertex as f32)),
-                );
+                let uvs = numbers.add(12, uvs);
+                let vertices =
+                    numbers.add(0, corners[index].iter().map(|&(vertex, _)| vertex as f32));
                 json!({
                     "color": material.color,
                     "opacity": material.opacity,
@@ -192,7 +190,8 @@ impl<'a> Page<'a> {
 
     /// Gives each clip the offsets from the skin to the original, at some frames from its first to its last.
     fn add_originals(&self, clips: &mut [Value], bits: i32, numbers: &mut Numbers) {
-        let (skin, player) = (self.skin, Player::new(self.skin));
+        let skin = self.skin;
+        let player = Player::new(self.skin);
         let stride =
             (skin.timeline().count() * skin.mesh.vertex_count).div_ceil(ORIGINAL_VERTICES).max(1);
         let Some(original) = self.original else { return };
@@ -215,6 +214,8 @@ impl<'a> Page<'a> {
                 .collect();
             first += clip.frames.len();
         }
-        clips.last_mut().into_iter().for_each(|rest| rest["originals"] = json!([]));
+        for rest in clips.last_mut() {
+            rest["originals"] = json!([]);
+        }
     }
 }

@@ -55,7 +55,8 @@ impl Default for Options {
 
 /// The panels in a grid, all at one scale, as a PNG file.
 pub fn render(panels: &[Panel], options: &Options) -> Vec<u8> {
-    let ([width, height], [red, green, blue]) = (options.size.map(|side| side.max(1)), BACKGROUND);
+    let [width, height] = options.size.map(|side| side.max(1));
+    let [red, green, blue] = BACKGROUND;
     let mut picture = RgbaImage::from_pixel(width, height, Rgba([red, green, blue, 255]));
     let columns = options.columns.max(1) as u32;
     let rows = (panels.len() as u32).div_ceil(columns).max(1);
@@ -90,9 +91,8 @@ pub fn render(panels: &[Panel], options: &Options) -> Vec<u8> {
         imageops::replace(&mut picture, &drawn, left.into(), (top + label_height).into());
         text::centred(&mut picture, &panel.label, left + cell[0] / 2, top + 5, cell[0]);
     }
-    options
-        .legend
-        .iter()
-        .for_each(|legend| legend.draw(&mut picture, height.saturating_sub(legend_height)));
+    for legend in options.legend.iter() {
+        legend.draw(&mut picture, height.saturating_sub(legend_height));
+    }
     crate::texture::png(&Texture { width, height, rgba: picture.into_raw() })
 }

@@ -85,16 +85,17 @@ impl Paint {
 impl Legend {
     pub(super) fn draw(&self, picture: &mut RgbaImage, top: u32) {
         let width = (picture.width() * 3 / 4).clamp(1, 480);
-        let (left, count) = ((picture.width() - width) / 2, self.labels.len() as u32);
+        let left = (picture.width() - width) / 2;
+        let count = self.labels.len() as u32;
         for (x, y) in (0..width).flat_map(|x| (4..18).map(move |y| (x, y))) {
             let color = self
                 .swatches
                 .get((x * count / width) as usize)
                 .copied()
                 .unwrap_or_else(|| heat(x as f32 / width as f32));
-            picture.get_pixel_mut_checked(left + x, top + y).into_iter().for_each(|pixel| {
-                *pixel = Rgba((color * 255.0).extend(255.0).to_array().map(|part| part as u8))
-            });
+            for pixel in picture.get_pixel_mut_checked(left + x, top + y) {
+                *pixel = Rgba((color * 255.0).extend(255.0).to_array().map(|part| part as u8));
+            }
         }
         for (index, label) in (0..).zip(&self.labels) {
             let middle = if self.swatches.is_empty() {

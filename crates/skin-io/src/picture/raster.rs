@@ -92,7 +92,8 @@ fn fill(
     samples: &mut [(Vec3, f32)],
     color: impl Fn(Vec3) -> Vec4,
 ) {
-    let (low, high) = (a.min(b).min(c), a.max(b).max(c).ceil());
+    let low = a.min(b).min(c);
+    let high = a.max(b).max(c).ceil();
     let side = |from: Vec3, to: Vec3, point: Vec2| {
         (to - from).truncate().perp_dot(point - from.truncate())
     };
@@ -101,8 +102,8 @@ fn fill(
         for x in low.x as usize..(high.x as usize).min(width) {
             let point = Vec2::new(x as f32, y as f32) + 0.5;
             let shares = Vec3::new(side(b, c, point), side(c, a, point), side(a, b, point)) / area;
-            let (depth, sample) =
-                (shares.dot(Vec3::new(a.z, b.z, c.z)), &mut samples[y * width + x]);
+            let depth = shares.dot(Vec3::new(a.z, b.z, c.z));
+            let sample = &mut samples[y * width + x];
             if shares.cmpge(Vec3::splat(-1e-5)).all() && depth > sample.1 {
                 let color = color(shares);
                 *sample = (
@@ -115,9 +116,8 @@ fn fill(
 }
 
 fn shade(panel: &Panel, camera: &Camera, index: usize, shares: Vec3) -> Vec4 {
-    let (triangle, mix) = (&panel.mesh.triangles[index], |corners: [Vec3; 3]| {
-        Mat3::from_cols(corners[0], corners[1], corners[2]) * shares
-    });
+    let triangle = &panel.mesh.triangles[index];
+    let mix = |corners: [Vec3; 3]| Mat3::from_cols(corners[0], corners[1], corners[2]) * shares;
     let material = &panel.mesh.materials[triangle.material as usize];
     let uv = mix(triangle.uvs.map(|uv| panel.mesh.uvs[uv as usize].extend(0.0))).truncate();
     let own = Vec3::from(material.color).extend(material.opacity)
@@ -144,10 +144,8 @@ fn texel(texture: &Texture, uv: Vec2) -> Vec4 {
         * Vec2::new(texture.width as f32, texture.height as f32)
         - 0.5;
     let pixel = |dx: i64, dy: i64| {
-        let (x, y) = (
-            (at.x.floor() as i64 + dx).rem_euclid(texture.width.into()),
-            (at.y.floor() as i64 + dy).rem_euclid(texture.height.into()),
-        );
+        let x = (at.x.floor() as i64 + dx).rem_euclid(texture.width.into());
+        let y = (at.y.floor() as i64 + dy).rem_euclid(texture.height.into());
         Vec4::from(
             texture.rgba.as_chunks::<4>().0[(y * i64::from(texture.width) + x) as usize]
                 .map(f32::from),

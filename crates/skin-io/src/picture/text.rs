@@ -22,10 +22,10 @@ pub(super) fn centred(picture: &mut RgbaImage, text: &str, middle: u32, top: u32
                     .get_pixel_mut_checked(x, y)
                     .into_iter()
                     .flat_map(|pixel| &mut pixel.0[..3]);
-                parts.for_each(|part| {
+                for part in parts {
                     *part = (f32::from(*part) + (INK - f32::from(*part)) * f32::from(cover) / 255.0)
-                        as u8
-                });
+                        as u8;
+                }
             }
         }
     }

@@ -88,7 +88,8 @@ pub fn measure(
     sources: &[u32],
     frames: &[(&Pose, &Keyframe)],
 ) -> Errors {
-    let (rig, player) = (deformer.rig(), Player::new(skin));
+    let rig = deformer.rig();
+    let player = Player::new(skin);
     let scale = skin.metres_per_unit / rig.metres_per_unit;
     let at_sources = |positions: &[glam::Vec3]| {
         sources.iter().map(|&source| positions[source as usize]).collect::<Vec<_>>()
@@ -106,14 +107,15 @@ pub fn measure(
     }
     let shading = Shading::new(&welded, deformer.rest());
     let mut shading_of = vec![0; sources.len()];
-    skin.mesh
-        .triangles
-        .iter()
-        .flat_map(|triangle| triangle.vertices)
-        .zip(&shading.corners)
-        .for_each(|(vertex, &index)| shading_of[vertex as usize] = index);
+    for (vertex, &index) in
+        skin.mesh.triangles.iter().flat_map(|triangle| triangle.vertices).zip(&shading.corners)
+    {
+        shading_of[vertex as usize] = index;
+    }
 
-    let (mut distance, mut normal, mut poses) = (Tally::new(), Tally::new(), Vec::new());
+    let mut distance = Tally::new();
+    let mut normal = Tally::new();
+    let mut poses = Vec::new();
     let mut joints = vec![(0.0, 0.0); rig.joints.len()];
     let owners: Vec<_> = sources.iter().map(|&source| deformer.owner(source).index()).collect();
     for frames in frames.chunks(4 * LANES) {
@@ -122,7 +124,8 @@ pub fn measure(
         let compare = |((_, frame), truth): (&(&Pose, &Keyframe), &Vec<glam::Vec3>)| {
             let played = player.play(frame);
             let miss = |at: usize| {
-                let (wanted, found) = (shading.normal(shading_of[at], truth), played.normals[at]);
+                let wanted = shading.normal(shading_of[at], truth);
+                let found = played.normals[at];
                 (
                     (played.positions[at] * scale).distance(truth[sources[at] as usize]),
                     wanted.cross(found).length().atan2(wanted.dot(found)).to_degrees(),

@@ -18,7 +18,8 @@ pub fn surface_distance(
     skin: &Skin,
     frames: &[(&Pose, &Keyframe)],
 ) -> [Distances; 2] {
-    let (rig, player) = (deformer.rig(), Player::new(skin));
+    let rig = deformer.rig();
+    let player = Player::new(skin);
     let play = |frame: &Keyframe| {
         player
             .play(frame)
@@ -35,7 +36,8 @@ pub fn surface_distance(
         for ((_, frame), truth) in frames.iter().zip(truth) {
             let surfaces = [(&rig.mesh, truth), (&skin.mesh, play(frame))];
             for (from, tally) in tallies.iter_mut().enumerate() {
-                let (to, points) = (&surfaces[1 - from], &surfaces[from].1);
+                let to = &surfaces[1 - from];
+                let points = &surfaces[from].1;
                 let tree =
                     Tree::new(to.0.visible().map(|triangle| triangle.corners(&to.1)).collect());
                 let place = |sample: &Sample| {
@@ -43,10 +45,9 @@ pub fn surface_distance(
                 };
                 let distances: Vec<_> =
                     samples[from].par_iter().map(|sample| tree.distance(place(sample))).collect();
-                distances
-                    .into_iter()
-                    .zip(&samples[from])
-                    .for_each(|(distance, sample)| tally.add(distance, sample.area));
+                for (distance, sample) in distances.into_iter().zip(&samples[from]) {
+                    tally.add(distance, sample.area);
+                }
             }
         }
     }
@@ -67,8 +68,8 @@ fn samples(mesh: &Mesh, rest: &[Vec3]) -> Vec<Sample> {
         let area = triangle.area_vector(rest).length();
         let cuts = ((area / total * SAMPLES).sqrt().round() as usize).clamp(1, 200);
         for (i, j) in (0..cuts).flat_map(|i| (0..cuts).map(move |j| (i, j))) {
-            let (u, v) =
-                ((i as f32 + 1.0 / 3.0) / cuts as f32, (j as f32 + 1.0 / 3.0) / cuts as f32);
+            let u = (i as f32 + 1.0 / 3.0) / cuts as f32;
+            let v = (j as f32 + 1.0 / 3.0) / cuts as f32;
             let (u, v) = if i + j < cuts { (u, v) } else { (1.0 - u, 1.0 - v) };
             samples.push(Sample {
                 vertices: triangle.vertices,
@@ -94,8 +95,8 @@ impl Tree {
                     [low.min(corner), high.max(corner)]
                 });
             if triangles.len() > LEAF {
-                let (axis, half) =
-                    ((boxes[node][1] - boxes[node][0]).max_position(), triangles.len() / 2);
+                let axis = (boxes[node][1] - boxes[node][0]).max_position();
+                let half = triangles.len() / 2;
                 let middle =
                     |triangle: &[Vec3; 3]| triangle.iter().map(|corner| corner[axis]).sum::<f32>();
                 triangles.select_nth_unstable_by(half, |a, b| middle(a).total_cmp(&middle(b)));
@@ -138,7 +139,8 @@ impl Tree {
 }
 
 fn distance_squared(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
-    let (normal, edges) = ((b - a).cross(c - a), [(a, b), (b, c), (c, a)]);
+    let normal = (b - a).cross(c - a);
+    let edges = [(a, b), (b, c), (c, a)];
     if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
         return (point - a).dot(normal).powi(2) / normal.length_squared();
     }

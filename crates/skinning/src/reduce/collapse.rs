@@ -63,10 +63,9 @@ impl<'a> Collapser<'a> {
         let triangles: Vec<_> = mesh.triangles.iter().map(whole).collect();
         let mut around = vec![Vec::new(); mesh.vertex_count];
         for (triangle, index) in triangles.iter().zip(0..) {
-            triangle
-                .iter()
-                .flat_map(|triangle| triangle.vertices)
-                .for_each(|vertex| around[vertex as usize].push(index));
+            for vertex in triangle.iter().flat_map(|triangle| triangle.vertices) {
+                around[vertex as usize].push(index);
+            }
         }
         let quadrics = vec![Quadric::default(); mesh.vertex_count * shapes.len()];
         let mut collapser = Self {
@@ -104,9 +103,9 @@ impl<'a> Collapser<'a> {
             };
             for (at, next) in [(0, 1), (1, 2), (2, 0)] {
                 add(at, Quadric::plane(corners[0], normal, area));
-                DVec3::AXES
-                    .into_iter()
-                    .for_each(|axis| add(at, Quadric::plane(corners[at], axis, SLIDE * area)));
+                for axis in DVec3::AXES {
+                    add(at, Quadric::plane(corners[at], axis, SLIDE * area));
+                }
                 if borders[at] {
                     let wall = (corners[next] - corners[at]).cross(normal).normalize_or_zero();
                     let wall = Quadric::plane(
@@ -114,7 +113,9 @@ impl<'a> Collapser<'a> {
                         wall,
                         BORDER * weight * f64::from(rest[at].distance_squared(rest[next])),
                     );
-                    [at, next].into_iter().for_each(|end| add(end, wall));
+                    for end in [at, next] {
+                        add(end, wall);
+                    }
                 }
             }
         }
@@ -202,7 +203,8 @@ impl<'a> Collapser<'a> {
         if side_count == 0 || crowd > MOST_AROUND || (crowd == 2 * side_count && !self.loose) {
             return false;
         }
-        let (near, far) = (self.neighbours(from), self.neighbours(to));
+        let near = self.neighbours(from);
+        let far = self.neighbours(to);
         // Any other neighbour in common would be pinched, and a rim may only slide along itself.
         let pinches = near.iter().filter(|other| far.contains(other)).count() > side_count;
         let leaves_rim =
@@ -215,8 +217,8 @@ impl<'a> Collapser<'a> {
                 vertices: triangle.vertices.map(|vertex| if vertex == from { to } else { vertex }),
                 ..*triangle
             };
-            let (before, after) =
-                (triangle.area_vector(&self.shapes[0]), moved.area_vector(&self.shapes[0]));
+            let before = triangle.area_vector(&self.shapes[0]);
+            let after = moved.area_vector(&self.shapes[0]);
             let upright =
                 before == Vec3::ZERO || before.dot(after) > 0.2 * before.length() * after.length();
             let doubles = self
@@ -236,16 +238,15 @@ impl<'a> Collapser<'a> {
         for index in std::mem::take(&mut self.around[from as usize]) {
             let slot = &mut self.triangles[index as usize];
             if let Some(gone) = slot.take_if(|triangle| triangle.vertices.contains(&to)) {
-                gone.vertices.iter().for_each(|&vertex| {
-                    self.around[vertex as usize].retain(|&other| other != index)
-                });
+                for &vertex in gone.vertices.iter() {
+                    self.around[vertex as usize].retain(|&other| other != index);
+                }
             } else if let Some(triangle) = slot {
-                let (at, like) = (
-                    corner(triangle, from),
-                    sides.iter().find(|side| look(side, from) == look(triangle, from)),
-                );
+                let at = corner(triangle, from);
+                let like = sides.iter().find(|side| look(side, from) == look(triangle, from));
                 triangle.uvs[at] = like.map_or(triangle.uvs[at], |side| look(side, to).1);
-                (triangle.vertices[at], triangle.polygon) = (to, u32::MAX - index);
+                triangle.vertices[at] = to;
+                triangle.polygon = u32::MAX - index;
                 triangle.crease_deg = triangle.crease_deg.max(COARSE_CREASE_DEG);
                 self.around[to as usize].push(index);
             }

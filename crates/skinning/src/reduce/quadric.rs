@@ -8,7 +8,8 @@ pub(super) struct Quadric([f64; 10]);
 impl Quadric {
     /// The plane through `point`; `normal` is a unit vector.
     pub fn plane(point: DVec3, normal: DVec3, weight: f64) -> Self {
-        let ([x, y, z], d) = (normal.to_array(), -normal.dot(point));
+        let [x, y, z] = normal.to_array();
+        let d = -normal.dot(point);
         Self(
             [
                 x * x,
@@ -27,7 +28,9 @@ impl Quadric {
     }
 
     pub fn add(&mut self, other: &Self) {
-        self.0.iter_mut().zip(other.0).for_each(|(sum, term)| *sum += term);
+        for (sum, term) in self.0.iter_mut().zip(other.0) {
+            *sum += term;
+        }
     }
 
     pub fn at(&self, DVec3 { x, y, z }: DVec3) -> f64 {

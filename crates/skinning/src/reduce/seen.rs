@@ -12,7 +12,8 @@ const SLACK: f32 = 2.0;
 /// For each triangle, whether it shows from any side or corner of a cube around the figure.
 pub(super) fn seen(mesh: &Mesh, positions: &[Vec3]) -> Vec<bool> {
     let [low, high] = mesh.bounds(positions);
-    let (middle, scale) = (low.midpoint(high), (PIXELS - 1) as f32 / low.distance(high));
+    let middle = low.midpoint(high);
+    let scale = (PIXELS - 1) as f32 / low.distance(high);
     let corners = (0..8).map(|bits| {
         Vec3::from([0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { -1.0 } else { 1.0 }))
     });
@@ -34,10 +35,9 @@ pub(super) fn seen(mesh: &Mesh, positions: &[Vec3]) -> Vec<bool> {
         let mut nearest = vec![f32::MIN; PIXELS * PIXELS];
         let solid =
             |triangle: &&Triangle| mesh.materials[triangle.material as usize].opacity >= 0.99;
-        mesh.triangles
-            .iter()
-            .filter(solid)
-            .for_each(|triangle| draw(triangle.corners(&projected), &mut nearest));
+        for triangle in mesh.triangles.iter().filter(solid) {
+            draw(triangle.corners(&projected), &mut nearest);
+        }
         let shows = |point: Vec3| {
             point.z + SLACK
                 >= nearest[(point.y as usize).min(PIXELS - 1) * PIXELS
@@ -53,7 +53,8 @@ pub(super) fn seen(mesh: &Mesh, positions: &[Vec3]) -> Vec<bool> {
 }
 
 fn draw([a, b, c]: [Vec3; 3], nearest: &mut [f32]) {
-    let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+    let low = a.min(b).min(c);
+    let high = a.max(b).max(c);
     let side = |from: Vec3, to: Vec3, point: Vec2| {
         (to - from).truncate().perp_dot(point - from.truncate())
     };

@@ -92,13 +92,15 @@ pub fn spline(points: &[[f32; 2]], x: f32) -> f32 {
         return points.get(next.saturating_sub(1)).map_or(0.0, |point| point[1]);
     }
     let slope = |at: usize| {
-        let (before, after) =
-            (points[at.saturating_sub(1)], points[(at + 1).min(points.len() - 1)]);
+        let before = points[at.saturating_sub(1)];
+        let after = points[(at + 1).min(points.len() - 1)];
         (after[1] - before[1]) / (after[0] - before[0])
     };
-    let ([x0, y0], [x1, y1]) = (points[next - 1], points[next]);
+    let [x0, y0] = points[next - 1];
+    let [x1, y1] = points[next];
     let (t, rise) = ((x - x0) / (x1 - x0), y1 - y0);
-    let (start, end) = (slope(next - 1) * (x1 - x0) - rise, rise - slope(next) * (x1 - x0));
+    let start = slope(next - 1) * (x1 - x0) - rise;
+    let end = rise - slope(next) * (x1 - x0);
     y0 + t * rise + t * (1.0 - t) * ((1.0 - t) * start + t * end)
 }
 
@@ -126,9 +128,13 @@ impl Dials {
     /// Orders the dials. Links to masters that are not among them are dropped.
     pub fn new(mut dials: Vec<Dial>) -> Self {
         let count = dials.len();
-        dials.iter_mut().for_each(|dial| dial.links.retain(|link| link.master.index() < count));
-        let (mut order, mut looped) = (Vec::with_capacity(count), Vec::new());
-        let (mut seen, mut done) = (vec![false; count], vec![false; count]);
+        for dial in dials.iter_mut() {
+            dial.links.retain(|link| link.master.index() < count);
+        }
+        let mut order = Vec::with_capacity(count);
+        let mut looped = Vec::new();
+        let mut seen = vec![false; count];
+        let mut done = vec![false; count];
         for root in 0..count {
             let mut stack = Vec::from_iter((!seen[root]).then_some((root, 0)));
             while let Some((dial, link)) = stack.pop() {

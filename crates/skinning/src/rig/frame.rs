@@ -53,8 +53,9 @@ impl Joint {
             };
             dials.iter().map(factor).product::<Vec3>()
         };
-        let (angles_deg, translation, propagating) =
-            (vector(self.rotate), vector(self.translate), factors(&self.propagating_scale));
+        let angles_deg = vector(self.rotate);
+        let translation = vector(self.translate);
+        let propagating = factors(&self.propagating_scale);
         let pivot =
             parent.map_or(self.origin, |parent| parent.scaling.transform_point3(self.origin));
         let outer = parent.map_or(Affine3A::IDENTITY, |parent| parent.matrix)
@@ -106,12 +107,9 @@ impl Rig {
     pub(crate) fn held_at_rest(&self) -> Vec<Option<f32>> {
         let mut held = vec![None; self.dials.len()];
         for joint in self.joints.iter().filter(|joint| !joint.placed) {
-            joint
-                .rotate
-                .iter()
-                .chain(&joint.translate)
-                .flatten()
-                .for_each(|dial| held[dial.index()] = Some(0.0));
+            for dial in joint.rotate.iter().chain(&joint.translate).flatten() {
+                held[dial.index()] = Some(0.0);
+            }
         }
         held
     }

@@ -34,7 +34,9 @@ impl Rig {
         let frames = self.frames(&values);
         let wanted = goal.frame(chain.space.map(|space| &frames[space.index()]), &values);
         let target = wanted.matrix.transform_point3(wanted.pivot);
-        goal.translate.iter().flatten().for_each(|dial| values[dial.index()] = 0.0);
+        for dial in goal.translate.iter().flatten() {
+            values[dial.index()] = 0.0;
+        }
 
         let mut path = Vec::from_iter(std::iter::successors(Some(chain.goal), |joint| {
             self.joints[joint.index()].parent
@@ -63,7 +65,9 @@ impl Rig {
             * rotation(wanted.matrix)
             * goal.orientation;
         for (dial, angle) in goal.rotate.iter().zip(angles_deg(goal.order, turn).to_array()) {
-            dial.inspect(|dial| values[dial.index()] = angle);
+            if let Some(dial) = dial {
+                values[dial.index()] = angle;
+            }
         }
         for (own, (after, before)) in pose.0.iter_mut().zip(values.iter().zip(before)) {
             *own += after - before;
@@ -88,7 +92,8 @@ impl Rig {
             }
             let mut columns = Vec::new();
             for &(dial, weight) in dials {
-                let (value, [low, high]) = (values[dial.index()], limits(dial));
+                let value = values[dial.index()];
+                let [low, high] = limits(dial);
                 values[dial.index()] = value + 0.5;
                 let column = (tip(values) - here) * 2.0;
                 values[dial.index()] = value;
@@ -113,7 +118,8 @@ impl Rig {
                 columns.iter().map(|(column, weight)| column.dot(pull) * weight).collect();
             let shrink = STEP_DEG / turns.iter().fold(STEP_DEG, |most, turn| most.max(turn.abs()));
             for (&(dial, _), turn) in dials.iter().zip(turns) {
-                let (value, [low, high]) = (values[dial.index()], limits(dial));
+                let value = values[dial.index()];
+                let [low, high] = limits(dial);
                 values[dial.index()] =
                     (value + turn * shrink).min(high.max(value)).max(low.min(value));
             }

@@ -147,8 +147,10 @@ fn sector(angles: [f32; 4], axis: Axis, local: Vec3) -> (f32, Option<(usize, f32
     };
     let clockwise = |from: f32, to: f32| (from - to).rem_euclid(360.0);
     let [a, b, c, d] = angles;
-    let (at, rise, hold, fall) =
-        (clockwise(a, theta.to_degrees()), clockwise(a, b), clockwise(b, c), clockwise(c, d));
+    let at = clockwise(a, theta.to_degrees());
+    let rise = clockwise(a, b);
+    let hold = clockwise(b, c);
+    let fall = clockwise(c, d);
     if rise + hold + fall == 0.0 {
         (1.0, None)
     } else if at < rise {
@@ -164,7 +166,8 @@ fn sector(angles: [f32; 4], axis: Axis, local: Vec3) -> (f32, Option<(usize, f32
 }
 
 fn between([inner, outer]: &[Capsule; 2], inverses: &[Affine3A; 2], q: Vec3) -> f32 {
-    let (to_inner, to_outer) = (inner.distance(&inverses[0], q), -outer.distance(&inverses[1], q));
+    let to_inner = inner.distance(&inverses[0], q);
+    let to_outer = -outer.distance(&inverses[1], q);
     match () {
         () if to_inner <= 0.0 || to_outer == f32::INFINITY => 1.0,
         () if to_outer <= 0.0 => 0.0,

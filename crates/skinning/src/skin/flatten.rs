@@ -15,7 +15,8 @@ impl Skin {
     /// `influences` nodes to a vertex. Up to `targets` morph targets, which the clips drive, make
     /// up for the difference in the clips' own frames.
     pub fn flatten(&self, influences: usize, targets: usize) -> Self {
-        let (player, rest_world) = (Player::new(self), self.world(&self.rest()));
+        let player = Player::new(self);
+        let rest_world = self.world(&self.rest());
         let rest = player.play(&self.rest());
         let mut flat = Self { parts: Vec::new(), targets: Vec::new(), ..self.clone() };
         let mut first = 0;
@@ -35,7 +36,9 @@ impl Skin {
                 Influence { node, weights, shape: Shape { positions, normals } }
             };
             let mut weights = plain_weights(self, part, &rest.positions[range.clone()]);
-            (0..range.len()).for_each(|at| keep_heaviest(&mut weights, at, influences.max(1)));
+            for at in 0..range.len() {
+                keep_heaviest(&mut weights, at, influences.max(1));
+            }
             flat.parts.push(Part::Weighted(weights.into_iter().map(influence).collect()));
         }
         flat.add_corrections(&player, targets);
@@ -45,7 +48,8 @@ impl Skin {
     /// Picks, again and again, the frame that the targets so far explain worst.
     fn add_corrections(&mut self, original: &Player, most: usize) {
         let plain = self.clone();
-        let (player, weights) = (Player::new(&plain), plain.weights().collect::<Vec<_>>());
+        let player = Player::new(&plain);
+        let weights = plain.weights().collect::<Vec<_>>();
         let rest_world = plain.world(&plain.rest());
         let offsets = |frame: &Keyframe| {
             let moving: Vec<_> = plain
@@ -54,7 +58,8 @@ impl Skin {
                 .zip(&rest_world)
                 .map(|(now, rest)| now.matrix3 * rest.matrix3.inverse())
                 .collect();
-            let (wanted, found) = (original.play(frame).positions, player.play(frame).positions);
+            let wanted = original.play(frame).positions;
+            let found = player.play(frame).positions;
             let offset = |(at, nodes): (usize, &Vec<(u32, f32)>)| {
                 let blend: Mat3A =
                     nodes.iter().map(|&(node, weight)| moving[node as usize] * weight).sum();
@@ -89,10 +94,9 @@ impl Skin {
             let shape = shape.clone();
             left.par_iter_mut().for_each(|offsets| {
                 let share = dot(offsets, &shape) / size;
-                offsets
-                    .iter_mut()
-                    .zip(&shape)
-                    .for_each(|(offset, along)| *offset -= *along * share);
+                for (offset, along) in offsets.iter_mut().zip(&shape) {
+                    *offset -= *along * share;
+                }
             });
             let offsets = (0..)
                 .zip(shape.iter().copied())

@@ -68,7 +68,8 @@ impl<'s> Player<'s> {
         let mut matrices = Vec::new();
         let mut first = 0;
         for (part, blocks) in self.skin.parts.iter().zip(&self.blocks) {
-            let (positions, normals) = (&mut posed.positions[first..], &mut posed.normals[first..]);
+            let positions = &mut posed.positions[first..];
+            let normals = &mut posed.normals[first..];
             matrices.clear();
             first += match part {
                 Part::Full(node, shape) => {
@@ -95,10 +96,9 @@ impl<'s> Player<'s> {
         for (target, &weight) in
             self.skin.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0)
         {
-            target
-                .offsets
-                .iter()
-                .for_each(|&(vertex, offset)| offsets[vertex as usize] += offset * weight);
+            for &(vertex, offset) in target.offsets.iter() {
+                offsets[vertex as usize] += offset * weight;
+            }
         }
         let moving: Vec<_> = world
             .iter()
@@ -147,7 +147,8 @@ fn look_up(
     normals: &mut [Vec3],
 ) -> usize {
     let (index, t) = table_at(hinge_turn(nodes), tables.len());
-    let (before, after) = (&tables[index], &tables[index + 1]);
+    let before = &tables[index];
+    let after = &tables[index + 1];
     for at in 0..before.positions.len() {
         positions[at] =
             nodes[0].transform_point3(before.positions[at].lerp(after.positions[at], t));

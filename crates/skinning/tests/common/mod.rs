@@ -17,8 +17,8 @@ pub fn tube(limits: [[f32; 2]; 3]) -> Rig {
     };
     rig.dials = Dials::new(limits.map(dial).into());
     let mut upper = Joint::new("upper", Some(JointId(0)), Vec3::Y);
-    (upper.rotate, upper.order) =
-        ([0, 1, 2].map(|dial| Some(DialId(dial))), [Axis::Y, Axis::Z, Axis::X]);
+    upper.rotate = [0, 1, 2].map(|dial| Some(DialId(dial)));
+    upper.order = [Axis::Y, Axis::Z, Axis::X];
     rig.joints = vec![Joint::new("lower", None, Vec3::ZERO), upper];
     for (joint, rings) in [(0, 0..=RINGS / 2), (1, RINGS / 2..=RINGS - 1)] {
         let mut piece = Piece::default();
@@ -32,8 +32,9 @@ pub fn tube(limits: [[f32; 2]; 3]) -> Rig {
         piece.points = piece.vertices.iter().map(point).collect();
         rig.pieces.push(piece);
     }
-    (rig.mesh.vertex_count, rig.mesh.uvs, rig.mesh.materials) =
-        ((RINGS * AROUND) as usize, vec![Vec2::ZERO], vec![Material::new("skin")]);
+    rig.mesh.vertex_count = (RINGS * AROUND) as usize;
+    rig.mesh.uvs = vec![Vec2::ZERO];
+    rig.mesh.materials = vec![Material::new("skin")];
     for here in 0..(RINGS - 1) * AROUND {
         let next = here - here % AROUND + (here + 1) % AROUND;
         rig.mesh.triangles.extend(
@@ -48,7 +49,8 @@ pub fn tube(limits: [[f32; 2]; 3]) -> Rig {
 pub fn elbow(limits: [[f32; 2]; 3]) -> Rig {
     let mut rig = tube(limits);
     let mut corrective = Dial::new("upper/corrective", 0.0);
-    (corrective.limits, corrective.forced) = (Some([0.0, 1.0]), true);
+    corrective.limits = Some([0.0, 1.0]);
+    corrective.forced = true;
     corrective.links.push(Link { master: DialId(0), op: LinkOp::Add(0.01), strength: 1.0 });
     rig.dials = Dials::new([&rig.dials[..], &[corrective]].concat());
     let zone = |axis, sweep| Zone::new(JointId(1), axis, Vec3::Y, sweep);

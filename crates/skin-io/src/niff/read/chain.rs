@@ -29,7 +29,8 @@ impl Chain {
 
     /// Turns the effector's place in the root into each node's place in its parent.
     pub fn solve(&self, places: &mut [Transform]) {
-        let (goal, [upper, lower]) = (places[self.nodes[2]], self.lengths);
+        let goal = places[self.nodes[2]];
+        let [upper, lower] = self.lengths;
         let reach = goal.translation.length();
         // The angle between two sides of a triangle. Out of reach, the chain is straight.
         let corner = |a: f32, b: f32, opposite: f32| {

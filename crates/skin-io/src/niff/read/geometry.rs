@@ -90,7 +90,8 @@ impl Reader<'_> {
                     .map_or(0, |texels| texels.size().iter().map(|&side| side as usize).product()),
             )?;
             textures.push(texels.map(|texels| {
-                let ([width, height], pixels) = (texels.size(), texels.rgba().collect::<Vec<_>>());
+                let [width, height] = texels.size();
+                let pixels = texels.rgba().collect::<Vec<_>>();
                 Arc::new(Texture {
                     width,
                     height,
@@ -105,16 +106,14 @@ impl Reader<'_> {
             }));
         }
         for mat in file.mats.iter() {
-            let (mut material, [red, green, blue, alpha]) = (
-                Material::new(text(file.names.text(mat.mat_name_index))),
-                mat.prim_color.map(|part| part.clamp(0.0, 1.0)),
-            );
+            let mut material = Material::new(text(file.names.text(mat.mat_name_index)));
+            let [red, green, blue, alpha] = mat.prim_color.map(|part| part.clamp(0.0, 1.0));
             material.texture =
                 mat.tex_index.first().and_then(|tex| textures[tex.get() as usize].clone());
             let tinted =
                 material.texture.is_none() || mat.mat_color_type0 & envelope_format::Mat::PRIM != 0;
-            (material.color, material.opacity) =
-                (if tinted { [red, green, blue] } else { [1.0; 3] }, alpha);
+            material.color = if tinted { [red, green, blue] } else { [1.0; 3] };
+            material.opacity = alpha;
             self.skin.mesh.materials.push(material);
         }
         self.skin.mesh.materials.push(Material::new("default"));
@@ -140,10 +139,9 @@ impl Reader<'_> {
             .map(|link| &file.parts[link.get() as usize])
         {
             self.spend(part.tri_index.len().max(1))?;
-            part.tri_index
-                .iter()
-                .filter(|_| part.mat_index != NONE)
-                .for_each(|index| materials[index.get() as usize] = part.mat_index);
+            for index in part.tri_index.iter().filter(|_| part.mat_index != NONE) {
+                materials[index.get() as usize] = part.mat_index;
+            }
         }
         Ok(materials)
     }
@@ -163,8 +161,8 @@ impl Reader<'_> {
         vertices: impl ExactSizeIterator<Item = (u32, u32)>,
     ) -> Result<Shape, Error> {
         self.spend(vertices.len())?;
-        let (positions, normals) =
-            (&self.file.vtx_groups[vtx as usize].vtx, self.file.vectors.vtx.get(vtx_nv as usize));
+        let positions = &self.file.vtx_groups[vtx as usize].vtx;
+        let normals = self.file.vectors.vtx.get(vtx_nv as usize);
         let vertex = |(position, normal): (u32, u32)| {
             (
                 vector(positions.get(position as usize)),
@@ -197,10 +195,8 @@ impl Reader<'_> {
             for corner in triangle.envelope_vtx.iter().filter(|corner| {
                 corner.kind_of_part == WeightedPart::TAG && corner.weight_index != corner.vtx_index
             }) {
-                let (list, pair) = (
-                    &mut weighted[corner.part_index.get() as usize],
-                    (corner.vtx_index.get(), corner.weight_index.get()),
-                );
+                let list = &mut weighted[corner.part_index.get() as usize];
+                let pair = (corner.vtx_index.get(), corner.weight_index.get());
                 others.entry((corner.part_index, pair)).or_insert_with(|| {
                     list.push(pair);
                     list.len() as u32 - 1
@@ -265,10 +261,8 @@ impl Reader<'_> {
         {
             let corners = [0, 1, 2].map(|at| {
                 let corner = triangle.envelope_vtx[at];
-                let (kind, vertex) = (
-                    (corner.kind_of_part.get() - FullWeightedPart::TAG) as usize / 0x10,
-                    corner.vtx_index.get(),
-                );
+                let kind = (corner.kind_of_part.get() - FullWeightedPart::TAG) as usize / 0x10;
+                let vertex = corner.vtx_index.get();
                 let (first, st_group) = homes[kind][corner.part_index.get() as usize];
                 let other = others.get(&(corner.part_index, (vertex, corner.weight_index.get())));
                 (first + other.unwrap_or(&vertex), self.uv(st_group, corner.st_index.get()))
@@ -291,8 +285,9 @@ impl Reader<'_> {
     /// Unlike an envelope, a TriGroup may pair one position with several normals.
     fn rigid(&mut self, index: u32, obj: &Obj, group: &TriGroup) -> Result<(), Error> {
         let [vtx, vtx_nv, st] = [0, 4, 5].map(|at| group.group_index[at].get());
-        let (first, mut vertices, mut known) =
-            (self.skin.mesh.vertex_count as u32, Vec::new(), HashMap::new());
+        let first = self.skin.mesh.vertex_count as u32;
+        let mut vertices = Vec::new();
+        let mut known = HashMap::new();
         for (triangle, material) in
             group.tris().flatten().zip(self.triangle_materials(group.tris.len(), &[obj])?)
         {

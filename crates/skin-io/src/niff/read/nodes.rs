@@ -149,10 +149,12 @@ impl Hierarchy {
         let held: BTreeSet<_> = entries.values().flat_map(|entry| &entry.children).collect();
         let mut ready: BTreeMap<_, _> =
             entries.keys().filter(|node| !held.contains(node)).map(|&node| (node, None)).collect();
-        let (mut places, first) = (BTreeMap::new(), self.nodes.len());
+        let mut places = BTreeMap::new();
+        let first = self.nodes.len();
         // Taking the lowest that is ready keeps the file's own order, if that has parents first.
         while let Some((node, parent)) = ready.pop_first() {
-            let (entry, place) = (&entries[&node], self.nodes.len() as u32);
+            let entry = &entries[&node];
+            let place = self.nodes.len() as u32;
             places.insert(node, place);
             for &child in entry.children.iter().filter(|child| !places.contains_key(child)) {
                 ready.entry(child).or_insert(Some(place));
@@ -177,7 +179,9 @@ impl Hierarchy {
             self.chains.push(Chain::new(nodes.map(|node| places[&node] as usize), upper, lower));
         }
         let start = self.at(0);
-        self.nodes.iter_mut().zip(start).skip(first).for_each(|(node, start)| node.rest = start);
+        for (node, start) in self.nodes.iter_mut().zip(start).skip(first) {
+            node.rest = start;
+        }
         for (index, rest) in (0..)
             .zip(file.objs.iter())
             .filter_map(|(index, obj)| Some((index, notes::read_rest(&obj.framing.user)?)))
@@ -223,7 +227,9 @@ impl Hierarchy {
             .iter()
             .map(|track| track.as_ref().map_or(Transform::IDENTITY, |track| track.at(frame)))
             .collect();
-        self.chains.iter().for_each(|chain| chain.solve(&mut places));
+        for chain in self.chains.iter() {
+            chain.solve(&mut places);
+        }
         places
     }
 }

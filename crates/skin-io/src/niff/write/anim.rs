@@ -24,8 +24,9 @@ pub(super) fn group(name: u32, frames: &[Transform], rate: f32) -> AnimGroup<'st
         )
         .unwrap_or_default();
     let record = |(frame, angles): (&Transform, DVec3)| {
-        let (translate, rotate_axis, scale) =
-            (frame.translation.into(), (angles.as_vec3() + 0.0).into(), frame.scale.into());
+        let translate = frame.translation.into();
+        let rotate_axis = (angles.as_vec3() + 0.0).into();
+        let scale = frame.scale.into();
         match frames.len() {
             1 => {
                 Anim::Static(StaticAnim { translate, rotate_axis, scale, ..StaticAnim::default() })
@@ -59,7 +60,9 @@ fn angles(frames: &[Transform], order: [usize; 3]) -> Vec<DVec3> {
                 .map(|angles| angles + ((*last - angles) / TAU).round() * TAU);
         *last = if other.distance(*last) < one.distance(*last) { other } else { one };
         let mut by_axis = DVec3::ZERO;
-        (0..3).for_each(|at| by_axis[order[at]] = last[at]);
+        for at in 0..3 {
+            by_axis[order[at]] = last[at];
+        }
         Some(by_axis)
     };
     frames.iter().scan(DVec3::ZERO, next).collect()

@@ -129,7 +129,8 @@ fn full_part(node: NodeRef, group: u32) -> FullWeightedPart<'static> {
 fn weighted_part(nodes: &[NodeRef], weights: &[u32], groups: &[u32]) -> WeightedPart<'static> {
     let column =
         |at: usize| words(nodes.iter().map(|node| node.words()[at]).filter(|&word| word != NONE));
-    let (own, shared) = (words(groups.iter().copied()), words(groups.iter().map(|_| SHARED)));
+    let own = words(groups.iter().copied());
+    let shared = words(groups.iter().map(|_| SHARED));
     WeightedPart {
         weight_st_group_index: SHARED,
         kind_of_affected_node: column(0),
@@ -148,7 +149,8 @@ fn weighted_part(nodes: &[NodeRef], weights: &[u32], groups: &[u32]) -> Weighted
 
 fn morph_part(nodes: [NodeRef; 2], groups: &[u32]) -> MorphPart<'static> {
     let column = |at: usize| nodes.map(|node| node.words()[at]);
-    let (own, shared) = (words(groups.iter().copied()), words(groups.iter().map(|_| SHARED)));
+    let own = words(groups.iter().copied());
+    let shared = words(groups.iter().map(|_| SHARED));
     MorphPart {
         kind_of_morph_node: column(0),
         morph_node_index: column(1),
@@ -188,28 +190,31 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
         if labels[part].0 == WeightedPart::TAG { vertex } else { NONE }
     };
 
-    let (rest, mut facets) =
-        (Player::new(skin).play(&skin.rest()), vec![Vec::new(); skin.parts.len()]);
-    let (mut st, mut st_indices, mut records) =
-        (Vec::new(), vec![NONE; skin.mesh.uvs.len()], Vec::new());
+    let rest = Player::new(skin).play(&skin.rest());
+    let mut facets = vec![Vec::new(); skin.parts.len()];
+    let mut st = Vec::new();
+    let mut st_indices = vec![NONE; skin.mesh.uvs.len()];
+    let mut records = Vec::new();
     for polygon in skin.mesh.triangles.chunk_by(|a, b| a.polygon == b.polygon) {
         let keeper = polygon.iter().flat_map(|triangle| triangle.vertices).min().unwrap_or_default()
             as usize;
-        let ((part, vertex), normal) = (
-            homes[keeper],
-            polygon.iter().map(|triangle| triangle.area_vector(&rest.positions)).sum::<Vec3>(),
-        );
+        let (part, vertex) = homes[keeper];
+        let normal =
+            polygon.iter().map(|triangle| triangle.area_vector(&rest.positions)).sum::<Vec3>();
         facets[part].push(Facet { vertex, normals: [normal, rest.normals[keeper]] });
         for triangle in polygon {
             let corner = |at: usize| {
-                let (home, uv) = (homes[triangle.vertices[at] as usize], triangle.uvs[at] as usize);
+                let home = homes[triangle.vertices[at] as usize];
+                let uv = triangle.uvs[at] as usize;
                 if st_indices[uv] == NONE {
                     st_indices[uv] = st.len() as u32;
                     st.push(skin.mesh.uvs[uv].to_array().map(Float::new));
                 }
-                let (kind_of_part, part_index, vtx_index) =
-                    (labels[home.0].0.into(), labels[home.0].1.into(), home.1.into());
-                let (st_index, weight_index) = (st_indices[uv].into(), weight_index(home).into());
+                let kind_of_part = labels[home.0].0.into();
+                let part_index = labels[home.0].1.into();
+                let vtx_index = home.1.into();
+                let st_index = st_indices[uv].into();
+                let weight_index = weight_index(home).into();
                 EnvelopeVtx {
                     kind_of_part,
                     part_index,
@@ -225,8 +230,9 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
                 ..EnvelopeTri::default()
             };
             (record.kind_of_part, record.part_index) = labels[part];
-            (record.tri_nv_index, record.tri_color_index, record.weight_index_tri) =
-                (facets[part].len() as u32 - 1, 0, weight_index((part, vertex)));
+            record.tri_nv_index = facets[part].len() as u32 - 1;
+            record.tri_color_index = 0;
+            record.weight_index_tri = weight_index((part, vertex));
             records.push(record);
         }
     }

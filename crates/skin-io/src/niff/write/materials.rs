@@ -11,7 +11,8 @@ const TEXTURE_MEMORY_BITS: u32 = 4096 * 8;
 /// Returns each material's index in the file. One that no triangle uses is left out.
 pub(super) fn add(file: &mut Niff, mesh: &Mesh) -> Vec<u32> {
     let (textures, places) = distinct(&mesh.materials);
-    let (mut mats, mut texs) = (vec![NONE; mesh.materials.len()], vec![None; textures.len()]);
+    let mut mats = vec![NONE; mesh.materials.len()];
+    let mut texs = vec![None; textures.len()];
     for index in mesh
         .triangles
         .iter()
@@ -19,7 +20,8 @@ pub(super) fn add(file: &mut Niff, mesh: &Mesh) -> Vec<u32> {
         .collect::<std::collections::BTreeSet<_>>()
     {
         let material = &mesh.materials[index];
-        let (name, [red, green, blue]) = (file.names.add(material.name.as_bytes()), material.color);
+        let name = file.names.add(material.name.as_bytes());
+        let [red, green, blue] = material.color;
         let tex = places[index].map(|place| {
             *texs[place].get_or_insert_with(|| add_texture(file, name, textures[place]))
         });
@@ -30,7 +32,8 @@ pub(super) fn add(file: &mut Niff, mesh: &Mesh) -> Vec<u32> {
             tex_index: words(tex),
             ..Mat::default()
         };
-        (mat.mat_color_type0, mat.mat_alpha_type0) = (source, source << 16);
+        mat.mat_color_type0 = source;
+        mat.mat_alpha_type0 = source << 16;
         mat.set_extension("mat_color_type0_for_fog", source);
         mat.set_extension("mat_alpha_type0_for_fog", source << 16);
         for (word, part) in

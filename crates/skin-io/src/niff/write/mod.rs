@@ -61,10 +61,9 @@ fn words(values: impl IntoIterator<Item = u32>) -> Words<'static> {
 /// The triangles of each material, by how they are drawn. Each way needs an Obj of its own.
 fn layers(mesh: &Mesh) -> BTreeMap<Coverage, Vec<(u32, Vec<u32>)>> {
     let mut triangles = vec![Vec::new(); mesh.materials.len()];
-    mesh.triangles
-        .iter()
-        .zip(0..)
-        .for_each(|(triangle, index)| triangles[triangle.material as usize].push(index));
+    for (triangle, index) in mesh.triangles.iter().zip(0..) {
+        triangles[triangle.material as usize].push(index);
+    }
     let mut layers: BTreeMap<_, Vec<_>> = BTreeMap::new();
     for (material, triangles) in (0..).zip(triangles).filter(|(_, triangles)| !triangles.is_empty())
     {
@@ -99,10 +98,8 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
         let (label, obj_render_pri) =
             [("opaque", Obj::OPAQUE), ("cut-out", Obj::CUT_OUT), ("translucent", Obj::TRANSLUCENT)]
                 [coverage as usize];
-        let (name, first_mat) = (
-            file.names.add(format!("{} {label}", options.name).as_bytes()),
-            mats[parts[0].0 as usize],
-        );
+        let name = file.names.add(format!("{} {label}", options.name).as_bytes());
+        let first_mat = mats[parts[0].0 as usize];
         let mut part = |(material, triangles): (u32, Vec<u32>)| {
             let mat_index = mats[material as usize];
             file.parts.push(Part {
@@ -128,10 +125,8 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
             obj_mat_link: first_mat,
             ..Obj::default()
         };
-        (obj.obj_shape_link, obj.obj_anim_link) = (
-            file.shapes.push(shape),
-            file.anim_groups.push(anim::group(name, &[Transform::IDENTITY], 0.0)),
-        );
+        obj.obj_shape_link = file.shapes.push(shape);
+        obj.obj_anim_link = file.anim_groups.push(anim::group(name, &[Transform::IDENTITY], 0.0));
         obj.set_extension("obj_render_pri_for_fog", obj_render_pri);
         file.objs.push(obj);
     }
@@ -203,9 +198,9 @@ fn add_nodes(file: &mut Niff, skin: &Skin, options: &Options) -> Vec<Binding> {
             obj.framing.user = notes::write_rest(scaled(node.rest)).into();
         }
         file.objs.push(obj);
-        node.parent.inspect(|&parent| {
-            file.objs.items[parent as usize].obj_child_link.to_mut().push((index as u32).into())
-        });
+        if let Some(parent) = node.parent {
+            file.objs.items[parent as usize].obj_child_link.to_mut().push((index as u32).into());
+        }
     }
     let space = Affine3A::from_scale(glam::Vec3::splat(scale));
     (0..skin.nodes.len() as u32)
@@ -221,7 +216,8 @@ fn borrow_nodes(
     (file_name, skeleton): (&str, &Skin),
 ) -> Result<Vec<Binding>, Error> {
     let other_file = file.external_names.add(file_name.as_bytes());
-    let (own_world, other_world) = (skin.world(&skin.rest()), skeleton.world(&skeleton.rest()));
+    let own_world = skin.world(&skin.rest());
+    let other_world = skeleton.world(&skeleton.rest());
     let units =
         Affine3A::from_scale(glam::Vec3::splat(skin.metres_per_unit / skeleton.metres_per_unit));
     let mut bindings =
