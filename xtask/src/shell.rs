@@ -77,7 +77,8 @@ pub const ANTONIA: &str = "antonia/Runtime/libraries/Character/Antonia/Antonia-l
 pub const ANTONIA_POSES: &str = "antonia/Runtime/libraries/Pose/Antonia";
 pub const MANNEQUIN: &str = "sl/SL Avatar/SL_Female.cr2";
 
-/// Python, in an environment of its own under `target` that has the packages of a requirements file.
+/// Python, in an environment of its own under `target` that has the packages of a requirements
+/// file.
 pub fn python(requirements: &str) -> Result<Command> {
     let home = root().join("target/python");
     let program = home.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });

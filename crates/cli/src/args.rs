@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use encoding_rs::Encoding;
 use poser_figure::{Library, LoadOptions};
+use skin_io::{glb, niff};
 use skinning::Tables;
 
 use crate::commands;
+use crate::finding::Failure;
 
 /// Turns Poser figures into NIFF 2.0 envelopes and glTF, and checks and edits both kinds of file.
 #[derive(Parser)]
@@ -52,9 +54,9 @@ pub enum Command {
     #[command(subcommand)]
     Edit(commands::edit::Args),
     /// Print a completion script for a shell
-    #[command(
-        after_help = "Example:\n  sinew completions bash > ~/.local/share/bash-completion/completions/sinew"
-    )]
+    #[command(after_help = "\
+Example:
+  sinew completions bash > ~/.local/share/bash-completion/completions/sinew")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,
@@ -74,7 +76,8 @@ pub struct Shared {
     #[arg(long, global = true, value_name = "NAME")]
     pub figure: Option<String>,
     /// The code page of names and paths, such as shift_jis, windows-1252 or macintosh
-    #[arg(long, global = true, value_name = "LABEL", default_value = "utf-8", value_parser = encoding)]
+    #[arg(long, global = true, value_name = "LABEL", default_value = "utf-8")]
+    #[arg(value_parser = encoding)]
     pub encoding: &'static Encoding,
     /// Print the result as JSON
     #[arg(long, global = true)]
@@ -83,7 +86,7 @@ pub struct Shared {
     #[arg(long, global = true)]
     pub strict: bool,
     /// Worker threads; the output does not depend on it [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
 }
 
@@ -112,25 +115,28 @@ pub struct Fitting {
     #[arg(long, value_name = "PERCENT", value_parser = |text: &str| number(text, 0.0..=100.0))]
     pub tolerance: Option<f32>,
     /// The most nodes that move one vertex [default: 4]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=8))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=8))]
     pub influences: Option<u8>,
     /// The most helper nodes [default: 32]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..=1024))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=1024))]
     pub helpers: Option<u16>,
     /// Tables at each hinge [default: the fewest that meet the tolerance]
     #[arg(long, value_name = "9|17|33|65|off", value_parser = tables)]
     pub tables: Option<Tables>,
     /// Reduce the mesh to at most this many triangles
-    #[arg(long, value_name = "N", help_heading = "Budgets", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     pub triangles: Option<u32>,
     /// Fold away joints until there are at most this many nodes of all kinds
-    #[arg(long, value_name = "N", help_heading = "Budgets", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", help_heading = "Budgets")]
+    #[arg(value_parser = value_parser!(u32).range(1..))]
     pub nodes: Option<u32>,
     /// Settings for a target; other flags override them
     #[arg(long, help_heading = "Budgets")]
     pub preset: Option<Preset>,
     /// Units to a metre in the output [default: 1000, or 1 in glTF]
-    #[arg(long, value_name = "UNITS", help_heading = "Output", value_parser = |text: &str| number(text, 1e-4..=1e6))]
+    #[arg(long, value_name = "UNITS", help_heading = "Output")]
+    #[arg(value_parser = |text: &str| number(text, 1e-4..=1e6))]
     pub scale: Option<f32>,
     /// Use this NIFF file's nodes, by external reference, in place of a skeleton
     #[arg(long, value_name = "BODY.nif", help_heading = "Output")]
@@ -158,6 +164,42 @@ pub enum Format {
 impl Format {
     pub fn extension(self) -> &'static str {
         ["nif", "glb", "obj"][self as usize]
+    }
+}
+
+impl Fitting {
+    pub fn units_per_metre(&self, format: Format) -> f32 {
+        self.scale.unwrap_or(if format == Format::Glb { 1.0 } else { niff::UNITS_PER_METRE })
+    }
+
+    pub fn influences(&self) -> usize {
+        self.influences.map_or(
+            self.preset.map_or(4, |preset| if preset == Preset::N64 { 2 } else { 1 }),
+            usize::from,
+        )
+    }
+
+    pub fn check(&self, format: Format) -> Result<(), Failure> {
+        let message = match format {
+            Format::Glb if self.influences() > glb::INFLUENCES => {
+                "glTF takes at most --influences 4"
+            }
+            Format::Glb if self.preset == Some(Preset::Tiny3d) && self.influences() > 1 => {
+                "tiny3d takes only --influences 1"
+            }
+            Format::Nif | Format::Obj if self.preset == Some(Preset::Tiny3d) => {
+                "--preset tiny3d writes a .glb file"
+            }
+            Format::Glb | Format::Obj if self.skeleton.is_some() => "--skeleton writes a .nif file",
+            _ if self.skeleton.is_some() && !self.animate.is_empty() => {
+                "with --skeleton the animation is the skeleton's; give examples with --fit"
+            }
+            _ if self.skeleton.is_some() && self.scale.is_some() => {
+                "with --skeleton the scale is the skeleton's"
+            }
+            _ => return Ok(()),
+        };
+        Err(Failure::Usage(message.into()))
     }
 }
 

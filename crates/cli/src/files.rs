@@ -9,7 +9,7 @@ use poser_figure::Library;
 use signal_hook::{consts, flag};
 use tempfile::NamedTempFile;
 
-use crate::console::{Failure, Finding};
+use crate::finding::{Failure, Finding};
 
 /// While this is false, a signal is only noted in [`SIGNAL`].
 static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));

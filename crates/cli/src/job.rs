@@ -1,19 +1,19 @@
 //! One conversion: loads a figure, applies the budgets, fits it and encodes it.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use poser_figure::{Code, Figure};
-use skin_io::{glb, niff, texture};
+use skin_io::{glb, niff};
 use skinning::{Deformer, Fit, FitError, FitOptions, Motion, Positions, Rig, Skin, Tables};
 
 use crate::args::{Dressing, Fitting, Format, Preset, Shared};
-use crate::console::{Console, Failure, Finding};
+use crate::console::Console;
+use crate::encode::{Encoded, Encoding, LARGEST_COORDINATE, encode};
 use crate::files;
+use crate::finding::{Failure, Finding};
+use crate::textures::add_textures;
 
 const PRESET_TRIANGLES: u32 = 1500;
-const LARGEST_COORDINATE: f32 = 32767.0;
 
 pub struct Job<'a> {
     pub path: &'a Path,
@@ -27,52 +27,6 @@ pub struct Job<'a> {
     /// The poses that the command asked for besides.
     pub shown: Vec<Motion>,
     skeleton: Option<(String, Vec<u8>, Skin)>,
-}
-
-/// A skin as a file.
-pub struct Encoded {
-    pub bytes: Vec<u8>,
-    pub beside: Vec<(String, Vec<u8>)>,
-    /// For each vertex that a reader finds, the skin's; none if they are the same.
-    pub vertices: Option<Vec<u32>>,
-    pub largest_coordinate: Option<f32>,
-    pub texture_bytes: Option<usize>,
-}
-
-impl Fitting {
-    pub fn units_per_metre(&self, format: Format) -> f32 {
-        self.scale.unwrap_or(if format == Format::Glb { 1.0 } else { niff::UNITS_PER_METRE })
-    }
-
-    pub fn influences(&self) -> usize {
-        self.influences.map_or(
-            self.preset.map_or(4, |preset| if preset == Preset::N64 { 2 } else { 1 }),
-            usize::from,
-        )
-    }
-
-    pub fn check(&self, format: Format) -> Result<(), Failure> {
-        let message = match format {
-            Format::Glb if self.influences() > glb::INFLUENCES => {
-                "glTF takes at most --influences 4"
-            }
-            Format::Glb if self.preset == Some(Preset::Tiny3d) && self.influences() > 1 => {
-                "tiny3d takes only --influences 1"
-            }
-            Format::Nif | Format::Obj if self.preset == Some(Preset::Tiny3d) => {
-                "--preset tiny3d writes a .glb file"
-            }
-            Format::Glb | Format::Obj if self.skeleton.is_some() => "--skeleton writes a .nif file",
-            _ if self.skeleton.is_some() && !self.animate.is_empty() => {
-                "with --skeleton the animation is the skeleton's; give examples with --fit"
-            }
-            _ if self.skeleton.is_some() && self.scale.is_some() => {
-                "with --skeleton the scale is the skeleton's"
-            }
-            _ => return Ok(()),
-        };
-        Err(Failure::Usage(message.into()))
-    }
 }
 
 /// What a command wants converted.
@@ -299,117 +253,4 @@ pub fn deformer<'r>(rig: &'r Rig, path: &Path) -> Result<Deformer<'r>, Failure> 
         Finding::error(Code::Unreadable.name(), path, error, "`sinew check` may show the cause")
             .into()
     })
-}
-
-pub struct Encoding<'a> {
-    /// The input, for messages.
-    pub path: &'a Path,
-    pub name: &'a str,
-    pub fitting: &'a Fitting,
-    pub format: Format,
-    pub skeleton: Option<(&'a str, &'a Skin)>,
-}
-
-/// As glTF, or else as NIFF.
-pub fn encode(
-    skin: &Skin,
-    Encoding { path, name, fitting, format, skeleton }: Encoding,
-    console: &Console,
-) -> Result<Encoded, Failure> {
-    let units_per_metre = fitting.units_per_metre(format);
-    let fail = |error| Failure::of_skin_io(path, error);
-    if format == Format::Glb {
-        let mut options = glb::Options::default();
-        options.name = name;
-        options.units_per_metre = units_per_metre;
-        options.tiny3d = fitting.preset == Some(Preset::Tiny3d);
-        let written = glb::write(skin, &options).map_err(fail)?;
-        return Ok(Encoded {
-            bytes: written.bytes,
-            beside: written.images,
-            vertices: Some(written.vertices),
-            largest_coordinate: None,
-            texture_bytes: None,
-        });
-    }
-    let mut options = niff::Options::default();
-    options.name = name;
-    options.skeleton = skeleton;
-    options.units_per_metre =
-        skeleton.map_or(units_per_metre, |(_, skin)| 1.0 / skin.metres_per_unit);
-    let written = niff::write(skin, &options).map_err(fail)?;
-    if written.largest_coordinate > LARGEST_COORDINATE {
-        let message = format!(
-            "a coordinate is {:.0}, which does not fit the console's 16 bits",
-            written.largest_coordinate
-        );
-        let hint = format!(
-            "give --scale {:.0} or less",
-            (options.units_per_metre * LARGEST_COORDINATE / written.largest_coordinate).floor()
-        );
-        match fitting.preset {
-            Some(_) => return Err(Finding::error("budget", path, message, hint).into()),
-            None => console.warn([Finding::warning("budget", path, message, hint)])?,
-        }
-    }
-    Ok(Encoded {
-        bytes: written.bytes,
-        beside: Vec::new(),
-        vertices: None,
-        largest_coordinate: Some(written.largest_coordinate),
-        texture_bytes: Some(written.texture_bytes),
-    })
-}
-
-/// Decodes the materials' images. One that cannot be read is a warning, and is left out.
-fn add_textures(figure: &mut Figure) -> Vec<Finding> {
-    let mut warnings = Vec::new();
-    let mut images = HashMap::new();
-    let mut masked = HashMap::new();
-    let mut image = |path: &PathBuf| {
-        let decode = || {
-            let bytes =
-                poser_figure::Library::read(path).map_err(|error| (error.code, error.message))?;
-            texture::decode(&bytes).map_err(|error| {
-                (
-                    if matches!(error, skin_io::Error::Limit(_)) {
-                        Code::Limit
-                    } else {
-                        Code::Unreadable
-                    },
-                    error.to_string(),
-                )
-            })
-        };
-        let warn = |(code, message): (Code, String)| {
-            warnings.push(Finding::warning(
-                code.name(),
-                path,
-                format!("this texture is left out: {message}"),
-                "save it again as a PNG or JPEG file",
-            ))
-        };
-        images
-            .entry(path.clone())
-            .or_insert_with(|| decode().map_err(warn).ok().map(Arc::new))
-            .clone()
-    };
-    for (material, maps) in figure.rig.mesh.materials.iter_mut().zip(&figure.maps) {
-        material.texture = maps.color.as_ref().and_then(&mut image);
-        if let Some((path, strength, mask)) = maps
-            .transparency
-            .as_ref()
-            .and_then(|(path, strength)| Some((path, *strength, image(path)?)))
-        {
-            let combine =
-                || Arc::new(texture::with_mask(material.texture.as_deref(), &mask, strength));
-            material.texture = Some(
-                masked
-                    .entry((&maps.color, path, strength.to_bits()))
-                    .or_insert_with(combine)
-                    .clone(),
-            );
-        }
-    }
-    warnings
 }

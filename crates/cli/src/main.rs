@@ -3,17 +3,21 @@
 mod args;
 mod commands;
 mod console;
+mod encode;
 mod files;
+mod finding;
 mod job;
 mod subject;
 mod summary;
+mod textures;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
 use args::{Cli, Command};
-use console::{Console, Failure};
+use console::Console;
+use finding::Failure;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();

@@ -7,8 +7,9 @@ use poser_figure::Code;
 use skinning::{Deformer, Fit, Keyframe, Motion, Pose, Skin};
 
 use crate::args::{Fitting, Shared};
-use crate::console::{Console, Failure, Finding};
+use crate::console::Console;
 use crate::files;
+use crate::finding::{Failure, Finding};
 use crate::job::{Job, Order};
 
 /// Also returns its warnings, and adds the files that were read to `inputs`.

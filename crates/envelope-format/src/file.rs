@@ -41,7 +41,8 @@ macro_rules! lists {
                     // Past the end of a file that is cut short, there is nothing more to say.
                     if !cursor.bytes.is_empty() || faults.is_empty() {
                         let list = cursor.split(header[$word]);
-                        let size = expect(4 * $word, concat!($name, "_num_byte"), header[$word], list.bytes.len() as u32);
+                        let field = concat!($name, "_num_byte");
+                        let size = expect(4 * $word, field, header[$word], list.bytes.len() as u32);
                         faults.extend(size.err().map(|fault| fault.within("header")));
                         self.$field = Section::read(list, $name, faults);
                     }
@@ -74,7 +75,8 @@ macro_rules! lists {
                     $(($word, concat!($name, "_num_byte")),)*
                 ];
                 names.sort_unstable();
-                let words = bytes.as_chunks().0.iter().map(|&word| Value::Word(u32::from_be_bytes(word)));
+                let words = bytes.as_chunks().0.iter();
+                let words = words.map(|&word| Value::Word(u32::from_be_bytes(word)));
                 Value::Record(names.into_iter().map(|(_, name)| name.into()).zip(words).collect())
             }
         }

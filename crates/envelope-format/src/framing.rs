@@ -125,7 +125,7 @@ impl<'a> Cursor<'a> {
             )
         })?;
         self.bytes = rest;
-        self.offset = self.offset + size_of_val(items);
+        self.offset += size_of_val(items);
         Ok(items)
     }
 
@@ -139,7 +139,7 @@ impl<'a> Cursor<'a> {
         let (bytes, rest) = self.bytes.split_at(self.bytes.len().min(size as usize));
         let part = Self { bytes, offset: self.offset };
         self.bytes = rest;
-        self.offset = self.offset + bytes.len();
+        self.offset += bytes.len();
         part
     }
 

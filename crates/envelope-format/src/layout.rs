@@ -12,7 +12,12 @@ macro_rules! record {
     (
         $(#[$doc:meta])*
         $Record:ident $name:literal $tag:literal $(frame { $($flag:ident: $set:literal),* })?
-        head { $( $([$count:ident = $from:expr])? $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr)? );+ }
+        head {
+            $(
+                $([$count:ident = $from:expr])?
+                $($(#[$field_doc:meta])* $field:ident: $type:ty = $default:expr)?
+            );+
+        }
         $(arrays { $($(#[$array_doc:meta])* $array:ident: $array_type:ty = [$length:expr]);* })?
         $(packed { $packed:ident: $Packed:ident = [$packed_length:expr] })?
         $(extension { $($word:ident = $word_default:expr),* })?
@@ -41,7 +46,7 @@ macro_rules! record {
         const _: () = {
             use zerocopy::{FromBytes, Immutable, IntoBytes};
             #[allow(unused_imports, reason = "some records have no head")]
-            use $crate::field::{Element, Native};
+            use $crate::field::{Element, Native, Sequence};
             use $crate::framing::{Cursor, Frame, Layout};
             use $crate::{Fault, Framing, Value};
 
@@ -76,10 +81,12 @@ macro_rules! record {
                 )?
 
                 $(
-                    /// A word of Nintendo's extension block, if the block reaches it. The names are:
+                    /// A word of Nintendo's extension block, if the block reaches it. The names
+                    /// are:
                     #[doc = concat!($("`", stringify!($word), "` "),*)]
                     pub fn extension(&self, name: &str) -> Option<u32> {
-                        self.framing.words(EXTENSION.iter().position(|(known, _)| *known == name)?).next()
+                        let index = EXTENSION.iter().position(|(known, _)| *known == name)?;
+                        self.framing.words(index).next()
                     }
 
                     /// Sets one of the words of [`Self::extension`].
@@ -107,20 +114,24 @@ macro_rules! record {
                     let start = cursor.offset;
                     let mut read = || {
                         let (head, mut body, framing) = Self::FRAME.open::<Head>(cursor, index)?;
+                        $($(let $field = Native::load(head.$field);)?)*
                         // No count may pass for `REST`.
-                        $( $(let $field = Native::load(head.$field);)? $(let $count = head.$count.get().min(1 << 30);)? )*
-                        $($(let $array = $crate::field::Sequence::read(&mut body, $length, stringify!($array))?;)*)?
+                        $($(let $count = head.$count.get().min(1 << 30);)?)*
+                        $($(let $array = Sequence::read(&mut body, $length, stringify!($array))?;)*)?
                         $(let $packed = $crate::Packed::read(&mut body, $packed_length);)?
                         body.finish()?;
                         Ok(Self { $($($field,)?)* $($($array,)*)? $($packed,)? framing })
                     };
-                    read().map_err(|fault: Fault| if fault.path.is_empty() { Fault { byte_offset: start, ..fault } } else { fault })
+                    read().map_err(|fault: Fault| match fault.path.is_empty() {
+                        true => Fault { byte_offset: start, ..fault },
+                        false => fault,
+                    })
                 }
 
                 #[allow(unused_variables, reason = "some records are only a head")]
                 fn write(&self, index: u32, out: &mut Vec<u8>) {
                     Self::FRAME.write(index, self.head().as_bytes(), &self.framing, out, |out| {
-                        $($($crate::field::Sequence::write(&self.$array, out);)*)?
+                        $($(Sequence::write(&self.$array, out);)*)?
                         $(out.extend_from_slice(self.$packed.bytes());)?
                     });
                 }
@@ -136,9 +147,13 @@ macro_rules! record {
                     if Self::FRAME.extensible {
                         entries.extend(self.framing.describe_sizes());
                     }
-                    $($(entries.push($crate::dump::array_entry(stringify!($array), $crate::field::Sequence::describe(&self.$array)));)*)?
+                    $($(
+                        let items = Sequence::describe(&self.$array);
+                        entries.push($crate::dump::array_entry(stringify!($array), items));
+                    )*)?
                     $(
-                        let records = self.$packed().flatten().zip(0..).map(|(record, index)| record.describe(index));
+                        let records = self.$packed().flatten().zip(0..);
+                        let records = records.map(|(record, index)| record.describe(index));
                         entries.push((stringify!($packed).into(), Value::Array(records.collect())));
                     )?
                     self.framing.describe_blocks(EXTENSION, &mut entries);
@@ -154,7 +169,8 @@ macro_rules! record {
                 }
 
                 fn is_finite(&self) -> bool {
-                    true $($(&& Element::is_finite(&self.$field.store()))?)* $($(&& $crate::field::Sequence::is_finite(&self.$array))*)?
+                    true $($(&& Element::is_finite(&self.$field.store()))?)*
+                        $($(&& Sequence::is_finite(&self.$array))*)?
                 }
             }
         };

@@ -4,7 +4,9 @@ mod common;
 
 use common::{Plan, words};
 use envelope_format::*;
+use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 
 fn plan() -> impl Strategy<Value = Plan> {
     prop_oneof![
@@ -16,17 +18,26 @@ fn plan() -> impl Strategy<Value = Plan> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn random_envelopes_come_back(plans in proptest::collection::vec(plan(), 0..6), vertices in 1..9usize, user in any::<[u8; 8]>(), words in 0..3usize) {
+    fn random_envelopes_come_back(
+        plans in vec(plan(), 0..6),
+        vertices in 1..9usize,
+        user in any::<[u8; 8]>(),
+        words in 0..3usize
+    ) {
         let file = common::file(&plans, vertices, &user[..4 * words]);
         let bytes = file.to_bytes().unwrap();
         let read = Niff::parse(&bytes).unwrap();
-        prop_assert_eq!(&read, &file);
-        prop_assert_eq!(read.to_bytes().unwrap(), bytes.clone());
+        assert_eq!(&read, &file);
+        assert_eq!(read.to_bytes().unwrap(), bytes.clone());
         let bare = file.envelopes.to_bytes();
-        prop_assert_eq!(EnvelopeList::parse(&bare).unwrap(), file.envelopes);
+        assert_eq!(EnvelopeList::parse(&bare).unwrap(), file.envelopes);
     }
 }
 

@@ -151,7 +151,8 @@ impl Cast {
         parents
     }
 
-    /// Each actor's true parent. With IK on, a goal's `parent` is only the space that it is placed in.
+    /// Each actor's true parent. With IK on, a goal's `parent` is only the space that it is placed
+    /// in.
     pub fn parents(&self, report: &mut Report) -> Result<Vec<Option<usize>>, Stopped> {
         let mut goals = vec![false; self.actors.len()];
         for (index, figure) in self.figures.iter().enumerate() {

@@ -86,7 +86,7 @@ impl Figure {
     pub fn to_obj(&self, positions: &[Vec3]) -> Obj {
         let mut obj = self.surface.clone();
         for (position, vertex) in obj.positions.iter_mut().zip(&self.welded) {
-            if let Some(vertex) = vertex {
+            if let Some(vertex) = *vertex {
                 *position = positions[vertex as usize].into();
             }
         }

@@ -1,4 +1,5 @@
-//! The disk: Runtime folders, and Poser's paths within them. Nothing else in the crate opens a file.
+//! The disk: Runtime folders, and Poser's paths within them. Nothing else in the crate opens a
+//! file.
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -234,12 +235,20 @@ impl Finder {
         report: &mut Report,
     ) -> Result<Found, Stopped> {
         self.locate(name).map_err(|(tried, refused)| {
+            let text = &name.text;
             let (code, message) = match refused {
-                true => (Code::OutsideRuntime, format!("`{}` lies outside this file's folder and the Runtimes in use", name.text)),
-                false => (code, format!("cannot find `{}`", name.text)),
+                true => (
+                    Code::OutsideRuntime,
+                    format!("`{text}` lies outside this file's folder and the Runtimes in use"),
+                ),
+                false => (code, format!("cannot find `{text}`")),
             };
-            let tried: String = tried.iter().map(|place| format!("\n  {}", place.display())).collect();
-            let hint = format!("name the Runtime that holds it with --runtime; these places were tried, in any letter case:{tried}");
+            let tried: String =
+                tried.iter().map(|place| format!("\n  {}", place.display())).collect();
+            let hint = format!(
+                "name the Runtime that holds it with --runtime; \
+                 these places were tried, in any letter case:{tried}"
+            );
             report.add_span(severity, code, &name.place.source, name.span(), message, hint);
             Stopped
         })

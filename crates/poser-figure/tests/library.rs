@@ -35,14 +35,19 @@ impl Disk {
     }
 
     /// Loads a prop that lies at `place` and takes its geometry from `path`.
-    fn prop(&self, place: &str, path: &str, runtime: Option<&str>) -> Result<Figure, Diagnostic> {
+    fn prop(
+        &self,
+        place: &str,
+        path: &str,
+        runtime: Option<&str>,
+    ) -> Result<Figure, Box<Diagnostic>> {
         let mut options = LoadOptions::default();
         options.library.runtimes.extend(runtime.map(|runtime| self.0.path().join(runtime)));
         Figure::load(
             &self.put(place, format!("{{\nprop p\n{{\nobjFileGeom 0 0 {path}\n}}\n}}")),
             &options,
         )
-        .map_err(|mut findings| findings.remove(0))
+        .map_err(|mut findings| Box::new(findings.remove(0)))
     }
 }
 

@@ -45,7 +45,9 @@ fn rest_of_line(input: &mut &[Token]) -> Result<Option<u32>, EmptyError> {
 fn item(input: &mut &[Token]) -> Result<Item, EmptyError> {
     dispatch! {any;
         Token { kind: Kind::LastText, start, end } => empty.value(Item::Statement { start, end }),
-        Token { kind: Kind::Text, start, end } => rest_of_line.map(|last| Item::Statement { start, end: last.unwrap_or(end) }),
+        Token { kind: Kind::Text, start, end } => {
+            rest_of_line.map(|last| Item::Statement { start, end: last.unwrap_or(end) })
+        },
         Token { kind: Kind::Open, start, .. } => empty.value(Item::Open(start)),
         Token { kind: Kind::Close, start, .. } => empty.value(Item::Close(start)),
         Token { kind: Kind::LineEnd, .. } => empty.value(Item::Blank),

@@ -43,7 +43,8 @@ pub(crate) enum Mark {
 }
 
 impl<'a> Tree<'a> {
-    /// Parses plain text; see [`crate::gzip`] for compressed files. Faults go to [`Self::problems`].
+    /// Parses plain text; see [`crate::gzip`] for compressed files. Faults go to
+    /// [`Self::problems`].
     pub fn parse(text: impl Into<Cow<'a, [u8]>>) -> Self {
         let text = text.into();
         let (Parsed { nodes, blocks, strays }, problems) = match parse(&text) {
@@ -126,7 +127,8 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// Visits statements and braces in file order, each with its depth. A brace is inside its block.
+    /// Visits statements and braces in file order, each with its depth. A brace is inside its
+    /// block.
     pub(crate) fn for_each_mark(&self, mut visit: impl FnMut(Mark, Span, isize)) {
         let brace = |at: u32| at as usize..at as usize + 1;
         let mut closes: Vec<u32> = Vec::new();

@@ -27,7 +27,7 @@ impl<'t> Words<'t> {
             count += 1;
         }
         self.text = &self.text[count..];
-        self.length = self.length - count;
+        self.length -= count;
     }
 
     /// What has not been read yet, from its first word on.
@@ -52,8 +52,8 @@ impl<'t> Words<'t> {
     }
 }
 
-/// A number of at most seven digits with no exponent, and its length. Both it without its point and
-/// the power of ten are exact floats, so one division rounds it correctly.
+/// A number with no exponent whose digits make less than 2²⁴, and its length. Both the digits and
+/// the power of ten are then exact floats, so one division rounds it correctly.
 #[inline(always)]
 fn short_decimal(text: &[u8]) -> Option<(f32, usize)> {
     const POWERS: [f32; 11] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10];

@@ -4,7 +4,10 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use poser_syntax::{Edits, MAX_NESTING, ProblemKind, Statements, Tree, gzip, indent};
+use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::RngSeed;
 
 fn files(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
@@ -67,21 +70,29 @@ fn plain_words(text: &str) -> Vec<&str> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn any_bytes_print_back(text in proptest::collection::vec(proptest::sample::select(b"{} \t\r\n\"/a\x83".as_slice()), 0..80)) {
-        prop_assert_eq!(Tree::parse(&text).print(), text);
+    fn any_bytes_print_back(text in vec(select(b"{} \t\r\n\"/a\x83".as_slice()), 0..80)) {
+        assert_eq!(Tree::parse(&text).print(), text);
     }
 
     #[test]
-    fn numbers_read_as_the_standard_library_reads_them(word in "[-+]?[0-9]{0,9}[.]?[0-9]{0,12}(e-?[0-9]{1,3})?x?") {
+    fn numbers_read_as_the_standard_library_reads_them(
+        word in "[-+]?[0-9]{0,9}[.]?[0-9]{0,12}(e-?[0-9]{1,3})?x?"
+    ) {
         let text = format!("k {word} 1");
         let wanted = word.parse().ok().filter(|number: &f32| number.is_finite());
         let tree = Tree::parse(text.as_bytes());
         let mut words = tree.top().next().unwrap().words();
         words.next();
-        prop_assert!(word.is_empty() || words.next_number().map(f32::to_bits) == wanted.map(f32::to_bits));
+        assert!(
+            word.is_empty() || words.next_number().map(f32::to_bits) == wanted.map(f32::to_bits)
+        );
     }
 
     #[test]
@@ -89,11 +100,18 @@ proptest! {
         let tree = Tree::parse(text.as_bytes());
         let found: Vec<_> = tree.all().flat_map(|statement| statement.words()).collect();
         let words = plain_words(&text);
-        let expected: Vec<_> = words.iter().filter(|word| !matches!(**word, "{" | "}")).map(|word| word.as_bytes()).collect();
-        prop_assert_eq!(found, expected);
-        prop_assert_eq!(tree.all().filter(|s| s.has_block()).count(), words.iter().filter(|word| **word == "{").count());
+        let expected: Vec<_> = words
+            .iter()
+            .filter(|word| !matches!(**word, "{" | "}"))
+            .map(|word| word.as_bytes())
+            .collect();
+        assert_eq!(found, expected);
+        assert_eq!(
+            tree.all().filter(|s| s.has_block()).count(),
+            words.iter().filter(|word| **word == "{").count()
+        );
         let indented = String::from_utf8(indent(&tree)).unwrap();
-        prop_assert_eq!(plain_words(&indented), words);
+        assert_eq!(plain_words(&indented), words);
     }
 }
 

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use envelope_format as raw;
 use glam::{EulerRot, Quat, Vec2, Vec3};
+use proptest::collection::vec;
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use skin_io::picture::{self, Panel};
 use skin_io::{glb, niff, texture};
 use skinning::*;
@@ -77,29 +79,51 @@ fn skin(numbers: &[f32]) -> Skin {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn niff_plays_as_the_skin_did_with_its_own_nodes_or_anothers(numbers in proptest::collection::vec(-1f32..1.0, 97)) {
+    fn niff_plays_as_the_skin_did_with_its_own_nodes_or_anothers(numbers in vec(-1f32..1.0, 97)) {
         let skin = skin(&numbers);
         let (bytes, mut options) = (write(&skin), niff::Options::default());
         let own = read(&bytes);
         options.skeleton = Some(("body.nif", &own));
         let worn = niff::write(&skin, &options).unwrap().bytes;
-        prop_assert_eq!(raw::Niff::parse(&worn).unwrap().objs.len(), niff::shape_count(&skin.mesh));
-        let worn = niff::read(&worn, &mut |name| if name == "body.nif" { Ok(bytes.clone()) } else { Err(name.into()) }).unwrap().skin;
+        assert_eq!(raw::Niff::parse(&worn).unwrap().objs.len(), niff::shape_count(&skin.mesh));
+        let worn = niff::read(&worn, &mut |name| {
+            if name == "body.nif" { Ok(bytes.clone()) } else { Err(name.into()) }
+        })
+        .unwrap()
+        .skin;
         for back in [own, worn] {
-            prop_assert!(played(&skin).iter().zip(played(&back)).filter(|(before, after)| close(before, after)).count() == 6);
-            prop_assert_eq!((&back.clips[1].name, back.clips[1].rate, &back.mesh.triangles), (&skin.clips[1].name, 24.0, &skin.mesh.triangles));
+            assert!(
+                played(&skin)
+                    .iter()
+                    .zip(played(&back))
+                    .filter(|(before, after)| close(before, after))
+                    .count()
+                    == 6
+            );
+            assert_eq!(
+                (&back.clips[1].name, back.clips[1].rate, &back.mesh.triangles),
+                (&skin.clips[1].name, 24.0, &skin.mesh.triangles)
+            );
         }
     }
 
     #[test]
-    fn glb_plays_as_the_skin_did(numbers in proptest::collection::vec(-1f32..1.0, 97)) {
+    fn glb_plays_as_the_skin_did(numbers in vec(-1f32..1.0, 97)) {
         let skin = skin(&numbers).flatten(4, 2);
         let written = glb::write(&skin, &glb::Options::default()).unwrap();
-        for (before, after) in played(&skin).iter().zip(played(&glb::read(&written.bytes).unwrap())) {
-            prop_assert!(close(&written.vertices.iter().map(|&vertex| before[vertex as usize]).collect::<Vec<_>>(), &after));
+        for (before, after) in played(&skin).iter().zip(played(&glb::read(&written.bytes).unwrap()))
+        {
+            assert!(close(
+                &written.vertices.iter().map(|&vertex| before[vertex as usize]).collect::<Vec<_>>(),
+                &after
+            ));
         }
     }
 }

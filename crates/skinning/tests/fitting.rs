@@ -229,7 +229,8 @@ fn reducing_keeps_the_surface_whole_and_its_borders_in_place() {
     }
     let mut open = edges.keys().filter(|(from, to)| !edges.contains_key(&(*to, *from)));
     assert!(open.all(|(from, to)| from / AROUND == to / AROUND && matches!(from / AROUND, 0 | 16)));
-    // The joint is at ring 10. The rings around it need more vertices than those that stay straight.
+    // The joint is at ring 10. The rings around it need more vertices than those that stay
+    // straight.
     let kept = |rings: std::ops::Range<u32>| {
         edges.keys().filter(|(from, _)| rings.contains(&(from / AROUND))).count()
     };

@@ -5,6 +5,7 @@ mod common;
 use common::*;
 use glam::{DQuat, DVec3, Vec3};
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use skinning::*;
 
 /// The rigs are 2 units long, so this is a few dozen steps of `f32` rounding.
@@ -72,16 +73,30 @@ fn play(skin: &Skin, frame: &Keyframe) -> Vec<(DVec3, DVec3)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
-    fn the_deformer_matches_a_plain_loop(angles in [-170f32..170.0, -170f32..170.0, -170f32..170.0]) {
+    fn the_deformer_matches_a_plain_loop(
+        angles in [-170f32..170.0, -170f32..170.0, -170f32..170.0]
+    ) {
         let rig = elbow(BALL);
         let posed = Deformer::new(&rig).unwrap().pose(&Pose(angles.into()));
         for piece in &rig.pieces {
             for (index, (point, &vertex)) in (0..).zip(piece.points.iter().zip(&piece.vertices)) {
-                let delta = piece.morphs[0].deltas.iter().find(|(at, _)| *at == index).map_or(Vec3::ZERO, |found| found.1);
-                prop_assert!(bend(point.as_dvec3(), delta.as_dvec3(), angles.map(f64::from)).distance(posed[vertex as usize].as_dvec3()) < TOLERANCE);
+                let delta = piece.morphs[0]
+                    .deltas
+                    .iter()
+                    .find(|(at, _)| *at == index)
+                    .map_or(Vec3::ZERO, |found| found.1);
+                assert!(
+                    bend(point.as_dvec3(), delta.as_dvec3(), angles.map(f64::from))
+                        .distance(posed[vertex as usize].as_dvec3())
+                        < TOLERANCE
+                );
             }
         }
     }
@@ -121,7 +136,8 @@ fn a_shifted_skin_measures_as_shifted() {
             .all(|figure| (figure - 0.5).abs() < 0.003),
         "{distance:?}"
     );
-    // A quarter of each tube juts out, evenly from 0 to 0.5: the mean square is a quarter of 0.5² / 3.
+    // A quarter of each tube juts out, evenly from 0 to 0.5: the mean square is a quarter of 0.5² /
+    // 3.
     for way in surface_distance(&deformer, &fit.skin, &[(&pose, &frame)]) {
         assert!((way.rms - (0.25f32 * 0.25 / 3.0).sqrt()).abs() < 0.001, "{way:?}");
     }

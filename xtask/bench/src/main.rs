@@ -1,4 +1,5 @@
-//! Runs sinew beside each peer on the same input, and prints ratios. Start it with `cargo xtask bench`.
+//! Runs sinew beside each peer on the same input, and prints ratios. Start it with
+//! `cargo xtask bench`.
 
 mod fitting;
 mod reading;

@@ -1,5 +1,5 @@
-//! How time and memory grow, on generated figures. Each job runs in a process of its own, whose peak
-//! memory Linux reports.
+//! How time and memory grow, on generated figures. Each job runs in a process of its own, whose
+//! peak memory Linux reports.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};

@@ -163,7 +163,7 @@ impl Mesh {
                 (self.middle(quad) + self.points[quad.corners[at]]) / 4.0;
             let (sum, count) = &mut around[quad.corners[at]];
             *sum = *sum + self.middle(quad) + self.points[quad.corners[(at + 1) % 4]];
-            *count = *count + 1.0;
+            *count += 1.0;
         }
         let mut points: Vec<_> = self
             .points

@@ -11,7 +11,8 @@ use serde_json::json;
 use skinning::Player;
 
 use crate::args::Shared;
-use crate::console::{Console, Failure, Finding};
+use crate::console::Console;
+use crate::finding::{Failure, Finding};
 use crate::{files, subject};
 
 #[derive(clap::Args)]

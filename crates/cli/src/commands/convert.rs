@@ -8,8 +8,10 @@ use serde_json::json;
 use skinning::{Player, Skin};
 
 use crate::args::{Dressing, Fitting, Format, Preset, Shared};
-use crate::console::{Console, Failure};
-use crate::job::{self, Encoded, Encoding, Job, Order};
+use crate::console::Console;
+use crate::encode::{Encoded, Encoding, encode};
+use crate::finding::Failure;
+use crate::job::{Job, Order};
 use crate::summary::{Ruler, Summary, rounded};
 use crate::{files, subject};
 
@@ -136,7 +138,7 @@ impl Converter<'_> {
                     continue;
                 }
                 Err(Failure::Findings(findings)) => findings,
-                Err(Failure::Usage(message)) => vec![crate::console::Finding::error(
+                Err(Failure::Usage(message)) => vec![crate::finding::Finding::error(
                     "usage",
                     input,
                     message,
@@ -264,7 +266,7 @@ impl Converter<'_> {
         }
         let encoded = match format {
             Format::Obj => self.obj(&skin, path)?,
-            Format::Glb => job::encode(
+            Format::Glb => encode(
                 &skin,
                 Encoding { path, name, fitting, format, skeleton: None },
                 self.console,

@@ -9,8 +9,9 @@ use poser_syntax::{Statements, Tree, gzip};
 use serde_json::json;
 
 use crate::args::Shared;
-use crate::console::{Console, Failure, Finding, plain};
+use crate::console::{Console, plain};
 use crate::files;
+use crate::finding::{Failure, Finding};
 
 #[derive(clap::Args)]
 #[command(

@@ -6,8 +6,9 @@ use poser_figure::edit::{Edited, Editor, Pattern};
 use serde_json::json;
 
 use crate::args::Shared;
-use crate::console::{Console, Failure};
+use crate::console::Console;
 use crate::files;
+use crate::finding::Failure;
 use crate::summary::rounded;
 
 #[derive(clap::Subcommand)]

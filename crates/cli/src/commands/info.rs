@@ -9,7 +9,8 @@ use serde_json::json;
 use skinning::{Mesh, Player};
 
 use crate::args::{Dressing, Shared};
-use crate::console::{Console, Failure};
+use crate::console::Console;
+use crate::finding::Failure;
 use crate::summary::{Summary, rounded};
 use crate::{files, job, subject};
 

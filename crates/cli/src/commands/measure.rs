@@ -7,8 +7,9 @@ use serde_json::{Value, json};
 use skinning::{Deformer, Errors, FitOptions, Motion};
 
 use crate::args::{Dressing, Fitting, Format, Preset, Shared};
-use crate::console::{Console, Failure};
+use crate::console::Console;
 use crate::files;
+use crate::finding::Failure;
 use crate::job::{Job, Order};
 use crate::subject::Converted;
 use crate::summary::{Ruler, rounded};

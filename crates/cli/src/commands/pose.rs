@@ -6,7 +6,8 @@ use poser_figure::Figure;
 use serde_json::{Value, json};
 
 use crate::args::{Dressing, Shared};
-use crate::console::{Console, Failure};
+use crate::console::Console;
+use crate::finding::Failure;
 use crate::summary::rounded;
 use crate::{files, job};
 
@@ -36,7 +37,9 @@ pub struct Args {
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
     if !files::has_extension(&args.output, &["obj"]) || files::is_niff(&args.input) {
-        return Err(Failure::Usage("`pose` turns a Poser file into an .obj file; `convert` takes a .nif and writes other formats".into()));
+        let message = "`pose` turns a Poser file into an .obj file; \
+                       `convert` takes a .nif and writes other formats";
+        return Err(Failure::Usage(message.into()));
     }
     let mut options = shared.load_options(&args.dressing);
     options.apply.extend(args.poses.iter().cloned());

@@ -8,8 +8,9 @@ use skin_io::picture::{self, Paint, Panel};
 use skinning::{FitOptions, Keyframe, Player, Skin};
 
 use crate::args::{Dressing, Fitting, Format, Shared, number};
-use crate::console::{Console, Failure};
+use crate::console::Console;
 use crate::files;
+use crate::finding::Failure;
 use crate::job::{Job, Order};
 use crate::subject::{self, Converted};
 
@@ -34,7 +35,8 @@ pub struct Args {
     #[arg(long, num_args = 1.., value_name = "N")]
     frame: Vec<usize>,
     /// Show this many frames, evenly spaced
-    #[arg(long, value_name = "N", conflicts_with = "frame", value_parser = clap::value_parser!(u8).range(1..=MOST_POSES as i64))]
+    #[arg(long, value_name = "N", conflicts_with = "frame")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=MOST_POSES as i64))]
     sheet: Option<u8>,
     /// front, back, left, right, top, three-quarter, or degrees round and up as YAW,PITCH
     #[arg(long, default_value = "three-quarter", allow_hyphen_values = true, value_parser = view)]
@@ -46,7 +48,8 @@ pub struct Args {
     #[arg(long, default_value = "materials", value_parser = coloring)]
     color: Coloring,
     /// The error at the top of the heat scale
-    #[arg(long, value_name = "MM", default_value_t = 20.0, value_parser = |text: &str| number(text, 0.001..=1e6))]
+    #[arg(long, value_name = "MM", default_value_t = 20.0)]
+    #[arg(value_parser = |text: &str| number(text, 0.001..=1e6))]
     error_scale: f32,
     /// Set the original, one bone per part and the envelope side by side
     #[arg(long)]

@@ -6,8 +6,9 @@ use serde_json::json;
 use skin_io::page::Page;
 
 use crate::args::{Dressing, Fitting, Format, Shared};
-use crate::console::{Console, Failure};
+use crate::console::Console;
 use crate::files;
+use crate::finding::Failure;
 use crate::job::{Job, Order};
 use crate::subject::{self, Converted};
 use crate::summary::{Ruler, Summary};

@@ -38,8 +38,8 @@ fn survives(desk: &Desk, line: &str) {
     );
 }
 
-/// Every file goes through `check` and `convert`, and every `stride`-th through `share` of the other
-/// commands, which take turns.
+/// Every file goes through `check` and `convert`, and every `stride`-th through `share` of the
+/// other commands, which take turns.
 fn put_through(files: Vec<Vec<u8>>, extension: &str, stride: usize, share: usize) {
     let desk = Desk::new();
     desk.put("in/a.obj", desk.get("t/figure/parts/arm.obj"));

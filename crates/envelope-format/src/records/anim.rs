@@ -5,7 +5,8 @@ use crate::{Fault, Framing, NONE, Value, Word};
 
 record! {
     /// The animation of one node.
-    AnimGroup "anim_group" 0x000c_0100 frame { header_size: true, extensible: true, header_size_counts_extensions: true }
+    AnimGroup "anim_group" 0x000c_0100
+    frame { header_size: true, extensible: true, header_size_counts_extensions: true }
     head {
         anim_name_index: u32 = NONE;
         /// [`AnimGroup::STATIC`], [`AnimGroup::FULL`] or [`AnimGroup::KEY`].
@@ -19,22 +20,30 @@ record! {
     }
     packed { anims: Anim = [anim_num] }
     extension {
-        use_animation_channel = 0, rotate_axis_num = 0, rotate_x_num = 0, rotate_y_num = 0, rotate_z_num = 0,
-        orientation_xy_num = 0, translation_num = 0, unique_scale_num = 0, classical_scale_num = 0,
-        kind_of_orientation_constraint_node = NONE, orientation_constraint_node = NONE,
-        kind_of_direction_constraint_node = NONE, direction_constraint_node = NONE,
-        kind_of_up_vector_constraint_node = NONE, up_vector_constraint_node = NONE,
-        kind_of_preferred_axis_constraint_node = NONE, preferred_axis_constraint_node = NONE,
-        kind_of_position_constraint_node = NONE, position_constraint_node = NONE,
-        kind_of_unique_scale_constraint_node = NONE, unique_scale_constraint_node = NONE,
-        kind_of_classical_scale_constraint_node = NONE, classical_scale_constraint_node = NONE,
-        external_orientation_constraint_file_name_index = NONE, external_orientation_constraint_obj_name_index = NONE,
-        external_direction_constraint_file_name_index = NONE, external_direction_constraint_obj_name_index = NONE,
-        external_up_vector_constraint_file_name_index = NONE, external_up_vector_constraint_obj_name_index = NONE,
-        external_preferred_axis_constraint_file_name_index = NONE, external_preferred_axis_constraint_obj_name_index = NONE,
-        external_position_constraint_file_name_index = NONE, external_position_constraint_obj_name_index = NONE,
-        external_unique_scale_constraint_file_name_index = NONE, external_unique_scale_constraint_obj_name_index = NONE,
-        external_classical_scale_constraint_file_name_index = NONE, external_classical_scale_constraint_obj_name_index = NONE
+        use_animation_channel = 0, rotate_axis_num = 0, rotate_x_num = 0, rotate_y_num = 0,
+        rotate_z_num = 0, orientation_xy_num = 0, translation_num = 0, unique_scale_num = 0,
+        classical_scale_num = 0, kind_of_orientation_constraint_node = NONE,
+        orientation_constraint_node = NONE, kind_of_direction_constraint_node = NONE,
+        direction_constraint_node = NONE, kind_of_up_vector_constraint_node = NONE,
+        up_vector_constraint_node = NONE, kind_of_preferred_axis_constraint_node = NONE,
+        preferred_axis_constraint_node = NONE, kind_of_position_constraint_node = NONE,
+        position_constraint_node = NONE, kind_of_unique_scale_constraint_node = NONE,
+        unique_scale_constraint_node = NONE, kind_of_classical_scale_constraint_node = NONE,
+        classical_scale_constraint_node = NONE,
+        external_orientation_constraint_file_name_index = NONE,
+        external_orientation_constraint_obj_name_index = NONE,
+        external_direction_constraint_file_name_index = NONE,
+        external_direction_constraint_obj_name_index = NONE,
+        external_up_vector_constraint_file_name_index = NONE,
+        external_up_vector_constraint_obj_name_index = NONE,
+        external_preferred_axis_constraint_file_name_index = NONE,
+        external_preferred_axis_constraint_obj_name_index = NONE,
+        external_position_constraint_file_name_index = NONE,
+        external_position_constraint_obj_name_index = NONE,
+        external_unique_scale_constraint_file_name_index = NONE,
+        external_unique_scale_constraint_obj_name_index = NONE,
+        external_classical_scale_constraint_file_name_index = NONE,
+        external_classical_scale_constraint_obj_name_index = NONE
     }
 }
 
@@ -46,7 +55,8 @@ impl AnimGroup<'_> {
     /// `anim_type` of a node with records at some frames.
     pub const KEY: u32 = 3;
 
-    /// The axes (X is 0) in the order in which they turn, if `anim_rot_mtx_order` is one of the six.
+    /// The axes (X is 0) in the order in which they turn, if `anim_rot_mtx_order` is one of the
+    /// six.
     pub fn axis_order(&self) -> Option<[usize; 3]> {
         let [0, axes @ ..] = self.anim_rot_mtx_order.to_be_bytes() else { return None };
         (1..=3).all(|axis| axes.contains(&axis)).then(|| axes.map(|axis| usize::from(axis - 1)))

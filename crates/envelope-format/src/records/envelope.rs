@@ -116,7 +116,8 @@ record! {
 
 record! {
     /// Vertices looked up in tables, by the angle between two nodes. The tables are in the first
-    /// node's space, at equal steps from 0° to 180°. Where the extension sizes stand is our reading.
+    /// node's space, at equal steps from 0° to 180°. Where the extension sizes stand is our
+    /// reading.
     MorphPart "morph_part" 0x0022_0130 frame { extensible: true }
     head {
         morph_part_name_index: u32 = NONE;
@@ -151,7 +152,8 @@ record! {
 }
 
 record! {
-    /// One node's share of each vertex of a part, in percent. That it has no extension is our reading.
+    /// One node's share of each vertex of a part, in percent. That it has no extension is our
+    /// reading.
     WeightGroup "weight_group" 0x0023_0100
     head { weight_group_name_index: u32 = NONE; [weight_num = weight.len()] }
     arrays { weight: Cow<'a, [Float]> = [weight_num] }

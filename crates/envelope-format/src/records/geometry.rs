@@ -17,7 +17,10 @@ record! {
         [shape_part_num = shape_part_link.len()]
     }
     arrays { shape_part_link: Words<'a> = [shape_part_num] }
-    extension { kind_of_node_for_geometry = TriGroup::TAG, external_mat_file_name_index = NONE, external_mat_name_index = NONE }
+    extension {
+        kind_of_node_for_geometry = TriGroup::TAG, external_mat_file_name_index = NONE,
+        external_mat_name_index = NONE
+    }
 }
 
 impl Shape<'_> {

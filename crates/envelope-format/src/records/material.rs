@@ -34,9 +34,10 @@ record! {
         diffuse_red = ONE, diffuse_green = ONE, diffuse_blue = ONE, diffuse_alpha = ONE,
         mat_type_for_fog = 0, mat_color_type0_for_fog = Mat::PRIM, mat_color_type1_for_fog = NONE,
         mat_alpha_type0_for_fog = Mat::PRIM << 16, mat_alpha_type1_for_fog = NONE,
-        prim_red_for_fog = ONE, prim_green_for_fog = ONE, prim_blue_for_fog = ONE, prim_alpha_for_fog = ONE,
-        external_local_light_file_name_index = NONE, external_local_light_name_index = NONE,
-        external_tex_num = 0, prim_color_anim_num = 0, prim_color_anim_num_for_fog = 0
+        prim_red_for_fog = ONE, prim_green_for_fog = ONE, prim_blue_for_fog = ONE,
+        prim_alpha_for_fog = ONE, external_local_light_file_name_index = NONE,
+        external_local_light_name_index = NONE, external_tex_num = 0, prim_color_anim_num = 0,
+        prim_color_anim_num_for_fog = 0
     }
 }
 
@@ -52,7 +53,8 @@ record! {
     Tex "tex" 0x000b_0100 frame { header_size: true, extensible: true }
     head {
         tex_name_index: u32 = NONE;
-        /// A format (I 0, IA 1, CI 2, RGB 4, RGBA 5) plus a depth (4 bits 0, 8 `0x100`, 16 `0x200`, 32 `0x400`).
+        /// A format (I 0, IA 1, CI 2, RGB 4, RGBA 5) plus a depth (4 bits 0, 8 `0x100`, 16 `0x200`,
+        /// 32 `0x400`).
         tex_type: u32 = Tex::RGBA16;
         tex_wrap_s: u32 = 0;
         tex_wrap_t: u32 = 0;
@@ -61,8 +63,8 @@ record! {
         tex_anim_frame_rate: u32 = 0
     }
     arrays {
-        /// Image width and height, tile width and height, offset x and y, and the image's index: into
-        /// the CiImgList if `use_color_palette` is set, else into the TexImgList.
+        /// Image width and height, tile width and height, offset x and y, and the image's index:
+        /// into the CiImgList if `use_color_palette` is set, else into the TexImgList.
         tex_data_area: Words<'a> = [tex_data_area_size / 4]
     }
     extension {

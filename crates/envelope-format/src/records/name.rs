@@ -46,6 +46,7 @@ name_record! {
 }
 
 name_record! {
-    /// The name of another file, or of something in it. That it is laid out as [`Name`] is our reading.
+    /// The name of another file, or of something in it. That it is laid out as [`Name`] is our
+    /// reading.
     ExternalName "external_name" 0x0027_0100
 }

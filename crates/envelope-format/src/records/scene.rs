@@ -20,8 +20,8 @@ record! {
         scene_light_link: Words<'a> = [scene_light_link_num]
     }
     extension {
-        scene_chain_root_link_num = 0, external_obj_num = 0, external_env_num = 0, external_cam_num = 0,
-        external_light_num = 0
+        scene_chain_root_link_num = 0, external_obj_num = 0, external_env_num = 0,
+        external_cam_num = 0, external_light_num = 0
     }
 }
 
@@ -54,8 +54,9 @@ record! {
         obj_child_link: Words<'a> = [obj_child_num]
     }
     extension {
-        obj_render_cycle_type_for_fog = 1, obj_render_pri_for_fog = Obj::OPAQUE, obj_render_type0_for_fog = 0,
-        obj_render_type1_for_fog = 0, obj_chain_root_link_num = 0, external_obj_lod_num = 0, external_obj_num = 0
+        obj_render_cycle_type_for_fog = 1, obj_render_pri_for_fog = Obj::OPAQUE,
+        obj_render_type0_for_fog = 0, obj_render_type1_for_fog = 0, obj_chain_root_link_num = 0,
+        external_obj_lod_num = 0, external_obj_num = 0
     }
 }
 

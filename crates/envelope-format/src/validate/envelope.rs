@@ -33,7 +33,8 @@ impl Checker<'_> {
             let mut previous = None;
             c.each_packed("envelope_tris", envelope.envelope_tris(), |c, tri| {
                 c.triangle(tri, &parts);
-                // A file does not mark polygons, but neighbours that share a normal were cut from one.
+                // A file does not mark polygons, but neighbours that share a normal were cut from
+                // one.
                 let polygon = (tri.kind_of_part, tri.part_index, tri.tri_nv_index);
                 let corners = [0, 1, 2].map(|i| tri.envelope_vtx.get(i).copied());
                 let rest = (tri.weight_index_tri, tri.tri_color_index);
@@ -161,7 +162,11 @@ impl Checker<'_> {
                 self.required("the Effector index", index, file.effectors.len());
             }
             NodeRef::Local { kind, .. } => {
-                self.rule(false, format_args!("node kind {kind:#010x} is not the Obj, ChainRoot, Joint or Effector list's tag"));
+                let kinds = "Obj, ChainRoot, Joint or Effector";
+                self.rule(
+                    false,
+                    format_args!("node kind {kind:#010x} is not the {kinds} list's tag"),
+                );
             }
         }
     }

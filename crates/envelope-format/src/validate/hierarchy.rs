@@ -113,7 +113,8 @@ impl Checker<'_> {
         }
     }
 
-    /// Strips nodes that nothing holds, again and again. What remains is in a loop or hangs from one.
+    /// Strips nodes that nothing holds, again and again. What remains is in a loop or hangs from
+    /// one.
     pub(super) fn loops(&mut self) {
         let file = self.file;
         let counts =

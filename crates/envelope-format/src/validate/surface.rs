@@ -152,7 +152,8 @@ impl Checker<'_> {
 
     pub(super) fn tri_groups(&mut self) {
         use Group::{St, TriColor, TriNv, Vtx, VtxColor, VtxNv};
-        // blend2niff leaves stray colour indices when no material reads them, and its files are accepted.
+        // blend2niff leaves stray colour indices when no material reads them, and its files are
+        // accepted.
         let sources = self.file.mats.iter().flat_map(|mat| {
             [mat.mat_color_type0, mat.mat_color_type1, mat.mat_alpha_type0, mat.mat_alpha_type1]
         });

@@ -120,7 +120,8 @@ impl Deltas<'_> {
                     .filter(|(index, delta)| (*index as usize) < vertex_count && delta.is_finite())
                     .collect();
                 if deltas.len() < target.deltas().len() {
-                    let message = "some deltas of this binary morph are out of range or not numbers, and are skipped";
+                    let message = "some deltas of this binary morph are out of range or not numbers, \
+                                   and are skipped";
                     report.warn(
                         Code::DeltaRange,
                         place,

@@ -88,7 +88,8 @@ impl Builder<'_> {
         piece
     }
 
-    /// A zone belongs to the actor's own joint if `otherActor` is above it, and else to that actor's.
+    /// A zone belongs to the actor's own joint if `otherActor` is above it, and else to that
+    /// actor's.
     fn joint_of(&self, actor: usize, zone: &ZoneDef, report: &mut Report) -> Option<JointId> {
         let cast = &self.stage.cast;
         let own = self.joints.of(actor)?;
@@ -101,7 +102,8 @@ impl Builder<'_> {
         }
         let joint = self.joints.of(other)?;
         if self.rig.joints[joint.index()].parent != Some(own) {
-            let message = "this zone is for an actor that is neither its holder's parent nor its child, and has no effect";
+            let message = "this zone is for an actor that is neither its holder's parent \
+                           nor its child, and has no effect";
             report.warn(
                 Code::Unsupported,
                 &name.place,

@@ -7,6 +7,7 @@ mod channel;
 mod keys;
 mod material;
 mod reader;
+mod values;
 mod zone;
 
 use std::sync::Arc;

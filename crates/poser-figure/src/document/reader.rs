@@ -9,7 +9,7 @@ use poser_syntax::{Statement, Statements};
 use super::{ActorKind, ChainDef, Document, FigureBlock, File};
 use crate::diagnostic::{Report, Stopped};
 use crate::library::Finder;
-use crate::source::{Name, Place, Source, decode};
+use crate::source::{Place, Source};
 use crate::{Code, Library, Severity};
 
 const MAX_INCLUDE_DEPTH: usize = 32;
@@ -224,7 +224,8 @@ impl<'a> Reader<'a> {
     }
 
     fn figure(&mut self, row: &Row) {
-        // A block with no root adds to the figure before it. An empty one, as poses end in, is no figure.
+        // A block with no root adds to the figure before it. An empty one, as poses end in, is no
+        // figure.
         if row.statement.children().next().is_none() {
             return;
         }
@@ -256,10 +257,10 @@ impl<'a> Reader<'a> {
             "addlink" => chain.links.push((reader.name(row), 1.0)),
             "goal" => chain.goal = Some(reader.name(row)),
             "linkweight" => {
-                if let Some([index, weight]) = reader.numbers(row) {
-                    for link in chain.links.get_mut(index as usize) {
-                        link.1 = weight;
-                    }
+                if let Some([index, weight]) = reader.numbers(row)
+                    && let Some(link) = chain.links.get_mut(index as usize)
+                {
+                    link.1 = weight;
                 }
             }
             _ => {}
@@ -280,91 +281,5 @@ impl<'a> Reader<'a> {
         if !self.document.unsupported.iter().any(|(known, _)| *known == feature) {
             self.document.unsupported.push((feature, row.place()));
         }
-    }
-
-    /// What follows the first `skip` words of a statement.
-    pub(super) fn name_at(&mut self, place: Place, skip: usize) -> Name {
-        let bytes = &place.source.tree.text()[place.statement().span_after(skip)];
-        let quoted =
-            bytes.strip_prefix(b"\"").and_then(|rest| rest.split(|&byte| byte == b'"').next());
-        let (text, decoded) = decode(quoted.unwrap_or(bytes), place.source.encoding);
-        if !decoded {
-            let message = format!("`{text}` is not {} text", place.source.encoding.name());
-            self.report.warn(
-                Code::Encoding,
-                &place,
-                message,
-                "give its code page with --encoding, such as shift_jis, windows-1252 or macintosh",
-            );
-        }
-        Name { text, place, skip }
-    }
-
-    pub(super) fn name(&mut self, row: &Row) -> Name {
-        self.name_at(row.place(), 1)
-    }
-
-    /// A name where Poser writes `NULL` for none.
-    pub(super) fn actor_name(&mut self, row: &Row) -> Option<Name> {
-        Some(self.name(row))
-            .filter(|name| !matches!(&*name.text, "" | "NULL" | "_NO_FIG_" | "NO_FIG"))
-    }
-
-    /// `N` names, a line each, of which the first `here` follow the keyword.
-    pub(super) fn names<const N: usize>(
-        &mut self,
-        row: &mut Row,
-        here: usize,
-    ) -> Option<[Name; N]> {
-        let mut names = Vec::from_iter((here == 1).then(|| self.name(row)));
-        let mut ahead = row.after.clone();
-        for statement in ahead
-            .by_ref()
-            .take(N - here)
-            .take_while(|statement| !statement.has_block() && !statement.is(row.keyword))
-        {
-            names.push(self.name_at(Place::new(row.source, statement), 0));
-        }
-        if names.len() == N {
-            *row.after = ahead;
-        } else {
-            let message = format!("this statement needs {N} names, but has {}", names.len());
-            self.report.error(
-                Code::Incomplete,
-                &row.place(),
-                message,
-                "put each actor or channel that it names on a line of its own",
-            );
-        }
-        names.try_into().ok()
-    }
-
-    /// A path, which is noted for checking.
-    pub(super) fn file(&mut self, row: &Row, skip: usize, missed_as: Code) -> File {
-        let name = self.name_at(row.place(), skip);
-        self.document.paths.push((name.clone(), missed_as));
-        File { name, finder: Arc::clone(&self.document.finder) }
-    }
-
-    pub(super) fn numbers<const N: usize>(&mut self, row: &Row) -> Option<[f32; N]> {
-        row.statement.numbers().or_else(|| {
-            let what = if N == 1 { "a number".into() } else { format!("{N} numbers") };
-            let message = format!("`{}` needs {what}", row.statement.keyword().escape_ascii());
-            self.report.error(
-                Code::BadNumber,
-                &row.place(),
-                message,
-                "write finite numbers with a decimal point, such as `-0.5` or `1e-3`",
-            );
-            None
-        })
-    }
-
-    pub(super) fn number(&mut self, row: &Row) -> Option<f32> {
-        self.numbers(row).map(|[number]| number)
-    }
-
-    pub(super) fn flag(&mut self, row: &Row) -> Option<bool> {
-        self.number(row).map(|number| number != 0.0)
     }
 }

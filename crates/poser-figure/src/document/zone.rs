@@ -62,7 +62,8 @@ impl Reader<'_> {
         }
     }
 
-    /// One of Poser 9's zones, if it is active. What `math` and a capsule's sizes mean is our reading.
+    /// One of Poser 9's zones, if it is active. What `math` and a capsule's sizes mean is our
+    /// reading.
     fn listed_zone(&mut self, row: &Row) -> Option<(Combine, FalloffDef)> {
         let mut active = true;
         let mut combine = Combine::Multiply;
@@ -103,7 +104,8 @@ impl Reader<'_> {
         active.then_some((combine, falloff))
     }
 
-    /// Eight rows of four numbers, after the keyword or in its block: the inner matrix, then the outer.
+    /// Eight rows of four numbers, after the keyword or in its block: the inner matrix, then the
+    /// outer.
     fn matrices(&mut self, row: &mut Row) -> Option<[Affine3A; 2]> {
         let mut inside = row.statement.children();
         let lines = if row.statement.has_block() { &mut inside } else { &mut *row.after };

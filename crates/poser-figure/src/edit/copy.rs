@@ -21,8 +21,9 @@ struct Copier<'a> {
 
 impl Editor {
     /// Pastes the matching channels of `source` into the actors of the same name, or into the actor
-    /// `into`. A channel of the same name is replaced. Suffixes are rewritten, master dials that are
-    /// missing come along, and channels that the source has linked to a new one are linked here too.
+    /// `into`. A channel of the same name is replaced. Suffixes are rewritten, master dials that
+    /// are missing come along, and channels that the source has linked to a new one are linked here
+    /// too.
     ///
     /// # Errors
     /// If a pattern matches nothing, an actor is missing, or a morph does not fit the mesh.
@@ -145,7 +146,8 @@ impl Copier<'_> {
                 );
             } else if made_for != count {
                 let message = format!(
-                    "the morph `{name}` was made for {made_for} vertices, but `{}` in the destination has {count}",
+                    "the morph `{name}` was made for {made_for} vertices, \
+                     but `{}` in the destination has {count}",
                     of.base_name()
                 );
                 report.error(

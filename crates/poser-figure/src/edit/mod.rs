@@ -101,7 +101,8 @@ impl Editor {
         };
         let mut cast = Cast::default();
         cast.add(&mut document);
-        // Half a link or weld cannot be told from the lines around it, so it cannot be edited safely.
+        // Half a link or weld cannot be told from the lines around it, so it cannot be edited
+        // safely.
         let faults: Vec<_> = report
             .finish()
             .into_iter()

@@ -19,7 +19,8 @@ impl Editor {
                     .as_ref()
                     .map(|new| name.place.source.encoding.encode(new))
                     .filter(|(.., lossy)| !lossy);
-                // A name that did not decode is spelled with `%`, and would be written back wrongly.
+                // A name that did not decode is spelled with `%`, and would be written back
+                // wrongly.
                 let decoded =
                     crate::source::decode(&self.text()[name.span()], name.place.source.encoding).1;
                 let (Some(new), Some((bytes, ..)), true) = (&new, encoded, decoded) else {

@@ -12,7 +12,8 @@ use super::{INFLUENCES, Options, without_empty};
 /// So many keep a primitive's indices within 16 bits, even if no two share a vertex.
 const MOST_TRIANGLES: usize = u16::MAX as usize / 3;
 
-/// `joints` lists the nodes as the glTF skin does. Returns the skin's vertex for each of the file's.
+/// `joints` lists the nodes as the glTF skin does. Returns the skin's vertex for each of the
+/// file's.
 pub(super) fn build(
     skin: &Skin,
     scale: f32,
@@ -62,9 +63,11 @@ pub(super) fn build(
         };
         let (own_joints, own_weights): (Vec<_>, Vec<_>) =
             vertices.iter().map(|&vertex| weights[vertex]).unzip();
+        let positions = vectors(&|vertex| rest.positions[vertex] * scale);
+        let normals = vectors(&|vertex| rest.normals[vertex].normalize_or(Vec3::Y));
         let attributes = json!({
-            "POSITION": buffer.bounded("VEC3", &vectors(&|vertex| rest.positions[vertex] * scale), Some(VERTICES)),
-            "NORMAL": buffer.floats("VEC3", &vectors(&|vertex| rest.normals[vertex].normalize_or(Vec3::Y)), Some(VERTICES)),
+            "POSITION": buffer.bounded("VEC3", &positions, Some(VERTICES)),
+            "NORMAL": buffer.floats("VEC3", &normals, Some(VERTICES)),
             "TEXCOORD_0": buffer.floats("VEC2", &uvs, Some(VERTICES)),
             "JOINTS_0": buffer.shorts("VEC4", &own_joints, VERTICES),
             "WEIGHTS_0": buffer.floats("VEC4", &own_weights, Some(VERTICES)),

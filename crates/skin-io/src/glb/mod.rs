@@ -44,7 +44,8 @@ pub struct Written {
     pub bytes: Vec<u8>,
     /// Files to put beside it, by their bare names.
     pub images: Vec<(String, Vec<u8>)>,
-    /// For each vertex that [`read()`] finds, the skin's. glTF splits them at UV and material borders.
+    /// For each vertex that [`read()`] finds, the skin's. glTF splits them at UV and material
+    /// borders.
     pub vertices: Vec<u32>,
 }
 
@@ -127,7 +128,7 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
 
 /// glTF forbids empty arrays.
 fn without_empty(mut object: Value) -> Value {
-    for fields in object.as_object_mut() {
+    if let Some(fields) = object.as_object_mut() {
         fields.retain(|_, value| {
             !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
         });

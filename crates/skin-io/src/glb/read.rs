@@ -6,8 +6,8 @@ use skinning::{Clip, Influence, Material, Node, Part, Shape, Skin, Target, Trans
 
 use crate::Error;
 
-/// The nodes, mesh, targets and clips of a file that [`write()`](super::write()) made. It is no general
-/// glTF reader, and leaves out textures.
+/// The nodes, mesh, targets and clips of a file that [`write()`](super::write()) made. It is no
+/// general glTF reader, and leaves out textures.
 ///
 /// # Errors
 /// If the file is not such a one.

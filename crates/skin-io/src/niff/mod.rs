@@ -7,7 +7,8 @@ mod write;
 pub use read::{Loaded, MAX_NODE_FRAMES, MAX_VERTEX_COPIES, read};
 pub use write::{Options, Written, shape_count, write};
 
-/// NIFF has no unit of its own. We write millimetres unless told otherwise, and read others' files so.
+/// NIFF has no unit of its own. We write millimetres unless told otherwise, and read others' files
+/// so.
 pub const UNITS_PER_METRE: f32 = 1000.0;
 
 /// The order of Euler angles that turns about these axes, the first one first.

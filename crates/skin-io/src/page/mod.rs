@@ -172,6 +172,8 @@ impl<'a> Page<'a> {
                     "uvs": uvs,
                 })
             };
+        let images: Vec<_> =
+            textures.iter().map(|texture| BASE64_STANDARD.encode(png(texture))).collect();
         json!({
             "title": self.title,
             "facts": self.facts,
@@ -182,13 +184,14 @@ impl<'a> Page<'a> {
             "parts": parts,
             "clips": clips,
             "materials": materials.into_iter().map(material).collect::<Vec<_>>(),
-            "textures": textures.iter().map(|texture| BASE64_STANDARD.encode(png(texture))).collect::<Vec<_>>(),
+            "textures": images,
             "heat": HEAT,
             "kinds": PART_KINDS,
         })
     }
 
-    /// Gives each clip the offsets from the skin to the original, at some frames from its first to its last.
+    /// Gives each clip the offsets from the skin to the original, at some frames from its first to
+    /// its last.
     fn add_originals(&self, clips: &mut [Value], bits: i32, numbers: &mut Numbers) {
         let skin = self.skin;
         let player = Player::new(self.skin);
@@ -214,7 +217,7 @@ impl<'a> Page<'a> {
                 .collect();
             first += clip.frames.len();
         }
-        for rest in clips.last_mut() {
+        if let Some(rest) = clips.last_mut() {
             rest["originals"] = json!([]);
         }
     }

@@ -93,7 +93,7 @@ impl Legend {
                 .get((x * count / width) as usize)
                 .copied()
                 .unwrap_or_else(|| heat(x as f32 / width as f32));
-            for pixel in picture.get_pixel_mut_checked(left + x, top + y) {
+            if let Some(pixel) = picture.get_pixel_mut_checked(left + x, top + y) {
                 *pixel = Rgba((color * 255.0).extend(255.0).to_array().map(|part| part as u8));
             }
         }

@@ -29,7 +29,8 @@ pub(super) fn bake(
     features: &Features,
     bindings: &[Binding],
 ) -> Fit {
-    let (rig, rest) = (job.deformer.rig(), job.deformer.rest());
+    let rig = job.deformer.rig();
+    let rest = job.deformer.rest();
     let shading = Shading::new(&rig.mesh, rest);
     let binding = |index: u32| &bindings[shading.vertices[index as usize] as usize];
     let mut members: BTreeMap<Key, Vec<u32>> = BTreeMap::new();
@@ -83,7 +84,9 @@ pub(super) fn bake(
 
     let order: Vec<u32> = members.into_values().flatten().collect();
     let mut places = vec![0; order.len()];
-    order.iter().zip(0..).for_each(|(&index, place)| places[index as usize] = place);
+    for (&index, place) in order.iter().zip(0..) {
+        places[index as usize] = place;
+    }
     let mut mesh = Mesh { vertex_count: order.len(), ..rig.mesh.clone() };
     for (triangle, corners) in mesh.triangles.iter_mut().zip(shading.corners.as_chunks::<3>().0) {
         triangle.vertices = corners.map(|index| places[index as usize]);

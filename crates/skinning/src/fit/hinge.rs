@@ -78,8 +78,9 @@ impl Hinge {
         shares: [i16; 3],
     ) -> Self {
         let rig = job.deformer.rig();
-        let (saved, held, dial) =
-            (rig.dials.saved(), rig.held_at_rest(), rig.joints[joint.index()].rotate[axis.index()]);
+        let saved = rig.dials.saved();
+        let held = rig.held_at_rest();
+        let dial = rig.joints[joint.index()].rotate[axis.index()];
         let pose = |table: usize| {
             let angle = low_deg + 180.0 * table as f32 / (TABLES - 1) as f32;
             rig.dials.evaluate_with(&saved, |other| {
@@ -90,8 +91,8 @@ impl Hinge {
                 }
             })
         };
-        let (base, batches) =
-            ((joint, Role::HingeBase { shares, axis, low_deg }), job.training.batches.len());
+        let base = (joint, Role::HingeBase { shares, axis, low_deg });
+        let batches = job.training.batches.len();
         let lookup = |angles: Vec3| {
             table_at(((angles[axis.index()] - low_deg) / 180.0).clamp(0.0, 1.0), TABLES)
         };
@@ -129,14 +130,17 @@ impl Hinge {
         self.tables(|batch| job.deformer.vertex(vertex, batch))
     }
 
-    /// The mean squared distance of `tables` from a vertex that is at `posed` in the training poses.
+    /// The mean squared distance of `tables` from a vertex that is at `posed` in the training
+    /// poses.
     pub fn error(&self, tables: &[Vec3; TABLES], posed: &[Vec3s]) -> f64 {
-        let miss = |((matrix, lookups), &posed): ((&Affines, &[(usize, f32)]), &Vec3s)| {
-            matrix.point(Vec3s::gather(LANES, |lane| {
-                tables[lookups[lane].0].lerp(tables[lookups[lane].0 + 1], lookups[lane].1)
-            })) - posed
+        let miss = |batch: usize| {
+            let looked_up = |lane: usize| {
+                let (table, way) = self.lookups[batch * LANES + lane];
+                tables[table].lerp(tables[table + 1], way)
+            };
+            self.track[batch].point(Vec3s::gather(LANES, looked_up)) - posed[batch]
         };
-        mean_square(self.track.iter().zip(self.lookups.chunks(LANES)).zip(posed).map(miss))
+        mean_square((0..posed.len()).map(miss))
     }
 
     /// How many tables its part gets, given all 65 for each of its vertices.

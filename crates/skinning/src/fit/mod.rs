@@ -2,7 +2,8 @@
 //!
 //! The steps, in the order of [`fit`]: `ranges` and `training` make poses; `skeleton` gives joints
 //! their nodes; `helpers` and `hinge` add nodes where they remove most error; `assign` gives each
-//! vertex its nodes, using `region` and `solve`; `bake` builds the parts, with `normals` and `targets`.
+//! vertex its nodes, using `region`, `sets` and `solve`; `bake` builds the parts, with `normals`
+//! and `targets`.
 
 mod assign;
 mod bake;
@@ -12,6 +13,7 @@ mod normals;
 mod options;
 mod ranges;
 mod region;
+mod sets;
 mod skeleton;
 mod solve;
 mod targets;
@@ -116,19 +118,7 @@ pub fn fit(deformer: &Deformer, options: &FitOptions) -> Result<Fit, FitError> {
     let mut hinges = helpers::add(&job, &ranges, &areas, &mut skeleton);
     let features = targets::Features::new(&job, &hinges);
     hinges.retain(|_| options.positions == Positions::PerNode);
-    let bindings = loop {
-        let bindings = assign::assign(&job, &areas, &skeleton, &hinges, &features);
-        // Weighted vertices may use a hinge's nodes too, but without tables those would be
-        // helpers beyond the budget.
-        let is_idle = |&hinge: &usize| bindings.iter().all(|binding| binding.hinge != Some(hinge));
-        let idle: Vec<_> =
-            (0..hinges.len()).filter(is_idle).flat_map(|hinge| hinges[hinge].nodes()).collect();
-        if idle.is_empty() || options.skeleton.is_some() {
-            break bindings;
-        }
-        skeleton.nodes.retain(|node| !idle.contains(node));
-        hinges.retain(|hinge| !idle.contains(&hinge.nodes()[0]));
-    };
+    let bindings = assign::assign(&job, &areas, &mut skeleton, &hinges, &features);
     let fit = bake::bake(&job, skeleton, &hinges, &features, &bindings);
     let finite = |shape: &&crate::Shape| {
         shape.positions.iter().chain(&shape.normals).all(|vector| vector.is_finite())

@@ -33,11 +33,7 @@ impl<'a> Normals<'a> {
             .par_iter()
             .map(|batch| job.deformer.vertices(batch))
             .collect();
-        let tracks = skeleton
-            .nodes
-            .par_iter()
-            .map(|&node| skeleton.track(node, &job.training, batches))
-            .collect();
+        let tracks = skeleton.tracks(&job.training, batches);
         Self { shading, rest: job.deformer.rest(), posed, tracks }
     }
 
@@ -50,7 +46,8 @@ impl<'a> Normals<'a> {
         let nodes: Vec<_> =
             shares(vertices[0]).iter().map(|share| &self.tracks[share.node as usize]).collect();
         let count = (self.posed.len() * LANES).max(1) as f64;
-        // The unknowns are the changes to `weight × normal` of all copies but the first, which takes the rest.
+        // The unknowns are the changes to `weight × normal` of all copies but the first, which
+        // takes the rest.
         let columns: Vec<Vec<Vec3s>> = (3..3 * nodes.len())
             .map(|at| {
                 nodes[at / 3]
@@ -66,7 +63,8 @@ impl<'a> Normals<'a> {
         let products: Vec<_> =
             columns.iter().flat_map(|a| columns.iter().map(|b| mean(a, b))).collect();
         let solve = |&vertex: &u32| {
-            let (normal, shares) = (self.shading.normal(vertex, self.rest), shares(vertex));
+            let normal = self.shading.normal(vertex, self.rest);
+            let shares = shares(vertex);
             if columns.is_empty() || self.posed.is_empty() {
                 return vec![normal; shares.len()];
             }
@@ -79,7 +77,8 @@ impl<'a> Normals<'a> {
                     - blend
             };
             let misses: Vec<_> = self.posed.iter().enumerate().map(miss).collect();
-            let (mut matrix, size) = (products.clone(), columns.len());
+            let mut matrix = products.clone();
+            let size = columns.len();
             let ridge = |copy: usize| RIDGE / f64::from(shares[copy].weight.max(1e-3));
             for (row, column) in
                 (0..size).flat_map(|row| (row..size).step_by(3).map(move |column| (row, column)))

@@ -76,9 +76,11 @@ impl FitOptions {
     /// The most that [`Self::influences`] can be.
     pub const MAX_INFLUENCES: usize = 8;
 
-    /// For comparison: the best four ordinary weights on the figure's own bones, from the same poses.
+    /// For comparison: the best four ordinary weights on the figure's own bones, from the same
+    /// poses.
     pub fn ordinary(&self) -> Self {
-        let (examples, training) = (self.examples.clone(), self.training.clone());
+        let examples = self.examples.clone();
+        let training = self.training.clone();
         let plain = Self {
             tolerance_percent: 0.0,
             helpers: 0,

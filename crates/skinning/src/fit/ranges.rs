@@ -1,6 +1,7 @@
 //! What is known of how far each joint turns: from examples, limits and corrective morphs.
 
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::Motion;
 use crate::{Axis, Deformer, DialId, Joint, Ramp};
@@ -34,13 +35,9 @@ pub(super) struct JointRange {
 /// Which dials are joint angles.
 pub(super) fn rotation_dials(deformer: &Deformer) -> Vec<bool> {
     let mut marked = vec![false; deformer.rig().dials.len()];
-    deformer
-        .rig()
-        .joints
-        .iter()
-        .flat_map(|joint| joint.rotate)
-        .flatten()
-        .for_each(|dial| marked[dial.index()] = true);
+    for dial in deformer.rig().joints.iter().flat_map(|joint| joint.rotate).flatten() {
+        marked[dial.index()] = true;
+    }
     marked
 }
 
@@ -73,13 +70,13 @@ impl Ranges {
         let drivers = rig.dials.drivers(&rotation_dials(deformer));
         let mut morphs = vec![Vec::new(); rig.dials.len()];
         for morph in rig.pieces.iter().flat_map(|piece| &piece.morphs) {
-            drivers[morph.dial.index()]
-                .iter()
-                .for_each(|driver| morphs[driver.index()].push(morph.dial));
+            for driver in drivers[morph.dial.index()].iter() {
+                morphs[driver.index()].push(morph.dial);
+            }
         }
         let mut joints: Vec<_> = rig
             .joints
-            .iter()
+            .par_iter()
             .map(|joint| JointRange::new(deformer, joint, &drivers, &morphs))
             .collect();
         find_mirrors(deformer, &mut joints);
@@ -89,8 +86,8 @@ impl Ranges {
                     .into_iter()
                     .flatten()
                 {
-                    (joint.low_deg, joint.high_deg) =
-                        (joint.low_deg.min(seen), joint.high_deg.max(seen));
+                    joint.low_deg = joint.low_deg.min(seen);
+                    joint.high_deg = joint.high_deg.max(seen);
                 }
             }
         }
@@ -138,7 +135,8 @@ impl JointRange {
             let guessed =
                 ends.fold([-guess, guess], |[low, high], end| [low.min(end), high.max(end)]);
             let [low, high] = if joint.placed { [rest; 2] } else { limits.unwrap_or(guessed) };
-            (range.low_deg[axis.index()], range.high_deg[axis.index()]) = (low, high);
+            range.low_deg[axis.index()] = low;
+            range.high_deg[axis.index()] = high;
             range.limited |= limits.is_some();
         }
         range
@@ -148,7 +146,8 @@ impl JointRange {
 /// Sweeps `dial` each way from zero, and notes where each of the `morphs` that it drives grows.
 fn ramps(deformer: &Deformer, axis: Axis, dial: DialId, morphs: &[DialId]) -> Vec<Ramp> {
     let dials = &deformer.rig().dials;
-    let (saved, held) = (dials.saved(), deformer.rig().held_at_rest());
+    let saved = dials.saved();
+    let held = deformer.rig().held_at_rest();
     let mut found = Vec::new();
     for sign in [1, -1].into_iter().filter(|_| !morphs.is_empty()) {
         let angle = |step: usize| sign * SWEEP_STEP_DEG * step as i16;
@@ -167,7 +166,8 @@ fn ramps(deformer: &Deformer, axis: Axis, dial: DialId, morphs: &[DialId]) -> Ve
                 continue;
             };
             if last == sweep.len() - 1 {
-                // It never stops, so take the angle at which it is whole. It was not made to go negative.
+                // It never stops, so take the angle at which it is whole. It was not made to go
+                // negative.
                 let Some(whole) =
                     (first..=last).find(|&step| sweep[step][morph] - sweep[0][morph] >= 0.999)
                 else {

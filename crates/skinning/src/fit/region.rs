@@ -25,11 +25,14 @@ pub(super) struct Area {
 }
 
 pub(super) fn areas(job: &Job, skeleton: &Skeleton) -> Vec<Area> {
-    let (deformer, rig) = (job.deformer, job.deformer.rig());
+    let deformer = job.deformer;
+    let rig = job.deformer.rig();
     let drivers = rig.dials.drivers(&rotation_dials(deformer));
     let mut joint_of = vec![JointId(0); rig.dials.len()];
     for (joint, index) in rig.joints.iter().zip(0..) {
-        joint.rotate.iter().flatten().for_each(|dial| joint_of[dial.index()] = JointId(index));
+        for dial in joint.rotate.iter().flatten() {
+            joint_of[dial.index()] = JointId(index);
+        }
     }
     let sorted = |mut joints: Vec<JointId>| {
         joints.sort_unstable();
@@ -38,11 +41,9 @@ pub(super) fn areas(job: &Job, skeleton: &Skeleton) -> Vec<Area> {
     };
     let mut by_owner: BTreeMap<u32, Vec<(u32, Vec<JointId>)>> = BTreeMap::new();
     let mut used = vec![false; rig.mesh.vertex_count];
-    rig.mesh
-        .triangles
-        .iter()
-        .flat_map(|triangle| triangle.vertices)
-        .for_each(|vertex| used[vertex as usize] = true);
+    for vertex in rig.mesh.triangles.iter().flat_map(|triangle| triangle.vertices) {
+        used[vertex as usize] = true;
+    }
     for vertex in (0..rig.mesh.vertex_count as u32).filter(|&vertex| used[vertex as usize]) {
         let morphing = deformer
             .morph_dials(vertex)
@@ -69,7 +70,9 @@ pub(super) fn areas(job: &Job, skeleton: &Skeleton) -> Vec<Area> {
             areas.push(Area { owner, vertices, joints });
             continue;
         }
-        vertices.iter_mut().for_each(|(_, joints)| joints.truncate(MOST_JOINTS));
+        for (_, joints) in vertices.iter_mut() {
+            joints.truncate(MOST_JOINTS);
+        }
         vertices.sort_by(|a, b| a.1.cmp(&b.1));
         areas.extend(vertices.chunk_by(|a, b| a.1 == b.1).map(|like| Area {
             owner,
@@ -134,41 +137,49 @@ impl Region {
                 .into_iter()
                 .flatten()
                 .map(|end| skeleton.node_of(end));
-            ends.chain(helpers.map(|(node, _)| node))
-                .for_each(|node| nodes.entry(node).or_default().push(joint));
+            for node in ends.chain(helpers.map(|(node, _)| node)) {
+                nodes.entry(node).or_default().push(joint);
+            }
         }
         let offered = |node: u32| {
-            job.options
-                .skeleton
-                .as_ref()
-                .is_none_or(|names| names.contains(&skeleton.name(skeleton.nodes[node as usize])))
+            let (node, names) = (skeleton.nodes[node as usize], job.options.skeleton.as_ref());
+            !skeleton.withdrawn.contains(&node)
+                && names.is_none_or(|names| names.contains(&skeleton.name(node)))
         };
         for (node, joints) in nodes
             .remove_entry(&area.owner)
             .into_iter()
             .chain(nodes.into_iter().filter(|&(node, _)| offered(node)))
         {
-            let column = region.column(node, joints, &tracks[node as usize]);
+            let column = region.column(node, joints, &tracks[node as usize], |_| true);
             region.columns.push(column);
         }
         region
     }
 
-    /// A column that could be pushed next.
-    pub fn column(&self, node: u32, joints: Vec<JointId>, track: &[Affines]) -> Column {
-        let (shift, identity) = (Vec3s::splat(self.centre), Affines::splat(Affine3A::IDENTITY));
+    /// A column that could be pushed next. It can be in a set only with the columns that are
+    /// `wanted`.
+    pub fn column(
+        &self,
+        node: u32,
+        joints: Vec<JointId>,
+        track: &[Affines],
+        wanted: impl Fn(usize) -> bool,
+    ) -> Column {
+        let shift = Vec3s::splat(self.centre);
+        let identity = Affines::splat(Affine3A::IDENTITY);
         let offset = |(unpose, matrix): (&Affines, &Affines)| {
             let mut relative = unpose.after(matrix);
             relative.0[3] = relative.point(shift);
             Affines(std::array::from_fn(|column| relative.0[column] - identity.0[column]))
         };
         let offsets: Vec<_> = self.unpose.iter().zip(track).map(offset).collect();
-        let others = self.columns.iter().map(|column| &column.offsets).chain([&offsets]);
         // The owner's offsets are zero.
-        let products = others
-            .enumerate()
-            .map(|(at, other)| if at == 0 { DMat4::ZERO } else { product(&offsets, other) })
-            .collect();
+        let with = |other: &Column| match other.index > 0 && wanted(other.index) {
+            true => product(&offsets, &other.offsets),
+            false => DMat4::ZERO,
+        };
+        let products = self.columns.iter().map(with).chain([product(&offsets, &offsets)]).collect();
         Column { node, joints, index: self.columns.len(), offsets, products }
     }
 
@@ -193,7 +204,7 @@ impl Region {
 
 impl Column {
     pub fn moment(&self, misses: &[Vec3s]) -> DVec4 {
-        if self.index == 0 { DVec4::ZERO } else { moment(&self.offsets, misses.iter().copied()) }
+        if self.index == 0 { DVec4::ZERO } else { moment(&self.offsets, misses.iter()) }
     }
 }
 
@@ -207,17 +218,21 @@ pub(super) fn mean_square(vectors: impl ExactSizeIterator<Item = Vec3s>) -> f64 
     total(vectors.fold(Floats::ZERO, |sum, vector| sum + vector.dot(vector))) / count as f64
 }
 
+/// The mean of `matrixᵀ · vector`.
 #[inline]
-fn moment(matrices: &[Affines], vectors: impl Iterator<Item = Vec3s>) -> DVec4 {
-    let mut sums = [Floats::ZERO; 4];
-    for (matrix, vector) in matrices.iter().zip(vectors) {
-        sums.iter_mut().zip(&matrix.0).for_each(|(sum, column)| *sum += column.dot(vector));
+fn moment<'v>(matrices: &[Affines], vectors: impl Iterator<Item = &'v Vec3s>) -> DVec4 {
+    let [mut x, mut y, mut z, mut w] = [Floats::ZERO; 4];
+    for (Affines(columns), &vector) in matrices.iter().zip(vectors) {
+        x += columns[0].dot(vector);
+        y += columns[1].dot(vector);
+        z += columns[2].dot(vector);
+        w += columns[3].dot(vector);
     }
-    DVec4::from(sums.map(total)) / (matrices.len() * LANES) as f64
+    DVec4::new(total(x), total(y), total(z), total(w)) / (matrices.len() * LANES) as f64
 }
 
 fn product(left: &[Affines], right: &[Affines]) -> DMat4 {
     let [x, y, z, w] =
-        [0, 1, 2, 3].map(|column| moment(left, right.iter().map(|matrix| matrix.0[column])));
+        [0, 1, 2, 3].map(|column| moment(left, right.iter().map(|matrix| &matrix.0[column])));
     DMat4::from_cols(x, y, z, w)
 }

@@ -4,6 +4,7 @@
 //! same joints can share nodes however their authors oriented them.
 
 use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
 
 use super::ranges::Ranges;
 use super::training::Training;
@@ -40,6 +41,8 @@ pub(super) struct Skeleton {
     rest: Vec<(Socket, Affine3A)>,
     /// Joints first. A hinge's tip follows its base directly.
     pub nodes: Vec<(JointId, Role)>,
+    /// Those of the nodes that no vertex may use after all.
+    pub withdrawn: Vec<(JointId, Role)>,
 }
 
 impl Skeleton {
@@ -59,7 +62,8 @@ impl Skeleton {
                 .min(options.helpers);
             fold(deformer, ranges, areas, most - reserved, &mut kept);
         }
-        let (mut bones, mut nodes) = (Vec::<Bone>::new(), Vec::new());
+        let mut bones = Vec::<Bone>::new();
+        let mut nodes = Vec::new();
         for (index, (joint, frame)) in rig.joints.iter().zip(&frames).enumerate() {
             let parent = joint.parent.map(JointId::index);
             let size = parent.map_or(1.0, |parent| bones[parent].size)
@@ -84,7 +88,7 @@ impl Skeleton {
         if options.skeleton.is_none() && options.nodes.is_some_and(|most| nodes.len() > most) {
             return Err(FitError::TooFewNodes(nodes.len()));
         }
-        let mut skeleton = Self { bones, rest: Vec::new(), nodes };
+        let mut skeleton = Self { bones, rest: Vec::new(), nodes, withdrawn: Vec::new() };
         skeleton.rest = skeleton.sockets(&frames);
         Ok(skeleton)
     }
@@ -107,8 +111,8 @@ impl Skeleton {
 
     /// For each joint, its socket and its parent node's matrix in the world.
     pub fn sockets(&self, frames: &[Frame]) -> Vec<(Socket, Affine3A)> {
-        let (mut sockets, mut world) =
-            (Vec::with_capacity(frames.len()), Vec::with_capacity(frames.len()));
+        let mut sockets = Vec::with_capacity(frames.len());
+        let mut world = Vec::with_capacity(frames.len());
         for (bone, frame) in self.bones.iter().zip(frames) {
             let (size, pivot, matrix) =
                 bone.parent.map_or((1.0, Vec3::ZERO, Affine3A::IDENTITY), |at| {
@@ -138,8 +142,8 @@ impl Skeleton {
             .collect()
     }
 
-    /// A node's matrix in the world, from its joint's entry in [`Self::sockets`]. A hinge's tip must
-    /// be among the nodes, after its base.
+    /// A node's matrix in the world, from its joint's entry in [`Self::sockets`]. A hinge's tip
+    /// must be among the nodes, after its base.
     fn placer(&self, node: (JointId, Role)) -> impl Fn(&(Socket, Affine3A)) -> Affine3A {
         let is_tip = matches!(node.1, Role::HingeTip { .. });
         let base = self.nodes.windows(2).find(|pair| is_tip && pair[1] == node).map(|pair| pair[0]);
@@ -161,13 +165,19 @@ impl Skeleton {
         training: &Training,
         batches: usize,
     ) -> Vec<Affines> {
-        let (place, unbind) = (self.placer(node), self.rest_world(node).inverse());
+        let place = self.placer(node);
+        let unbind = self.rest_world(node).inverse();
         let poses = training.sockets.chunks(LANES).take(batches);
         poses
             .map(|poses| {
                 Affines::gather(LANES, |lane| place(&poses[lane][node.0.index()]) * unbind)
             })
             .collect()
+    }
+
+    /// The same for every node.
+    pub fn tracks(&self, training: &Training, batches: usize) -> Vec<Vec<Affines>> {
+        self.nodes.par_iter().map(|&node| self.track(node, training, batches)).collect()
     }
 
     pub fn skin_nodes(&self) -> Vec<Node> {
@@ -203,7 +213,9 @@ fn keep_named(deformer: &Deformer, names: &[String], kept: &mut [bool]) -> Resul
     kept.fill(false);
     for (index, joint) in rig.joints.iter().enumerate().rev() {
         kept[index] |= names.contains(&joint.name);
-        joint.parent.inspect(|parent| kept[parent.index()] |= kept[index]);
+        if let Some(parent) = joint.parent {
+            kept[parent.index()] |= kept[index];
+        }
     }
     for piece in rig.pieces.iter().filter(|piece| !piece.points.is_empty()) {
         let mut line =
@@ -235,7 +247,8 @@ fn fold(deformer: &Deformer, ranges: &Ranges, areas: &[f64], most: usize, kept: 
             (area, point.as_dvec3() * area, f64::from(point.length_squared()) * area),
         );
     }
-    let (mut costs, mut children) = (vec![0.0; joints.len()], vec![0usize; joints.len()]);
+    let mut costs = vec![0.0; joints.len()];
+    let mut children = vec![0usize; joints.len()];
     for (index, joint) in joints.iter().enumerate().rev() {
         let (area, first, second) = add(index, (0.0, glam::DVec3::ZERO, 0.0));
         let pivot = frames[index].matrix.transform_point3(frames[index].pivot).as_dvec3();

@@ -76,7 +76,8 @@ impl Solver {
         trace: &Trace,
         set: &[Member],
     ) -> Solution {
-        let (x, (base, base_moment)) = (trace.point, set[0]);
+        let x = trace.point;
+        let (base, base_moment) = set[0];
         let base_product = product(base, base);
         let to_base: [DMat4; N] = std::array::from_fn(|i| product(set[i + 1].0, base));
         let mut system = [[0.0; SIZE]; SIZE];
@@ -89,18 +90,24 @@ impl Solver {
             for j in i..N {
                 let block =
                     product(set[i + 1].0, set[j + 1].0) - from_base - to_base[j].transpose();
-                let (right, left) = (block * x, block.transpose() * x);
+                let right = block * x;
+                let left = block.transpose() * x;
                 system[D + i][D + j] = x.dot(right);
                 for a in (0..3).filter(|_| D > 0) {
-                    (0..3).for_each(|b| system[3 * i + a][3 * j + b] = block.col(b)[a]);
+                    for b in 0..3 {
+                        system[3 * i + a][3 * j + b] = block.col(b)[a];
+                    }
                     system[3 * i + a][3 * j + a] +=
                         if i == j { 2.0 * self.ridge } else { self.ridge };
-                    (system[3 * i + a][D + j], system[3 * j + a][D + i]) = (right[a], left[a]);
+                    system[3 * i + a][D + j] = right[a];
+                    system[3 * j + a][D + i] = left[a];
                     system[3 * i + a][SIZE - 1] = moment.xyz()[a];
                 }
             }
         }
-        (0..D).for_each(|pivot| eliminate(&mut system, pivot));
+        for pivot in 0..D {
+            eliminate(&mut system, pivot);
+        }
 
         let reduced: [[f64; N]; N] =
             std::array::from_fn(|i| std::array::from_fn(|j| system[D + i.min(j)][D + i.max(j)]));
@@ -173,10 +180,8 @@ fn bounded_weights<const N: usize>(
         let slopes: [f64; N] = std::array::from_fn(|i| {
             (0..N).map(|j| matrix[i][j] * weights[j]).sum::<f64>() - pull[i]
         });
-        let (slope, spare) = (
-            |i: usize| *slopes.get(i).unwrap_or(&0.0),
-            |i: usize| weights.get(i).unwrap_or(&rest) - least,
-        );
+        let slope = |i: usize| *slopes.get(i).unwrap_or(&0.0);
+        let spare = |i: usize| weights.get(i).unwrap_or(&rest) - least;
         let (mut from, mut to) = (None::<usize>, N);
         for i in 0..=N {
             to = if slope(i) < slope(to) { i } else { to };
@@ -189,10 +194,9 @@ fn bounded_weights<const N: usize>(
         let Some(from) = from.filter(|&from| slope(from) > slope(to)) else { break };
         let curvature = entry(from, from) + entry(to, to) - 2.0 * entry(from, to);
         let step = ((slope(from) - slope(to)) / curvature.max(1e-300)).min(spare(from));
-        [(from, -step), (to, step)]
-            .into_iter()
-            .filter(|&(i, _)| i < N)
-            .for_each(|(i, change)| weights[i] += change);
+        for (i, change) in [(from, -step), (to, step)].into_iter().filter(|&(i, _)| i < N) {
+            weights[i] += change;
+        }
         if step < 1e-3 {
             break;
         }
@@ -212,9 +216,9 @@ pub(super) fn solve_symmetric(matrix: &mut [f64], vector: &mut [f64]) {
         matrix[pivot * size + pivot] = inverse;
         for below in pivot + 1..size {
             let factor = matrix[pivot * size + below] * inverse;
-            (below..size).for_each(|column| {
-                matrix[below * size + column] -= factor * matrix[pivot * size + column]
-            });
+            for column in below..size {
+                matrix[below * size + column] -= factor * matrix[pivot * size + column];
+            }
             vector[below] -= factor * vector[pivot];
         }
     }
@@ -223,112 +227,4 @@ pub(super) fn solve_symmetric(matrix: &mut [f64], vector: &mut [f64]) {
             (row + 1..size).map(|column| matrix[row * size + column] * vector[column]).sum();
         vector[row] = (vector[row] - known) * matrix[row * size + row];
     }
-}
-
-/// A set of a region's columns, in rising order.
-pub(super) type Set = Vec<usize>;
-
-impl Solver {
-    /// Solves for some of a region's columns and perhaps one more node.
-    pub fn solve_set(
-        &self,
-        trace: &Trace,
-        columns: &[Column],
-        set: impl Iterator<Item = usize>,
-        extra: Option<Member>,
-    ) -> Solution {
-        let mut members = [(&columns[0], DVec4::ZERO); MOST];
-        let all = set.map(|index| (&columns[index], trace.moments[index])).chain(extra);
-        let count = members.iter_mut().zip(all).map(|(slot, member)| *slot = member).count();
-        self.solve(trace, &members[..count])
-    }
-
-    /// The best way to bring `member` into `set`: beside the rest if there is room, else in place of
-    /// the one whose position is returned.
-    pub fn bring_in(
-        &self,
-        trace: &Trace,
-        columns: &[Column],
-        set: &[usize],
-        member: Member,
-        most: usize,
-    ) -> (f64, Option<usize>) {
-        let without = |out: Option<usize>| {
-            let kept =
-                set.iter().enumerate().filter(|&(at, _)| Some(at) != out).map(|(_, &index)| index);
-            (self.solve_set(trace, columns, kept, Some(member)).error, out)
-        };
-        if set.len() < most {
-            return without(None);
-        }
-        (0..set.len())
-            .map(|out| without(Some(out)))
-            .fold((f64::INFINITY, None), |best, next| if next.0 < best.0 { next } else { best })
-    }
-
-    /// Good sets of 1, 2 and more of the `allowed` columns, each with its error, until `enough`.
-    pub fn search(
-        &self,
-        trace: &Trace,
-        columns: &[Column],
-        allowed: &[usize],
-        most: usize,
-        enough: f64,
-    ) -> Vec<(f64, Set)> {
-        let mut found: Vec<(f64, Set)> = Vec::new();
-        let mut best = (f64::INFINITY, Set::new());
-        for size in 1..=most.min(allowed.len()) {
-            // The first round adds a node. At the full size, later rounds swap one.
-            for _ in 0..if size == most && size > 1 { 3 } else { 1 } {
-                let tries = allowed.iter().filter(|index| !best.1.contains(index));
-                let tries = tries.map(|&index| {
-                    (
-                        self.bring_in(
-                            trace,
-                            columns,
-                            &best.1,
-                            (&columns[index], trace.moments[index]),
-                            size,
-                        ),
-                        index,
-                    )
-                });
-                let Some(((error, out), index)) = tries.min_by(|a, b| a.0.0.total_cmp(&b.0.0))
-                else {
-                    break;
-                };
-                if out.is_some() && error >= 0.99 * best.0 {
-                    break;
-                }
-                best = (error, swapped(&best.1, out, index));
-            }
-            found.push(best.clone());
-            if best.0 <= enough {
-                break;
-            }
-        }
-        found
-    }
-}
-
-/// `set` without the member at `out`, and with `index`.
-pub(super) fn swapped(set: &[usize], out: Option<usize>, index: usize) -> Set {
-    let mut set: Set = set
-        .iter()
-        .enumerate()
-        .filter(|&(at, _)| Some(at) != out)
-        .map(|(_, &kept)| kept)
-        .chain([index])
-        .collect();
-    set.sort_unstable();
-    set
-}
-
-/// The columns that are of use to a vertex that `joints` bend.
-pub(super) fn allowed(columns: &[Column], joints: &[crate::JointId]) -> Vec<usize> {
-    columns
-        .iter()
-        .filter(|column| column.joints.iter().any(|joint| joints.contains(joint)))
-        .map(|column| column.index)
-        .collect()
 }

@@ -64,7 +64,8 @@ impl Features {
         if !job.options.targets {
             return features;
         }
-        let (deformer, rig) = (job.deformer, job.deformer.rig());
+        let deformer = job.deformer;
+        let rig = job.deformer.rig();
         let rotations = rotation_dials(deformer);
         let drivers = rig.dials.drivers(&rotations);
         for dial in rig
@@ -130,7 +131,10 @@ impl Features {
         trace: &Trace,
         blend: &[(&Column, f32)],
     ) -> Vec<(usize, Vec3)> {
-        let hinged = (0..self.all.len()).filter(|&index| matches!(self.all[index].0, Driver::Hinge(joint, _) if joints.contains(&joint)));
+        let hinged = (0..self.all.len()).filter(|&index| match self.all[index].0 {
+            Driver::Hinge(joint, _) => joints.contains(&joint),
+            _ => false,
+        });
         let mut used: Vec<_> = job
             .deformer
             .morph_dials(vertex)
@@ -140,16 +144,16 @@ impl Features {
         used.sort_unstable();
         used.dedup();
         used.truncate(MOST_PER_VERTEX);
-        let (size, point) = (3 * used.len(), Vec3s::splat(trace.point.truncate().as_vec3()));
-        let (mut matrix, mut vector) = (vec![Floats::ZERO; size * size], vec![Floats::ZERO; size]);
+        let size = 3 * used.len();
+        let point = Vec3s::splat(trace.point.truncate().as_vec3());
+        let mut matrix = vec![Floats::ZERO; size * size];
+        let mut vector = vec![Floats::ZERO; size];
         for (batch, &miss) in trace.misses.iter().enumerate().filter(|_| size > 0) {
             let mut moving = Affines::splat(Affine3A::IDENTITY);
             for (column, weight) in blend {
-                moving
-                    .0
-                    .iter_mut()
-                    .zip(column.offsets[batch].0)
-                    .for_each(|(sum, offset)| *sum = *sum + offset * Floats::splat(*weight));
+                for (sum, offset) in moving.0.iter_mut().zip(column.offsets[batch].0) {
+                    *sum = *sum + offset * Floats::splat(*weight);
+                }
             }
             let pull = moving.transposed(miss + point - moving.point(point));
             let squares = [0, 1, 2].map(|axis| moving.transposed(moving.0[axis]));
@@ -157,10 +161,10 @@ impl Features {
                 let weight = self.all[used[row / 3]].1[batch];
                 vector[row] += weight * pull.0[row % 3];
                 let scaled = squares[row % 3] * weight;
-                (row..size).for_each(|column| {
+                for column in row..size {
                     matrix[row * size + column] +=
-                        scaled.0[column % 3] * self.all[used[column / 3]].1[batch]
-                });
+                        scaled.0[column % 3] * self.all[used[column / 3]].1[batch];
+                }
             }
         }
         let mean = |sums: Vec<Floats>| {
@@ -168,8 +172,11 @@ impl Features {
                 .map(|sum| total(sum) / (trace.misses.len() * LANES) as f64)
                 .collect::<Vec<_>>()
         };
-        let (mut matrix, mut vector) = (mean(matrix), mean(vector));
-        (0..size).for_each(|row| matrix[row * size + row] += RIDGE);
+        let mut matrix = mean(matrix);
+        let mut vector = mean(vector);
+        for row in 0..size {
+            matrix[row * size + row] += RIDGE;
+        }
         solve_symmetric(&mut matrix, &mut vector);
         let offsets =
             vector.chunks_exact(3).map(|offset| glam::DVec3::from_slice(offset).as_vec3());
@@ -192,9 +199,9 @@ impl Features {
         let mut correctives: Vec<_> =
             self.all.iter().map(|(driver, _)| (*driver, Vec::new())).collect();
         for (vertex, &source) in (0..).zip(&fit.sources) {
-            offsets(source)
-                .iter()
-                .for_each(|&(index, offset)| correctives[index].1.push((vertex, offset)));
+            for &(index, offset) in offsets(source).iter() {
+                correctives[index].1.push((vertex, offset));
+            }
         }
         let all: Vec<_> = user_targets(job, fit)
             .into_iter()
@@ -209,7 +216,9 @@ impl Features {
             name(driver).split_once('/').map_or_else(|| name(driver), |(_, dial)| dial.to_owned())
         };
         let mut uses = BTreeMap::new();
-        all.iter().for_each(|(driver, _)| *uses.entry(short(*driver)).or_insert(0) += 1);
+        for (driver, _) in all.iter() {
+            *uses.entry(short(*driver)).or_insert(0) += 1;
+        }
         for (driver, offsets) in all {
             fit.skin.targets.push(Target {
                 name: if uses[&short(driver)] == 1 { short(driver) } else { name(driver) },
@@ -221,8 +230,11 @@ impl Features {
 }
 
 fn user_targets(job: &Job, fit: &Fit) -> Vec<(Driver, Vec<(u32, Vec3)>)> {
-    let (deformer, rig) = (job.deformer, job.deformer.rig());
-    let (saved, held, player) = (rig.dials.saved(), rig.held_at_rest(), Player::new(&fit.skin));
+    let deformer = job.deformer;
+    let rig = job.deformer.rig();
+    let saved = rig.dials.saved();
+    let held = rig.held_at_rest();
+    let player = Player::new(&fit.skin);
     let steps = rig.dials.iter().enumerate().filter(|(_, dial)| dial.for_users).filter_map(
         |(index, dial)| {
             let step = [1.0, -1.0]
@@ -239,22 +251,22 @@ fn user_targets(job: &Job, fit: &Fit) -> Vec<(Driver, Vec<(u32, Vec3)>)> {
             rig.dials.evaluate_with(&pose, |dial| held[dial])
         };
         let values: Vec<_> = steps.iter().map(turned).collect();
-        let target =
-            |((&(index, step), values), posed): ((&(usize, f32), &Vec<f32>), Vec<Vec3>)| {
-                // A dial may move joints too, and the nodes see to that part.
-                let played = player.play(&Keyframe {
-                    nodes: fit.skeleton.transforms(&rig.frames(values)),
-                    weights: Vec::new(),
-                });
-                let offsets = (0..).zip(&fit.sources).map(|(vertex, &source)| {
-                    (vertex, (posed[source as usize] - played.positions[vertex as usize]) / step)
-                });
-                let moved = offsets.filter(|(_, offset)| {
-                    offset.is_finite() && f64::from(offset.length_squared()) > 100.0 * job.noise
-                });
-                (Driver::User(DialId(index as u32)), moved.collect())
-            };
-        steps.iter().zip(&values).zip(deformer.pose_values(&values)).map(target).collect::<Vec<_>>()
+        let target = |(at, posed): (usize, Vec<Vec3>)| {
+            let ((index, step), values) = (steps[at], &values[at]);
+            // A dial may move joints too, and the nodes see to that part.
+            let played = player.play(&Keyframe {
+                nodes: fit.skeleton.transforms(&rig.frames(values)),
+                weights: Vec::new(),
+            });
+            let offsets = (0..).zip(&fit.sources).map(|(vertex, &source)| {
+                (vertex, (posed[source as usize] - played.positions[vertex as usize]) / step)
+            });
+            let moved = offsets.filter(|(_, offset)| {
+                offset.is_finite() && f64::from(offset.length_squared()) > 100.0 * job.noise
+            });
+            (Driver::User(DialId(index as u32)), moved.collect())
+        };
+        deformer.pose_values(&values).into_iter().enumerate().map(target).collect::<Vec<_>>()
     };
     steps.collect::<Vec<_>>().par_chunks(LANES).flat_map_iter(targets).collect()
 }

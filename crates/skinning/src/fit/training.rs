@@ -14,7 +14,7 @@ use crate::deform::Batch;
 use crate::lanes::LANES;
 use crate::{Deformer, Pose};
 
-const POSES: usize = 512;
+const POSES: usize = 256;
 const TRAINING_SEED: u64 = 1;
 const TRIAL_SEED: u64 = 2;
 /// How often a joint copies an example, when there are some. Otherwise the rig decides.
@@ -35,7 +35,8 @@ impl Training {
         skeleton: &Skeleton,
     ) -> Self {
         let rig = deformer.rig();
-        let (saved, held) = (rig.dials.saved(), rig.held_at_rest());
+        let saved = rig.dials.saved();
+        let held = rig.held_at_rest();
         let evaluate = |angles: &Vec<Vec3>| {
             let mut fixed = held.clone();
             for (index, (joint, range)) in rig
@@ -86,14 +87,17 @@ impl Training {
 
 /// Poses like those that a fit with these examples trains on, but never the same ones.
 pub fn trial_poses(deformer: &Deformer, examples: &[Motion], count: usize) -> Vec<Pose> {
-    let (rig, ranges) = (deformer.rig(), Ranges::new(deformer, examples));
+    let rig = deformer.rig();
+    let ranges = Ranges::new(deformer, examples);
     let saved = rig.dials.saved();
     let linked = rig.dials.evaluate(&saved);
     let pose = |angles: Vec<Vec3>| {
         let mut pose = saved.clone();
         for (range, angles) in ranges.joints.iter().zip(angles) {
             for (dial, angle) in range.free.iter().zip(angles.to_array()) {
-                dial.inspect(|dial| pose.0[dial.index()] += angle - linked[dial.index()]);
+                if let Some(dial) = dial {
+                    pose.0[dial.index()] += angle - linked[dial.index()];
+                }
             }
         }
         pose

@@ -145,7 +145,8 @@ impl<'a> Collapser<'a> {
 
     fn is_border(&self, from: u32, to: u32) -> bool {
         let mut looks = self.sides(from, to).map(|side| [look(side, from), look(side, to)]);
-        !matches!((looks.next(), looks.next(), looks.next()), (Some(first), Some(second), None) if first == second)
+        let first = looks.next();
+        first.is_none() || looks.next() != first || looks.next().is_some()
     }
 
     /// Collapses until `budget` is met or nothing more can go.

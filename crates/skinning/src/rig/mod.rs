@@ -161,7 +161,8 @@ pub struct ScaleZone {
     pub other: JointId,
     /// The axis that `stops` lie on, in the frame of the joint between the two.
     pub axis: Axis,
-    /// The piece's own scale rises from the first to the second, and falls from the third to the last.
+    /// The piece's own scale rises from the first to the second, and falls from the third to the
+    /// last.
     pub stops: [f32; 4],
 }
 

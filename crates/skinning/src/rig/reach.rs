@@ -127,7 +127,8 @@ impl Rig {
         values.copy_from_slice(&best.1);
     }
 
-    /// A straight limb has no slope toward a nearer goal. Bend its last link the way it has most room.
+    /// A straight limb has no slope toward a nearer goal. Bend its last link the way it has most
+    /// room.
     fn unlock(&self, dials: &[(DialId, f32)], values: &mut [f32]) {
         let room =
             |dial: DialId| self.dials[dial.index()].limits.map_or(0.0, |[low, high]| low + high);

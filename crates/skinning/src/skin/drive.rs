@@ -43,7 +43,8 @@ pub enum Role {
         /// The angle of table 0.
         low_deg: f32,
     },
-    /// The child of a hinge's base: it turns about `axis` by the angle less `low_deg`, within 0° to 180°.
+    /// The child of a hinge's base: it turns about `axis` by the angle less `low_deg`, within 0° to
+    /// 180°.
     HingeTip {
         /// The hinge's axis.
         axis: Axis,

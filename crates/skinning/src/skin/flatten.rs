@@ -123,7 +123,8 @@ fn plain_weights(skin: &Skin, part: &Part, rest: &[Vec3]) -> Vec<(u32, Vec<f32>)
             influences.iter().map(|influence| (influence.node, influence.weights.clone())).collect()
         }
         Part::Morph([base, tip], tables) => {
-            // A vertex that follows the tip fully swings half a turn from the first table to the last.
+            // A vertex that follows the tip fully swings half a turn from the first table to the
+            // last.
             let world = skin.world(&skin.rest());
             let pivot = world[*base as usize]
                 .inverse()

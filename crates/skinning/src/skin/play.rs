@@ -59,7 +59,8 @@ impl<'s> Player<'s> {
         posed
     }
 
-    /// Fills `posed` from each node's matrix in the world, reusing its memory. Targets are left out.
+    /// Fills `posed` from each node's matrix in the world, reusing its memory. Targets are left
+    /// out.
     pub fn play_into(&self, world: &[Affine3A], posed: &mut Posed) {
         // Each part writes whole blocks, and the next overwrites the excess.
         let room = self.skin.mesh.vertex_count + LANES;

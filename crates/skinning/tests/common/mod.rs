@@ -7,7 +7,8 @@ use skinning::*;
 pub const RINGS: u32 = 21;
 pub const AROUND: u32 = 12;
 
-/// A tube along Y from 0 to 2, with a joint half way. The joint's dials are 0 to 2, and have `limits`.
+/// A tube along Y from 0 to 2, with a joint half way. The joint's dials are 0 to 2, and have
+/// `limits`.
 pub fn tube(limits: [[f32; 2]; 3]) -> Rig {
     let mut rig = Rig::default();
     let dial = |limits: [f32; 2]| {

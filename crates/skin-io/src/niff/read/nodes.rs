@@ -48,7 +48,8 @@ impl Track {
         self.keys.last().map_or(1, |(frame, _)| *frame as usize + 1)
     }
 
-    /// Between keys each number changes evenly, whatever their `interpolation`. That is our reading.
+    /// Between keys each number changes evenly, whatever their `interpolation`. That is our
+    /// reading.
     fn at(&self, frame: usize) -> Transform {
         let frame = if self.loops == 0 || frame / self.frames() < self.loops as usize {
             frame % self.frames()

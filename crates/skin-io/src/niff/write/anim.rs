@@ -50,7 +50,8 @@ pub(super) fn group(name: u32, frames: &[Transform], rate: f32) -> AnimGroup<'st
     }
 }
 
-/// About X, Y and Z. Of all the triples that give a frame's rotation, this takes the nearest to the last.
+/// About X, Y and Z. Of all the triples that give a frame's rotation, this takes the nearest to the
+/// last.
 fn angles(frames: &[Transform], order: [usize; 3]) -> Vec<DVec3> {
     let next = |last: &mut DVec3, frame: &Transform| {
         let (first, middle, third) =

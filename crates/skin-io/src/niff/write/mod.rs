@@ -22,8 +22,8 @@ pub struct Options<'a> {
     pub name: &'a str,
     /// The scale of the file.
     pub units_per_metre: f32,
-    /// Another file's name, without directories, and its skin. The parts then name that file's nodes
-    /// of the same names, and this file has no skeleton or animation of its own.
+    /// Another file's name, without directories, and its skin. The parts then name that file's
+    /// nodes of the same names, and this file has no skeleton or animation of its own.
     pub skeleton: Option<(&'a str, &'a Skin)>,
 }
 

@@ -2,7 +2,10 @@
 //!
 //! Zones are weighed once. Each vertex is then posed eight poses at a time.
 
-use std::ops::Range;
+mod batch;
+mod weighed;
+
+pub(crate) use batch::Batch;
 
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
@@ -10,7 +13,9 @@ use rayon::prelude::*;
 use crate::lanes::{Affines, Floats, LANES, Vec3s, gather};
 use crate::mesh::Grouped;
 use crate::rig::Frame;
-use crate::{DialId, JointId, Piece, Pose, Rig, RigError};
+use crate::{DialId, JointId, Pose, Rig, RigError};
+use batch::JointLanes;
+use weighed::{Turn, Weighed};
 
 /// A rig made ready to pose.
 pub struct Deformer<'r> {
@@ -23,131 +28,6 @@ pub struct Deformer<'r> {
     rest_values: Vec<f32>,
     rest: Vec<Vec3>,
     height: f32,
-}
-
-/// What each point of a piece needs.
-struct Weighed {
-    deltas: Grouped<(u32, Vec3)>,
-    scale_shares: Grouped<(JointId, f32)>,
-    turn_ranges: Vec<Range<u32>>,
-    /// Children's joints first. The piece's own comes last, unless the point follows it fully.
-    turns: Vec<Turn>,
-}
-
-/// How one joint turns one point, by axis.
-#[derive(Clone, Copy, PartialEq)]
-struct Turn {
-    joint: JointId,
-    weights: [f32; 3],
-    /// For positive and negative angles.
-    bulges: [[f32; 2]; 3],
-}
-
-/// Up to eight poses, laid out for [`Deformer::vertex`].
-pub(crate) struct Batch {
-    pub dials: Vec<Floats>,
-    pub joints: Vec<JointLanes>,
-}
-
-pub(crate) struct JointLanes {
-    pub angles_rad: Vec3s,
-    sines_and_cosines: [(Floats, Floats); 3],
-    pivot: Vec3s,
-    propagating: Option<Vec3s>,
-    taper: Option<Floats>,
-    scaling: Option<Box<Affines>>,
-    outer: Affines,
-    matrix: Affines,
-}
-
-impl JointLanes {
-    fn new(count: usize, frame: impl Fn(usize) -> Frame) -> Self {
-        let frames: [Frame; LANES] = std::array::from_fn(|lane| frame(lane.min(count - 1)));
-        let angles_rad =
-            Vec3s::gather(LANES, |lane| frames[lane].angles_deg) * Floats::splat(1f32.to_radians());
-        Self {
-            angles_rad,
-            sines_and_cosines: angles_rad.0.map(Floats::sin_cos),
-            pivot: Vec3s::gather(LANES, |lane| frames[lane].pivot),
-            propagating: frames
-                .iter()
-                .any(|f| f.propagating != Vec3::ONE)
-                .then(|| Vec3s::gather(LANES, |lane| frames[lane].propagating)),
-            taper: frames
-                .iter()
-                .any(|f| f.taper != 0.0)
-                .then(|| gather(LANES, |lane| frames[lane].taper)),
-            scaling: frames
-                .iter()
-                .any(|f| f.scaling != Affine3A::IDENTITY)
-                .then(|| Affines::gather(LANES, |lane| frames[lane].scaling).into()),
-            outer: Affines::gather(LANES, |lane| frames[lane].outer),
-            matrix: Affines::gather(LANES, |lane| frames[lane].matrix),
-        }
-    }
-
-    #[inline]
-    fn scale(&self, point: Vec3s) -> Vec3s {
-        self.scaling.as_ref().map_or(point, |scaling| scaling.point(point))
-    }
-}
-
-impl Weighed {
-    fn new(rig: &Rig, piece: &Piece) -> Self {
-        let own = piece.joint;
-        let idle =
-            |joint| Turn { joint, weights: [f32::from(joint == own); 3], bulges: [[0.0; 2]; 3] };
-        let mut zones: Vec<_> = piece.zones.iter().collect();
-        zones.sort_by_key(|zone| (zone.joint == own, zone.joint));
-        let mut found = Vec::new();
-        for zones in zones.chunk_by(|a, b| a.joint == b.joint) {
-            let joint = zones[0].joint;
-            let mut turns = vec![idle(joint); piece.points.len()];
-            for zone in zones {
-                for (turn, weighed) in turns
-                    .iter_mut()
-                    .zip(zone.weigh(&piece.points, rig.joints[joint.index()].orientation))
-                {
-                    (turn.weights[zone.axis.index()], turn.bulges[zone.axis.index()]) = weighed;
-                }
-            }
-            found.extend((0u32..).zip(turns).filter(|(_, turn)| *turn != idle(joint)));
-        }
-        found.sort_by_key(|&(point, _)| point);
-        let start = |point: u32| found.partition_point(|&(other, _)| other < point) as u32;
-
-        let shares = piece.scale_zones.iter().flat_map(|zone| {
-            let between = &rig.joints[if rig.joints[own.index()].parent == Some(zone.other) {
-                own
-            } else {
-                zone.other
-            }
-            .index()];
-            (0..).zip(&piece.points).map(move |(index, &point)| {
-                (index, (zone.other, zone.share(point, between.origin, between.orientation)))
-            })
-        });
-        let deltas = piece.morphs.iter().flat_map(|morph| {
-            morph.deltas.iter().map(|&(point, delta)| (point, (morph.dial.0, delta)))
-        });
-        Self {
-            deltas: Grouped::new(piece.points.len(), deltas),
-            scale_shares: Grouped::new(
-                piece.points.len(),
-                shares.filter(|(_, (_, share))| *share > 0.0),
-            ),
-            turn_ranges: (0..piece.points.len() as u32)
-                .map(|point| start(point)..start(point + 1))
-                .collect(),
-            turns: found.iter().map(|&(_, turn)| turn).collect(),
-        }
-    }
-
-    #[inline]
-    fn turns(&self, point: u32) -> &[Turn] {
-        let range = &self.turn_ranges[point as usize];
-        &self.turns[range.start as usize..range.end as usize]
-    }
 }
 
 impl<'r> Deformer<'r> {
@@ -194,12 +74,14 @@ impl<'r> Deformer<'r> {
         self.rig
     }
 
-    /// The rest shape: the figure as saved, with every joint at zero that is not [placed](crate::Joint::placed).
+    /// The rest shape: the figure as saved, with every joint at zero that is not
+    /// [placed](crate::Joint::placed).
     pub fn rest(&self) -> &[Vec3] {
         &self.rest
     }
 
-    /// The height of the rest shape, which errors are a share of. For a flat shape, its longest side.
+    /// The height of the rest shape, which errors are a share of. For a flat shape, its longest
+    /// side.
     pub fn height(&self) -> f32 {
         self.height
     }
@@ -373,8 +255,8 @@ impl<'r> Deformer<'r> {
             if positive != 0.0 || negative != 0.0 {
                 let swell = Floats::ONE + angle.fast_max(Floats::ZERO) * Floats::splat(positive)
                     - angle.fast_min(Floats::ZERO) * Floats::splat(negative);
-                sin = sin * swell;
-                cos = cos * swell;
+                sin *= swell;
+                cos *= swell;
             }
             let [u, v] = axis.across();
             (local[u], local[v]) =

@@ -3,23 +3,21 @@
 //! Each region draws up a short menu of node sets, which keeps the parts few. Its vertices choose
 //! from that, leaning toward their neighbours' choices so that the surface does not ripple.
 
+mod menu;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Job;
 use super::hinge::Hinge;
 use super::region::{Area, Region, Trace, follow};
+use super::sets::{Set, allowed};
 use super::skeleton::Skeleton;
-use super::solve::{Set, Solution, Solver, allowed};
+use super::solve::{Solution, Solver};
 use super::targets::Features;
+use crate::JointId;
 use crate::mesh::Grouped;
 
-/// How many of a region's vertices propose node sets, and how many more for being far off.
-const PROPOSERS: usize = 24;
-const OUTLIERS: usize = 4;
-/// A set joins the menu if it removes this share of the region's error.
-const MENU_GAIN: f64 = 0.02;
-const MENU_LENGTH: usize = 16;
 /// What one more node costs, as a share of the squared error.
 const NODE_COST: f64 = 0.02;
 /// What it costs to differ from all neighbours, in the same terms.
@@ -70,66 +68,77 @@ struct Assigner<'a> {
 pub(super) fn assign(
     job: &Job,
     areas: &[Area],
-    skeleton: &Skeleton,
+    skeleton: &mut Skeleton,
     hinges: &[Hinge],
     features: &Features,
 ) -> Vec<Binding> {
-    let (mesh, batches) = (&job.deformer.rig().mesh, job.training.batches.len());
-    let tracks: Vec<_> = skeleton
-        .nodes
-        .par_iter()
-        .map(|&node| skeleton.track(node, &job.training, batches))
-        .collect();
+    let mesh = &job.deformer.rig().mesh;
+    let tracks = skeleton.tracks(&job.training, job.training.batches.len());
     let edges = mesh.triangles.iter().flat_map(|triangle| {
         [0, 1, 2].map(|at| (triangle.vertices[at], triangle.vertices[(at + 1) % 3]))
     });
     let neighbours = Grouped::new(mesh.vertex_count, edges);
-    let assign_area = |area: &Area| {
-        let assigner = Assigner {
-            job,
-            solver: Solver::new(job.options),
-            region: Region::new(job, area, skeleton, &tracks),
-        };
-        let choosers: Vec<_> = area
-            .vertices
-            .par_iter()
-            .map(|(vertex, joints)| assigner.chooser(*vertex, joints, hinges))
-            .collect();
-        let menu = assigner.menu(&choosers);
-        let errors: Vec<Vec<_>> =
-            choosers.par_iter().map(|chooser| assigner.errors(chooser, &menu)).collect();
-        let chosen = assigner.choose(&choosers, &menu, &errors, &neighbours);
-        let bind = |at: usize| {
-            assigner.bind(
-                &choosers[at],
-                &area.vertices[at].1,
-                &menu[chosen[at]],
-                errors[at][chosen[at]],
-                features,
-            )
-        };
-        (0..choosers.len()).into_par_iter().map(bind).collect::<Vec<_>>()
-    };
-    let found: Vec<_> = areas.par_iter().with_max_len(1).map(assign_area).collect();
-
     let rigid = |vertex| {
         let node = skeleton.node_of(job.deformer.owner(vertex));
-        Binding {
-            copies: vec![Share { node, weight: 1.0, offset: Vec3::ZERO }],
-            ..Binding::default()
-        }
+        let copies = vec![Share { node, weight: 1.0, offset: Vec3::ZERO }];
+        Binding { copies, ..Binding::default() }
     };
     let mut bindings: Vec<_> = (0..mesh.vertex_count as u32).map(rigid).collect();
-    for ((vertex, _), binding) in
-        areas.iter().flat_map(|area| &area.vertices).zip(found.into_iter().flatten())
-    {
-        bindings[*vertex as usize] = binding;
+
+    let mut pending: Vec<_> = areas.iter().collect();
+    while !pending.is_empty() {
+        let offered: Vec<_> = hinges
+            .iter()
+            .enumerate()
+            .filter(|(_, hinge)| !skeleton.withdrawn.contains(&hinge.nodes()[0]))
+            .collect();
+        let assign_area = |area: &&Area| {
+            let region = Region::new(job, area, skeleton, &tracks);
+            let assigner = Assigner { job, solver: Solver::new(job.options), region };
+            assigner.assign(area, &offered, &neighbours, features)
+        };
+        let found: Vec<_> = pending.par_iter().with_max_len(1).map(assign_area).collect();
+        let vertices = pending.iter().flat_map(|area| &area.vertices);
+        for ((vertex, _), binding) in vertices.zip(found.into_iter().flatten()) {
+            bindings[*vertex as usize] = binding;
+        }
+        // Weighted vertices may use a hinge's nodes too, but with no vertex in its tables those
+        // would be helpers beyond the budget. Another file's nodes are there anyway.
+        let is_idle = |&&(index, _): &&(usize, _)| {
+            job.options.skeleton.is_none() && bindings.iter().all(|each| each.hinge != Some(index))
+        };
+        let idle: Vec<&Hinge> = offered.iter().filter(is_idle).map(|&(_, hinge)| hinge).collect();
+        skeleton.withdrawn.extend(idle.iter().flat_map(|hinge| hinge.nodes()));
+        let is_affected =
+            |area: &&Area| idle.iter().any(|hinge| area.joints.contains(&hinge.joint));
+        pending = areas.iter().filter(is_affected).collect();
     }
     bindings
 }
 
 impl Assigner<'_> {
-    fn chooser(&self, vertex: u32, joints: &[crate::JointId], hinges: &[Hinge]) -> Chooser {
+    /// `hinges` have their numbers.
+    fn assign(
+        &self,
+        area: &Area,
+        hinges: &[(usize, &Hinge)],
+        neighbours: &Grouped<u32>,
+        features: &Features,
+    ) -> Vec<Binding> {
+        let chooser =
+            |(vertex, joints): &(u32, Vec<JointId>)| self.chooser(*vertex, joints, hinges);
+        let choosers: Vec<_> = area.vertices.par_iter().map(chooser).collect();
+        let menu = self.menu(&choosers);
+        let errors: Vec<_> =
+            choosers.par_iter().map(|chooser| self.errors(chooser, &menu)).collect();
+        let chosen = self.choose(&choosers, &menu, &errors, neighbours);
+        let bind = |(at, &item): (usize, &usize)| {
+            self.bind(&choosers[at], &area.vertices[at].1, &menu[item], errors[at][item], features)
+        };
+        chosen.par_iter().enumerate().map(bind).collect()
+    }
+
+    fn chooser(&self, vertex: u32, joints: &[JointId], hinges: &[(usize, &Hinge)]) -> Chooser {
         let job = self.job;
         let posed = follow(job, vertex, job.training.batches.len());
         let mut trace = self.region.trace(job.deformer.rest()[vertex as usize], &posed);
@@ -138,10 +147,9 @@ impl Assigner<'_> {
         }
         let near = hinges
             .iter()
-            .enumerate()
             .filter(|(_, hinge)| trace.energy > job.tolerance && joints.contains(&hinge.joint));
         let table_errors = near
-            .map(|(index, hinge)| (index, hinge.error(&hinge.positions(job, vertex), &posed)))
+            .map(|&(index, hinge)| (index, hinge.error(&hinge.positions(job, vertex), &posed)))
             .collect();
         Chooser { vertex, allowed: allowed(&self.region.columns, joints), trace, table_errors }
     }
@@ -185,79 +193,6 @@ impl Assigner<'_> {
         }
     }
 
-    fn menu(&self, choosers: &[Chooser]) -> Vec<Choice> {
-        let job = self.job;
-        let mut menu = vec![Choice::Nodes(vec![0])];
-        let bending: Vec<_> =
-            choosers.iter().filter(|chooser| chooser.trace.energy > job.tolerance).collect();
-        let mut outliers = bending.clone();
-        outliers.sort_by(|a, b| b.trace.energy.total_cmp(&a.trace.energy));
-        let spread =
-            |count: usize| bending.iter().copied().step_by(bending.len().div_ceil(count).max(1));
-        let proposers: Vec<_> =
-            spread(PROPOSERS).chain(outliers.iter().copied().take(OUTLIERS)).collect();
-        let propose = |chooser: &&Chooser| {
-            let sets = self.solver.search(
-                &chooser.trace,
-                &self.region.columns,
-                &chooser.allowed,
-                job.influences(),
-                job.tolerance,
-            );
-            let (rigid, best) = (
-                sets.first().filter(|found| found.0 <= job.tolerance),
-                sets.iter().min_by(|a, b| a.0.total_cmp(&b.0)),
-            );
-            rigid
-                .into_iter()
-                .chain(best)
-                .map(|(_, set)| Choice::Nodes(set.clone()))
-                .collect::<Vec<_>>()
-        };
-        let mut offered: Vec<_> = proposers.par_iter().flat_map_iter(propose).collect();
-        offered.extend(
-            bending
-                .iter()
-                .flat_map(|chooser| &chooser.table_errors)
-                .map(|&(hinge, _)| Choice::Table(hinge)),
-        );
-        offered.extend((0..self.region.columns.len()).map(|index| Choice::Nodes(vec![index])));
-        offered.sort_unstable();
-        offered.dedup();
-
-        let judges: Vec<_> =
-            spread(3 * PROPOSERS).chain(outliers.iter().copied().take(OUTLIERS)).collect();
-        let costs = |judge: &&Chooser| {
-            let area = job.areas[judge.vertex as usize].sqrt();
-            self.errors(judge, &offered)
-                .into_iter()
-                .zip(&offered)
-                .map(|(error, choice)| area * self.cost(choice, error))
-                .collect::<Vec<_>>()
-        };
-        let costs: Vec<_> = judges.par_iter().map(costs).collect();
-        let mut paid: Vec<_> = costs.iter().map(|costs| costs[0]).collect();
-        while menu.len() < MENU_LENGTH {
-            let gain = |at: usize| {
-                costs
-                    .iter()
-                    .zip(&paid)
-                    .map(|(costs, paid)| (paid - costs[at]).max(0.0))
-                    .sum::<f64>()
-            };
-            let best =
-                (0..offered.len()).map(|at| (gain(at), at)).max_by(|a, b| a.0.total_cmp(&b.0));
-            let Some((_, at)) = best
-                .filter(|&(gain, _)| gain > self.thrift() * MENU_GAIN * paid.iter().sum::<f64>())
-            else {
-                break;
-            };
-            paid.iter_mut().zip(&costs).for_each(|(paid, costs)| *paid = paid.min(costs[at]));
-            menu.push(offered[at].clone());
-        }
-        menu
-    }
-
     /// Each vertex's place on the menu.
     fn choose(
         &self,
@@ -299,7 +234,7 @@ impl Assigner<'_> {
     fn bind(
         &self,
         chooser: &Chooser,
-        joints: &[crate::JointId],
+        joints: &[JointId],
         choice: &Choice,
         error: f64,
         features: &Features,
