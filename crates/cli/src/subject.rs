@@ -123,8 +123,7 @@ impl Converted {
 
 /// What to show: the poses asked for, else the animation, else the figure as saved.
 pub fn motions_to_show(job: &Job) -> Vec<Motion> {
-    let saved =
-        [Motion { name: "as saved".into(), rate: 30.0, poses: vec![job.figure.rig.dials.saved()] }];
+    let saved = [Motion::new("as saved", 30.0, vec![job.figure.rig.dials.saved()])];
     [&job.shown[..], &job.animation, &saved]
         .into_iter()
         .find(|motions| !motions.is_empty())

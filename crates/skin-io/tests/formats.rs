@@ -52,12 +52,14 @@ fn skin(numbers: &[f32]) -> Skin {
     skin.nodes = (0..3u32)
         .map(|index| Node::new(format!("n{index}"), index.checked_sub(1), place()))
         .collect();
-    let mut clip = |frames: usize| Clip {
-        name: format!("of {frames}"),
-        rate: 24.0,
-        frames: (0..frames)
-            .map(|_| Keyframe { nodes: vec![place(), place(), place()], weights: vec![] })
-            .collect(),
+    let mut clip = |frames: usize| {
+        Clip::new(
+            format!("of {frames}"),
+            24.0,
+            (0..frames)
+                .map(|_| Keyframe { nodes: vec![place(), place(), place()], weights: vec![] })
+                .collect(),
+        )
     };
     skin.clips = vec![clip(2), clip(3)];
     let mut shape =
@@ -136,8 +138,7 @@ fn angles_do_not_jump_and_still_nodes_are_static() {
         rest.nodes[1].rotation = Quat::from_euler(EulerRot::XYZEx, 0.02, 0.1 * frame as f32, 0.01);
         rest
     };
-    skin.clips =
-        vec![Clip { name: "spin".into(), rate: 30.0, frames: (0..150).map(spin).collect() }];
+    skin.clips = vec![Clip::new("spin", 30.0, (0..150).map(spin).collect())];
     let bytes = write(&skin);
     let file = raw::Niff::parse(&bytes).unwrap();
     assert_eq!(

@@ -175,7 +175,7 @@ fn a_rig_with_no_limits_or_examples_still_fits_well() {
 fn targets_and_flattening_stand_in_for_tables() {
     let rig = elbow(HINGE);
     let deformer = Deformer::new(&rig).unwrap();
-    let motion = Motion { name: "bend".into(), rate: 30.0, poses: trial_poses(&deformer, &[], 16) };
+    let motion = Motion::new("bend", 30.0, trial_poses(&deformer, &[], 16));
     let shared = |targets| {
         fitted(&deformer, |options| {
             options.positions = Positions::Shared;

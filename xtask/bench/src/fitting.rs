@@ -13,7 +13,7 @@ use crate::{Result, Setting, race, row};
 
 const EXAMPLES: [&str; 5] =
     ["Attention", "Coy", "PartialPoses/Sit2", "PartialPoses/Split", "PartialPoses/ArmsBack"];
-const UNSEEN: [&str; 6] = [
+pub const UNSEEN: [&str; 6] = [
     "Balance",
     "Crawl",
     "Standard",

@@ -3,6 +3,7 @@
 
 mod fitting;
 mod reading;
+mod reducing;
 mod scale;
 
 use std::path::{Path, PathBuf};
@@ -33,7 +34,7 @@ fn main() -> Result {
         python: python.into(),
         sinew: sinew.into(),
     };
-    let all: [(&str, Benchmark); 8] = [
+    let all: [(&str, Benchmark); 9] = [
         ("parse", reading::parse),
         ("obj", reading::obj),
         ("open", reading::open),
@@ -41,6 +42,7 @@ fn main() -> Result {
         ("play", fitting::play),
         ("threads", fitting::threads),
         ("convert", fitting::convert),
+        ("reduce", reducing::run),
         ("scale", scale::run),
     ];
     println!("| Work | Ours | Peer | Ratio |\n| --- | --- | --- | --- |");

@@ -134,6 +134,7 @@ pub fn run(_: &Setting) -> Result {
         idle,
         measure("convert", 12, 40, 0.0)?,
     );
+    compare("The same", "no morphs", idle, plain);
     compare(
         "The same with every morph turned on",
         "a tenth",

@@ -65,19 +65,19 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let deformer = job.deformer()?;
     let original = job.original()?;
     let random = || {
-        vec![Motion {
-            name: "random poses".into(),
-            rate: 30.0,
-            poses: skinning::trial_poses(&deformer, &job.options.examples, TRIAL_POSES),
-        }]
+        vec![Motion::new(
+            "random poses",
+            30.0,
+            skinning::trial_poses(&deformer, &job.options.examples, TRIAL_POSES),
+        )]
     };
     let motions = if job.shown.is_empty() { random() } else { job.shown.clone() };
     // One clip, so that every format has just one frame for each pose.
-    let all = [Motion {
-        name: "scored".into(),
-        rate: 30.0,
-        poses: motions.iter().flat_map(|motion| motion.poses.clone()).collect(),
-    }];
+    let all = [Motion::new(
+        "scored",
+        30.0,
+        motions.iter().flat_map(|motion| motion.poses.clone()).collect(),
+    )];
     let converted = Converted::new(&job, &deformer, &all, console)?;
     console.step("measuring");
     let baseline = |options: FitOptions| {

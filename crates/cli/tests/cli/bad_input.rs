@@ -150,16 +150,25 @@ fn each_limit_is_named() {
         "long.pz2",
         "{ actor hip { channels { rotateX xrot { keys { k 0 0\nk 2000000000 1 } } } } }",
     );
+    // Each change of material repeats the group's long name.
+    let faces =
+        format!("v 0 0 0\ng {}\n{}", "a".repeat(1 << 20), "usemtl m\nf 1 1 1\n".repeat(1 << 16));
+    desk.put("faces.pp2", format!("{{ prop p {{ geomCustom {{\n{faces}}} }} }}"));
     desk.put("bomb.crz", poser_syntax::gzip::compress(&vec![b' '; 1 << 20]).repeat(600));
     std::fs::File::create(desk.path("huge.cr2")).unwrap().set_len(1 << 30).unwrap();
-    for input in
-        ["deep.cr2", "crowd.cr2", "bomb.crz", "huge.cr2", &format!("{PIP} --animate long.pz2")]
-    {
+    for input in [
+        "deep.cr2",
+        "crowd.cr2",
+        "bomb.crz",
+        "huge.cr2",
+        "faces.pp2",
+        &format!("{PIP} --animate long.pz2"),
+    ] {
         let run = desk.run(&format!("convert {input} -o a.nif"));
         assert!(
             run.code == 1
                 && run.stderr.starts_with("error[limit]")
-                && run.stderr.contains("limit of"),
+                && run.stderr.matches("limit of").count() == 1,
             "{input}: {}",
             run.stderr
         );

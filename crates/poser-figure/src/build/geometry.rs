@@ -4,16 +4,13 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use poser_syntax::gzip;
-use poser_syntax::obj::Obj;
+use poser_syntax::obj::{MAX_ELEMENTS, Obj};
 
 use crate::cast::Cast;
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{File, Geometry};
 use crate::source::{Name, Place, decode};
 use crate::{Code, Diagnostic, Library, Severity};
-
-/// Counting each time that a file is used, since every use is a copy.
-const MAX_CORNERS: usize = 16_000_000;
 
 /// The geometry of one actor.
 pub(crate) struct Body {
@@ -37,7 +34,8 @@ pub(crate) struct Meshes {
     /// For each copy of a mesh in the scene, that mesh. A figure's actors share one copy.
     uses: Vec<usize>,
     shared: HashMap<(usize, Option<usize>), usize>,
-    corners: usize,
+    /// Vertices and corners so far. A file counts each time that it is used, since that is a copy.
+    elements: usize,
 }
 
 impl Meshes {
@@ -48,7 +46,7 @@ impl Meshes {
             by_path: HashMap::new(),
             uses: Vec::new(),
             shared: HashMap::new(),
-            corners: 0,
+            elements: 0,
         }
     }
 
@@ -106,11 +104,11 @@ impl Meshes {
             .collect();
         let shared =
             self.shared.get(&(mesh, cast.figure_of[actor])).copied().filter(|_| group.is_some());
-        self.corners +=
+        self.elements +=
             vertices.len() + if shared.is_none() { obj.positions.len() + obj.uvs.len() } else { 0 };
-        if self.corners > MAX_CORNERS {
+        if self.elements > MAX_ELEMENTS {
             let message = format!(
-                "the geometry is past the limit of {MAX_CORNERS} vertices and corners of faces"
+                "the geometry is past the limit of {MAX_ELEMENTS} vertices and corners of faces"
             );
             report.error(
                 Code::Limit,

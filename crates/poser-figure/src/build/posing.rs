@@ -64,7 +64,7 @@ impl<'a> Poser<'a> {
                     poser.base.pose.0[dial.index()] = 0.0;
                 }
                 poser.base.on.push(on);
-                poser.chains.push((&def.name, Chain { links, goal, space }));
+                poser.chains.push((&def.name, Chain::new(links, goal, space)));
             }
         }
         poser.base = stage.changes.iter().fold(poser.base.clone(), |state, layer| {
@@ -148,12 +148,12 @@ impl<'a> Poser<'a> {
             )));
         }
         let prepared = self.prepare(self.base.clone(), layer);
-        Ok(Motion {
-            name: layer.path.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            rate: layer.frames_per_second.unwrap_or(FRAMES_PER_SECOND),
-            poses: (0..count)
+        Ok(Motion::new(
+            layer.path.file_stem().unwrap_or_default().to_string_lossy(),
+            layer.frames_per_second.unwrap_or(FRAMES_PER_SECOND),
+            (0..count)
                 .map(|frame| self.solve(self.lay(prepared.clone(), layer, first + frame as f32)))
                 .collect(),
-        })
+        ))
     }
 }

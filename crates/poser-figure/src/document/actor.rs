@@ -133,12 +133,8 @@ impl Reader<'_> {
         }
         let index = self.document.actors.len();
         if index == MAX_ACTORS {
-            self.report.error(
-                Code::Limit,
-                &name.place,
-                format!("there are more actors than the limit of {MAX_ACTORS}"),
-                "split the scene",
-            );
+            let message = format!("there are more actors than the limit of {MAX_ACTORS}");
+            self.stop_at_limit(&name.place, message, "split the scene");
             return None;
         }
         self.by_name.extend([(base.to_owned(), index), (full.clone(), index)]);
@@ -214,7 +210,7 @@ impl Reader<'_> {
                 None => {
                     let message =
                         format!("an actor has more channels than the limit of {MAX_CHANNELS}");
-                    reader.report.error(Code::Limit, &row.place(), message, "remove unused morphs");
+                    reader.stop_at_limit(&row.place(), message, "remove unused morphs");
                 }
             }
         });

@@ -258,6 +258,8 @@ impl Reader<'_> {
         });
         if channel.kind == ChannelKind::Curve && channel.value() != 0.0 {
             self.unsupported("a curve channel", row);
+        } else if row.keyword == "visibility" && channel.keys.values().any(|value| value == 0.0) {
+            self.unsupported("animated visibility", row);
         }
         channel
     }

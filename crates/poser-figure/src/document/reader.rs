@@ -40,6 +40,8 @@ pub(crate) struct Reader<'a> {
     included: HashMap<PathBuf, Arc<Source>>,
     include_count: usize,
     included_bytes: usize,
+    /// Set past a limit, after which nothing more is read.
+    stopped: Option<Stopped>,
     /// Actors by their lower-case name, with and without its suffix.
     pub(super) by_name: HashMap<String, usize>,
     pub(super) several_figures: bool,
@@ -101,6 +103,7 @@ impl<'a> Reader<'a> {
             included: HashMap::new(),
             include_count: 0,
             included_bytes: 0,
+            stopped: None,
             by_name: HashMap::new(),
             several_figures: source
                 .tree
@@ -114,7 +117,11 @@ impl<'a> Reader<'a> {
         for body in source.tree.bodies() {
             reader.walk(&source, body, &mut Self::top_level);
         }
-        Ok(reader.document)
+        reader.stopped.map_or(Ok(reader.document), Err)
+    }
+
+    pub(super) fn stop_at_limit(&mut self, place: &Place, message: String, hint: &'static str) {
+        self.stopped = Some(self.report.error(Code::Limit, place, message, hint));
     }
 
     /// Visits the statements in a row's block.
@@ -128,7 +135,7 @@ impl<'a> Reader<'a> {
         mut statements: Statements<'t>,
         visit: &mut dyn FnMut(&mut Self, &mut Row),
     ) {
-        while let Some(statement) = statements.next() {
+        while let Some(statement) = statements.next().filter(|_| self.stopped.is_none()) {
             let mut buffer = [0; 32];
             let lower = buffer.get_mut(..statement.keyword().len()).unwrap_or_default();
             for (lower, byte) in lower.iter_mut().zip(statement.keyword()) {
@@ -189,13 +196,8 @@ impl<'a> Reader<'a> {
             }
             () => return self.included.get(&real).map(|source| (real, Arc::clone(source))),
         };
-        self.report.error(
-            Code::Limit,
-            &name.place,
-            format!("includes are past the limit of {limit}"),
-            "include fewer files",
-        );
-        self.library = None;
+        let message = format!("includes are past the limit of {limit}");
+        self.stop_at_limit(&name.place, message, "include fewer files");
         None
     }
 

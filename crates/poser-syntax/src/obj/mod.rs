@@ -6,6 +6,10 @@ mod write;
 
 use std::ops::Range;
 
+/// The most vertices, texture vertices and corners of faces in one file, together. A mesh of a
+/// million quads has about six million.
+pub const MAX_ELEMENTS: usize = 8_000_000;
+
 /// Polygon geometry. Normals are not kept, since Poser computes its own.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]

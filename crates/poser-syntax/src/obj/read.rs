@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Corner, Obj, Run};
+use super::{Corner, MAX_ELEMENTS, Obj, Run};
 use crate::words::{Words, is_blank};
 use crate::{Problem, ProblemKind, Span};
 
@@ -28,6 +28,7 @@ impl Obj {
     ///
     /// # Errors
     /// At the first coordinate or corner that cannot be read, since every later number depends on it.
+    /// Also past [`MAX_ELEMENTS`].
     pub fn parse(text: &[u8]) -> Result<Self, Problem> {
         crate::parse::check_size(text)?;
         let mut reader = Reader::default();
@@ -37,6 +38,12 @@ impl Obj {
         while at < text.len() {
             let (line, end) = next_line(text, at);
             reader.line(&line, at..end).map_err(|fault| problem(fault, at..end))?;
+            if reader.size() > MAX_ELEMENTS {
+                let message = format!(
+                    "the geometry is past the limit of {MAX_ELEMENTS} vertices and corners of faces"
+                );
+                return Err(Problem::new(ProblemKind::Limit, at..end, message, "split the mesh"));
+            }
             at = end + 1;
         }
         let Reader { obj, highest, .. } = reader;
@@ -76,11 +83,18 @@ struct Reader {
     /// The groups and material of the next face.
     current: Run,
     run_started: bool,
+    /// Whoever uses a run reads its names, so they count toward the limit each time.
+    name_bytes: usize,
     /// For vertices, then texture vertices: how many the faces need, and the line that needs most.
     highest: [(usize, Span); 2],
 }
 
 impl Reader {
+    fn size(&self) -> usize {
+        let Obj { positions, uvs, corners, .. } = &self.obj;
+        positions.len() + uvs.len() + corners.len() + self.name_bytes / 16
+    }
+
     #[inline]
     fn line(
         &mut self,
@@ -104,8 +118,11 @@ impl Reader {
             }
             b"f" | b"F" | b"fo" => self.face(words.remainder(), span).ok_or(BAD_CORNER)?,
             b"g" | b"G" => {
-                self.current.groups =
-                    words.take_while(|word| word != b"#").map(<[u8]>::to_vec).collect();
+                self.current.groups = words
+                    .take_while(|word| word != b"#")
+                    .take(MAX_ELEMENTS)
+                    .map(<[u8]>::to_vec)
+                    .collect();
                 self.run_started = false;
             }
             keyword if keyword.eq_ignore_ascii_case(b"usemtl") => {
@@ -121,7 +138,7 @@ impl Reader {
     fn face(&mut self, mut rest: &[u8], span: Span) -> Option<()> {
         let obj = &mut self.obj;
         let start = obj.corners.len();
-        while !matches!(rest, [] | [b'#', ..]) {
+        while !matches!(rest, [] | [b'#', ..]) && obj.corners.len() <= MAX_ELEMENTS {
             let vertex = index(&mut rest, obj.positions.len())?;
             let mut uv = None;
             if let [b'/', more @ ..] = rest {
@@ -150,7 +167,12 @@ impl Reader {
         obj.faces.push(start as u32..obj.corners.len() as u32);
         match obj.runs.last_mut() {
             Some(run) if self.run_started => run.faces.end += 1,
-            _ => obj.runs.push(Run { faces: face..face + 1, ..self.current.clone() }),
+            _ => {
+                let Run { groups, material, .. } = &self.current;
+                self.name_bytes +=
+                    material.len() + groups.iter().map(|name| name.len() + 1).sum::<usize>();
+                obj.runs.push(Run { faces: face..face + 1, ..self.current.clone() });
+            }
         }
         self.run_started = true;
         Some(())

@@ -90,7 +90,7 @@ fn skin(file: &gltf::Gltf) -> Option<Skin> {
                 }
             }
         }
-        skin.clips.push(Clip { name: animation.name()?.into(), rate: 1.0 / times.get(1)?, frames });
+        skin.clips.push(Clip::new(animation.name()?, 1.0 / times.get(1)?, frames));
     }
     Some(skin)
 }
@@ -139,10 +139,7 @@ fn add_primitive(
             skin.mesh.triangles.len() as u32,
         ));
     }
-    skin.targets.resize_with(primitive.morph_targets().len(), || Target {
-        name: String::new(),
-        offsets: Vec::new(),
-    });
+    skin.targets.resize_with(primitive.morph_targets().len(), || Target::new("", Vec::new()));
     for (target, (offsets, ..)) in skin.targets.iter_mut().zip(reader.read_morph_targets()) {
         target.offsets.extend(
             (first..)

@@ -30,6 +30,7 @@ use training::Training;
 
 /// Poses that follow one another, or a single one.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Motion {
     /// Its name.
     pub name: String,
@@ -37,6 +38,13 @@ pub struct Motion {
     pub rate: f32,
     /// At least one.
     pub poses: Vec<Pose>,
+}
+
+impl Motion {
+    /// A motion of `rate` poses in a second.
+    pub fn new(name: impl Into<String>, rate: f32, poses: Vec<Pose>) -> Self {
+        Self { name: name.into(), rate, poses }
+    }
 }
 
 /// A fitted skin, and what ties it to its rig.

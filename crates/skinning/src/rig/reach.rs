@@ -6,6 +6,7 @@ use super::{Axis, DialId, Frame, JointId, Pose, Rig};
 
 /// Joints that turn so that the last one's child stays where its dials put it.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Chain {
     /// The joints that may turn, each with how readily it does.
     pub links: Vec<(JointId, f32)>,
@@ -13,6 +14,13 @@ pub struct Chain {
     pub goal: JointId,
     /// The joint in whose space they give them; none for the world.
     pub space: Option<JointId>,
+}
+
+impl Chain {
+    /// A chain that reaches for both the place and the orientation of its goal.
+    pub fn new(links: Vec<(JointId, f32)>, goal: JointId, space: Option<JointId>) -> Self {
+        Self { links, goal, space }
+    }
 }
 
 const STEPS: usize = 60;

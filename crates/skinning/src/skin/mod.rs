@@ -147,6 +147,7 @@ impl Part {
 
 /// Offsets that are added to the rest shape before the nodes move it.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Target {
     /// Its name.
     pub name: String,
@@ -154,8 +155,16 @@ pub struct Target {
     pub offsets: Vec<(u32, Vec3)>,
 }
 
+impl Target {
+    /// A target that moves positions.
+    pub fn new(name: impl Into<String>, offsets: Vec<(u32, Vec3)>) -> Self {
+        Self { name: name.into(), offsets }
+    }
+}
+
 /// One piece of animation.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Clip {
     /// Its name.
     pub name: String,
@@ -163,6 +172,13 @@ pub struct Clip {
     pub rate: f32,
     /// At least one.
     pub frames: Vec<Keyframe>,
+}
+
+impl Clip {
+    /// A clip of `rate` frames in a second.
+    pub fn new(name: impl Into<String>, rate: f32, frames: Vec<Keyframe>) -> Self {
+        Self { name: name.into(), rate, frames }
+    }
 }
 
 /// The state of a skin at one moment.

@@ -138,10 +138,6 @@ fn play(hierarchy: &Hierarchy, mut clips: Vec<(String, usize, f32)>) -> Result<V
         (0..).map(|frame| Keyframe { nodes: hierarchy.at(frame), weights: Vec::new() });
     Ok(clips
         .into_iter()
-        .map(|(name, frames, rate)| Clip {
-            name,
-            rate,
-            frames: timeline.by_ref().take(frames).collect(),
-        })
+        .map(|(name, frames, rate)| Clip::new(name, rate, timeline.by_ref().take(frames).collect()))
         .collect())
 }
