@@ -8,15 +8,13 @@ import numpy as np
 
 
 def parse(figure: Path) -> float:
-    """The best of three readings of a figure by pypos3d."""
+    """One reading of a figure by pypos3d, after one to warm up."""
     from pypos3d.pftk.PoserFile import PoserFile
 
-    def once() -> float:
-        start = time.perf_counter()
-        PoserFile(str(figure))
-        return time.perf_counter() - start
-
-    return min(once() for _ in range(3))
+    PoserFile(str(figure))
+    start = time.perf_counter()
+    PoserFile(str(figure))
+    return time.perf_counter() - start
 
 
 def fit(folder: Path) -> float:

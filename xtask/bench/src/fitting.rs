@@ -9,7 +9,7 @@ use skinning::{
     trial_poses,
 };
 
-use crate::{Result, Setting, race, row};
+use crate::{Result, Setting, mean, race, row};
 
 const EXAMPLES: [&str; 5] =
     ["Attention", "Coy", "PartialPoses/Sit2", "PartialPoses/Split", "PartialPoses/ArmsBack"];
@@ -41,7 +41,7 @@ pub fn dem_bones(setting: &Setting) -> Result {
     options.training = trial_poses(&deformer, &figure.motions, FRAMES);
     options.helpers = 0;
     options.tables = Tables::Off;
-    let [ours, _] = race(5, || fit(&deformer, &options), || ());
+    let ours = mean(5, || fit(&deformer, &options));
 
     let folder = tempfile::tempdir()?;
     let save = |name: &str, numbers: Vec<f32>| {
@@ -159,7 +159,7 @@ pub fn play(setting: &Setting) -> Result {
     job.set_out_positions(&mut theirs.positions);
     job.set_out_normals(&mut theirs.normals);
     let times =
-        race(3000, || player.play_into(&world, &mut posed), || job.run().expect("a whole job"));
+        race(3000, || player.play_into(&world, &mut posed), || job.run().expect("a whole job"))?;
     row(&format!("Play {count} vertices of four nodes, with normals"), "ozz-animation-rs", times);
     Ok(())
 }
@@ -179,9 +179,19 @@ pub fn threads(setting: &Setting) -> Result {
     row(
         &format!("Deform {FRAMES} poses on two threads"),
         "one thread",
-        race(30, || two.install(deform), || one.install(deform)),
+        race(51, || two.install(deform), || one.install(deform))?,
     );
-    row("Fit on two threads", "one thread", race(8, || two.install(fit), || one.install(fit)));
+    row("Fit on two threads", "one thread", race(21, || two.install(fit), || one.install(fit))?);
+    // Work that shares nothing shows the most that this machine's second core can give.
+    let other = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+    let both = || {
+        std::thread::scope(|scope| {
+            scope.spawn(|| other.install(deform));
+            one.install(deform)
+        })
+    };
+    let in_turn = || [one.install(deform), other.install(deform)];
+    row("Control: the deformer twice, side by side", "in turn", race(51, both, in_turn)?);
     Ok(())
 }
 
@@ -204,7 +214,7 @@ pub fn convert(setting: &Setting) -> Result {
     row(
         "`sinew convert` from start to end, on two threads",
         "one thread",
-        race(5, || convert("2"), || convert("1")),
+        race(9, || convert("2"), || convert("1"))?,
     );
     Ok(())
 }

@@ -57,11 +57,25 @@ fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
     start.elapsed().as_secs_f64()
 }
 
-/// The best time of each. They take turns, so that a busy moment falls on both.
-fn race<A, B>(rounds: usize, mut ours: impl FnMut() -> A, mut peer: impl FnMut() -> B) -> [f64; 2] {
-    (0..rounds).fold([f64::MAX; 2], |best, _| {
-        [best[0].min(seconds(&mut ours)), best[1].min(seconds(&mut peer))]
-    })
+/// The times of a typical round: the one whose ratio is the median. Both sides run in each round, so
+/// that a machine whose speed drifts treats them alike.
+fn typical(rounds: usize, round: impl FnMut() -> Result<[f64; 2]>) -> Result<[f64; 2]> {
+    let mut all: Vec<_> = std::iter::repeat_with(round).take(rounds).collect::<Result<_>>()?;
+    all.sort_by(|a, b| (a[1] / a[0]).total_cmp(&(b[1] / b[0])));
+    Ok(all[rounds / 2])
+}
+
+fn race<A, B>(
+    rounds: usize,
+    mut ours: impl FnMut() -> A,
+    mut peer: impl FnMut() -> B,
+) -> Result<[f64; 2]> {
+    typical(rounds, || Ok([seconds(&mut ours), seconds(&mut peer)]))
+}
+
+/// The mean time of `count` runs.
+fn mean<T>(count: u32, mut work: impl FnMut() -> T) -> f64 {
+    (0..count).map(|_| seconds(&mut work)).sum::<f64>() / f64::from(count)
 }
 
 fn row(work: &str, peer: &str, [ours, theirs]: [f64; 2]) {

@@ -4,7 +4,7 @@ use envelope_format::Niff;
 use poser_syntax::{Tree, obj::Obj};
 use skinning::{Deformer, FitOptions};
 
-use crate::{Result, Setting, race, row};
+use crate::{Result, Setting, mean, race, row, typical};
 
 /// Parses, and reads every word that is a number. Returns their count and sum.
 pub fn read_numbers(text: &[u8]) -> (usize, f32) {
@@ -26,12 +26,9 @@ pub fn read_numbers(text: &[u8]) -> (usize, f32) {
 pub fn parse(setting: &Setting) -> Result {
     // pypos3d takes only a path, but reading the file is under a hundredth of its time.
     let text = std::fs::read(&setting.figure)?;
-    let [ours, _] = race(50, || read_numbers(&text), || ());
-    row(
-        "Parse the figure, every number read",
-        "pypos3d",
-        [ours, setting.python("parse", &setting.figure)?],
-    );
+    let round =
+        || Ok([mean(50, || read_numbers(&text)), setting.python("parse", &setting.figure)?]);
+    row("Parse the figure, every number read", "pypos3d", typical(15, round)?);
     Ok(())
 }
 
@@ -49,7 +46,7 @@ pub fn obj(setting: &Setting) -> Result {
         })
         .expect("valid")
     };
-    row("Read her OBJ", "tobj", race(50, || Obj::parse(&text).expect("valid"), theirs));
+    row("Read her OBJ", "tobj", race(50, || Obj::parse(&text).expect("valid"), theirs)?);
     Ok(())
 }
 
@@ -58,7 +55,7 @@ pub fn open(setting: &Setting) -> Result {
     let skin = skinning::fit(&Deformer::new(&rig)?, &FitOptions::default())?.skin;
     let bytes = skin_io::niff::write(&skin, &Default::default())?.bytes;
     let vertex = || Niff::parse(&bytes).expect("valid").vtx_groups.last().map(|group| group.vtx[0]);
-    row("Open her `.nif` and reach one vertex", "a copy", race(200, vertex, || bytes.clone()));
+    row("Open her `.nif` and reach one vertex", "a copy", race(200, vertex, || bytes.clone())?);
     let count = allocation_counter::measure(|| assert!(vertex().is_some())).count_total;
     let vertices = skin.mesh.vertex_count;
     let triangles = skin.mesh.triangles.len();

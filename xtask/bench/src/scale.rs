@@ -78,9 +78,8 @@ fn generate(folder: &Path, rings: usize, morphs: usize, value: f32) -> Result<Pa
 pub fn child(job: &str, path: &Path) -> Result {
     let work = || -> Result {
         if job == "parse" {
-            return Ok(drop(std::hint::black_box(crate::reading::read_numbers(&std::fs::read(
-                path,
-            )?))));
+            std::hint::black_box(crate::reading::read_numbers(&std::fs::read(path)?));
+            return Ok(());
         }
         let rig = poser_figure::Figure::load(path, &Default::default())
             .map_err(|findings| findings[0].to_string())?

@@ -15,6 +15,8 @@ use crate::{JointId, Role};
 
 const SAMPLES: usize = 640;
 const BATCHES: usize = 16;
+/// Fewer take less time than handing them to another thread.
+const SAMPLES_TO_A_TASK: usize = 8;
 
 pub(super) struct Survey<'a> {
     job: &'a Job<'a>,
@@ -53,13 +55,11 @@ pub(super) struct JudgedHinge {
 }
 
 /// What a helper would do.
-#[derive(Default)]
 pub(super) struct Verdict {
     /// The error that it would remove.
     pub gain: f64,
-    /// For each sample that its joint bends, the place in the set that it would take, if that is
-    /// full.
-    swaps: Vec<Option<usize>>,
+    /// For each patch and sample that its joint bends, the place that it would take in a full set.
+    swaps: Vec<Vec<Option<usize>>>,
 }
 
 impl Sample {
@@ -188,26 +188,29 @@ impl<'a> Survey<'a> {
     /// quicker.
     pub fn judge(&self, joint: JointId, role: Role, like: Option<&Verdict>) -> Verdict {
         let track = self.track((joint, role));
-        let mut verdict = Verdict::default();
-        for patch in self.patches.iter().filter(|patch| patch.is_bent_by(joint)) {
-            let bent = || patch.samples.iter().filter(|sample| sample.joints.contains(&joint));
-            let columns = &patch.region.columns;
-            let in_use = |index: usize| bent().any(|sample| sample.set.contains(&index));
-            let column = patch.region.column(self.next_node, vec![joint], &track, in_use);
-            for sample in bent() {
+        let judge_patch = |(at, patch): (usize, &&Patch)| {
+            let Patch { region, samples } = patch;
+            let bent: Vec<_> =
+                samples.iter().filter(|sample| sample.joints.contains(&joint)).collect();
+            let in_use = |index: usize| bent.iter().any(|sample| sample.set.contains(&index));
+            let column = region.column(self.next_node, vec![joint], &track, in_use);
+            let judge_sample = |(index, sample): (usize, &&Sample)| {
                 let Sample { trace, set, .. } = sample;
-                let member = (&column, column.moment(&trace.misses));
-                let (error, out) = match like.map(|like| like.swaps[verdict.swaps.len()]) {
+                let (columns, member) = (&region.columns, (&column, column.moment(&trace.misses)));
+                let (error, out) = match like.map(|like| like.swaps[at][index]) {
                     Some(out) => (self.solver.swap(trace, columns, set, out, member), out),
                     None => {
                         self.solver.bring_in(trace, columns, set, member, self.job.influences())
                     }
                 };
-                verdict.gain += sample.gain(error);
-                verdict.swaps.push(out);
-            }
-        }
-        verdict
+                (sample.gain(error), out)
+            };
+            bent.par_iter().with_min_len(SAMPLES_TO_A_TASK).enumerate().map(judge_sample).unzip()
+        };
+        let patches: Vec<_> = self.patches.iter().filter(|patch| patch.is_bent_by(joint)).collect();
+        let (gains, swaps): (Vec<Vec<f64>>, _) =
+            patches.par_iter().enumerate().map(judge_patch).unzip();
+        Verdict { gain: gains.iter().flatten().sum(), swaps }
     }
 
     /// Returns the number by which [`Self::drop_helper`] knows it.
@@ -221,13 +224,13 @@ impl<'a> Survey<'a> {
             let column = region.column(node, vec![joint], &track, |index| {
                 !region.columns[index].joints.is_empty()
             });
-            for sample in samples {
+            samples.par_iter_mut().with_min_len(SAMPLES_TO_A_TASK).for_each(|sample| {
                 let moment = column.moment(&sample.trace.misses);
                 sample.trace.moments.push(moment);
                 if sample.joints.contains(&joint) {
                     offer(solver, &region.columns, sample, &column, most);
                 }
-            }
+            });
             region.columns.push(column);
         });
         node
