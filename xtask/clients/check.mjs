@@ -13,7 +13,9 @@ const folder = process.argv[2];
 
 /** @param {string} name @returns {Promise<void>} */
 async function validate(name) {
-  const { issues } = await validateBytes(new Uint8Array(readFileSync(join(folder, name))), { maxIssues: 0 });
+  const { issues } = await validateBytes(new Uint8Array(readFileSync(join(folder, name))), {
+    maxIssues: 0,
+  });
   assert.deepEqual(issues.messages.filter(({ severity }) => severity < 2).slice(0, 5), [], name);
   console.log(`${name}: no errors or warnings from gltf-validator`);
 }
@@ -21,23 +23,52 @@ async function validate(name) {
 /** @param {string} client @param {number[]} found @param {string} name @param {number} metres @returns {void} */
 function compare(client, found, name, metres) {
   const lines = readFileSync(join(folder, name), "utf8").split("\n");
-  const wanted = lines.filter((line) => line.startsWith("v ")).flatMap((line) => line.split(" ").slice(1).map(Number));
-  assert.ok(wanted.length > 0 && found.length === wanted.length, `${name}: ${found.length} numbers, not ${wanted.length}`);
+  const wanted = lines
+    .filter((line) => line.startsWith("v "))
+    .flatMap((line) => line.split(" ").slice(1).map(Number));
+  assert.ok(
+    wanted.length > 0 && found.length === wanted.length,
+    `${name}: ${found.length} numbers, not ${wanted.length}`,
+  );
   const worst = wanted.reduce((most, value, at) => Math.max(most, Math.abs(value - found[at])), 0);
   assert.ok(worst < metres, `${name}: ${client} is ${worst} m off`);
   console.log(`${name}: ${client} is within ${(worst * 1000).toFixed(4)} mm`);
 }
 
-const places = (process.env.PATH ?? "").split(delimiter).flatMap((path) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(path, name)));
+const places = (process.env.PATH ?? "")
+  .split(delimiter)
+  .flatMap((path) =>
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(path, name)),
+  );
 const executablePath = process.env.CHROMIUM ?? places.find(existsSync);
 assert.ok(executablePath, "install Chromium, or name it in CHROMIUM");
-const browser = await chromium.launch({ executablePath, args: ["--disable-background-networking", "--disable-component-update", "--disable-quic", "--enable-unsafe-swiftshader"] });
+const browser = await chromium.launch({
+  executablePath,
+  args: [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    "--enable-unsafe-swiftshader",
+  ],
+});
 try {
-  for (const each of /** @type {Case[]} */ (JSON.parse(readFileSync(join(folder, "cases.json"), "utf8")))) {
+  for (const each of /** @type {Case[]} */ (
+    JSON.parse(readFileSync(join(folder, "cases.json"), "utf8"))
+  )) {
     for (const ending of ["", "-tiny3d", "-from-nif"]) await validate(`${each.name}${ending}.glb`);
-    compare("three.js", await playInThree(browser, join(folder, `${each.name}.glb`), each), `${each.name}-glb.obj`, 1e-5);
+    compare(
+      "three.js",
+      await playInThree(browser, join(folder, `${each.name}.glb`), each),
+      `${each.name}-glb.obj`,
+      1e-5,
+    );
     // The page rounds positions to about a tenth of a millimetre.
-    compare("the viewer", await playInViewer(browser, join(folder, `${each.name}.html`), each), `${each.name}.obj`, 3e-4);
+    compare(
+      "the viewer",
+      await playInViewer(browser, join(folder, `${each.name}.html`), each),
+      `${each.name}.obj`,
+      3e-4,
+    );
   }
 } finally {
   await browser.close();

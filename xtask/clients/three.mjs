@@ -14,11 +14,19 @@ export async function playInThree(browser, path, moment) {
   await page.route(`${ORIGIN}/**`, (route) => {
     const { pathname } = new URL(route.request().url());
     if (pathname === "/") return route.fulfill({ contentType: "text/html", body: PAGE });
-    return route.fulfill({ path: pathname === "/model.glb" ? path : join(import.meta.dirname, "node_modules/three", pathname) });
+    return route.fulfill({
+      path:
+        pathname === "/model.glb"
+          ? path
+          : join(import.meta.dirname, "node_modules/three", pathname),
+    });
   });
   await page.goto(ORIGIN);
   const positions = await page.evaluate(async ({ clip, frame }) => {
-    const [three, { GLTFLoader }] = [await import("three"), await import("three/addons/loaders/GLTFLoader.js")];
+    const [three, { GLTFLoader }] = [
+      await import("three"),
+      await import("three/addons/loaders/GLTFLoader.js"),
+    ];
     const { scene, animations } = await new GLTFLoader().loadAsync("/model.glb");
     const mixer = new three.AnimationMixer(scene);
     mixer.clipAction(animations[clip]).play();
@@ -28,7 +36,8 @@ export async function playInThree(browser, path, moment) {
     const found = [];
     scene.traverse((mesh) => {
       if (!(mesh instanceof three.SkinnedMesh)) return;
-      for (let at = 0; at < mesh.geometry.attributes.position.count; at++) found.push(...mesh.getVertexPosition(at, new three.Vector3()).toArray());
+      for (let at = 0; at < mesh.geometry.attributes.position.count; at++)
+        found.push(...mesh.getVertexPosition(at, new three.Vector3()).toArray());
     });
     return found;
   }, moment);

@@ -5,10 +5,17 @@ import { pathToFileURL } from "node:url";
 /** The share of the canvas that is not background, and a digest of it. @param {import("playwright-core").Page} page @returns {Promise<{filled: number, digest: number}>} */
 function look(page) {
   return page.locator("canvas").evaluate((/** @type {HTMLCanvasElement} */ canvas) => {
-    const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(canvas.width, canvas.height).getContext("2d"));
+    const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (
+      new OffscreenCanvas(canvas.width, canvas.height).getContext("2d")
+    );
     copy.drawImage(canvas, 0, 0);
-    const pixels = new Uint32Array(copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer);
-    return { filled: pixels.filter((pixel) => pixel !== pixels[0]).length / pixels.length, digest: pixels.reduce((sum, pixel) => (Math.imul(sum, 31) + pixel) | 0, 0) };
+    const pixels = new Uint32Array(
+      copy.getImageData(0, 0, canvas.width, canvas.height).data.buffer,
+    );
+    return {
+      filled: pixels.filter((pixel) => pixel !== pixels[0]).length / pixels.length,
+      digest: pixels.reduce((sum, pixel) => (Math.imul(sum, 31) + pixel) | 0, 0),
+    };
   });
 }
 
@@ -20,7 +27,10 @@ export async function playInViewer(browser, path, { clip, frame, markup }) {
   const [page, url] = [await browser.newPage(), pathToFileURL(path).href];
   /** @type {string[]} */
   const complaints = [];
-  page.on("request", (request) => request.url() === url || complaints.push(`asked for ${request.url()}`));
+  page.on(
+    "request",
+    (request) => request.url() === url || complaints.push(`asked for ${request.url()}`),
+  );
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));
   page.on("dialog", () => complaints.push("opened a dialog"));
@@ -32,16 +42,23 @@ export async function playInViewer(browser, path, { clip, frame, markup }) {
     const before = await look(page);
     await act();
     const after = await look(page);
-    assert.ok(after.filled > 0.02 && after.digest !== before.digest, `${what} changed nothing, or left nothing`);
+    assert.ok(
+      after.filled > 0.02 && after.digest !== before.digest,
+      `${what} changed nothing, or left nothing`,
+    );
   };
   await changes("scrubbing", async () => {
     await page.selectOption("#clip", String(clip));
     for (let step = 0; step < frame; step++) await page.locator("#frame").press("ArrowRight");
   });
-  const positions = /** @type {number[]} */ (await page.evaluate("sinew.then((viewer) => [...viewer.positions])"));
+  const positions = /** @type {number[]} */ (
+    await page.evaluate("sinew.then((viewer) => [...viewer.positions])")
+  );
   for (const key of ["ArrowLeft", "-"]) await changes(key, () => page.locator("canvas").press(key));
-  for (const box of ["#original", "#skeleton", "#wireframe"]) await changes(box, () => page.locator(box).press("Space"));
-  for (const color of ["parts", "weights", "error"]) await changes(color, () => page.selectOption("#color", color));
+  for (const box of ["#original", "#skeleton", "#wireframe"])
+    await changes(box, () => page.locator(box).press("Space"));
+  for (const color of ["parts", "weights", "error"])
+    await changes(color, () => page.selectOption("#color", color));
   await page.screenshot({ path: path.replace(/html$/, "png") });
   if (frame > 0) {
     await page.click("#play");
@@ -51,9 +68,18 @@ export async function playInViewer(browser, path, { clip, frame, markup }) {
 
   await page.setViewportSize({ width: 360, height: 640 });
   await page.selectOption("#color", "materials");
-  assert.ok((await look(page)).filled > 0.02 && (await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)), "it does not fit a phone");
+  assert.ok(
+    (await look(page)).filled > 0.02 &&
+      (await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)),
+    "it does not fit a phone",
+  );
   await page.screenshot({ path: path.replace(/\.html$/, "-phone.png") });
-  if (markup) assert.ok((await page.locator("#node option").allTextContents()).includes(markup) && (await page.locator("img, b").count()) === 0, "a name became markup");
+  if (markup)
+    assert.ok(
+      (await page.locator("#node option").allTextContents()).includes(markup) &&
+        (await page.locator("img, b").count()) === 0,
+      "a name became markup",
+    );
   assert.deepEqual(complaints, []);
   await page.close();
   return positions;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use poser_figure::{Code, Figure};
 use skin_io::{glb, niff};
-use skinning::{Deformer, Fit, FitError, FitOptions, Motion, Positions, Rig, Skin, Tables};
+use skinning::{Deformer, Fit, FitError, FitOptions, Motion, Pose, Positions, Rig, Skin, Tables};
 
 use crate::args::{Dressing, Fitting, Format, Preset, Shared};
 use crate::console::Console;
@@ -131,23 +131,25 @@ impl<'a> Job<'a> {
     }
 
     fn warn_of_reshaping(&self, paths: &[PathBuf], console: &Console) -> Result<(), Failure> {
-        if self.animation.is_empty() || self.options.targets {
+        if self.animation.is_empty() {
             return Ok(());
         }
-        let deformer = self.original()?;
+        let (deformer, dials) = (self.original()?, &self.figure.rig.dials);
+        // Users' dials are there only if they become morph targets, which clips can drive.
+        let reshaping = |pose: &Pose| {
+            let own = pose.0.iter().zip(dials.iter());
+            let rest = own.map(|(&value, dial)| if dial.for_users { dial.value } else { value });
+            deformer.reshaping_dial(&Pose(rest.collect()))
+        };
         let warning = |(motion, path): (&Motion, &PathBuf)| {
-            let dial = &self.figure.rig.dials
-                [motion.poses.iter().find_map(|pose| deformer.reshaping_dial(pose))?.index()]
-            .name;
+            let name = &dials[motion.poses.iter().find_map(reshaping)?.index()].name;
             let message = format!(
-                "this clip turns `{dial}`, which changes the shape itself, and nodes cannot follow that"
+                "this clip turns `{name}`, which changes the shape itself, \
+                 and nodes cannot follow that"
             );
-            Some(Finding::warning(
-                Code::Unsupported.name(),
-                path,
-                message,
-                "give a lasting shape with --apply or --set; glTF keeps morph dials as targets",
-            ))
+            let hint =
+                "give a lasting shape with --apply or --set; glTF keeps morph dials as targets";
+            Some(Finding::warning(Code::Unsupported.name(), path, message, hint))
         };
         console.warn(self.animation.iter().zip(paths).filter_map(warning))
     }

@@ -200,6 +200,21 @@ fn gltf_has_named_targets_and_tiny3d_what_its_importer_needs() {
 }
 
 #[test]
+fn a_clip_that_the_format_cannot_hold_gets_a_warning() {
+    let desk = Desk::new();
+    desk.put("grin.pz2", "{ actor head { channels { targetGeom Grin { keys { k 0 1 } } } } }");
+    desk.put("long.pz2", "{ actor upper { channels { scaleX xScale { keys { k 0 2 } } } } }");
+    let warnings = |input: String| {
+        ["nif", "glb"].map(|format| {
+            let summary = desk.json(&format!("convert {input} --helpers 0 -o out.{format}"));
+            summary["diagnostics"].to_string().matches("nodes cannot follow").count()
+        })
+    };
+    assert_eq!(warnings(format!("{PIP} --animate grin.pz2")), [1, 0]);
+    assert_eq!(warnings("t/figure/scale.cr2 --animate long.pz2".into()), [1, 1]);
+}
+
+#[test]
 fn pictures_differ_by_coloring_and_pages_keep_names_as_text() {
     let desk = Desk::new();
     desk.json(&format!("convert {PIP} --helpers 2 --animate {WALK} -o pip.nif"));

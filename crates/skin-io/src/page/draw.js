@@ -34,7 +34,10 @@ class Painter {
     this.gl = gl;
     this.model = model;
     this.program = gl.createProgram();
-    for (const [kind, source] of new Map([[/** @type {number} */ (gl.VERTEX_SHADER), VERTEX_SHADER], [gl.FRAGMENT_SHADER, FRAGMENT_SHADER]])) {
+    for (const [kind, source] of new Map([
+      [/** @type {number} */ (gl.VERTEX_SHADER), VERTEX_SHADER],
+      [gl.FRAGMENT_SHADER, FRAGMENT_SHADER],
+    ])) {
       const shader = /** @type {WebGLShader} */ (gl.createShader(kind));
       gl.shaderSource(shader, source);
       gl.compileShader(shader);
@@ -46,13 +49,15 @@ class Painter {
     gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE);
     this.buffers = [0, 1, 2, 3].map(() => gl.createBuffer());
     // The last is white, for materials that have none.
-    this.textures = [...images, new ImageData(new Uint8ClampedArray(4).fill(255), 1)].map((image) => {
-      const texture = gl.createTexture();
-      gl.bindTexture(gl.TEXTURE_2D, texture);
-      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
-      gl.generateMipmap(gl.TEXTURE_2D);
-      return texture;
-    });
+    this.textures = [...images, new ImageData(new Uint8ClampedArray(4).fill(255), 1)].map(
+      (image) => {
+        const texture = gl.createTexture();
+        gl.bindTexture(gl.TEXTURE_2D, texture);
+        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
+        gl.generateMipmap(gl.TEXTURE_2D);
+        return texture;
+      },
+    );
   }
 
   /** @param {string} name @returns {WebGLUniformLocation | null} */
@@ -82,20 +87,37 @@ class Painter {
     const [width, height] = [Math.floor(gl.canvas.width / count), gl.canvas.height];
     const pixels = 0.88 * zoom * Math.min(width / Math.max(half[0], half[2]), height / half[1]);
     gl.viewport(column * width, 0, width, height);
-    gl.uniformMatrix4fv(this.uniform("turn"), false, new DOMMatrix().rotate(pitch, 0, 0).rotate(0, -yaw, 0).toFloat32Array());
+    gl.uniformMatrix4fv(
+      this.uniform("turn"),
+      false,
+      new DOMMatrix().rotate(pitch, 0, 0).rotate(0, -yaw, 0).toFloat32Array(),
+    );
     gl.uniform3fv(this.uniform("middle"), middle);
-    gl.uniform3f(this.uniform("zoom"), pixels / width, pixels / height, -0.25 / Math.hypot(...half));
+    gl.uniform3f(
+      this.uniform("zoom"),
+      pixels / width,
+      pixels / height,
+      -0.25 / Math.hypot(...half),
+    );
   }
 
   /** @param {Posed} posed @param {Float32Array | null} colors @param {boolean} wired @returns {void} */
   surface(posed, colors, wired) {
     const gl = this.gl;
     gl.enable(gl.DEPTH_TEST);
-    for (const [name, on] of Object.entries({ painted: colors, wired, lit: true })) gl.uniform1i(this.uniform(name), on ? 1 : 0);
+    for (const [name, on] of Object.entries({ painted: colors, wired, lit: true }))
+      gl.uniform1i(this.uniform(name), on ? 1 : 0);
     for (const material of this.model.about.materials) {
       const corners = this.model.get(material.vertices);
       [posed.positions, posed.normals, colors].forEach((values, slot) => {
-        this.attribute(slot, 3, values && new Float32Array(3 * corners.length).map((_, at) => values[3 * corners[Math.floor(at / 3)] + (at % 3)]));
+        this.attribute(
+          slot,
+          3,
+          values &&
+            new Float32Array(3 * corners.length).map(
+              (_, at) => values[3 * corners[Math.floor(at / 3)] + (at % 3)],
+            ),
+        );
       });
       this.attribute(3, 2, this.model.get(material.uvs));
       gl.bindTexture(gl.TEXTURE_2D, this.textures[material.texture ?? this.textures.length - 1]);
@@ -108,7 +130,9 @@ class Painter {
   lines(ends) {
     const gl = this.gl;
     gl.disable(gl.DEPTH_TEST);
-    [new Float32Array(ends), null, null, null].forEach((values, slot) => this.attribute(slot, 3, values));
+    [new Float32Array(ends), null, null, null].forEach((values, slot) =>
+      this.attribute(slot, 3, values),
+    );
     gl.bindTexture(gl.TEXTURE_2D, this.textures[this.textures.length - 1]);
     gl.uniform1i(this.uniform("lit"), 0);
     gl.uniform4f(this.uniform("tint"), 0.8, 0, 0.3, 1);

@@ -29,13 +29,20 @@ class Model {
 
   /** @param {string} text @returns {Promise<Model>} */
   static async unpack(text) {
-    const stream = new Blob([Model.bytes(text)]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const stream = new Blob([Model.bytes(text)])
+      .stream()
+      .pipeThrough(new DecompressionStream("gzip"));
     const data = new Uint8Array(await new Response(stream).arrayBuffer());
     const end = 4 + new DataView(data.buffer).getUint32(0, true);
     // All first bytes are stored together, then all second bytes, and so on.
     const count = (data.length - end) / 4;
-    const joined = new Uint8Array(4 * count).map((_, at) => data[end + (at % 4) * count + (at >> 2)]);
-    return new Model(JSON.parse(new TextDecoder().decode(data.subarray(4, end))), new Float32Array(joined.buffer));
+    const joined = new Uint8Array(4 * count).map(
+      (_, at) => data[end + (at % 4) * count + (at >> 2)],
+    );
+    return new Model(
+      JSON.parse(new TextDecoder().decode(data.subarray(4, end))),
+      new Float32Array(joined.buffer),
+    );
   }
 
   /** @param {Description} about @param {Float32Array} numbers */
@@ -58,10 +65,22 @@ class Model {
       const at = 10 * (frame * this.about.nodes.length + index);
       const [tx, ty, tz, x, y, z, w, sx, sy, sz] = this.get(clip.frames).subarray(at, at + 10);
       const local = new DOMMatrix([
-        1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w), 0,
-        2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w), 0,
-        2 * (x * z + y * w), 2 * (y * z - x * w), 1 - 2 * (x * x + y * y), 0,
-        tx, ty, tz, 1,
+        1 - 2 * (y * y + z * z),
+        2 * (x * y + z * w),
+        2 * (x * z - y * w),
+        0,
+        2 * (x * y - z * w),
+        1 - 2 * (x * x + z * z),
+        2 * (y * z + x * w),
+        0,
+        2 * (x * z + y * w),
+        2 * (y * z - x * w),
+        1 - 2 * (x * x + y * y),
+        0,
+        tx,
+        ty,
+        tz,
+        1,
       ]).scale(sx, sy, sz);
       world.push(parent === null ? local : world[parent].multiply(local));
     });
@@ -71,24 +90,35 @@ class Model {
   /** The unsigned angle from one node to the other, as a share of 180°. @param {DOMMatrix} first @param {DOMMatrix} second @returns {number} */
   static turn(first, second) {
     const m = first.inverse().multiply(second).toFloat64Array();
-    const [x, y, z] = [0, 4, 8].map((at) => m.subarray(at, at + 3)).map((axis) => axis.map((part) => part / Math.hypot(...axis)));
-    return Math.atan2(Math.hypot(y[2] - z[1], z[0] - x[2], x[1] - y[0]), x[0] + y[1] + z[2] - 1) / Math.PI || 0;
+    const [x, y, z] = [0, 4, 8]
+      .map((at) => m.subarray(at, at + 3))
+      .map((axis) => axis.map((part) => part / Math.hypot(...axis)));
+    return (
+      Math.atan2(Math.hypot(y[2] - z[1], z[0] - x[2], x[1] - y[0]), x[0] + y[1] + z[2] - 1) /
+        Math.PI || 0
+    );
   }
 
   /** @param {DOMMatrix[]} world @returns {Posed} */
   play(world) {
-    const posed = { positions: new Float32Array(3 * this.vertexCount), normals: new Float32Array(3 * this.vertexCount) };
+    const posed = {
+      positions: new Float32Array(3 * this.vertexCount),
+      normals: new Float32Array(3 * this.vertexCount),
+    };
     let first = 0;
     for (const part of this.about.parts) {
       if (part.kind === 2) {
-        const at = Model.turn(world[part.nodes[0]], world[part.nodes[1]]) * (part.shapes.length - 1);
+        const at =
+          Model.turn(world[part.nodes[0]], world[part.nodes[1]]) * (part.shapes.length - 1);
         const table = Math.min(Math.floor(at), part.shapes.length - 2);
         this.add(posed, first, world[part.nodes[0]], part.shapes[table], () => 1 - (at - table));
         this.add(posed, first, world[part.nodes[0]], part.shapes[table + 1], () => at - table);
       } else {
         part.nodes.forEach((node, copy) => {
           const weights = part.kind === 1 ? this.get(part.weights[copy]) : null;
-          this.add(posed, first, world[node], part.shapes[copy], (vertex) => (weights ? weights[vertex] : 1));
+          this.add(posed, first, world[node], part.shapes[copy], (vertex) =>
+            weights ? weights[vertex] : 1,
+          );
         });
       }
       first += part.count;
@@ -102,8 +132,10 @@ class Model {
     for (let at = 0; at < p.length; at += 3) {
       const weight = weigh(at / 3);
       for (let k = 0; k < 3; k++) {
-        posed.positions[3 * first + at + k] += weight * (m[k] * p[at] + m[4 + k] * p[at + 1] + m[8 + k] * p[at + 2] + m[12 + k]);
-        posed.normals[3 * first + at + k] += weight * (m[k] * n[at] + m[4 + k] * n[at + 1] + m[8 + k] * n[at + 2]);
+        posed.positions[3 * first + at + k] +=
+          weight * (m[k] * p[at] + m[4 + k] * p[at + 1] + m[8 + k] * p[at + 2] + m[12 + k]);
+        posed.normals[3 * first + at + k] +=
+          weight * (m[k] * n[at] + m[4 + k] * n[at + 1] + m[8 + k] * n[at + 2]);
       }
     }
   }
@@ -114,7 +146,10 @@ class Model {
     const next = stored.findIndex((sample) => sample.frame >= frame);
     if (next < 0) return new Float32Array(3 * this.vertexCount);
     const [before, after] = [stored[Math.max(next - 1, 0)], stored[next]];
-    const [from, t] = [this.get(before.offsets), next === 0 ? 1 : (frame - before.frame) / (after.frame - before.frame)];
+    const [from, t] = [
+      this.get(before.offsets),
+      next === 0 ? 1 : (frame - before.frame) / (after.frame - before.frame),
+    ];
     return this.get(after.offsets).map((to, at) => from[at] + (to - from[at]) * t);
   }
 
@@ -126,7 +161,9 @@ class Model {
         const [a, b, c] = [3 * corners[at], 3 * corners[at + 1], 3 * corners[at + 2]];
         for (let k = 0; k < 3; k++) {
           const [u, v] = [(k + 1) % 3, (k + 2) % 3];
-          const area = (positions[b + u] - positions[a + u]) * (positions[c + v] - positions[a + v]) - (positions[b + v] - positions[a + v]) * (positions[c + u] - positions[a + u]);
+          const area =
+            (positions[b + u] - positions[a + u]) * (positions[c + v] - positions[a + v]) -
+            (positions[b + v] - positions[a + v]) * (positions[c + u] - positions[a + u]);
           for (const corner of [a, b, c]) normals[corner + k] += area;
         }
       }
@@ -138,7 +175,9 @@ class Model {
   weights(node) {
     return this.about.parts.flatMap((part) => {
       const copy = part.nodes.indexOf(node);
-      return copy >= 0 && part.kind === 1 ? [...this.get(part.weights[copy])] : new Array(part.count).fill(copy === 0 ? 1 : 0);
+      return copy >= 0 && part.kind === 1
+        ? [...this.get(part.weights[copy])]
+        : new Array(part.count).fill(copy === 0 ? 1 : 0);
     });
   }
 }
