@@ -14,10 +14,10 @@ pub fn run(targets: &[String], seconds: u32) -> Result {
     let folder = tempfile::tempdir()?;
     let figures = root().join("testdata/figure");
     copy(&figures.join("parts"), &folder.path().join("parts"), "")?;
-    for target in TARGETS
+    let chosen = TARGETS
         .into_iter()
-        .filter(|target| targets.is_empty() || targets.iter().any(|wanted| wanted == target))
-    {
+        .filter(|target| targets.is_empty() || targets.iter().any(|wanted| wanted == target));
+    for target in chosen {
         let corpus = root().join("xtask/fuzz/corpus").join(target);
         match target {
             "obj" | "pmd" => copy(&figures.join("parts"), &corpus, target)?,

@@ -128,13 +128,13 @@ impl Checker<'_> {
     fn actors(&mut self) {
         let cast = self.cast;
         let _ = cast.parents(self.report);
-        for ((index, actor), listed) in cast
+        let body_parts = cast
             .actors
             .iter()
             .enumerate()
             .zip(cast.listed_parents())
-            .filter(|((index, _), _)| cast.figure_of[*index].is_some())
-        {
+            .filter(|((index, _), _)| cast.figure_of[*index].is_some());
+        for ((index, actor), listed) in body_parts {
             let scope = cast.scope(index);
             let place = &actor.appearances[0].place;
             if actor.defined.is_none() {
@@ -193,15 +193,15 @@ impl Checker<'_> {
                 .flat_map(|chain| chain.links.iter().map(|(link, _)| link).chain(&chain.goal));
             let linked =
                 figure.linked.iter().flat_map(|[leader, _, follower, _]| [leader, follower]);
-            for name in figure
+            let names = figure
                 .children
                 .iter()
                 .chain(&figure.welds)
                 .flatten()
                 .chain(&figure.root)
                 .chain(chains)
-                .chain(linked)
-            {
+                .chain(linked);
+            for name in names {
                 self.reference(name, self.cast.figure_scope(index), "this line has no effect");
             }
         }

@@ -56,10 +56,10 @@ fn generate(folder: &Path, rings: usize, morphs: usize, value: f32) -> Result<Pa
                 "targetGeom m{morph}\n{{\ninitValue {value}\nindexes {count}\nnumbDeltas {count}\ndeltas\n{{\n{deltas}}}\n}}"
             )?;
         }
-        for (prefix, other) in [("", parent), ("child_", format!("a{}", joint + 1))]
+        let zones = [("", parent), ("child_", format!("a{}", joint + 1))]
             .into_iter()
-            .take(if joint + 1 < JOINTS { 2 } else { 1 })
-        {
+            .take(if joint + 1 < JOINTS { 2 } else { 1 });
+        for (prefix, other) in zones {
             ["X", "Z"].iter().try_for_each(|axis| {
                 writeln!(
                     text,

@@ -29,10 +29,10 @@ pub fn pip() -> Mesh {
             ("ForeArm", "shirt", 17.0, 2.3, 2.3),
             ("ForeArm", "shirt", 21.5, 2.1, 2.1),
         ];
-        for (actor, material, out, high, deep) in sleeve
+        let rings = sleeve
             .into_iter()
-            .chain([("Hand", "skin", 23.5, 1.6, 2.6), ("Hand", "skin", 28.0, 1.6, 3.0)])
-        {
+            .chain([("Hand", "skin", 23.5, 1.6, 2.6), ("Hand", "skin", 28.0, 1.6, 3.0)]);
+        for (actor, material, out, high, deep) in rings {
             mesh.pull(
                 arm,
                 vec3(out * x, 35.5, 0.0),

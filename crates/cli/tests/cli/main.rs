@@ -30,11 +30,11 @@ impl Desk {
     fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
         let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata");
-        for entry in walkdir::WalkDir::new(&data)
+        let files = walkdir::WalkDir::new(&data)
             .into_iter()
             .flatten()
-            .filter(|entry| entry.file_type().is_file())
-        {
+            .filter(|entry| entry.file_type().is_file());
+        for entry in files {
             desk.put(
                 Path::new("t").join(entry.path().strip_prefix(&data).unwrap()),
                 std::fs::read(entry.path()).unwrap(),

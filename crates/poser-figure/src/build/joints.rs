@@ -98,12 +98,12 @@ pub(super) fn joint(
     let [x, y, z] = actor.orientation_deg.unwrap_or_default().to_array().map(f32::to_radians);
     joint.orientation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
     let mut order = Vec::new();
-    for (dial, channel) in actor
+    let dialled = actor
         .channels
         .iter()
         .enumerate()
-        .filter_map(|(index, channel)| Some((dial(index)?, channel)))
-    {
+        .filter_map(|(index, channel)| Some((dial(index)?, channel)));
+    for (dial, channel) in dialled {
         match channel.kind {
             ChannelKind::Rotate(axis) if !order.contains(&axis) => {
                 order.push(axis);

@@ -44,10 +44,10 @@ impl BinaryMorphs {
     pub fn index(&self, report: &mut Report) -> BinaryIndex<'_> {
         let mut index = HashMap::new();
         for (path, bytes, encoding) in &self.0 {
-            for target in pmd::parse(bytes)
+            let targets = pmd::parse(bytes)
                 .map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))
-                .unwrap_or_default()
-            {
+                .unwrap_or_default();
+            for target in targets {
                 let actor = decode(target.actor, encoding).0;
                 let name = decode(target.name, encoding).0;
                 index.insert((split_suffix(&actor).0.to_owned(), name.clone()), target.clone());

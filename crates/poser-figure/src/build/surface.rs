@@ -55,13 +55,13 @@ impl Surface {
 
         // A face may be in several actors, and is drawn by the first that shows.
         let mut drawn_by: Vec<_> = meshes.uses().map(|obj| vec![None; obj.faces.len()]).collect();
-        for (actor, body) in bodies
+        let shown = bodies
             .iter()
             .enumerate()
             .rev()
-            .filter(|&(actor, _)| stage.cast.actors[actor].visible != Some(false))
-        {
-            for body in body.iter() {
+            .filter(|&(actor, _)| stage.cast.actors[actor].visible != Some(false));
+        for (actor, body) in shown {
+            if let Some(body) = body {
                 for &face in body.faces.iter() {
                     drawn_by[body.mesh][face as usize] = Some(actor);
                 }
@@ -122,10 +122,10 @@ impl Surface {
                 pairs.extend(child.zip(parent).filter(|(child, parent)| child != parent));
             }
         }
-        for (child, parent) in pairs
+        let welded = pairs
             .into_iter()
-            .filter_map(|(child, parent)| bodies[child].as_ref().zip(bodies[parent].as_ref()))
-        {
+            .filter_map(|(child, parent)| bodies[child].as_ref().zip(bodies[parent].as_ref()));
+        for (child, parent) in welded {
             for (a, b) in self.coincident(child, parent) {
                 let (a, b) = (root(&joined, a), root(&joined, b));
                 joined[a.max(b)] = a.min(b);

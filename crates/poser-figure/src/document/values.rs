@@ -44,11 +44,11 @@ impl Reader<'_> {
     ) -> Option<[Name; N]> {
         let mut names = Vec::from_iter((here == 1).then(|| self.name(row)));
         let mut ahead = row.after.clone();
-        for statement in ahead
+        let lines = ahead
             .by_ref()
             .take(N - here)
-            .take_while(|statement| !statement.has_block() && !statement.is(row.keyword))
-        {
+            .take_while(|statement| !statement.has_block() && !statement.is(row.keyword));
+        for statement in lines {
             names.push(self.name_at(Place::new(row.source, statement), 0));
         }
         if names.len() == N {

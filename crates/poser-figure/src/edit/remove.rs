@@ -73,12 +73,12 @@ impl Editor {
         let is_gone = |actor: usize, name: &str| {
             cast.actors[actor].channel(name).is_some_and(|index| gone.contains(&(actor, index)))
         };
-        for (actor, list) in cast
+        let lists = cast
             .actors
             .iter()
             .enumerate()
-            .filter_map(|(actor, of)| Some((actor, of.channel_list.as_ref()?)))
-        {
+            .filter_map(|(actor, of)| Some((actor, of.channel_list.as_ref()?)));
+        for (actor, list) in lists {
             let mut pending = Vec::from_iter(list.statement().child("groups"));
             while let Some(entry) = pending.pop() {
                 pending.extend(entry.children());

@@ -38,10 +38,10 @@ pub(super) fn build(
 
     let mut primitives = Vec::new();
     let mut all_vertices = Vec::new();
-    for triangles in triangles
+    let batches = triangles
         .chunk_by(|a, b| a.material == b.material)
-        .flat_map(|like| like.chunks(MOST_TRIANGLES))
-    {
+        .flat_map(|like| like.chunks(MOST_TRIANGLES));
+    for triangles in batches {
         let mut vertices = Vec::new();
         let mut uvs = Vec::new();
         let mut known = HashMap::new();
@@ -127,10 +127,10 @@ fn targets<'a>(
 ) -> Vec<Value> {
     let vertex_count = offsets.len();
     let mut moved = vec![(Vec::new(), Vec::new()); count];
-    for (vertex, &(target, offset)) in (0..)
+    let all = (0..)
         .zip(offsets)
-        .flat_map(|(vertex, offsets)| offsets.iter().map(move |offset| (vertex, offset)))
-    {
+        .flat_map(|(vertex, offsets)| offsets.iter().map(move |offset| (vertex, offset)));
+    for (vertex, &(target, offset)) in all {
         moved[target].0.push(vertex);
         moved[target].1.push(offset.to_array());
     }

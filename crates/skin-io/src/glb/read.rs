@@ -40,11 +40,11 @@ fn skin(file: &gltf::Gltf) -> Option<Skin> {
             },
         ));
     }
-    for (parent, child) in joints
+    let links = joints
         .iter()
         .zip(0..)
-        .flat_map(|(joint, index)| joint.children().map(move |child| (index, child)))
-    {
+        .flat_map(|(joint, index)| joint.children().map(move |child| (index, child)));
+    for (parent, child) in links {
         skin.nodes[*joint_of.get(&child.index())? as usize].parent = Some(parent);
     }
     let unbind: Vec<_> = source

@@ -37,10 +37,10 @@ impl Weighed {
             let joint = zones[0].joint;
             let mut turns = vec![idle(joint); piece.points.len()];
             for zone in zones {
-                for (turn, weighed) in turns
+                let weighed_turns = turns
                     .iter_mut()
-                    .zip(zone.weigh(&piece.points, rig.joints[joint.index()].orientation))
-                {
+                    .zip(zone.weigh(&piece.points, rig.joints[joint.index()].orientation));
+                for (turn, weighed) in weighed_turns {
                     (turn.weights[zone.axis.index()], turn.bulges[zone.axis.index()]) = weighed;
                 }
             }

@@ -82,10 +82,10 @@ impl Ranges {
         find_mirrors(deformer, &mut joints);
         for (index, joint) in joints.iter_mut().enumerate() {
             for pose in examples.iter().flatten() {
-                for seen in [Some(pose[index]), joint.mirror.map(|twin| mirrored(pose[twin]))]
+                let both_sides = [Some(pose[index]), joint.mirror.map(|twin| mirrored(pose[twin]))]
                     .into_iter()
-                    .flatten()
-                {
+                    .flatten();
+                for seen in both_sides {
                     joint.low_deg = joint.low_deg.min(seen);
                     joint.high_deg = joint.high_deg.max(seen);
                 }

@@ -146,11 +146,11 @@ impl Region {
             !skeleton.withdrawn.contains(&node)
                 && names.is_none_or(|names| names.contains(&skeleton.name(node)))
         };
-        for (node, joints) in nodes
+        let owner_first = nodes
             .remove_entry(&area.owner)
             .into_iter()
-            .chain(nodes.into_iter().filter(|&(node, _)| offered(node)))
-        {
+            .chain(nodes.into_iter().filter(|&(node, _)| offered(node)));
+        for (node, joints) in owner_first {
             let column = region.column(node, joints, &tracks[node as usize], |_| true);
             region.columns.push(column);
         }

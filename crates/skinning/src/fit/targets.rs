@@ -68,13 +68,13 @@ impl Features {
         let rig = job.deformer.rig();
         let rotations = rotation_dials(deformer);
         let drivers = rig.dials.drivers(&rotations);
-        for dial in rig
+        let corrective = rig
             .pieces
             .iter()
             .flat_map(|piece| &piece.morphs)
             .map(|morph| morph.dial)
-            .filter(|dial| !drivers[dial.index()].is_empty())
-        {
+            .filter(|dial| !drivers[dial.index()].is_empty());
+        for dial in corrective {
             // Neighbouring actors' halves of one morph copy one master, and make one target.
             let master = match rig.dials[dial.index()].links[..] {
                 [ref link] if link.op == LinkOp::Add(1.0) && !rotations[link.master.index()] => {

@@ -39,19 +39,19 @@ impl Training {
         let held = rig.held_at_rest();
         let evaluate = |angles: &Vec<Vec3>| {
             let mut fixed = held.clone();
-            for (index, (joint, range)) in rig
+            let with_nodes = rig
                 .joints
                 .iter()
                 .zip(&ranges.joints)
                 .enumerate()
-                .filter(|&(index, _)| skeleton.has_node(index))
-            {
-                for (axis, dial) in joint
+                .filter(|&(index, _)| skeleton.has_node(index));
+            for (index, (joint, range)) in with_nodes {
+                let dials = joint
                     .rotate
                     .iter()
                     .enumerate()
-                    .filter_map(|(axis, dial)| Some((axis, dial.as_ref()?.index())))
-                {
+                    .filter_map(|(axis, dial)| Some((axis, dial.as_ref()?.index())));
+                for (axis, dial) in dials {
                     fixed[dial] =
                         range.free[axis].map(|_| rig.dials[dial].clamp(angles[index][axis]));
                 }

@@ -80,11 +80,11 @@ impl Reader<'_> {
     fn materials(&mut self) -> Result<(), Error> {
         let file = self.file;
         let mut textures = Vec::new();
-        for texels in file
+        let readable = file
             .texs
             .iter()
-            .map(|tex| file.texels(tex).ok().filter(|texels| !texels.size().contains(&0)))
-        {
+            .map(|tex| file.texels(tex).ok().filter(|texels| !texels.size().contains(&0)));
+        for texels in readable {
             self.spend(
                 texels
                     .map_or(0, |texels| texels.size().iter().map(|&side| side as usize).product()),
@@ -133,11 +133,11 @@ impl Reader<'_> {
                 users.first().and_then(|obj| fallback(obj)).unwrap_or(file.mats.len() as u32);
                 count
             ];
-        for part in users
+        let shape_parts = users
             .iter()
             .flat_map(|obj| shape(obj).shape_part_link.iter())
-            .map(|link| &file.parts[link.get() as usize])
-        {
+            .map(|link| &file.parts[link.get() as usize]);
+        for part in shape_parts {
             self.spend(part.tri_index.len().max(1))?;
             for index in part.tri_index.iter().filter(|_| part.mat_index != NONE) {
                 materials[index.get() as usize] = part.mat_index;
@@ -254,11 +254,11 @@ impl Reader<'_> {
             ));
         }
 
-        for (triangle, material) in envelope
+        let with_materials = envelope
             .envelope_tris()
             .flatten()
-            .zip(self.triangle_materials(envelope.envelope_tris.len(), users)?)
-        {
+            .zip(self.triangle_materials(envelope.envelope_tris.len(), users)?);
+        for (triangle, material) in with_materials {
             let corners = [0, 1, 2].map(|at| {
                 let corner = triangle.envelope_vtx[at];
                 let kind = (corner.kind_of_part.get() - FullWeightedPart::TAG) as usize / 0x10;

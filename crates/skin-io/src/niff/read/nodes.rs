@@ -183,10 +183,10 @@ impl Hierarchy {
         for (node, start) in self.nodes.iter_mut().zip(start).skip(first) {
             node.rest = start;
         }
-        for (index, rest) in (0..)
+        let noted = (0..)
             .zip(file.objs.iter())
-            .filter_map(|(index, obj)| Some((index, notes::read_rest(&obj.framing.user)?)))
-        {
+            .filter_map(|(index, obj)| Some((index, notes::read_rest(&obj.framing.user)?)));
+        for (index, rest) in noted {
             self.nodes[places[&local(OBJ, index)] as usize].rest = rest;
         }
         self.rate = self.rate.or(file

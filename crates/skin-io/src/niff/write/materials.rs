@@ -13,12 +13,12 @@ pub(super) fn add(file: &mut Niff, mesh: &Mesh) -> Vec<u32> {
     let (textures, places) = distinct(&mesh.materials);
     let mut mats = vec![NONE; mesh.materials.len()];
     let mut texs = vec![None; textures.len()];
-    for index in mesh
+    let used = mesh
         .triangles
         .iter()
         .map(|triangle| triangle.material as usize)
-        .collect::<std::collections::BTreeSet<_>>()
-    {
+        .collect::<std::collections::BTreeSet<_>>();
+    for index in used {
         let material = &mesh.materials[index];
         let name = file.names.add(material.name.as_bytes());
         let [red, green, blue] = material.color;

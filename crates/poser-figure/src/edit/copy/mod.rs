@@ -1,16 +1,16 @@
 //! Copies channels from one file, or one actor, into another.
 
-use std::collections::{BTreeMap, BTreeSet};
+mod lines;
 
-use poser_syntax::{Edits, Span, Statement};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Draft, Edited, Editor, Pattern};
 use crate::build::geometry::Meshes;
 use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
-use crate::document::{Actor, Channel, LinkDef};
-use crate::source::{Name, split_suffix};
+use crate::document::LinkDef;
 use crate::{Code, Diagnostic};
+use lines::indentation;
 
 struct Copier<'a> {
     from: &'a Editor,
@@ -210,115 +210,6 @@ impl Copier<'_> {
         Ok(())
     }
 
-    /// Just before the closing brace and its indentation.
-    fn end_of_block(&self, owner: Statement) -> Option<usize> {
-        let end = owner.block_span()?.end;
-        Some(
-            end - self.to.text()[..end]
-                .iter()
-                .rev()
-                .take_while(|byte| matches!(byte, b' ' | b'\t'))
-                .count(),
-        )
-    }
-
-    /// Puts whole lines in, starting a new line first if the place is in the middle of one.
-    fn put(&self, span: Span, lines: Vec<u8>, draft: &mut Draft) {
-        let fresh_line = matches!(self.to.text()[..span.start], [.., b'\r' | b'\n']);
-        draft.edits.replace(
-            span,
-            [if fresh_line { b"" } else { self.to.document.source.tree.line_end() }, &lines[..]]
-                .concat(),
-        );
-    }
-
-    /// Where a new channel goes, and the start of a neighbour. Poser applies channels in order, so
-    /// it follows the one that it follows in the source, and a morph stays ahead of all bending.
-    fn place(&self, of: &Actor, (source_actor, index): ChannelId) -> Option<(usize, usize)> {
-        let siblings = &self.from.cast.actors[source_actor].channels;
-        let shaping = siblings[index].kind.is_shaping();
-        let lines = |channel: &Channel| channel.name.place.statement().lines();
-        let before = siblings[..index]
-            .iter()
-            .rev()
-            .filter_map(|sibling| Some(&of.channels[of.channel(&sibling.name.text)?]))
-            .find(|found| !shaping || found.kind.is_shaping());
-        let before = before.or_else(|| {
-            of.channels
-                .iter()
-                .take_while(|channel| channel.kind.is_shaping())
-                .last()
-                .filter(|_| !shaping)
-        });
-        before
-            .map(|channel| (lines(channel).end, lines(channel).start))
-            .or_else(|| of.channels.first().map(|first| (lines(first).start, lines(first).start)))
-    }
-
-    /// Some of the source's lines, with the destination's actor names, indentation and line ends.
-    fn rewritten<'n>(
-        &self,
-        span: Span,
-        holder: usize,
-        links: &'n [LinkDef],
-        mut actors: Vec<&'n Name>,
-        indent: &[u8],
-    ) -> Vec<u8> {
-        let source = &self.from.text()[span.clone()];
-        let encoding = self.to.document.source.encoding;
-        let suffix =
-            self.actor(holder).and_then(|actor| split_suffix(&self.to.cast.actors[actor].name).1);
-        let mut edits = Edits::default();
-        let mut rename = |name: &Name, new: String| {
-            if new != name.text && span.contains(&name.span().start) {
-                edits.replace(
-                    name.span().start - span.start..name.span().end - span.start,
-                    encoding.encode(&new).0,
-                );
-            }
-        };
-        actors.extend(links.iter().map(|link| &link.actor));
-        for name in actors {
-            let found = self
-                .from
-                .cast
-                .find(&name.text, self.from.cast.scope(holder))
-                .and_then(|actor| self.actor(actor));
-            let renumbered = || {
-                format!(
-                    "{}{}",
-                    split_suffix(&name.text).0,
-                    suffix.map(|suffix| format!(":{suffix}")).unwrap_or_default()
-                )
-            };
-            rename(
-                name,
-                found.map_or_else(renumbered, |actor| self.to.cast.actors[actor].name.clone()),
-            );
-        }
-        let numbered = |name: &&Name| {
-            name.text.strip_prefix("Figure ").is_some_and(|number| number.parse::<u32>().is_ok())
-        };
-        for name in links.iter().map(|link| &link.figure).filter(numbered) {
-            rename(name, format!("Figure {}", suffix.unwrap_or("1")));
-        }
-
-        let text = edits.apply(source);
-        let old_indent = indentation(source, 0);
-        let lines = text
-            .split(|&byte| byte == b'\n')
-            .flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'));
-        let mut lines: Vec<_> = lines
-            .map(|line| {
-                line.strip_prefix(old_indent)
-                    .filter(|_| !line.is_empty())
-                    .map_or(line.to_vec(), |line| [indent, line].concat())
-            })
-            .collect();
-        lines.extend(lines.last().is_some_and(|last| !last.is_empty()).then(Vec::new));
-        lines.join(self.to.document.source.tree.line_end())
-    }
-
     /// A new master dial is of no use unless the channels that it drives in the source follow it.
     fn relink(&self, asked: &BTreeSet<ChannelId>, copied: &BTreeSet<ChannelId>, draft: &mut Draft) {
         let is_new = |link: &LinkDef, actor| {
@@ -365,8 +256,4 @@ impl Copier<'_> {
             }
         }
     }
-}
-
-fn indentation(text: &[u8], line: usize) -> &[u8] {
-    &text[line..][..text[line..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
 }
