@@ -1,7 +1,7 @@
 //! Changes to a file's text that leave every other byte alone.
 
 use crate::tree::Mark;
-use crate::{Span, Tree};
+use crate::{Problem, Span, Tree};
 
 /// Replacements to make in one text, in any order.
 #[derive(Clone, Debug, Default)]
@@ -51,5 +51,7 @@ pub fn indent(tree: &Tree) -> Vec<u8> {
         }
     });
     out.extend_from_slice(&text[done..]);
-    out
+    // Stray bytes that moved to the very start could pass for a byte order mark, or for UTF-16.
+    let same_start = Problem::skip_byte_order_mark(&out) == Problem::skip_byte_order_mark(text);
+    if same_start { out } else { text.into() }
 }

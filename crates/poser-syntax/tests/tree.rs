@@ -69,6 +69,13 @@ fn plain_words(text: &str) -> Vec<&str> {
         .collect()
 }
 
+#[test]
+fn indenting_never_changes_what_the_start_of_a_file_means() {
+    for text in [&b"\t\0t\0\t"[..], b"\n \0a\0", b" \xff\xfe", b" \xef\xbb\xbf{"] {
+        assert_eq!(indent(&Tree::parse(text)), text);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
