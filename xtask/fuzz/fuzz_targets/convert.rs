@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
             editor.copy_from(&editor, &all, Some("upper")),
         );
     }
-    let for_gltf = text.len() % 2 == 0;
+    let for_gltf = text.len().is_multiple_of(2);
     (options.motions, options.user_dials) = (vec![path.clone()], for_gltf);
     let Ok(mut figure) = Figure::load(&path, &options) else { return };
     let deformer = Deformer::new(&figure.rig).unwrap();
