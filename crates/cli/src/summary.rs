@@ -38,6 +38,10 @@ impl Ruler {
         format!("{:.3}% ({:.1} mm)", self.percent(distance), self.mm(distance))
     }
 
+    pub fn rms_and_worst(self, distances: Distances) -> String {
+        format!("{} RMS, worst {}", self.text(distances.rms), self.text(distances.worst))
+    }
+
     pub fn json(self, distances: Distances) -> Value {
         let each = [("rms", distances.rms), ("p99", distances.p99), ("worst", distances.worst)];
         let both = |(name, distance)| {
@@ -100,6 +104,11 @@ impl Summary {
         );
         summary.json["skeleton"] = skin.nodes.iter().map(node).collect();
         summary
+    }
+
+    /// For a skin that was read from `path`, and so has all of that file's nodes.
+    pub fn of_file(skin: &Skin, path: &std::path::Path) -> Self {
+        Self::of_skin(skin, 0, path.metadata().map_or(0, |file| file.len() as usize))
     }
 
     pub fn add(&mut self, name: &str, value: impl Into<Value>, text: String) {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::Code;
 use crate::diagnostic::{Report, Stopped};
-use crate::document::{Actor, ActorKind, Document, FigureBlock, LinkDef};
+use crate::document::{Actor, ActorKind, Channel, Document, FigureBlock, LinkDef};
 use crate::source::{Name, split_suffix};
 
 /// The actors of one or more documents. Both they and the figures are known by their index.
@@ -67,6 +67,19 @@ impl Cast {
         self.figure_of.push(figure);
         self.actor_files.push(file);
         self.actors.push(actor);
+    }
+
+    /// Every channel, actor by actor.
+    pub fn channels(&self) -> impl Iterator<Item = (ChannelId, &Channel)> {
+        self.actors.iter().enumerate().flat_map(|(actor, of)| {
+            of.channels.iter().enumerate().map(move |(index, channel)| ((actor, index), channel))
+        })
+    }
+
+    /// For each actor, the place of its first channel among [`Self::channels`].
+    pub fn first_channels(&self) -> Vec<usize> {
+        let counts = self.actors.iter().map(|actor| actor.channels.len());
+        counts.scan(0, |next, count| Some(std::mem::replace(next, *next + count))).collect()
     }
 
     pub fn scope(&self, actor: usize) -> Scope {

@@ -245,21 +245,11 @@ impl Checker<'_> {
 
     fn links(&mut self) {
         let cast = self.cast;
-        let firsts: Vec<_> = cast
-            .actors
-            .iter()
-            .scan(0, |next, actor| Some(std::mem::replace(next, *next + actor.channels.len())))
-            .collect();
-        let channels: Vec<_> = cast
-            .actors
-            .iter()
-            .enumerate()
-            .flat_map(|(index, actor)| {
-                actor.channels.iter().map(move |channel| (cast.scope(index), channel))
-            })
-            .collect();
+        let firsts = cast.first_channels();
+        let channels: Vec<_> = cast.channels().collect();
         let mut all = vec![Dial::default(); channels.len()];
-        for (dial, &(scope, channel)) in all.iter_mut().zip(&channels) {
+        for (dial, &((holder, _), channel)) in all.iter_mut().zip(&channels) {
+            let scope = cast.scope(holder);
             for link in &channel.links {
                 match cast.master(link, scope) {
                     Some((actor, index)) => dial.links.push(Link {

@@ -235,11 +235,7 @@ impl Converter<'_> {
         summary.add(
             "error",
             ruler.json(error),
-            format!(
-                "{} RMS, worst {}, in {TRIAL_POSES} unseen poses",
-                ruler.text(error.rms),
-                ruler.text(error.worst)
-            ),
+            format!("{}, in {TRIAL_POSES} unseen poses", ruler.rms_and_worst(error)),
         );
         if let Some(skeleton) = &order.fitting.skeleton {
             summary.rows.retain(|(label, _)| label != "nodes");

@@ -39,8 +39,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 fn niff(args: &Args, console: &Console) -> Result<Summary, Failure> {
     let (skin, warnings) = subject::read_niff(&args.input, &mut Vec::new())?;
     console.warn(warnings)?;
-    let mut summary =
-        Summary::of_skin(&skin, 0, args.input.metadata().map_or(0, |file| file.len() as usize));
+    let mut summary = Summary::of_file(&skin, &args.input);
     summary.json["format"] = "nif".into();
     summary.count("frames", skin.timeline().count().max(1));
     add_surface(

@@ -50,11 +50,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let html = if files::is_niff(&args.input) {
         let skin = subject::open_niff(order, false, &mut inputs, shared, console)?;
         let mut page = Page::new(&skin, &title);
-        page.facts = facts(Summary::of_skin(
-            &skin,
-            0,
-            args.input.metadata().map_or(0, |file| file.len() as usize),
-        ));
+        page.facts = facts(Summary::of_file(&skin, &args.input));
         page.write()
     } else {
         let job = Job::new(order, shared, console)?;
@@ -67,15 +63,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
                 .distance;
         let ruler = Ruler::of(&deformer);
         let mut summary = Summary::of_skin(&converted.skin, 0, converted.bytes);
-        summary.add(
-            "error",
-            (),
-            format!(
-                "{} RMS, worst {}, in these clips",
-                ruler.text(error.rms),
-                ruler.text(error.worst)
-            ),
-        );
+        summary.add("error", (), format!("{}, in these clips", ruler.rms_and_worst(error)));
         let original = |frame: usize| converted.original(&deformer, frame);
         let mut page = Page::new(&converted.skin, &title);
         page.facts = facts(summary);

@@ -34,21 +34,10 @@ impl Kept {
     }
 }
 
-fn channels(stage: &Stage) -> impl Iterator<Item = (ChannelId, &Channel)> {
-    let actors = stage.cast.actors.iter().enumerate();
-    actors.flat_map(|(actor, of)| {
-        of.channels.iter().enumerate().map(move |(index, channel)| ((actor, index), channel))
-    })
-}
-
 impl AllDials {
     pub fn new(stage: &Stage, options: &LoadOptions, report: &mut Report) -> Self {
         let cast = &stage.cast;
-        let firsts = cast
-            .actors
-            .iter()
-            .scan(0, |next, actor| Some(std::mem::replace(next, *next + actor.channels.len())))
-            .collect();
+        let firsts = cast.first_channels();
         let mut all =
             Self { dials: Dials::default(), firsts, values: Vec::new(), varies: Vec::new() };
         let dial = |((actor, _), channel): (ChannelId, &Channel)| {
@@ -68,7 +57,7 @@ impl AllDials {
                 .collect();
             dial
         };
-        let mut dials: Vec<_> = channels(stage).map(dial).collect();
+        let mut dials: Vec<_> = stage.cast.channels().map(dial).collect();
         for (driven, master, op) in implied_links(stage) {
             dials[all.index(driven)].links.push(Link { master: all.id(master), op, strength: 1.0 });
         }
@@ -79,14 +68,18 @@ impl AllDials {
         }
         all.values = all.dials.evaluate(&pose);
 
-        let mut varies: Vec<_> = channels(stage)
+        let mut varies: Vec<_> = stage
+            .cast
+            .channels()
             .map(|(_, channel)| {
                 matches!(channel.kind, ChannelKind::Rotate(_) | ChannelKind::Translate(_))
             })
             .collect();
         all.dials.mark_driven(&mut varies);
         let mut dials = all.dials.to_vec();
-        for (index, (_, channel)) in channels(stage).enumerate().filter(|_| options.user_dials) {
+        for (index, (_, channel)) in
+            stage.cast.channels().enumerate().filter(|_| options.user_dials)
+        {
             dials[index].for_users =
                 !varies[index] && channel.hidden != Some(true) && channel.kind.is_shaping();
             varies[index] |= dials[index].for_users;
@@ -100,8 +93,12 @@ impl AllDials {
             }
         }
         all.dials.mark_driven(&mut varies);
-        for (_, channel) in
-            all.dials.looped().iter().take(100).filter_map(|dial| channels(stage).nth(dial.index()))
+        for (_, channel) in all
+            .dials
+            .looped()
+            .iter()
+            .take(100)
+            .filter_map(|dial| stage.cast.channels().nth(dial.index()))
         {
             report_link_loop(channel, report);
         }
@@ -150,7 +147,7 @@ impl AllDials {
         };
         let mut kept = vec![false; self.dials.len()];
         let mut pending: Vec<_> =
-            channels(stage).filter(needed).map(|(id, _)| self.index(id)).collect();
+            stage.cast.channels().filter(needed).map(|(id, _)| self.index(id)).collect();
         while let Some(index) = pending.pop() {
             if !std::mem::replace(&mut kept[index], true) {
                 pending.extend(self.dials[index].links.iter().map(|link| link.master.index()));
@@ -161,8 +158,11 @@ impl AllDials {
             .scan(0, |next, &kept| Some(kept.then(|| DialId(std::mem::replace(next, *next + 1)))))
             .collect();
         let mut dials = Vec::new();
-        for (((actor, _), channel), dial) in
-            channels(stage).zip(self.dials.iter()).filter(|((id, _), _)| kept[self.index(*id)])
+        for (((actor, _), channel), dial) in stage
+            .cast
+            .channels()
+            .zip(self.dials.iter())
+            .filter(|((id, _), _)| kept[self.index(*id)])
         {
             let scope = stage.cast.scope(actor);
             let lost = channel.links.iter().filter(|link| stage.cast.master(link, scope).is_none());
@@ -209,7 +209,7 @@ fn implied_links(stage: &Stage) -> Vec<(ChannelId, ChannelId, LinkOp)> {
         });
         links.extend(pairs);
     }
-    for ((actor, index), channel) in channels(stage) {
+    for ((actor, index), channel) in stage.cast.channels() {
         let Some(wearer) = stage.follows[actor] else { continue };
         let master = match channel.kind {
             ChannelKind::Rotate(_) | ChannelKind::Translate(_) => {

@@ -103,11 +103,8 @@ impl Editor {
         cast.add(&mut document);
         // Half a link or weld cannot be told from the lines around it, so it cannot be edited
         // safely.
-        let faults: Vec<_> = report
-            .finish()
-            .into_iter()
-            .filter(|found| matches!(found.code, Code::Incomplete | Code::Limit))
-            .collect();
+        let faults: Vec<_> =
+            report.finish().into_iter().filter(|found| found.code == Code::Incomplete).collect();
         if faults.is_empty() {
             Ok(Self { document, cast, library: library.clone() })
         } else {
@@ -159,11 +156,7 @@ impl Editor {
     }
 
     fn channels(&self) -> impl Iterator<Item = ChannelId> {
-        self.cast
-            .actors
-            .iter()
-            .enumerate()
-            .flat_map(|(actor, of)| (0..of.channels.len()).map(move |index| (actor, index)))
+        self.cast.channels().map(|(id, _)| id)
     }
 
     fn label(&self, id: ChannelId) -> String {

@@ -2,7 +2,7 @@
 
 use super::{Edited, Editor};
 use crate::library::PoserPath;
-use crate::source::Name;
+use crate::source::{Name, decode};
 use crate::{Code, Diagnostic, Severity};
 
 impl Editor {
@@ -14,6 +14,7 @@ impl Editor {
     pub fn paths(&self) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
             for (name, _) in &self.document.paths {
+                let written = &self.text()[name.span()];
                 let new = self.portable(name);
                 let encoded = new
                     .as_ref()
@@ -21,8 +22,7 @@ impl Editor {
                     .filter(|(.., lossy)| !lossy);
                 // A name that did not decode is spelled with `%`, and would be written back
                 // wrongly.
-                let decoded =
-                    crate::source::decode(&self.text()[name.span()], name.place.source.encoding).1;
+                let decoded = decode(written, name.place.source.encoding).1;
                 let (Some(new), Some((bytes, ..)), true) = (&new, encoded, decoded) else {
                     let (code, hint) = if decoded {
                         (
@@ -43,22 +43,14 @@ impl Editor {
                     continue;
                 };
                 if *new != name.text {
-                    let quote = if self.text()[name.span()].starts_with(b"\"") || new.contains(' ')
-                    {
-                        b"\"".as_slice()
-                    } else {
-                        b""
-                    };
-                    let end = if self.text()[name.span()].starts_with(b"\"") {
-                        self.text()[name.span()].iter().skip(1).position(|&byte| byte == b'"')
-                    } else {
-                        None
-                    };
-                    draft.edits.replace(
-                        name.span().start
-                            ..end.map_or(name.span().end, |at| name.span().start + at + 2),
-                        [quote, &bytes, quote].concat(),
-                    );
+                    let quoted = written.strip_prefix(b"\"");
+                    let quote: &[u8] =
+                        if quoted.is_some() || new.contains(' ') { b"\"" } else { b"" };
+                    let closing =
+                        quoted.and_then(|rest| rest.iter().position(|&byte| byte == b'"'));
+                    let length = closing.map_or(written.len(), |at| at + 2);
+                    let start = name.span().start;
+                    draft.edits.replace(start..start + length, [quote, &bytes, quote].concat());
                     draft.changes.push(format!("{} is now {new}", name.text));
                 }
             }
