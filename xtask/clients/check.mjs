@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { validateBytes } from "gltf-validator";
 import { chromium } from "playwright-core";
-import { playInThree } from "./three.mjs";
+import { drawInThree, playInThree } from "./three.mjs";
 import { playInViewer } from "./viewer.mjs";
 
 /** @typedef {{name: string, clip: number, frame: number, markup: string | null}} Case */
@@ -52,16 +52,17 @@ const browser = await chromium.launch({
   ],
 });
 try {
+  // The flag is red above and blue below, and faces the light.
+  const [upper, lower] = await drawInThree(browser, join(folder, "flag.glb"));
+  assert.ok(upper[0] > 200 && upper[2] < 80 && lower[2] > 200 && lower[0] < 80, `${upper} ${lower}`);
+  console.log("flag.glb: three.js shows its texture upright and lit");
   for (const each of /** @type {Case[]} */ (
     JSON.parse(readFileSync(join(folder, "cases.json"), "utf8"))
   )) {
     for (const ending of ["", "-tiny3d", "-from-nif"]) await validate(`${each.name}${ending}.glb`);
-    compare(
-      "three.js",
-      await playInThree(browser, join(folder, `${each.name}.glb`), each),
-      `${each.name}-glb.obj`,
-      1e-5,
-    );
+    const { positions, facing } = await playInThree(browser, join(folder, `${each.name}.glb`), each);
+    compare("three.js", positions, `${each.name}-glb.obj`, 1e-5);
+    assert.ok(facing > 0.9, `${each.name}: normals and faces agree only by ${facing}`);
     // The page rounds positions to about a tenth of a millimetre.
     compare(
       "the viewer",

@@ -35,6 +35,8 @@ pub fn run() -> Result {
         .iter()
         .map(|(name, figure, poses, frame)| case(&folder, name, figure, poses, *frame))
         .collect::<Result<Vec<_>>>()?;
+    let flag = root().join("testdata/figure/parts/flag.pp2");
+    shell::output(shell::sinew()?.arg("convert").arg(flag).arg("-o").arg(folder.join("flag.glb")))?;
     std::fs::write(folder.join("cases.json"), Value::from(cases).to_string())?;
     shell::run(command("node").arg(clients.join("check.mjs")).arg(&folder))
 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod clients;
+mod compat;
 mod errors;
 mod fuzz;
 mod goldens;
@@ -43,6 +44,8 @@ enum Task {
         #[arg(long, default_value_t = 300)]
         seconds: u32,
     },
+    /// Hold the libraries, flags and JSON fields to those of each release
+    Compat,
     /// Install from git and from packages, and try the program
     Package,
 }
@@ -56,6 +59,7 @@ fn main() -> std::process::ExitCode {
         Task::Lint => bench::lint(),
         Task::Bench { names } => bench::run(&names),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
+        Task::Compat => compat::run(),
         Task::Package => package::run(),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(1, |()| 0).into()

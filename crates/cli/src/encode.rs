@@ -59,6 +59,15 @@ pub fn encode(
     options.units_per_metre =
         skeleton.map_or(units_per_metre, |(_, skin)| 1.0 / skin.metres_per_unit);
     let written = niff::write(skin, &options).map_err(fail)?;
+    if let Some(legal) = &written.skeleton_file {
+        let message = "NIFF allows no spaces or accents in the name of the skeleton's file";
+        console.warn([Finding::warning(
+            "niff-external",
+            path,
+            message,
+            format!("for other readers than sinew, rename it to {legal}"),
+        )])?;
+    }
     if written.largest_coordinate > LARGEST_COORDINATE {
         let message = format!(
             "a coordinate is {:.0}, which does not fit the console's 16 bits",

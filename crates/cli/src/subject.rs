@@ -12,19 +12,21 @@ use crate::files;
 use crate::finding::{Failure, Finding};
 use crate::job::{Job, Order};
 
+/// Reads the file of this name that lies beside `path`, and adds it to `inputs`.
+pub fn beside(path: &Path, name: &str, inputs: &mut Vec<PathBuf>) -> Result<Vec<u8>, String> {
+    let folder = path.canonicalize().map_err(|error| error.to_string())?.with_file_name("");
+    let real = folder.join(name).canonicalize().map_err(|error| error.to_string())?;
+    if !real.is_file() || real.parent() != Some(&folder) {
+        return Err("it is not a file in that folder".into());
+    }
+    inputs.push(real.clone());
+    poser_figure::Library::read(&real).map_err(|error| error.message)
+}
+
 /// Also returns its warnings, and adds the files that were read to `inputs`.
 pub fn read_niff(path: &Path, inputs: &mut Vec<PathBuf>) -> Result<(Skin, Vec<Finding>), Failure> {
     inputs.push(path.into());
-    let mut beside = |name: &str| {
-        let folder = path.canonicalize().map_err(|error| error.to_string())?.with_file_name("");
-        let real = folder.join(name).canonicalize().map_err(|error| error.to_string())?;
-        if !real.is_file() || real.parent() != Some(&folder) {
-            return Err("it is not a file in that folder".into());
-        }
-        inputs.push(real.clone());
-        poser_figure::Library::read(&real).map_err(|error| error.message)
-    };
-    let loaded = skin_io::niff::read(&files::read(path)?, &mut beside)
+    let loaded = skin_io::niff::read(&files::read(path)?, &mut |name| beside(path, name, inputs))
         .map_err(|error| Failure::of_skin_io(path, error))?;
     let warning = |message| {
         Finding::warning(

@@ -16,6 +16,8 @@ pub struct Fault {
     pub byte_offset: usize,
     /// What was found and what was expected.
     pub message: String,
+    /// Whether it is a [`FaultKind::Value`] because a number is not finite.
+    pub not_finite: bool,
 }
 
 /// The classes of [`Fault`].
@@ -34,7 +36,7 @@ pub enum FaultKind {
 
 impl Fault {
     pub(crate) fn new(kind: FaultKind, byte_offset: usize, message: impl Into<String>) -> Self {
-        Self { kind, path: String::new(), byte_offset, message: message.into() }
+        Self { kind, path: String::new(), byte_offset, message: message.into(), not_finite: false }
     }
 
     pub(crate) fn framing(byte_offset: usize, message: impl Into<String>) -> Self {

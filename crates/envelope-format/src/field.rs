@@ -18,6 +18,17 @@ pub const NONE: u32 = u32::MAX;
 /// As an array's length: as many items as fill the record.
 pub(crate) const REST: u32 = u32::MAX;
 
+/// An array's length, which may depend on the bytes ahead.
+pub(crate) trait Count {
+    fn of(self, ahead: &Cursor) -> u32;
+}
+
+impl Count for u32 {
+    fn of(self, _: &Cursor) -> u32 {
+        self
+    }
+}
+
 /// Plain data that can be borrowed from a file at any alignment.
 pub trait Element: FromBytes + IntoBytes + KnownLayout + Immutable + Unaligned + Clone {
     fn describe(&self) -> Value;

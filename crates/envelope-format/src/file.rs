@@ -5,7 +5,7 @@ use crate::list::Section;
 use crate::*;
 
 /// Maker and tool 0xff and 0, as other free tools write them, then 2.0.
-const VERSION: u32 = 0xff00_0200;
+pub(crate) const VERSION: u32 = 0xff00_0200;
 const HEADER_BYTES: usize = 136;
 /// Nine of the list sizes stand in Nintendo's extension block.
 const EXTENSION_BYTES: u32 = 36;

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use zerocopy::{FromBytes, IntoBytes};
 
 use crate::field::Element;
+use crate::form::{Form, FormOf};
 use crate::{Entry, Fault, Value, Word};
 
 /// A record of the file, which a [`crate::List`] or [`crate::Packed`] can hold. Only this crate
@@ -35,6 +36,9 @@ pub struct Framing<'a> {
     pub(crate) byte_size: u32,
     /// Writers differ in whether a header size counts the extension blocks; each keeps its way.
     pub(crate) other_header_size: bool,
+    /// How it differs from the usual record of its kind.
+    pub(crate) form: Form<'a>,
+
     pub(crate) damaged: bool,
 }
 
@@ -212,6 +216,8 @@ pub struct Frame {
     pub header_size: bool,
     pub extensible: bool,
     pub header_size_counts_extensions: bool,
+    /// Tells the form of a record from its words.
+    pub form: FormOf,
 }
 
 impl Frame {
@@ -223,11 +229,17 @@ impl Frame {
             header_size: false,
             extensible: false,
             header_size_counts_extensions: false,
+            form: crate::form::usual,
         }
     }
 
     fn prefix_bytes(&self) -> usize {
         4 * (2 + usize::from(self.indexed) + usize::from(self.header_size))
+    }
+
+    /// Whether this record has the two extension sizes. One that is given a block gets them.
+    pub fn has_blocks(&self, framing: &Framing) -> bool {
+        self.extensible && (!framing.form.bare || framing.sizes() != [0, 0])
     }
 
     fn header_bytes(&self, head_bytes: usize, framing: &Framing, other_way: bool) -> u32 {
@@ -245,18 +257,21 @@ impl Frame {
         let (name, at) = (self.name, cursor.offset);
         let mut prefix = *cursor;
         let words = prefix.array::<Word>(self.prefix_bytes() / 4, name)?;
-        expect(at, format_args!("{name}_tag"), words[0].get(), self.tag)?;
+        let byte_size = words[words.len() - 1].get();
+        let whole = cursor.clone().split(byte_size).bytes;
+        let form = (self.form)(whole);
+        expect(at, format_args!("{name}_tag"), words[0].get(), form.tag.unwrap_or(self.tag))?;
         if self.indexed {
             expect(at, format_args!("this_{name}_index"), words[1].get(), index)?;
         }
-        let byte_size = words[words.len() - 1].get();
         let mut body = Cursor { bytes: cursor.array(byte_size as usize, name)?, offset: at };
         let head = &body.array::<u8>(self.prefix_bytes() + size_of::<H>(), "the head")?
             [self.prefix_bytes()..];
         let head =
             H::read_from_bytes(head).map_err(|_| Fault::framing(at, "the head is cut short"))?;
-        let mut framing = Framing { byte_offset: at, byte_size, ..Framing::default() };
-        if self.extensible {
+        body.array::<u8>(form.more.len(), "the head")?;
+        let mut framing = Framing { byte_offset: at, byte_size, form, ..Framing::default() };
+        if self.has_blocks(&framing) {
             let sizes = body.words("the head")?;
             body.extensions(sizes, &mut framing)?;
         }
@@ -285,12 +300,18 @@ impl Frame {
             .then(|| self.header_bytes(head.len(), framing, framing.other_header_size));
         put(
             out,
-            [Some(self.tag), self.indexed.then_some(index), header_size, Some(0)]
-                .into_iter()
-                .flatten(),
+            [
+                Some(framing.form.tag.unwrap_or(self.tag)),
+                self.indexed.then_some(index),
+                header_size,
+                Some(0),
+            ]
+            .into_iter()
+            .flatten(),
         );
         out.extend_from_slice(head.as_bytes());
-        if self.extensible {
+        out.extend_from_slice(&framing.form.more);
+        if self.has_blocks(framing) {
             put(out, framing.sizes());
         }
         body(out);
@@ -311,7 +332,7 @@ impl Frame {
         let header_size = self.header_bytes(head_bytes, framing, framing.other_header_size);
         let words = [
             Some(("byte_offset".into(), framing.byte_offset as u32)),
-            Some((format!("{name}_tag"), self.tag)),
+            Some((format!("{name}_tag"), framing.form.tag.unwrap_or(self.tag))),
             self.indexed.then(|| (format!("this_{name}_index"), index)),
             self.header_size.then(|| (format!("{name}_header_size"), header_size)),
             Some((format!("{name}_size"), framing.byte_size)),

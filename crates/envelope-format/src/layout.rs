@@ -8,10 +8,11 @@
 ///   the file holds and the struct does not: it is read to size the arrays and written from them.
 /// - `arrays` follow the head, each with its length. `packed` is a last array of small records.
 /// - `extension` names the words of Nintendo's extension block, with their defaults.
+/// - `form` is the [`Form`](crate::form::Form) of a new record, if that is not the default one.
 macro_rules! record {
     (
         $(#[$doc:meta])*
-        $Record:ident $name:literal $tag:literal $(frame { $($flag:ident: $set:literal),* })?
+        $Record:ident $name:literal $tag:literal $(frame { $($flag:ident: $set:expr),* })?
         head {
             $(
                 $([$count:ident = $from:expr])?
@@ -21,6 +22,7 @@ macro_rules! record {
         $(arrays { $($(#[$array_doc:meta])* $array:ident: $array_type:ty = [$length:expr]);* })?
         $(packed { $packed:ident: $Packed:ident = [$packed_length:expr] })?
         $(extension { $($word:ident = $word_default:expr),* })?
+        $(form $form:expr)?
     ) => {
         $(#[$doc])*
         #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +66,7 @@ macro_rules! record {
                         $($($field: $default,)?)*
                         $($($array: Default::default(),)*)?
                         $($packed: Default::default(),)?
-                        framing: Framing::with_words(EXTENSION),
+                        framing: Framing { $(form: $form,)? ..Framing::with_words(EXTENSION) },
                     }
                 }
             }
@@ -117,7 +119,10 @@ macro_rules! record {
                         $($(let $field = Native::load(head.$field);)?)*
                         // No count may pass for `REST`.
                         $($(let $count = head.$count.get().min(1 << 30);)?)*
-                        $($(let $array = Sequence::read(&mut body, $length, stringify!($array))?;)*)?
+                        $($(
+                            let count = $crate::field::Count::of($length, &body);
+                            let $array = Sequence::read(&mut body, count, stringify!($array))?;
+                        )*)?
                         $(let $packed = $crate::Packed::read(&mut body, $packed_length);)?
                         body.finish()?;
                         Ok(Self { $($($field,)?)* $($($array,)*)? $($packed,)? framing })
@@ -144,7 +149,8 @@ macro_rules! record {
                         $(entries.push((stringify!($field).into(), head.$field.describe()));)?
                         $(entries.push((stringify!($count).into(), head.$count.describe()));)?
                     )*
-                    if Self::FRAME.extensible {
+                    entries.extend(self.framing.form.describe());
+                    if Self::FRAME.has_blocks(&self.framing) {
                         entries.extend(self.framing.describe_sizes());
                     }
                     $($(

@@ -7,9 +7,11 @@ mod dump;
 mod fault;
 mod field;
 mod file;
+mod form;
 mod framing;
 mod list;
 mod records;
+mod released;
 mod texels;
 mod validate;
 

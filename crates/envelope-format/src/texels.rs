@@ -16,6 +16,7 @@ pub struct Texels<'f> {
 const INTENSITY: u32 = 0;
 const INTENSITY_ALPHA: u32 = 1;
 const INDEXED: u32 = 2;
+const YUV: u32 = 3;
 const RGB: u32 = 4;
 const RGBA: u32 = 5;
 
@@ -25,29 +26,35 @@ impl Niff<'_> {
     /// # Errors
     /// Says which of the texture's words names no format, image or palette that fits it.
     pub fn texels<'f>(&'f self, tex: &Tex) -> Result<Texels<'f>, &'static str> {
-        let [width, height, _, _, _, _, image, ..] = tex.tex_data_area[..] else {
+        let [width, height, _, _, images, _, image, ..] = tex.tex_data_area[..] else {
             return Err("tex_data_area has fewer than seven words");
         };
         let width = width.get();
         let height = height.get();
-        let image = image.get() as usize;
-        let (format, bits) = match (tex.tex_type & 0xff, tex.tex_type >> 8) {
+        let image = match tex.use_tex_anim {
+            0 => Some(&image),
+            _ => tex.tex_data_area.iter().rev().take(images.get() as usize).next_back(),
+        };
+        let image = image.ok_or("it is animated, but has no image")?.get() as usize;
+        let (mut format, mut bits) = match (tex.tex_type & 0xff, tex.tex_type >> 8) {
             (format @ (INTENSITY | INTENSITY_ALPHA | INDEXED), depth @ 0..=1) => {
                 (format, 4 << depth)
             }
-            (format @ (INTENSITY_ALPHA | RGB | RGBA), 2) => (format, 16),
+            (format @ (INTENSITY_ALPHA | YUV | RGB | RGBA), 2) => (format, 16),
             (format @ (RGB | RGBA), 4) => (format, 32),
             _ => return Err("tex_type is not a texture format"),
         };
         let (data, palette) = match tex.palette() {
-            None => (
-                &self
-                    .tex_imgs
-                    .get(image)
-                    .ok_or("the image index is not in the TexImgList")?
-                    .tex_img_data,
-                None,
-            ),
+            None => {
+                let image =
+                    self.tex_imgs.get(image).ok_or("the image index is not in the TexImgList")?;
+                if !self.is_packed(&image.tex_img_data, u64::from(width) * u64::from(height), bits)
+                {
+                    format = if matches!(format, YUV | RGB) { RGB } else { RGBA };
+                    bits = 32;
+                }
+                (&image.tex_img_data, None)
+            }
             Some(palette) => {
                 let image =
                     self.ci_imgs.get(image).ok_or("the image index is not in the CiImgList")?;
@@ -70,6 +77,15 @@ impl Niff<'_> {
             return Err("its image has fewer bytes than its size and format need");
         }
         Ok(Texels { width, height, format, bits, data, palette })
+    }
+
+    /// sinew's format 1 packs texels as the console does. They are known by their size.
+    fn is_packed(&self, data: &[u8], texels: u64, bits: usize) -> bool {
+        let bytes = data.len() as u128;
+        let packed = (u128::from(texels) * bits as u128).div_ceil(8);
+        self.version == crate::file::VERSION
+            && bytes < 4 * u128::from(texels)
+            && (packed..=packed.next_multiple_of(4)).contains(&bytes)
     }
 }
 

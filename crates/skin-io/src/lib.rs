@@ -23,6 +23,9 @@ pub enum Error {
     /// An image or glTF file cannot be decoded.
     #[error("{0}")]
     Unreadable(String),
+    /// The skin has something that the format cannot hold, or the file something that is not read.
+    #[error("{0}")]
+    Unsupported(String),
     /// The skin holds a number that is not finite, or a node that is scaled to nothing.
     #[error("a position or a node's matrix is not finite")]
     NotFinite,

@@ -195,8 +195,9 @@ fn keys_are_blended_and_rotation_orders_kept() {
 
 #[test]
 fn a_chain_bends_to_reach_its_effector() {
-    // Bones of 3 and 4 that reach 5 meet at a right angle, at (1.8, ±2.4).
-    for (joint_type, side) in [(0, 1.0), (raw::Joint::DOWN, -1.0)] {
+    // Bones of 3 and 4 that reach 5 meet at a right angle, at (1.8, ±2.4). With JOINT_UP the
+    // effector is on the first bone's +Y side, so that bone points below it.
+    for (joint_type, side) in [(0, -1.0), (raw::Joint::DOWN, 1.0)] {
         let chain = |file: &mut raw::Niff| {
             let anims = [raw::Anim::Static(raw::StaticAnim {
                 translate: [5.0, 0.0, 0.0],
@@ -308,4 +309,41 @@ fn a_picture_shows_the_texture_upright_with_soft_edges() {
             && pixel(10, 80)[0] < 30
     );
     assert!(pixel(90, 10)[1] > 240 && (40..200).contains(&pixel(70, 70)[1]));
+}
+
+#[test]
+fn what_other_tools_may_write_opens_with_a_warning_for_what_is_not_played() {
+    let mut plain = skin(&[0.3, 0.1, -0.4, 0.9]);
+    plain.mesh.materials[1].texture = Some(flag(8, 255));
+    let bytes = write(&plain);
+    let mut file = raw::Niff::parse(&bytes).unwrap();
+    let words = |words: &[u32]| words.iter().copied().map(raw::Word::new).collect();
+    file.parts.items[1].mat_index = 0x8000_0000;
+    file.texs.items[0].use_tex_anim = 1;
+    file.texs.items[0].tex_data_area = words(&[8, 8, 1, 1, 1, 0, 8, 8, 0, 0, 0, 0, 0]);
+    file.lights.push(raw::Light { light_type: 1, ..Default::default() });
+    let corners = [0, 1, 2].map(|vertex| [vertex, raw::NONE, raw::NONE, raw::NONE]);
+    file.tri_groups.push(raw::TriGroup {
+        tri_anim_type: 1,
+        tri_anim_frame_num: 2,
+        group_index: words(&[0, 1, raw::NONE, raw::NONE, raw::NONE, raw::NONE, raw::NONE]),
+        tris: [raw::Tri { corners, ..Default::default() }].into_iter().collect(),
+        ..Default::default()
+    });
+    file.objs.items[0].obj_shape_link =
+        file.shapes.push(raw::Shape { shape_tri_link: 0, ..Default::default() });
+    let loaded = niff::read(&file.to_bytes().unwrap(), &mut |_| Err("absent".into())).unwrap();
+    let mesh = &loaded.skin.mesh;
+    assert_eq!((mesh.triangles.len(), mesh.triangles[1].material), (4, 1));
+    assert_eq!(mesh.materials[1].texture.as_ref().unwrap().rgba[..4], [255, 0, 0, 255]);
+    assert_eq!(loaded.warnings.len(), 3, "{:?}", loaded.warnings);
+}
+
+#[test]
+fn an_animation_that_the_reader_would_refuse_is_not_written() {
+    let mut skin = skin(&[0.3, 0.1, -0.4, 0.9]);
+    skin.clips = vec![Clip::new("long", 30.0, vec![skin.rest(); niff::MAX_NODE_FRAMES / 16 + 1])];
+    assert!(matches!(niff::write(&skin, &niff::Options::default()), Err(skin_io::Error::Limit(_))));
+    skin.clips[0].frames.pop();
+    assert_eq!(read(&write(&skin)).timeline().count(), niff::MAX_NODE_FRAMES / 16);
 }

@@ -90,7 +90,12 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 
 fn check(path: &Path, frame: usize, shared: &Shared) -> Result<Vec<Finding>, Failure> {
     if files::is_niff(path) {
-        let (skin, warnings) = subject::read_niff(path, &mut Vec::new())?;
+        let (skin, mut warnings) = subject::read_niff(path, &mut Vec::new())?;
+        if envelope_format::Niff::parse(&files::read(path)?)
+            .is_ok_and(|file| file.is_sinew_format_1())
+        {
+            warnings.push(Finding::warning("outdated", path, "this file is outdated: it is in sinew's format 1, which other readers play wrongly", "upgrade it with `sinew convert OLD.nif -o NEW.nif`"));
+        }
         let posed = Player::new(&skin).play(&subject::frame(&skin, frame)?);
         if posed.positions.iter().all(|position| position.is_finite()) {
             Ok(warnings)

@@ -267,7 +267,19 @@ impl Converter<'_> {
                 Encoding { path, name, fitting, format, skeleton: None },
                 self.console,
             )?,
-            Format::Nif => return Err(Failure::Usage("a .nif converts to .obj or .glb".into())),
+            Format::Nif => {
+                let bytes = skin_io::niff::upgrade(&files::read(path)?, &mut |name| {
+                    subject::beside(path, name, inputs)
+                })
+                .map_err(|error| Failure::of_skin_io(path, error))?;
+                Encoded {
+                    bytes,
+                    beside: Vec::new(),
+                    vertices: None,
+                    largest_coordinate: None,
+                    texture_bytes: None,
+                }
+            }
         };
         let summary = Summary::of_skin(&skin, 0, encoded.bytes.len());
         Ok((encoded, summary))

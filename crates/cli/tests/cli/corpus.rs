@@ -5,9 +5,9 @@ use std::io::Write;
 
 use crate::*;
 
-const ANTONIA: &str = "antonia/Runtime/libraries/Character/Antonia/Antonia-lo-1.2.cr2";
-const MANNEQUIN: &str = "mannequin/SL_Female.cr2";
-const SCORED: [&str; 8] = [
+pub const ANTONIA: &str = "antonia/Runtime/libraries/Character/Antonia/Antonia-lo-1.2.cr2";
+pub const MANNEQUIN: &str = "mannequin/SL_Female.cr2";
+pub const SCORED: [&str; 8] = [
     "Attention",
     "Balance",
     "Coy",
@@ -21,7 +21,7 @@ const OTHERS: [&str; 5] =
     ["T-Pose", "Zero", "PartialPoses/ArmsBack", "PartialPoses/Sit2", "PartialPoses/Split"];
 
 /// A desk with links to the corpus, whose names have no spaces.
-fn corpus() -> Option<Desk> {
+pub fn corpus() -> Option<Desk> {
     let Some(corpus) = std::env::var_os("SINEW_CORPUS") else {
         std::io::stderr().write_all(b"skipped: SINEW_CORPUS is not set\n").unwrap();
         return None;
@@ -39,7 +39,7 @@ fn corpus() -> Option<Desk> {
     Some(desk)
 }
 
-fn poses<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+pub fn poses<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     names.into_iter().map(|name| format!("poses/{name}.pz2 ")).collect()
 }
 

@@ -4,6 +4,8 @@ mod bad_input;
 mod corpus;
 mod files;
 mod goldens;
+mod manual;
+mod released;
 mod sample;
 
 use std::ffi::OsStr;

@@ -15,7 +15,7 @@ record! {
         [anim_num = anims.len()];
         /// How often it plays; 0 is without end.
         anim_loop: u32 = 0;
-        /// Three bytes that name the axes, from 1, in the order in which they turn.
+        /// Three bytes: the places of X, Y and Z, from 1, in the order in which they turn.
         anim_rot_mtx_order: u32 = 0x01_0203
     }
     packed { anims: Anim = [anim_num] }
@@ -58,6 +58,23 @@ impl AnimGroup<'_> {
     /// The axes (X is 0) in the order in which they turn, if `anim_rot_mtx_order` is one of the
     /// six.
     pub fn axis_order(&self) -> Option<[usize; 3]> {
+        let places = self.format_1_axis_order()?;
+        let mut axes = [0; 3];
+        for (axis, place) in places.into_iter().enumerate() {
+            axes[place] = axis;
+        }
+        Some(axes)
+    }
+
+    /// The `anim_rot_mtx_order` for axes (X is 0) that turn in this order.
+    pub fn order_word(axes: [usize; 3]) -> u32 {
+        let place = |axis| axes.iter().position(|&own| own == axis).map_or(0, |at| at as u8 + 1);
+        u32::from_be_bytes([0, place(0), place(1), place(2)])
+    }
+
+    /// The same as [`Self::axis_order`] in [sinew's format 1](crate::Niff::is_sinew_format_1), whose
+    /// bytes name the axes in turn. The two differ for YZX and ZXY.
+    pub fn format_1_axis_order(&self) -> Option<[usize; 3]> {
         let [0, axes @ ..] = self.anim_rot_mtx_order.to_be_bytes() else { return None };
         (1..=3).all(|axis| axes.contains(&axis)).then(|| axes.map(|axis| usize::from(axis - 1)))
     }
@@ -91,7 +108,7 @@ anim_record! {
 }
 
 anim_record! {
-    /// A node's place at frame `key`. That keys are whole frame numbers is our reading.
+    /// A node's place at frame `key`.
     KeyAnim 0x000c_0104 key next_key interpolation
 }
 

@@ -50,7 +50,7 @@ record! {
 impl Joint<'_> {
     /// In `joint_type`: this is the second bone.
     pub const SECOND: u32 = 1;
-    /// In `joint_type`: the chain bends toward the first bone's −Y, not its +Y.
+    /// In `joint_type`: the chain bends as its effector moves to the first bone's −Y, not its +Y.
     pub const DOWN: u32 = 0x1_0000;
 }
 

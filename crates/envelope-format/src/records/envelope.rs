@@ -138,8 +138,9 @@ record! {
 }
 
 record! {
-    /// A triangle of an envelope. Where the extension sizes stand is our reading.
-    EnvelopeTri "envelope_tri" 0x0022_0180 frame { extensible: true }
+    /// A triangle of an envelope. Where the extension sizes stand is our reading, and one without
+    /// them is read too.
+    EnvelopeTri "envelope_tri" 0x0022_0180 frame { extensible: true, form: crate::form::envelope_tri }
     head {
         /// The tag of the part that holds the triangle's own normal and colour.
         kind_of_part: u32 = NONE;

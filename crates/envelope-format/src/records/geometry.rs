@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::{Float, NONE, Words, Xyz};
+use crate::field::Count;
+use crate::framing::Cursor;
+use crate::{Float, NONE, Word, Words, Xyz};
 
 record! {
     /// What an [`Obj`](crate::Obj) draws: an envelope or a triangle group, split by material.
@@ -41,6 +43,11 @@ record! {
         [tri_index_num = tri_index.len()]
     }
     arrays { tri_index: Words<'a> = [tri_index_num] }
+}
+
+impl Part<'_> {
+    /// As `mat_index`: the material of the part's shape.
+    pub const SHAPE_MAT: u32 = 0x8000_0000;
 }
 
 record! {
@@ -95,10 +102,55 @@ record! {
         [tri_num = tris.len()]
     }
     arrays {
-        /// Its vtx, tri_color, vtx_color, tri_nv, vtx_nv and st group, in that order.
-        group_index: Words<'a> = [6]
+        /// Its vtx, tri_color, vtx_color, tri_nv, vtx_nv and st group, in that order. One that is
+        /// animated takes several words; see [`TriGroup::first_groups`].
+        group_index: Words<'a> = [References { animated: tri_anim_type != 0 }]
     }
     packed { tris: Tri = [tri_num] }
+}
+
+/// The words between a [`TriGroup`]'s head and its triangles.
+struct References {
+    animated: bool,
+}
+
+impl Count for References {
+    fn of(self, ahead: &Cursor) -> u32 {
+        if !self.animated {
+            return 6;
+        }
+        let words = ahead.bytes.as_chunks().0.iter();
+        words.take_while(|&&word| u32::from_be_bytes(word) != Tri::TAG).count() as u32
+    }
+}
+
+impl TriGroup<'_> {
+    /// The six groups of its first frame, if `group_index` agrees with `tri_anim_type`.
+    pub fn first_groups(&self) -> Option<[u32; 6]> {
+        // The manual's figures run from 0 to the number of frames, which may mean one more.
+        let frames = self.tri_anim_frame_num as usize;
+        self.first_groups_with(frames).or_else(|| self.first_groups_with(frames + 1))
+    }
+
+    fn first_groups_with(&self, frames: usize) -> Option<[u32; 6]> {
+        const FULL: u32 = 1;
+        const KEY: u32 = 2;
+        let mut rest: &[Word] = &self.group_index;
+        let mut groups = [NONE; 6];
+        for (at, group) in groups.iter_mut().enumerate() {
+            // Each reference has four bits of the type.
+            let count = match self.tri_anim_type >> (4 * at) & 0xf {
+                FULL => frames,
+                KEY => {
+                    let keys = rest.split_off_first()?.get() as usize;
+                    rest.split_off(..keys)?.len()
+                }
+                _ => 1,
+            };
+            *group = rest.split_off(..count)?.first()?.get();
+        }
+        rest.is_empty().then_some(groups)
+    }
 }
 
 record! {

@@ -53,8 +53,8 @@ record! {
     Tex "tex" 0x000b_0100 frame { header_size: true, extensible: true }
     head {
         tex_name_index: u32 = NONE;
-        /// A format (I 0, IA 1, CI 2, RGB 4, RGBA 5) plus a depth (4 bits 0, 8 `0x100`, 16 `0x200`,
-        /// 32 `0x400`).
+        /// How the console is to hold it: a format (I 0, IA 1, CI 2, YUV 3, RGB 4, RGBA 5) plus a
+        /// depth (4 bits 0, 8 `0x100`, 16 `0x200`, 32 `0x400`).
         tex_type: u32 = Tex::RGBA16;
         tex_wrap_s: u32 = 0;
         tex_wrap_t: u32 = 0;
@@ -64,7 +64,8 @@ record! {
     }
     arrays {
         /// Image width and height, tile width and height, offset x and y, and the image's index:
-        /// into the CiImgList if `use_color_palette` is set, else into the TexImgList.
+        /// into the CiImgList if `use_color_palette` is set, else into the TexImgList. If it
+        /// is animated: width, height, three counts of keys, and those keys, the images last.
         tex_data_area: Words<'a> = [tex_data_area_size / 4]
     }
     extension {
@@ -98,7 +99,7 @@ impl Tex<'_> {
 }
 
 record! {
-    /// Texels in the format that the [`Tex`] gives. That the bottom row is first is our reading.
+    /// Texels from the bottom left, as four bytes of RGBA whatever the [`Tex`]'s type.
     TexImg "tex_img" 0x0012_0100 frame { header_size: true, extensible: true }
     head {}
     arrays { tex_img_data: Cow<'a, [u8]> = [REST] }
@@ -106,8 +107,10 @@ record! {
 }
 
 record! {
-    /// Palette indices, from the bottom left, high bits first.
-    CiImg "ci_img" 0x0020_0100
+    /// Palette indices, from the bottom left, high bits first. The manual's layout page could not be
+    /// had, so any run of reserved words is read, and a new one has just `reserved`. A [`TexImg`]
+    /// needs no such guess.
+    CiImg "ci_img" 0x0020_0100 frame { extensible: true, form: crate::form::ci_img }
     head {
         ci_img_name_index: u32 = NONE;
         ci_img_width: u32 = 0;
@@ -117,20 +120,24 @@ record! {
         reserved: u32 = 0
     }
     arrays { pixel_index_array: Cow<'a, [u8]> = [REST] }
+    form crate::form::Form::BARE
 }
 
 record! {
     /// The colours of a [`CiImg`].
     ColorPalette "color_palette" 0x0021_0100
+    frame { extensible: true, form: crate::form::color_palette }
     head {
         color_palette_name_index: u32 = NONE;
         [color_num = color_array.len()];
         /// RGBA16 is 0 and IA16 is 1.
         color_type: u32 = 0;
+        /// The first of 13.
         reserved: u32 = 0
     }
     arrays {
         /// 16 or 256 big-endian colours.
         color_array: Cow<'a, [[u8; 2]]> = [color_num]
     }
+    form crate::form::Form::PALETTE
 }

@@ -41,12 +41,11 @@ macro_rules! name_record {
 }
 
 name_record! {
-    /// The name of something in this file.
+    /// The name of something in this file. The manual allows only the bytes 0x21 to 0x7e.
     Name "name" 0x0011_0100
 }
 
 name_record! {
-    /// The name of another file, or of something in it. That it is laid out as [`Name`] is our
-    /// reading.
+    /// The name of another file, or of something in it.
     ExternalName "external_name" 0x0027_0100
 }

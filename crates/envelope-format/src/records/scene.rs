@@ -139,7 +139,7 @@ record! {
 }
 
 record! {
-    /// One directional light of a [`Light`].
-    DirLight "dir_light" 0x000f_0101
+    /// One light of a [`Light`]. In a positional one, tagged `0x000f0102`, `direction` is its place.
+    DirLight "dir_light" 0x000f_0101 frame { form: crate::form::dir_light }
     head { color: [f32; 3] = [1.0; 3]; direction: [f32; 3] = [0.0, 0.0, 1.0] }
 }

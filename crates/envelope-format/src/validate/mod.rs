@@ -48,7 +48,14 @@ impl<'f> Checker<'f> {
         }
         let outer = std::mem::replace(&mut self.byte_offset, record.framing().byte_offset);
         self.path.push(step);
-        self.rule(record.is_finite(), "it holds a number that is not finite");
+        if !record.is_finite() && self.faults.len() < MAX_FAULTS {
+            let fault = Fault::new(
+                FaultKind::Value,
+                self.byte_offset,
+                "it holds a number that is not finite",
+            );
+            self.faults.push(Fault { not_finite: true, ..fault.within(self.path()) });
+        }
         check(self);
         self.path.pop();
         self.byte_offset = outer;

@@ -1,7 +1,7 @@
 //! Rules for what is drawn: groups, shapes, rigid meshes and materials.
 
 use super::Checker;
-use crate::{Envelope, NONE, Niff, TriGroup, Word};
+use crate::{Envelope, NONE, Niff, Part, TriGroup, Word};
 
 /// The lists of groups that parts and triangle groups index.
 #[derive(Clone, Copy)]
@@ -108,7 +108,9 @@ impl Checker<'_> {
         let file = self.file;
         self.each("part_list", &file.parts, |c, part| {
             c.name(part.part_name_index);
-            c.optional("mat_index", part.mat_index, file.mats.len());
+            if part.mat_index != Part::SHAPE_MAT {
+                c.optional("mat_index", part.mat_index, file.mats.len());
+            }
         });
         let highest: Vec<_> = file
             .parts
@@ -161,19 +163,19 @@ impl Checker<'_> {
             sources.filter(|&source| source != NONE).any(|source| source & 0x0003_0003 != 0);
         self.each("tri_list", &self.file.tri_groups, |c, group| {
             c.name(group.tri_group_name_index);
+            let Some(groups) = group.first_groups() else {
+                return c.rule(false, "its references to groups are at odds with tri_anim_type");
+            };
             let mut lengths = [Length::Unknown; 7];
-            for (kind, &index) in
-                [Vtx, TriColor, VtxColor, TriNv, VtxNv, St].into_iter().zip(&*group.group_index)
+            for (kind, index) in [Vtx, TriColor, VtxColor, TriNv, VtxNv, St].into_iter().zip(groups)
             {
-                lengths[kind as usize] = c.group_length(kind, &[index]);
+                lengths[kind as usize] = c.group_length(kind, &[index.into()]);
             }
             if !uses_colours {
                 lengths[VtxColor as usize] = Length::Unknown;
                 lengths[TriColor as usize] = Length::Unknown;
             }
-            // An animated group has more after its triangles, which is carried through.
-            let records = if group.tri_anim_type == 0 { usize::MAX } else { group.tris.len() };
-            c.each_packed("tris", group.tris().take(records), |c, tri| {
+            c.each_packed("tris", group.tris(), |c, tri| {
                 let corners = tri
                     .corners
                     .into_iter()

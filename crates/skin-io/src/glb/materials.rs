@@ -5,7 +5,8 @@ use skinning::{Material, Mesh, Texture};
 
 use super::buffer::Buffer;
 use super::{Options, without_empty};
-use crate::texture::{Coverage, distinct, png, shrunk};
+use crate::texture::console::shrunk;
+use crate::texture::{Coverage, distinct, png};
 
 /// RGBA16 fills texture memory with this many.
 const TINY3D_PIXELS: u32 = 2048;

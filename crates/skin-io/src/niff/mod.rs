@@ -1,11 +1,23 @@
 //! A skin to and from NIFF 2.0.
 
+mod drives;
+mod names;
 mod notes;
 mod read;
+mod upgrade;
 mod write;
 
 pub use read::{Loaded, MAX_NODE_FRAMES, MAX_VERTEX_COPIES, read};
+pub use upgrade::upgrade;
 pub use write::{Options, Written, shape_count, write};
+
+/// The version word of our files: no maker's code, the tool code `S`, and NIFF 2.0.
+pub const VERSION: u32 = 0xff53_0200;
+/// The number of the format that is written: which notes a file has, and what they mean.
+pub const FORMAT: u32 = 2;
+
+/// Supplies another file by its bare name, or says why it cannot.
+type Beside<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
 
 /// NIFF has no unit of its own. We write millimetres unless told otherwise, and read others' files
 /// so.

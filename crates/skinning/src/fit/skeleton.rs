@@ -191,6 +191,7 @@ impl Skeleton {
                 parent,
                 rest,
                 drive: Some(self.drive(joint, role)),
+                bare_role: None,
             }
         };
         self.nodes.iter().zip(self.transforms_at(&self.rest)).enumerate().map(node).collect()

@@ -77,6 +77,11 @@ impl std::fmt::Display for Ramp {
 }
 
 impl Drive {
+    /// A node that has this role at the joint of this name.
+    pub fn new(joint: impl Into<String>, orientation: Quat, order: [Axis; 3], role: Role) -> Self {
+        Self { joint: joint.into(), orientation, order, role }
+    }
+
     /// The node's rotation in its parent, and the factor on its scale.
     pub fn evaluate(&self, angles_deg: Vec3) -> (Quat, f32) {
         let shared = |shares: [i16; 3]| {

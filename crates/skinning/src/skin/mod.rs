@@ -56,12 +56,23 @@ pub struct Node {
     pub rest: Transform,
     /// How it follows a joint's angles, if that is known.
     pub drive: Option<Drive>,
+    /// Its joint's name and its role, where the joint's axes are not known and so `drive` is none.
+    pub bare_role: Option<(String, Role)>,
 }
 
 impl Node {
     /// A node with no drive.
     pub fn new(name: impl Into<String>, parent: Option<u32>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, drive: None }
+        Self { name: name.into(), parent, rest, drive: None, bare_role: None }
+    }
+
+    /// The name of the joint that it follows, and how. A node that follows none is its own joint.
+    pub fn role(&self) -> (&str, Role) {
+        match (&self.drive, &self.bare_role) {
+            (Some(drive), _) => (&drive.joint, drive.role),
+            (None, Some((joint, role))) => (joint, *role),
+            (None, None) => (&self.name, Role::Joint),
+        }
     }
 }
 

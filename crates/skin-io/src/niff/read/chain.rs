@@ -18,7 +18,8 @@ pub(super) struct Chain {
 
 impl Chain {
     pub fn new(nodes: [usize; 3], upper: &Joint, lower: &Joint) -> Self {
-        let side = if upper.joint_type & Joint::DOWN == 0 { 1.0 } else { -1.0 };
+        // With JOINT_UP the effector ends on the first bone's +Y side, so the middle goes to −Y.
+        let side = if upper.joint_type & Joint::DOWN == 0 { -1.0 } else { 1.0 };
         Self {
             nodes,
             lengths: [upper.joint_length, lower.joint_length],

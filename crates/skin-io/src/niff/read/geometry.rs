@@ -10,8 +10,9 @@ use envelope_format::{
 use glam::{Vec2, Vec3};
 use skinning::{Influence, Material, Part, Shape, Skin, Texture, Triangle};
 
-use super::{MAX_VERTEX_COPIES, text};
+use super::MAX_VERTEX_COPIES;
 use crate::Error;
+use crate::niff::names::Spellings;
 
 struct Reader<'a> {
     file: &'a Niff<'a>,
@@ -25,11 +26,12 @@ struct Reader<'a> {
 /// The file must be valid.
 pub(super) fn read(
     file: &Niff,
+    spellings: &Spellings,
     places: &BTreeMap<NodeRef, u32>,
     skin: &mut Skin,
 ) -> Result<(), Error> {
     let mut reader = Reader { file, places, skin, first_uvs: Vec::new(), spent: 0 };
-    reader.materials()?;
+    reader.materials(spellings)?;
     for group in file.st_groups.iter() {
         reader.first_uvs.push(reader.skin.mesh.uvs.len() as u32);
         reader.skin.mesh.uvs.extend(group.st.iter().map(|[s, t]| Vec2::new(s.get(), t.get())));
@@ -77,7 +79,7 @@ impl Reader<'_> {
     }
 
     /// The last material stands in where the file names none.
-    fn materials(&mut self) -> Result<(), Error> {
+    fn materials(&mut self, spellings: &Spellings) -> Result<(), Error> {
         let file = self.file;
         let mut textures = Vec::new();
         let readable = file
@@ -106,7 +108,7 @@ impl Reader<'_> {
             }));
         }
         for mat in file.mats.iter() {
-            let mut material = Material::new(text(file.names.text(mat.mat_name_index)));
+            let mut material = Material::new(spellings.own(mat.mat_name_index).unwrap_or_default());
             let [red, green, blue, alpha] = mat.prim_color.map(|part| part.clamp(0.0, 1.0));
             material.texture =
                 mat.tex_index.first().and_then(|tex| textures[tex.get() as usize].clone());
@@ -133,14 +135,18 @@ impl Reader<'_> {
                 users.first().and_then(|obj| fallback(obj)).unwrap_or(file.mats.len() as u32);
                 count
             ];
-        let shape_parts = users
-            .iter()
-            .flat_map(|obj| shape(obj).shape_part_link.iter())
-            .map(|link| &file.parts[link.get() as usize]);
-        for part in shape_parts {
-            self.spend(part.tri_index.len().max(1))?;
-            for index in part.tri_index.iter().filter(|_| part.mat_index != NONE) {
-                materials[index.get() as usize] = part.mat_index;
+        for obj in users {
+            for link in shape(obj).shape_part_link.iter() {
+                let part = &file.parts[link.get() as usize];
+                self.spend(part.tri_index.len().max(1))?;
+                let material = match part.mat_index {
+                    NONE | envelope_format::Part::SHAPE_MAT => fallback(obj),
+                    own => Some(own),
+                };
+                let Some(material) = material else { continue };
+                for index in part.tri_index.iter() {
+                    materials[index.get() as usize] = material;
+                }
             }
         }
         Ok(materials)
@@ -261,7 +267,11 @@ impl Reader<'_> {
         for (triangle, material) in with_materials {
             let corners = [0, 1, 2].map(|at| {
                 let corner = triangle.envelope_vtx[at];
-                let kind = (corner.kind_of_part.get() - FullWeightedPart::TAG) as usize / 0x10;
+                let kind = match corner.kind_of_part.get() {
+                    FullWeightedPart::TAG => 0,
+                    WeightedPart::TAG => 1,
+                    _ => 2,
+                };
                 let vertex = corner.vtx_index.get();
                 let (first, st_group) = homes[kind][corner.part_index.get() as usize];
                 let other = others.get(&(corner.part_index, (vertex, corner.weight_index.get())));
@@ -284,7 +294,7 @@ impl Reader<'_> {
 
     /// Unlike an envelope, a TriGroup may pair one position with several normals.
     fn rigid(&mut self, index: u32, obj: &Obj, group: &TriGroup) -> Result<(), Error> {
-        let [vtx, vtx_nv, st] = [0, 4, 5].map(|at| group.group_index[at].get());
+        let Some([vtx, _, _, _, vtx_nv, st]) = group.first_groups() else { return Ok(()) };
         let first = self.skin.mesh.vertex_count as u32;
         let mut vertices = Vec::new();
         let mut known = HashMap::new();

@@ -4,20 +4,26 @@ mod chain;
 mod geometry;
 mod nodes;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use envelope_format::{Niff, NodeRef};
 use skinning::{Clip, Keyframe, Skin};
 
-use super::notes;
+use super::names::Spellings;
+use super::{Beside, notes};
 use crate::Error;
 use nodes::Hierarchy;
 
-/// The most frames times nodes that are played.
+/// The most frames times nodes that are written, or played from another tool's file.
 pub const MAX_NODE_FRAMES: usize = 8_000_000;
 /// The most positions and triangles that are read. Parts may share groups, and each use counts.
 pub const MAX_VERTEX_COPIES: usize = 16_000_000;
 const MAX_EXTERNAL_FILES: usize = 64;
+
+/// Format 1 was written with no limit on frames times nodes, and its files must still open.
+const MAX_OWN_NODE_FRAMES: usize = 100_000_000;
+/// A frame costs as much as this many nodes, however few it has.
+pub(super) const LEAST_NODES: usize = 16;
 
 /// A file as a skin, in the file's own units.
 #[derive(Clone, Debug)]
@@ -27,15 +33,80 @@ pub struct Loaded {
     pub skin: Skin,
     /// What the file has that is not played.
     pub warnings: Vec<&'static str>,
+    /// The number of sinew's format, or none for another tool's file. Below
+    /// [`FORMAT`](super::FORMAT), it is in need of an [`upgrade`](super::upgrade()).
+    pub format: Option<u32>,
+    /// The nodes that only hold an envelope's shapes.
+    pub shape_nodes: Vec<u32>,
+    /// The other files that its nodes are in.
+    pub external_files: Vec<String>,
 }
 
-fn parse(bytes: &[u8]) -> Result<Niff<'_>, Error> {
+pub(super) fn parse(bytes: &[u8]) -> Result<Niff<'_>, Error> {
     let (file, faults) = Niff::check(bytes);
-    if faults.is_empty() { Ok(file) } else { Err(Error::Niff(faults)) }
+    if !faults.is_empty() {
+        return Err(Error::Niff(faults));
+    }
+    match format(&file) {
+        Some(format) if format > super::FORMAT => Err(Error::Unsupported(format!(
+            "this file is in sinew's format {format}, and needs a later sinew than this, which reads up to {}",
+            super::FORMAT
+        ))),
+        _ => Ok(file),
+    }
 }
 
-fn text(name: Option<&[u8]>) -> String {
-    String::from_utf8_lossy(name.unwrap_or_default()).into_owned()
+fn format(file: &Niff) -> Option<u32> {
+    match file.version {
+        super::VERSION => notes::read_format(&file.scene.framing.user),
+        _ => file.is_sinew_format_1().then_some(1),
+    }
+}
+
+/// Another file's name, as spelt and as stored.
+type FileName = [String; 2];
+
+/// For each other file, the indices of its name and of each node's that this one uses.
+pub(super) fn external_nodes(
+    file: &Niff,
+) -> Result<BTreeMap<FileName, BTreeSet<(u32, u32)>>, Error> {
+    let spellings = Spellings::new(file);
+    let mut wanted: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for envelope in file.envelopes.iter() {
+        let nodes = envelope
+            .full_weighted_parts
+            .iter()
+            .map(|part| part.node())
+            .chain(envelope.weighted_parts.iter().flat_map(|part| part.nodes()))
+            .chain(envelope.morph_parts.iter().flat_map(|part| part.nodes()));
+        for node in nodes {
+            if let NodeRef::External { file: other, name } = node {
+                wanted.entry(spellings.external(other)).or_default().insert((other, name));
+            }
+        }
+    }
+    if wanted.len() > MAX_EXTERNAL_FILES {
+        return Err(Error::Limit(format!(
+            "its nodes are in more files than the limit of {MAX_EXTERNAL_FILES}"
+        )));
+    }
+    Ok(wanted)
+}
+
+fn external_error(name: &str, reason: impl std::fmt::Display) -> Error {
+    Error::External(format!("its nodes are in `{name}`, which must lie beside it: {reason}"))
+}
+
+/// The file may have been renamed to what other readers look for.
+pub(super) fn open_external([spelt, stored]: &FileName, beside: Beside) -> Result<Vec<u8>, Error> {
+    if spelt.contains(['/', '\\']) {
+        return Err(external_error(spelt, "that name has directories"));
+    }
+    match beside(spelt) {
+        Err(reason) if spelt != stored => beside(stored).map_err(|_| reason),
+        found => found,
+    }
+    .map_err(|reason| external_error(spelt, reason))
 }
 
 /// Reads a file. `beside` supplies the files that its external nodes are in, by their bare names.
@@ -47,91 +118,75 @@ pub fn read(
     beside: &mut dyn FnMut(&str) -> Result<Vec<u8>, String>,
 ) -> Result<Loaded, Error> {
     let file = parse(bytes)?;
+    let spellings = Spellings::new(&file);
     let mut hierarchy = Hierarchy::default();
     let mut places = hierarchy.add(&file)?;
-    let mut note = notes::read_clips(&file.scene.framing.user)
-        .map(|(units, clips)| (units, name_clips(&file, clips)));
-
-    let mut wanted: BTreeMap<String, Vec<(u32, u32)>> = BTreeMap::new();
-    for envelope in file.envelopes.iter() {
-        let nodes = envelope
-            .full_weighted_parts
-            .iter()
-            .map(|part| part.node())
-            .chain(envelope.weighted_parts.iter().flat_map(|part| part.nodes()));
-        for node in nodes.chain(envelope.morph_parts.iter().flat_map(|part| part.nodes())) {
-            if let NodeRef::External { file: other, name } = node {
-                wanted
-                    .entry(text(file.external_names.text(other)))
-                    .or_default()
-                    .push((other, name));
-            }
-        }
-    }
-    if wanted.len() > MAX_EXTERNAL_FILES {
-        return Err(Error::Limit(format!(
-            "its nodes are in more files than the limit of {MAX_EXTERNAL_FILES}"
-        )));
-    }
-    for (file_name, nodes) in wanted {
-        let fail = |reason: String| {
-            Error::External(format!(
-                "its nodes are in `{file_name}`, which must lie beside it: {reason}"
-            ))
-        };
-        let bytes = beside(&file_name).map_err(fail)?;
-        let other = parse(&bytes).map_err(|error| fail(error.to_string()))?;
+    let mut note = noted_clips(&file);
+    let mut external_files = Vec::new();
+    for (file_name, nodes) in external_nodes(&file)? {
+        let bytes = open_external(&file_name, beside)?;
+        let [file_name, _] = file_name;
+        let other = parse(&bytes).map_err(|error| external_error(&file_name, error))?;
         let first = hierarchy.nodes.len();
         hierarchy.add(&other)?;
-        let by_name: BTreeMap<_, _> = hierarchy
-            .nodes
-            .iter()
-            .enumerate()
-            .skip(first)
-            .rev()
-            .map(|(place, node)| (&node.name, place as u32))
-            .collect();
+        let by_name = hierarchy.by_name(first);
         for (index, name) in nodes {
-            let wanted = text(file.external_names.text(name));
-            places.insert(
-                NodeRef::External { file: index, name },
-                *by_name.get(&wanted).ok_or_else(|| fail(format!("it has no node `{wanted}`")))?,
-            );
+            let [spelt, stored] = spellings.external(name);
+            let found = by_name.get(&spelt).or(by_name.get(&stored));
+            let absent = || external_error(&file_name, format!("it has no node `{spelt}`"));
+            places.insert(NodeRef::External { file: index, name }, *found.ok_or_else(absent)?);
         }
         if note.as_ref().is_none_or(|(_, clips)| clips.is_empty()) {
-            note = notes::read_clips(&other.scene.framing.user)
-                .map(|(units, clips)| (units, name_clips(&other, clips)))
-                .or(note);
+            note = noted_clips(&other).or(note);
         }
+        external_files.push(file_name);
     }
-
     let mut skin = Skin::default();
     let (units_per_metre, clips) = note.unwrap_or((super::UNITS_PER_METRE, Vec::new()));
     skin.metres_per_unit = 1.0 / units_per_metre;
     skin.clips = play(&hierarchy, clips)?;
-    geometry::read(&file, &places, &mut skin)?;
+    geometry::read(&file, &spellings, &places, &mut skin)?;
     skin.nodes = hierarchy.nodes;
-    Ok(Loaded { skin, warnings: hierarchy.warnings.into_iter().collect() })
+    let moving: BTreeSet<_> = skin.parts.iter().flat_map(skinning::Part::nodes).collect();
+    Ok(Loaded {
+        skin,
+        warnings: hierarchy.warnings.into_iter().collect(),
+        format: format(&file),
+        shape_nodes: hierarchy
+            .shape_nodes
+            .into_iter()
+            .filter(|node| !moving.contains(node))
+            .collect(),
+        external_files,
+    })
 }
 
-fn name_clips(file: &Niff, clips: Vec<notes::ClipNote>) -> Vec<(String, usize, f32)> {
-    clips
-        .into_iter()
-        .map(|clip| (text(file.names.text(clip.name_index)), clip.frames as usize, clip.rate))
-        .collect()
+/// A clip's name, frames and rate.
+type Stretch = (String, usize, f32);
+
+/// The units to a metre, and the clips.
+fn noted_clips(file: &Niff) -> Option<(f32, Vec<Stretch>)> {
+    let spellings = Spellings::new(file);
+    let (units, clips) = notes::read_clips(&file.scene.framing.user)?;
+    let stretch = |clip: notes::ClipNote| {
+        (spellings.own(clip.name_index).unwrap_or_default(), clip.frames as usize, clip.rate)
+    };
+    Some((units, clips.into_iter().map(stretch).collect()))
 }
 
 /// Samples every frame, and cuts the timeline into the noted clips if they account for it.
-fn play(hierarchy: &Hierarchy, mut clips: Vec<(String, usize, f32)>) -> Result<Vec<Clip>, Error> {
+fn play(hierarchy: &Hierarchy, mut clips: Vec<Stretch>) -> Result<Vec<Clip>, Error> {
     let noted: usize = clips.iter().map(|clip| clip.1).sum();
     if hierarchy.frames > 1 && noted != hierarchy.frames {
         clips = vec![("animation".into(), hierarchy.frames, hierarchy.rate.unwrap_or(30.0))];
     }
-    if clips.iter().map(|clip| clip.1).sum::<usize>().saturating_mul(hierarchy.nodes.len().max(16))
-        > MAX_NODE_FRAMES
-    {
+    let frames: usize = clips.iter().map(|clip| clip.1).sum();
+    // Our files store every frame, so a small one cannot claim a long animation.
+    let is_ours = frames == noted && frames <= hierarchy.stored_frames;
+    let limit = if is_ours { MAX_OWN_NODE_FRAMES } else { MAX_NODE_FRAMES };
+    if frames.saturating_mul(hierarchy.nodes.len().max(LEAST_NODES)) > limit {
         return Err(Error::Limit(format!(
-            "its animation is past the limit of {MAX_NODE_FRAMES} frames times nodes"
+            "its animation is past the limit of {limit} frames times nodes"
         )));
     }
     let mut timeline =

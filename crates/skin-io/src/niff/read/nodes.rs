@@ -9,13 +9,20 @@ use glam::{Quat, Vec3};
 use skinning::{Node, Transform};
 
 use super::chain::Chain;
-use super::text;
+
 use crate::Error;
-use crate::niff::{euler_order, notes};
+use crate::niff::names::Spellings;
+use crate::niff::{drives, euler_order, notes};
 
 #[derive(Default)]
 pub(super) struct Hierarchy {
     pub nodes: Vec<Node>,
+    /// Each node's name as its file stores it.
+    stored_names: Vec<String>,
+    /// The nodes that hold an envelope's shape, and no other node.
+    pub shape_nodes: Vec<u32>,
+    /// The most records in one track.
+    pub stored_frames: usize,
     tracks: Vec<Option<Rc<Track>>>,
     chains: Vec<Chain>,
     /// The length of the longest track.
@@ -33,13 +40,14 @@ struct Track {
 }
 
 impl Track {
-    fn new(group: &AnimGroup) -> Self {
+    fn new(group: &AnimGroup, is_format_1: bool) -> Self {
+        let order = if is_format_1 { group.format_1_axis_order() } else { group.axis_order() };
         let key = |(index, anim): (u32, Anim)| {
             (if let Anim::Key(key) = &anim { key.key } else { index }, anim.place().map(Vec3::from))
         };
         Self {
             keys: (0..).zip(group.anims().flatten()).map(key).collect(),
-            order: group.axis_order().unwrap_or([0, 1, 2]),
+            order: order.unwrap_or([0, 1, 2]),
             loops: group.anim_loop,
         }
     }
@@ -60,14 +68,12 @@ impl Track {
         let Some((from, before)) = self.keys.get(next.saturating_sub(1)) else {
             return Transform::IDENTITY;
         };
-        let [translation, angles, scale] =
-            match self.keys.get(next).filter(|_| next > 0 && *from as usize != frame) {
-                Some((to, after)) => [0, 1, 2].map(|at| {
-                    before[at]
-                        .lerp(after[at], (frame as u32 - from) as f32 / to.abs_diff(*from) as f32)
-                }),
-                None => *before,
-            };
+        let [translation, angles, scale] = match self.keys.get(next) {
+            Some((to, after)) if next > 0 && *from as usize != frame => [0, 1, 2].map(|at| {
+                before[at].lerp(after[at], (frame as u32 - from) as f32 / to.abs_diff(*from) as f32)
+            }),
+            _ => *before,
+        };
         let [first, second, third] = self.order.map(|axis| angles[axis]);
         Transform {
             translation,
@@ -139,14 +145,18 @@ impl Hierarchy {
     /// hold hangs from the first.
     pub fn add(&mut self, file: &Niff) -> Result<BTreeMap<NodeRef, u32>, Error> {
         let entries = entries(file);
-        if (self.nodes.len() + entries.len()) * 16 > super::MAX_NODE_FRAMES {
+        if (self.nodes.len() + entries.len()) * super::LEAST_NODES > super::MAX_NODE_FRAMES {
             return Err(Error::Limit(format!(
                 "it has more nodes than the limit of {}",
-                super::MAX_NODE_FRAMES / 16
+                super::MAX_NODE_FRAMES / super::LEAST_NODES
             )));
         }
+        let spellings = Spellings::new(file);
+        let is_format_1 = file.is_sinew_format_1();
         let tracks: Vec<_> =
-            file.anim_groups.iter().map(|group| Rc::new(Track::new(group))).collect();
+            file.anim_groups.iter().map(|group| Rc::new(Track::new(group, is_format_1))).collect();
+        self.stored_frames =
+            tracks.iter().map(|track| track.keys.len()).fold(self.stored_frames, usize::max);
         let held: BTreeSet<_> = entries.values().flat_map(|entry| &entry.children).collect();
         let mut ready: BTreeMap<_, _> =
             entries.keys().filter(|node| !held.contains(node)).map(|&node| (node, None)).collect();
@@ -160,10 +170,9 @@ impl Hierarchy {
             for &child in entry.children.iter().filter(|child| !places.contains_key(child)) {
                 ready.entry(child).or_insert(Some(place));
             }
-            let name = file
-                .names
-                .text(entry.name)
-                .map_or_else(|| format!("node {place}"), |name| text(Some(name)));
+            let name = spellings.own(entry.name).unwrap_or_else(|| format!("node {place}"));
+            let stored = file.names.text(entry.name).unwrap_or_default();
+            self.stored_names.push(String::from_utf8_lossy(stored).into_owned());
             self.nodes.push(Node::new(name, parent, Transform::IDENTITY));
             self.tracks.push(tracks.get(entry.anim as usize).cloned());
             self.frames =
@@ -183,11 +192,21 @@ impl Hierarchy {
         for (node, start) in self.nodes.iter_mut().zip(start).skip(first) {
             node.rest = start;
         }
-        let noted = (0..)
-            .zip(file.objs.iter())
-            .filter_map(|(index, obj)| Some((index, notes::read_rest(&obj.framing.user)?)));
-        for (index, rest) in noted {
-            self.nodes[places[&local(OBJ, index)] as usize].rest = rest;
+        for (index, obj) in (0..).zip(file.objs.iter()) {
+            let place = places[&local(OBJ, index)];
+            let node = &mut self.nodes[place as usize];
+            node.rest = notes::read_rest(&obj.framing.user).unwrap_or(node.rest);
+            if is_format_1 {
+                drives::from_name(node);
+            } else {
+                drives::read(&obj.framing.user, &spellings, node);
+            }
+            let shape = file.shapes.get(obj.obj_shape_link as usize);
+            if shape.is_some_and(|shape| shape.is_envelope())
+                && entries[&local(OBJ, index)].children.is_empty()
+            {
+                self.shape_nodes.push(place);
+            }
         }
         self.rate = self.rate.or(file
             .anim_groups
@@ -196,6 +215,14 @@ impl Hierarchy {
             .find(|&rate| rate > 0.0));
         self.note_unplayed(file);
         Ok(places)
+    }
+
+    /// The nodes from `first` on, by their spellings and else by their stored names. Of two that
+    /// share a name, the earlier has it.
+    pub fn by_name(&self, first: usize) -> BTreeMap<&String, u32> {
+        let places = (first..self.nodes.len()).rev();
+        let stored = places.clone().map(|place| (&self.stored_names[place], place as u32));
+        stored.chain(places.map(|place| (&self.nodes[place].name, place as u32))).collect()
     }
 
     fn note_unplayed(&mut self, file: &Niff) {
@@ -214,6 +241,15 @@ impl Hierarchy {
             (
                 file.objs.iter().any(|obj| nonzero(obj.extension("external_obj_num"))),
                 "children in other files are not drawn",
+            ),
+            (file.texs.iter().any(|tex| tex.use_tex_anim != 0), "texture animation is not played"),
+            (
+                file.mats.iter().any(|mat| nonzero(mat.extension("prim_color_anim_num"))),
+                "colour animation is not played",
+            ),
+            (
+                file.lights.iter().any(|light| light.light_type != 0),
+                "positional lights are not used",
             ),
             (file.clusters.bytes.is_some(), "cluster shapes are not drawn"),
         ];

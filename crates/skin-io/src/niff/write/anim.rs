@@ -39,7 +39,7 @@ pub(super) fn group(name: u32, frames: &[Transform], rate: f32) -> AnimGroup<'st
     } else {
         (AnimGroup::FULL, rate.round() as u32)
     };
-    let anim_rot_mtx_order = order.iter().fold(0, |word, &axis| word << 8 | (axis as u32 + 1));
+    let anim_rot_mtx_order = AnimGroup::order_word(order);
     AnimGroup {
         anim_name_index: name,
         anim_type,

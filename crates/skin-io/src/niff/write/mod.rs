@@ -8,11 +8,17 @@ use std::collections::BTreeMap;
 
 use envelope_format::{Envelope, NONE, Niff, NodeRef, Obj, Part, Shape, Word, Words, node_kind};
 use glam::Affine3A;
-use skinning::{Mesh, Skin, Transform};
+use skinning::{Clip, Mesh, Skin, Transform};
 
+use super::names::{self, Namer, legal};
 use super::notes::{self, ClipNote};
+use super::read::LEAST_NODES;
+use super::{MAX_NODE_FRAMES, MAX_VERTEX_COPIES, drives};
 use crate::Error;
 use crate::texture::Coverage;
+
+/// The largest file that sinew reads.
+const MAX_BYTES: usize = 512 << 20;
 
 /// Settings for [`write()`].
 #[derive(Clone, Debug)]
@@ -42,8 +48,10 @@ pub struct Written {
     pub bytes: Vec<u8>,
     /// The largest vertex coordinate. The console holds them in 16 bits.
     pub largest_coordinate: f32,
-    /// The size of its texels and palettes.
+    /// The size of its texels and palettes on the console.
     pub texture_bytes: usize,
+    /// The name that other readers will look for the skeleton under, if its own is not legal.
+    pub skeleton_file: Option<String>,
 }
 
 /// What a part needs to know of one of the skin's nodes.
@@ -83,22 +91,26 @@ pub fn shape_count(mesh: &Mesh) -> usize {
 /// Writes the skin, with its clips end to end in one timeline. Morph targets are left out.
 ///
 /// # Errors
-/// If a number is not finite, or the skeleton lacks a node.
+/// If a number is not finite, the skeleton lacks a node, or [`read`](super::read()) would refuse the
+/// file for its size.
 pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
+    check_limits(skin, options)?;
     let mut file = Niff::default();
-    let name = file.names.add(options.name.as_bytes());
+    let mut namer = Namer::default();
+    let mut external = Namer::default();
     let bindings = match options.skeleton {
-        None => add_nodes(&mut file, skin, options),
-        Some(skeleton) => borrow_nodes(&mut file, skin, skeleton)?,
+        None => add_nodes(&mut file, skin, options, &mut namer)?,
+        Some(skeleton) => borrow_nodes(skin, skeleton, &mut external)?,
     };
+    let name = namer.one(options.name);
     let envelope = envelope::build(&mut file, skin, &bindings);
     file.envelopes.push(Envelope { envelope_name_index: name, ..envelope });
-    let mats = materials::add(&mut file, &skin.mesh);
+    let (mats, texture_bytes) = materials::add(&mut file, &skin.mesh, &mut namer);
     for (coverage, parts) in layers(&skin.mesh) {
         let (label, obj_render_pri) =
             [("opaque", Obj::OPAQUE), ("cut-out", Obj::CUT_OUT), ("translucent", Obj::TRANSLUCENT)]
                 [coverage as usize];
-        let name = file.names.add(format!("{} {label}", options.name).as_bytes());
+        let name = namer.another(&format!("{} {label}", options.name));
         let first_mat = mats[parts[0].0 as usize];
         let mut part = |(material, triangles): (u32, Vec<u32>)| {
             let mat_index = mats[material as usize];
@@ -137,43 +149,80 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
             .filter(|(_, obj)| obj.obj_parent_link == NONE)
             .map(|(index, _)| index),
     );
-    let clips = skin.clips.iter().filter(|_| options.skeleton.is_none());
-    let clips: Vec<_> = clips
-        .map(|clip| ClipNote {
-            name_index: file.names.add(clip.name.as_bytes()),
-            frames: clip.frames.len() as u32,
-            rate: clip.rate,
-        })
-        .collect();
+    let clips = own_clips(skin, options);
+    let names = namer.distinct(clips.iter().map(|clip| clip.name.as_str()));
+    let note = |(clip, name_index): (&Clip, u32)| ClipNote {
+        name_index,
+        frames: clip.frames.len() as u32,
+        rate: clip.rate,
+    };
+    let clips: Vec<_> = clips.iter().zip(names).map(note).collect();
+    if !notes::are_sound(options.units_per_metre, &clips) {
+        return Err(Error::Limit(
+            "its scale or a clip's rate is past the limit of what a file can note".into(),
+        ));
+    }
     if !clips.is_empty() || options.units_per_metre != super::UNITS_PER_METRE {
         file.scene.framing.user = notes::write_clips(options.units_per_metre, &clips).into();
     }
-
+    names::finish(&mut file, &namer, &external);
     let coordinates = file
         .vtx_groups
         .iter()
         .flat_map(|group| group.vtx.as_flattened())
         .map(|coordinate| coordinate.get().abs());
-    let images = file
-        .tex_imgs
-        .iter()
-        .map(|image| image.tex_img_data.len())
-        .chain(file.ci_imgs.iter().map(|image| image.pixel_index_array.len() + 32));
     let bytes = file.to_bytes().map_err(|faults| {
-        if faults[0].message.contains("not finite") {
-            Error::NotFinite
-        } else {
-            Error::Niff(faults)
-        }
+        if faults[0].not_finite { Error::NotFinite } else { Error::Niff(faults) }
     })?;
+    if bytes.len() > MAX_BYTES {
+        return Err(Error::Limit(format!(
+            "the file would be past the limit of {} MiB",
+            MAX_BYTES >> 20
+        )));
+    }
+    let skeleton_file = options.skeleton.map(|(name, _)| name).filter(|name| legal(name) != *name);
     Ok(Written {
         bytes,
         largest_coordinate: coordinates.fold(0.0, f32::max),
-        texture_bytes: images.sum(),
+        texture_bytes,
+        skeleton_file: skeleton_file.map(legal),
     })
 }
 
-fn add_nodes(file: &mut Niff, skin: &Skin, options: &Options) -> Vec<Binding> {
+/// With another file's nodes, the animation is that file's too.
+fn own_clips<'s>(skin: &'s Skin, options: &Options) -> &'s [Clip] {
+    if options.skeleton.is_some() { &[] } else { &skin.clips }
+}
+
+/// Counts as the reader does, which adds the nodes of the skeleton and of the shapes.
+fn check_limits(skin: &Skin, options: &Options) -> Result<(), Error> {
+    let moving = options.skeleton.map_or(skin, |(_, skeleton)| skeleton);
+    let nodes = moving.nodes.len() + shape_count(&skin.mesh);
+    let frames = moving.timeline().count();
+    if frames.max(LEAST_NODES) * nodes.max(LEAST_NODES) > MAX_NODE_FRAMES {
+        return Err(Error::Limit(format!(
+            "{frames} frames of {nodes} nodes are past the limit of {MAX_NODE_FRAMES} frames times nodes"
+        )));
+    }
+    let copies = skin.parts.iter().map(|part| part.vertex_count() * (part.shapes().len() + 1));
+    let texels =
+        skin.mesh.materials.iter().filter(|material| material.texture.is_some()).count() * 4096;
+    if copies.sum::<usize>() + 2 * skin.mesh.triangles.len() + texels > MAX_VERTEX_COPIES {
+        return Err(Error::Limit(format!(
+            "its geometry is past the limit of {MAX_VERTEX_COPIES} positions, triangles and texels"
+        )));
+    }
+    Ok(())
+}
+
+fn add_nodes(
+    file: &mut Niff,
+    skin: &Skin,
+    options: &Options,
+    namer: &mut Namer,
+) -> Result<Vec<Binding>, Error> {
+    let names = namer.distinct(skin.nodes.iter().map(|node| node.name.as_str()));
+    let drives = drives::write(&skin.nodes, namer)?;
     let scale = skin.metres_per_unit * options.units_per_metre;
     let scaled = |transform: Transform| Transform {
         translation: transform.translation * scale,
@@ -182,7 +231,7 @@ fn add_nodes(file: &mut Niff, skin: &Skin, options: &Options) -> Vec<Binding> {
     for (index, node) in skin.nodes.iter().enumerate() {
         let mut frames: Vec<_> = skin.timeline().map(|frame| scaled(frame.nodes[index])).collect();
         frames.extend(frames.is_empty().then(|| scaled(node.rest)));
-        let name = file.names.add(node.name.as_bytes());
+        let name = names[index];
         let obj_anim_link = file.anim_groups.push(anim::group(
             name,
             &frames,
@@ -197,25 +246,27 @@ fn add_nodes(file: &mut Niff, skin: &Skin, options: &Options) -> Vec<Binding> {
         if frames[0] != scaled(node.rest) {
             obj.framing.user = notes::write_rest(scaled(node.rest)).into();
         }
+        obj.framing.user.to_mut().extend(&drives[index]);
         file.objs.push(obj);
         if let Some(parent) = node.parent {
             file.objs.items[parent as usize].obj_child_link.to_mut().push((index as u32).into());
         }
     }
     let space = Affine3A::from_scale(glam::Vec3::splat(scale));
-    (0..skin.nodes.len() as u32)
-        .map(|index| Binding { node: NodeRef::Local { kind: node_kind::OBJ, index }, space })
-        .collect()
+    let binding = |index| Binding { node: NodeRef::Local { kind: node_kind::OBJ, index }, space };
+    Ok((0..skin.nodes.len() as u32).map(binding).collect())
 }
 
 /// The other file's joints need not stand just where the skin's do, so each copy of a vertex moves
 /// into the other node's space by way of the rest shape.
 fn borrow_nodes(
-    file: &mut Niff,
     skin: &Skin,
     (file_name, skeleton): (&str, &Skin),
+    external: &mut Namer,
 ) -> Result<Vec<Binding>, Error> {
-    let other_file = file.external_names.add(file_name.as_bytes());
+    let other_file = external.one(file_name);
+    let mut theirs = Namer::default();
+    let their_names = theirs.distinct(skeleton.nodes.iter().map(|node| node.name.as_str()));
     let own_world = skin.world(&skin.rest());
     let other_world = skeleton.world(&skeleton.rest());
     let units =
@@ -234,8 +285,10 @@ fn borrow_nodes(
             .iter()
             .position(|node| node.name == *name)
             .ok_or_else(|| Error::External(format!("{file_name} has no node `{name}`")))?;
-        let node =
-            NodeRef::External { file: other_file, name: file.external_names.add(name.as_bytes()) };
+        let node = NodeRef::External {
+            file: other_file,
+            name: external.exactly(theirs.stored(their_names[other]), name),
+        };
         bindings[index as usize] = Binding {
             node,
             space: other_world[other].inverse() * units * own_world[index as usize],

@@ -1,8 +1,9 @@
-//! Images: decoding them, and making them small enough for the console.
+//! Images: decoding them, and what their alpha does. `console` fits them to texture memory.
+
+pub(crate) mod console;
 
 use std::io::Cursor;
 
-use glam::Vec4;
 use image::imageops::{FilterType, resize};
 use image::{ImageFormat, ImageReader, RgbaImage};
 use skinning::Texture;
@@ -109,62 +110,10 @@ fn resized(texture: &Texture, width: u32, height: u32) -> Texture {
     }
 }
 
-/// At most `pixels` pixels, with sides that are powers of two from 4 to 256, as the console needs
-/// in order to repeat a texture.
-pub(crate) fn shrunk(texture: &Texture, pixels: u32) -> Texture {
-    let [mut width, mut height] =
-        [texture.width, texture.height].map(|side| side.next_power_of_two().max(4));
-    while width * height > pixels || width.max(height) > 256 {
-        // Rows are stored in whole 64-bit words, so narrow ones would waste memory.
-        if width > height || (width > 16 && height <= 4) { width /= 2 } else { height /= 2 }
-    }
-    resized(texture, if width * height > 2048 { width.max(16) } else { width }, height)
-}
-
 pub(crate) fn png(texture: &Texture) -> Vec<u8> {
     let mut out = Cursor::new(Vec::new());
     image(texture).write_to(&mut out, ImageFormat::Png).expect("encoding to memory cannot fail");
     out.into_inner()
-}
-
-/// Sixteen colours and each pixel's nearest, by k-means from well-spread starts.
-pub(crate) fn palette(pixels: &[[u8; 4]]) -> ([[u8; 4]; 16], Vec<u8>) {
-    // Alpha is one bit, and must never be mixed.
-    let point = |&[r, g, b, a]: &[u8; 4]| {
-        if a < 128 { Vec4::ZERO } else { Vec4::new(r.into(), g.into(), b.into(), 1000.0) }
-    };
-    let points: Vec<_> = pixels.iter().map(point).collect();
-    let nearest = |centres: &[Vec4], point: Vec4| {
-        centres
-            .iter()
-            .map(|centre| centre.distance_squared(point))
-            .enumerate()
-            .fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
-    };
-    let mut centres = Vec::new();
-    while centres.len() < 16 {
-        centres.push(
-            points
-                .iter()
-                .copied()
-                .max_by(|&a, &b| nearest(&centres, a).1.total_cmp(&nearest(&centres, b).1))
-                .unwrap_or_default(),
-        );
-    }
-    for _ in 0..12 {
-        let mut sums = [(Vec4::ZERO, 0.0); 16];
-        for &point in &points {
-            let sum = &mut sums[nearest(&centres, point).0];
-            *sum = (sum.0 + point, sum.1 + 1.0);
-        }
-        for (centre, (sum, count)) in centres.iter_mut().zip(sums).filter(|(_, sum)| sum.1 > 0.0) {
-            *centre = sum / count;
-        }
-    }
-    (
-        std::array::from_fn(|at| centres[at].to_array().map(|part| part.round() as u8)),
-        points.iter().map(|&point| nearest(&centres, point).0 as u8).collect(),
-    )
 }
 
 /// The distinct textures of some materials, and for each material its place among them.

@@ -1,0 +1,128 @@
+//! Brings a file of format 1 up to date, record by record, so that no vertex or angle changes.
+
+use envelope_format::{AnimGroup, NONE, Niff, TexImg};
+use skinning::{Node, Transform};
+
+use super::names::{self, Namer, Spellings, legal};
+use super::read::{external_nodes, open_external, parse};
+use super::{Beside, drives, notes};
+use crate::Error;
+
+/// The file in today's [format](super::FORMAT). One that is not of format 1 comes back as it is.
+/// `beside` is as for [`read`](super::read()).
+///
+/// Format 1 does not hold its joints' axes, so the nodes get roles but no drives.
+///
+/// # Errors
+/// If the file is invalid, or a file that its nodes are in cannot be had.
+pub fn upgrade(
+    bytes: &[u8],
+    beside: &mut dyn FnMut(&str) -> Result<Vec<u8>, String>,
+) -> Result<Vec<u8>, Error> {
+    let old = parse(bytes)?;
+    if !old.is_sinew_format_1() {
+        return Ok(bytes.to_vec());
+    }
+    let mut file = old.clone();
+    for group in &mut file.anim_groups.items {
+        let order = group.format_1_axis_order().unwrap_or([0, 1, 2]);
+        group.anim_rot_mtx_order = AnimGroup::order_word(order);
+    }
+    unpack_textures(&old, &mut file);
+    let namer = rename(&old, &mut file)?;
+    names::finish(&mut file, &namer, &rename_external(&old, beside)?);
+    file.to_bytes().map_err(Error::Niff)
+}
+
+fn unpack_textures(old: &Niff, file: &mut Niff) {
+    /// The word of a Tex's data area that names its image.
+    const IMAGE: usize = 6;
+    file.tex_imgs.items.clear();
+    file.ci_imgs.items.clear();
+    file.color_palettes.items.clear();
+    for tex in &mut file.texs.items {
+        let Ok(texels) = old.texels(tex) else { continue };
+        let image = TexImg { tex_img_data: texels.rgba().flatten().collect(), ..TexImg::default() };
+        tex.tex_data_area.to_mut()[IMAGE] = file.tex_imgs.push(image).into();
+        tex.framing = envelope_format::Tex::default().framing;
+    }
+}
+
+/// Gives every record its new name, and each node its role.
+fn rename(old: &Niff, file: &mut Niff) -> Result<Namer, Error> {
+    let spellings = Spellings::new(old);
+    let spelt = |index: u32| spellings.own(index).unwrap_or_default();
+    let mut namer = Namer::default();
+    let mut nodes = node_names(old);
+    let objs = namer.distinct(nodes.iter().map(|node| node.name.as_str()));
+    let materials: Vec<_> = old.mats.iter().map(|mat| spelt(mat.mat_name_index)).collect();
+    let mats = namer.distinct(materials.iter().map(String::as_str));
+    // Format 1 has a name of its own for each Obj and Mat, which their other records share.
+    let mut new: Vec<_> =
+        (0..old.names.len() as u32).map(|index| namer.one(&spelt(index))).collect();
+    let old_objs = old.objs.iter().map(|obj| obj.obj_name_index);
+    let old_mats = old.mats.iter().map(|mat| mat.mat_name_index);
+    for (before, after) in old_objs.zip(objs).chain(old_mats.zip(mats)) {
+        if let Some(slot) = new.get_mut(before as usize) {
+            *slot = after;
+        }
+    }
+    let renamed = |index: u32| new.get(index as usize).copied().unwrap_or(NONE);
+
+    nodes.iter_mut().for_each(drives::from_name);
+    for (obj, note) in file.objs.items.iter_mut().zip(drives::write(&nodes, &mut namer)?) {
+        obj.framing.user.to_mut().extend(note);
+    }
+    if let Some((units, mut clips)) = notes::read_clips(&old.scene.framing.user) {
+        for clip in &mut clips {
+            clip.name_index = renamed(clip.name_index);
+        }
+        file.scene.framing.user = notes::write_clips(units, &clips).into();
+    }
+    let indices = std::iter::once(&mut file.scene.scene_name_index)
+        .chain(file.objs.items.iter_mut().map(|obj| &mut obj.obj_name_index))
+        .chain(file.anim_groups.items.iter_mut().map(|group| &mut group.anim_name_index))
+        .chain(file.shapes.items.iter_mut().map(|shape| &mut shape.shape_name_index))
+        .chain(file.parts.items.iter_mut().map(|part| &mut part.part_name_index))
+        .chain(file.mats.items.iter_mut().map(|mat| &mut mat.mat_name_index))
+        .chain(file.texs.items.iter_mut().map(|tex| &mut tex.tex_name_index))
+        .chain(file.envelopes.items.iter_mut().map(|envelope| &mut envelope.envelope_name_index));
+    for index in indices {
+        *index = renamed(*index);
+    }
+    Ok(namer)
+}
+
+/// A node for each Obj, with nothing but its name.
+fn node_names(file: &Niff) -> Vec<Node> {
+    let spellings = Spellings::new(file);
+    let name = |index| spellings.own(index).unwrap_or_default();
+    file.objs
+        .iter()
+        .map(|obj| Node::new(name(obj.obj_name_index), None, Transform::IDENTITY))
+        .collect()
+}
+
+/// Each external name keeps its index, and becomes what its node is called once upgraded.
+fn rename_external(old: &Niff, beside: Beside) -> Result<Namer, Error> {
+    let spellings = Spellings::new(old);
+    let spelt: Vec<_> = (0..old.external_names.len() as u32)
+        .map(|index| spellings.external(index)[0].clone())
+        .collect();
+    let mut stored: Vec<_> = spelt.iter().map(|name| legal(name)).collect();
+    for (file_name, wanted) in external_nodes(old)? {
+        let bytes = open_external(&file_name, beside)?;
+        let nodes = node_names(&parse(&bytes)?);
+        let mut theirs = Namer::default();
+        theirs.distinct(nodes.iter().map(|node| node.name.as_str()));
+        for (_, name) in wanted {
+            let index = theirs.one(&spelt[name as usize]);
+            stored[name as usize] = theirs.stored(index).into();
+        }
+    }
+    let mut namer = Namer::default();
+    for (stored, spelling) in stored.iter().zip(&spelt) {
+        namer.exactly(stored, spelling);
+    }
+    Ok(namer)
+}

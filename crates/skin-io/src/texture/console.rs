@@ -1,0 +1,117 @@
+//! Textures as the console holds them, in 4 KiB of texture memory.
+
+use glam::Vec4;
+use skinning::Texture;
+
+use super::{Coverage, resized};
+
+const MEMORY_BITS: u32 = 4096 * 8;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    /// Four bits that pick one of 16 colours of RGBA16.
+    Ci4,
+    /// Five bits of each colour, and one of alpha.
+    Rgba16,
+    Rgba32,
+}
+
+/// A texture that fits, and has only such colours as its format can hold.
+pub(crate) struct Fitted {
+    pub format: Format,
+    pub texture: Texture,
+}
+
+impl Fitted {
+    pub fn new(texture: &Texture) -> Self {
+        if Coverage::of_texture(texture) == Coverage::Translucent {
+            return Self { format: Format::Rgba32, texture: shrunk(texture, MEMORY_BITS / 32) };
+        }
+        // A palette takes the upper half of texture memory.
+        let mut texture = shrunk(texture, MEMORY_BITS / 2 / 4);
+        let fits_direct = texture.width * texture.height <= MEMORY_BITS / 16;
+        let pixels = texture.rgba.as_chunks_mut().0;
+        if !fits_direct {
+            let (colours, indices) = palette(pixels);
+            for (pixel, index) in pixels.iter_mut().zip(indices) {
+                *pixel = colours[usize::from(index)];
+            }
+        }
+        for pixel in pixels {
+            *pixel = from_rgba16(rgba16(*pixel));
+        }
+        Self { format: if fits_direct { Format::Rgba16 } else { Format::Ci4 }, texture }
+    }
+
+    /// The size of its texels and palette.
+    pub fn byte_count(&self) -> usize {
+        let texels = self.texture.rgba.len() / 4;
+        match self.format {
+            Format::Ci4 => texels / 2 + 16 * 2,
+            Format::Rgba16 => texels * 2,
+            Format::Rgba32 => texels * 4,
+        }
+    }
+}
+
+pub(crate) fn rgba16([red, green, blue, alpha]: [u8; 4]) -> u16 {
+    let five = |part: u8| (u16::from(part) * 31 + 127) / 255;
+    five(red) << 11 | five(green) << 6 | five(blue) << 1 | u16::from(alpha >= 128)
+}
+
+pub(crate) fn from_rgba16(texel: u16) -> [u8; 4] {
+    let eight = |shift: u16| (((texel >> shift & 31) * 255 + 15) / 31) as u8;
+    [eight(11), eight(6), eight(1), 255 * (texel & 1) as u8]
+}
+
+/// At most `pixels` pixels, with sides that are powers of two from 4 to 256, as the console needs
+/// in order to repeat a texture.
+pub(crate) fn shrunk(texture: &Texture, pixels: u32) -> Texture {
+    let [mut width, mut height] =
+        [texture.width, texture.height].map(|side| side.next_power_of_two().max(4));
+    while width * height > pixels || width.max(height) > 256 {
+        // Rows are stored in whole 64-bit words, so narrow ones would waste memory.
+        if width > height || (width > 16 && height <= 4) { width /= 2 } else { height /= 2 }
+    }
+    resized(texture, if width * height > 2048 { width.max(16) } else { width }, height)
+}
+
+/// Sixteen colours and each pixel's nearest, by k-means from well-spread starts.
+fn palette(pixels: &[[u8; 4]]) -> ([[u8; 4]; 16], Vec<u8>) {
+    // Alpha is one bit, and must never be mixed.
+    let point = |&[r, g, b, a]: &[u8; 4]| {
+        if a < 128 { Vec4::ZERO } else { Vec4::new(r.into(), g.into(), b.into(), 1000.0) }
+    };
+    let points: Vec<_> = pixels.iter().map(point).collect();
+    let nearest = |centres: &[Vec4], point: Vec4| {
+        centres
+            .iter()
+            .map(|centre| centre.distance_squared(point))
+            .enumerate()
+            .fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+    };
+    let mut centres = Vec::new();
+    while centres.len() < 16 {
+        centres.push(
+            points
+                .iter()
+                .copied()
+                .max_by(|&a, &b| nearest(&centres, a).1.total_cmp(&nearest(&centres, b).1))
+                .unwrap_or_default(),
+        );
+    }
+    for _ in 0..12 {
+        let mut sums = [(Vec4::ZERO, 0.0); 16];
+        for &point in &points {
+            let sum = &mut sums[nearest(&centres, point).0];
+            *sum = (sum.0 + point, sum.1 + 1.0);
+        }
+        for (centre, (sum, count)) in centres.iter_mut().zip(sums).filter(|(_, sum)| sum.1 > 0.0) {
+            *centre = sum / count;
+        }
+    }
+    (
+        std::array::from_fn(|at| centres[at].to_array().map(|part| part.round() as u8)),
+        points.iter().map(|&point| nearest(&centres, point).0 as u8).collect(),
+    )
+}
