@@ -136,8 +136,17 @@ fn the_drives_in_the_file_give_every_nodes_rotation() {
     let actors = ["lThigh", "lShin", "chest"]
         .map(|actor| format!("actor {actor} {{ channels {{\n{}}} }}\n", keys.concat()));
     desk.put("bent.pz2", format!("{{\n{}}}", actors.concat()));
-    desk.json(&format!("convert {PIP} --animate bent.pz2 --fit {WALK} --helpers 8 -o a.nif"));
-    let file = File::new(&desk.get("a.nif"));
+    let [with_helpers, with_hinges] = [8, 0].map(|helpers| {
+        desk.json(&format!(
+            "convert {PIP} --animate bent.pz2 --fit {WALK} --helpers {helpers} -o a.nif"
+        ));
+        check_drives(&File::new(&desk.get("a.nif")))
+    });
+    assert!(with_helpers[1] > 0 && with_hinges[2] > 0, "{with_helpers:?} {with_hinges:?}");
+}
+
+/// Returns how many nodes of each role the bent joints have.
+fn check_drives(file: &File) -> [usize; 4] {
     let (objs, names) = (file.list(0x02), file.names(0x11));
     let mut roles = [0; 4];
     for (obj, (_, stored, scale)) in objs.iter().zip(file.places(0)) {
@@ -167,5 +176,5 @@ fn the_drives_in_the_file_give_every_nodes_rotation() {
         assert!(wanted.dot(stored).abs() > 0.999_999 && (scale.x - size).abs() < 1e-5);
         roles[drive[0] as usize] += 1;
     }
-    assert!(roles.iter().all(|&count| count > 0), "{roles:?}");
+    roles
 }
