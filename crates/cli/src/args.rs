@@ -1,67 +1,17 @@
-//! The command line. Each subcommand's own arguments are beside its code.
+//! The arguments that several subcommands share.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
 use encoding_rs::Encoding;
 use poser_figure::{Library, LoadOptions};
-use skin_io::{glb, niff};
+use sinew::{Format, Options, Preset};
 use skinning::Tables;
 
-use crate::commands;
-use crate::finding::Failure;
-
-/// Turns Poser figures into NIFF 2.0 envelopes and glTF, and checks and edits both kinds of file.
-#[derive(Parser)]
-#[command(
-    name = "sinew",
-    version,
-    max_term_width = 100,
-    after_help = "\
-Examples:
-  sinew convert Figure.cr2 --animate Walk.pz2 -o figure.nif
-  sinew view figure.nif -o figure.html
-  sinew check Runtime
-
-Exit codes: 0 done, 1 the input is faulty, 2 wrong usage, 3 a file could not be read or written."
-)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-    #[command(flatten)]
-    pub shared: Shared,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Convert figures to NIFF, glTF or OBJ
-    Convert(commands::convert::Args),
-    /// Write a figure as Poser bends it, as OBJ
-    Pose(commands::pose::Args),
-    /// Report how far a conversion is from the figure
-    Measure(commands::measure::Args),
-    /// Draw a picture
-    Render(commands::render::Args),
-    /// Write a web page that plays the envelope
-    View(commands::view::Args),
-    /// Find faults in Poser and NIFF files
-    Check(commands::check::Args),
-    /// Summarise a file
-    Info(commands::info::Args),
-    /// Show everything in a file
-    Dump(commands::dump::Args),
-    /// Change a Poser file safely
-    #[command(subcommand)]
-    Edit(commands::edit::Args),
-    /// Print a completion script for a shell
-    #[command(after_help = "\
-Example:
-  sinew completions bash > ~/.local/share/bash-completion/completions/sinew")]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
-}
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::files;
 
 #[derive(Args)]
 #[command(next_help_heading = "Shared options")]
@@ -85,6 +35,9 @@ pub struct Shared {
     /// Fail on warnings too
     #[arg(long, global = true)]
     pub strict: bool,
+    /// Do not show warnings of this code, or fail on them; may be repeated
+    #[arg(long, global = true, value_name = "CODE")]
+    pub allow: Vec<String>,
     /// Worker threads; the output does not depend on it [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
@@ -102,7 +55,7 @@ pub struct Dressing {
 }
 
 /// The options of every command that converts.
-#[derive(Args, PartialEq, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Fitting")]
 pub struct Fitting {
     /// Poses or clips to write as animation, or folders of them
@@ -132,7 +85,7 @@ pub struct Fitting {
     #[arg(value_parser = value_parser!(u32).range(1..))]
     pub nodes: Option<u32>,
     /// Settings for a target; other flags override them
-    #[arg(long, help_heading = "Budgets")]
+    #[arg(long, help_heading = "Budgets", value_parser = presets())]
     pub preset: Option<Preset>,
     /// Units to a metre in the output [default: 1000, or 1 in glTF]
     #[arg(long, value_name = "UNITS", help_heading = "Output")]
@@ -143,67 +96,87 @@ pub struct Fitting {
     pub skeleton: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Preset {
-    /// 1,500 triangles, 32 nodes, two nodes a vertex, coordinates within 16 bits
-    N64,
-    /// A .glb for tiny3d: 1,500 triangles, 64 nodes, one a vertex, Fast64 materials
-    Tiny3d,
+/// One of some names, each with its value and its help.
+pub fn choice<T: Copy + Send + Sync + 'static>(
+    all: Vec<(&'static str, T, &'static str)>,
+) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(
+        all.iter().map(|&(name, _, help)| PossibleValue::new(name).help(help)),
+    );
+    names.map(move |text| {
+        all.iter().find(|(name, ..)| *name == text).expect("clap has checked the name").1
+    })
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    /// NIFF 2.0
-    Nif,
-    /// Binary glTF 2.0
-    Glb,
-    /// One frame of the envelope
-    Obj,
+fn presets() -> impl TypedValueParser<Value = Preset> {
+    choice(vec![
+        (
+            "n64",
+            Preset::N64,
+            "1,500 triangles, 32 nodes, two nodes a vertex, coordinates within 16 bits",
+        ),
+        (
+            "tiny3d",
+            Preset::Tiny3d,
+            "A .glb for tiny3d: 1,500 triangles, 64 nodes, one a vertex, Fast64 materials",
+        ),
+    ])
 }
 
-impl Format {
-    pub fn extension(self) -> &'static str {
-        ["nif", "glb", "obj"][self as usize]
-    }
+pub fn formats() -> impl TypedValueParser<Value = Format> {
+    let all = [
+        (Format::Nif, "NIFF 2.0"),
+        (Format::Glb, "Binary glTF 2.0"),
+        (Format::Obj, "One frame of the envelope"),
+    ];
+    choice(all.map(|(format, help)| (format.extension(), format, help)).into())
 }
 
 impl Fitting {
-    pub fn units_per_metre(&self, format: Format) -> f32 {
-        self.scale.unwrap_or(if format == Format::Glb { 1.0 } else { niff::UNITS_PER_METRE })
-    }
-
-    pub fn influences(&self) -> usize {
-        self.influences.map_or(
-            self.preset.map_or(4, |preset| if preset == Preset::N64 { 2 } else { 1 }),
-            usize::from,
-        )
-    }
-
-    pub fn check(&self, format: Format) -> Result<(), Failure> {
-        let message = match format {
-            Format::Glb if self.influences() > glb::INFLUENCES => {
-                "glTF takes at most --influences 4"
-            }
-            Format::Glb if self.preset == Some(Preset::Tiny3d) && self.influences() > 1 => {
-                "tiny3d takes only --influences 1"
-            }
-            Format::Nif | Format::Obj if self.preset == Some(Preset::Tiny3d) => {
-                "--preset tiny3d writes a .glb file"
-            }
-            Format::Glb | Format::Obj if self.skeleton.is_some() => "--skeleton writes a .nif file",
-            _ if self.skeleton.is_some() && !self.animate.is_empty() => {
-                "with --skeleton the animation is the skeleton's; give examples with --fit"
-            }
-            _ if self.skeleton.is_some() && self.scale.is_some() => {
-                "with --skeleton the scale is the skeleton's"
-            }
-            _ => return Ok(()),
-        };
-        Err(Failure::Usage(message.into()))
+    /// All that the library needs. With no `format`, it is the preset's.
+    pub fn options(
+        &self,
+        format: Option<Format>,
+        dressing: &Dressing,
+        shared: &Shared,
+        console: &Console,
+    ) -> Result<Options, Failure> {
+        let mut options =
+            Options::new(format.or(self.preset.map(Preset::format)).unwrap_or_default());
+        options.preset = self.preset;
+        options.library = shared.library();
+        options.figure = shared.figure.clone();
+        options.set = shared.set.clone();
+        options.apply = dressing.apply.clone();
+        options.wear = dressing.wear.clone();
+        options.tolerance_percent = self.tolerance;
+        options.influences = self.influences.map(usize::from);
+        options.helpers = self.helpers.map(usize::from);
+        options.tables = self.tables;
+        options.triangles = self.triangles.map(|count| count as usize);
+        options.nodes = self.nodes.map(|count| count as usize);
+        options.scale = self.scale;
+        options.skeleton = self.skeleton.clone();
+        options.progress = Some(console.progress());
+        options.animate = files::expand_poses(&self.animate)?;
+        options.fit = files::expand_poses(&self.fit)?;
+        sinew::Profile::of(&options)?;
+        Ok(options)
     }
 }
 
 impl Shared {
+    /// Which of the options that only some commands use were given.
+    pub fn given(&self) -> Vec<&'static str> {
+        let all = [
+            ("--runtime", !self.runtime.is_empty()),
+            ("--set", !self.set.is_empty()),
+            ("--figure", self.figure.is_some()),
+            ("--encoding", self.encoding != encoding_rs::UTF_8),
+        ];
+        all.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag).collect()
+    }
+
     pub fn library(&self) -> Library {
         let mut library = Library::default();
         library.runtimes = self.runtime.clone();

@@ -3,34 +3,34 @@
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use crate::args::Shared;
-use crate::finding::{Failure, Finding};
+use sinew::{Finding, Step};
 
-/// Text from a file, with nothing in it that a terminal would obey.
-pub fn plain(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
-}
+use crate::failure::Failure;
+use crate::finding::{self, plain};
 
 pub struct Console {
     pub json: bool,
     strict: bool,
+    /// The codes of warnings that are neither shown nor failed on.
+    allowed: Vec<String>,
     progress: ProgressBar,
     /// Shown, but not yet put into any JSON.
     pending: Mutex<Vec<Value>>,
 }
 
 impl Console {
-    pub fn new(shared: &Shared) -> Self {
+    pub fn new(json: bool, strict: bool, allowed: Vec<String>) -> Self {
         let style =
             ProgressStyle::with_template("{spinner} {prefix}{msg}").expect("a valid template");
         Self {
-            json: shared.json,
-            strict: shared.strict,
+            json,
+            strict,
+            allowed,
             progress: ProgressBar::new_spinner().with_style(style),
             pending: Mutex::default(),
         }
@@ -38,10 +38,13 @@ impl Console {
 
     /// Names the work in hand, on a terminal only.
     pub fn step(&self, step: &'static str) {
-        if !self.progress.is_hidden() {
-            self.progress.set_message(step);
-            self.progress.enable_steady_tick(std::time::Duration::from_millis(100));
-        }
+        spin(&self.progress, step.into());
+    }
+
+    /// The same, for the library to call.
+    pub fn progress(&self) -> sinew::Progress {
+        let bar = self.progress.clone();
+        Arc::new(move |step: Step| spin(&bar, format!("{step:?}").to_lowercase()))
     }
 
     pub fn at_file(&self, done: usize, count: usize, path: &Path) {
@@ -52,30 +55,54 @@ impl Console {
         ));
     }
 
-    pub fn show(&self, findings: &[Finding]) {
+    pub fn allows(&self, finding: &Finding) -> bool {
+        finding.severity == poser_figure::Severity::Warning
+            && self.allowed.iter().any(|code| code == finding.code)
+    }
+
+    /// Whether a warning fails the command. A needless flag never does.
+    pub fn fails_on(&self, warning: &Finding) -> bool {
+        self.strict && !self.allows(warning) && warning.code != Finding::UNUSED_OPTION
+    }
+
+    /// Keeps the findings for the JSON, and says what `lines` makes of those that are not allowed.
+    fn say(&self, findings: &[Finding], lines: impl Fn(&[Finding]) -> Vec<String>) {
         self.pending
             .lock()
             .expect("nothing panics with the lock held")
-            .extend(findings.iter().map(Finding::json));
-        // With stderr closed there is nobody to tell.
+            .extend(findings.iter().map(finding::json));
+        let shown: Vec<_> = findings.iter().filter(|found| !self.allows(found)).cloned().collect();
         self.progress.suspend(|| {
-            for finding in findings.iter() {
-                drop(writeln!(anstream::stderr(), "{}\n", finding.render()));
+            for line in lines(&shown) {
+                // With stderr closed there is nobody to tell.
+                drop(writeln!(anstream::stderr(), "{line}"));
             }
         });
     }
 
-    /// Shows warnings, which with `--strict` stop the command.
+    /// Shows each finding in full.
+    pub fn show(&self, findings: &[Finding]) {
+        self.say(findings, |shown| {
+            shown.iter().map(|found| finding::render(found) + "\n").collect()
+        });
+    }
+
+    /// Shows a line for each kind of warning. With `--strict` they stop the command.
     pub fn warn<F: Into<Finding>>(
         &self,
         warnings: impl IntoIterator<Item = F>,
     ) -> Result<(), Failure> {
         let warnings: Vec<_> = warnings.into_iter().map(Into::into).collect();
-        if self.strict && !warnings.is_empty() {
+        if warnings.iter().any(|warning| self.fails_on(warning)) {
             return Err(Failure::Findings(warnings));
         }
-        self.show(&warnings);
+        self.say(&warnings, finding::briefly);
         Ok(())
+    }
+
+    /// Says that `flag` does nothing `here`.
+    pub fn unused(&self, flag: &str, here: &str) {
+        self.say(&[Finding::unused(Path::new("sinew"), flag, here)], finding::briefly);
     }
 
     /// The findings shown since the last call.
@@ -127,5 +154,12 @@ impl Console {
             _ => {}
         }
         outcome.map_or_else(|failure| failure.exit_code().into(), |()| ExitCode::SUCCESS)
+    }
+}
+
+fn spin(bar: &ProgressBar, message: String) {
+    if !bar.is_hidden() {
+        bar.set_message(message);
+        bar.enable_steady_tick(std::time::Duration::from_millis(100));
     }
 }

@@ -9,7 +9,8 @@ use poser_figure::Library;
 use signal_hook::{consts, flag};
 use tempfile::NamedTempFile;
 
-use crate::finding::{Failure, Finding};
+use crate::failure::Failure;
+use sinew::Finding;
 
 /// While this is false, a signal is only noted in [`SIGNAL`].
 static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
@@ -36,8 +37,8 @@ pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
         .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
 }
 
-pub fn is_niff(path: &Path) -> bool {
-    has_extension(path, &["nif", "niff"])
+pub fn is_baked(path: &Path) -> bool {
+    sinew::Kind::of(path).is_baked()
 }
 
 pub fn stem(path: &Path) -> String {

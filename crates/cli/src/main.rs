@@ -1,27 +1,25 @@
 //! The `sinew` program: arguments, files, messages and progress. Every algorithm is in a library.
 
 mod args;
+mod cli;
 mod commands;
 mod console;
-mod encode;
+mod failure;
 mod files;
 mod finding;
-mod job;
-mod subject;
 mod summary;
-mod textures;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-use args::{Cli, Command};
+use cli::{Cli, Command};
 use console::Console;
-use finding::Failure;
+use failure::Failure;
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let console = Console::new(&cli.shared);
+    let console = Console::new(cli.shared.json, cli.shared.strict, cli.shared.allow.clone());
     let outcome = run(&cli, &console);
     console.finish(outcome)
 }
@@ -38,6 +36,15 @@ fn run(cli: &Cli, console: &Console) -> Result<(), Failure> {
         return Err(Failure::io(absent, "this Runtime is not a folder"));
     }
     let shared = &cli.shared;
+    let (unused, here) = cli.command.unused_flags();
+    for flag in shared.given().into_iter().filter(|flag| unused.contains(flag)) {
+        console.unused(flag, here);
+    }
+    if let Some(code) = shared.allow.iter().find(|code| !finding::is_code(code)) {
+        return Err(Failure::Usage(format!(
+            "--allow takes a code that stands in brackets after `warning`, and `{code}` is none"
+        )));
+    }
     match &cli.command {
         Command::Convert(args) => commands::convert::run(args, shared, console),
         Command::Pose(args) => commands::pose::run(args, shared, console),

@@ -1,6 +1,7 @@
 //! The figures that describe a skin, for people and for scripts.
 
 use serde_json::{Value, json};
+use sinew::Ruler;
 use skinning::{Distances, Node, Part, Role, Skin};
 
 /// The same facts twice: as rows of a label and a text, and as JSON fields.
@@ -14,44 +15,27 @@ pub fn rounded(number: f32) -> f64 {
     (f64::from(number) * 1e6).round() / 1e6
 }
 
-/// Turns distances in a rig's units into percent of its height and millimetres.
-#[derive(Clone, Copy)]
-pub struct Ruler {
-    pub height: f32,
-    pub metres_per_unit: f32,
+pub fn distance_text(ruler: Ruler, distance: f32) -> String {
+    format!("{:.3}% ({:.1} mm)", ruler.percent(distance), ruler.mm(distance))
 }
 
-impl Ruler {
-    pub fn of(deformer: &skinning::Deformer) -> Self {
-        Self { height: deformer.height(), metres_per_unit: deformer.rig().metres_per_unit }
-    }
+pub fn rms_and_worst(ruler: Ruler, distances: Distances) -> String {
+    format!(
+        "{} RMS, worst {}",
+        distance_text(ruler, distances.rms),
+        distance_text(ruler, distances.worst)
+    )
+}
 
-    pub fn percent(self, distance: f32) -> f32 {
-        100.0 * distance / self.height
-    }
-
-    pub fn mm(self, distance: f32) -> f32 {
-        1000.0 * distance * self.metres_per_unit
-    }
-
-    pub fn text(self, distance: f32) -> String {
-        format!("{:.3}% ({:.1} mm)", self.percent(distance), self.mm(distance))
-    }
-
-    pub fn rms_and_worst(self, distances: Distances) -> String {
-        format!("{} RMS, worst {}", self.text(distances.rms), self.text(distances.worst))
-    }
-
-    pub fn json(self, distances: Distances) -> Value {
-        let each = [("rms", distances.rms), ("p99", distances.p99), ("worst", distances.worst)];
-        let both = |(name, distance)| {
-            [
-                (format!("{name}_percent"), rounded(self.percent(distance))),
-                (format!("{name}_mm"), rounded(self.mm(distance))),
-            ]
-        };
-        each.into_iter().flat_map(both).collect()
-    }
+pub fn distances_json(ruler: Ruler, distances: Distances) -> Value {
+    let each = [("rms", distances.rms), ("p99", distances.p99), ("worst", distances.worst)];
+    let both = |(name, distance)| {
+        [
+            (format!("{name}_percent"), rounded(ruler.percent(distance))),
+            (format!("{name}_mm"), rounded(ruler.mm(distance))),
+        ]
+    };
+    each.into_iter().flat_map(both).collect()
 }
 
 impl Summary {
@@ -65,7 +49,7 @@ impl Summary {
         let full = count(|part| matches!(part, Part::Full(..)));
         let weighted = count(|part| matches!(part, Part::Weighted(_)));
         let morph = count(|part| matches!(part, Part::Morph(..)));
-        let roles = || skin.nodes.iter().map(|node| Role::parse(&node.name).1);
+        let roles = || skin.nodes.iter().map(|node| node.role().1);
         let nodes = skin.nodes.len() + shape_nodes;
         let helpers = roles().filter(|role| matches!(role, Role::Helper { .. })).count();
         let hinges = roles().filter(|role| matches!(role, Role::HingeTip { .. })).count();
@@ -148,7 +132,7 @@ impl Summary {
         let rows: String = self
             .rows
             .iter()
-            .map(|(label, text)| format!("  {label:width$}  {}\n", crate::console::plain(text)))
+            .map(|(label, text)| format!("  {label:width$}  {}\n", crate::finding::plain(text)))
             .collect();
         format!("{}\n{rows}", heading.display())
     }
@@ -156,7 +140,7 @@ impl Summary {
 
 /// A node, with the function of its joint's angles that it is.
 fn node(node: &Node) -> Value {
-    let (joint, role) = Role::parse(&node.name);
+    let (joint, role) = node.role();
     let share = |shares: [i16; 3]| shares.map(|share| f64::from(share) / 100.0);
     let mut value = match role {
         Role::Helper { shares, grow } => {

@@ -29,6 +29,8 @@ pub struct Diagnostic {
     pub path: PathBuf,
     /// The place in it, unless the finding is about the whole file.
     pub excerpt: Option<Excerpt>,
+    /// How many more like it were only counted.
+    pub more: usize,
 }
 
 /// A place in a file, with the text of its line.
@@ -127,6 +129,7 @@ impl Diagnostic {
             hint: hint.into(),
             path: path.into(),
             excerpt: None,
+            more: 0,
         }
     }
 
@@ -246,6 +249,16 @@ impl Report {
         }
     }
 
+    pub fn warn_of_file(
+        &mut self,
+        code: Code,
+        path: &Path,
+        message: impl Into<String>,
+        hint: &str,
+    ) {
+        self.push(Diagnostic::new(Severity::Warning, code, path, message, hint));
+    }
+
     pub fn push(&mut self, diagnostic: Diagnostic) -> Stopped {
         if !self.found.contains(&diagnostic) {
             self.found.push(diagnostic);
@@ -264,6 +277,7 @@ impl Report {
     /// By file, then by line.
     pub fn finish(mut self) -> Vec<Diagnostic> {
         for (count, last) in self.alike.into_values().filter(|&(count, _)| count > MOST_ALIKE) {
+            self.found[last].more = count - MOST_ALIKE;
             self.found[last].message += &format!(" (and {} more like it)", count - MOST_ALIKE);
         }
         self.found.sort_by_key(|found| {

@@ -66,6 +66,9 @@ impl Figure {
     /// The length of a Poser unit: 8.6 feet.
     pub const METRES_PER_UNIT: f32 = 2.62128;
 
+    /// The rate of a clip that states none.
+    pub const FRAMES_PER_SECOND: f32 = 30.0;
+
     /// Reads the file and all that it needs.
     ///
     /// # Errors

@@ -29,4 +29,7 @@ pub enum Error {
     /// The skin holds a number that is not finite, or a node that is scaled to nothing.
     #[error("a position or a node's matrix is not finite")]
     NotFinite,
+    /// The skin's parts do not fit together.
+    #[error("the skin is not valid: {0}")]
+    Invalid(#[from] skinning::SkinError),
 }

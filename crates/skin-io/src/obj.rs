@@ -7,8 +7,9 @@ use skinning::{Posed, Skin};
 /// Writes `posed`, a frame of `skin`, with every position times `scale`.
 ///
 /// # Errors
-/// Those of `out`.
+/// Those of `out`, or if the skin is not valid.
 pub fn write(skin: &Skin, posed: &Posed, scale: f32, out: &mut impl Write) -> io::Result<()> {
+    skin.validate().map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
     for [x, y, z] in posed.positions.iter().map(|&position| (position * scale).to_array()) {
         writeln!(out, "v {x} {y} {z}")?;
     }

@@ -5,16 +5,22 @@ mod fit;
 mod lanes;
 mod measure;
 mod mesh;
+mod raster;
 mod reduce;
 mod rig;
+mod rigged;
 mod shading;
 mod skin;
 
 pub use deform::Deformer;
-pub use fit::{Fit, FitError, FitOptions, Motion, Positions, Tables, fit, trial_poses};
+pub use fit::{
+    Fit, FitError, FitOptions, Motion, Positions, Ranges, Tables, fit, fit_within, trial_poses,
+};
 pub use glam;
 pub use measure::{Distances, Errors, measure, surface_distance};
 pub use mesh::{Material, Mesh, Texture, Triangle};
+pub use raster::rasterise;
 pub use reduce::{ReduceError, reduce};
 pub use rig::*;
+pub use rigged::Rigged;
 pub use skin::*;

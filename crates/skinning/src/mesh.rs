@@ -32,12 +32,28 @@ pub struct Triangle {
     pub polygon: u32,
     /// An edge that folds by more than this is shaded as a hard edge.
     pub crease_deg: f32,
+    /// For each corner, an sRGB colour that multiplies the material's.
+    pub colors: [[u8; 3]; 3],
+    /// In a rig, each corner's unit normal in the rest shape, if that is not the surface's own. Edges
+    /// are then hard where these differ.
+    pub normals: Option<[Vec3; 3]>,
 }
 
 impl Triangle {
+    /// The colours of a triangle that has none of its own.
+    pub const WHITE: [[u8; 3]; 3] = [[u8::MAX; 3]; 3];
+
     /// A triangle with no hard edges.
     pub fn new(vertices: [u32; 3], uvs: [u32; 3], material: u32, polygon: u32) -> Self {
-        Self { vertices, uvs, material, polygon, crease_deg: 180.0 }
+        Self {
+            vertices,
+            uvs,
+            material,
+            polygon,
+            crease_deg: 180.0,
+            colors: Self::WHITE,
+            normals: None,
+        }
     }
 
     /// Its corners' positions.

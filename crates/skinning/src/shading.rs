@@ -1,9 +1,9 @@
 //! Normals. A vertex on a hard edge has one on each side, so it is several shading vertices.
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 
 use crate::Mesh;
-use crate::lanes::Vec3s;
+use crate::lanes::{Floats, Vec3s};
 use crate::mesh::Grouped;
 
 /// The shading vertices of a mesh. A vertex that is in no triangle has none.
@@ -14,6 +14,18 @@ pub(crate) struct Shading {
     pub corners: Vec<u32>,
     /// For each, the far edges of its triangles.
     rims: Grouped<[u32; 2]>,
+    /// For each whose normal the mesh gives: a neighbour, and that normal in the [`axes`] that the
+    /// neighbour and the surface make. It then turns as the surface does.
+    given: Vec<Option<(u32, Vec3)>>,
+}
+
+/// Given normals that agree to this cosine, which is 1°, are one.
+const SAME_NORMAL: f32 = 0.99985;
+
+/// Along the surface toward a neighbour, across that, and out of the surface.
+fn axes(normal: Vec3, to_neighbour: Vec3) -> Mat3 {
+    let along = to_neighbour.reject_from_normalized(normal).normalize_or_zero();
+    Mat3::from_cols(along, normal.cross(along), normal)
 }
 
 impl Shading {
@@ -28,7 +40,12 @@ impl Shading {
                 mesh.triangles[corner as usize / 3].vertices[(corner as usize + step) % 3]
             })
         };
+        let given =
+            |corner: u32| Some(mesh.triangles[corner as usize / 3].normals?[corner as usize % 3]);
         let smooth = |a: u32, b: u32| {
+            if let (Some(a), Some(b)) = (given(a), given(b)) {
+                return a.dot(b) > SAME_NORMAL;
+            }
             let [a, b] = [a as usize / 3, b as usize / 3];
             let first = &mesh.triangles[a];
             let second = &mesh.triangles[b];
@@ -75,7 +92,21 @@ impl Shading {
             vertices.len(),
             corners.iter().zip(0..).map(|(&shading, corner)| (shading, rim(corner))),
         );
-        Self { vertices, corners, rims }
+        let mut shading = Self { given: vec![None; vertices.len()], vertices, corners, rims };
+        for corner in 0..shading.corners.len() as u32 {
+            let index = shading.corners[corner as usize];
+            if let (Some(wanted), None) = (given(corner), shading.given[index as usize]) {
+                let (own, here) =
+                    (shading.normal(index, rest), rest[shading.vertices[index as usize] as usize]);
+                // The longest edge along the surface turns most steadily.
+                let reach = |far: u32| (rest[far as usize] - here).cross(own).length_squared();
+                let neighbours = shading.rims.of(index).iter().flatten().copied();
+                let neighbour = neighbours.max_by(|&a, &b| reach(a).total_cmp(&reach(b)));
+                shading.given[index as usize] = neighbour
+                    .map(|far| (far, axes(own, rest[far as usize] - here).transpose() * wanted));
+            }
+        }
+        shading
     }
 
     /// The area-weighted unit normal of one shading vertex; up, if it has no area.
@@ -84,7 +115,10 @@ impl Shading {
         let areas = self.rims.of(index).iter().map(|rim| {
             (positions[rim[0] as usize] - here).cross(positions[rim[1] as usize] - here)
         });
-        areas.sum::<Vec3>().normalize_or(Vec3::Y)
+        let own = areas.sum::<Vec3>().normalize_or(Vec3::Y);
+        self.given[index as usize].map_or(own, |(far, tilt)| {
+            (axes(own, positions[far as usize] - here) * tilt).normalize_or(own)
+        })
     }
 
     /// The same, in eight poses at once.
@@ -95,7 +129,11 @@ impl Shading {
             .of(index)
             .iter()
             .map(|rim| (position(rim[0]) - here).cross(position(rim[1]) - here));
-        areas.fold(Vec3s::ZERO, |sum, area| sum + area).normalize()
+        let own = areas.fold(Vec3s::ZERO, |sum, area| sum + area).normalize();
+        let Some((far, tilt)) = self.given[index as usize] else { return own };
+        let across = own.cross(position(far) - here).normalize();
+        let [x, y, z] = tilt.to_array().map(Floats::splat);
+        (across.cross(own) * x + across * y + own * z).normalize()
     }
 }
 

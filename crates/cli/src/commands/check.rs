@@ -12,8 +12,9 @@ use skinning::Player;
 
 use crate::args::Shared;
 use crate::console::Console;
-use crate::finding::{Failure, Finding};
-use crate::{files, subject};
+use crate::failure::Failure;
+use crate::files;
+use sinew::Finding;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -32,13 +33,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    let wanted = |path: &Path| poser_figure::is_poser_file(path) || files::is_niff(path);
+    let wanted = |path: &Path| poser_figure::is_poser_file(path) || files::is_baked(path);
     let paths = args
         .inputs
         .iter()
         .map(|input| files::expand(input, wanted))
         .collect::<Result<Vec<_>, _>>()?
         .concat();
+    if args.frame != 0 && !paths.iter().any(|path| files::is_baked(path)) {
+        console.unused("--frame", "on Poser files");
+    }
     let done = AtomicUsize::new(0);
     console.step("checking");
     let check = |path: &PathBuf| {
@@ -60,7 +64,9 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     });
 
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let warnings = findings.len() - errors;
+    let warnings = findings.iter().filter(|found| !console.allows(found)).count() - errors;
+    let mut diagnostics = console.take_diagnostics().as_array().cloned().unwrap_or_default();
+    diagnostics.extend(findings.iter().map(crate::finding::json));
     if !console.json {
         console.show(&findings);
     }
@@ -70,7 +76,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         "files": paths.len(),
         "errors": errors,
         "warnings": warnings,
-        "diagnostics": findings.iter().map(Finding::json).collect::<Vec<_>>(),
+        "diagnostics": diagnostics,
     });
     console.result(
         result,
@@ -81,7 +87,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
             counted(warnings, "warning")
         ),
     )?;
-    if errors > 0 || (shared.strict && warnings > 0) {
+    if errors > 0 || findings.iter().any(|warning| console.fails_on(warning)) {
         Err(Failure::Said(Failure::Findings(findings).exit_code()))
     } else {
         Ok(())
@@ -89,18 +95,16 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 }
 
 fn check(path: &Path, frame: usize, shared: &Shared) -> Result<Vec<Finding>, Failure> {
-    if files::is_niff(path) {
-        let (skin, mut warnings) = subject::read_niff(path, &mut Vec::new())?;
-        if envelope_format::Niff::parse(&files::read(path)?)
-            .is_ok_and(|file| file.is_sinew_format_1())
-        {
+    if files::is_baked(path) {
+        let sinew::Baked { skin, mut warnings, outdated, .. } = sinew::Baked::open(path)?;
+        if outdated {
             warnings.push(Finding::warning("outdated", path, "this file is outdated: it is in sinew's format 1, which other readers play wrongly", "upgrade it with `sinew convert OLD.nif -o NEW.nif`"));
         }
-        let posed = Player::new(&skin).play(&subject::frame(&skin, frame)?);
+        let posed = Player::new(&skin).play(&sinew::frame(&skin, frame)?);
         if posed.positions.iter().all(|position| position.is_finite()) {
             Ok(warnings)
         } else {
-            Err(Failure::of_skin_io(path, skin_io::Error::NotFinite))
+            Err(sinew::Error::of_skin_io(path, skin_io::Error::NotFinite).into())
         }
     } else if files::has_extension(path, &["obj", "obz"]) {
         let text = gzip::decompress(files::read(path)?)

@@ -3,22 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
 use serde_json::json;
-use skinning::{Player, Skin};
+use sinew::{Conversion, Format, Options, Profile, Score};
 
-use crate::args::{Dressing, Fitting, Format, Preset, Shared};
+use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
-use crate::encode::{Encoded, Encoding, encode};
-use crate::finding::Failure;
-use crate::job::{Job, Order};
-use crate::summary::{Ruler, Summary, rounded};
-use crate::{files, subject};
-
-/// How many unseen poses a conversion is scored on.
-const TRIAL_POSES: usize = 16;
-/// How many morph targets may stand in for a NIFF file's tables and copies in glTF.
-const CORRECTIONS: usize = 48;
+use crate::failure::Failure;
+use crate::files;
+use crate::summary::{Summary, distances_json, rms_and_worst, rounded};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,7 +28,7 @@ pub struct Args {
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The format to write [default: by the extension of OUT]
-    #[arg(long, value_name = "FORMAT")]
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
     to: Option<Format>,
     /// The frame of the animation to write as OBJ
     #[arg(long, value_name = "N")]
@@ -49,7 +41,7 @@ pub struct Args {
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
     let many = args.inputs.len() > 1 || args.inputs[0].is_dir();
-    let by_extension = Format::value_variants()
+    let by_extension = Format::ALL
         .iter()
         .copied()
         .find(|format| files::has_extension(&args.output, &[format.extension()]));
@@ -65,13 +57,14 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         }
     };
     let format = format.map_err(|message| Failure::Usage(message.into()))?;
-    args.fitting.check(format)?;
+    let mut options = args.fitting.options(Some(format), &args.dressing, shared, console)?;
+    options.frame = args.frame.unwrap_or(0);
     if args.frame.is_some() && format != Format::Obj {
         return Err(Failure::Usage(
             "--frame picks the frame of an .obj file; other formats hold them all".into(),
         ));
     }
-    let converter = Converter { args, format, shared, console };
+    let converter = Converter { args, options, shared, console };
     if many
         || (args.to.is_some()
             && (args.output.is_dir() || args.output.extension().is_none() && !args.output.exists()))
@@ -84,7 +77,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 
 struct Converter<'a> {
     args: &'a Args,
-    format: Format,
+    options: Options,
     shared: &'a Shared,
     console: &'a Console,
 }
@@ -94,7 +87,8 @@ impl Converter<'_> {
     fn plan(&self) -> Result<Vec<(PathBuf, PathBuf)>, Failure> {
         let is_model = |path: &Path| {
             files::has_extension(path, &["cr2", "crz", "pz3", "pzz", "pp2", "ppz", "hr2", "hrz"])
-                || (files::is_niff(path) && self.format != Format::Nif)
+                || (files::is_baked(path)
+                    && !files::has_extension(path, &[self.options.format.extension()]))
         };
         let mut plan = Vec::new();
         let mut taken = HashSet::new();
@@ -104,7 +98,7 @@ impl Converter<'_> {
                     input.strip_prefix(given).ok().and_then(Path::parent).unwrap_or(Path::new("")),
                 );
                 let stem = files::stem(&input);
-                let extension = self.format.extension();
+                let extension = self.options.format.extension();
                 let names = std::iter::once(stem.clone())
                     .chain((2..).map(|number| format!("{stem}-{number}")));
                 let output = names
@@ -138,7 +132,7 @@ impl Converter<'_> {
                     continue;
                 }
                 Err(Failure::Findings(findings)) => findings,
-                Err(Failure::Usage(message)) => vec![crate::finding::Finding::error(
+                Err(Failure::Usage(message)) => vec![sinew::Finding::error(
                     "usage",
                     input,
                     message,
@@ -164,148 +158,44 @@ impl Converter<'_> {
 
     fn convert(&self, path: &Path, output: &Path, others: &[PathBuf]) -> Result<Summary, Failure> {
         files::refuse_overwrite(output, others)?;
-        let order = Order {
-            path,
-            dressing: &self.args.dressing,
-            fitting: &self.args.fitting,
-            format: self.format,
-            shown: &[],
-        };
-        // tiny3d's images are named after the output. Other bytes do not depend on where they go.
-        let name = files::stem(if self.args.fitting.preset == Some(Preset::Tiny3d) {
-            output
-        } else {
-            path
-        });
-        let mut inputs = others.to_vec();
-        let (encoded, mut summary) = if files::is_niff(path) {
-            self.recode(order, &name, &mut inputs)?
-        } else {
-            self.fit(order, &name, &mut inputs)?
-        };
-        self.console.step("writing");
+        let mut options = self.options.clone();
+        // Images beside the file are named after it. Other bytes do not depend on where they go.
+        if Profile::of(&options)?.fast64 {
+            options.name = Some(files::stem(output));
+        }
+        let job = super::open(path, &options, self.shared, self.console)?;
+        let mut done = job.convert()?;
+        self.console.warn(std::mem::take(&mut done.warnings))?;
+        let mut summary = self.summarise(&done);
         summary.json["input"] = path.to_string_lossy().into();
         summary.json["output"] = output.to_string_lossy().into();
-        summary.json["format"] = self.format.extension().into();
-        if let Some(largest) = encoded.largest_coordinate {
-            summary.json["cost"]["largest_coordinate"] = rounded(largest).into();
-        }
-        if let Some(bytes) = encoded.texture_bytes {
-            summary.json["cost"]["texture_bytes"] = bytes.into();
-        }
-        summary.rows.extend(encoded.beside.iter().map(|(name, _)| ("image".into(), name.clone())));
+        summary.json["format"] = options.format.extension().into();
         let beside =
-            encoded.beside.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
-        files::write(&beside.chain([(output.into(), encoded.bytes)]).collect::<Vec<_>>(), &inputs)?;
+            done.beside.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
+        let outputs: Vec<_> = beside.chain([(output.into(), done.bytes)]).collect();
+        files::write(&outputs, &[others, job.inputs()].concat())?;
         Ok(summary)
     }
 
-    fn fit(
-        &self,
-        order: Order,
-        name: &str,
-        inputs: &mut Vec<PathBuf>,
-    ) -> Result<(Encoded, Summary), Failure> {
-        let job = Job::new(order, self.shared, self.console)?;
-        inputs.extend(job.figure.inputs.iter().cloned());
-        self.console.step("fitting");
-        let deformer = job.deformer()?;
-        let fit = job.fit(&deformer, &job.options, &job.animation)?;
-        let (encoded, poses) = rayon::join(
-            || {
-                if self.format == Format::Obj {
-                    self.obj(&fit.skin, order.path)
-                } else {
-                    job.encode(&fit.skin, name, self.console)
-                }
-            },
-            || skinning::trial_poses(&deformer, &job.options.examples, TRIAL_POSES),
-        );
-        let encoded = encoded?;
-        let frames = poses.iter().map(|pose| fit.keyframe(&deformer, pose)).collect::<Vec<_>>();
-        let error = skinning::measure(
-            &deformer,
-            &fit.skin,
-            &fit.sources,
-            &poses.iter().zip(&frames).collect::<Vec<_>>(),
-        )
-        .distance;
-        let mut summary = Summary::of_skin(&fit.skin, job.shape_nodes(), encoded.bytes.len());
-        let ruler = Ruler::of(&deformer);
-        summary.add(
-            "error",
-            ruler.json(error),
-            format!("{}, in {TRIAL_POSES} unseen poses", ruler.rms_and_worst(error)),
-        );
-        if let Some(skeleton) = &order.fitting.skeleton {
+    fn summarise(&self, done: &Conversion) -> Summary {
+        let mut summary = Summary::of_skin(&done.skin, done.shape_nodes, done.bytes.len());
+        if let Some(Score { ruler, bending, training_error_percent, .. }) = done.score {
+            let text =
+                format!("{}, in {} unseen poses", rms_and_worst(ruler, bending), Score::POSES);
+            summary.add("error", distances_json(ruler, bending), text);
+            summary.json["training_error_percent"] = rounded(training_error_percent).into();
+        }
+        if let Some(skeleton) = &self.options.skeleton {
             summary.rows.retain(|(label, _)| label != "nodes");
-            summary.add("nodes", job.shape_nodes(), format!("those of {}", skeleton.display()));
+            summary.add("nodes", done.shape_nodes, format!("those of {}", skeleton.display()));
         }
-        summary.json["training_error_percent"] = rounded(fit.training_error_percent).into();
-        Ok((encoded, summary))
-    }
-
-    fn recode(
-        &self,
-        order: Order,
-        name: &str,
-        inputs: &mut Vec<PathBuf>,
-    ) -> Result<(Encoded, Summary), Failure> {
-        let Order { path, fitting, format, .. } = order;
-        let mut skin =
-            subject::open_niff(order, format == Format::Glb, inputs, self.shared, self.console)?;
-        if format == Format::Glb {
-            skin = skin.flatten(
-                fitting.influences(),
-                if fitting.preset.is_some() { 0 } else { CORRECTIONS },
-            );
+        if let Some(largest) = done.largest_coordinate {
+            summary.json["cost"]["largest_coordinate"] = rounded(largest).into();
         }
-        let encoded = match format {
-            Format::Obj => self.obj(&skin, path)?,
-            Format::Glb => encode(
-                &skin,
-                Encoding { path, name, fitting, format, skeleton: None },
-                self.console,
-            )?,
-            Format::Nif => {
-                let bytes = skin_io::niff::upgrade(&files::read(path)?, &mut |name| {
-                    subject::beside(path, name, inputs)
-                })
-                .map_err(|error| Failure::of_skin_io(path, error))?;
-                Encoded {
-                    bytes,
-                    beside: Vec::new(),
-                    vertices: None,
-                    largest_coordinate: None,
-                    texture_bytes: None,
-                }
-            }
-        };
-        let summary = Summary::of_skin(&skin, 0, encoded.bytes.len());
-        Ok((encoded, summary))
-    }
-
-    /// A NIFF file keeps its own units unless others are asked for.
-    fn obj(&self, skin: &Skin, path: &Path) -> Result<Encoded, Failure> {
-        let posed = Player::new(skin).play(&subject::frame(skin, self.args.frame.unwrap_or(0))?);
-        let units = self
-            .args
-            .fitting
-            .scale
-            .or((!files::is_niff(path)).then_some(skin_io::niff::UNITS_PER_METRE));
-        let scale = units.map_or(1.0, |units| units * skin.metres_per_unit);
-        let mut bytes = Vec::new();
-        if !posed.positions.iter().all(|&position| (position * scale).is_finite()) {
-            return Err(Failure::of_skin_io(path, skin_io::Error::NotFinite));
+        if let Some(bytes) = done.texture_bytes {
+            summary.json["cost"]["texture_bytes"] = bytes.into();
         }
-        skin_io::obj::write(skin, &posed, scale, &mut bytes)
-            .map_err(|error| Failure::io(path, error))?;
-        Ok(Encoded {
-            bytes,
-            beside: Vec::new(),
-            vertices: None,
-            largest_coordinate: None,
-            texture_bytes: None,
-        })
+        summary.rows.extend(done.beside.iter().map(|(name, _)| ("image".into(), name.clone())));
+        summary
     }
 }

@@ -9,9 +9,11 @@ use poser_syntax::{Statements, Tree, gzip};
 use serde_json::json;
 
 use crate::args::Shared;
-use crate::console::{Console, plain};
+use crate::console::Console;
+use crate::failure::Failure;
 use crate::files;
-use crate::finding::{Failure, Finding};
+use crate::finding::plain;
+use sinew::Finding;
 
 #[derive(clap::Args)]
 #[command(
@@ -42,7 +44,7 @@ fn list(text: &str) -> Result<&'static str, String> {
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
     let path = &args.input;
     let bytes = files::read(&args.input)?;
-    let findings: Vec<_> = if files::is_niff(path) {
+    let findings: Vec<_> = if files::is_baked(path) {
         let (file, faults) = Niff::check(&bytes);
         let findings: Vec<_> = faults.iter().map(|fault| Finding::of_fault(path, fault)).collect();
         if faults.iter().any(|fault| fault.kind == FaultKind::NotNiff) {
@@ -90,7 +92,7 @@ fn end_json(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
     writeln!(
         out,
         "\"diagnostics\":{}}}",
-        findings.iter().map(Finding::json).collect::<serde_json::Value>()
+        findings.iter().map(crate::finding::json).collect::<serde_json::Value>()
     )
 }
 

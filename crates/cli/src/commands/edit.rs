@@ -7,8 +7,8 @@ use serde_json::json;
 
 use crate::args::Shared;
 use crate::console::Console;
+use crate::failure::Failure;
 use crate::files;
-use crate::finding::Failure;
 use crate::summary::rounded;
 
 #[derive(clap::Subcommand)]

@@ -10,9 +10,9 @@ use skinning::{Mesh, Player};
 
 use crate::args::{Dressing, Shared};
 use crate::console::Console;
-use crate::finding::Failure;
+use crate::failure::Failure;
+use crate::files;
 use crate::summary::{Summary, rounded};
-use crate::{files, job, subject};
 
 #[derive(clap::Args)]
 #[command(
@@ -28,24 +28,27 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    let summary = if files::is_niff(&args.input) {
-        niff(args, console)?
+    let summary = if files::is_baked(&args.input) {
+        for flag in shared.given() {
+            console.unused(flag, "without a Poser file");
+        }
+        baked(args, console)?
     } else {
         poser(args, shared, console)?
     };
     console.result(summary.json.clone(), &summary.text(&args.input))
 }
 
-fn niff(args: &Args, console: &Console) -> Result<Summary, Failure> {
-    let (skin, warnings) = subject::read_niff(&args.input, &mut Vec::new())?;
+fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
+    let sinew::Baked { skin, warnings, .. } = sinew::Baked::open(&args.input)?;
     console.warn(warnings)?;
     let mut summary = Summary::of_file(&skin, &args.input);
-    summary.json["format"] = "nif".into();
+    summary.json["format"] = sinew::Kind::of(&args.input).name().into();
     summary.count("frames", skin.timeline().count().max(1));
     add_surface(
         &mut summary,
         &skin.mesh,
-        &Player::new(&skin).play(&subject::frame(&skin, args.frame as usize)?).positions,
+        &Player::new(&skin).play(&sinew::frame(&skin, args.frame as usize)?).positions,
     );
     Ok(summary)
 }
@@ -71,7 +74,7 @@ fn poser(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Fai
     };
     console.warn(figure.warnings.clone())?;
     let rig = &figure.rig;
-    let deformer = job::deformer(&figure.rig, &args.input)?;
+    let deformer = super::deformer(&figure.rig, &args.input)?;
     summary.count("joints", rig.joints.len());
     summary.count("vertices", rig.mesh.vertex_count);
     summary.count("triangles", rig.mesh.triangles.len());

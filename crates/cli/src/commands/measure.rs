@@ -4,17 +4,15 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use skinning::{Deformer, Errors, FitOptions, Motion};
+use sinew::{Format, Measurement, Ruler, ScoredMotion};
+use skinning::Errors;
 
-use crate::args::{Dressing, Fitting, Format, Preset, Shared};
+use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
+use crate::failure::Failure;
 use crate::files;
-use crate::finding::Failure;
-use crate::job::{Job, Order};
-use crate::subject::Converted;
-use crate::summary::{Ruler, rounded};
+use crate::summary::{distance_text, distances_json, rounded};
 
-const TRIAL_POSES: usize = 64;
 const WORST_ACTORS: usize = 5;
 
 #[derive(clap::Args)]
@@ -32,7 +30,7 @@ pub struct Args {
     #[arg(long, num_args = 1.., value_name = "POSE")]
     on: Vec<PathBuf>,
     /// The format to score [default: nif]
-    #[arg(long, value_name = "FORMAT")]
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
     to: Option<Format>,
     #[command(flatten)]
     dressing: Dressing,
@@ -41,82 +39,29 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    let format = args.to.unwrap_or(if args.fitting.preset == Some(Preset::Tiny3d) {
-        Format::Glb
-    } else {
-        Format::Nif
-    });
-    if files::is_niff(&args.input) || format == Format::Obj {
-        return Err(Failure::Usage(
-            "`measure` scores a Poser file's conversion to nif or glb".into(),
-        ));
-    }
-    let job = Job::new(
-        Order {
-            path: &args.input,
-            dressing: &args.dressing,
-            fitting: &args.fitting,
-            format,
-            shown: &args.on,
-        },
-        shared,
-        console,
-    )?;
-    let deformer = job.deformer()?;
-    let original = job.original()?;
-    let random = || {
-        vec![Motion::new(
-            "random poses",
-            30.0,
-            skinning::trial_poses(&deformer, &job.options.examples, TRIAL_POSES),
-        )]
-    };
-    let motions = if job.shown.is_empty() { random() } else { job.shown.clone() };
-    // One clip, so that every format has just one frame for each pose.
-    let all = [Motion::new(
-        "scored",
-        30.0,
-        motions.iter().flat_map(|motion| motion.poses.clone()).collect(),
-    )];
-    let converted = Converted::new(&job, &deformer, &all, console)?;
-    console.step("measuring");
-    let baseline = |options: FitOptions| {
-        let fit = job.fit(&deformer, &options, &all)?;
-        Ok::<_, Failure>(skinning::measure(
-            &deformer,
-            &fit.skin,
-            &fit.sources,
-            &all[0].poses.iter().zip(fit.skin.timeline()).collect::<Vec<_>>(),
-        ))
-    };
-    let ours =
-        skinning::measure(&deformer, &converted.skin, &converted.sources, &converted.frames());
+    let mut options = args.fitting.options(args.to, &args.dressing, shared, console)?;
+    options.shown = files::expand_poses(&args.on)?;
+    let job = super::open(&args.input, &options, shared, console)?;
+    let found = job.measure()?;
+    console.warn(job.take_warnings())?;
+    let Measurement { ruler, bytes, .. } = found;
     let skins = [
-        ("envelope", "envelope", ours),
-        ("ordinary_weights", "best ordinary weights", baseline(job.options.ordinary())?),
-        ("one_bone", "one bone per part", baseline(FitOptions::one_bone())?),
+        ("envelope", "envelope", &found.envelope),
+        ("ordinary_weights", "best ordinary weights", &found.ordinary),
+        ("one_bone", "one bone per part", &found.one_bone),
     ];
-
-    let ruler = Ruler::of(&original);
-    let mut report = Report {
-        json: json!({
-            "format": format.extension(),
-            "height_mm": rounded(ruler.mm(ruler.height)),
-            "bytes": converted.bytes,
-        }),
-        text: String::new(),
-        ruler,
-    };
-    report.overall(&skins, &deformer);
-    report.poses(&skins, &motions, &job.options.examples);
-    if job.reduced.is_some() {
-        report.surface(skinning::surface_distance(&original, &converted.skin, &converted.frames()));
+    let json = json!({ "format": options.format.extension(), "height_mm": rounded(ruler.height_mm()), "bytes": bytes });
+    let mut report = Report { json, text: String::new(), ruler };
+    report.overall(&skins, &found.joints);
+    report.poses(&skins, &found.motions);
+    if let Some(surface) = found.surface {
+        report.surface(surface);
     }
     console.result(report.json, &report.text)
 }
 
 /// A JSON name, a label, and the errors.
-type Scored<'a> = (&'a str, &'a str, Errors);
+type Scored<'a> = (&'a str, &'a str, &'a Errors);
 
 struct Report {
     json: Value,
@@ -130,20 +75,26 @@ impl Report {
         let _ = writeln!(self.text, "{label:<24}{cells}");
     }
 
-    fn overall(&mut self, skins: &[Scored; 3], deformer: &Deformer) {
+    fn overall(&mut self, skins: &[Scored; 3], joints: &[String]) {
         let ruler = self.ruler;
         let _ = writeln!(
             self.text,
             "Distance from the deformer, by area, in percent of the height of {:.0} mm\n",
-            ruler.mm(ruler.height)
+            ruler.height_mm()
         );
         self.row("", &skins.each_ref().map(|(_, label, _)| label.to_string()));
-        self.row("RMS", &skins.each_ref().map(|(.., errors)| ruler.text(errors.distance.rms)));
+        self.row(
+            "RMS",
+            &skins.each_ref().map(|(.., errors)| distance_text(ruler, errors.distance.rms)),
+        );
         self.row(
             "99th percentile",
-            &skins.each_ref().map(|(.., errors)| ruler.text(errors.distance.p99)),
+            &skins.each_ref().map(|(.., errors)| distance_text(ruler, errors.distance.p99)),
         );
-        self.row("worst", &skins.each_ref().map(|(.., errors)| ruler.text(errors.distance.worst)));
+        self.row(
+            "worst",
+            &skins.each_ref().map(|(.., errors)| distance_text(ruler, errors.distance.worst)),
+        );
         self.row(
             "normals, RMS",
             &skins.each_ref().map(|(.., errors)| format!("{:.1}°", errors.normal_deg.rms)),
@@ -153,13 +104,13 @@ impl Report {
                 .joints
                 .iter()
                 .take(WORST_ACTORS)
-                .map(|&(joint, rms)| (deformer.rig().joints[joint.index()].name.clone(), rms))
+                .map(|&(joint, rms)| (joints[joint.index()].clone(), rms))
                 .collect::<Vec<_>>()
         };
         for (name, _, errors) in skins {
             let value = &mut self.json[name];
             let normals = errors.normal_deg;
-            *value = ruler.json(errors.distance);
+            *value = distances_json(ruler, errors.distance);
             value["normal_rms_deg"] = rounded(normals.rms).into();
             value["normal_p99_deg"] = rounded(normals.p99).into();
             value["normal_worst_deg"] = rounded(normals.worst).into();
@@ -181,38 +132,32 @@ impl Report {
                     .joints
                     .iter()
                     .find(|(own, _)| *own == joint)
-                    .map_or_else(String::new, |&(_, rms)| ruler.text(rms))
+                    .map_or_else(String::new, |&(_, rms)| distance_text(ruler, rms))
             };
-            self.row(
-                &format!("  {}", deformer.rig().joints[joint.index()].name),
-                &skins.each_ref().map(cell),
-            );
+            self.row(&format!("  {}", joints[joint.index()]), &skins.each_ref().map(cell));
         }
     }
 
-    fn poses(&mut self, skins: &[Scored; 3], motions: &[Motion], examples: &[Motion]) {
+    fn poses(&mut self, skins: &[Scored; 3], motions: &[ScoredMotion]) {
         let ruler = self.ruler;
         let mut first = 0;
         let mut poses = Vec::new();
         self.text += "\nRMS in each pose\n";
         for motion in motions {
-            let frames = first..first + motion.poses.len();
+            let frames = first..first + motion.scored;
             first = frames.end;
             let rms = skins.each_ref().map(|(.., errors)| {
                 (errors.poses[frames.clone()].iter().map(|rms| rms * rms).sum::<f32>()
                     / frames.len() as f32)
                     .sqrt()
             });
-            let seen = examples.iter().any(|example| {
-                example.poses == motion.poses
-                    || (motion.poses.len() == 1 && example.poses.contains(&motion.poses[0]))
-            });
+            let seen = motion.was_example;
             self.row(
                 &format!("  {}{}", motion.name, if seen { " *" } else { "" }),
-                &rms.map(|rms| ruler.text(rms)),
+                &rms.map(|rms| distance_text(ruler, rms)),
             );
             let mut pose =
-                json!({ "name": motion.name, "frames": frames.len(), "was_fit_example": seen });
+                json!({ "name": motion.name, "frames": motion.frames, "was_fit_example": seen });
             for ((name, ..), rms) in skins.iter().zip(rms) {
                 pose[name] = json!({
                     "rms_percent": rounded(ruler.percent(rms)),
@@ -231,11 +176,11 @@ impl Report {
         let ruler = self.ruler;
         self.text +=
             "\nRMS distance between the full figure's visible surface and the reduced envelope\n";
-        self.row("  from the figure", &[ruler.text(to_envelope.rms)]);
-        self.row("  from the envelope", &[ruler.text(to_figure.rms)]);
+        self.row("  from the figure", &[distance_text(ruler, to_envelope.rms)]);
+        self.row("  from the envelope", &[distance_text(ruler, to_figure.rms)]);
         self.json["surface"] = json!({
-            "from_figure": ruler.json(to_envelope),
-            "from_envelope": ruler.json(to_figure),
+            "from_figure": distances_json(ruler, to_envelope),
+            "from_envelope": distances_json(ruler, to_figure),
         });
     }
 }

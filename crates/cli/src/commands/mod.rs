@@ -9,3 +9,41 @@ pub mod measure;
 pub mod pose;
 pub mod render;
 pub mod view;
+
+use std::path::Path;
+
+use poser_figure::Code;
+use sinew::{Finding, Job, Options};
+use skinning::{Deformer, Rig};
+
+use crate::args::Shared;
+use crate::console::Console;
+use crate::failure::Failure;
+
+/// Reads a command's input, and shows its warnings.
+fn open(
+    path: &Path,
+    options: &Options,
+    shared: &Shared,
+    console: &Console,
+) -> Result<Job, Failure> {
+    let reads_poses =
+        [&options.animate, &options.fit, &options.shown].iter().any(|poses| !poses.is_empty());
+    if crate::files::is_baked(path) && !reads_poses {
+        for flag in
+            shared.given().into_iter().filter(|flag| ["--runtime", "--encoding"].contains(flag))
+        {
+            console.unused(flag, "without a Poser file");
+        }
+    }
+    let job = Job::open(path, options)?;
+    console.warn(job.take_warnings())?;
+    Ok(job)
+}
+
+fn deformer<'r>(rig: &'r Rig, path: &Path) -> Result<Deformer<'r>, Failure> {
+    Deformer::new(rig).map_err(|error| {
+        Finding::error(Code::Unreadable.name(), path, error, "`sinew check` may show the cause")
+            .into()
+    })
+}

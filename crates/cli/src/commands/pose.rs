@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use crate::args::{Dressing, Shared};
 use crate::console::Console;
-use crate::finding::Failure;
+use crate::failure::Failure;
+use crate::files;
 use crate::summary::rounded;
-use crate::{files, job};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -36,7 +36,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    if !files::has_extension(&args.output, &["obj"]) || files::is_niff(&args.input) {
+    if !files::has_extension(&args.output, &["obj"]) || files::is_baked(&args.input) {
         let message = "`pose` turns a Poser file into an .obj file; \
                        `convert` takes a .nif and writes other formats";
         return Err(Failure::Usage(message.into()));
@@ -49,9 +49,9 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     console.warn(figure.warnings.clone())?;
     let rig = &figure.rig;
     let pose = figure.rig.dials.saved();
-    let positions = job::deformer(rig, &args.input)?.pose(&pose);
+    let positions = super::deformer(rig, &args.input)?.pose(&pose);
     if !positions.iter().all(|position| position.is_finite()) {
-        return Err(Failure::of_skin_io(&args.input, skin_io::Error::NotFinite));
+        return Err(sinew::Error::of_skin_io(&args.input, skin_io::Error::NotFinite).into());
     }
     let obj = figure.to_obj(&positions);
     let mut bytes = Vec::new();

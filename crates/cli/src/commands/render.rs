@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use serde_json::json;
+use sinew::{Original, Shown};
 use skin_io::picture::{self, Paint, Panel};
-use skinning::{FitOptions, Keyframe, Player, Skin};
+use skinning::{Keyframe, Player, Skin};
 
-use crate::args::{Dressing, Fitting, Format, Shared, number};
+use crate::args::{Dressing, Fitting, Shared, number};
 use crate::console::Console;
+use crate::failure::Failure;
 use crate::files;
-use crate::finding::Failure;
-use crate::job::{Job, Order};
-use crate::subject::{self, Converted};
 
 const MOST_POSES: usize = 64;
+const ERROR_SCALE_MM: f32 = 20.0;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -47,10 +47,10 @@ pub struct Args {
     /// materials, parts, error, or weights:NODE
     #[arg(long, default_value = "materials", value_parser = coloring)]
     color: Coloring,
-    /// The error at the top of the heat scale
-    #[arg(long, value_name = "MM", default_value_t = 20.0)]
+    /// The error at the top of the heat scale [default: 20]
+    #[arg(long, value_name = "MM")]
     #[arg(value_parser = |text: &str| number(text, 0.001..=1e6))]
-    error_scale: f32,
+    error_scale: Option<f32>,
     /// Set the original, one bone per part and the envelope side by side
     #[arg(long)]
     compare: bool,
@@ -113,89 +113,61 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     if !files::has_extension(&args.output, &["png"]) {
         return Err(Failure::Usage("the output must end in .png".into()));
     }
-    let format = if args.fitting.preset == Some(crate::args::Preset::Tiny3d) {
-        Format::Glb
-    } else {
-        Format::Nif
-    };
-    let order = Order {
-        path: &args.input,
-        dressing: &args.dressing,
-        fitting: &args.fitting,
-        format,
-        shown: &args.pose,
-    };
-    let mut inputs = Vec::new();
-    let png = if !files::is_niff(&args.input) {
-        let job = Job::new(order, shared, console)?;
-        inputs.clone_from(&job.figure.inputs);
-        draw_figure(args, &job, console)?
-    } else if args.compare || args.color == Coloring::Error {
-        return Err(Failure::Usage(
-            "--compare and --color error need the Poser figure, not a .nif".into(),
-        ));
-    } else {
-        let skin = subject::open_niff(order, false, &mut inputs, shared, console)?;
-        let mut sheet = Sheet::new(args);
-        for (frame, label) in frames(args, &skin)? {
-            sheet.add_skin(label, &skin, &subject::frame(&skin, frame)?, &[])?;
+    let mut options = args.fitting.options(None, &args.dressing, shared, console)?;
+    options.shown = files::expand_poses(&args.pose)?;
+    if args.error_scale.is_some() && args.color != Coloring::Error {
+        console.unused("--error-scale", "without --color error");
+    }
+    let job = super::open(&args.input, &options, shared, console)?;
+    let preview = job.preview()?;
+    console.warn(job.take_warnings())?;
+    console.step("drawing");
+    let png = match &preview.original {
+        Some(original) => draw_beside(args, &preview.shown, original)?,
+        None if args.compare || args.color == Coloring::Error => {
+            let message =
+                "--compare and --color error need a fit: give a Poser figure, or a budget";
+            return Err(Failure::Usage(message.into()));
         }
-        sheet.draw()
+        None => {
+            let skin = &preview.shown.skin;
+            let mut sheet = Sheet::new(args);
+            for (frame, label) in frames(args, skin)? {
+                sheet.add_skin(label, skin, &sinew::frame(skin, frame)?, &[])?;
+            }
+            sheet.draw()
+        }
     };
-    files::write(&[(args.output.clone(), png)], &inputs)?;
+    files::write(&[(args.output.clone(), png)], job.inputs())?;
     console.result(json!({ "output": args.output.to_string_lossy() }), "")
 }
 
-fn draw_figure(args: &Args, job: &Job, console: &Console) -> Result<Vec<u8>, Failure> {
-    let deformer = job.deformer()?;
-    let original = job.original()?;
-    let motions = subject::motions_to_show(job);
-    let converted = Converted::new(job, &deformer, &motions, console)?;
-    let rigid =
-        args.compare.then(|| job.fit(&deformer, &FitOptions::one_bone(), &[])).transpose()?;
-    // Our glTF reader leaves out colours, and a still pose has two frames there.
-    let (skin, sources) = if job.format == Format::Glb {
-        (&converted.fit.skin, &converted.fit.sources)
-    } else {
-        (&converted.skin, &converted.sources)
-    };
-    console.step("drawing");
+fn draw_beside(args: &Args, shown: &Shown, original: &Original) -> Result<Vec<u8>, Failure> {
+    let rigid = args.compare.then(|| original.one_bone()).transpose()?;
     let mut sheet = Sheet::new(args);
-    for (frame, label) in frames(args, skin)? {
-        let keyframe = subject::frame(skin, frame)?;
-        let pose = &converted.poses[frame];
-        let truth: Vec<_> = original
-            .pose(pose)
-            .iter()
-            .map(|&point| point * original.rig().metres_per_unit)
-            .collect();
-        let at = |sources: &[u32]| {
-            sources.iter().map(|&source| truth[source as usize]).collect::<Vec<_>>()
-        };
+    for (frame, label) in frames(args, &shown.skin)? {
+        let keyframe = sinew::frame(&shown.skin, frame)?;
         let titled =
             |title: &str| if label.is_empty() { title.into() } else { format!("{label}: {title}") };
         if let Some(rigid) = &rigid {
-            let mesh = &original.rig().mesh;
+            let (mesh, positions) = (original.mesh(), original.positions(frame));
+            let normals = mesh.corner_normals(&original.rest(), &positions);
             sheet.panels.push(Panel {
                 label: titled("original"),
                 mesh,
-                normals: mesh.corner_normals(original.rest(), &truth),
-                positions: truth.clone(),
+                normals,
+                positions,
                 colors: None,
             });
             sheet.add_skin(
                 titled("one bone per part"),
                 &rigid.skin,
-                &rigid.keyframe(&deformer, pose),
-                &at(&rigid.sources),
+                &sinew::frame(&rigid.skin, frame)?,
+                &original.wanted(rigid, frame),
             )?;
         }
-        sheet.add_skin(
-            if args.compare { titled("envelope") } else { label.clone() },
-            skin,
-            &keyframe,
-            &at(sources),
-        )?;
+        let label = if args.compare { titled("envelope") } else { label.clone() };
+        sheet.add_skin(label, &shown.skin, &keyframe, &original.wanted(shown, frame))?;
     }
     Ok(sheet.draw())
 }
@@ -218,7 +190,8 @@ fn frames(args: &Args, skin: &Skin) -> Result<Vec<(usize, String)>, Failure> {
             "a sheet has a limit of {MOST_POSES} poses; pick some with --frame or --sheet"
         )));
     }
-    let label = |frame: usize| match names.get(frame).filter(|_| frames.len() > 1) {
+    let label = |frame: usize| match names.get(frame) {
+        _ if frames.len() == 1 => String::new(),
         Some((clip, within)) if clip.frames.len() > 1 => format!("{} {within}", clip.name),
         named => named.map(|(clip, _)| clip.name.clone()).unwrap_or_default(),
     };
@@ -257,7 +230,7 @@ impl<'a> Sheet<'a> {
                     .zip(truth)
                     .map(|(found, wanted)| 1000.0 * found.distance(*wanted))
                     .collect::<Vec<_>>(),
-                self.args.error_scale,
+                self.args.error_scale.unwrap_or(ERROR_SCALE_MM),
                 "mm",
             )),
             Coloring::Weights(name) => {

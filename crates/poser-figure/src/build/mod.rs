@@ -12,7 +12,7 @@ mod magnets;
 mod materials;
 pub(crate) mod morphs;
 pub(crate) mod pieces;
-mod posing;
+pub(crate) mod posing;
 mod stage;
 mod surface;
 

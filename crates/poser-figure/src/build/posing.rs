@@ -6,12 +6,12 @@ use super::dials::Kept;
 use super::joints::Joints;
 use super::stage::{Layer, Stage};
 use crate::diagnostic::{Report, Stopped};
-use crate::{Code, Diagnostic, Severity};
+use crate::document::Channel;
+use crate::{Code, Diagnostic, Figure, Severity};
 
 const MAX_FRAMES: usize = 20_000;
 /// Frames times dials, since each frame holds a value for every dial.
 const MAX_VALUES: usize = 100_000_000;
-const FRAMES_PER_SECOND: f32 = 30.0;
 
 pub(super) struct Poser<'a> {
     kept: &'a Kept,
@@ -130,30 +130,46 @@ impl<'a> Poser<'a> {
 
     /// One pose for each frame from the layer's first key to its last.
     pub fn motion(&self, layer: &Layer, report: &mut Report) -> Result<Motion, Stopped> {
-        let spans = layer.keyed.iter().filter_map(|(_, channel)| channel.keys.frames());
-        let [first, last] = spans
-            .reduce(|[first, last], [from, to]| [first.min(from), last.max(to)])
-            .unwrap_or_default();
-        let count = ((last - first).round() as usize).saturating_add(1);
-        let most = MAX_FRAMES.min(MAX_VALUES / self.rig.dials.len().max(1));
-        if count > most {
-            let message =
-                format!("this clip has {count} frames, which is past the limit of {most}");
-            return Err(report.push(Diagnostic::new(
-                Severity::Error,
-                Code::Limit,
-                &layer.path,
-                message,
-                "look for a mistyped `k` line, or split the clip",
-            )));
-        }
+        let channels = layer.keyed.iter().map(|(_, channel)| channel);
+        let frames = frames(channels, self.rig.dials.len(), &layer.path, report)?;
         let prepared = self.prepare(self.base.clone(), layer);
         Ok(Motion::new(
             layer.path.file_stem().unwrap_or_default().to_string_lossy(),
-            layer.frames_per_second.unwrap_or(FRAMES_PER_SECOND),
-            (0..count)
-                .map(|frame| self.solve(self.lay(prepared.clone(), layer, first + frame as f32)))
+            layer.frames_per_second.unwrap_or(Figure::FRAMES_PER_SECOND),
+            frames
+                .into_iter()
+                .map(|frame| self.solve(self.lay(prepared.clone(), layer, frame)))
                 .collect(),
         ))
     }
+}
+
+/// Each frame from the first key of some channels to their last, for a rig of so many `dials`.
+pub(crate) fn frames<'c>(
+    channels: impl Iterator<Item = &'c Channel>,
+    dials: usize,
+    path: &std::path::Path,
+    report: &mut Report,
+) -> Result<Vec<f32>, Stopped> {
+    let spans = channels.filter_map(|channel| channel.keys.frames());
+    let [first, last] = spans
+        .reduce(|[first, last], [from, to]| [first.min(from), last.max(to)])
+        .unwrap_or_default();
+    let count = ((last - first).round() as usize).saturating_add(1);
+    let message = if count > MAX_FRAMES {
+        format!("this clip has {count} frames, which is past the limit of {MAX_FRAMES}")
+    } else if count * dials > MAX_VALUES {
+        format!(
+            "this clip has {count} frames of {dials} dials, which is past the limit of {MAX_VALUES} frames times dials"
+        )
+    } else {
+        return Ok((0..count).map(|frame| first + frame as f32).collect());
+    };
+    Err(report.push(Diagnostic::new(
+        Severity::Error,
+        Code::Limit,
+        path,
+        message,
+        "look for a mistyped `k` line, or split the clip",
+    )))
 }

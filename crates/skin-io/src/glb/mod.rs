@@ -55,6 +55,7 @@ pub struct Written {
 /// # Errors
 /// If a number is not finite, or there are no triangles or too many nodes.
 pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
+    skin.validate()?;
     if skin.mesh.triangles.is_empty() {
         return Err(Error::Unreadable("there are no triangles to write".into()));
     } else if skin.nodes.len() > usize::from(u16::MAX) {

@@ -26,5 +26,6 @@ pub const UNITS_PER_METRE: f32 = 1000.0;
 /// The order of Euler angles that turns about these axes, the first one first.
 fn euler_order(axes: [usize; 3]) -> glam::EulerRot {
     use glam::EulerRot::{XYZEx, XZYEx, YXZEx, YZXEx, ZXYEx, ZYXEx};
+    // Two orders start with each axis: the one whose other axes rise, then the one where they fall.
     [XYZEx, XZYEx, YXZEx, YZXEx, ZXYEx, ZYXEx][2 * axes[0] + usize::from(axes[1] > axes[2])]
 }

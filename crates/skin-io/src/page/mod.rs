@@ -52,6 +52,15 @@ impl<'a> Page<'a> {
     }
 
     /// The HTML file.
+    ///
+    /// # Errors
+    /// If the skin is not valid.
+    pub fn try_write(&self) -> Result<String, crate::Error> {
+        self.skin.validate()?;
+        Ok(self.write())
+    }
+
+    /// The same, for a skin that is known to be valid.
     pub fn write(&self) -> String {
         let mut numbers = Numbers::default();
         let description = self.describe(&mut numbers).to_string();

@@ -87,32 +87,22 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
 
 /// `color` takes each corner's share of a sample.
 fn fill(
-    [a, b, c]: [Vec3; 3],
+    corners: [Vec3; 3],
     width: usize,
     samples: &mut [(Vec3, f32)],
     color: impl Fn(Vec3) -> Vec4,
 ) {
-    let low = a.min(b).min(c);
-    let high = a.max(b).max(c).ceil();
-    let side = |from: Vec3, to: Vec3, point: Vec2| {
-        (to - from).truncate().perp_dot(point - from.truncate())
-    };
-    let area = side(a, b, c.truncate());
-    for y in low.y as usize..(high.y as usize).min(samples.len() / width) {
-        for x in low.x as usize..(high.x as usize).min(width) {
-            let point = Vec2::new(x as f32, y as f32) + 0.5;
-            let shares = Vec3::new(side(b, c, point), side(c, a, point), side(a, b, point)) / area;
-            let depth = shares.dot(Vec3::new(a.z, b.z, c.z));
-            let sample = &mut samples[y * width + x];
-            if shares.cmpge(Vec3::splat(-1e-5)).all() && depth > sample.1 {
-                let color = color(shares);
-                *sample = (
-                    sample.0.lerp(color.truncate(), color.w),
-                    if color.w > 0.5 { depth } else { sample.1 },
-                );
-            }
+    let depths = Vec3::from(corners.map(|corner| corner.z));
+    skinning::rasterise(corners, [width, samples.len() / width], |at, shares| {
+        let (depth, sample) = (shares.dot(depths), &mut samples[at]);
+        if depth > sample.1 {
+            let color = color(shares);
+            *sample = (
+                sample.0.lerp(color.truncate(), color.w),
+                if color.w > 0.5 { depth } else { sample.1 },
+            );
         }
-    }
+    });
 }
 
 fn shade(panel: &Panel, camera: &Camera, index: usize, shares: Vec3) -> Vec4 {

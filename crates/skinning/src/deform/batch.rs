@@ -9,6 +9,8 @@ use crate::rig::Frame;
 pub(crate) struct Batch {
     pub dials: Vec<Floats>,
     pub joints: Vec<JointLanes>,
+    /// Empty, unless the rig was made from a skin.
+    pub blend: crate::rigged::BlendLanes,
 }
 
 pub(crate) struct JointLanes {

@@ -147,6 +147,7 @@ impl<'r> Deformer<'r> {
 
     pub(crate) fn batch_of(&self, poses: &[Vec<f32>], frames: &[Vec<Frame>]) -> Batch {
         Batch {
+            blend: self.rig.blend.as_ref().map(|blend| blend.lanes(frames)).unwrap_or_default(),
             dials: (0..self.rig.dials.len())
                 .map(|dial| gather(poses.len(), |lane| poses[lane][dial]))
                 .collect(),
@@ -167,14 +168,17 @@ impl<'r> Deformer<'r> {
     /// The joints between a vertex's owner and whatever else moves it.
     pub(crate) fn bending_joints(&self, vertex: u32) -> impl Iterator<Item = JointId> {
         let owner = self.owner(vertex);
-        self.copies.of(vertex).iter().flat_map(move |&(piece, point)| {
+        let blended =
+            self.rig.blend.iter().flat_map(move |blend| blend.bending.of(vertex)).copied();
+        let zoned = self.copies.of(vertex).iter().flat_map(move |&(piece, point)| {
             let joint = self.rig.pieces[piece as usize].joint;
             self.pieces[piece as usize]
                 .turns(point)
                 .iter()
                 .map(|turn| turn.joint)
                 .chain((joint != owner).then_some(joint))
-        })
+        });
+        zoned.chain(blended)
     }
 
     /// The dials whose morphs move a vertex.
@@ -208,6 +212,9 @@ impl<'r> Deformer<'r> {
         let mut p = Vec3s::splat(unposed);
         for &(dial, delta) in weighed.deltas.of(point) {
             p = p + Vec3s::splat(delta) * batch.dials[dial as usize];
+        }
+        if let Some(blend) = &self.rig.blend {
+            return blend.point(piece.vertices[point as usize], p, &batch.blend);
         }
         if let Some(taper) = own.taper {
             p = p - Vec3s::splat(self.narrowing(piece.joint, unposed)) * taper;

@@ -90,6 +90,7 @@ pub(super) fn bake(
     let mut mesh = Mesh { vertex_count: order.len(), ..rig.mesh.clone() };
     for (triangle, corners) in mesh.triangles.iter_mut().zip(shading.corners.as_chunks::<3>().0) {
         triangle.vertices = corners.map(|index| places[index as usize]);
+        triangle.normals = None;
     }
     let error: f64 =
         bindings.iter().zip(&job.areas).map(|(binding, area)| binding.error * area).sum();

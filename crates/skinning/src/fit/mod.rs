@@ -23,7 +23,7 @@ pub use options::{FitOptions, Positions, Tables};
 pub use training::trial_poses;
 
 use crate::{Clip, Deformer, Keyframe, Pose, Skin};
-use ranges::Ranges;
+pub use ranges::Ranges;
 use skeleton::Skeleton;
 use targets::Driver;
 use training::Training;
@@ -97,6 +97,18 @@ struct Job<'a> {
 /// # Errors
 /// See [`FitError`].
 pub fn fit(deformer: &Deformer, options: &FitOptions) -> Result<Fit, FitError> {
+    fit_within(deformer, options, &Ranges::new(deformer, &options.examples))
+}
+
+/// The same, with ranges that are known already. They take the place of [`FitOptions::examples`].
+///
+/// # Errors
+/// See [`FitError`].
+pub fn fit_within(
+    deformer: &Deformer,
+    options: &FitOptions,
+    ranges: &Ranges,
+) -> Result<Fit, FitError> {
     let areas = deformer.rig().mesh.vertex_areas(deformer.rest());
     let total: f64 = areas.iter().map(|&area| f64::from(area)).sum();
     if !(total as f32).is_finite()
@@ -107,14 +119,14 @@ pub fn fit(deformer: &Deformer, options: &FitOptions) -> Result<Fit, FitError> {
         return Err(FitError::Empty);
     }
     let areas: Vec<_> = areas.iter().map(|&area| f64::from(area) / total).collect();
-    let ranges = Ranges::new(deformer, &options.examples);
-    let mut skeleton = Skeleton::new(deformer, options, &ranges, &areas)?;
+
+    let mut skeleton = Skeleton::new(deformer, options, ranges, &areas)?;
     let height = f64::from(deformer.height());
     let noise = (1e-6 * height).powi(2);
     let job = Job {
         deformer,
         options,
-        training: Training::new(deformer, options, &ranges, &skeleton),
+        training: Training::new(deformer, options, ranges, &skeleton),
         areas,
         tolerance: (f64::from(options.tolerance_percent) / 100.0 * height)
             .powi(2)
@@ -123,7 +135,7 @@ pub fn fit(deformer: &Deformer, options: &FitOptions) -> Result<Fit, FitError> {
         noise,
     };
     let areas = region::areas(&job, &skeleton);
-    let mut hinges = helpers::add(&job, &ranges, &areas, &mut skeleton);
+    let mut hinges = helpers::add(&job, ranges, &areas, &mut skeleton);
     let features = targets::Features::new(&job, &hinges);
     hinges.retain(|_| options.positions == Positions::PerNode);
     let bindings = assign::assign(&job, &areas, &mut skeleton, &hinges, &features);

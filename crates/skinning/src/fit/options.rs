@@ -30,6 +30,11 @@ pub struct FitOptions {
     pub training: Vec<Pose>,
     /// Uses only the nodes of these names, as another fit made them, and adds none.
     pub skeleton: Option<Vec<String>>,
+    /// For each of those names, its joint's name and its role, from [`Node::role`](crate::Node::role).
+    /// If this is empty, the names are taken to spell their roles out.
+    pub skeleton_roles: Vec<(String, crate::Role)>,
+    /// Joints that [`Self::nodes`] never folds away.
+    pub keep: Vec<crate::JointId>,
 }
 
 /// How many tables a hinge gets.
@@ -68,6 +73,8 @@ impl Default for FitOptions {
             examples: Vec::new(),
             training: Vec::new(),
             skeleton: None,
+            skeleton_roles: Vec::new(),
+            keep: Vec::new(),
         }
     }
 }
@@ -75,6 +82,16 @@ impl Default for FitOptions {
 impl FitOptions {
     /// The most that [`Self::influences`] can be.
     pub const MAX_INFLUENCES: usize = 8;
+
+    /// The nodes of [`Self::skeleton`], each as its joint's name and its role.
+    pub(super) fn borrowed(&self) -> Option<Vec<(&str, crate::Role)>> {
+        let names = self.skeleton.as_ref()?;
+        Some(if self.skeleton_roles.is_empty() {
+            names.iter().map(|name| crate::Role::parse(name)).collect()
+        } else {
+            self.skeleton_roles.iter().map(|(joint, role)| (joint.as_str(), *role)).collect()
+        })
+    }
 
     /// For comparison: the best four ordinary weights on the figure's own bones, from the same
     /// poses.

@@ -12,14 +12,16 @@ const GUESS_DEG: f32 = 35.0;
 const HINGE_PLAY_DEG: f32 = 20.0;
 const SWEEP_STEP_DEG: i16 = 5;
 
-pub(super) struct Ranges {
-    pub joints: Vec<JointRange>,
+/// How far each joint of a rig is likely to turn. It also serves a reduced copy of that rig.
+#[derive(Clone)]
+pub struct Ranges {
+    pub(crate) joints: Vec<JointRange>,
     /// For each motion and each of its poses, every joint's angles.
-    pub examples: Vec<Vec<Vec<Vec3>>>,
+    pub(crate) examples: Vec<Vec<Vec<Vec3>>>,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct JointRange {
+pub(crate) struct JointRange {
     /// The dials that can be set freely: not those that other joints drive.
     pub free: [Option<DialId>; 3],
     pub low_deg: Vec3,
@@ -46,6 +48,7 @@ pub(super) fn mirrored(angles_deg: Vec3) -> Vec3 {
 }
 
 impl Ranges {
+    /// From the limits, the corrective morphs and the `examples`.
     pub fn new(deformer: &Deformer, examples: &[Motion]) -> Self {
         let rig = deformer.rig();
         let angles = |values: Vec<f32>| {

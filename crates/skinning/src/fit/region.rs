@@ -141,10 +141,12 @@ impl Region {
                 nodes.entry(node).or_default().push(joint);
             }
         }
+        let borrowed = job.options.borrowed();
         let offered = |node: u32| {
-            let (node, names) = (skeleton.nodes[node as usize], job.options.skeleton.as_ref());
-            !skeleton.withdrawn.contains(&node)
-                && names.is_none_or(|names| names.contains(&skeleton.name(node)))
+            let (joint, role) = skeleton.nodes[node as usize];
+            let name = job.deformer.rig().joints[joint.index()].name.as_str();
+            !skeleton.withdrawn.contains(&(joint, role))
+                && borrowed.as_ref().is_none_or(|nodes| nodes.contains(&(name, role)))
         };
         let owner_first = nodes
             .remove_entry(&area.owner)

@@ -55,12 +55,17 @@ impl Skeleton {
         let rig = deformer.rig();
         let frames = rig.frames(deformer.rest_values());
         let mut kept = vec![true; rig.joints.len()];
-        if let Some(names) = &options.skeleton {
-            keep_named(deformer, names, &mut kept)?;
+        if let Some(nodes) = options.borrowed() {
+            let names: Vec<_> = nodes
+                .iter()
+                .filter(|(_, role)| *role == Role::Joint)
+                .map(|&(name, _)| name)
+                .collect();
+            keep_named(deformer, &names, &mut kept)?;
         } else if let Some(most) = options.nodes {
             let reserved = (most * if options.influences == 1 { 2 } else { 1 } / RESERVED)
                 .min(options.helpers);
-            fold(deformer, ranges, areas, most - reserved, &mut kept);
+            fold(deformer, ranges, areas, most - reserved, &options.keep, &mut kept);
         }
         let mut bones = Vec::<Bone>::new();
         let mut nodes = Vec::new();
@@ -209,11 +214,11 @@ impl Socket {
 }
 
 /// Keeps the named joints and their ancestors.
-fn keep_named(deformer: &Deformer, names: &[String], kept: &mut [bool]) -> Result<(), FitError> {
+fn keep_named(deformer: &Deformer, names: &[&str], kept: &mut [bool]) -> Result<(), FitError> {
     let rig = deformer.rig();
     kept.fill(false);
     for (index, joint) in rig.joints.iter().enumerate().rev() {
-        kept[index] |= names.contains(&joint.name);
+        kept[index] |= names.contains(&joint.name.as_str());
         if let Some(parent) = joint.parent {
             kept[parent.index()] |= kept[index];
         }
@@ -223,7 +228,7 @@ fn keep_named(deformer: &Deformer, names: &[String], kept: &mut [bool]) -> Resul
             std::iter::successors(Some(piece.joint), |joint| rig.joints[joint.index()].parent);
         if !line
             .find(|joint| kept[joint.index()])
-            .is_some_and(|joint| names.contains(&rig.joints[joint.index()].name))
+            .is_some_and(|joint| names.contains(&rig.joints[joint.index()].name.as_str()))
         {
             return Err(FitError::NotInSkeleton(rig.joints[piece.joint.index()].name.clone()));
         }
@@ -232,7 +237,14 @@ fn keep_named(deformer: &Deformer, names: &[String], kept: &mut [bool]) -> Resul
 }
 
 /// Folds away, tips first, the joints whose turning moves the least surface the least far.
-fn fold(deformer: &Deformer, ranges: &Ranges, areas: &[f64], most: usize, kept: &mut [bool]) {
+fn fold(
+    deformer: &Deformer,
+    ranges: &Ranges,
+    areas: &[f64],
+    most: usize,
+    spared: &[JointId],
+    kept: &mut [bool],
+) {
     let joints = &deformer.rig().joints;
     let frames = deformer.rig().frames(deformer.rest_values());
     // Area, first and second moment of all that each joint carries.
@@ -262,7 +274,9 @@ fn fold(deformer: &Deformer, ranges: &Ranges, areas: &[f64], most: usize, kept: 
         }
     }
     for _ in most..joints.len() {
-        let tips = (0..joints.len()).filter(|&index| kept[index] && children[index] == 0);
+        let tips = (0..joints.len()).filter(|&index| {
+            kept[index] && children[index] == 0 && !spared.contains(&JointId(index as u32))
+        });
         let tips = tips.filter_map(|index| Some((index, joints[index].parent?)));
         let Some((tip, parent)) = tips.min_by(|a, b| costs[a.0].total_cmp(&costs[b.0])) else {
             return;

@@ -48,6 +48,10 @@ impl Solver {
         Self { ridge: self.ridge * 8.0, ..self }
     }
 
+    /// This is the fit's hottest code, so each size of set gets its own copy, with arrays of a fixed
+    /// size that the compiler unrolls. The three numbers are the free nodes `N`, their shift
+    /// coordinates `D` (3 × N, or 0 if copies are shared), and the system's side, N + D + 1. Rust
+    /// cannot work the last two out from the first.
     pub fn solve(&self, trace: &Trace, set: &[Member]) -> Solution {
         match (self.per_node, set.len()) {
             (_, 1) => self.solve_as::<0, 0, 1>(trace, set),
@@ -93,7 +97,10 @@ impl Solver {
                 let right = block * x;
                 let left = block.transpose() * x;
                 system[D + i][D + j] = x.dot(right);
-                for a in (0..3).filter(|_| D > 0) {
+                if D == 0 {
+                    continue;
+                }
+                for a in 0..3 {
                     for b in 0..3 {
                         system[3 * i + a][3 * j + b] = block.col(b)[a];
                     }

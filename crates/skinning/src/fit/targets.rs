@@ -220,10 +220,10 @@ impl Features {
             *uses.entry(short(*driver)).or_insert(0) += 1;
         }
         for (driver, offsets) in all {
-            fit.skin.targets.push(Target {
-                name: if uses[&short(driver)] == 1 { short(driver) } else { name(driver) },
+            fit.skin.targets.push(Target::new(
+                if uses[&short(driver)] == 1 { short(driver) } else { name(driver) },
                 offsets,
-            });
+            ));
             fit.drivers.push(driver);
         }
     }

@@ -87,22 +87,28 @@ impl Training {
 
 /// Poses like those that a fit with these examples trains on, but never the same ones.
 pub fn trial_poses(deformer: &Deformer, examples: &[Motion], count: usize) -> Vec<Pose> {
-    let rig = deformer.rig();
-    let ranges = Ranges::new(deformer, examples);
-    let saved = rig.dials.saved();
-    let linked = rig.dials.evaluate(&saved);
-    let pose = |angles: Vec<Vec3>| {
-        let mut pose = saved.clone();
-        for (range, angles) in ranges.joints.iter().zip(angles) {
-            for (dial, angle) in range.free.iter().zip(angles.to_array()) {
-                if let Some(dial) = dial {
-                    pose.0[dial.index()] += angle - linked[dial.index()];
+    Ranges::new(deformer, examples).trial_poses(deformer, count)
+}
+
+impl Ranges {
+    /// Poses like those that a fit within these ranges trains on, but never the same ones.
+    pub fn trial_poses(&self, deformer: &Deformer, count: usize) -> Vec<Pose> {
+        let rig = deformer.rig();
+        let saved = rig.dials.saved();
+        let linked = rig.dials.evaluate(&saved);
+        let pose = |angles: Vec<Vec3>| {
+            let mut pose = saved.clone();
+            for (range, angles) in self.joints.iter().zip(angles) {
+                for (dial, angle) in range.free.iter().zip(angles.to_array()) {
+                    if let Some(dial) = dial {
+                        pose.0[dial.index()] += angle - linked[dial.index()];
+                    }
                 }
             }
-        }
-        pose
-    };
-    draw(deformer, &ranges, count, TRIAL_SEED).into_iter().map(pose).collect()
+            pose
+        };
+        draw(deformer, self, count, TRIAL_SEED).into_iter().map(pose).collect()
+    }
 }
 
 /// One pose of one example, perhaps mirrored.

@@ -248,6 +248,7 @@ impl<'a> Collapser<'a> {
                 triangle.uvs[at] = like.map_or(triangle.uvs[at], |side| look(side, to).1);
                 triangle.vertices[at] = to;
                 triangle.polygon = u32::MAX - index;
+                triangle.normals = None;
                 triangle.crease_deg = triangle.crease_deg.max(COARSE_CREASE_DEG);
                 self.around[to as usize].push(index);
             }

@@ -1,6 +1,6 @@
 //! Which triangles can be seen from outside, so that teeth and eye sockets get fewer than the face.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::{Mesh, Triangle};
@@ -52,20 +52,9 @@ pub(super) fn seen(mesh: &Mesh, positions: &[Vec3]) -> Vec<bool> {
     views.par_iter().map(look).reduce_with(either).unwrap_or_default()
 }
 
-fn draw([a, b, c]: [Vec3; 3], nearest: &mut [f32]) {
-    let low = a.min(b).min(c);
-    let high = a.max(b).max(c);
-    let side = |from: Vec3, to: Vec3, point: Vec2| {
-        (to - from).truncate().perp_dot(point - from.truncate())
-    };
-    let span = |axis: usize| low[axis] as usize..=(high[axis] as usize).min(PIXELS - 1);
-    for (x, y) in span(1).flat_map(|y| span(0).map(move |x| (x, y))) {
-        let point = Vec2::new(x as f32, y as f32) + 0.5;
-        let shares = Vec3::new(side(b, c, point), side(c, a, point), side(a, b, point))
-            / side(a, b, c.truncate());
-        if shares.cmpge(Vec3::ZERO).all() {
-            nearest[y * PIXELS + x] =
-                nearest[y * PIXELS + x].max(shares.dot(Vec3::new(a.z, b.z, c.z)));
-        }
-    }
+fn draw(corners: [Vec3; 3], nearest: &mut [f32]) {
+    let depths = Vec3::from(corners.map(|corner| corner.z));
+    crate::rasterise(corners, [PIXELS; 2], |at, shares| {
+        nearest[at] = nearest[at].max(shares.dot(depths))
+    });
 }

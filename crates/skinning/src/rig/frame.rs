@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
-use super::{Axis, DialId, Joint, Pose, Rig};
+use super::{Axis, DialId, Joint, Pose, Rig, euler};
 
 /// One joint in one pose.
 ///
@@ -24,16 +24,8 @@ pub(crate) struct Frame {
     pub matrix: Affine3A,
 }
 
-/// Turns about each axis in `order`.
-pub(crate) fn euler(order: [Axis; 3], angles_deg: Vec3) -> Quat {
-    order.iter().fold(Quat::IDENTITY, |so_far, axis| match angles_deg[axis.index()] {
-        0.0 => so_far,
-        angle => Quat::from_axis_angle(Vec3::AXES[axis.index()], angle.to_radians()) * so_far,
-    })
-}
-
 /// `linear`, given in the frame `orientation`, taking `from` to `to`.
-fn about(from: Vec3, to: Vec3, orientation: Quat, linear: Mat3A) -> Affine3A {
+pub(crate) fn about(from: Vec3, to: Vec3, orientation: Quat, linear: Mat3A) -> Affine3A {
     let frame = Mat3A::from_quat(orientation);
     let matrix3 =
         if linear == Mat3A::IDENTITY { linear } else { frame * linear * frame.transpose() };

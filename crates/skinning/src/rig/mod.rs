@@ -1,6 +1,7 @@
 //! A figure as its author made it: dials, joints, and pieces of geometry with their zones.
 
 mod dial;
+mod euler;
 mod frame;
 mod reach;
 mod zone;
@@ -8,7 +9,8 @@ mod zone;
 use glam::{Quat, Vec3};
 
 pub use dial::{Dial, DialId, Dials, Link, LinkOp, Pose, spline};
-pub(crate) use frame::{Frame, euler};
+pub use euler::{euler, euler_solutions};
+pub(crate) use frame::{Frame, about};
 pub use reach::Chain;
 pub use zone::{Bulge, Capsule, Combine, Falloff, Sweep, Zone};
 
@@ -28,6 +30,8 @@ pub struct Rig {
     pub mesh: Mesh,
     /// The length of one unit.
     pub metres_per_unit: f32,
+    /// In a rig that was made from a skin, what moves the pieces in place of zones.
+    pub(crate) blend: Option<std::sync::Arc<crate::rigged::Blend>>,
 }
 
 impl Default for Rig {
@@ -38,6 +42,7 @@ impl Default for Rig {
             pieces: vec![],
             mesh: Mesh::default(),
             metres_per_unit: 1.0,
+            blend: None,
         }
     }
 }

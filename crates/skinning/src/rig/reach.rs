@@ -1,8 +1,9 @@
 //! Inverse kinematics: the joint angles with which a chain reaches its goal.
 
-use glam::{EulerRot, Mat3, Quat, Vec3};
+use glam::{Mat3, Vec3};
 
-use super::{Axis, DialId, Frame, JointId, Pose, Rig};
+use super::euler::angles_deg;
+use super::{DialId, Frame, JointId, Pose, Rig};
 
 /// Joints that turn so that the last one's child stays where its dials put it.
 #[derive(Clone, Debug)]
@@ -150,21 +151,4 @@ impl Rig {
             values[dial.index()] += STEP_DEG.copysign(room(dial));
         }
     }
-}
-
-/// The inverse of [`super::euler`].
-fn angles_deg(order: [Axis; 3], turn: Quat) -> Vec3 {
-    let extrinsic = match order {
-        [Axis::X, Axis::Y, _] => EulerRot::XYZEx,
-        [Axis::X, ..] => EulerRot::XZYEx,
-        [Axis::Y, Axis::X, _] => EulerRot::YXZEx,
-        [Axis::Y, ..] => EulerRot::YZXEx,
-        [Axis::Z, Axis::X, _] => EulerRot::ZXYEx,
-        [Axis::Z, ..] => EulerRot::ZYXEx,
-    };
-    let mut angles = Vec3::ZERO;
-    for (axis, angle) in order.into_iter().zip(<[f32; 3]>::from(turn.to_euler(extrinsic))) {
-        angles[axis.index()] = angle.to_degrees();
-    }
-    angles
 }

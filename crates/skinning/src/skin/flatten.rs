@@ -10,7 +10,33 @@ const GOOD_ENOUGH: f32 = 2e-4;
 /// Targets are drawn from at most this many frames.
 const MOST_FRAMES: usize = 256;
 
+/// Copies of a vertex that are within this share of the skin's size are at one place.
+const SAME_PLACE: f32 = 1e-4;
+
 impl Skin {
+    /// Whether it has no tables, at most `influences` nodes to a vertex, and one position for each.
+    pub fn is_flat(&self, influences: usize) -> bool {
+        let world = self.world(&self.rest());
+        let [low, high] = self.mesh.bounds(&Player::new(self).play(&self.rest()).positions);
+        let near = SAME_PLACE * low.distance(high);
+        let is_flat = |part: &Part| match part {
+            Part::Full(..) => true,
+            Part::Morph(..) => false,
+            Part::Weighted(all) => (0..part.vertex_count()).all(|at| {
+                let used = all.iter().filter(|each| each.weights[at] != 0.0);
+                let copies: Vec<_> = used
+                    .map(|each| {
+                        world[each.node as usize].transform_point3(each.shape.positions[at])
+                    })
+                    .collect();
+                // A shape that is not finite is left for the writer to refuse.
+                copies.len() <= influences
+                    && !copies.iter().any(|copy| copy.distance(copies[0]) > near)
+            }),
+        };
+        self.parts.iter().all(is_flat)
+    }
+
     /// The same skin with every copy of a vertex at its rest position, no tables, and at most
     /// `influences` nodes to a vertex. Up to `targets` morph targets, which the clips drive, make
     /// up for the difference in the clips' own frames.
@@ -18,7 +44,7 @@ impl Skin {
         let player = Player::new(self);
         let rest_world = self.world(&self.rest());
         let rest = player.play(&self.rest());
-        let mut flat = Self { parts: Vec::new(), targets: Vec::new(), ..self.clone() };
+        let mut flat = Self { parts: Vec::new(), ..self.clone() };
         let mut first = 0;
         for part in &self.parts {
             let range = first..first + part.vertex_count();
@@ -41,7 +67,9 @@ impl Skin {
             }
             flat.parts.push(Part::Weighted(weights.into_iter().map(influence).collect()));
         }
-        flat.add_corrections(&player, targets);
+        if targets > 0 {
+            flat.add_corrections(&player, targets);
+        }
         flat
     }
 
@@ -72,7 +100,7 @@ impl Skin {
         let dot = |a: &[Vec3], b: &[Vec3]| {
             a.iter().zip(b).map(|(a, b)| f64::from(a.dot(*b))).sum::<f64>() as f32
         };
-        let frames: Vec<_> = plain.timeline().filter(|_| most > 0).collect();
+        let frames: Vec<_> = plain.timeline().collect();
         let mut left: Vec<_> = frames
             .par_iter()
             .step_by(frames.len().div_ceil(MOST_FRAMES).max(1))
@@ -102,14 +130,19 @@ impl Skin {
                 .zip(shape.iter().copied())
                 .filter(|(_, offset)| offset.length_squared() > small / 100.0)
                 .collect();
-            self.targets.push(Target { name: format!("correction {}", shapes.len() + 1), offsets });
+            self.targets.push(Target::new(format!("correction {}", shapes.len() + 1), offsets));
             shapes.push(shape);
         }
-        for clip in self.clips.iter_mut().filter(|_| !shapes.is_empty()) {
+        if shapes.is_empty() {
+            return;
+        }
+        for clip in &mut self.clips {
             clip.frames.par_iter_mut().for_each(|frame| {
                 let offsets = offsets(frame);
-                frame.weights =
-                    shapes.iter().map(|shape| dot(&offsets, shape) / dot(shape, shape)).collect();
+                frame.weights.resize(plain.targets.len(), 0.0);
+                frame
+                    .weights
+                    .extend(shapes.iter().map(|shape| dot(&offsets, shape) / dot(shape, shape)));
             });
         }
     }

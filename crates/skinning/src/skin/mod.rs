@@ -1,15 +1,21 @@
 //! A baked skin: flat arrays that a game can play, with no dials or zones left.
 
+mod angles;
 mod blend;
+mod corrective;
 mod drive;
 mod flatten;
 mod play;
+mod trim;
+mod validate;
 
 use glam::{Affine3A, Quat, Vec3};
 
+pub use corrective::{Corrective, Term};
 pub use drive::{Drive, Ramp, Role};
-pub(crate) use play::table_at;
 pub use play::{Player, Posed};
+pub(crate) use play::{hinge_turn, table_at};
+pub use validate::SkinError;
 
 use crate::Mesh;
 
@@ -164,12 +170,16 @@ pub struct Target {
     pub name: String,
     /// Vertices in rising order, each with its offset at weight 1.
     pub offsets: Vec<(u32, Vec3)>,
+    /// The same for their normals.
+    pub normals: Vec<(u32, Vec3)>,
+    /// How it follows a joint, if it is a corrective target.
+    pub drive: Option<Corrective>,
 }
 
 impl Target {
     /// A target that moves positions.
     pub fn new(name: impl Into<String>, offsets: Vec<(u32, Vec3)>) -> Self {
-        Self { name: name.into(), offsets }
+        Self { name: name.into(), offsets, normals: Vec::new(), drive: None }
     }
 }
 

@@ -19,8 +19,19 @@ pub struct Player<'s> {
 }
 
 impl<'s> Player<'s> {
+    /// Lays the skin out.
+    ///
+    /// # Errors
+    /// If it fails [`Skin::validate`].
+    pub fn try_new(skin: &'s Skin) -> Result<Self, super::SkinError> {
+        skin.validate()?;
+        Ok(Self::new(skin))
+    }
+
+    /// The same, for a skin that is known to be sound, as every one that is read or fitted is.
+    ///
     /// # Panics
-    /// If a part's arrays differ in length, or an index of the skin points at nothing.
+    /// It may, if the skin fails [`Skin::validate`].
     pub fn new(skin: &'s Skin) -> Self {
         let blocks = |part: &Part| {
             let firsts = (0..part.vertex_count()).step_by(LANES);
@@ -54,7 +65,7 @@ impl<'s> Player<'s> {
         let mut posed = Posed::default();
         self.play_into(&world, &mut posed);
         if frame.weights.iter().any(|&weight| weight != 0.0) {
-            self.add_targets(&world, &frame.weights, &mut posed.positions);
+            self.add_targets(&world, &frame.weights, &mut posed);
         }
         posed
     }
@@ -92,13 +103,15 @@ impl<'s> Player<'s> {
         posed.normals.truncate(first);
     }
 
-    fn add_targets(&self, world: &[Affine3A], weights: &[f32], positions: &mut [Vec3]) {
-        let mut offsets = vec![Vec3::ZERO; positions.len()];
+    fn add_targets(&self, world: &[Affine3A], weights: &[f32], posed: &mut Posed) {
+        let mut offsets = vec![[Vec3::ZERO; 2]; posed.positions.len()];
         for (target, &weight) in
             self.skin.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0)
         {
-            for &(vertex, offset) in target.offsets.iter() {
-                offsets[vertex as usize] += offset * weight;
+            for (kind, list) in [&target.offsets, &target.normals].into_iter().enumerate() {
+                for &(vertex, offset) in list {
+                    offsets[vertex as usize][kind] += offset * weight;
+                }
             }
         }
         let moving: Vec<_> = world
@@ -106,13 +119,18 @@ impl<'s> Player<'s> {
             .zip(&self.unbind)
             .map(|(world, unbind)| world.matrix3 * unbind.matrix3)
             .collect();
-        for ((position, offset), nodes) in
-            positions.iter_mut().zip(offsets).zip(self.skin.weights())
+        for (at, ([offset, tilt], nodes)) in
+            offsets.into_iter().zip(self.skin.weights()).enumerate()
         {
-            *position += nodes
-                .iter()
-                .map(|&(node, weight)| moving[node as usize] * offset * weight)
-                .sum::<Vec3>();
+            let blend: Mat3A =
+                nodes.iter().map(|&(node, weight)| moving[node as usize] * weight).sum();
+            posed.positions[at] += blend * offset;
+            if tilt != Vec3::ZERO {
+                // The blend shortened the normal before it was made a unit vector again.
+                let normal = posed.normals[at];
+                let length = (blend.inverse() * normal).length_recip().min(1.0);
+                posed.normals[at] = (normal * length + blend * tilt).normalize_or(normal);
+            }
         }
     }
 }

@@ -267,6 +267,7 @@ impl Reader<'_> {
         for (triangle, material) in with_materials {
             let corners = [0, 1, 2].map(|at| {
                 let corner = triangle.envelope_vtx[at];
+                // The index into `homes`. The file is valid, so any other tag is a MorphPart's.
                 let kind = match corner.kind_of_part.get() {
                     FullWeightedPart::TAG => 0,
                     WeightedPart::TAG => 1,

@@ -52,6 +52,8 @@ pub struct Written {
     pub texture_bytes: usize,
     /// The name that other readers will look for the skeleton under, if its own is not legal.
     pub skeleton_file: Option<String>,
+    /// What the skin has that NIFF cannot hold.
+    pub left_out: Vec<&'static str>,
 }
 
 /// What a part needs to know of one of the skin's nodes.
@@ -88,12 +90,14 @@ pub fn shape_count(mesh: &Mesh) -> usize {
     layers(mesh).len()
 }
 
-/// Writes the skin, with its clips end to end in one timeline. Morph targets are left out.
+/// Writes the skin, with its clips end to end in one timeline. Morph targets are left out, and
+/// [`Written::left_out`] says so.
 ///
 /// # Errors
 /// If a number is not finite, the skeleton lacks a node, or [`read`](super::read()) would refuse the
 /// file for its size.
 pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
+    skin.validate()?;
     check_limits(skin, options)?;
     let mut file = Niff::default();
     let mut namer = Namer::default();
@@ -186,6 +190,7 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
         largest_coordinate: coordinates.fold(0.0, f32::max),
         texture_bytes,
         skeleton_file: skeleton_file.map(legal),
+        left_out: if skin.targets.is_empty() { Vec::new() } else { vec!["morph targets"] },
     })
 }
 

@@ -60,8 +60,8 @@ pub(super) fn add(
     let options = job.options;
     let wants_hinges = options.targets
         || (options.tables != Tables::Off && options.positions == Positions::PerNode);
-    if let Some(names) = &options.skeleton {
-        return adopt(job, names, skeleton, wants_hinges);
+    if let Some(nodes) = options.borrowed() {
+        return adopt(job, &nodes, skeleton, wants_hinges);
     } else if options.helpers == 0 && !wants_hinges {
         return Vec::new();
     }
@@ -199,18 +199,23 @@ impl<'a> Spender<'a> {
     }
 }
 
-/// Takes over the helpers and hinges of another fit, from their names.
-fn adopt(job: &Job, names: &[String], skeleton: &mut Skeleton, wants_hinges: bool) -> Vec<Hinge> {
+/// Takes over the helpers and hinges of another fit.
+fn adopt(
+    job: &Job,
+    nodes: &[(&str, Role)],
+    skeleton: &mut Skeleton,
+    wants_hinges: bool,
+) -> Vec<Hinge> {
     let joints = &job.deformer.rig().joints;
     let mut hinges = Vec::new();
-    for (name, role) in names.iter().map(|name| Role::parse(name)) {
+    for &(name, role) in nodes {
         let found = joints.iter().position(|joint| joint.name == name && !joint.placed);
         let Some(joint) = found.map(|index| JointId(index as u32)) else { continue };
         match role {
             Role::Helper { .. } => skeleton.nodes.push((joint, role)),
             Role::HingeBase { shares, axis, low_deg } if wants_hinges => {
                 let hinge = Hinge::new(job, skeleton, joint, axis, low_deg, shares);
-                if names.contains(&skeleton.name(hinge.nodes()[1])) {
+                if nodes.contains(&(name, hinge.nodes()[1].1)) {
                     skeleton.nodes.extend(hinge.nodes());
                     hinges.push(hinge);
                 }

@@ -8,10 +8,10 @@ use poser_figure::{Code, Figure, Library};
 use skin_io::texture;
 use skinning::Texture;
 
-use crate::finding::Finding;
+use crate::Finding;
 
 /// Gives the materials their textures. An image that cannot be read is a warning, and is left out.
-pub fn add_textures(figure: &mut Figure) -> Vec<Finding> {
+pub(crate) fn add_textures(figure: &mut Figure) -> Vec<Finding> {
     let mut warnings = Vec::new();
     let mut images = HashMap::new();
     let mut image = |path: &PathBuf| {

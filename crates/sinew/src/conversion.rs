@@ -1,0 +1,99 @@
+//! From an input to bytes, with a score.
+
+use std::path::Path;
+
+use skinning::{Distances, Skin};
+
+use crate::encode::Encoded;
+use crate::stage::Stage;
+use crate::{Error, Finding, Job, Options, Ruler};
+
+/// A finished file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Conversion {
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// Files to put beside it, by their bare names.
+    pub beside: Vec<(String, Vec<u8>)>,
+    /// What was written.
+    pub skin: Skin,
+    /// How many nodes the file has besides the skin's, to hold the mesh.
+    pub shape_nodes: usize,
+    /// The largest coordinate, where the target has a limit.
+    pub largest_coordinate: Option<f32>,
+    /// The size of the texels and palettes on the console, where the format is the console's.
+    pub texture_bytes: Option<usize>,
+    /// How close the fit is. A skin that was written as it was has none.
+    pub score: Option<Score>,
+    /// What was odd, or was not applied.
+    pub warnings: Vec<Finding>,
+}
+
+/// How close a fit comes to its source.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Score {
+    /// Turns the distances into percent of height, or millimetres.
+    pub ruler: Ruler,
+    /// Between each vertex and its source, in [`Self::POSES`] poses that the fit has not seen.
+    pub bending: Distances,
+    /// The RMS of that in the training poses, in percent of height.
+    pub training_error_percent: f32,
+}
+
+impl Score {
+    /// How many unseen poses a conversion is scored on.
+    pub const POSES: usize = 16;
+}
+
+/// Converts the character at `path`. Equal input and options give equal bytes.
+///
+/// # Errors
+/// If the options contradict each other, a file is missing or faulty, or a budget cannot be met.
+pub fn convert(path: impl AsRef<Path>, options: &Options) -> Result<Conversion, Error> {
+    Job::open(path, options)?.convert()
+}
+
+impl Job {
+    /// Makes the file. It takes with it the warnings that have not been [taken](Self::take_warnings).
+    ///
+    /// # Errors
+    /// If a budget cannot be met, or the format cannot hold the result.
+    pub fn convert(&self) -> Result<Conversion, Error> {
+        if let Some(skin) = self.as_it_is() {
+            let skin = self.recast(skin);
+            let encoded = self.upgraded()?.map_or_else(|| self.encode(&skin, true), Ok)?;
+            return Ok(self.finish(skin, encoded, None));
+        }
+        let stage = Stage::new(self)?;
+        let deformer = stage.deformer();
+        self.options.step(crate::Step::Fitting);
+        let fit = stage.fit(&stage.options, self.source.animation())?;
+        let score = || {
+            let poses = stage.ranges.trial_poses(deformer, Score::POSES);
+            let frames: Vec<_> = poses.iter().map(|pose| fit.keyframe(deformer, pose)).collect();
+            let pairs: Vec<_> = poses.iter().zip(&frames).collect();
+            Score {
+                ruler: Ruler::of(&stage.original),
+                bending: skinning::measure(deformer, &fit.skin, &fit.sources, &pairs).distance,
+                training_error_percent: fit.training_error_percent,
+            }
+        };
+        let (encoded, score) = rayon::join(|| self.encode(&fit.skin, true), score);
+        Ok(self.finish(fit.skin, encoded?, Some(score)))
+    }
+
+    fn finish(&self, skin: Skin, encoded: Encoded, score: Option<Score>) -> Conversion {
+        Conversion {
+            bytes: encoded.bytes,
+            beside: encoded.beside,
+            shape_nodes: self.shape_nodes(&skin.mesh),
+            skin,
+            largest_coordinate: encoded.largest_coordinate,
+            texture_bytes: encoded.texture_bytes,
+            score,
+            warnings: self.take_warnings(),
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! A skin as the bytes of a file, and those bytes as a reader finds them.
+
+use poser_figure::Code;
+use skin_io::{glb, niff};
+use skinning::{Part, Player, Skin};
+
+use crate::input::{beside, stem};
+use crate::stage::Built;
+use crate::{Error, Finding, Format, Job, Step};
+
+/// A skin as a file.
+#[derive(Default)]
+pub(crate) struct Encoded {
+    pub bytes: Vec<u8>,
+    pub beside: Vec<(String, Vec<u8>)>,
+    /// For each vertex that a reader finds, the skin's.
+    pub vertices: Vec<u32>,
+    pub largest_coordinate: Option<f32>,
+    pub texture_bytes: Option<usize>,
+}
+
+/// The skin's vertices as NIFF lists them: those of full parts, then weighted ones, then tables.
+fn in_niff_order(skin: &Skin) -> Vec<u32> {
+    let mut kinds: [Vec<u32>; 3] = Default::default();
+    let mut vertices = 0..;
+    for part in &skin.parts {
+        let kind = match part {
+            Part::Full(..) => 0,
+            Part::Weighted(_) => 1,
+            Part::Morph(..) => 2,
+        };
+        kinds[kind].extend(vertices.by_ref().take(part.vertex_count()));
+    }
+    kinds.concat()
+}
+
+impl Job {
+    pub(crate) fn fault(&self, error: skin_io::Error) -> Error {
+        Error::of_skin_io(&self.path, error)
+    }
+
+    fn name(&self) -> String {
+        self.options.name.clone().unwrap_or_else(|| stem(&self.path))
+    }
+
+    /// With `borrowing`, the file uses the nodes of the job's skeleton, if it has one.
+    pub(crate) fn encode(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
+        self.options.step(Step::Writing);
+        let encoded = match self.options.format {
+            Format::Nif => self.niff(skin, borrowing)?,
+            Format::Glb => self.glb(skin)?,
+            Format::Obj => self.obj(skin)?,
+        };
+        if let Some(largest) = encoded.largest_coordinate {
+            self.check_coordinates(largest)?;
+        }
+        Ok(encoded)
+    }
+
+    /// A NIFF input that needs no change, in today's format.
+    pub(crate) fn upgraded(&self) -> Result<Option<Encoded>, Error> {
+        let (Format::Nif, Some(bytes)) = (self.options.format, &self.source.untouched_niff) else {
+            return Ok(None);
+        };
+        let upgraded = niff::upgrade(bytes, &mut |name| beside(&self.path, name, &mut Vec::new()));
+        Ok(Some(Encoded {
+            bytes: upgraded.map_err(|error| self.fault(error))?,
+            ..Encoded::default()
+        }))
+    }
+
+    fn glb(&self, skin: &Skin) -> Result<Encoded, Error> {
+        let name = self.name();
+        let mut options = glb::Options::default();
+        options.name = &name;
+        options.units_per_metre = self.profile.units_per_metre;
+        options.tiny3d = self.profile.fast64;
+        let written = glb::write(skin, &options).map_err(|error| self.fault(error))?;
+        Ok(Encoded {
+            bytes: written.bytes,
+            beside: written.images,
+            vertices: written.vertices,
+            ..Encoded::default()
+        })
+    }
+
+    fn niff(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
+        let name = self.name();
+        let mut options = niff::Options::default();
+        options.name = &name;
+        options.units_per_metre = self.profile.units_per_metre;
+        if borrowing {
+            options.skeleton =
+                self.skeleton.as_ref().map(|(name, baked)| (name.as_str(), &baked.skin));
+        }
+        let written = niff::write(skin, &options).map_err(|error| self.fault(error))?;
+        if let Some(legal) = &written.skeleton_file {
+            let message = "NIFF allows no spaces or accents in the name of the skeleton's file";
+            self.warn(Finding::warning(
+                "niff-external",
+                &self.path,
+                message,
+                format!("for other readers than sinew, rename it to {legal}"),
+            ));
+        }
+        self.warn_of_loss(&written.left_out);
+        Ok(Encoded {
+            bytes: written.bytes,
+            vertices: in_niff_order(skin),
+            largest_coordinate: Some(written.largest_coordinate),
+            texture_bytes: Some(written.texture_bytes),
+            ..Encoded::default()
+        })
+    }
+
+    fn warn_of_loss(&self, left_out: &[&str]) {
+        for what in left_out {
+            let message = format!("{what} are left out, since this format has none");
+            self.warn(Finding::warning(
+                Code::Unsupported.name(),
+                &self.path,
+                message,
+                "--set bakes one into the shape, and glTF keeps them",
+            ));
+        }
+    }
+
+    /// A NIFF input keeps its own units, unless others are asked for.
+    fn obj(&self, skin: &Skin) -> Result<Encoded, Error> {
+        let posed = Player::new(skin).play(&crate::frame(skin, self.options.frame)?);
+        let keeps_units =
+            crate::Kind::of(&self.path) == crate::Kind::Niff && self.options.scale.is_none();
+        let scale =
+            if keeps_units { 1.0 } else { self.profile.units_per_metre * skin.metres_per_unit };
+        if !posed.positions.iter().all(|&position| (position * scale).is_finite()) {
+            return Err(self.fault(skin_io::Error::NotFinite));
+        }
+        let mut bytes = Vec::new();
+        skin_io::obj::write(skin, &posed, scale, &mut bytes)
+            .map_err(|error| self.fault(skin_io::Error::Unsupported(error.to_string())))?;
+        Ok(Encoded { bytes, ..Encoded::default() })
+    }
+
+    fn check_coordinates(&self, found: f32) -> Result<(), Error> {
+        let Some(largest) = self.profile.largest_coordinate else { return Ok(()) };
+        if found <= largest {
+            return Ok(());
+        }
+        let message =
+            format!("a coordinate is {found:.0}, which does not fit the console's 16 bits");
+        let scale = (self.profile.units_per_metre * largest / found).floor();
+        let hint = match &self.skeleton {
+            _ if scale < 1.0 => "look for a huge number in a joint's origin or in the mesh".into(),
+            Some((name, _)) => format!("write {name} again with --scale {scale:.0} or less"),
+            None => format!("give --scale {scale:.0} or less"),
+        };
+        if self.profile.refuses_large_coordinates {
+            return Err(Finding::error("budget", &self.path, message, hint).into());
+        }
+        self.warn(Finding::warning("budget", &self.path, message, hint));
+        Ok(())
+    }
+
+    /// What a reader finds in the file that was written from `built`.
+    pub(crate) fn read_back(&self, encoded: &Encoded, built: &Built) -> Result<Built, Error> {
+        let mut skeleton = |_: &str| {
+            Ok(self.skeleton.as_ref().map(|(_, baked)| baked.bytes.clone()).unwrap_or_default())
+        };
+        let skin = match self.options.format {
+            Format::Nif => niff::read(&encoded.bytes, &mut skeleton).map(|loaded| loaded.skin),
+            Format::Glb => glb::read(&encoded.bytes),
+            Format::Obj => {
+                return Err(Error::Usage(
+                    "an .obj file holds one frame, and cannot be scored or played".into(),
+                ));
+            }
+        };
+        let sources = encoded.vertices.iter().map(|&vertex| built.sources[vertex as usize]);
+        Ok(Built { skin: skin.map_err(|error| self.fault(error))?, sources: sources.collect() })
+    }
+}

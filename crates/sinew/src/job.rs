@@ -1,0 +1,108 @@
+//! One input, read once, with all that was asked of it.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+
+use skin_io::niff;
+use skinning::{Mesh, Part, Rig, Skin};
+
+use crate::source::Source;
+use crate::{Baked, Error, Finding, Options, Profile, Step};
+
+/// An input that has been read, ready to [convert](Self::convert), [measure](Self::measure) or
+/// [preview](Self::preview).
+pub struct Job {
+    pub(crate) path: PathBuf,
+    pub(crate) options: Options,
+    pub(crate) profile: Profile,
+    pub(crate) source: Source,
+    /// The file whose nodes are borrowed, by its bare name.
+    pub(crate) skeleton: Option<(String, Baked)>,
+    /// The rig within its budget of triangles, once that has been made.
+    pub(crate) reduced: OnceLock<Rig>,
+    warnings: Mutex<Vec<Finding>>,
+}
+
+impl Job {
+    /// Reads the input, and the poses and other files that the options name.
+    ///
+    /// # Errors
+    /// If the options contradict each other, or a file is missing or faulty.
+    pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let mut profile = Profile::of(options)?;
+        options.step(Step::Reading);
+        let mut warnings = Vec::new();
+        let mut source = Source::open(path, options, &profile, &mut warnings)?;
+        let mut skeleton = None;
+        if let Some(path) = &options.skeleton {
+            let baked = Baked::open(path)?;
+            profile.units_per_metre = 1.0 / baked.skin.metres_per_unit;
+            source.inputs.extend(baked.inputs.iter().cloned());
+            skeleton = Some((path.file_name().unwrap_or_default().to_string_lossy().into(), baked));
+        }
+        let job = Self {
+            path: path.into(),
+            options: options.clone(),
+            profile,
+            source,
+            skeleton,
+            reduced: OnceLock::new(),
+            warnings: warnings.into(),
+        };
+        job.name_unused_options();
+        Ok(job)
+    }
+
+    /// Every file that was read.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.source.inputs
+    }
+
+    /// The warnings since this was last called.
+    pub fn take_warnings(&self) -> Vec<Finding> {
+        std::mem::take(&mut self.warnings.lock().expect("nothing panics with the lock held"))
+    }
+
+    pub(crate) fn warn(&self, warning: Finding) {
+        self.warnings.lock().expect("nothing panics with the lock held").push(warning);
+    }
+
+    fn name_unused_options(&self) {
+        let options = &self.options;
+        let borrows = self.skeleton.is_some();
+        let has_tables = self.profile.positions == skinning::Positions::PerNode;
+        let unused = [
+            (options.helpers.is_some() && borrows, "--helpers", "with --skeleton"),
+            (options.nodes.is_some() && borrows, "--nodes", "with --skeleton"),
+            (options.tables.is_some() && !has_tables, "--tables", "in glTF"),
+        ];
+        for (_, flag, here) in unused.into_iter().filter(|(found, ..)| *found) {
+            self.warn(Finding::unused(&self.path, flag, here));
+        }
+    }
+
+    /// The nodes that hold a mesh, which count against the budget too.
+    pub(crate) fn shape_nodes(&self, mesh: &Mesh) -> usize {
+        if self.profile.shape_nodes { niff::shape_count(mesh) } else { 0 }
+    }
+
+    /// The input's own skin, if it has one that is within every budget and no new fit is asked for.
+    pub(crate) fn as_it_is(&self) -> Option<&Skin> {
+        let (skin, options, profile) = (self.source.skin()?, &self.options, &self.profile);
+        let asks_for_fit = options.tolerance_percent.is_some()
+            || options.helpers.is_some()
+            || options.tables.is_some()
+            || !options.fit.is_empty()
+            || options.skeleton.is_some();
+        let blended = skin.parts.iter().filter(|part| !matches!(part, Part::Morph(..)));
+        let counts = [
+            (skin.mesh.triangles.len(), profile.triangles),
+            (skin.nodes.len() + self.shape_nodes(&skin.mesh), profile.nodes),
+            (blended.map(|part| part.nodes().len()).max().unwrap_or(0), profile.influences),
+        ];
+        let is_within =
+            counts.iter().all(|&(count, budget)| budget.is_none_or(|most| count <= most));
+        (is_within && !asks_for_fit).then_some(skin)
+    }
+}

@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+mod conversion;
+mod encode;
+mod finding;
+mod input;
+mod job;
+mod measure;
+mod options;
+mod preview;
+mod profile;
+mod source;
+mod stage;
+mod textures;
+
+pub use conversion::{Conversion, Score, convert};
+pub use finding::{Error, Finding};
+pub use input::{Baked, Kind};
+pub use job::Job;
+pub use measure::{Measurement, Ruler, ScoredMotion};
+pub use options::{Format, Options, Preset, Progress, Step};
+pub use preview::{Original, Preview, Shown, frame};
+pub use profile::Profile;
+pub use {poser_figure, skin_io, skinning};

@@ -1,0 +1,199 @@
+//! Scores the written bytes against the source, beside two baselines.
+
+use glam::Vec3;
+use skinning::{
+    Deformer, Distances, Drive, Errors, FitOptions, Keyframe, Motion, Pose, Role, Skin,
+};
+
+use crate::stage::{Built, Stage};
+use crate::{Error, Job, Step};
+
+/// With no poses given, and no clips of the input's own, so many random ones are scored.
+const TRIAL_POSES: usize = 64;
+
+/// Turns distances in a rig's units into percent of its height and millimetres.
+#[derive(Clone, Copy, Debug)]
+pub struct Ruler {
+    height: f32,
+    metres_per_unit: f32,
+}
+
+impl Ruler {
+    pub(crate) fn of(deformer: &Deformer) -> Self {
+        Self { height: deformer.height(), metres_per_unit: deformer.rig().metres_per_unit }
+    }
+
+    /// A distance in percent of the height.
+    pub fn percent(self, distance: f32) -> f32 {
+        100.0 * distance / self.height
+    }
+
+    /// A distance in millimetres.
+    pub fn mm(self, distance: f32) -> f32 {
+        1000.0 * distance * self.metres_per_unit
+    }
+
+    /// The height in millimetres.
+    pub fn height_mm(self) -> f32 {
+        self.mm(self.height)
+    }
+}
+
+/// One of the motions that were scored. Their poses lie end to end in [`Errors::poses`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ScoredMotion {
+    /// Its name.
+    pub name: String,
+    /// How many frames it has.
+    pub frames: usize,
+    /// How many of those were scored.
+    pub scored: usize,
+    /// Whether the fit learnt from it, which flatters its score.
+    pub was_example: bool,
+}
+
+/// The result of [`Job::measure`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Measurement {
+    /// Turns the distances into percent of height, or millimetres.
+    pub ruler: Ruler,
+    /// The size of the file that was scored.
+    pub bytes: usize,
+    /// The names of the joints in [`Errors::joints`].
+    pub joints: Vec<String>,
+    /// What was scored.
+    pub motions: Vec<ScoredMotion>,
+    /// The file, as a reader plays it.
+    pub envelope: Errors,
+    /// The best four ordinary weights on the source's own bones.
+    pub ordinary: Errors,
+    /// One bone for each vertex.
+    pub one_bone: Errors,
+    /// With a budget of triangles: from the full visible surface to the file's, and back.
+    pub surface: Option<[Distances; 2]>,
+}
+
+impl Stage<'_> {
+    pub(crate) fn score(&self, built: &Built, poses: &[Pose]) -> Errors {
+        let frames: Vec<_> = poses.iter().zip(built.skin.timeline()).collect();
+        skinning::measure(self.deformer(), &built.skin, &built.sources, &frames)
+    }
+
+    /// The frame of a skin that has another file's nodes. They take the source's angles, each by its
+    /// own drive, as they would in a game.
+    fn borrowed_frame(&self, skin: &Skin, pose: &Pose) -> Keyframe {
+        let rig = self.original.rig();
+        let values = rig.dials.evaluate(pose);
+        let vector = |dials: [Option<skinning::DialId>; 3]| {
+            Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])))
+        };
+        let mut frame = skin.rest();
+        for (node, place) in skin.nodes.iter().zip(&mut frame.nodes) {
+            let (name, role) = node.role();
+            let Some(joint) = rig.joints.iter().find(|joint| joint.name == name && !joint.placed)
+            else {
+                continue;
+            };
+            let drive = node
+                .drive
+                .clone()
+                .unwrap_or_else(|| Drive::new(name, joint.orientation, joint.order, role));
+            let (rotation, growth) = drive.evaluate(vector(joint.rotate));
+            place.rotation = rotation;
+            place.scale *= growth;
+            if !matches!(role, Role::HingeTip { .. }) {
+                place.translation +=
+                    vector(joint.translate) * rig.metres_per_unit / skin.metres_per_unit;
+            }
+        }
+        frame
+    }
+
+    /// Writes `built` as a conversion does, and reads it back with `motions` as its clips. Also
+    /// returns the size of the file.
+    pub(crate) fn as_read(
+        &self,
+        built: &Built,
+        motions: &[Motion],
+    ) -> Result<(Built, usize), Error> {
+        let encoded = self.job.encode(&built.skin, true)?;
+        let mut read = self.job.read_back(&encoded, built)?;
+        if self.job.skeleton.is_some() {
+            let clip = |motion: &Motion| {
+                let frames = motion.poses.iter().map(|pose| self.borrowed_frame(&read.skin, pose));
+                skinning::Clip::new(&motion.name, motion.rate, frames.collect())
+            };
+            read.skin.clips = motions.iter().map(clip).collect();
+        }
+        Ok((read, encoded.bytes.len()))
+    }
+}
+
+impl Job {
+    /// Converts, reads the bytes back, plays them in the [shown](crate::Options::shown) poses, and
+    /// compares every vertex with the source.
+    ///
+    /// # Errors
+    /// Those of [`Self::convert`].
+    pub fn measure(&self) -> Result<Measurement, Error> {
+        let stage = Stage::new(self)?;
+        let random;
+        let motions = if !self.source.shown.is_empty() {
+            &self.source.shown
+        } else if self.source.skin().is_some_and(|skin| !skin.clips.is_empty()) {
+            self.source.animation()
+        } else {
+            random = [Motion::new(
+                "random poses",
+                30.0,
+                stage.ranges.trial_poses(stage.deformer(), TRIAL_POSES),
+            )];
+            &random[..]
+        };
+        // One clip, so that every format has just one frame for each pose.
+        let all = [Motion::new(
+            "scored",
+            30.0,
+            motions.iter().flat_map(|motion| motion.poses.clone()).collect(),
+        )];
+        let poses = &all[0].poses;
+        let (read, bytes) = stage.as_read(&stage.build(&all)?, &all)?;
+        self.options.step(Step::Measuring);
+        let baseline = |options: FitOptions| {
+            Ok::<_, Error>(stage.score(&stage.fit(&options, &all)?.into(), poses))
+        };
+        let frames: Vec<_> = poses.iter().zip(read.skin.timeline()).collect();
+        Ok(Measurement {
+            ruler: Ruler::of(&stage.original),
+            bytes,
+            joints: stage.original.rig().joints.iter().map(|joint| joint.name.clone()).collect(),
+            motions: motions
+                .iter()
+                .map(|motion| self.describe(motion, motion.poses.len()))
+                .collect(),
+            envelope: stage.score(&read, poses),
+            ordinary: baseline(stage.options.ordinary())?,
+            one_bone: baseline(FitOptions::one_bone())?,
+            surface: stage
+                .reduced
+                .is_some()
+                .then(|| skinning::surface_distance(&stage.original, &read.skin, &frames)),
+        })
+    }
+
+    fn describe(&self, motion: &Motion, scored: usize) -> ScoredMotion {
+        let holds_it = |example: &Motion| match &motion.poses[..] {
+            [still] => example.poses.contains(still),
+            poses => example.poses == poses,
+        };
+        let mut examples = self.source.animation().iter().chain(&self.source.examples);
+        ScoredMotion {
+            name: motion.name.clone(),
+            frames: motion.poses.len(),
+            scored,
+            was_example: examples.any(holds_it),
+        }
+    }
+}

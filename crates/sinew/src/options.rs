@@ -1,0 +1,132 @@
+//! What a caller asks for.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use poser_figure::Library;
+use skinning::Tables;
+
+/// A kind of output.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// NIFF 2.0.
+    #[default]
+    Nif,
+    /// Binary glTF 2.0.
+    Glb,
+    /// One frame of the envelope, as Wavefront OBJ.
+    Obj,
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &'static [Self] = &[Self::Nif, Self::Glb, Self::Obj];
+
+    /// The extension of its files, without the dot.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Nif => "nif",
+            Self::Glb => "glb",
+            Self::Obj => "obj",
+        }
+    }
+}
+
+/// Budgets for a target. Other options override them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preset {
+    /// The Nintendo 64, skinning on the CPU.
+    N64,
+    /// The tiny3d library's glTF importer.
+    Tiny3d,
+}
+
+impl Preset {
+    /// The format that goes with it, unless another is asked for.
+    pub fn format(self) -> Format {
+        match self {
+            Self::N64 => Format::Nif,
+            Self::Tiny3d => Format::Glb,
+        }
+    }
+}
+
+/// The work in hand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the names say it all")]
+pub enum Step {
+    Reading,
+    Reducing,
+    Baking,
+    Fitting,
+    Writing,
+    Measuring,
+}
+
+/// Hears of each step as it starts.
+pub type Progress = Arc<dyn Fn(Step) + Send + Sync>;
+
+/// How to convert. What is left as `None` is taken from the [`Profile`](crate::Profile).
+#[derive(Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// What to write.
+    pub format: Format,
+    /// Budgets for a target.
+    pub preset: Option<Preset>,
+    /// The name in the file, and the start of the names of files beside it. The default is the input's.
+    pub name: Option<String>,
+    /// Where a Poser file's geometry and textures are.
+    pub library: Library,
+    /// One figure or prop of a Poser scene, by name or number.
+    pub figure: Option<String>,
+    /// Poser clothes, hair and props to put on it.
+    pub wear: Vec<PathBuf>,
+    /// Poser files that shape it first, in order.
+    pub apply: Vec<PathBuf>,
+    /// Dials as `ACTOR/DIAL`, or a skin's morph targets, each with the value to bake in.
+    pub set: Vec<(String, f32)>,
+    /// Poses and clips to write as animation.
+    pub animate: Vec<PathBuf>,
+    /// More examples of how it will move, which are not written.
+    pub fit: Vec<PathBuf>,
+    /// The poses that [`Job::measure`](crate::Job::measure) scores and
+    /// [`Job::preview`](crate::Job::preview) shows.
+    pub shown: Vec<PathBuf>,
+    /// The error that a vertex may keep, in percent of height.
+    pub tolerance_percent: Option<f32>,
+    /// The most nodes that move one vertex.
+    pub influences: Option<usize>,
+    /// The most helper nodes.
+    pub helpers: Option<usize>,
+    /// The tables at each hinge.
+    pub tables: Option<Tables>,
+    /// The most triangles.
+    pub triangles: Option<usize>,
+    /// The most nodes of all kinds.
+    pub nodes: Option<usize>,
+    /// The output's units to a metre.
+    pub scale: Option<f32>,
+    /// A NIFF file whose nodes are used, by external reference, in place of a skeleton.
+    pub skeleton: Option<PathBuf>,
+    /// The frame of the timeline that [`Format::Obj`] holds.
+    pub frame: usize,
+    /// Hears of each step.
+    pub progress: Option<Progress>,
+}
+
+impl Options {
+    /// The defaults for a format.
+    pub fn new(format: Format) -> Self {
+        Self { format, ..Self::default() }
+    }
+
+    pub(crate) fn step(&self, step: Step) {
+        if let Some(progress) = &self.progress {
+            progress(step);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! A conversion to look at, beside the original that it stands for.
+
+use glam::Vec3;
+use skinning::{Distances, FitOptions, Keyframe, Mesh, Motion, Pose, Positions, Skin};
+
+use crate::stage::{Built, Stage};
+use crate::{Error, Job, Ruler};
+
+/// The result of [`Job::preview`].
+#[non_exhaustive]
+pub struct Preview<'j> {
+    /// The conversion.
+    pub shown: Shown,
+    /// The size of its file.
+    pub bytes: usize,
+    /// What it was fitted to. A skin that is shown as it was read has none.
+    pub original: Option<Original<'j>>,
+}
+
+/// A skin whose clips are the poses to show.
+#[derive(Clone, Debug)]
+pub struct Shown {
+    /// The skin.
+    pub skin: Skin,
+    sources: Vec<u32>,
+}
+
+/// The source in the frames of a [`Preview`]'s timeline. Lengths are in metres.
+pub struct Original<'j> {
+    stage: Stage<'j>,
+    motions: Vec<Motion>,
+}
+
+/// A frame of the timeline. A skin with no animation has only frame 0, its rest shape.
+///
+/// # Errors
+/// If there is no such frame.
+pub fn frame(skin: &Skin, frame: usize) -> Result<Keyframe, Error> {
+    let last = skin.timeline().count().max(1) - 1;
+    let found = skin.timeline().nth(frame).cloned().or_else(|| (frame == 0).then(|| skin.rest()));
+    found.ok_or_else(|| {
+        Error::Usage(format!("there is no frame {frame}; the frames go from 0 to {last}"))
+    })
+}
+
+impl From<Built> for Shown {
+    fn from(Built { skin, sources }: Built) -> Self {
+        Self { skin, sources }
+    }
+}
+
+impl Job {
+    /// The conversion in the [shown](crate::Options::shown) poses, or else in its animation, or else
+    /// as the figure was saved.
+    ///
+    /// # Errors
+    /// Those of [`Self::convert`].
+    pub fn preview(&self) -> Result<Preview<'_>, Error> {
+        let source = &self.source;
+        if let Some(skin) = self.as_it_is() {
+            let mut skin = skin.clone();
+            if !source.shown.is_empty()
+                && let Some(rigged) = source.rigged()
+            {
+                skin.clips = source.shown.iter().map(|motion| rigged.clip(motion)).collect();
+            }
+            let bytes = self.path.metadata().map_or(0, |file| file.len() as usize);
+            return Ok(Preview {
+                shown: Shown { skin, sources: Vec::new() },
+                bytes,
+                original: None,
+            });
+        }
+        let stage = Stage::new(self)?;
+        let saved = [Motion::new("as saved", 30.0, vec![source.rig().dials.saved()])];
+        let choices = [&source.shown[..], source.animation(), &saved];
+        let motions =
+            choices.into_iter().find(|motions| !motions.is_empty()).unwrap_or_default().to_vec();
+        let built = stage.build(&motions)?;
+        let (read, bytes) = stage.as_read(&built, &motions)?;
+        // glTF gives a still pose two frames, and holds all else just as it was fitted.
+        let shown = if self.profile.positions == Positions::Shared { built } else { read };
+        Ok(Preview { shown: shown.into(), bytes, original: Some(Original { stage, motions }) })
+    }
+}
+
+impl Original<'_> {
+    fn poses(&self) -> impl Iterator<Item = &Pose> {
+        self.motions.iter().flat_map(|motion| &motion.poses)
+    }
+
+    fn in_metres(&self, points: impl Iterator<Item = Vec3>) -> Vec<Vec3> {
+        points.map(|point| point * self.stage.original.rig().metres_per_unit).collect()
+    }
+
+    fn pose(&self, frame: usize) -> &Pose {
+        self.poses().nth(frame).expect("the frame is in the timeline")
+    }
+
+    /// For the distances of [`Self::error`].
+    pub fn ruler(&self) -> Ruler {
+        Ruler::of(&self.stage.original)
+    }
+
+    /// All its triangles.
+    pub fn mesh(&self) -> &Mesh {
+        &self.stage.original.rig().mesh
+    }
+
+    /// Its vertices at rest.
+    pub fn rest(&self) -> Vec<Vec3> {
+        self.in_metres(self.stage.original.rest().iter().copied())
+    }
+
+    /// Its vertices in a frame.
+    ///
+    /// # Panics
+    /// If the timeline has no such frame.
+    pub fn positions(&self, frame: usize) -> Vec<Vec3> {
+        self.in_metres(self.stage.original.pose(self.pose(frame)).into_iter())
+    }
+
+    /// Where each vertex of `shown` ought to be in a frame.
+    ///
+    /// # Panics
+    /// If the timeline has no such frame.
+    pub fn wanted(&self, shown: &Shown, frame: usize) -> Vec<Vec3> {
+        let posed = self.stage.deformer().pose(self.pose(frame));
+        self.in_metres(shown.sources.iter().map(|&source| posed[source as usize]))
+    }
+
+    /// How far `shown` is from that, over the timeline.
+    pub fn error(&self, shown: &Shown) -> Distances {
+        let frames: Vec<_> = self.poses().zip(shown.skin.timeline()).collect();
+        skinning::measure(self.stage.deformer(), &shown.skin, &shown.sources, &frames).distance
+    }
+
+    /// For comparison: the same frames with one bone for each body part.
+    ///
+    /// # Errors
+    /// Those of [`Job::convert`].
+    pub fn one_bone(&self) -> Result<Shown, Error> {
+        Ok(Built::from(self.stage.fit(&FitOptions::one_bone(), &self.motions)?).into())
+    }
+}

@@ -1,0 +1,131 @@
+//! What each target can hold. This is the one place that knows formats and presets apart.
+
+use skin_io::{glb, niff};
+use skinning::{FitOptions, Positions};
+
+use crate::{Error, Format, Options, Preset};
+
+/// The console holds coordinates in 16 bits.
+const CONSOLE_COORDINATE: f32 = 32767.0;
+const CONSOLE_TRIANGLES: usize = 1500;
+
+/// What a target can hold, and its default budgets. Every step asks this, and none asks the format.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Whether a vertex may have a position for each of its nodes, and be in tables.
+    pub positions: Positions,
+    /// Whether it has morph targets.
+    pub targets: bool,
+    /// The most nodes that can move one vertex.
+    pub most_influences: usize,
+    /// The default scale.
+    pub units_per_metre: f32,
+    /// The largest coordinate that its reader can hold, if there is one.
+    pub largest_coordinate: Option<f32>,
+    /// Whether a coordinate past that is an error, and not a warning.
+    pub refuses_large_coordinates: bool,
+    /// Whether the mesh needs nodes of its own, which count against the budget.
+    pub shape_nodes: bool,
+    /// Whether it can use the nodes of another file.
+    pub external_nodes: bool,
+    /// Whether materials carry Fast64 data, with small images beside the file.
+    pub fast64: bool,
+    /// The budget of nodes to a vertex, if it is below the fit's default.
+    pub influences: Option<usize>,
+    /// The budget of triangles.
+    pub triangles: Option<usize>,
+    /// The budget of nodes.
+    pub nodes: Option<usize>,
+}
+
+impl Profile {
+    /// The profile of a format, with a preset's budgets.
+    ///
+    /// # Errors
+    /// If the preset is for another format.
+    pub fn new(format: Format, preset: Option<Preset>) -> Result<Self, Error> {
+        let envelope = Self {
+            positions: Positions::PerNode,
+            targets: false,
+            most_influences: FitOptions::MAX_INFLUENCES,
+            units_per_metre: niff::UNITS_PER_METRE,
+            largest_coordinate: Some(CONSOLE_COORDINATE),
+            refuses_large_coordinates: false,
+            shape_nodes: true,
+            external_nodes: false,
+            fast64: false,
+            influences: None,
+            triangles: None,
+            nodes: None,
+        };
+        let plain = match format {
+            Format::Nif => Self { external_nodes: true, ..envelope },
+            Format::Obj => envelope,
+            Format::Glb => Self {
+                positions: Positions::Shared,
+                targets: true,
+                most_influences: glb::INFLUENCES,
+                units_per_metre: 1.0,
+                largest_coordinate: None,
+                shape_nodes: false,
+                ..envelope
+            },
+        };
+        let console = Self {
+            triangles: Some(CONSOLE_TRIANGLES),
+            refuses_large_coordinates: true,
+            ..plain.clone()
+        };
+        match (preset, format) {
+            (None, _) => Ok(plain),
+            (Some(Preset::N64), _) => Ok(Self { influences: Some(2), nodes: Some(32), ..console }),
+            (Some(Preset::Tiny3d), Format::Glb) => Ok(Self {
+                targets: false,
+                most_influences: 1,
+                fast64: true,
+                influences: Some(1),
+                nodes: Some(64),
+                ..console
+            }),
+            (Some(Preset::Tiny3d), _) => {
+                Err(Error::Usage("--preset tiny3d writes a .glb file".into()))
+            }
+        }
+    }
+
+    /// The profile for some options, with their budgets and scale in place of its own.
+    ///
+    /// # Errors
+    /// If they ask for what the target cannot hold, or contradict each other.
+    pub fn of(options: &Options) -> Result<Self, Error> {
+        let own = Self::new(options.format, options.preset)?;
+        let most = own.most_influences;
+        let borrows = options.skeleton.is_some();
+        let faults = [
+            (
+                options.influences.is_some_and(|wanted| wanted > most),
+                format!("this target takes at most --influences {most}"),
+            ),
+            (borrows && !own.external_nodes, "--skeleton writes a .nif file".into()),
+            (
+                borrows && !options.animate.is_empty(),
+                "with --skeleton the animation is the skeleton's; give examples with --fit".into(),
+            ),
+            (
+                borrows && options.scale.is_some(),
+                "with --skeleton the scale is the skeleton's".into(),
+            ),
+        ];
+        if let Some((_, message)) = faults.into_iter().find(|(found, _)| *found) {
+            return Err(Error::Usage(message));
+        }
+        Ok(Self {
+            units_per_metre: options.scale.unwrap_or(own.units_per_metre),
+            influences: options.influences.or(own.influences),
+            triangles: options.triangles.or(own.triangles),
+            nodes: options.nodes.or(own.nodes),
+            ..own
+        })
+    }
+}

@@ -1,0 +1,171 @@
+//! The steps from a source to a skin: reduce, then fit.
+
+use std::path::Path;
+
+use poser_figure::Code;
+use skinning::{Deformer, Fit, FitError, FitOptions, Motion, Positions, Ranges, Rig, Skin, Tables};
+
+use crate::{Error, Finding, Job, Step};
+
+/// How many morph targets may stand in for tables and copies, where a skin is not fitted again.
+const CORRECTIONS: usize = 48;
+
+/// A job's source, ready to pose. Each of these is worked out once.
+pub(crate) struct Stage<'j> {
+    pub job: &'j Job,
+    /// The source with all its triangles.
+    pub original: Deformer<'j>,
+    pub reduced: Option<Deformer<'j>>,
+    pub ranges: Ranges,
+    pub options: FitOptions,
+}
+
+/// A skin, with the vertex of [`Stage::deformer`] for each of its own.
+pub(crate) struct Built {
+    pub skin: Skin,
+    pub sources: Vec<u32>,
+}
+
+pub(crate) fn deformer<'r>(rig: &'r Rig, path: &Path) -> Result<Deformer<'r>, Error> {
+    Deformer::new(rig).map_err(|error| {
+        Finding::error(Code::Unreadable.name(), path, error, "`sinew check` may show the cause")
+            .into()
+    })
+}
+
+impl Job {
+    /// A skin that is not fitted again, in the terms that the target can hold.
+    pub(crate) fn recast(&self, skin: &Skin) -> Skin {
+        let profile = &self.profile;
+        if profile.positions == Positions::PerNode {
+            return skin.clone();
+        }
+        let influences = profile.influences.unwrap_or(profile.most_influences);
+        let mut flat = if skin.is_flat(influences) {
+            skin.clone()
+        } else {
+            skin.flatten(influences, if profile.targets { CORRECTIONS } else { 0 })
+        };
+        if !profile.targets {
+            flat.targets.clear();
+        }
+        flat
+    }
+
+    fn fit_options(&self, rig: &Rig) -> FitOptions {
+        let (asked, profile) = (&self.options, &self.profile);
+        let mut options = FitOptions::default();
+        options.influences = profile.influences.unwrap_or(options.influences);
+        options.positions = profile.positions;
+        options.targets = profile.targets;
+        options.tolerance_percent = asked.tolerance_percent.unwrap_or(options.tolerance_percent);
+        options.helpers = asked.helpers.unwrap_or(options.helpers);
+        options.tables = asked.tables.unwrap_or(if options.influences == 1 {
+            Tables::Off
+        } else {
+            options.tables
+        });
+        options.nodes =
+            profile.nodes.map(|nodes| nodes.saturating_sub(self.shape_nodes(&rig.mesh)));
+        if let Some(largest) = profile.largest_coordinate {
+            options.reach_metres = options.reach_metres.min(largest / profile.units_per_metre);
+        }
+        if let Some((_, baked)) = &self.skeleton {
+            let nodes = &baked.skin.nodes;
+            options.skeleton = Some(nodes.iter().map(|node| node.name.clone()).collect());
+            options.skeleton_roles =
+                nodes.iter().map(|node| (node.role().0.into(), node.role().1)).collect();
+        }
+        options
+    }
+}
+
+impl<'j> Stage<'j> {
+    pub fn new(job: &'j Job) -> Result<Self, Error> {
+        let original = deformer(job.source.rig(), &job.path)?;
+        let examples = [job.source.animation(), &job.source.examples].concat();
+        let ranges = Ranges::new(&original, &examples);
+        if let Some(triangles) = job.profile.triangles
+            && job.reduced.get().is_none()
+            && job.as_it_is().is_none()
+        {
+            job.options.step(Step::Reducing);
+            let reduced = skinning::reduce(&original, &examples, triangles).map_err(|error| {
+                Finding::error(
+                    "budget",
+                    &job.path,
+                    error,
+                    format!("give --triangles {} or more", error.least),
+                )
+            })?;
+            job.reduced.get_or_init(|| reduced);
+        }
+        let reduced = job.reduced.get().map(|rig| deformer(rig, &job.path)).transpose()?;
+        let options = job.fit_options(reduced.as_ref().unwrap_or(&original).rig());
+        Ok(Self { job, original, reduced, ranges, options })
+    }
+
+    /// Runs the figure that is fitted.
+    pub fn deformer(&self) -> &Deformer<'j> {
+        self.reduced.as_ref().unwrap_or(&self.original)
+    }
+
+    /// Fits a skin, and gives it `motions` as its clips.
+    pub fn fit(&self, options: &FitOptions, motions: &[Motion]) -> Result<Fit, Error> {
+        let deformer = self.deformer();
+        let mut fit = skinning::fit_within(deformer, options, &self.ranges)
+            .map_err(|error| self.explain(error))?;
+        fit.skin.clips = motions.iter().map(|motion| fit.clip(deformer, motion)).collect();
+        Ok(fit)
+    }
+
+    /// The skin that a conversion writes, with `motions` as its clips.
+    pub fn build(&self, motions: &[Motion]) -> Result<Built, Error> {
+        if let Some((skin, rigged)) = self.job.as_it_is().zip(self.job.source.rigged()) {
+            let mut skin = skin.clone();
+            skin.clips = motions.iter().map(|motion| rigged.clip(motion)).collect();
+            return Ok(Built { skin: self.job.recast(&skin), sources: rigged.sources.clone() });
+        }
+        self.job.options.step(Step::Fitting);
+        self.fit(&self.options, motions).map(Built::from)
+    }
+
+    fn explain(&self, error: FitError) -> Finding {
+        let path = &self.job.path;
+        match error {
+            FitError::TooFewNodes(least) => {
+                let least = least + self.job.shape_nodes(&self.deformer().rig().mesh);
+                Finding::error(
+                    "budget",
+                    path,
+                    format!("the figure needs at least {least} nodes"),
+                    format!("give --nodes {least} or more"),
+                )
+            }
+            FitError::NotInSkeleton(_) => Finding::error(
+                "niff-external",
+                path,
+                error,
+                "the skeleton must come from the figure that this was made for",
+            ),
+            FitError::Empty => Finding::error(
+                Code::NoGeometry.name(),
+                path,
+                error,
+                "every face is hidden or has no area",
+            ),
+            _ => Finding::error(
+                "not-finite",
+                path,
+                error,
+                "look for a huge number, or a scale of zero",
+            ),
+        }
+    }
+}
+
+impl From<Fit> for Built {
+    fn from(fit: Fit) -> Self {
+        Self { skin: fit.skin, sources: fit.sources }
+    }
+}
