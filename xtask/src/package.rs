@@ -5,8 +5,17 @@ use std::path::Path;
 use crate::Result;
 use crate::shell::{self, cargo, command, root};
 
-const CRATES: [&str; 6] =
-    ["poser-syntax", "envelope-format", "skinning", "poser-figure", "skin-io", "cli"];
+const LIBRARIES: &[&str] =
+    &["poser-syntax", "envelope-format", "skinning", "poser-figure", "skin-io", "sinew"];
+
+/// What a new user of the library writes.
+const OUTSIDER: &str = r#"
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let args: Vec<_> = std::env::args().collect();
+    let mut options = sinew::Options::new(sinew::Format::Nif);
+    options.animate.push(args[2].clone().into());
+    Ok(std::fs::write("library.nif", sinew::convert(&args[1], &options)?.bytes)?)
+}"#;
 
 pub fn run() -> Result {
     let folder = tempfile::tempdir()?;
@@ -20,6 +29,7 @@ pub fn run() -> Result {
     };
     // This installs the last commit, not the working tree.
     install("from-git", &["--locked", "--git", &format!("file://{}", root().display()), "cli"])?;
+    use_as_library(&folder.path().join("from-git"))?;
 
     shell::run(
         cargo()
@@ -36,11 +46,11 @@ pub fn run() -> Result {
             .arg(folder.path()),
     )?;
     let unpacked = |name: &str| folder.path().join(format!("{name}-{}", env!("CARGO_PKG_VERSION")));
-    for name in CRATES {
+    for name in LIBRARIES.iter().chain(&["cli"]) {
         let archive = format!("package/{name}-{}.crate", env!("CARGO_PKG_VERSION"));
         shell::run(command("tar").current_dir(folder.path()).args(["xzmf", &archive]))?;
     }
-    let patches = CRATES[..5]
+    let patches = LIBRARIES
         .iter()
         .map(|name| format!("--config=patch.crates-io.{name}.path={:?}", unpacked(name)));
     let source: Vec<_> = patches.chain([format!("--path={}", unpacked("cli").display())]).collect();
@@ -53,6 +63,33 @@ pub fn run() -> Result {
         if let Some(found) = ["rayon", stranger].into_iter().find(|other| tree.contains(other)) {
             return Err(format!("{name} depends on {found}").into());
         }
+    }
+    let only_niff = ["--package", "skin-io", "--no-default-features", "--features", "niff"];
+    shell::run(cargo().args(["check", "--quiet"]).args(only_niff))?;
+    let tree = shell::output(cargo().args(["tree", "--edges", "normal"]).args(only_niff))?;
+    match ["gltf", "png", "jpeg", "noto"].into_iter().find(|other| tree.contains(other)) {
+        Some(found) => Err(format!("skin-io with only NIFF depends on {found}").into()),
+        None => Ok(()),
+    }
+}
+
+/// Builds a crate that depends on `sinew` by git, and compares its file with the program's.
+fn use_as_library(home: &Path) -> Result {
+    let manifest = format!(
+        "[package]\nname = 'outsider'\nedition = '2024'\n[dependencies]\nsinew.git = 'file://{}'\n[profile.dev]\nopt-level = 2\ndebug = 'line-tables-only'\n",
+        root().display()
+    );
+    std::fs::create_dir_all(home.join("src"))?;
+    std::fs::write(home.join("Cargo.toml"), manifest)?;
+    std::fs::write(home.join("src/main.rs"), OUTSIDER)?;
+    std::fs::copy(root().join("Cargo.lock"), home.join("Cargo.lock"))?;
+    let mut run = cargo();
+    run.current_dir(home)
+        .args(["run", "--quiet", "--target-dir"])
+        .arg(root().join("target/installed"));
+    shell::run(run.arg(shell::sample()).arg(shell::sample_pose("Walk")))?;
+    if std::fs::read(home.join("library.nif"))? != std::fs::read(home.join("pip.nif"))? {
+        return Err("the library and the program wrote different bytes".into());
     }
     Ok(())
 }

@@ -1,10 +1,15 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "gltf")]
 pub mod glb;
+#[cfg(feature = "niff")]
 pub mod niff;
 pub mod obj;
+#[cfg(feature = "page")]
 pub mod page;
+#[cfg(feature = "picture")]
 pub mod picture;
+#[allow(dead_code, reason = "each format uses a part of it, and any may be turned off")]
 pub mod texture;
 
 /// Why a file could not be read or written.
@@ -12,6 +17,7 @@ pub mod texture;
 #[non_exhaustive]
 pub enum Error {
     /// A NIFF file breaks the format's rules. There is at least one fault.
+    #[cfg(feature = "niff")]
     #[error("{}", .0[0])]
     Niff(Vec<envelope_format::Fault>),
     /// A node in another file cannot be had.

@@ -80,12 +80,14 @@ pub struct Material {
     pub opacity: f32,
     /// Materials that show one image share it.
     pub texture: Option<Arc<Texture>>,
+    /// The JPEG file that the texture was decoded from, for formats that can keep it as it is.
+    pub jpeg: Option<Arc<[u8]>>,
 }
 
 impl Material {
     /// Plain light grey.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), color: [0.8; 3], opacity: 1.0, texture: None }
+        Self { name: name.into(), color: [0.8; 3], opacity: 1.0, texture: None, jpeg: None }
     }
 
     /// Whether anything of it can be seen.

@@ -5,6 +5,7 @@ mod corpus;
 mod files;
 mod goldens;
 mod manual;
+mod options;
 mod released;
 mod sample;
 

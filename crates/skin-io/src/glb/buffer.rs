@@ -1,135 +1,187 @@
-//! The binary chunk, with its views and accessors.
+//! The file as it is built: its JSON, and the binary chunk with its views and accessors.
 
-use serde_json::{Value, json};
+use gltf::json::accessor::{ComponentType, GenericComponentType, IndexComponentType, Type, sparse};
+use gltf::json::buffer::{Stride, Target, View};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self, Accessor, Extras, Index, Root};
 
 use crate::Error;
 
-pub(super) const VERTICES: u32 = 34962;
-pub(super) const INDICES: u32 = 34963;
-const UNSIGNED_SHORT: u32 = 5123;
-const UNSIGNED_INT: u32 = 5125;
-const FLOAT: u32 = 5126;
+pub(super) const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
+pub(super) const INDICES: Option<Target> = Some(Target::ElementArrayBuffer);
+const VEC3_BYTES: usize = 12;
+/// The file's header, and those of its two chunks.
+const HEADER_BYTES: usize = 28;
 
 #[derive(Default)]
-pub(super) struct Buffer {
+pub(super) struct Builder {
+    pub root: Root,
     bytes: Vec<u8>,
-    views: Vec<Value>,
-    accessors: Vec<Value>,
+    /// Zeros for sparse accessors to start from, and how many vectors of them.
+    zeros: Option<(Index<View>, usize)>,
     not_finite: bool,
 }
 
-fn bounds<const N: usize>(rows: impl Iterator<Item = [f32; N]> + Clone) -> [Vec<f64>; 2] {
-    [f32::min, f32::max].map(|pick| {
-        (0..N)
-            .map(|at| rows.clone().map(|row| row[at]).reduce(pick).unwrap_or(0.0).into())
-            .collect()
-    })
+pub(super) fn extras(value: &serde_json::Value) -> Extras {
+    serde_json::value::to_raw_value(value).ok()
 }
 
-impl Buffer {
-    pub fn view(&mut self, bytes: impl IntoIterator<Item = u8>, target: Option<u32>) -> usize {
+fn accessor(view: Index<View>, component: ComponentType, width: usize, count: usize) -> Accessor {
+    let kind = match width {
+        1 => Type::Scalar,
+        2 => Type::Vec2,
+        3 => Type::Vec3,
+        4 => Type::Vec4,
+        _ => Type::Mat4,
+    };
+    Accessor {
+        buffer_view: Some(view),
+        byte_offset: None,
+        count: count.into(),
+        component_type: Valid(GenericComponentType(component)),
+        type_: Valid(kind),
+        min: None,
+        max: None,
+        name: None,
+        normalized: false,
+        sparse: None,
+        extensions: None,
+        extras: None,
+    }
+}
+
+/// With the `min` and `max` that positions and times must have.
+fn bounded<const N: usize>(
+    accessor: Accessor,
+    rows: impl Iterator<Item = [f32; N]> + Clone,
+) -> Accessor {
+    let [min, max] = [f32::min, f32::max].map(|pick| {
+        let column =
+            |at: usize| f64::from(rows.clone().map(|row| row[at]).reduce(pick).unwrap_or(0.0));
+        Some((0..N).map(column).collect())
+    });
+    Accessor { min, max, ..accessor }
+}
+
+impl Builder {
+    pub fn view(
+        &mut self,
+        bytes: impl IntoIterator<Item = u8>,
+        target: Option<Target>,
+    ) -> Index<View> {
         let start = self.bytes.len();
         self.bytes.extend(bytes);
-        self.views.push(super::without_empty(json!({
-            "buffer": 0,
-            "byteOffset": start,
-            "byteLength": self.bytes.len() - start,
-            "target": target,
-        })));
+        let length = self.bytes.len() - start;
         self.bytes.resize(self.bytes.len().next_multiple_of(4), 0);
-        self.views.len() - 1
+        self.root.push(View {
+            buffer: Index::new(0),
+            byte_length: length.into(),
+            byte_offset: Some(start.into()),
+            byte_stride: None,
+            target: target.map(Valid),
+            name: None,
+            extensions: None,
+            extras: None,
+        })
     }
 
-    fn float_view<const N: usize>(&mut self, rows: &[[f32; N]], target: Option<u32>) -> usize {
+    fn float_view<const N: usize>(
+        &mut self,
+        rows: &[[f32; N]],
+        target: Option<Target>,
+    ) -> Index<View> {
         self.not_finite |= !rows.as_flattened().iter().all(|number| number.is_finite());
         self.view(rows.as_flattened().iter().flat_map(|number| number.to_le_bytes()), target)
     }
 
-    fn accessor(&mut self, accessor: Value) -> usize {
-        self.accessors.push(super::without_empty(accessor));
-        self.accessors.len() - 1
-    }
-
     pub fn floats<const N: usize>(
         &mut self,
-        kind: &str,
         rows: &[[f32; N]],
-        target: Option<u32>,
-    ) -> usize {
+        target: Option<Target>,
+    ) -> Index<Accessor> {
         let view = self.float_view(rows, target);
-        self.accessor(json!({
-            "bufferView": view,
-            "componentType": FLOAT,
-            "type": kind,
-            "count": rows.len(),
-        }))
+        self.root.push(accessor(view, ComponentType::F32, N, rows.len()))
     }
 
-    /// With the `min` and `max` that positions and times must have.
     pub fn bounded<const N: usize>(
         &mut self,
-        kind: &str,
         rows: &[[f32; N]],
-        target: Option<u32>,
-    ) -> usize {
-        let index = self.floats(kind, rows, target);
-        let [min, max] = bounds(rows.iter().copied());
-        self.accessors[index]["min"] = min.into();
-        self.accessors[index]["max"] = max.into();
-        index
+        target: Option<Target>,
+    ) -> Index<Accessor> {
+        let view = self.float_view(rows, target);
+        self.root
+            .push(bounded(accessor(view, ComponentType::F32, N, rows.len()), rows.iter().copied()))
     }
 
-    pub fn shorts<const N: usize>(&mut self, kind: &str, rows: &[[u16; N]], target: u32) -> usize {
-        let view = self
-            .view(rows.as_flattened().iter().flat_map(|number| number.to_le_bytes()), Some(target));
-        self.accessor(json!({
-            "bufferView": view,
-            "componentType": UNSIGNED_SHORT,
-            "type": kind,
-            "count": rows.len(),
-        }))
+    pub fn shorts<const N: usize>(
+        &mut self,
+        rows: &[[u16; N]],
+        target: Option<Target>,
+    ) -> Index<Accessor> {
+        let view =
+            self.view(rows.as_flattened().iter().flat_map(|number| number.to_le_bytes()), target);
+        self.root.push(accessor(view, ComponentType::U16, N, rows.len()))
     }
 
-    /// `count` vectors, all zero but the ones at `indices`, which rise.
-    pub fn sparse(&mut self, count: usize, indices: &[u32], values: &[[f32; 3]]) -> usize {
-        let [min, max] =
-            bounds(values.iter().copied().chain((values.len() < count).then_some([0.0; 3])));
-        let sparse = (!values.is_empty()).then(|| {
-            let places = self.view(indices.iter().flat_map(|index| index.to_le_bytes()), None);
-            let view = self.float_view(values, None);
-            json!({
-                "count": values.len(),
-                "indices": { "bufferView": places, "componentType": UNSIGNED_INT },
-                "values": { "bufferView": view },
-            })
-        });
-        self.accessor(json!({
-            "componentType": FLOAT,
-            "type": "VEC3",
-            "count": count,
-            "min": min,
-            "max": max,
-            "sparse": sparse,
-        }))
+    /// A sparse accessor needs no view of its own, but some importers fail without one.
+    fn zeros(&mut self, count: usize) -> Index<View> {
+        if let Some((view, enough)) = self.zeros
+            && enough >= count
+        {
+            return view;
+        }
+        let view = self.view(std::iter::repeat_n(0, VEC3_BYTES * count), VERTICES);
+        self.root.buffer_views[view.value()].byte_stride = Some(Stride(VEC3_BYTES));
+        self.zeros = Some((view, count));
+        view
     }
 
-    pub fn finish(self, mut root: Value) -> Result<Vec<u8>, Error> {
+    /// `count` vectors, all zero but the listed ones, whose indices rise.
+    pub fn sparse(&mut self, count: usize, listed: &[(u16, [f32; 3])]) -> Index<Accessor> {
+        let values: Vec<_> = listed.iter().map(|&(_, value)| value).collect();
+        let all = values.iter().copied().chain((values.len() < count).then_some([0.0; 3]));
+        let mut accessor = bounded(accessor(self.zeros(count), ComponentType::F32, 3, count), all);
+        if !listed.is_empty() {
+            let places = self.view(listed.iter().flat_map(|(index, _)| index.to_le_bytes()), None);
+            accessor.sparse = Some(sparse::Sparse {
+                count: listed.len().into(),
+                indices: sparse::Indices {
+                    buffer_view: places,
+                    byte_offset: 0usize.into(),
+                    component_type: Valid(IndexComponentType(ComponentType::U16)),
+                    extensions: None,
+                    extras: None,
+                },
+                values: sparse::Values {
+                    buffer_view: self.float_view(&values, None),
+                    byte_offset: 0usize.into(),
+                    extensions: None,
+                    extras: None,
+                },
+                extensions: None,
+                extras: None,
+            });
+        }
+        self.root.push(accessor)
+    }
+
+    pub fn finish(mut self) -> Result<Vec<u8>, Error> {
         if self.not_finite {
             return Err(Error::NotFinite);
         }
-        root["accessors"] = self.accessors.into();
-        root["bufferViews"] = self.views.into();
-        root["buffers"] = json!([{ "byteLength": self.bytes.len() }]);
-        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length: 0 };
-        let json = root.to_string().into_bytes();
-        let length = 28 + json.len().next_multiple_of(4) + self.bytes.len();
-        let length = u32::try_from(length)
-            .map_err(|_| Error::Limit("a .glb file has a limit of 4 GiB".into()))?;
-        let file = gltf::Glb {
-            header: gltf::binary::Header { length, ..header },
-            json: json.into(),
-            bin: Some(self.bytes.into()),
-        };
-        file.to_vec().map_err(|error| Error::Unreadable(error.to_string()))
+        self.root.push(json::Buffer {
+            byte_length: self.bytes.len().into(),
+            name: None,
+            uri: None,
+            extensions: None,
+            extras: None,
+        });
+        let json = self.root.to_vec().map_err(|error| Error::Unsupported(error.to_string()))?;
+        let length =
+            u32::try_from(HEADER_BYTES + json.len().next_multiple_of(4) + self.bytes.len())
+                .map_err(|_| Error::Limit("a .glb file has a limit of 4 GiB".into()))?;
+        let header = gltf::binary::Header { magic: *b"glTF", version: 2, length };
+        let file = gltf::Glb { header, json: json.into(), bin: Some(self.bytes.into()) };
+        file.to_vec().map_err(|error| Error::Unsupported(error.to_string()))
     }
 }

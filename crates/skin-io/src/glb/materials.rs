@@ -1,75 +1,118 @@
 //! Materials, and the Fast64 description of them that tiny3d reads.
 
+use std::collections::HashSet;
+
+use gltf::json::material::{AlphaMode, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{self as gltf_json, Index};
 use serde_json::{Value, json};
 use skinning::{Material, Mesh, Texture};
 
-use super::buffer::Buffer;
-use super::{Options, without_empty};
-use crate::texture::console::shrunk;
+use super::buffer::{Builder, extras};
+use super::{Options, to_linear};
+use crate::texture::console::{is_paletted, shrunk};
 use crate::texture::{Coverage, distinct, png};
 
 /// RGBA16 fills texture memory with this many.
 const TINY3D_PIXELS: u32 = 2048;
 
-#[derive(Default)]
-pub(super) struct Looks {
-    pub materials: Vec<Value>,
-    pub images: Vec<Value>,
-    pub files: Vec<(String, Vec<u8>)>,
-}
-
 fn linear(material: &Material) -> [f32; 4] {
-    let [red, green, blue] = material.color.map(|part| {
-        if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4).min(1.0) }
-    });
+    let [red, green, blue] = material.color.map(to_linear);
     [red, green, blue, material.opacity]
 }
 
-pub(super) fn build(mesh: &Mesh, options: &Options, buffer: &mut Buffer) -> Looks {
-    let mut looks = Looks::default();
-    let (textures, places) = distinct(&mesh.materials);
-    for texture in &textures {
-        let bytes =
-            if options.tiny3d { png(&shrunk(texture, TINY3D_PIXELS)) } else { png(texture) };
-        looks
-            .images
-            .push(json!({ "bufferView": buffer.view(bytes, None), "mimeType": "image/png" }));
+/// The texture within texture memory, and the name of its format as libdragon's tools know it.
+fn for_tiny3d(texture: &Texture) -> (Texture, &'static str) {
+    if is_paletted(texture) {
+        (texture.clone(), "ci4")
+    } else {
+        (shrunk(texture, TINY3D_PIXELS), "rgba16")
     }
+}
+
+fn add_image(texture: &Texture, jpeg: Option<&[u8]>, options: &Options, file: &mut Builder) {
+    let (view, kind) = match jpeg {
+        _ if options.tiny3d => (file.view(png(&for_tiny3d(texture).0), None), "image/png"),
+        Some(bytes) => (file.view(bytes.iter().copied(), None), "image/jpeg"),
+        None => (file.view(png(texture), None), "image/png"),
+    };
+    let source = file.root.push(gltf_json::Image {
+        buffer_view: Some(view),
+        mime_type: Some(gltf_json::image::MimeType(kind.into())),
+        name: None,
+        uri: None,
+        extensions: None,
+        extras: None,
+    });
+    file.root.push(gltf_json::Texture {
+        source,
+        sampler: None,
+        name: None,
+        extensions: None,
+        extras: None,
+    });
+}
+
+/// Returns the image files that go beside a file for tiny3d.
+pub(super) fn build(mesh: &Mesh, options: &Options, file: &mut Builder) -> Vec<(String, Vec<u8>)> {
+    let (textures, places) = distinct(&mesh.materials);
+    for (place, texture) in textures.iter().enumerate() {
+        let user = places.iter().position(|&own| own == Some(place));
+        add_image(
+            texture,
+            user.and_then(|user| mesh.materials[user].jpeg.as_deref()),
+            options,
+            file,
+        );
+    }
+    let mut files: Vec<(String, Vec<u8>)> = Vec::new();
+    let mut beside = |texture: &Texture, color: [f32; 3]| {
+        let (small, format) = for_tiny3d(texture);
+        let small = tinted(small, color);
+        let bytes = png(&small);
+        let index = files.iter().position(|(_, known)| *known == bytes).unwrap_or(files.len());
+        let name = format!("{}_{index}.{format}.png", options.name);
+        if index == files.len() {
+            files.push((name.clone(), bytes));
+        }
+        (name, small)
+    };
+    let mut names = HashSet::new();
     for (material, place) in mesh.materials.iter().zip(places) {
         let coverage = Coverage::of(material);
-        let extras = options.tiny3d.then(|| {
-            let texture =
-                place.map(|place| tinted(shrunk(textures[place], TINY3D_PIXELS), material.color));
-            let name = texture.as_ref().map(|texture| {
-                let bytes = png(texture);
-                let index = looks
-                    .files
-                    .iter()
-                    .position(|(_, known)| *known == bytes)
-                    .unwrap_or(looks.files.len());
-                let name = format!("{}_{index}.rgba16.png", options.name);
-                looks.files.extend((index == looks.files.len()).then(|| (name.clone(), bytes)));
-                name
-            });
-            json!({ "f3d_mat": fast64(material, coverage, name.zip(texture)) })
-        });
-        let texture = place.map(|index| json!({ "index": index }));
-        let surface = without_empty(json!({
-            "baseColorFactor": linear(material),
-            "baseColorTexture": texture,
-            "metallicFactor": 0,
-            "roughnessFactor": 0.8,
-        }));
-        let mode = ["OPAQUE", "MASK", "BLEND"][coverage as usize];
-        looks.materials.push(without_empty(json!({
-            "name": material.name,
-            "pbrMetallicRoughness": surface,
-            "alphaMode": mode,
-            "doubleSided": true,
-            "extras": extras,
-        })));
+        // tiny3d's importer knows materials by name, so no two may share one.
+        let numbered = (2..).map(|number| format!("{}.{number}", material.name));
+        let name = [material.name.clone()]
+            .into_iter()
+            .chain(numbered)
+            .find(|name| names.insert(name.clone()));
+        let mut written = gltf_json::Material {
+            name,
+            alpha_mode: Valid(
+                [AlphaMode::Opaque, AlphaMode::Mask, AlphaMode::Blend][coverage as usize],
+            ),
+            double_sided: true,
+            pbr_metallic_roughness: PbrMetallicRoughness {
+                base_color_factor: PbrBaseColorFactor(linear(material)),
+                base_color_texture: place.map(|place| gltf_json::texture::Info {
+                    index: Index::new(place as u32),
+                    tex_coord: 0,
+                    extensions: None,
+                    extras: None,
+                }),
+                metallic_factor: StrengthFactor(0.0),
+                roughness_factor: StrengthFactor(0.8),
+                ..PbrMetallicRoughness::default()
+            },
+            ..gltf_json::Material::default()
+        };
+        if options.tiny3d {
+            let image = place.map(|place| beside(textures[place], material.color));
+            written.extras = extras(&json!({ "f3d_mat": fast64(material, coverage, image) }));
+        }
+        file.root.push(written);
     }
-    looks
+    files
 }
 
 /// One cycle of the colour combiner has room for the texture and the light, but not a colour too.
@@ -111,25 +154,24 @@ fn fast64(material: &Material, coverage: Coverage, texture: Option<(String, Text
         })
     };
     let (oot, sm64) = [(0, 1), (0, 4), (1, 5)][coverage as usize];
-    without_empty(json!({
-        "combiner1": combiner,
-        "combiner2": combiner,
-        "set_prim": 1,
-        "prim_color": linear(material),
-        "rdp_settings": {
-            "g_mdsft_cycletype": 0,
-            "g_cull_back": 1,
-            "g_cull_front": 0,
-            "g_fog": 0,
-            "g_mdsft_text_filt": 2,
-            "g_tex_gen": 0,
-            "set_rendermode": 0,
-        },
-        "draw_layer": { "oot": oot, "sm64": sm64 },
-        "tex0": texture.map(|(name, texture)| json!({
-            "tex": { "name": name },
-            "S": axis(texture.width),
-            "T": axis(texture.height),
-        })),
-    }))
+    let mut described = json!({ "combiner1": combiner,
+    "combiner2": combiner,
+    "set_prim": 1,
+    "prim_color": linear(material),
+    "rdp_settings": {
+        "g_mdsft_cycletype": 0,
+        "g_cull_back": 1,
+        "g_cull_front": 0,
+        "g_fog": 0,
+        "g_mdsft_text_filt": 2,
+        "g_tex_gen": 0,
+        "set_rendermode": 0,
+    },
+    "draw_layer": { "oot": oot, "sm64": sm64 },
+    });
+    if let Some((name, texture)) = texture {
+        described["tex0"] =
+            json!({ "tex": { "name": name }, "S": axis(texture.width), "T": axis(texture.height) });
+    }
+    described
 }

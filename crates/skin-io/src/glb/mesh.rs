@@ -1,102 +1,140 @@
 //! The mesh: a primitive for each material, with its weights and morph targets.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec3;
-use serde_json::{Value, json};
-use skinning::{Player, Skin, Triangle};
+use gltf::json::mesh::{Mode, MorphTarget, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Index, Mesh};
+use serde_json::json;
+use skinning::{Player, Posed, Skin, Triangle};
 
-use super::buffer::{Buffer, INDICES, VERTICES};
-use super::{INFLUENCES, Options, without_empty};
+use super::buffer::{Builder, INDICES, VERTICES, extras};
+use super::{INFLUENCES, to_linear};
 
 /// So many keep a primitive's indices within 16 bits, even if no two share a vertex.
 const MOST_TRIANGLES: usize = u16::MAX as usize / 3;
 
-/// `joints` lists the nodes as the glTF skin does. Returns the skin's vertex for each of the
-/// file's.
+struct Surface<'s> {
+    skin: &'s Skin,
+    rest: Posed,
+    weights: Vec<([u16; INFLUENCES], [f32; INFLUENCES])>,
+    /// For positions and then normals: for each vertex, the targets that move it.
+    offsets: [Vec<Vec<(usize, Vec3)>>; 2],
+}
+
+/// `joints` lists the nodes as the glTF skin does. Returns the skin's vertex for each of the file's.
 pub(super) fn build(
     skin: &Skin,
     scale: f32,
     joints: &[usize],
-    options: &Options,
-    buffer: &mut Buffer,
-) -> (Value, Vec<u32>) {
-    let rest = Player::new(skin).play(&skin.rest());
+    name: &str,
+    file: &mut Builder,
+) -> Vec<u32> {
+    let mut rest = Player::new(skin).play(&skin.rest());
+    rest.positions.iter_mut().for_each(|position| *position *= scale);
     let mut joint_of = vec![0; joints.len()];
     for (&node, joint) in joints.iter().zip(0..=u16::MAX) {
         joint_of[node] = joint;
     }
-    let weights: Vec<_> = skin.weights().map(|nodes| influences(nodes, &joint_of)).collect();
-    let mut offsets = vec![Vec::new(); skin.mesh.vertex_count];
+    let mut offsets = [(); 2].map(|()| vec![Vec::new(); skin.mesh.vertex_count]);
     for (index, target) in skin.targets.iter().enumerate() {
-        for &(vertex, offset) in target.offsets.iter() {
-            offsets[vertex as usize].push((index, offset * scale));
+        for &(vertex, offset) in &target.offsets {
+            offsets[0][vertex as usize].push((index, offset * scale));
+        }
+        for &(vertex, tilt) in &target.normals {
+            offsets[1][vertex as usize].push((index, tilt));
         }
     }
+    let weights = skin.weights().map(|nodes| influences(nodes, &joint_of)).collect();
+    let surface = Surface { skin, rest, weights, offsets };
     let mut triangles: Vec<&Triangle> = skin.mesh.triangles.iter().collect();
     triangles.sort_by_key(|triangle| triangle.material);
-
-    let mut primitives = Vec::new();
-    let mut all_vertices = Vec::new();
     let batches = triangles
         .chunk_by(|a, b| a.material == b.material)
         .flat_map(|like| like.chunks(MOST_TRIANGLES));
-    for triangles in batches {
-        let mut vertices = Vec::new();
-        let mut uvs = Vec::new();
-        let mut known = HashMap::new();
-        let mut index = |(vertex, uv): (u32, u32)| {
-            let uv = skin.mesh.uvs[uv as usize];
-            [*known.entry((vertex, uv.to_array().map(f32::to_bits))).or_insert_with(|| {
-                vertices.push(vertex as usize);
-                uvs.push([uv.x, 1.0 - uv.y]);
-                vertices.len() as u16 - 1
-            })]
-        };
-        let indices: Vec<_> = triangles
-            .iter()
-            .flat_map(|triangle| triangle.vertices.into_iter().zip(triangle.uvs))
-            .map(&mut index)
-            .collect();
-        let vectors = |of: &dyn Fn(usize) -> Vec3| {
-            vertices.iter().map(|&vertex| of(vertex).to_array()).collect::<Vec<_>>()
-        };
-        let (own_joints, own_weights): (Vec<_>, Vec<_>) =
-            vertices.iter().map(|&vertex| weights[vertex]).unzip();
-        let positions = vectors(&|vertex| rest.positions[vertex] * scale);
-        let normals = vectors(&|vertex| rest.normals[vertex].normalize_or(Vec3::Y));
-        let attributes = json!({
-            "POSITION": buffer.bounded("VEC3", &positions, Some(VERTICES)),
-            "NORMAL": buffer.floats("VEC3", &normals, Some(VERTICES)),
-            "TEXCOORD_0": buffer.floats("VEC2", &uvs, Some(VERTICES)),
-            "JOINTS_0": buffer.shorts("VEC4", &own_joints, VERTICES),
-            "WEIGHTS_0": buffer.floats("VEC4", &own_weights, Some(VERTICES)),
-        });
-        let targets = targets(
-            skin.targets.len(),
-            vertices.iter().map(|&vertex| &offsets[vertex][..]),
-            buffer,
-        );
-        let indices = buffer.shorts("SCALAR", &indices, INDICES);
-        primitives.push(without_empty(json!({
-            "attributes": attributes,
-            "indices": indices,
-            "material": triangles[0].material,
-            "targets": targets,
-        })));
-        all_vertices.extend(vertices.iter().map(|&vertex| vertex as u32));
-    }
+    let (primitives, vertices): (_, Vec<_>) =
+        batches.map(|batch| surface.primitive(batch, file)).unzip();
     let names: Vec<_> = skin.targets.iter().map(|target| &target.name).collect();
-    let extras = (!names.is_empty()).then(|| json!({ "targetNames": names }));
-    (
-        without_empty(json!({
-            "name": options.name,
-            "primitives": primitives,
-            "weights": vec![0; names.len()],
-            "extras": extras,
-        })),
-        all_vertices,
-    )
+    let mut mesh =
+        Mesh { name: Some(name.into()), primitives, weights: None, extensions: None, extras: None };
+    if !names.is_empty() {
+        mesh.weights = Some(vec![0.0; names.len()]);
+        mesh.extras = extras(&json!({ "targetNames": names }));
+    }
+    file.root.push(mesh);
+    vertices.concat()
+}
+
+impl Surface<'_> {
+    fn primitive(&self, triangles: &[&Triangle], file: &mut Builder) -> (Primitive, Vec<u32>) {
+        let (mut vertices, mut uvs, mut colors) = (Vec::new(), Vec::new(), Vec::new());
+        let mut known = HashMap::new();
+        let mut indices = Vec::new();
+        for (triangle, at) in
+            triangles.iter().flat_map(|triangle| [0, 1, 2].map(|at| (triangle, at)))
+        {
+            let (vertex, color) = (triangle.vertices[at], triangle.colors[at]);
+            let uv = self.skin.mesh.uvs[triangle.uvs[at] as usize];
+            indices.push([*known
+                .entry((vertex, uv.to_array().map(f32::to_bits), color))
+                .or_insert_with(|| {
+                    vertices.push(vertex);
+                    uvs.push([uv.x, 1.0 - uv.y]);
+                    colors.push(color.map(|part| to_linear(f32::from(part) / 255.0)));
+                    vertices.len() as u16 - 1
+                })]);
+        }
+        let each = || vertices.iter().map(|&vertex| vertex as usize);
+        let positions: Vec<_> = each().map(|at| self.rest.positions[at].to_array()).collect();
+        let normals: Vec<_> =
+            each().map(|at| self.rest.normals[at].normalize_or(Vec3::Y).to_array()).collect();
+        let (joints, weights): (Vec<_>, Vec<_>) = each().map(|at| self.weights[at]).unzip();
+        let mut attributes = BTreeMap::from([
+            (Valid(Semantic::Positions), file.bounded(&positions, VERTICES)),
+            (Valid(Semantic::Normals), file.floats(&normals, VERTICES)),
+            (Valid(Semantic::TexCoords(0)), file.floats(&uvs, VERTICES)),
+            (Valid(Semantic::Joints(0)), file.shorts(&joints, VERTICES)),
+            (Valid(Semantic::Weights(0)), file.floats(&weights, VERTICES)),
+        ]);
+        if triangles.iter().any(|triangle| triangle.colors != Triangle::WHITE) {
+            attributes.insert(Valid(Semantic::Colors(0)), file.floats(&colors, VERTICES));
+        }
+        let primitive = Primitive {
+            attributes,
+            targets: (!self.skin.targets.is_empty()).then(|| self.targets(&vertices, file)),
+            indices: Some(file.shorts(&indices, INDICES)),
+            material: Some(Index::new(triangles[0].material)),
+            mode: Valid(Mode::Triangles),
+            extensions: None,
+            extras: None,
+        };
+        (primitive, vertices)
+    }
+
+    /// Every primitive must list every target. Those that leave it alone share one empty accessor.
+    fn targets(&self, vertices: &[u32], file: &mut Builder) -> Vec<MorphTarget> {
+        let mut empty = None;
+        let [positions, normals] = self.offsets.each_ref().map(|offsets| {
+            let mut moved = vec![Vec::new(); self.skin.targets.len()];
+            for (index, &vertex) in (0..=u16::MAX).zip(vertices) {
+                for &(target, offset) in &offsets[vertex as usize] {
+                    moved[target].push((index, offset.to_array()));
+                }
+            }
+            let accessor = |listed: &Vec<_>| match listed.len() {
+                0 => *empty.get_or_insert_with(|| file.sparse(vertices.len(), &[])),
+                _ => file.sparse(vertices.len(), listed),
+            };
+            moved.iter().map(accessor).collect::<Vec<_>>()
+        });
+        let target = |(positions, normals)| MorphTarget {
+            positions: Some(positions),
+            normals: Some(normals),
+            tangents: None,
+        };
+        positions.into_iter().zip(normals).map(target).collect()
+    }
 }
 
 /// The heaviest first, each joint once, summing to 1.
@@ -117,27 +155,4 @@ fn influences(
         nodes.get(at).map_or((0, 0.0), |&(node, weight)| (joint_of[node as usize], weight / total))
     });
     (each.map(|each| each.0), each.map(|each| each.1))
-}
-
-/// Every primitive must list every target. Those that leave it alone share one empty accessor.
-fn targets<'a>(
-    count: usize,
-    offsets: impl ExactSizeIterator<Item = &'a [(usize, Vec3)]>,
-    buffer: &mut Buffer,
-) -> Vec<Value> {
-    let vertex_count = offsets.len();
-    let mut moved = vec![(Vec::new(), Vec::new()); count];
-    let all = (0..)
-        .zip(offsets)
-        .flat_map(|(vertex, offsets)| offsets.iter().map(move |offset| (vertex, offset)));
-    for (vertex, &(target, offset)) in all {
-        moved[target].0.push(vertex);
-        moved[target].1.push(offset.to_array());
-    }
-    let mut empty = None;
-    let mut accessor = |(indices, values): (Vec<u32>, Vec<[f32; 3]>)| match indices.len() {
-        0 => *empty.get_or_insert_with(|| buffer.sparse(vertex_count, &[], &[])),
-        _ => buffer.sparse(vertex_count, &indices, &values),
-    };
-    moved.into_iter().map(|moved| json!({ "POSITION": accessor(moved) })).collect()
 }

@@ -1,19 +1,23 @@
 //! A skin to binary glTF 2.0, and our own files back, so that they can be scored.
 
 mod animation;
+mod bones;
 mod buffer;
+mod drives;
 mod materials;
 mod mesh;
 mod read;
 
 use glam::{Affine3A, Mat4};
-use serde_json::{Value, json};
+use gltf::json::scene::UnitQuaternion;
+use gltf::json::{self, Index, Node};
 use skinning::{Skin, Transform};
 
 pub use read::read;
 
 use crate::Error;
-use buffer::Buffer;
+use bones::Bones;
+use buffer::Builder;
 
 /// The most nodes that move one vertex.
 pub const INFLUENCES: usize = 4;
@@ -28,11 +32,21 @@ pub struct Options<'a> {
     pub units_per_metre: f32,
     /// Adds Fast64 material data and small image files, as tiny3d's importer wants them.
     pub tiny3d: bool,
+    /// For each node, its name in the file, in place of its own.
+    pub node_names: Option<&'a [String]>,
+    /// Turns each bone so that its +Y points at its child. Otherwise nodes keep their axes.
+    pub aim_bones: bool,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { name: "figure", units_per_metre: 1.0, tiny3d: false }
+        Self {
+            name: "figure",
+            units_per_metre: 1.0,
+            tiny3d: false,
+            node_names: None,
+            aim_bones: false,
+        }
     }
 }
 
@@ -53,86 +67,113 @@ pub struct Written {
 /// fitted with [`skinning::Positions::Shared`], or any after [`Skin::flatten`].
 ///
 /// # Errors
-/// If a number is not finite, or there are no triangles or too many nodes.
+/// If it is not such a skin or not valid, a number is not finite, or there are no triangles or too
+/// many nodes.
 pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     skin.validate()?;
     if skin.mesh.triangles.is_empty() {
         return Err(Error::Unreadable("there are no triangles to write".into()));
     } else if skin.nodes.len() > usize::from(u16::MAX) {
         return Err(Error::Limit(format!("glTF has a limit of {} joints", u16::MAX)));
+    } else if !skin.is_flat(INFLUENCES) {
+        return Err(Error::Unsupported(format!(
+            "glTF has no tables, one position for a vertex, and at most {INFLUENCES} nodes to move it; flatten the skin first"
+        )));
     }
     let scale = skin.metres_per_unit * options.units_per_metre;
-    let mut buffer = Buffer::default();
-    let mut children = vec![Vec::new(); skin.nodes.len() + 1];
-    for (index, node) in skin.nodes.iter().enumerate() {
-        children[node.parent.map_or(skin.nodes.len(), |parent| parent as usize)].push(index);
-    }
-    let node = |(node, children): (&skinning::Node, &Vec<usize>)| {
-        let Transform { translation, rotation, scale: size } = node.rest;
-        let translation = (translation * scale).to_array();
-        let rotation = rotation.normalize().to_array();
-        without_empty(json!({
-            "name": node.name,
-            "translation": translation,
-            "rotation": rotation,
-            "scale": size.to_array(),
-            "children": children,
-        }))
-    };
-    let mut nodes: Vec<_> = skin.nodes.iter().zip(&children).map(node).collect();
-    let skeleton = nodes.len();
-    let surface = nodes.len() + 1;
-    nodes.push(
-        json!({ "name": format!("{} skeleton", options.name), "children": children[skeleton] }),
-    );
-    nodes.push(json!({ "name": format!("{} mesh", options.name), "mesh": 0, "skin": 0 }));
-
-    // Depth first, which tiny3d's importer counts on.
-    let mut joints = Vec::new();
-    let mut pending = Vec::from_iter(children[skeleton].iter().rev().copied());
-    while let Some(node) = pending.pop() {
-        joints.push(node);
-        pending.extend(children[node].iter().rev());
-    }
-    let world = skin.world(&skin.rest());
+    let bones = Bones::new(skin, options.aim_bones);
+    let mut file = Builder::default();
+    file.root.asset.generator = Some("sinew".into());
+    let (skeleton, joints) = add_nodes(skin, &bones, scale, options, &mut file);
+    let world = bones.rest_world();
     let unbind = |&node: &usize| {
         Mat4::from(
             Affine3A { translation: world[node].translation * scale, ..world[node] }.inverse(),
         )
         .to_cols_array()
     };
-    let inverse_binds = buffer.floats("MAT4", &joints.iter().map(unbind).collect::<Vec<_>>(), None);
-
-    let (mesh, vertices) = mesh::build(skin, scale, &joints, options, &mut buffer);
-    let looks = materials::build(&skin.mesh, options, &mut buffer);
-    let animations: Vec<_> = skin
-        .clips
-        .iter()
-        .map(|clip| animation::build(skin, clip, scale, surface, &mut buffer))
-        .collect();
-    let root = json!({
-        "asset": { "version": "2.0", "generator": "sinew" },
-        "scene": 0,
-        "scenes": [{ "name": options.name, "nodes": [skeleton, surface] }],
-        "nodes": nodes,
-        "skins": [{ "joints": joints, "inverseBindMatrices": inverse_binds }],
-        "meshes": [mesh],
-        "materials": looks.materials,
-        "textures": (0..looks.images.len()).map(|source| json!({
-            "source": source,
-        })).collect::<Vec<_>>(),
-        "images": looks.images,
-        "animations": animations,
+    let inverse_binds = file.floats(&joints.iter().map(unbind).collect::<Vec<_>>(), None);
+    let bound = file.root.push(json::Skin {
+        joints: joints.iter().map(|&node| Index::new(node as u32)).collect(),
+        inverse_bind_matrices: Some(inverse_binds),
+        skeleton: None,
+        name: None,
+        extensions: None,
+        extras: None,
     });
-    Ok(Written { bytes: buffer.finish(without_empty(root))?, images: looks.files, vertices })
+    let vertices = mesh::build(skin, scale, &joints, options.name, &mut file);
+    let surface = file.root.push(Node {
+        name: Some(format!("{} mesh", options.name)),
+        mesh: Some(Index::new(0)),
+        skin: Some(bound),
+        ..Node::default()
+    });
+    file.root.scene = Some(file.root.push(json::Scene {
+        name: Some(options.name.into()),
+        nodes: vec![skeleton, surface],
+        extensions: None,
+        extras: None,
+    }));
+    let images = materials::build(&skin.mesh, options, &mut file);
+    animation::Animator { skin, bones: &bones, scale, surface, tiny3d: options.tiny3d }
+        .build(&mut file);
+    Ok(Written { bytes: file.finish()?, images, vertices })
 }
 
-/// glTF forbids empty arrays.
-fn without_empty(mut object: Value) -> Value {
-    if let Some(fields) = object.as_object_mut() {
-        fields.retain(|_, value| {
-            !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty())
+/// Adds the bones under one root. Returns that, and the bones depth first, which tiny3d's importer
+/// counts on.
+fn add_nodes(
+    skin: &Skin,
+    bones: &Bones,
+    scale: f32,
+    options: &Options,
+    file: &mut Builder,
+) -> (Index<Node>, Vec<usize>) {
+    let root = skin.nodes.len();
+    let mut children = vec![Vec::new(); root + 1];
+    for (index, parent) in bones.parents.iter().enumerate() {
+        children[parent.unwrap_or(root)].push(index);
+    }
+    let listed = |node: usize| {
+        (!children[node].is_empty())
+            .then(|| children[node].iter().map(|&child| Index::new(child as u32)).collect())
+    };
+    let name = |node: usize| {
+        options
+            .node_names
+            .and_then(|names| names.get(node))
+            .unwrap_or(&skin.nodes[node].name)
+            .as_str()
+    };
+    let names: Vec<_> = (0..root).map(name).collect();
+    for (index, Transform { translation, rotation, scale: size }) in
+        bones.places(&skin.rest()).into_iter().enumerate()
+    {
+        file.root.push(Node {
+            name: Some(names[index].into()),
+            translation: Some((translation * scale).into()),
+            rotation: Some(UnitQuaternion(rotation.into())),
+            scale: Some(size.into()),
+            children: listed(index),
+            ..Node::default()
         });
     }
-    object
+    let skeleton = file.root.push(Node {
+        name: Some(format!("{} skeleton", options.name)),
+        children: listed(root),
+        extras: buffer::extras(&drives::describe(skin, &names)),
+        ..Node::default()
+    });
+    let mut joints = Vec::new();
+    let mut pending = Vec::from_iter(children[root].iter().rev().copied());
+    while let Some(node) = pending.pop() {
+        joints.push(node);
+        pending.extend(children[node].iter().rev());
+    }
+    (skeleton, joints)
+}
+
+/// glTF's colour factors are linear, and ours are sRGB.
+fn to_linear(part: f32) -> f32 {
+    if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4).min(1.0) }
 }

@@ -140,12 +140,14 @@ fn add_primitive(
         ));
     }
     skin.targets.resize_with(primitive.morph_targets().len(), || Target::new("", Vec::new()));
-    for (target, (offsets, ..)) in skin.targets.iter_mut().zip(reader.read_morph_targets()) {
-        target.offsets.extend(
-            (first..)
-                .zip(offsets.into_iter().flatten().take(vertices.len()).map(Vec3::from))
-                .filter(|(_, offset)| *offset != Vec3::ZERO),
-        );
+    let listed = |offsets: &mut dyn Iterator<Item = [f32; 3]>| {
+        let all = (first..).zip(offsets.take(vertices.len()).map(Vec3::from));
+        all.filter(|(_, offset)| *offset != Vec3::ZERO).collect::<Vec<_>>()
+    };
+    for (target, (offsets, normals, _)) in skin.targets.iter_mut().zip(reader.read_morph_targets())
+    {
+        target.offsets.extend(listed(&mut offsets.into_iter().flatten()));
+        target.normals.extend(listed(&mut normals.into_iter().flatten()));
     }
     Some(())
 }

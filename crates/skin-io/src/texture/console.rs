@@ -115,3 +115,10 @@ fn palette(pixels: &[[u8; 4]]) -> ([[u8; 4]; 16], Vec<u8>) {
         points.iter().map(|&point| nearest(&centres, point).0 as u8).collect(),
     )
 }
+
+/// Whether it has at most 16 colours, and is of a size at which only a palette makes it fit.
+pub(crate) fn is_paletted(texture: &Texture) -> bool {
+    let pixels = texture.width * texture.height;
+    let colours = || texture.rgba.chunks_exact(4).collect::<std::collections::HashSet<_>>().len();
+    pixels == MEMORY_BITS / 2 / 4 && texture.width.is_power_of_two() && colours() <= 16
+}

@@ -1,52 +1,18 @@
 //! Images: decoding them, and what their alpha does. `console` fits them to texture memory.
 
+#[cfg(feature = "images")]
+mod codec;
 pub(crate) mod console;
 
-use std::io::Cursor;
-
+use image::RgbaImage;
 use image::imageops::{FilterType, resize};
-use image::{ImageFormat, ImageReader, RgbaImage};
 use skinning::Texture;
 
-use crate::Error;
-
-/// The longest side of an image that is read.
-pub const MAX_SIDE: u32 = 8192;
-/// The longest side that is kept. No output here has a use for more.
-const KEPT_SIDE: u32 = 2048;
-
-/// Decodes a PNG, JPEG, TIFF, BMP or GIF file.
-///
-/// # Errors
-/// If it is none of those, is damaged, or has a side longer than [`MAX_SIDE`].
-pub fn decode(bytes: &[u8]) -> Result<Texture, Error> {
-    let mut reader = ImageReader::new(Cursor::new(bytes))
-        .with_guessed_format()
-        .map_err(|error| Error::Unreadable(error.to_string()))?;
-    let mut limits = image::Limits::default();
-    limits.max_image_width = Some(MAX_SIDE);
-    limits.max_image_height = Some(MAX_SIDE);
-    reader.limits(limits);
-    let image = reader.decode().map_err(|error| match error {
-        image::ImageError::Limits(_) => {
-            Error::Limit(format!("this image is past the limit of {MAX_SIDE} pixels a side"))
-        }
-        error => Error::Unreadable(error.to_string()),
-    })?;
-    if image.width() == 0 || image.height() == 0 {
-        return Err(Error::Unreadable("this image has no pixels".into()));
-    }
-    let image = if image.width().max(image.height()) > KEPT_SIDE {
-        image.thumbnail(KEPT_SIDE, KEPT_SIDE)
-    } else {
-        image
-    };
-    Ok(Texture {
-        width: image.width(),
-        height: image.height(),
-        rgba: image.into_rgba8().into_raw(),
-    })
-}
+#[cfg(feature = "images")]
+#[allow(unused_imports, reason = "only some of the formats write images")]
+pub(crate) use codec::png;
+#[cfg(feature = "images")]
+pub use codec::{MAX_SIDE, decode, is_jpeg};
 
 /// `color`, or white, with alpha from `mask`: solid where that is white, and `transparency`
 /// transparent where it is black.
@@ -99,7 +65,8 @@ fn image(texture: &Texture) -> RgbaImage {
         .unwrap_or_else(|| RgbaImage::new(1, 1))
 }
 
-fn resized(texture: &Texture, width: u32, height: u32) -> Texture {
+/// The texture at another size.
+pub fn resized(texture: &Texture, width: u32, height: u32) -> Texture {
     if (texture.width, texture.height) == (width, height) {
         return texture.clone();
     }
@@ -108,12 +75,6 @@ fn resized(texture: &Texture, width: u32, height: u32) -> Texture {
         height,
         rgba: resize(&image(texture), width, height, FilterType::Triangle).into_raw(),
     }
-}
-
-pub(crate) fn png(texture: &Texture) -> Vec<u8> {
-    let mut out = Cursor::new(Vec::new());
-    image(texture).write_to(&mut out, ImageFormat::Png).expect("encoding to memory cannot fail");
-    out.into_inner()
 }
 
 /// The distinct textures of some materials, and for each material its place among them.

@@ -1,0 +1,93 @@
+//! The library, used as a Rust programmer would.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use sinew::skinning::glam::Vec3;
+use sinew::skinning::{Deformer, Part, Player, Rigged, Skin};
+use sinew::{Error, Format, Options, Step, skin_io};
+
+fn sample(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/Runtime/Libraries").join(name)
+}
+
+fn walking_pip() -> Skin {
+    let mut options = Options::new(Format::Nif);
+    options.animate = vec![sample("Pose/Walk.pz2"), sample("Pose/Leap.pz2")];
+    options.helpers = Some(6);
+    let skin = sinew::convert(sample("Character/Pip.cr2"), &options).unwrap().skin;
+    assert!(skin.parts.iter().any(|part| matches!(part, Part::Morph(..))));
+    skin
+}
+
+fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
+    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
+}
+
+#[test]
+fn progress_and_warnings_come_back_as_values() {
+    let steps = Arc::new(Mutex::new(Vec::new()));
+    let heard = Arc::clone(&steps);
+    let mut options = Options::new(Format::Nif);
+    options.progress = Some(Arc::new(move |step| heard.lock().unwrap().push(step)));
+    let done = sinew::convert(sample("../../check/foreign-morph.cr2"), &options).unwrap();
+    assert_eq!(
+        done.warnings.iter().map(|warning| warning.code).collect::<Vec<_>>(),
+        ["foreign-morph"]
+    );
+    assert_eq!(*steps.lock().unwrap(), [Step::Reading, Step::Fitting, Step::Writing]);
+    options.influences = Some(9);
+    assert!(matches!(sinew::convert("absent.cr2", &options), Err(Error::Usage(_))));
+}
+
+#[test]
+fn a_baked_skin_is_posed_as_its_player_plays_it() {
+    let skin = walking_pip();
+    let (rigged, player) = (Rigged::new(&skin).unwrap(), Player::new(&skin));
+    let deformer = Deformer::new(&rigged.rig).unwrap();
+    assert!(rigged.rig.joints.len() + 6 < skin.nodes.len(), "helpers are no joints");
+    for frame in skin.timeline().step_by(5) {
+        let (pose, played) = (rigged.pose(frame), player.play(frame).positions);
+        let posed = deformer.pose(&pose);
+        let posed: Vec<_> = rigged.sources.iter().map(|&source| posed[source as usize]).collect();
+        assert!(furthest(&posed, &played) < 1e-4);
+        assert!(furthest(&player.play(&rigged.keyframe(&pose)).positions, &played) < 1e-4);
+    }
+}
+
+#[test]
+fn joint_angles_alone_give_the_frame_that_the_rig_gave() {
+    let skin = walking_pip();
+    let leap = skin.timeline().last().unwrap();
+    let angles = skin.nodes.iter().zip(skin.angles(leap));
+    let angles: Vec<_> =
+        angles.filter_map(|(node, angles)| Some((node.name.as_str(), angles?))).collect();
+    for (found, wanted) in skin.keyframe(&angles).unwrap().nodes.iter().zip(&leap.nodes) {
+        assert!(found.rotation.dot(wanted.rotation).abs() > 0.999_999);
+        assert!(found.scale.distance(wanted.scale) < 1e-4);
+    }
+    assert!(skin.keyframe(&[("tail", Vec3::X)]).is_err());
+}
+
+#[test]
+fn writers_refuse_a_bad_index_and_what_their_format_cannot_hold() {
+    let mut skin = walking_pip();
+    let refusal = skin_io::glb::write(&skin, &Default::default()).unwrap_err();
+    assert!(matches!(refusal, skin_io::Error::Unsupported(_)));
+    let flat = skin.flatten(4, 2);
+    assert_eq!(
+        skin_io::niff::write(&flat, &Default::default()).unwrap().left_out,
+        ["morph targets"]
+    );
+    skin.mesh.triangles[0].vertices[0] = u32::MAX;
+    assert!(Player::try_new(&skin).is_err());
+    assert!(matches!(
+        skin_io::niff::write(&skin, &Default::default()),
+        Err(skin_io::Error::Invalid(_))
+    ));
+    assert!(matches!(
+        skin_io::glb::write(&skin, &Default::default()),
+        Err(skin_io::Error::Invalid(_))
+    ));
+    assert!(skin_io::page::Page::new(&skin, "").try_write().is_err());
+}

@@ -1,0 +1,71 @@
+//! The drives of helpers and corrective targets, as the `extras` that `docs/gltf.md` describes.
+
+use serde_json::{Value, json};
+use skinning::{Axis, Ramp, Role, Skin, Term};
+
+/// The number of the layout of these extras.
+const FORMAT: u32 = 1;
+
+fn ramp(ramp: Ramp) -> Value {
+    json!({ "axis": ramp.axis.index(), "from": ramp.from_deg, "to": ramp.to_deg })
+}
+
+/// `names` has each node's name in the file.
+pub(super) fn describe(skin: &Skin, names: &[&str]) -> Value {
+    let driving = skin.driving_joints();
+    let (mut joints, mut helpers) = (Vec::new(), Vec::new());
+    for (index, node) in skin.nodes.iter().enumerate() {
+        let (Some(drive), Some(joint)) = (&node.drive, driving[index]) else { continue };
+        let mut helper = json!({ "name": names[index], "joint": names[joint] });
+        match drive.role {
+            Role::Helper { shares, grow } => {
+                helper["shares"] = json!(shares);
+                if let Some(grow) = grow {
+                    helper["grow"] = ramp(grow);
+                }
+            }
+            Role::HingeBase { shares, .. } => helper["shares"] = json!(shares),
+            Role::HingeTip { axis, low_deg } => {
+                let base = node.parent.map(|base| skin.nodes[base as usize].role().1);
+                helper["shares"] = json!(if let Some(Role::HingeBase { shares, .. }) = base {
+                    shares
+                } else {
+                    [0; 3]
+                });
+                helper["hinge"] =
+                    json!({ "axis": axis.index(), "from": low_deg, "to": low_deg + 180.0 });
+            }
+            _ => {
+                let mut correctives =
+                    skin.targets.iter().filter_map(|target| target.drive.as_ref());
+                let range = correctives
+                    .find(|each| each.joint == drive.joint)
+                    .map_or([glam::Vec3::ZERO; 2], |each| each.range_deg);
+                joints.push(json!({
+                    "name": names[index],
+                    "order": drive.order.map(Axis::index),
+                    "orientation": drive.orientation.to_array(),
+                    "low": range[0].to_array(),
+                    "high": range[1].to_array(),
+                }));
+                continue;
+            }
+        }
+        helpers.push(helper);
+    }
+    let term = |&(term, factor): &(Term, f32)| match term {
+        Term::Powers(powers) => json!({ "factor": factor, "powers": powers }),
+        Term::Ramp(of) => json!({ "factor": factor, "ramp": ramp(of) }),
+        _ => json!({ "factor": 0, "powers": [0, 0, 0] }),
+    };
+    let target = |target: &skinning::Target| {
+        let drive = target.drive.as_ref()?;
+        let joint =
+            skin.nodes.iter().position(|node| node.role() == (&drive.joint, Role::Joint))?;
+        Some(
+            json!({ "name": target.name, "joint": names[joint], "terms": drive.terms.iter().map(term).collect::<Value>() }),
+        )
+    };
+    let targets: Value = skin.targets.iter().filter_map(target).collect();
+    json!({ "sinew": { "format": FORMAT, "joints": joints, "helpers": helpers, "targets": targets } })
+}
