@@ -1,11 +1,12 @@
 //! Finding inputs, and writing outputs so that a failure leaves what was there.
 
+use std::fs::Metadata;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, LazyLock};
 
-use poser_figure::Library;
+use poser_figure::{Code, Library};
 use signal_hook::{consts, flag};
 use tempfile::NamedTempFile;
 
@@ -97,15 +98,46 @@ pub fn refuse_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Failure
 /// Writes every file beside its place, then renames them all into place.
 pub fn write(files: &[(PathBuf, Vec<u8>)], inputs: &[PathBuf]) -> Result<(), Failure> {
     files.iter().try_for_each(|(path, _)| refuse_overwrite(path, inputs))?;
+    write_like(files, None)
+}
+
+/// Replaces a Poser file whose text was `old`, and returns the backup that now holds that.
+pub fn replace(path: &Path, old: &[u8], new: Vec<u8>) -> Result<PathBuf, Failure> {
+    // The lock is held to the end. An edit that had to wait for it finds the text changed.
+    let held = std::fs::File::open(path).and_then(|file| file.lock().map(|()| file));
+    let model = held
+        .as_ref()
+        .map_err(ToString::to_string)
+        .and_then(|file| file.metadata().map_err(|error| error.to_string()));
+    let model = model.map_err(|error| Failure::io(path, error))?;
+    let bytes = read(path)?;
+    if poser_syntax::gzip::decompress(bytes.clone()).ok().as_deref() != Some(old) {
+        let message = "this file was changed while it was being edited, so the edit is not saved";
+        return Err(Finding::error(Code::Io.name(), path, message, "run the edit again").into());
+    }
+    // An earlier backup is never replaced.
+    let names = ["bak".into()].into_iter().chain((2..).map(|number| format!("{number}.bak")));
+    let backup = names
+        .map(|name| path.with_added_extension(name))
+        .find(|path| path.symlink_metadata().is_err())
+        .unwrap_or_default();
+    write_like(&[(backup.clone(), bytes), (path.into(), new)], Some(&model))?;
+    Ok(backup)
+}
+
+/// Each file gets the mode and owner of `model`, or else the mode of the file that it replaces.
+fn write_like(files: &[(PathBuf, Vec<u8>)], model: Option<&Metadata>) -> Result<(), Failure> {
     IDLE.store(false, Ordering::SeqCst);
     let staged = files.iter().map(|(path, bytes)| {
-        stage(path, bytes).map_err(|error| {
+        stage(path, bytes, model).map_err(|error| {
             Failure::io(path, format!("cannot write this file: {}", cause(&error)))
         })
     });
     let outcome = staged.collect::<Result<Vec<_>, _>>().and_then(|staged| {
-        let mut wanted = staged.into_iter().filter(|_| SIGNAL.load(Ordering::SeqCst) == 0);
-        wanted.try_for_each(|(file, path)| {
+        if SIGNAL.load(Ordering::SeqCst) != 0 {
+            return Ok(());
+        }
+        staged.into_iter().try_for_each(|(file, path)| {
             file.persist(&path).map(drop).map_err(|error| Failure::io(&path, error.error))
         })
     });
@@ -121,18 +153,31 @@ fn cause(error: &io::Error) -> String {
     error.to_string().split(" at path ").next().unwrap_or_default().into()
 }
 
-fn stage(path: &Path, bytes: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
+fn stage(
+    path: &Path,
+    bytes: &[u8],
+    model: Option<&Metadata>,
+) -> io::Result<(NamedTempFile, PathBuf)> {
     // A link is followed, so that the file behind it changes and the link stays.
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let old = std::fs::metadata(&path).ok();
     if old.as_ref().is_some_and(|old| !old.is_file()) {
         return Err(io::Error::other("a folder or device is in its place"));
+    } else if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+        return Err(io::Error::other("it is read-only"));
     }
     let create = |path: &Path| std::fs::File::create_new(path);
     let mut file = tempfile::Builder::new()
         .prefix(".sinew")
         .make_in(path.parent().unwrap_or(&path), create)?;
-    old.map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+    #[cfg(unix)]
+    if let Some(model) = model {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        fchown(file.as_file(), Some(model.uid()), Some(model.gid()))?;
+    }
+    if let Some(model) = model.or(old.as_ref()) {
+        file.as_file().set_permissions(model.permissions())?;
+    }
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
     Ok((file, path))

@@ -17,6 +17,8 @@ pub(crate) struct Cast {
     /// For each actor and each figure, the document that it came from.
     pub actor_files: Vec<usize>,
     pub figure_files: Vec<usize>,
+    /// For each figure, the one that it conforms to, once that is settled.
+    pub wearers: Vec<Option<usize>>,
     by_base_name: HashMap<String, Vec<usize>>,
 }
 
@@ -131,8 +133,24 @@ impl Cast {
     }
 
     pub fn master(&self, link: &LinkDef, scope: Scope) -> Option<ChannelId> {
-        let actor = self.find(&link.actor.text, scope)?;
-        Some((actor, self.actors[actor].channel(&link.channel.text)?))
+        let dial = |actor: usize| Some((actor, self.actors[actor].channel(&link.channel.text)?));
+        let own = dial(self.find(&link.actor.text, scope)?);
+        // Clothes find in their wearer a dial that they lack, or one that names itself as its master.
+        let is_worn = scope
+            .figure
+            .is_some_and(|figure| self.figures[figure].conforming || self.figure_files[figure] > 0);
+        let is_itself = |&(actor, index): &ChannelId| {
+            self.actors[actor].channels[index].links.iter().any(|held| std::ptr::eq(held, link))
+        };
+        if !is_worn || own.is_some_and(|own| !is_itself(&own)) {
+            return own;
+        }
+        let wearer = scope.figure.and_then(|figure| *self.wearers.get(figure)?);
+        let namesakes = self.named(&link.actor.text).iter().copied();
+        namesakes
+            .filter(|&actor| wearer.is_none() || self.figure_of[actor] == wearer)
+            .find_map(dial)
+            .or(own)
     }
 
     /// Says why [`Self::master`] found nothing.
@@ -182,6 +200,7 @@ impl Cast {
                 listed.filter(|_| goals[index]),
                 actor.parent.as_ref(),
                 listed,
+                actor.base.as_ref(),
             ];
             let mut names =
                 names.into_iter().flatten().filter(|name| name.text != "UNIVERSE").peekable();

@@ -6,6 +6,7 @@ use std::path::Path;
 use skinning::{Dial, DialId, Dials, Link, LinkOp};
 
 use crate::build::geometry::Meshes;
+use crate::build::posing::frames;
 use crate::build::{dials, morphs, pieces};
 use crate::cast::{Cast, Scope};
 use crate::diagnostic::Report;
@@ -16,6 +17,15 @@ use crate::{Code, Diagnostic, Library, Severity};
 
 /// Everything that is wrong with a Poser file of any kind, its includes and its geometry.
 pub fn check(path: &Path, library: &Library) -> Vec<Diagnostic> {
+    check_with_images(path, library, &|_| None)
+}
+
+/// The same, and `image_fault` says what is wrong with each image that the file names, if anything.
+pub fn check_with_images(
+    path: &Path,
+    library: &Library,
+    image_fault: &dyn Fn(&Path) -> Option<String>,
+) -> Vec<Diagnostic> {
     let mut report = Report::default();
     if let Ok(mut document) = Reader::read(path, library, true, &mut report) {
         // A pose names the actors and dials of a figure that is not here.
@@ -23,14 +33,16 @@ pub fn check(path: &Path, library: &Library) -> Vec<Diagnostic> {
         let mut cast = Cast::default();
         cast.add(&mut document);
         let mut checker = Checker { cast: &cast, report: &mut report };
-        checker.paths(&document);
+        checker.paths(&document, image_fault);
+        // A clip that is too long has been reported when this fails.
+        let _ = frames(cast.channels().map(|(_, channel)| channel), 1, path, checker.report);
         checker.channels();
         checker.morphs(&document, library);
         if whole {
             checker.actors();
             checker.figures();
-            checker.links();
         }
+        checker.links(whole);
     }
     report.finish()
 }
@@ -41,13 +53,24 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn paths(&mut self, document: &Document) {
+    fn paths(&mut self, document: &Document, image_fault: &dyn Fn(&Path) -> Option<String>) {
         let mut seen = HashSet::new();
         for (name, code) in document.paths.iter().filter(|(name, _)| seen.insert(&name.text)) {
             // Poser opens a file that lacks a texture, and many use the ones that it ships.
             let severity =
                 if *code == Code::MissingTexture { Severity::Warning } else { Severity::Error };
             let found = document.finder.find(name, *code, severity, self.report);
+            if let (Ok(found), Code::MissingTexture) = (&found, code)
+                && let Some(fault) = image_fault(&found.path)
+            {
+                let message = format!("this image cannot be read: {fault}");
+                self.report.warn(
+                    Code::Unreadable,
+                    &name.place,
+                    message,
+                    "save it again as a PNG or JPEG file",
+                );
+            }
             let (code, fault) = match () {
                 () if PoserPath::new(&name.text).absolute => {
                     (Code::AbsolutePath, "is absolute, and works on its author's machine only")
@@ -243,7 +266,8 @@ impl Checker<'_> {
         }
     }
 
-    fn links(&mut self) {
+    /// Only in a `whole` figure must every master be there.
+    fn links(&mut self, whole: bool) {
         let cast = self.cast;
         let firsts = cast.first_channels();
         let channels: Vec<_> = cast.channels().collect();
@@ -257,9 +281,26 @@ impl Checker<'_> {
                         op: LinkOp::Copy,
                         strength: 1.0,
                     }),
-                    None => cast.report_lost_master(link, scope, self.report),
+                    None if whole => cast.report_lost_master(link, scope, self.report),
+                    None => {}
                 }
-                self.suffix(&link.actor, scope);
+                if whole {
+                    self.suffix(&link.actor, scope);
+                }
+            }
+        }
+        for (index, figure) in cast.figures.iter().enumerate() {
+            let dial = |actor: &Name, channel: &Name| {
+                let actor = cast.find(&actor.text, cast.figure_scope(index))?;
+                Some(firsts[actor] + cast.actors[actor].channel(&channel.text)?)
+            };
+            // Two dials may copy each other, which is how Poser keeps them equal.
+            for [a, b, c, d] in &figure.linked {
+                if let Some(own) = dial(a, b)
+                    && Some(own) == dial(c, d)
+                {
+                    dials::report_link_loop(channels[own].1, self.report);
+                }
             }
         }
         for dial in Dials::new(all).looped().iter() {

@@ -111,6 +111,9 @@ codes! {
     Unsupported "unsupported" "Something that changes the shape or look is not applied.",
     NoGeometry "no-geometry" "There is nothing to convert.",
     NoMatch "no-match" "A figure, dial or channel that was asked for is not there.",
+    Misspelt "misspelt" "A word is a letter or two from a keyword.",
+    DuplicateActor "duplicate-actor" "An actor is declared twice, with different geometry.",
+    NoEffect "no-effect" "A pose moves nothing, or clothes share no joint with their wearer.",
 }
 
 impl Diagnostic {

@@ -46,6 +46,8 @@ pub struct Figure {
     pub warnings: Vec<Diagnostic>,
     /// Every file that was read.
     pub inputs: Vec<PathBuf>,
+    /// Stretches of the mesh's triangles, each with the name of its actor.
+    pub parts: Vec<(String, std::ops::Range<usize>)>,
     /// The geometry files end to end, with the faces that show.
     pub(crate) surface: Obj,
     /// For each of their vertices, the rig's, unless no actor uses it.

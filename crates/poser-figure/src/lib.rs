@@ -8,11 +8,14 @@ mod document;
 pub mod edit;
 mod figure;
 mod library;
+mod listing;
 mod motion;
+mod needs;
 mod source;
 
-pub use check::check;
+pub use check::{check, check_with_images};
 pub use diagnostic::{Code, Diagnostic, Excerpt, Severity};
 pub use figure::{Figure, LoadOptions, Maps};
 pub use library::{Library, is_poser_file};
 pub use motion::motion_for;
+pub use needs::{Counts, Need, counts, needs};

@@ -8,7 +8,8 @@ use encoding_rs::Encoding;
 use poser_syntax::MAX_TEXT_BYTES;
 
 use crate::diagnostic::{Report, Stopped};
-use crate::source::{Name, decode};
+use crate::listing::Listings;
+use crate::source::Name;
 use crate::{Code, Diagnostic, Severity};
 
 /// Each kind of Poser file, and its gzip twin. Geometry is last.
@@ -44,11 +45,13 @@ pub struct Library {
     pub runtimes: Vec<PathBuf>,
     /// The code page of names and paths. A byte order mark overrides it.
     pub encoding: &'static Encoding,
+    /// Clones share these, so a folder is listed once for all the files that refer to it.
+    listings: Listings,
 }
 
 impl Default for Library {
     fn default() -> Self {
-        Self { runtimes: Vec::new(), encoding: encoding_rs::UTF_8 }
+        Self { runtimes: Vec::new(), encoding: encoding_rs::UTF_8, listings: Listings::default() }
     }
 }
 
@@ -93,6 +96,7 @@ pub(crate) struct Finder {
     /// The Runtime folders themselves, the file's own first.
     runtimes: Vec<PathBuf>,
     encoding: &'static Encoding,
+    listings: Listings,
 }
 
 pub(crate) struct Found {
@@ -131,6 +135,7 @@ impl Finder {
             folder: real(folder).unwrap_or_else(|| folder.into()),
             runtimes: Vec::new(),
             encoding: library.encoding,
+            listings: library.listings.clone(),
         };
         let is_runtime = |path: &&Path| {
             path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("runtime"))
@@ -164,15 +169,8 @@ impl Finder {
                 found.path.push(part);
                 continue;
             }
-            let spelled = |name: &std::ffi::OsStr| {
-                name.to_str()
-                    .map_or_else(|| decode(name.as_encoded_bytes(), self.encoding).0, str::to_owned)
-            };
-            let names =
-                std::fs::read_dir(&found.path).ok()?.flatten().map(|entry| entry.file_name());
-            let name =
-                names.filter(|name| spelled(name).to_lowercase() == part.to_lowercase()).min()?;
-            found.other_case |= spelled(&name) != *part;
+            let (name, other_case) = self.listings.find(&found.path, part, self.encoding)?;
+            found.other_case |= other_case;
             found.path.push(name);
         }
         Some(found)
@@ -202,6 +200,15 @@ impl Finder {
             .map(|folder| (folder, &all[(folder.iter().count() - 1).min(all.len())..]));
         places.extend(local.into_iter().chain([(near.as_path(), last), (&self.folder, last)]));
 
+        // A texture's path may leave out `:Runtime:textures`.
+        let in_textures = [&["textures"], all].concat();
+        if path.inside.is_none() && !path.absolute && twin(&name.text).is_none() {
+            let after = self.runtimes.len();
+            places.splice(
+                after..after,
+                self.runtimes.iter().map(|runtime| (runtime.as_path(), &in_textures[..])),
+            );
+        }
         let (mut tried, mut refused) = (Vec::new(), false);
         for (folder, parts) in places {
             let place = parts.iter().fold(folder.to_path_buf(), |path, part| path.join(part));

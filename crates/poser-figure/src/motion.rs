@@ -49,7 +49,7 @@ fn read(rig: &Rig, path: &Path, library: &Library, report: &mut Report) -> Resul
     if keyed.is_empty() {
         let message = "this file turns none of the character's joints, so it moves nothing";
         report.warn_of_file(
-            Code::UnknownActor,
+            Code::NoEffect,
             path,
             message,
             "it was probably made for another figure",

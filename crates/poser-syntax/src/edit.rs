@@ -20,7 +20,16 @@ impl Edits {
     ///
     /// # Panics
     /// If a span lies outside `text`.
-    pub fn apply(mut self, text: &[u8]) -> Vec<u8> {
+    pub fn apply(self, text: &[u8]) -> Vec<u8> {
+        self.apply_and_trace(text).0
+    }
+
+    /// The same, with where each change stands in the old text and in the new, in order.
+    ///
+    /// # Panics
+    /// If a span lies outside `text`.
+    pub fn apply_and_trace(mut self, text: &[u8]) -> (Vec<u8>, Vec<[Span; 2]>) {
+        let mut trace = Vec::new();
         self.changes
             .sort_by_key(|(span, _)| (span.start, !span.is_empty(), std::cmp::Reverse(span.end)));
         let mut out = Vec::with_capacity(text.len());
@@ -28,30 +37,37 @@ impl Edits {
         for (span, with) in &self.changes {
             if span.start >= done {
                 out.extend_from_slice(&text[done..span.start]);
+                trace.push([span.clone(), out.len()..out.len() + with.len()]);
                 out.extend_from_slice(with);
                 done = span.end;
             }
         }
         out.extend_from_slice(&text[done..]);
-        out
+        (out, trace)
     }
 }
 
 /// The text indented as Poser does it: a tab for each block inside the outer one, and braces with
 /// their block's contents. Only the blanks at the start of a line change.
 pub fn indent(tree: &Tree) -> Vec<u8> {
+    indentation_edits(tree).apply(tree.text())
+}
+
+/// The changes that [`indent`] makes.
+pub fn indentation_edits(tree: &Tree) -> Edits {
     let text = tree.text();
-    let mut out = Vec::with_capacity(text.len());
-    let mut done = 0;
+    let mut edits = Edits::default();
     tree.for_each_mark(|_: Mark, span, depth| {
-        if let Some(blanks) = tree.indentation(span.start) {
-            out.extend_from_slice(&text[done..blanks.start]);
-            out.extend(std::iter::repeat_n(b'\t', (depth - 1).max(0) as usize));
-            done = blanks.end;
+        let tabs = (depth - 1).max(0) as usize;
+        let is_right = |blanks: &Span| {
+            blanks.len() == tabs && text[blanks.clone()].iter().all(|&byte| byte == b'\t')
+        };
+        if let Some(blanks) = tree.indentation(span.start).filter(|blanks| !is_right(blanks)) {
+            edits.replace(blanks, vec![b'\t'; tabs]);
         }
     });
-    out.extend_from_slice(&text[done..]);
+    let out = Edits { changes: edits.changes.iter().take(1).cloned().collect() }.apply(text);
     // Stray bytes that moved to the very start could pass for a byte order mark, or for UTF-16.
     let same_start = Problem::skip_byte_order_mark(&out) == Problem::skip_byte_order_mark(text);
-    if same_start { out } else { text.into() }
+    if same_start { edits } else { Edits::default() }
 }

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod balance;
+mod diff;
 mod edit;
 pub mod gzip;
 mod lex;
@@ -12,7 +13,8 @@ mod scan;
 mod tree;
 mod words;
 
-pub use edit::{Edits, indent};
+pub use diff::diff;
+pub use edit::{Edits, indent, indentation_edits};
 pub use parse::{MAX_NESTING, MAX_STATEMENTS, MAX_TEXT_BYTES};
 pub use problem::{Problem, ProblemKind};
 pub use tree::{Statement, Statements, Tree};

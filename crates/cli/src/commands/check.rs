@@ -1,10 +1,11 @@
 //! `sinew check`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use poser_figure::{Diagnostic, Severity};
+use poser_figure::{Diagnostic, Library, Severity};
 use poser_syntax::{gzip, obj::Obj};
 use rayon::prelude::*;
 use serde_json::json;
@@ -44,10 +45,12 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         console.unused("--frame", "on Poser files");
     }
     let done = AtomicUsize::new(0);
+    let checker =
+        Checker { library: shared.library(), frame: args.frame, images: Mutex::default() };
     console.step("checking");
     let check = |path: &PathBuf| {
         console.at_file(done.fetch_add(1, Ordering::Relaxed), paths.len(), path);
-        match check(path, args.frame, shared) {
+        match checker.check(path) {
             Err(Failure::Findings(findings)) => Ok(findings),
             other => other,
         }
@@ -94,27 +97,65 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     }
 }
 
-fn check(path: &Path, frame: usize, shared: &Shared) -> Result<Vec<Finding>, Failure> {
-    if files::is_baked(path) {
-        let sinew::Baked { skin, mut warnings, outdated, .. } = sinew::Baked::open(path)?;
-        if outdated {
-            warnings.push(Finding::warning("outdated", path, "this file is outdated: it is in sinew's format 1, which other readers play wrongly", "upgrade it with `sinew convert OLD.nif -o NEW.nif`"));
-        }
-        let posed = Player::new(&skin).play(&sinew::frame(&skin, frame)?);
-        if posed.positions.iter().all(|position| position.is_finite()) {
-            Ok(warnings)
+struct Checker {
+    library: Library,
+    frame: usize,
+    /// What is wrong with each image so far. Many files may name one.
+    images: Mutex<HashMap<PathBuf, Arc<OnceLock<Option<String>>>>>,
+}
+
+impl Checker {
+    fn image_fault(&self, path: &Path) -> Option<String> {
+        let slot = Arc::clone(
+            self.images
+                .lock()
+                .expect("nothing panics with the lock held")
+                .entry(path.into())
+                .or_default(),
+        );
+        let decode = || match Library::read(path) {
+            // Poser reads more kinds of image than we do, and only ours can be judged.
+            Ok(_)
+                if !files::has_extension(
+                    path,
+                    &["png", "jpg", "jpeg", "tif", "tiff", "bmp", "gif"],
+                ) =>
+            {
+                None
+            }
+            Ok(bytes) => skin_io::texture::decode(&bytes).err().map(|error| error.to_string()),
+            Err(error) => Some(error.message),
+        };
+        slot.get_or_init(decode).clone()
+    }
+
+    fn check(&self, path: &Path) -> Result<Vec<Finding>, Failure> {
+        if files::is_baked(path) {
+            let sinew::Baked { skin, mut warnings, outdated, .. } = sinew::Baked::open(path)?;
+            if outdated {
+                warnings.push(Finding::warning("outdated", path, "this file is outdated: it is in sinew's format 1, which other readers play wrongly", "upgrade it with `sinew convert OLD.nif -o NEW.nif`"));
+            }
+            let posed = Player::new(&skin).play(&sinew::frame(&skin, self.frame)?);
+            if posed.positions.iter().all(|position| position.is_finite()) {
+                Ok(warnings)
+            } else {
+                Err(sinew::Error::of_skin_io(path, skin_io::Error::NotFinite).into())
+            }
+        } else if files::has_extension(path, &["obj", "obz"]) {
+            let text = gzip::decompress(files::read(path)?)
+                .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?;
+            Ok(Obj::parse(&text)
+                .err()
+                .map(|problem| Diagnostic::of_problem(&problem, path, &text).into())
+                .into_iter()
+                .collect())
         } else {
-            Err(sinew::Error::of_skin_io(path, skin_io::Error::NotFinite).into())
-        }
-    } else if files::has_extension(path, &["obj", "obz"]) {
-        let text = gzip::decompress(files::read(path)?)
-            .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?;
-        Ok(Obj::parse(&text)
-            .err()
-            .map(|problem| Diagnostic::of_problem(&problem, path, &text).into())
+            Ok(poser_figure::check_with_images(path, &self.library, &|image| {
+                self.image_fault(image)
+            })
             .into_iter()
+            .map(Finding::from)
             .collect())
-    } else {
-        Ok(poser_figure::check(path, &shared.library()).into_iter().map(Finding::from).collect())
+        }
     }
 }

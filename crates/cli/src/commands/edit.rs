@@ -105,6 +105,15 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         Args::Fmt(_) | Args::List { .. } => editor.format(),
     };
     console.warn(edited.warnings.clone())?;
+    if target.output.is_some() {
+        for input in inputs.clone() {
+            inputs.extend(
+                poser_figure::needs(&input, &shared.library())?
+                    .into_iter()
+                    .filter_map(|need| need.found),
+            );
+        }
+    }
     save(target, editor.text(), edited, &inputs, console)
 }
 
@@ -158,15 +167,7 @@ fn save(
     let mut result = json!({ "changes": edited.changes });
     let mut text = edited.changes.join("\n");
     if target.dry_run {
-        let diff = similar::TextDiff::configure()
-            .timeout(std::time::Duration::from_secs(2))
-            .diff_lines(old, &edited.text);
-        let name = target.file.to_string_lossy();
-        let mut bytes = Vec::new();
-        diff.unified_diff()
-            .header(&name, &name)
-            .to_writer(&mut bytes)
-            .map_err(|error| Failure::io(&target.file, error))?;
+        let bytes = edited.diff(&target.file.to_string_lossy(), old);
         result["diff"] = String::from_utf8_lossy(&bytes).into();
         return if console.json {
             console.result(result, "")
@@ -176,23 +177,7 @@ fn save(
     } else if let Some(output) = &target.output {
         files::write(&[(output.clone(), edited.into_bytes())], inputs)?;
     } else if edited.text != old {
-        // An earlier backup is never replaced.
-        let names = (1..).map(|number| {
-            target.file.with_added_extension(if number == 1 {
-                "bak".into()
-            } else {
-                format!("{number}.bak")
-            })
-        });
-        let backup =
-            names.into_iter().find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
-        files::write(
-            &[
-                (backup.clone(), files::read(&target.file)?),
-                (target.file.clone(), edited.into_bytes()),
-            ],
-            &[],
-        )?;
+        let backup = files::replace(&target.file, old, edited.into_bytes())?;
         text += &format!("\nthe old file is {}", backup.display());
         result["backup"] = backup.to_string_lossy().into();
     }

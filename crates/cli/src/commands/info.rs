@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
-use poser_figure::edit::{Editor, Pattern};
+
 use poser_figure::{Code, Figure};
 use serde_json::json;
 use skinning::{Mesh, Player};
@@ -56,13 +56,11 @@ fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
 fn poser(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Failure> {
     let mut summary = Summary::empty();
     summary.json["format"] = "poser".into();
-    let editor = Editor::open(&args.input, &shared.library())?;
-    let channels = editor.list(&Pattern::new("*"));
-    summary.count("actors", editor.actors().count());
-    summary.count("channels", channels.len());
-    summary.count("morphs", channels.iter().filter(|channel| channel.deltas > 0).count());
-    summary.count("links", channels.iter().map(|channel| channel.masters.len()).sum());
-    drop(editor);
+    let counts = poser_figure::counts(&args.input, &shared.library())?;
+    summary.count("actors", counts.actors);
+    summary.count("channels", counts.channels);
+    summary.count("morphs", counts.morphs);
+    summary.count("links", counts.links);
 
     let mut options = shared.load_options(&Dressing::default());
     options.frame = args.frame;

@@ -48,7 +48,10 @@ impl AllDials {
                 .min
                 .or(channel.max)
                 .map(|_| [channel.min.unwrap_or(f32::MIN), channel.max.unwrap_or(f32::MAX)]);
-            dial.forced = channel.forced == Some(true);
+            dial.forced = channel.forced == Some(true) || stage.uses_limits;
+            if channel.enabled == Some(false) {
+                (dial.limits, dial.forced) = (Some([channel.neutral(); 2]), true);
+            }
             let links = channel.links.iter().filter_map(|link| {
                 Some((cast.master(link, cast.scope(actor))?, link.op.clone()?, link.strength))
             });
@@ -211,13 +214,16 @@ fn implied_links(stage: &Stage) -> Vec<(ChannelId, ChannelId, LinkOp)> {
     }
     for ((actor, index), channel) in stage.cast.channels() {
         let Some(wearer) = stage.follows[actor] else { continue };
+        let of_figure =
+            cast.figure_of[actor].and_then(|figure| cast.figures[figure].follows_morphs);
+        let follows_morphs = cast.actors[actor].follows_morphs.or(of_figure) != Some(false);
         let master = match channel.kind {
             ChannelKind::Rotate(_) | ChannelKind::Translate(_) => {
                 cast.actors[wearer].first_of(channel.kind).map(|master| (master, LinkOp::Copy))
             }
             // A garment's shape dials follow the wearer's of the same name.
             ChannelKind::Morph | ChannelKind::Master
-                if channel.links.is_empty() && channel.value() == 0.0 =>
+                if follows_morphs && channel.links.is_empty() && channel.value() == 0.0 =>
             {
                 cast.actors[wearer]
                     .channel(&channel.name.text)

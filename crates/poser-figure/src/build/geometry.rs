@@ -33,7 +33,9 @@ pub(crate) struct Meshes {
     by_path: HashMap<PathBuf, Option<usize>>,
     /// For each copy of a mesh in the scene, that mesh. A figure's actors share one copy.
     uses: Vec<usize>,
-    shared: HashMap<(usize, Option<usize>), usize>,
+    shared: HashMap<(usize, Option<usize>, usize), usize>,
+    /// The actors of a figure that name each group. Each after the first needs a copy of its own.
+    users: HashMap<(usize, Option<usize>, String), Vec<usize>>,
     /// Vertices and corners so far. A file counts each time that it is used, since that is a copy.
     elements: usize,
 }
@@ -46,6 +48,7 @@ impl Meshes {
             by_path: HashMap::new(),
             uses: Vec::new(),
             shared: HashMap::new(),
+            users: HashMap::new(),
             elements: 0,
         }
     }
@@ -102,8 +105,15 @@ impl Meshes {
             .flat_map(|&face| obj.corners_of(face))
             .map(|corner| corner.vertex)
             .collect();
-        let shared =
-            self.shared.get(&(mesh, cast.figure_of[actor])).copied().filter(|_| group.is_some());
+        let key = group.map(|group| {
+            let users =
+                self.users.entry((mesh, cast.figure_of[actor], group.text.clone())).or_default();
+            if !users.contains(&actor) {
+                users.push(actor);
+            }
+            (mesh, cast.figure_of[actor], users.iter().take_while(|&&user| user != actor).count())
+        });
+        let shared = key.and_then(|key| self.shared.get(&key).copied());
         self.elements +=
             vertices.len() + if shared.is_none() { obj.positions.len() + obj.uvs.len() } else { 0 };
         if self.elements > MAX_ELEMENTS {
@@ -122,11 +132,14 @@ impl Meshes {
         vertices.dedup();
         let copy = shared.unwrap_or(self.uses.len());
         self.uses.extend(shared.is_none().then_some(mesh));
-        self.shared.extend(group.map(|_| ((mesh, cast.figure_of[actor]), copy)));
+        self.shared.extend(key.map(|key| (key, copy)));
         Some(Body { mesh: copy, faces, vertices })
     }
 
     fn file(&mut self, file: &File, report: &mut Report) -> Option<usize> {
+        if file.is_built_in() {
+            return None;
+        }
         let path =
             file.finder.find(&file.name, Code::MissingGeometry, Severity::Error, report).ok()?.path;
         if !self.by_path.contains_key(&path) {

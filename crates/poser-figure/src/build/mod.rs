@@ -32,8 +32,9 @@ pub(crate) fn load(
     options: &LoadOptions,
     report: &mut Report,
 ) -> Result<Figure, Stopped> {
-    let stage = Stage::new(path, options, report)?;
+    let mut stage = Stage::new(path, options, report)?;
     let all = AllDials::new(&stage, options, report);
+    stage.apply_switches(&all);
     let mut meshes = geometry::Meshes::new(&options.library);
     let bodies: Vec<_> = (0..stage.cast.actors.len())
         .map(|actor| meshes.body(stage.geometry(actor, &all)?, &stage.cast, actor, report))
@@ -100,6 +101,7 @@ pub(crate) fn load(
         maps: surface.maps,
         warnings: Vec::new(),
         inputs,
+        parts: surface.parts,
         surface: surface.obj,
         welded: surface.welded,
     })

@@ -37,7 +37,11 @@ impl Builder<'_> {
         for (index, channel) in of.channels.iter().enumerate() {
             let live = self.kept.id((actor, index)).filter(|_| self.all.is_live((actor, index)));
             match (channel.kind, &channel.zone) {
+                _ if channel.enabled == Some(false) => {}
                 (ChannelKind::Morph, _) => {
+                    if channel.after_bend == Some(true) {
+                        piece.after_bend.extend(live);
+                    }
                     let found = live.zip(morphs::find(of, channel, count, self.binary, report));
                     piece.morphs.extend(
                         found.map(|(dial, deltas)| Morph {
@@ -150,11 +154,7 @@ impl Builder<'_> {
             zone.falloffs[0].0 = Combine::Replace;
         }
         if !of.no_bulge {
-            let mut bulge = |(amount, map): &(f32, Option<Name>)| Bulge {
-                amount: *amount,
-                map: map.as_ref().and_then(|name| weight_map(holder, name, count, report)),
-            };
-            zone.bulges = of.bulges.each_ref().map(|sides| sides.each_ref().map(&mut bulge));
+            zone.bulges = of.bulges.map(|sides| sides.map(|amount| Bulge { amount, map: None }));
         }
         Some(zone)
     }

@@ -26,6 +26,7 @@ pub(super) struct Surface {
     pub welded: Vec<Option<u32>>,
     pub mesh: Mesh,
     pub maps: Vec<Maps>,
+    pub parts: Vec<(String, std::ops::Range<usize>)>,
     /// Each copy's first vertex and first texture vertex.
     firsts: Vec<[u32; 2]>,
 }
@@ -42,6 +43,7 @@ impl Surface {
             welded: Vec::new(),
             mesh: Mesh::default(),
             maps: Vec::new(),
+            parts: Vec::new(),
             firsts: Vec::new(),
         };
         for obj in meshes.uses() {
@@ -76,9 +78,12 @@ impl Surface {
                 let first = surface.obj.faces.len() as u32;
                 let crease_deg =
                     stage.cast.actors[actor].crease_deg.unwrap_or(CREASE_DEG).clamp(0.0, 180.0);
+                let first_triangle = surface.mesh.triangles.len();
                 for face in run.faces.clone() {
                     surface.add_face(obj.corners_of(face), copy, material, crease_deg);
                 }
+                let name = stage.cast.actors[actor].base_name().to_owned();
+                surface.parts.push((name, first_triangle..surface.mesh.triangles.len()));
                 surface
                     .obj
                     .runs

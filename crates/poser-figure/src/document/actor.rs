@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::{Channel, ChannelKind, File, MaterialDef, Reader, Row};
+use super::{Block, Channel, ChannelKind, File, MaterialDef, Reader, Row};
 use crate::Code;
 use crate::source::{Name, Place, split_suffix};
 
@@ -41,6 +41,15 @@ pub(crate) enum Geometry {
     Embedded(Place),
 }
 
+impl Geometry {
+    pub fn place(&self) -> &Place {
+        match self {
+            Self::Group(name, _) | Self::File(File { name, .. }) => &name.place,
+            Self::Embedded(place) => place,
+        }
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Actor {
     /// With its suffix, if it has one.
@@ -61,6 +70,10 @@ pub(crate) struct Actor {
     pub alternates: Vec<Geometry>,
     pub visible: Option<bool>,
     pub bends: Option<bool>,
+    /// Whether renders show it, which `visible` leaves open.
+    pub rendered: Option<bool>,
+    pub locked: Option<bool>,
+    pub follows_morphs: Option<bool>,
     pub parent: Option<Name>,
     pub inky_parent: Option<Name>,
     pub non_inky_parent: Option<Name>,
@@ -72,6 +85,9 @@ pub(crate) struct Actor {
     pub custom_material: Option<bool>,
     pub materials: Vec<MaterialDef>,
     pub weight_maps: Vec<Name>,
+    /// Of a magnet: its base, and the actors that it pulls.
+    pub base: Option<Name>,
+    pub pulls: Vec<Name>,
     /// Of a magnet: the zones that limit it.
     pub zones: Vec<Name>,
     /// Of a magnet's zone: its strength from the middle to the rim.
@@ -82,6 +98,11 @@ impl Actor {
     /// Its name without the suffix.
     pub fn base_name(&self) -> &str {
         split_suffix(&self.name).0
+    }
+
+    /// Whether its mesh is one that Poser brings itself, as for a camera, a magnet or the ground.
+    pub fn is_furniture(&self) -> bool {
+        matches!(self.kind, ActorKind::Magnet | ActorKind::Other) || self.name == "GROUND"
     }
 
     /// A channel by its internal name: in that letter case, or else in any.
@@ -160,7 +181,19 @@ impl Reader<'_> {
 
     fn setting(&mut self, actor: &mut Actor, row: &mut Row) {
         match row.keyword {
-            "geomhandlergeom" | "objfilegeom" | "geomcustom" => actor.geometry = self.geometry(row),
+            "geomhandlergeom" | "objfilegeom" | "geomcustom" | "geomresource"
+                if actor.is_furniture() =>
+            {
+                actor.declared = true
+            }
+            "geomhandlergeom" | "objfilegeom" | "geomcustom" => self.set_geometry(actor, row),
+            "visibleinrender" | "visibleincamera" => {
+                actor.rendered = self.flag(row).map(|shown| shown && actor.rendered != Some(false))
+            }
+            "locked" => actor.locked = self.flag(row),
+            "conformmorphs" => actor.follows_morphs = self.flag(row),
+            "baseprop" => actor.base = self.actor_name(row),
+            "deformtarget" => actor.pulls.extend(self.actor_name(row)),
             "alternategeom" => {
                 self.block(row, |reader, row| actor.alternates.extend(reader.geometry(row)))
             }
@@ -181,16 +214,31 @@ impl Reader<'_> {
             "weightmap" => actor.weight_maps.push(self.name(row)),
             "addzone" => actor.zones.push(self.zone_name(row)),
             "falloffcpt" => actor.falloff.extend(self.numbers::<2>(row)),
-            "subdivlevels" if row.statement.rest() != b"0" => self.unsupported("subdivision", row),
-            "pointattarget" if self.actor_name(row).is_some() && actor.kind != ActorKind::Other => {
-                self.unsupported("pointing at another actor", row)
-            }
-            "geomresource" if actor.kind == ActorKind::Prop && actor.name != "GROUND" => {
-                self.unsupported("geometry built into Poser", row)
-            }
+            "pointattarget" if actor.is_furniture() => {}
             "channels" => self.channels(actor, row),
-            _ => self.unknown(row),
+            _ => self.pass_over(Block::Actor, row),
         }
+    }
+
+    fn set_geometry(&mut self, actor: &mut Actor, row: &Row) {
+        // An included figure's geometry may be replaced on purpose.
+        let is_twice = |place: &Place| {
+            std::sync::Arc::ptr_eq(&place.source, row.source)
+                && place.statement().text() != row.statement.text()
+        };
+        if actor.geometry.as_ref().is_some_and(|earlier| is_twice(earlier.place())) {
+            let message = format!(
+                "`{}` is declared twice, and loses the faces that it had before",
+                actor.name
+            );
+            self.report.warn(
+                Code::DuplicateActor,
+                &row.place(),
+                message,
+                "give one of the two actors another name",
+            );
+        }
+        actor.geometry = self.geometry(row);
     }
 
     fn channels(&mut self, actor: &mut Actor, row: &Row) {
@@ -201,7 +249,7 @@ impl Reader<'_> {
             if row.keyword == "weightmap" {
                 return actor.weight_maps.push(reader.name(row));
             } else if !row.statement.has_block() || row.keyword == "groups" {
-                return;
+                return reader.pass_over(Block::Channels, row);
             }
             let channel = reader.channel(row);
             match actor.channel(&channel.name.text).filter(|&index| index < earlier) {
@@ -227,7 +275,7 @@ impl Reader<'_> {
         match row.keyword {
             "geomhandlergeom" => Some(Geometry::Group(
                 self.name_at(row.place(), 1 + numbers.min(1)),
-                self.res_file.clone(),
+                self.document.res_file.clone(),
             )),
             "objfilegeom" | "objfile" => {
                 Some(Geometry::File(self.file(row, 1 + numbers, Code::MissingGeometry)))

@@ -5,7 +5,7 @@ use poser_syntax::{Span, integer};
 use skinning::{Axis, LinkOp};
 
 use super::keys::Keys;
-use super::{Reader, Row, ZoneDef};
+use super::{Block, Reader, Row, ZoneDef};
 use crate::diagnostic::Report;
 use crate::source::{Name, Place};
 use crate::{Code, Severity};
@@ -30,6 +30,9 @@ pub(crate) enum ChannelKind {
     ThumbGrasp,
     Spread,
     Curve,
+    Visibility,
+    /// One of the six that restate the joint's origin.
+    Offset,
     Other,
 }
 
@@ -41,6 +44,10 @@ impl ChannelKind {
         match (keyword, on_axis) {
             ("targetgeom", _) => Self::Morph,
             ("valueparm", _) => Self::Master,
+            ("visibility", _) => Self::Visibility,
+            ("xoffseta" | "yoffseta" | "zoffseta" | "xoffsetb" | "yoffsetb" | "zoffsetb", _) => {
+                Self::Offset
+            }
             ("geomchan", _) => Self::Alternate,
             ("deformerpropchan", _) => Self::Magnet,
             ("handgrasp", _) => Self::Grasp,
@@ -78,6 +85,9 @@ pub(crate) struct Channel {
     pub max: Option<f32>,
     pub forced: Option<bool>,
     pub hidden: Option<bool>,
+    pub enabled: Option<bool>,
+    /// Of a morph: whether it is added after the joints have bent the actor.
+    pub after_bend: Option<bool>,
     pub links: Vec<LinkDef>,
     /// The block is read only when the morph is needed.
     pub deltas: Option<Place>,
@@ -105,13 +115,49 @@ impl Channel {
         self.keys.at(frame)
     }
 
+    fn new(kind: ChannelKind, name: Name) -> Self {
+        Self {
+            kind,
+            name,
+            keys: Keys::default(),
+            initial: None,
+            min: None,
+            max: None,
+            forced: None,
+            hidden: None,
+            enabled: None,
+            after_bend: None,
+            links: Vec::new(),
+            deltas: None,
+            indexes: None,
+            numb_deltas: None,
+            binary: false,
+            zone: None,
+        }
+    }
+
+    /// The channel that Poser gives an actor when a magnet names it as a target.
+    pub fn of_magnet(magnet: &Name) -> Self {
+        let zone = ZoneDef { other: Some(magnet.clone()), ..ZoneDef::default() };
+        Self {
+            initial: Some(1.0),
+            hidden: Some(true),
+            zone: Some(zone.into()),
+            ..Self::new(ChannelKind::Magnet, magnet.clone())
+        }
+    }
+
+    /// The value at which it changes nothing.
+    pub fn neutral(&self) -> f32 {
+        f32::from(matches!(
+            self.kind,
+            ChannelKind::Scale(_) | ChannelKind::PropagatingScale(_) | ChannelKind::Visibility
+        ))
+    }
+
     /// Its own value as saved.
     pub fn value(&self) -> f32 {
-        let neutral = f32::from(matches!(
-            self.kind,
-            ChannelKind::Scale(_) | ChannelKind::PropagatingScale(_)
-        ));
-        self.value_at(0.0).or(self.initial).unwrap_or(neutral)
+        self.value_at(0.0).or(self.initial).unwrap_or(self.neutral())
     }
 
     /// Whether it has deltas in this file.
@@ -128,6 +174,8 @@ impl Channel {
         self.max = over.max.or(self.max);
         self.forced = over.forced.or(self.forced);
         self.hidden = over.hidden.or(self.hidden);
+        self.enabled = over.enabled.or(self.enabled);
+        self.after_bend = over.after_bend.or(self.after_bend);
         let master = |link: &LinkDef| {
             (crate::source::split_suffix(&link.actor.text).0.to_owned(), link.channel.text.clone())
         };
@@ -211,23 +259,7 @@ pub(crate) fn read_indexed<const N: usize>(
 
 impl Reader<'_> {
     pub(super) fn channel(&mut self, row: &Row) -> Channel {
-        self.unknown(row);
-        let mut channel = Channel {
-            kind: ChannelKind::of(row.keyword),
-            name: self.name(row),
-            keys: Keys::default(),
-            initial: None,
-            min: None,
-            max: None,
-            forced: None,
-            hidden: None,
-            links: Vec::new(),
-            deltas: None,
-            indexes: None,
-            numb_deltas: None,
-            binary: false,
-            zone: None,
-        };
+        let mut channel = Channel::new(ChannelKind::of(row.keyword), self.name(row));
         let zoned = matches!(
             channel.kind,
             ChannelKind::Twist(_)
@@ -236,7 +268,8 @@ impl Reader<'_> {
                 | ChannelKind::Magnet
         );
         self.block(row, |reader, row| match row.keyword {
-            "name" | "trackingscale" | "interpstylelocked" => {}
+            "enabled" => channel.enabled = reader.flag(row),
+            "afterbend" => channel.after_bend = reader.flag(row),
             "initvalue" => channel.initial = reader.number(row),
             "min" => channel.min = reader.number(row),
             "max" => channel.max = reader.number(row),
@@ -254,11 +287,17 @@ impl Reader<'_> {
             "usebinarymorph" => channel.binary = reader.flag(row).unwrap_or(false),
             keyword if keyword.starts_with("valueop") => channel.links.extend(reader.link(row)),
             _ if zoned => reader.zone_setting(channel.zone.get_or_insert_default(), row),
-            _ => reader.unknown(row),
+            _ => reader.pass_over(Block::Channel, row),
         });
-        if channel.kind == ChannelKind::Curve && channel.value() != 0.0 {
-            self.unsupported("a curve channel", row);
-        } else if row.keyword == "visibility" && channel.keys.values().any(|value| value == 0.0) {
+        let does_nothing = match channel.kind {
+            ChannelKind::Curve => channel.value() == 0.0,
+            ChannelKind::Offset => !channel.keys.is_animated() && channel.links.is_empty(),
+            _ => false,
+        };
+        if !does_nothing {
+            self.pass_over(Block::Channels, row);
+        }
+        if channel.kind == ChannelKind::Visibility && channel.keys.is_animated() {
             self.unsupported("animated visibility", row);
         }
         channel
@@ -273,10 +312,11 @@ impl Reader<'_> {
             "valueopdivideinto" => Some(LinkOp::DivideInto),
             "valueopkey" => Some(LinkOp::Curve(Vec::new())),
             keyword if keyword.contains("python") => {
-                self.unknown(row);
+                self.unsupported("a Python callback", row);
                 return None;
             }
             _ => {
+                self.pass_over(Block::Channel, row);
                 self.unsupported("an unknown kind of dial link", row);
                 None
             }

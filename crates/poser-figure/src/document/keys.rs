@@ -1,6 +1,6 @@
 //! Animation keys.
 
-use super::{Reader, Row};
+use super::{Block, Reader, Row};
 
 #[derive(Clone, Default)]
 pub(crate) struct Keys {
@@ -31,6 +31,11 @@ impl Keys {
     /// The first and the last frame with a key.
     pub fn frames(&self) -> Option<[f32; 2]> {
         Some([self.keys.first()?.frame, self.keys.last()?.frame])
+    }
+
+    /// Whether its value changes from frame to frame.
+    pub fn is_animated(&self) -> bool {
+        self.keys.windows(2).any(|pair| pair[0].value != pair[1].value)
     }
 
     /// Every value that it names.
@@ -78,7 +83,7 @@ impl Reader<'_> {
             ("lin", Some(key)) => key.step = Step::Linear,
             ("con", Some(key)) => key.step = Step::Constant,
             ("sm" | "br", Some(key)) => key.broken = row.keyword == "br",
-            _ => {}
+            _ => reader.pass_over(Block::Keys, row),
         });
         keys.keys.sort_by(|a, b| a.frame.total_cmp(&b.frame));
         keys.keys.dedup_by_key(|key| key.frame);

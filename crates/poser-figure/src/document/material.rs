@@ -1,6 +1,6 @@
 //! Materials: the old settings, and the plain cases of a shader tree.
 
-use super::{File, Reader, Row};
+use super::{Block, File, Reader, Row};
 use crate::Code;
 
 #[derive(Clone, Default)]
@@ -54,7 +54,7 @@ impl Reader<'_> {
             "transparencymap" => material.transparency_map = Some(reader.map(row)),
             "bumpmap" | "reflectionmap" => drop(reader.map(row)),
             "shadertree" => shaded = reader.shader_tree(row),
-            _ => {}
+            _ => reader.pass_over(Block::Material, row),
         });
         material.overlay(&shaded);
         material
@@ -80,6 +80,18 @@ impl Reader<'_> {
             let node = nodes.iter().find(|node| node.name == *name && node.kind == "image_map");
             if node.is_none() {
                 self.unsupported("a shader node other than an image map", row);
+            }
+            let moved = |node: &ShaderNode| {
+                let usual =
+                    [("U_Scale", 1.0), ("V_Scale", 1.0), ("U_Offset", 0.0), ("V_Offset", 0.0)];
+                usual.iter().any(|&(name, usual)| {
+                    node.input(&[name])
+                        .and_then(|input| input.value)
+                        .is_some_and(|[value, ..]| value != usual)
+                })
+            };
+            if node.is_some_and(moved) {
+                self.unsupported("a tiled or shifted image map", row);
             }
             node.map(|node| node.input(&["Image_Source"]).and_then(|source| source.file.clone()))
         };

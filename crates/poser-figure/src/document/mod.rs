@@ -8,6 +8,7 @@ mod keys;
 mod material;
 mod reader;
 mod values;
+mod vocabulary;
 mod zone;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ pub(crate) use actor::{Actor, ActorKind, Geometry};
 pub(crate) use channel::{Channel, ChannelKind, LinkDef, read_indexed};
 pub(crate) use material::MaterialDef;
 pub(crate) use reader::{Reader, Row};
+use vocabulary::Block;
 pub(crate) use zone::{FalloffDef, ZoneDef};
 
 use crate::Code;
@@ -35,6 +37,13 @@ pub(crate) struct Document {
     /// Features that would change the shape but are not applied, each once.
     pub unsupported: Vec<(&'static str, Place)>,
     pub frames_per_second: Option<f32>,
+    /// The scene's switches for bending, and for holding every dial within its limits.
+    pub bends: Option<bool>,
+    pub uses_limits: Option<bool>,
+    /// The last `figureResFile`.
+    pub res_file: Option<File>,
+    /// The first words that are not in the vocabulary, each with the keyword that it is near.
+    pub strange_words: std::collections::HashMap<(Block, String), Option<&'static str>>,
     /// The files that were read for it.
     pub inputs: Vec<std::path::PathBuf>,
 }
@@ -60,6 +69,11 @@ pub(crate) struct FigureBlock {
     pub materials: Vec<MaterialDef>,
     pub conforming: bool,
     pub conforms_to: Option<Name>,
+    /// Whether its shape dials follow its wearer's.
+    pub follows_morphs: Option<bool>,
+    pub visible: Option<bool>,
+    pub bends: Option<bool>,
+    pub locked: Option<bool>,
 }
 
 /// An `inkyChain`.
@@ -76,5 +90,25 @@ impl Document {
     pub fn defines_things(&self) -> bool {
         self.actors.iter().any(|actor| actor.geometry.is_some())
             || self.figures.iter().any(|figure| !figure.children.is_empty())
+    }
+}
+
+impl File {
+    /// Whether it stands for geometry that is built into Poser, and names no file.
+    pub fn is_built_in(&self) -> bool {
+        self.name.text.to_ascii_lowercase().starts_with("getstringres(")
+    }
+}
+
+impl FigureBlock {
+    /// Takes on whatever `over` says, but for its materials and IK chains.
+    pub fn overlay(&mut self, over: &Self) {
+        self.children.extend(over.children.iter().cloned());
+        self.welds.extend(over.welds.iter().cloned());
+        self.linked.extend(over.linked.iter().cloned());
+        self.follows_morphs = over.follows_morphs.or(self.follows_morphs);
+        self.visible = over.visible.or(self.visible);
+        self.bends = over.bends.or(self.bends);
+        self.locked = over.locked.or(self.locked);
     }
 }

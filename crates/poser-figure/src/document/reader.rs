@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use poser_syntax::{Statement, Statements};
 
-use super::{ActorKind, ChainDef, Document, FigureBlock, File};
+use super::vocabulary::{self, Use};
+use super::{ActorKind, Block, ChainDef, Document, FigureBlock};
 use crate::diagnostic::{Report, Stopped};
 use crate::library::Finder;
 use crate::source::{Place, Source};
@@ -17,18 +18,8 @@ const MAX_INCLUDES: usize = 20_000;
 /// A file counts each time that it is included.
 const MAX_INCLUDED_BYTES: usize = 256 << 20;
 
-/// The start of each keyword whose feature is not applied.
-const UNSUPPORTED: [(&str, &str); 9] = [
-    ("clothsim", "dynamic cloth"),
-    ("clothdynamics", "dynamic cloth"),
-    ("clothgroup", "dynamic cloth"),
-    ("hairgrowthgroup", "strand hair"),
-    ("runpythonscript", "a Python script"),
-    ("valueoppython", "a Python callback"),
-    ("pythoncallback", "a Python callback"),
-    ("wavedeformerprop", "a wave deformer"),
-    ("subdivdeltas", "a morph of a subdivided surface"),
-];
+/// So many different unknown words in a file are looked at. Prose can have any number.
+const MOST_STRANGE_WORDS: usize = 1000;
 
 pub(crate) struct Reader<'a> {
     pub document: Document,
@@ -47,7 +38,6 @@ pub(crate) struct Reader<'a> {
     pub(super) several_figures: bool,
     /// How many actors came before the last `figure` block.
     pub(super) settled: usize,
-    pub(super) res_file: Option<File>,
 }
 
 /// A statement, with the ones after it, for those that run over several lines.
@@ -74,8 +64,14 @@ impl<'a> Reader<'a> {
         report: &'a mut Report,
     ) -> Result<Document, Stopped> {
         let source = Source::open(path, library, report)?;
-        if !source.tree.top().any(|statement| statement.has_block() || statement.is("readScript")) {
-            let hint = "a Poser file is text within one pair of braces";
+        let is_known = |statement: Statement| {
+            let keyword = String::from_utf8_lossy(statement.keyword()).to_ascii_lowercase();
+            vocabulary::look_up(Block::Top, &keyword).is_some()
+        };
+        let is_empty = source.tree.all().count() == 1
+            && source.tree.top().all(|outer| outer.text().is_empty());
+        if !is_empty && !source.tree.body().any(is_known) {
+            let hint = "a Poser file is text within one pair of braces, with blocks such as `version` and `actor`";
             return Err(report.push(crate::Diagnostic::new(
                 Severity::Error,
                 Code::Unreadable,
@@ -93,6 +89,10 @@ impl<'a> Reader<'a> {
             paths: Vec::new(),
             unsupported: Vec::new(),
             frames_per_second: None,
+            bends: None,
+            uses_limits: None,
+            res_file: None,
+            strange_words: HashMap::new(),
             inputs: vec![path.into()],
         };
         let mut reader = Self {
@@ -112,7 +112,6 @@ impl<'a> Reader<'a> {
                 .count()
                 > 1,
             settled: 0,
-            res_file: None,
         };
         for body in source.tree.bodies() {
             reader.walk(&source, body, &mut Self::top_level);
@@ -203,8 +202,15 @@ impl<'a> Reader<'a> {
 
     fn top_level(&mut self, row: &mut Row) {
         match row.keyword {
-            "figureresfile" => self.res_file = Some(self.file(row, 1, Code::MissingGeometry)),
-            "morphbinaryfile" | "injectpmdfilename" | "injectpmd" => {
+            "figureresfile" => {
+                self.document.res_file = Some(self.file(row, 1, Code::MissingGeometry))
+            }
+            "doc" => self.block(row, |reader, row| match row.keyword {
+                "bendbodies" => reader.document.bends = reader.flag(row),
+                "uselimits" => reader.document.uses_limits = reader.flag(row),
+                _ => {}
+            }),
+            "morphbinaryfile" | "injectpmdfilemorphs" | "injectpmdfilename" | "injectpmd" => {
                 let file = self.file(row, 1, Code::MissingGeometry);
                 self.document.morph_files.push(file);
             }
@@ -217,7 +223,7 @@ impl<'a> Reader<'a> {
             }),
             "mtlcollection" => self.figure(row),
             keyword => {
-                self.unknown(row);
+                self.pass_over(Block::Top, row);
                 if let Some(kind) = ActorKind::of(keyword).filter(|_| row.statement.has_block()) {
                     self.actor(kind, row);
                 }
@@ -246,7 +252,13 @@ impl<'a> Reader<'a> {
             "material" => figure.materials.push(reader.material(row)),
             "conforming" => figure.conforming = reader.flag(row).unwrap_or(false),
             "conformingtarget" => figure.conforms_to = reader.actor_name(row),
-            _ => reader.unknown(row),
+            "conformmorphs" => figure.follows_morphs = reader.flag(row),
+            "displayon" => figure.visible = reader.flag(row),
+            "allowsbending" => figure.bends = reader.flag(row),
+            "locked" => figure.locked = reader.flag(row),
+            // 0 is Poser's own bending, and 3 is the same on one mesh.
+            "skintype" if matches!(row.statement.rest(), b"0" | b"3") => {}
+            _ => reader.pass_over(Block::Figure, row),
         });
         self.document.figures.push(figure);
         self.settled = self.document.actors.len();
@@ -265,17 +277,43 @@ impl<'a> Reader<'a> {
                     link.1 = weight;
                 }
             }
-            _ => {}
+            _ => reader.pass_over(Block::Chain, row),
         });
         chain
     }
 
-    /// Notes a statement that we do not read, if it would have changed the shape.
-    pub(super) fn unknown(&mut self, row: &Row) {
-        if let Some((_, feature)) =
-            UNSUPPORTED.iter().find(|(start, _)| row.keyword.starts_with(start))
+    /// Accounts for a statement that is not applied. A feature that is switched on is named, and so is
+    /// a word that is nearly a keyword.
+    pub(super) fn pass_over(&mut self, block: Block, row: &Row) {
+        match vocabulary::look_up(block, row.keyword) {
+            Some(Use::Unsupported(feature)) if !matches!(row.statement.rest(), b"0" | b"NULL") => {
+                self.unsupported(feature, row)
+            }
+            None if row.keyword.starts_with(|first: char| first.is_ascii_alphabetic()) => {
+                self.strange_word(block, row)
+            }
+            _ => {}
+        }
+    }
+
+    fn strange_word(&mut self, block: Block, row: &Row) {
+        let (known, key) = (&mut self.document.strange_words, (block, row.keyword.to_owned()));
+        if known.len() == MOST_STRANGE_WORDS && !known.contains_key(&key) {
+            return;
+        }
+        let nearest = *known.entry(key).or_insert_with(|| vocabulary::nearest(block, row.keyword));
+        // Prose is legal anywhere. A statement has a block, numbers, or a name of a word or two.
+        let is_prose = !row.statement.has_block()
+            && row.statement.words().count() > 3
+            && row.statement.numbers::<1>().is_none();
+        if let Some(keyword) = nearest
+            && !is_prose
         {
-            self.unsupported(feature, row);
+            let message = format!(
+                "`{}` is no keyword, so this statement has no effect",
+                row.statement.keyword().escape_ascii()
+            );
+            self.report.warn(Code::Misspelt, &row.place(), message, format!("write `{keyword}`"));
         }
     }
 

@@ -68,8 +68,13 @@ impl Reader<'_> {
     /// A path, which is noted for checking.
     pub(super) fn file(&mut self, row: &Row, skip: usize, missed_as: Code) -> File {
         let name = self.name_at(row.place(), skip);
-        self.document.paths.push((name.clone(), missed_as));
-        File { name, finder: Arc::clone(&self.document.finder) }
+        let file = File { name, finder: Arc::clone(&self.document.finder) };
+        if file.is_built_in() {
+            self.unsupported("geometry built into Poser", row);
+        } else {
+            self.document.paths.push((file.name.clone(), missed_as));
+        }
+        file
     }
 
     pub(super) fn numbers<const N: usize>(&mut self, row: &Row) -> Option<[f32; N]> {

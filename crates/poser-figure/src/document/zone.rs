@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 use skinning::{Capsule, Combine};
 
-use super::{Reader, Row};
+use super::{Block, Reader, Row};
 use crate::Code;
 use crate::source::Name;
 
@@ -19,8 +19,8 @@ pub(crate) struct ZoneDef {
     pub spheres: Option<[Capsule; 2]>,
     pub listed: Option<Vec<(Combine, FalloffDef)>>,
     pub no_bulge: bool,
-    /// Positive then negative, left then right: the amount, and the name of its map.
-    pub bulges: [[(f32, Option<Name>); 2]; 2],
+    /// Positive then negative, left then right.
+    pub bulges: [[f32; 2]; 2],
     pub magnet_zones: Vec<Name>,
 }
 
@@ -47,18 +47,12 @@ impl Reader<'_> {
                 let listed = zone.listed.insert(Vec::new());
                 self.block(row, |reader, row| listed.extend(reader.listed_zone(row)));
             }
-            keyword => {
-                let starts = ["posbulgeleft", "posbulgeright", "negbulgeleft", "negbulgeright"];
-                let Some(at) = starts.iter().position(|start| keyword.starts_with(start)) else {
-                    return self.unknown(row);
-                };
-                let bulge = &mut zone.bulges[at / 2][at % 2];
-                match &keyword[starts[at].len()..] {
-                    "" => bulge.0 = self.number(row).unwrap_or_default(),
-                    "map" | "mapname" => bulge.1 = self.actor_name(row),
-                    _ => {}
-                }
-            }
+            "posbulgeleft" => zone.bulges[0][0] = self.number(row).unwrap_or_default(),
+            "posbulgeright" => zone.bulges[0][1] = self.number(row).unwrap_or_default(),
+            "negbulgeleft" => zone.bulges[1][0] = self.number(row).unwrap_or_default(),
+            "negbulgeright" => zone.bulges[1][1] = self.number(row).unwrap_or_default(),
+            "jointmult" if row.statement.numbers() == Some([1.0]) => {}
+            _ => self.pass_over(Block::Channel, row),
         }
     }
 

@@ -60,9 +60,16 @@ pub struct Edited {
     /// What could not be done.
     pub warnings: Vec<Diagnostic>,
     compressed: bool,
+    /// Where each change stands in the old text and in the new.
+    trace: Vec<[poser_syntax::Span; 2]>,
 }
 
 impl Edited {
+    /// Exactly what was changed in `old`, the text that was edited, as a unified diff.
+    pub fn diff(&self, name: &str, old: &[u8]) -> Vec<u8> {
+        poser_syntax::diff(name, old, &self.text, &self.trace)
+    }
+
     /// The bytes to save: compressed, if the file was.
     pub fn into_bytes(self) -> Vec<u8> {
         if self.compressed { gzip::compress(&self.text) } else { self.text }
@@ -146,9 +153,16 @@ impl Editor {
 
     /// Indents as Poser does. Only the blanks at the starts of lines change.
     pub fn format(&self) -> Edited {
-        let text = poser_syntax::indent(&self.document.source.tree);
+        let edits = poser_syntax::indentation_edits(&self.document.source.tree);
+        let (text, trace) = edits.apply_and_trace(self.text());
         let changes = Vec::from_iter((text != self.text()).then(|| "indented".into()));
-        Edited { text, changes, warnings: Vec::new(), compressed: self.document.source.compressed }
+        Edited {
+            text,
+            trace,
+            changes,
+            warnings: Vec::new(),
+            compressed: self.document.source.compressed,
+        }
     }
 
     fn channel(&self, (actor, index): ChannelId) -> &Channel {
@@ -206,7 +220,7 @@ impl Editor {
         if make(&mut draft).is_err() {
             return Err(draft.report.finish());
         }
-        let text = draft.edits.apply(self.text());
+        let (text, trace) = draft.edits.apply_and_trace(self.text());
         if let Some(problem) = Tree::parse(&text).problems().first() {
             self.refuse(
                 Code::UnbalancedBrace,
@@ -218,6 +232,7 @@ impl Editor {
         }
         Ok(Edited {
             text,
+            trace,
             changes: draft.changes,
             warnings: draft.report.finish(),
             compressed: self.document.source.compressed,

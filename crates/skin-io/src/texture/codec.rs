@@ -12,6 +12,8 @@ use crate::Error;
 pub const MAX_SIDE: u32 = 8192;
 /// The longest side that is kept. No output here has a use for more.
 const KEPT_SIDE: u32 = 2048;
+const JPEG_SCAN: u8 = 0xda;
+const JPEG_END: u8 = 0xd9;
 
 /// Decodes a PNG, JPEG, TIFF, BMP or GIF file.
 ///
@@ -21,6 +23,11 @@ pub fn decode(bytes: &[u8]) -> Result<Texture, Error> {
     let mut reader = ImageReader::new(Cursor::new(bytes))
         .with_guessed_format()
         .map_err(|error| Error::Unreadable(error.to_string()))?;
+    // The decoder fills in what a JPEG lacks. Its last scan must be followed by the end marker.
+    let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xff, marker]);
+    if is_jpeg(bytes) && last(JPEG_END) < last(JPEG_SCAN) {
+        return Err(Error::Unreadable("this JPEG file is cut short".into()));
+    }
     let mut limits = image::Limits::default();
     limits.max_image_width = Some(MAX_SIDE);
     limits.max_image_height = Some(MAX_SIDE);

@@ -183,11 +183,11 @@ impl<'r> Deformer<'r> {
 
     /// The dials whose morphs move a vertex.
     pub(crate) fn morph_dials(&self, vertex: u32) -> impl Iterator<Item = DialId> {
-        let deltas = self
-            .copies
-            .of(vertex)
-            .iter()
-            .flat_map(|&(piece, point)| self.pieces[piece as usize].deltas.of(point));
+        let deltas = self.copies.of(vertex).iter().flat_map(|&(piece, point)| {
+            let weighed = &self.pieces[piece as usize];
+            let late = weighed.late_deltas.iter().flat_map(move |late| late.of(point));
+            weighed.deltas.of(point).iter().chain(late)
+        });
         deltas.map(|&(dial, _)| DialId(dial))
     }
 
@@ -204,7 +204,18 @@ impl<'r> Deformer<'r> {
         }
     }
 
+    #[inline]
     fn point(&self, piece: u32, point: u32, batch: &Batch) -> Vec3s {
+        let bent = self.bent(piece, point, batch);
+        let Some(late) = &self.pieces[piece as usize].late_deltas else { return bent };
+        let own = &batch.joints[self.rig.pieces[piece as usize].joint.index()];
+        let add = |sum: Vec3s, &(dial, delta): &(u32, Vec3)| {
+            sum + own.matrix.vector(Vec3s::splat(delta) * batch.dials[dial as usize])
+        };
+        late.of(point).iter().fold(bent, add)
+    }
+
+    fn bent(&self, piece: u32, point: u32, batch: &Batch) -> Vec3s {
         let weighed = &self.pieces[piece as usize];
         let piece = &self.rig.pieces[piece as usize];
         let own = &batch.joints[piece.joint.index()];

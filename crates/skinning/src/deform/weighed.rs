@@ -10,6 +10,8 @@ use crate::{JointId, Piece, Rig};
 /// What each point of a piece needs.
 pub(super) struct Weighed {
     pub deltas: Grouped<(u32, Vec3)>,
+    /// Those that are added after the bending, if there are any.
+    pub late_deltas: Option<Grouped<(u32, Vec3)>>,
     pub scale_shares: Grouped<(JointId, f32)>,
     turn_ranges: Vec<Range<u32>>,
     /// Children's joints first. The piece's own comes last, unless the point follows it fully.
@@ -60,11 +62,19 @@ impl Weighed {
                 (index, (zone.other, zone.share(point, between.origin, between.orientation)))
             })
         });
-        let deltas = piece.morphs.iter().flat_map(|morph| {
-            morph.deltas.iter().map(|&(point, delta)| (point, (morph.dial.0, delta)))
-        });
+        let deltas = |late: bool| {
+            let morphs = piece
+                .morphs
+                .iter()
+                .filter(move |morph| piece.after_bend.contains(&morph.dial) == late);
+            let each = morphs.flat_map(|morph| {
+                morph.deltas.iter().map(|&(point, delta)| (point, (morph.dial.0, delta)))
+            });
+            Grouped::new(piece.points.len(), each)
+        };
         Self {
-            deltas: Grouped::new(piece.points.len(), deltas),
+            deltas: deltas(false),
+            late_deltas: (!piece.after_bend.is_empty()).then(|| deltas(true)),
             scale_shares: Grouped::new(
                 piece.points.len(),
                 shares.filter(|(_, (_, share))| *share > 0.0),

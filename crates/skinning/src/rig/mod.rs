@@ -157,6 +157,8 @@ pub struct Piece {
     pub scale_zones: Vec<ScaleZone>,
     /// Offsets that dials add before any bending.
     pub morphs: Vec<Morph>,
+    /// The dials of those morphs that are added after the bending instead. They turn with the joint.
+    pub after_bend: Vec<DialId>,
 }
 
 /// Fades a piece's scale into that of a neighbouring joint.

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use super::Stage;
 use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
-use crate::document::{Actor, ActorKind, Channel, ChannelKind, Document, MaterialDef};
-use crate::source::Place;
+use crate::document::{Actor, ActorKind, Channel, ChannelKind, Document};
 use crate::{Code, Diagnostic, Severity};
 
 /// Values for some of the cast's channels.
@@ -19,9 +18,15 @@ pub(crate) struct Layer {
     /// IK chains that it turns on or off.
     pub chains: Vec<(String, bool)>,
     pub frames_per_second: Option<f32>,
+    /// The actors that it names, but which are locked against it.
+    locked: Vec<usize>,
 }
 
 impl Layer {
+    pub fn of_values(set: Vec<(ChannelId, f32)>) -> Self {
+        Self { set, ..Self::default() }
+    }
+
     pub fn values(&self, frame: f32) -> impl Iterator<Item = (ChannelId, f32)> {
         self.keyed
             .iter()
@@ -32,7 +37,7 @@ impl Layer {
 
 impl Stage {
     /// The actor that a pose's entry is meant for. Its suffix counts only if the pose is a scene.
-    fn target(&self, actor: &Actor, document: &Document) -> Option<usize> {
+    pub(super) fn target(&self, actor: &Actor, document: &Document) -> Option<usize> {
         let figure = self.lead.filter(|_| actor.kind == ActorKind::BodyPart);
         match self.in_figure(&actor.name, figure) {
             _ if actor.name.eq_ignore_ascii_case("$CURRENT") => self
@@ -50,53 +55,36 @@ impl Stage {
         }
     }
 
-    /// Takes on all that an applied file says, except its dials' values.
-    pub(super) fn overlay(&mut self, document: &Document) {
-        for over in &document.actors {
-            let Some(target) = self.target(over, document) else { continue };
-            let actor = &mut self.cast.actors[target];
-            actor.visible = over.visible.or(actor.visible);
-            actor.bends = over.bends.or(actor.bends);
-            actor.origin = over.origin.or(actor.origin);
-            actor.end = over.end.or(actor.end);
-            actor.orientation_deg = over.orientation_deg.or(actor.orientation_deg);
-            actor.crease_deg = over.crease_deg.or(actor.crease_deg);
-            actor.custom_material = over.custom_material.or(actor.custom_material);
-            actor.weight_maps.extend(over.weight_maps.iter().cloned());
-            overlay_materials(&mut actor.materials, &over.materials);
-            for channel in &over.channels {
-                match actor.channel(&channel.name.text) {
-                    Some(index) => actor.channels[index].overlay(channel, false),
-                    None if matches!(channel.kind, ChannelKind::Morph | ChannelKind::Master) => {
-                        actor.add_channel(channel.clone())
-                    }
-                    None => {}
-                }
-            }
-        }
-        for materials in document.figures.iter().map(|figure| &figure.materials) {
-            match self.lead {
-                Some(lead) => overlay_materials(&mut self.cast.figures[lead].materials, materials),
-                None => self
-                    .cast
-                    .actors
-                    .iter_mut()
-                    .for_each(|actor| overlay_materials(&mut actor.materials, materials)),
-            }
-        }
+    /// A lock holds against later files, unless they lift it.
+    fn is_locked(&self, actor: usize, over: &Actor, document: &Document) -> bool {
+        let lifted = document.figures.iter().any(|figure| figure.locked == Some(false));
+        let of_figure =
+            self.cast.figure_of[actor].and_then(|figure| self.cast.figures[figure].locked);
+        (of_figure == Some(true) && !lifted)
+            || (self.cast.actors[actor].locked == Some(true) && over.locked != Some(false))
     }
 
-    pub(super) fn layer(&self, document: Document, report: &mut Report) -> Layer {
+    pub(super) fn layer(&self, document: &Document) -> Layer {
+        let targets =
+            document.actors.iter().filter_map(|over| Some((over, self.target(over, document)?)));
+        let locked = targets.filter(|&(over, target)| self.is_locked(target, over, document));
+        self.layer_like(
+            &Layer { locked: locked.map(|(_, target)| target).collect(), ..Layer::default() },
+            document,
+        )
+    }
+
+    /// The values that a file gives, to all but the actors that were locked against `like`.
+    pub(super) fn layer_like(&self, like: &Layer, document: &Document) -> Layer {
         let mut layer = Layer {
             path: document.source.path.clone(),
             frames_per_second: document.frames_per_second,
+            locked: like.locked.clone(),
             ..Layer::default()
         };
-        let mut matched = false;
-        for (over, target) in
-            document.actors.iter().filter_map(|over| Some((over, self.target(over, &document)?)))
-        {
-            matched = true;
+        let targets =
+            document.actors.iter().filter_map(|over| Some((over, self.target(over, document)?)));
+        for (over, target) in targets.filter(|(_, target)| !like.locked.contains(target)) {
             for channel in over.channels.iter().filter(|channel| channel.value_at(0.0).is_some()) {
                 // Figures differ in what they call their joints' dials, as in `xrot` and `xRotate`.
                 let by_kind = || {
@@ -110,16 +98,28 @@ impl Stage {
         }
         let chains = document.figures.iter().flat_map(|figure| &figure.chains);
         layer.chains = chains.filter_map(|chain| Some((chain.name.clone(), chain.on?))).collect();
-        if let Some(first) = document.actors.first().filter(|_| !matched) {
-            let place: &Place = &first.appearances[0].place;
+        layer
+    }
+
+    pub(super) fn warn_if_idle(&self, layer: &Layer, document: &Document, report: &mut Report) {
+        let matches_none = document.actors.iter().all(|over| self.target(over, document).is_none());
+        if let (Some(first), true) = (document.actors.first(), matches_none) {
+            let message = "the figure has none of this file's actors, so it changes nothing";
             report.warn(
                 Code::UnknownActor,
-                place,
-                "the figure has none of this file's actors, so it changes nothing",
+                &first.appearances[0].place,
+                message,
                 "it was probably made for another figure",
             );
+        } else if layer.keyed.is_empty() && layer.chains.is_empty() && layer.locked.is_empty() {
+            let message = "this file sets no dial that the figure has, so it moves nothing";
+            report.warn_of_file(
+                Code::NoEffect,
+                &layer.path,
+                message,
+                "`sinew edit list` shows the dials of each file",
+            );
         }
-        layer
     }
 
     pub(super) fn dial_named(
@@ -143,14 +143,5 @@ impl Stage {
                 .channel(dial)
                 .ok_or_else(|| fail(format!("`{actor_name}` has no dial `{dial}`")))?,
         ))
-    }
-}
-
-fn overlay_materials(materials: &mut Vec<MaterialDef>, over: &[MaterialDef]) {
-    for over in over {
-        match materials.iter_mut().find(|material| material.name.eq_ignore_ascii_case(&over.name)) {
-            Some(material) => material.overlay(over),
-            None => materials.push(over.clone()),
-        }
     }
 }

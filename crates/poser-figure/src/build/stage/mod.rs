@@ -1,6 +1,8 @@
 //! Gathers every file into one cast, and settles who wears what and who is shown.
 
 mod layer;
+mod overlay;
+mod switches;
 
 pub(super) use layer::Layer;
 
@@ -26,6 +28,9 @@ pub(super) struct Stage {
     pub changes: Vec<Layer>,
     pub motions: Vec<Layer>,
     pub frame: f32,
+    /// The scene's switches.
+    bends: bool,
+    pub uses_limits: bool,
     pub morph_files: Vec<File>,
     pub inputs: Vec<PathBuf>,
 }
@@ -41,33 +46,60 @@ impl Stage {
             changes: Vec::new(),
             motions: Vec::new(),
             frame: options.frame as f32,
+            bends: true,
+            uses_limits: false,
             morph_files: Vec::new(),
             inputs: Vec::new(),
         };
         for path in std::iter::once(path).chain(options.wear.iter().map(PathBuf::as_path)) {
             let mut document = stage.read(path, options, report)?;
+            stage.take_switches(&document);
             stage.cast.add(&mut document);
         }
-        stage.add_absent_parents();
-        stage.parents = stage.cast.parents(report)?;
-        stage.choose(path, options.figure.as_deref(), report)?;
-        stage.conform();
-        for path in &options.apply {
-            let document = stage.read(path, options, report)?;
-            stage.overlay(&document);
-            stage.changes.push(stage.layer(document, report));
+        stage.settle(path, options, report)?;
+        stage.warn_of_loose_clothes(report);
+        for applied in &options.apply {
+            let mut document = stage.read(applied, options, report)?;
+            stage.add_new_props(&mut document);
+            let locks = stage.layer(&document);
+            let restates = stage.overlay(&document);
+            // The file may have brought channels of its own to set.
+            let layer = stage.layer_like(&locks, &document);
+            if !restates {
+                stage.warn_if_idle(&layer, &document, report);
+            }
+            stage.changes.push(layer);
+            stage.settle(path, options, report)?;
         }
+        stage.add_magnet_channels(report);
         let set = options
             .set
             .iter()
             .map(|(name, value)| Ok((stage.dial_named(path, name, report)?, *value)))
             .collect::<Result<_, _>>()?;
-        stage.changes.push(Layer { set, ..Layer::default() });
+        stage.changes.push(Layer::of_values(set));
         for path in &options.motions {
             let document = stage.read(path, options, report)?;
-            stage.motions.push(stage.layer(document, report));
+            let layer = stage.layer(&document);
+            stage.warn_if_idle(&layer, &document, report);
+            stage.warn_of_restating(&document, report);
+            stage.motions.push(layer);
         }
         Ok(stage)
+    }
+
+    /// Works out the hierarchy, what was asked for, and who wears what.
+    fn settle(
+        &mut self,
+        path: &Path,
+        options: &LoadOptions,
+        report: &mut Report,
+    ) -> Result<(), Stopped> {
+        self.add_absent_parents();
+        self.parents = self.cast.parents(report)?;
+        self.choose(path, options.figure.as_deref(), report)?;
+        self.conform();
+        Ok(())
     }
 
     fn read(
@@ -87,6 +119,10 @@ impl Stage {
             );
         }
         self.inputs.append(&mut document.inputs);
+        // A file that is named but not used, such as a bump map, must not be overwritten either.
+        let named = document.paths.iter().filter(|(_, code)| *code != Code::MissingInclude);
+        self.inputs
+            .extend(named.filter_map(|(name, _)| Some(document.finder.locate(name).ok()?.path)));
         self.morph_files.append(&mut document.morph_files);
         Ok(document)
     }
@@ -221,6 +257,7 @@ impl Stage {
         };
         self.follows = (0..self.cast.actors.len()).map(follows).collect();
         self.lead = self.lead.map(|lead| body(lead).unwrap_or(lead));
+        self.cast.wearers = (0..wearers.len()).map(body).collect();
     }
 
     /// What an actor is made of, if it is to be read. A hidden body part still shapes its seams.

@@ -1,0 +1,179 @@
+//! What an applied file changes besides dials. A pose may restate anything that a figure can.
+
+use super::Stage;
+use crate::Code;
+use crate::diagnostic::Report;
+use crate::document::{Actor, ActorKind, ChannelKind, Document, Geometry, MaterialDef};
+
+/// Lays `over` on `own`, and tells whether it said anything.
+fn take<T: Clone>(own: &mut Option<T>, over: &Option<T>) -> bool {
+    if over.is_some() {
+        own.clone_from(over);
+    }
+    over.is_some()
+}
+
+/// Returns whether `over` says anything but values.
+fn overlay_actor(actor: &mut Actor, over: &Actor) -> bool {
+    let said = [
+        take(&mut actor.visible, &over.visible),
+        take(&mut actor.rendered, &over.rendered),
+        take(&mut actor.bends, &over.bends),
+        take(&mut actor.locked, &over.locked),
+        take(&mut actor.follows_morphs, &over.follows_morphs),
+        take(&mut actor.geometry, &over.geometry),
+        take(&mut actor.parent, &over.parent),
+        take(&mut actor.inky_parent, &over.inky_parent),
+        take(&mut actor.non_inky_parent, &over.non_inky_parent),
+        take(&mut actor.conforms_to, &over.conforms_to),
+        take(&mut actor.origin, &over.origin),
+        take(&mut actor.end, &over.end),
+        take(&mut actor.orientation_deg, &over.orientation_deg),
+        take(&mut actor.crease_deg, &over.crease_deg),
+        take(&mut actor.custom_material, &over.custom_material),
+        !over.alternates.is_empty()
+            || !over.weight_maps.is_empty()
+            || !over.materials.is_empty()
+            || !over.pulls.is_empty(),
+    ];
+    actor.alternates.extend(over.alternates.iter().cloned());
+    actor.weight_maps.extend(over.weight_maps.iter().cloned());
+    actor.pulls.extend(over.pulls.iter().cloned());
+    overlay_materials(&mut actor.materials, &over.materials);
+    let mut said = said.contains(&true);
+    for channel in &over.channels {
+        // A joint's dial under another name, as in `xrot` and `xRotate`, is the same dial.
+        let is_namesake =
+            matches!(channel.kind, ChannelKind::Rotate(_) | ChannelKind::Translate(_))
+                && actor.first_of(channel.kind).is_some();
+        // A pose for another figure keys many dials that this one lacks. Those are not definitions.
+        let defines = channel.deltas.is_some()
+            || channel.binary
+            || channel.zone.is_some()
+            || !channel.links.is_empty()
+            || channel.min.or(channel.max).is_some();
+        match actor.channel(&channel.name.text) {
+            Some(index) => actor.channels[index].overlay(channel, false),
+            None if is_namesake => {}
+            None if defines
+                || channel.kind.is_shaping()
+                || channel.kind == ChannelKind::Visibility =>
+            {
+                actor.add_channel(channel.clone())
+            }
+            None => {}
+        }
+        said |= defines
+            || channel
+                .hidden
+                .or(channel.enabled)
+                .or(channel.forced)
+                .or(channel.after_bend)
+                .is_some();
+    }
+    said
+}
+
+impl Stage {
+    /// Props and magnets that an applied file brings along join the cast.
+    pub(super) fn add_new_props(&mut self, document: &mut Document) {
+        let file = self.cast.actor_files.iter().max().map_or(0, |last| last + 1);
+        let is_new = |actor: &Actor| {
+            let is_whole = actor.kind == ActorKind::Magnet
+                || (actor.kind == ActorKind::Prop && actor.geometry.is_some());
+            is_whole && !actor.name.starts_with('$') && self.cast.named(&actor.name).is_empty()
+        };
+        let new: Vec<_> = document.actors.iter().filter(|actor| is_new(actor)).cloned().collect();
+        for mut actor in new {
+            // The overlay that follows adds these.
+            actor.alternates.clear();
+            self.cast.push(actor, None, file);
+        }
+    }
+
+    /// Takes on all that an applied file says, except its dials' values. Returns whether there was any.
+    pub(super) fn overlay(&mut self, document: &Document) -> bool {
+        let mut said = self.take_switches(document) || !self.morph_files.is_empty();
+        if let Some(file) = &document.res_file {
+            let parts = self
+                .cast
+                .actors
+                .iter_mut()
+                .zip(&self.cast.figure_of)
+                .filter(|(_, figure)| **figure == self.lead);
+            for (actor, _) in parts {
+                if let Some(Geometry::Group(_, own)) = &mut actor.geometry {
+                    *own = Some(file.clone());
+                    said = true;
+                }
+            }
+        }
+        for over in &document.actors {
+            let Some(target) = self.target(over, document) else { continue };
+            let actor = &mut self.cast.actors[target];
+            let own_file = if let Some(Geometry::Group(_, file)) = &actor.geometry {
+                file.clone()
+            } else {
+                None
+            };
+            said |= overlay_actor(actor, over);
+            if let Some(Geometry::Group(_, file @ None)) = &mut actor.geometry {
+                *file = own_file;
+            }
+        }
+        for over in &document.figures {
+            said |= !over.materials.is_empty()
+                || !over.welds.is_empty()
+                || !over.linked.is_empty()
+                || !over.children.is_empty()
+                || over.visible.or(over.bends).or(over.locked).is_some();
+            let Some(lead) = self.lead else {
+                self.cast
+                    .actors
+                    .iter_mut()
+                    .for_each(|actor| overlay_materials(&mut actor.materials, &over.materials));
+                continue;
+            };
+            self.cast.figures[lead].overlay(over);
+            overlay_materials(&mut self.cast.figures[lead].materials, &over.materials);
+        }
+        said
+    }
+
+    /// A clip can only turn dials. One warning says so, if it would have changed more.
+    pub(super) fn warn_of_restating(&self, document: &Document, report: &mut Report) {
+        let changes_more = |over: &&Actor| {
+            let Some(target) = self.target(over, document) else { return false };
+            let own = &self.cast.actors[target];
+            let hides = over
+                .channels
+                .iter()
+                .any(|channel| channel.kind == ChannelKind::Visibility && channel.value() == 0.0);
+            hides
+                || over.geometry.is_some()
+                || !over.materials.is_empty()
+                || over.channels.iter().any(|channel| channel.has_deltas())
+                || over.origin.is_some_and(|origin| Some(origin) != own.origin)
+                || over.visible.is_some_and(|visible| visible != own.visible.unwrap_or(true))
+        };
+        let paints = document.figures.iter().any(|figure| !figure.materials.is_empty());
+        if paints || document.actors.iter().any(|over| changes_more(&over)) {
+            let message = "this clip also changes geometry, morphs, joints, materials or visibility, but only its dials are played";
+            report.warn_of_file(
+                Code::Unsupported,
+                &document.source.path,
+                message,
+                "give it with --apply to make those changes",
+            );
+        }
+    }
+}
+
+fn overlay_materials(materials: &mut Vec<MaterialDef>, over: &[MaterialDef]) {
+    for over in over {
+        match materials.iter_mut().find(|material| material.name.eq_ignore_ascii_case(&over.name)) {
+            Some(material) => material.overlay(over),
+            None => materials.push(over.clone()),
+        }
+    }
+}

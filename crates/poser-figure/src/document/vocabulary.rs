@@ -1,0 +1,224 @@
+//! Every keyword that we know, by its block, and what becomes of it.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+/// Where a statement stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Block {
+    Top,
+    /// The `doc` block. All else in it is the state of Poser's windows.
+    Scene,
+    Actor,
+    Channels,
+    Channel,
+    Keys,
+    Figure,
+    Chain,
+    Material,
+}
+
+/// What becomes of a statement.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Use {
+    Applied,
+    /// It changes no shape, pose, parent, visibility or diffuse colour.
+    Inert,
+    /// It can, but is not applied. This names the feature.
+    Unsupported(&'static str),
+}
+
+const WORDS: &[(Block, Use, &str)] = &[
+    (
+        Block::Top,
+        Use::Applied,
+        "actor prop hairProp light camera baseProp magnetDeformerProp sphereZoneProp figure \
+        mtlCollection figureResFile morphBinaryFile injectPMDFileMorphs injectPMDFileName \
+        injectPMD movieInfo doc readScript",
+    ),
+    (
+        Block::Top,
+        Use::Inert,
+        "version thighLength setGeomHandlerOffset controlProp controlHandleProp curveProp \
+        coneForceFieldProp groupingObject illustrationParms renderDefaults bgShaderTree \
+        atmosShaderTree faceRoom flashInfo measurementLine measurementAngle measurementCircle \
+        measurementPolyline categories createFullBodyMorph clearFigureKeys",
+    ),
+    (
+        Block::Top,
+        Use::Unsupported("dynamic cloth"),
+        "clothSimulation clothSimulator clothDynamics clothGroup",
+    ),
+    (Block::Top, Use::Unsupported("strand hair"), "hairGrowthGroup"),
+    (Block::Top, Use::Unsupported("a Python script"), "runPythonScript pythonCallback"),
+    (Block::Top, Use::Unsupported("a wave deformer"), "waveDeformerProp"),
+    (Block::Scene, Use::Applied, "bendBodies useLimits"),
+    (
+        Block::Actor,
+        Use::Applied,
+        "geomHandlerGeom objFileGeom geomCustom alternateGeom on off bend parent smartparent \
+        inkyParent nonInkyParent conformingTarget origin endPoint orientation creaseAngle \
+        customMaterial material weightMap addZone falloffCpt channels locked visibleInRender \
+        visibleInCamera deformTarget baseProp conformMorphs",
+    ),
+    (
+        Block::Actor,
+        Use::Inert,
+        "name storageOffset hidden dynamicsLock addToMenu castsShadow includeInDepthCue \
+        useZBuffer displayOrigin alwaysDisplayOrigin displayMode backfaceCull backfaceBehavior \
+        visibleInReflections visibleInIDL displacementBounds shadingRate smoothPolys \
+        collisionDetection subdivRenderLevels subdivideWithFigure animatableOrigin \
+        animatableOrientation freeTranslates userCreated customData morphPutty vertsGroup \
+        stitchVertsGroupProperties newFalloffCurve endFalloffCurve buildSphere \
+        transformPerVertex actorToControl port uuid conformScale conformTranslations \
+        numControlPts calcCurve cameraModel depthCamera rememberUndo lightType lightOn doShadow \
+        depthMapSize depthMapShadows rayTraceShadows shadowBlurRadius shadowRaytraceSoftness \
+        shadowBiasMin shadowSamples doAmbientOc ambientOcDist ambientOcBias ambientOcStrength \
+        atmosphereStrength attenType includeInOpenGL previewDepthMapSize",
+    ),
+    (Block::Actor, Use::Unsupported("subdivision"), "subdivLevels"),
+    (Block::Actor, Use::Unsupported("pointing at another actor"), "pointAtTarget"),
+    (Block::Actor, Use::Unsupported("geometry built into Poser"), "geomResource"),
+    (Block::Actor, Use::Unsupported("strand hair"), "hairGrowthGroup hairCacheFile"),
+    (Block::Actor, Use::Unsupported("dynamic cloth"), "clothGroup clothDynamics"),
+    (
+        Block::Channels,
+        Use::Applied,
+        "rotateX rotateY rotateZ translateX translateY translateZ scaleX scaleY scaleZ \
+        propagatingScaleX propagatingScaleY propagatingScaleZ taperX taperY taperZ twistX twistY \
+        twistZ jointX jointY jointZ smoothScaleX smoothScaleY smoothScaleZ scale \
+        propagatingScale targetGeom valueParm geomChan deformerPropChan handGrasp thumbGrasp \
+        handSpread visibility weightMap",
+    ),
+    (
+        Block::Channels,
+        Use::Inert,
+        "groups pointAtParm shaderNodeParm simpleFloat smoothTran clothDynamicsParm \
+        hairDynamicsParm forceAmplitude kdRed kdGreen kdBlue kdIntensity depthMapSize \
+        depthMapStrength liteAttenStart liteAttenEnd liteFalloffStart liteFalloffEnd focal \
+        focusDistance fStop shutterOpen shutterClose hither yon camAutoFocal camAutoScale \
+        camAutoCenterX camAutoCenterY camAutoCenterZ apertureRatio apertureBlades \
+        apertureBladesRotation wavePhase waveAmplitude waveLength waveStretch waveAmplitudeNoise \
+        waveFrequency waveSinusoidal waveRectangular waveTriangular waveTurbulence waveOffset",
+    ),
+    (Block::Channels, Use::Unsupported("a curve channel"), "curve curveX curveY curveZ"),
+    (
+        Block::Channels,
+        Use::Unsupported("a moving joint origin"),
+        "xOffsetA yOffsetA zOffsetA xOffsetB yOffsetB zOffsetB",
+    ),
+    (
+        Block::Channel,
+        Use::Applied,
+        "initValue min max forceLimits hidden enabled keys staticValue indexes numbDeltas deltas \
+        useBinaryMorph afterBend valueOpDeltaAdd valueOpPlus valueOpMinus valueOpTimes \
+        valueOpDivideBy valueOpDivideInto valueOpKey deltaAddDelta strength beginValueKeys \
+        valueKey endValueKeys otherActor deformerProp center startPt endPt angles smoothZones \
+        sphereMatsRaw doBulge posBulgeLeft posBulgeRight negBulgeLeft negBulgeRight addZone \
+        zones",
+    ),
+    (
+        Block::Channel,
+        Use::Inert,
+        "name trackingScale trackingScaleMult interpStyleLocked masterSynched uniqueInterp \
+        primaryParm uuid blendType algorithm calcWeights flipped matrixActor targetExtendedInfo \
+        subType enumValue usingGroups usesWeightMap zoneMap waveType keyLayer",
+    ),
+    (Block::Channel, Use::Unsupported("a joint multiplier"), "jointMult"),
+    (Block::Channel, Use::Unsupported("a bulge map"), "useBulgeMapLeft useBulgeMapRight"),
+    (Block::Channel, Use::Unsupported("a morph of a subdivided surface"), "subdivDeltas"),
+    (Block::Channel, Use::Unsupported("a Python callback"), "valueOpPythonCallBack pythonCallback"),
+    (Block::Channel, Use::Unsupported("pointing at another actor"), "pointAtTarget"),
+    (Block::Keys, Use::Applied, "static k spl lin con sm br"),
+    (Block::Keys, Use::Inert, "sl"),
+    (
+        Block::Figure,
+        Use::Applied,
+        "name root addChild weld linkParms inkyChain material conforming conformingTarget \
+        conformMorphs displayOn allowsBending locked",
+    ),
+    (
+        Block::Figure,
+        Use::Inert,
+        "defaultPick figureType origFigureType canonType displayMode presetMaterial parsedName \
+        enableLegacyWelding usesWorldSpaceMagnets visemeMapFile conformScale conformTranslations \
+        subdivRenderLevels customData thighLength version figure uuid",
+    ),
+    (Block::Figure, Use::Unsupported("simple bone skinning"), "skinType boneIndexMap skinWeights"),
+    (Block::Figure, Use::Unsupported("subdivision"), "subdivLevels"),
+    (Block::Chain, Use::Applied, "on off addLink goal linkWeight"),
+    (Block::Chain, Use::Inert, "name"),
+    (Block::Material, Use::Applied, "KdColor tMax textureMap transparencyMap shaderTree"),
+    (
+        Block::Material,
+        Use::Inert,
+        "KaColor KsColor TextureColor ReflectionColor NsExponent tMin tExpo bumpStrength bumpMap \
+        reflectionMap reflectionStrength ksIgnoreTexture reflectThruLights reflectThruKd \
+        textureStrength fireflyRoot superflyRoot",
+    ),
+];
+
+/// A keyword shorter than this is too near to ordinary words to be suggested.
+const SHORTEST: usize = 4;
+/// From this length on, a word may be two letters off.
+const LONG: usize = 7;
+
+fn all() -> impl Iterator<Item = (Block, Use, &'static str)> {
+    WORDS
+        .iter()
+        .flat_map(|&(block, how, words)| words.split(' ').map(move |word| (block, how, word)))
+}
+
+/// By keyword in lower case.
+static INDEX: LazyLock<HashMap<String, Vec<(Block, Use)>>> = LazyLock::new(|| {
+    let mut index: HashMap<_, Vec<_>> = HashMap::new();
+    for (block, how, word) in all() {
+        index.entry(word.to_ascii_lowercase()).or_default().push((block, how));
+    }
+    index
+});
+
+/// What becomes of `keyword`, given in lower case.
+pub(crate) fn look_up(block: Block, keyword: &str) -> Option<Use> {
+    INDEX.get(keyword)?.iter().find(|(own, _)| *own == block).map(|&(_, how)| how)
+}
+
+/// The block's keyword that is a letter or two from `word`, if that is no keyword anywhere.
+pub(crate) fn nearest(block: Block, word: &str) -> Option<&'static str> {
+    if word.len() < SHORTEST || INDEX.contains_key(word) {
+        return None;
+    }
+    let most = if word.len() < LONG { 1 } else { 2 };
+    let likely = all().filter(|&(own, _, known)| {
+        own == block && known.len() >= SHORTEST && known.len().abs_diff(word.len()) <= most
+    });
+    let distances =
+        likely.map(|(.., known)| (strsim::osa_distance(word, &known.to_ascii_lowercase()), known));
+    distances
+        .filter(|&(distance, _)| distance <= most)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, known)| known)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::diagnostic::Report;
+    use crate::document::Reader;
+
+    #[test]
+    fn it_has_every_keyword_of_the_real_files() {
+        let Some(corpus) = std::env::var_os("SINEW_CORPUS") else {
+            return eprintln!("skipped: SINEW_CORPUS is not set");
+        };
+        let files = walkdir::WalkDir::new(corpus).into_iter().flatten();
+        let files: Vec<_> = files.filter(|file| crate::is_poser_file(file.path())).collect();
+        assert!(!files.is_empty());
+        for file in files {
+            let (library, mut report) = (crate::Library::default(), Report::default());
+            let Ok(document) = Reader::read(file.path(), &library, true, &mut report) else {
+                panic!("{file:?}")
+            };
+            assert!(document.strange_words.is_empty(), "{file:?}: {:?}", document.strange_words);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The names in folders, so that a path in another letter case costs no more than an exact one.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use encoding_rs::Encoding;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::source::decode;
+
+/// A folder's names, by their [`folded`] form: each as the disk has it, and composed.
+struct Listing {
+    changed: SystemTime,
+    encoding: &'static Encoding,
+    names: HashMap<String, (OsString, String)>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Listings(Arc<Mutex<HashMap<PathBuf, Listing>>>);
+
+impl std::fmt::Debug for Listings {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Listings")
+    }
+}
+
+/// In lower case, and with accents composed, which Macs store apart from their letters.
+pub(crate) fn folded(name: &str) -> String {
+    name.nfc().collect::<String>().to_lowercase()
+}
+
+impl Listings {
+    /// The entry of `folder` that `name` stands for, and whether their letter case differs.
+    pub fn find(
+        &self,
+        folder: &Path,
+        name: &str,
+        encoding: &'static Encoding,
+    ) -> Option<(OsString, bool)> {
+        let changed = folder.metadata().ok()?.modified().ok()?;
+        let mut all = self.0.lock().expect("nothing panics with the lock held");
+        if !all
+            .get(folder)
+            .is_some_and(|known| known.changed == changed && known.encoding == encoding)
+        {
+            let mut entries: Vec<_> =
+                folder.read_dir().ok()?.flatten().map(|entry| entry.file_name()).collect();
+            // Of names that fold alike, the first in order is inserted last.
+            entries.sort_by(|a, b| b.cmp(a));
+            let entry = |name: OsString| {
+                let spelt = name
+                    .to_str()
+                    .map_or_else(|| decode(name.as_encoded_bytes(), encoding).0, str::to_owned);
+                (folded(&spelt), (name, spelt.nfc().collect()))
+            };
+            all.insert(
+                folder.into(),
+                Listing { changed, encoding, names: entries.into_iter().map(entry).collect() },
+            );
+        }
+        let (found, spelt) = all[folder].names.get(&folded(name))?;
+        Some((found.clone(), !spelt.chars().eq(name.nfc())))
+    }
+}
