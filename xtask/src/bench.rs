@@ -16,10 +16,11 @@ pub fn run(names: &[String]) -> Result {
     let python = shell::python("xtask/bench/requirements.txt")?;
     let mut bench = shell::command(shell::build(
         cargo_for_peers(),
-        &["--manifest-path", MANIFEST, "--config", &mend_ozz()?],
+        &["--release", "--manifest-path", MANIFEST, "--config", &mend_ozz()?],
     )?);
     bench.args([corpus.join(ANTONIA), corpus.join(ANTONIA_POSES)]);
-    shell::run(bench.arg(python.get_program()).arg(shell::sinew()?.get_program()).args(names))
+    let program = shell::build(shell::cargo(), &["--release", "--package", "cli"])?;
+    shell::run(bench.arg(python.get_program()).arg(program).args(names))
 }
 
 pub fn lint() -> Result {

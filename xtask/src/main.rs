@@ -3,6 +3,7 @@
 mod bench;
 mod clients;
 mod compat;
+mod console;
 mod errors;
 mod fuzz;
 mod goldens;
@@ -29,6 +30,10 @@ enum Task {
     Errors,
     /// Check glTF and the viewer page with real clients; needs npm and Chromium
     Clients,
+    /// Build the ROM's player; needs a MIPS compiler
+    Player,
+    /// Test the C runtime and the ROM; needs C compilers, qemu and mupen64plus
+    Console,
     /// Lint and type-check the benchmark and the fuzz targets; needs Python
     Lint,
     /// Measure speed and memory beside peers; needs Python
@@ -56,6 +61,8 @@ fn main() -> std::process::ExitCode {
         Task::Picture => picture(),
         Task::Errors => errors::run(),
         Task::Clients => clients::run(),
+        Task::Player => console::player::build(false),
+        Task::Console => console::run(),
         Task::Lint => bench::lint(),
         Task::Bench { names } => bench::run(&names),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
@@ -66,6 +73,7 @@ fn main() -> std::process::ExitCode {
 }
 
 fn picture() -> Result {
+    console::screenshot(&shell::root().join("docs/rom.png"))?;
     let options =
         ["render", "--compare", "--view", "50,8", "--size", "1200x520", "-o", "docs/compare.png"];
     shell::run(

@@ -5,8 +5,15 @@ use std::path::Path;
 use crate::Result;
 use crate::shell::{self, cargo, command, root};
 
-const LIBRARIES: &[&str] =
-    &["poser-syntax", "envelope-format", "skinning", "poser-figure", "skin-io", "sinew"];
+const LIBRARIES: &[&str] = &[
+    "poser-syntax",
+    "envelope-format",
+    "packed-format",
+    "skinning",
+    "poser-figure",
+    "skin-io",
+    "sinew",
+];
 
 /// What a new user of the library writes.
 const OUTSIDER: &str = r#"

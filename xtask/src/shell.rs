@@ -48,18 +48,17 @@ pub fn output(command: &mut Command) -> Result<String> {
     }
 }
 
-/// Builds for release, and returns the program.
+/// Builds, and returns the program.
 pub fn build(mut cargo: Command, args: &[&str]) -> Result<PathBuf> {
-    let messages = output(
-        cargo.args(["build", "--release", "--message-format=json-render-diagnostics"]).args(args),
-    )?;
+    let messages =
+        output(cargo.args(["build", "--message-format=json-render-diagnostics"]).args(args))?;
     let built = messages.lines().rev().find_map(|line| {
         Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
     });
     built.ok_or_else(|| "cargo built no program".into())
 }
 
-/// A command for the release build of `sinew`.
+/// A command for `sinew`, as the tests build it.
 pub fn sinew() -> Result<Command> {
     static BUILT: OnceLock<PathBuf> = OnceLock::new();
     if BUILT.get().is_none() {

@@ -128,6 +128,8 @@ pub fn formats() -> impl TypedValueParser<Value = Format> {
         (Format::Nif, "NIFF 2.0"),
         (Format::Glb, "Binary glTF 2.0"),
         (Format::Obj, "One frame of the envelope"),
+        (Format::Snw, "Packed for the C runtime"),
+        (Format::Z64, "A Nintendo 64 ROM"),
     ];
     choice(all.map(|(format, help)| (format.extension(), format, help)).into())
 }

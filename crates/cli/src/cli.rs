@@ -47,6 +47,8 @@ pub enum Command {
     /// Change a Poser file safely
     #[command(subcommand)]
     Edit(commands::edit::Args),
+    /// Write the code that plays our files in your own program
+    Runtime(commands::runtime::Args),
     /// Print a completion script for a shell
     #[command(after_help = "\
 Example:
@@ -66,7 +68,9 @@ impl Command {
                 (&["--set", "--figure"], "on `edit`; `sinew edit set` changes a dial in a file")
             }
             Self::Dump(_) => (&["--runtime", "--set", "--figure"], "on `dump`"),
-            Self::Completions { .. } => (&["--runtime", "--set", "--figure", "--encoding"], "here"),
+            Self::Completions { .. } | Self::Runtime(_) => {
+                (&["--runtime", "--set", "--figure", "--encoding"], "here")
+            }
             _ => (&[], ""),
         }
     }

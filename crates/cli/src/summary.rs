@@ -104,6 +104,27 @@ impl Summary {
         self.add(name, count, count.to_string());
     }
 
+    pub fn add_packed(&mut self, cost: sinew::PackedCost) {
+        let sinew::PackedCost {
+            batches, texture_loads, ram_bytes, model_bytes, clip_bytes, ..
+        } = cost;
+        let all = [
+            ("batches", batches),
+            ("texture_loads", texture_loads),
+            ("ram_bytes", ram_bytes),
+            ("model_bytes", model_bytes),
+            ("clip_bytes", clip_bytes),
+        ];
+        for (name, count) in all {
+            self.json["cost"][name] = count.into();
+        }
+        self.rows.push((
+            "drawing".into(),
+            format!("{batches} batches and {texture_loads} texture loads a frame"),
+        ));
+        self.rows.push(("memory".into(), format!("{ram_bytes} bytes of RAM, of which the model is {model_bytes} and its clips {clip_bytes}")));
+    }
+
     fn add_clips(&mut self, skin: &Skin) {
         let (mut first, mut clips) = (0, Vec::new());
         for clip in &skin.clips {

@@ -24,10 +24,43 @@ pub struct Conversion {
     pub largest_coordinate: Option<f32>,
     /// The size of the texels and palettes on the console, where the format is the console's.
     pub texture_bytes: Option<usize>,
+    /// What a packed file costs.
+    pub packed: Option<PackedCost>,
+    /// For tiny3d: the importer's `--base-scale` that keeps most precision.
+    pub base_scale: Option<u32>,
     /// How close the fit is. A skin that was written as it was has none.
     pub score: Option<Score>,
     /// What was odd, or was not applied.
     pub warnings: Vec<Finding>,
+}
+
+/// What a `.snw` file costs on the console.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PackedCost {
+    /// Loads of the vertex cache in a frame.
+    pub batches: usize,
+    /// Loads of texture memory in a frame.
+    pub texture_loads: usize,
+    /// The file, and the arrays that one character needs.
+    pub ram_bytes: usize,
+    /// The file without its textures and clips.
+    pub model_bytes: usize,
+    /// Its clips.
+    pub clip_bytes: usize,
+}
+
+impl PackedCost {
+    /// For a file of `size` bytes.
+    pub fn of(file: &packed_format::Packed, size: usize) -> Self {
+        Self {
+            batches: file.batches.len(),
+            texture_loads: file.texture_loads(),
+            ram_bytes: size + file.working_bytes(),
+            model_bytes: size.saturating_sub(file.texels.len() + file.clip_bytes()),
+            clip_bytes: file.clip_bytes(),
+        }
+    }
 }
 
 /// How close a fit comes to its source.
@@ -92,6 +125,8 @@ impl Job {
             skin,
             largest_coordinate: encoded.largest_coordinate,
             texture_bytes: encoded.texture_bytes,
+            packed: encoded.packed,
+            base_scale: encoded.base_scale,
             score,
             warnings: self.take_warnings(),
         }

@@ -1,12 +1,13 @@
 //! A skin as the bytes of a file, and those bytes as a reader finds them.
 
+use packed_format::{Packed, rom};
 use poser_figure::Code;
-use skin_io::{glb, niff};
+use skin_io::{glb, niff, packed};
 use skinning::{Part, Player, Skin};
 
 use crate::input::{beside, stem};
 use crate::stage::Built;
-use crate::{Error, Finding, Format, Job, Step};
+use crate::{Error, Finding, Format, Job, PackedCost, Step};
 
 /// A skin as a file.
 #[derive(Default)]
@@ -17,6 +18,8 @@ pub(crate) struct Encoded {
     pub vertices: Vec<u32>,
     pub largest_coordinate: Option<f32>,
     pub texture_bytes: Option<usize>,
+    pub packed: Option<PackedCost>,
+    pub base_scale: Option<u32>,
 }
 
 /// The skin's vertices as NIFF lists them: those of full parts, then weighted ones, then tables.
@@ -32,6 +35,16 @@ fn in_niff_order(skin: &Skin) -> Vec<u32> {
         kinds[kind].extend(vertices.by_ref().take(part.vertex_count()));
     }
     kinds.concat()
+}
+
+/// The largest power of two by which tiny3d's importer can multiply positions and still hold them in
+/// 16 bits, in the model's space or in a bone's.
+fn base_scale(skin: &Skin, units_per_metre: f32) -> u32 {
+    let [low, high] = skin.mesh.bounds(&Player::new(skin).play(&skin.rest()).positions);
+    let reach = low.min(glam::Vec3::ZERO).distance(high.max(glam::Vec3::ZERO))
+        * skin.metres_per_unit
+        * units_per_metre;
+    1 << ((f32::from(i16::MAX) / reach) as u32).max(1).ilog2()
 }
 
 impl Job {
@@ -50,6 +63,8 @@ impl Job {
             Format::Nif => self.niff(skin, borrowing)?,
             Format::Glb => self.glb(skin)?,
             Format::Obj => self.obj(skin)?,
+            Format::Snw => self.packed(skin)?,
+            Format::Z64 => self.rom(skin)?,
         };
         if let Some(largest) = encoded.largest_coordinate {
             self.check_coordinates(largest)?;
@@ -80,6 +95,7 @@ impl Job {
             bytes: written.bytes,
             beside: written.images,
             vertices: written.vertices,
+            base_scale: self.profile.fast64.then(|| base_scale(skin, self.profile.units_per_metre)),
             ..Encoded::default()
         })
     }
@@ -113,6 +129,43 @@ impl Job {
         })
     }
 
+    fn packed(&self, skin: &Skin) -> Result<Encoded, Error> {
+        let mut options = packed::Options::default();
+        options.units_per_metre = self.profile.units_per_metre;
+        options.cache = self.options.cache.unwrap_or(options.cache);
+        let written = packed::write(skin, &options).map_err(|error| match error {
+            skin_io::Error::Limit(message) => Finding::error(
+                "budget",
+                &self.path,
+                message,
+                "lower --triangles, or write fewer or shorter clips",
+            )
+            .into(),
+            error => self.fault(error),
+        })?;
+        self.warn_of_loss(&written.left_out);
+        let file = Packed::parse(&written.bytes).map_err(|fault| self.fault(fault.into()))?;
+        let (texture_bytes, packed) =
+            (Some(file.texels.len()), Some(PackedCost::of(&file, written.bytes.len())));
+        Ok(Encoded {
+            bytes: written.bytes,
+            vertices: (0..skin.mesh.vertex_count as u32).collect(),
+            texture_bytes,
+            packed,
+            ..Encoded::default()
+        })
+    }
+
+    fn rom(&self, skin: &Skin) -> Result<Encoded, Error> {
+        let (name, packed) = (self.name(), self.packed(skin)?);
+        let mut options = rom::Options::default();
+        options.title = &name;
+        options.boot = self.options.boot.unwrap_or_default();
+        let bytes =
+            rom::write(&packed.bytes, &options).map_err(|fault| self.fault(fault.into()))?;
+        Ok(Encoded { bytes, ..packed })
+    }
+
     fn warn_of_loss(&self, left_out: &[&str]) {
         for what in left_out {
             let message = format!("{what} are left out, since this format has none");
@@ -125,11 +178,12 @@ impl Job {
         }
     }
 
-    /// A NIFF input keeps its own units, unless others are asked for.
+    /// A NIFF or packed input keeps its own units, unless others are asked for.
     fn obj(&self, skin: &Skin) -> Result<Encoded, Error> {
         let posed = Player::new(skin).play(&crate::frame(skin, self.options.frame)?);
         let keeps_units =
-            crate::Kind::of(&self.path) == crate::Kind::Niff && self.options.scale.is_none();
+            matches!(crate::Kind::of(&self.path), crate::Kind::Niff | crate::Kind::Packed)
+                && self.options.scale.is_none();
         let scale =
             if keeps_units { 1.0 } else { self.profile.units_per_metre * skin.metres_per_unit };
         if !posed.positions.iter().all(|&position| (position * scale).is_finite()) {
@@ -169,6 +223,8 @@ impl Job {
         let skin = match self.options.format {
             Format::Nif => niff::read(&encoded.bytes, &mut skeleton).map(|loaded| loaded.skin),
             Format::Glb => glb::read(&encoded.bytes),
+            Format::Snw => packed::read(&encoded.bytes),
+            Format::Z64 => packed::read(rom::packed_in(&encoded.bytes).unwrap_or_default()),
             Format::Obj => {
                 return Err(Error::Usage(
                     "an .obj file holds one frame, and cannot be scored or played".into(),

@@ -148,6 +148,9 @@ impl Error {
                 "niff-external",
                 "keep a file and its skeleton in one folder, and write both from the same figure",
             ),
+            skin_io::Error::Packed(packed_format::Fault::Memory(_)) => {
+                ("budget", "lower --triangles, or write fewer or shorter clips")
+            }
             skin_io::Error::Limit(_) => (Code::Limit.name(), "split the work into smaller files"),
             skin_io::Error::NotFinite => {
                 ("not-finite", "look for a huge number, or a scale of zero")

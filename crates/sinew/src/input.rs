@@ -16,6 +16,8 @@ pub enum Kind {
     Poser,
     /// NIFF 2.0.
     Niff,
+    /// A `.snw` file, or a ROM of ours that holds one.
+    Packed,
 }
 
 impl Kind {
@@ -23,13 +25,14 @@ impl Kind {
     pub fn of(path: &Path) -> Self {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "nif" | "niff" => Self::Niff,
+            "snw" | "z64" => Self::Packed,
             _ => Self::Poser,
         }
     }
 
     /// Whether it holds a skin that plays as it is, which [`Baked::open`] reads.
     pub fn is_baked(self) -> bool {
-        self == Self::Niff
+        self != Self::Poser
     }
 
     /// Its short name, such as `nif`.
@@ -37,6 +40,7 @@ impl Kind {
         match self {
             Self::Poser => "poser",
             Self::Niff => "nif",
+            Self::Packed => "snw",
         }
     }
 }
@@ -55,7 +59,8 @@ pub struct Baked {
     pub outdated: bool,
     /// The nodes that only hold the mesh.
     pub(crate) shape_nodes: Vec<u32>,
-    pub(crate) bytes: Vec<u8>,
+    /// The file, or the `.snw` file within a ROM.
+    pub bytes: Vec<u8>,
 }
 
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
@@ -88,6 +93,22 @@ impl Baked {
     /// If one of them cannot be read, is faulty, or is past a limit.
     pub fn open(path: &Path) -> Result<Self, Error> {
         let (bytes, mut inputs) = (read(path)?, vec![path.into()]);
+        if Kind::of(path) == Kind::Packed {
+            let bytes = packed_format::rom::packed_in(&bytes)
+                .filter(|inner| inner.starts_with(b"SNW") && !bytes.starts_with(b"SNW"))
+                .unwrap_or(&bytes)
+                .to_vec();
+            let skin =
+                skin_io::packed::read(&bytes).map_err(|error| Error::of_skin_io(path, error))?;
+            return Ok(Self {
+                skin,
+                warnings: Vec::new(),
+                inputs,
+                outdated: false,
+                shape_nodes: Vec::new(),
+                bytes,
+            });
+        }
         let loaded = niff::read(&bytes, &mut |name| beside(path, name, &mut inputs))
             .map_err(|error| Error::of_skin_io(path, error))?;
         let warning = |message| {

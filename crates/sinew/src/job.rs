@@ -7,7 +7,7 @@ use skin_io::niff;
 use skinning::{Mesh, Part, Rig, Skin};
 
 use crate::source::Source;
-use crate::{Baked, Error, Finding, Options, Profile, Step};
+use crate::{Baked, Error, Finding, Format, Options, Profile, Step};
 
 /// An input that has been read, ready to [convert](Self::convert), [measure](Self::measure) or
 /// [preview](Self::preview).
@@ -76,6 +76,16 @@ impl Job {
             (options.helpers.is_some() && borrows, "--helpers", "with --skeleton"),
             (options.nodes.is_some() && borrows, "--nodes", "with --skeleton"),
             (options.tables.is_some() && !has_tables, "--tables", "in glTF"),
+            (
+                options.boot.is_some() && options.format != Format::Z64,
+                "--boot",
+                "without a .z64 file",
+            ),
+            (
+                options.cache.is_some() && ![Format::Snw, Format::Z64].contains(&options.format),
+                "--cache",
+                "without a .snw or .z64 file",
+            ),
         ];
         for (_, flag, here) in unused.into_iter().filter(|(found, ..)| *found) {
             self.warn(Finding::unused(&self.path, flag, here));

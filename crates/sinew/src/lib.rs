@@ -13,7 +13,7 @@ mod source;
 mod stage;
 mod textures;
 
-pub use conversion::{Conversion, Score, convert};
+pub use conversion::{Conversion, PackedCost, Score, convert};
 pub use finding::{Error, Finding};
 pub use input::{Baked, Kind};
 pub use job::Job;
@@ -21,4 +21,4 @@ pub use measure::{Measurement, Ruler, ScoredMotion};
 pub use options::{Format, Options, Preset, Progress, Step};
 pub use preview::{Original, Preview, Shown, frame};
 pub use profile::Profile;
-pub use {poser_figure, skin_io, skinning};
+pub use {packed_format, poser_figure, skin_io, skinning};

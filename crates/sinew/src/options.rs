@@ -17,11 +17,15 @@ pub enum Format {
     Glb,
     /// One frame of the envelope, as Wavefront OBJ.
     Obj,
+    /// The packed form that the C runtime plays.
+    Snw,
+    /// A Nintendo 64 ROM that plays that.
+    Z64,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &'static [Self] = &[Self::Nif, Self::Glb, Self::Obj];
+    pub const ALL: &'static [Self] = &[Self::Nif, Self::Glb, Self::Obj, Self::Snw, Self::Z64];
 
     /// The extension of its files, without the dot.
     pub fn extension(self) -> &'static str {
@@ -29,6 +33,8 @@ impl Format {
             Self::Nif => "nif",
             Self::Glb => "glb",
             Self::Obj => "obj",
+            Self::Snw => "snw",
+            Self::Z64 => "z64",
         }
     }
 }
@@ -114,6 +120,10 @@ pub struct Options {
     pub skeleton: Option<PathBuf>,
     /// The frame of the timeline that [`Format::Obj`] holds.
     pub frame: usize,
+    /// The most corners in a batch of a packed file. The default is 70.
+    pub cache: Option<u8>,
+    /// A ROM's boot block.
+    pub boot: Option<packed_format::rom::Boot>,
     /// Hears of each step.
     pub progress: Option<Progress>,
 }

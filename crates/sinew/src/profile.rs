@@ -17,6 +17,8 @@ pub struct Profile {
     pub positions: Positions,
     /// Whether it has morph targets.
     pub targets: bool,
+    /// Whether each copy's normal must be a unit vector.
+    pub unit_normals: bool,
     /// The most nodes that can move one vertex.
     pub most_influences: usize,
     /// The default scale.
@@ -48,6 +50,7 @@ impl Profile {
         let envelope = Self {
             positions: Positions::PerNode,
             targets: false,
+            unit_normals: true,
             most_influences: FitOptions::MAX_INFLUENCES,
             units_per_metre: niff::UNITS_PER_METRE,
             largest_coordinate: Some(CONSOLE_COORDINATE),
@@ -62,6 +65,8 @@ impl Profile {
         let plain = match format {
             Format::Nif => Self { external_nodes: true, ..envelope },
             Format::Obj => envelope,
+            // It has no shape nodes, but keeps room for them so that it holds the same fit as NIFF.
+            Format::Snw | Format::Z64 => Self { unit_normals: false, ..envelope },
             Format::Glb => Self {
                 positions: Positions::Shared,
                 targets: true,
@@ -78,8 +83,10 @@ impl Profile {
             ..plain.clone()
         };
         match (preset, format) {
+            (Some(Preset::N64), _) | (None, Format::Snw | Format::Z64) => {
+                Ok(Self { influences: Some(2), nodes: Some(32), ..console })
+            }
             (None, _) => Ok(plain),
-            (Some(Preset::N64), _) => Ok(Self { influences: Some(2), nodes: Some(32), ..console }),
             (Some(Preset::Tiny3d), Format::Glb) => Ok(Self {
                 targets: false,
                 most_influences: 1,

@@ -58,6 +58,7 @@ impl Job {
         options.influences = profile.influences.unwrap_or(options.influences);
         options.positions = profile.positions;
         options.targets = profile.targets;
+        options.unit_normals = profile.unit_normals;
         options.tolerance_percent = asked.tolerance_percent.unwrap_or(options.tolerance_percent);
         options.helpers = asked.helpers.unwrap_or(options.helpers);
         options.tables = asked.tables.unwrap_or(if options.influences == 1 {

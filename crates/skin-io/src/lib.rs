@@ -5,6 +5,8 @@ pub mod glb;
 #[cfg(feature = "niff")]
 pub mod niff;
 pub mod obj;
+#[cfg(feature = "packed")]
+pub mod packed;
 #[cfg(feature = "page")]
 pub mod page;
 #[cfg(feature = "picture")]
@@ -35,6 +37,10 @@ pub enum Error {
     /// The skin holds a number that is not finite, or a node that is scaled to nothing.
     #[error("a position or a node's matrix is not finite")]
     NotFinite,
+    /// A `.snw` file breaks the format's rules.
+    #[cfg(feature = "packed")]
+    #[error(transparent)]
+    Packed(#[from] packed_format::Fault),
     /// The skin's parts do not fit together.
     #[error("the skin is not valid: {0}")]
     Invalid(#[from] skinning::SkinError),

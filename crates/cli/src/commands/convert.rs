@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use packed_format::rom::Boot;
 use serde_json::json;
 use sinew::{Conversion, Format, Options, Profile, Score};
 
-use crate::args::{Dressing, Fitting, Shared, formats};
+use crate::args::{Dressing, Fitting, Shared, choice, formats};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
@@ -17,6 +18,7 @@ use crate::summary::{Summary, distances_json, rms_and_worst, rounded};
 Examples:
   sinew convert Figure.cr2 --animate Walk.pz2 Jump.pz2 -o figure.nif
   sinew convert Figure.cr2 --fit Poses --preset n64 -o figure.nif
+  sinew convert Figure.cr2 --animate Walk.pz2 -o walk.z64
   sinew convert Coat.cr2 --skeleton figure.nif -o coat.nif
   sinew convert figure.nif --frame 12 -o frame.obj
   sinew convert Runtime/Libraries/Character --to glb -o models")]
@@ -24,7 +26,7 @@ pub struct Args {
     /// Figures, scenes, props, hair or NIFF files, or folders of figures
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
-    /// A .nif, .glb or .obj file; with several inputs, a folder
+    /// A .nif, .snw, .z64, .glb or .obj file; with several inputs, a folder
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The format to write [default: by the extension of OUT]
@@ -33,6 +35,12 @@ pub struct Args {
     /// The frame of the animation to write as OBJ
     #[arg(long, value_name = "N")]
     frame: Option<usize>,
+    /// A ROM's boot block [default: open]
+    #[arg(long, value_parser = choice(vec![("open", Boot::Open, "What a console accepts"), ("plain", Boot::Plain, "For mupen64plus")]))]
+    boot: Option<Boot>,
+    /// The vertex cache that a .snw file's batches fit [default: 70]
+    #[arg(long, value_parser = choice(vec![("70", 70u8, "tiny3d"), ("32", 32, "libultra's F3DEX2")]))]
+    cache: Option<u8>,
     #[command(flatten)]
     dressing: Dressing,
     #[command(flatten)]
@@ -52,13 +60,15 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         (None, _) if many => {
             Err("with several inputs or a folder, OUT is a folder: give the format with --to")
         }
-        (to, named) => {
-            to.or(named).ok_or("the output must end in .nif, .glb or .obj, or else give --to")
-        }
+        (to, named) => to
+            .or(named)
+            .ok_or("the output must end in .nif, .snw, .z64, .glb or .obj, or else give --to"),
     };
     let format = format.map_err(|message| Failure::Usage(message.into()))?;
     let mut options = args.fitting.options(Some(format), &args.dressing, shared, console)?;
     options.frame = args.frame.unwrap_or(0);
+    options.boot = args.boot;
+    options.cache = args.cache;
     if args.frame.is_some() && format != Format::Obj {
         return Err(Failure::Usage(
             "--frame picks the frame of an .obj file; other formats hold them all".into(),
@@ -178,7 +188,11 @@ impl Converter<'_> {
     }
 
     fn summarise(&self, done: &Conversion) -> Summary {
-        let mut summary = Summary::of_skin(&done.skin, done.shape_nodes, done.bytes.len());
+        let mut summary = Summary::of_skin(
+            &done.skin,
+            if done.packed.is_some() { 0 } else { done.shape_nodes },
+            done.bytes.len(),
+        );
         if let Some(Score { ruler, bending, training_error_percent, .. }) = done.score {
             let text =
                 format!("{}, in {} unseen poses", rms_and_worst(ruler, bending), Score::POSES);
@@ -194,6 +208,25 @@ impl Converter<'_> {
         }
         if let Some(bytes) = done.texture_bytes {
             summary.json["cost"]["texture_bytes"] = bytes.into();
+        }
+        if let Some(cost) = done.packed {
+            summary.add_packed(cost);
+        }
+        if self.options.format == Format::Z64 {
+            let (name, text) = match self.options.boot {
+                Some(Boot::Plain) => {
+                    ("plain", "plain: it runs in mupen64plus, but a console will refuse it")
+                }
+                _ => ("open", "open: for a console; for mupen64plus, give --boot plain"),
+            };
+            summary.add("boot", name, text.into());
+        }
+        if let Some(scale) = done.base_scale {
+            summary.add(
+                "base_scale",
+                scale,
+                format!("give tiny3d's importer --base-scale={scale}"),
+            );
         }
         summary.rows.extend(done.beside.iter().map(|(name, _)| ("image".into(), name.clone())));
         summary

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use envelope_format::{FaultKind, Niff, Value};
+use packed_format::Packed;
 use poser_figure::Diagnostic;
 use poser_syntax::{Statements, Tree, gzip};
 use serde_json::json;
@@ -20,10 +21,10 @@ use sinew::Finding;
     after_help = "Examples:\n  sinew dump figure.nif --list envelope\n  sinew dump Pose.pz2 --json"
 )]
 pub struct Args {
-    /// A Poser file or a .nif
+    /// A Poser file, a .nif or a .snw
     #[arg(value_name = "FILE")]
     input: PathBuf,
-    /// Show only this list of a NIFF file, such as obj, envelope or weight
+    /// Show only this list, such as a NIFF file's obj or a .snw file's nodes
     #[arg(long, value_name = "NAME", value_parser = list)]
     list: Option<&'static str>,
 }
@@ -32,7 +33,7 @@ fn list(text: &str) -> Result<&'static str, String> {
     let bare = |name: &str| {
         name.to_lowercase().replace(['_', '-'], "").trim_end_matches("list").to_owned()
     };
-    let names = || ["header"].into_iter().chain(Niff::LISTS.iter().copied());
+    let names = || ["header"].into_iter().chain(Niff::LISTS.iter().chain(Packed::LISTS).copied());
     names().find(|name| bare(name) == bare(text)).ok_or_else(|| {
         format!(
             "expected one of {}",
@@ -44,7 +45,22 @@ fn list(text: &str) -> Result<&'static str, String> {
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
     let path = &args.input;
     let bytes = files::read(&args.input)?;
-    let findings: Vec<_> = if files::is_baked(path) {
+    let kind = sinew::Kind::of(path);
+    if args.list.is_some_and(|list| {
+        list != "header" && Packed::LISTS.contains(&list) != (kind == sinew::Kind::Packed)
+    }) && kind.is_baked()
+    {
+        return Err(Failure::Usage("this kind of file has no such list".into()));
+    }
+    let findings: Vec<_> = if kind == sinew::Kind::Packed {
+        let bytes = sinew::Baked::open(path)?.bytes;
+        let file =
+            Packed::parse(&bytes).map_err(|fault| sinew::Error::of_skin_io(path, fault.into()))?;
+        let lists =
+            packed_lists(&file).filter(|(name, _)| args.list.is_none_or(|list| list == name));
+        console.print(|out| write_lists(lists, console.json.then_some(&Vec::new()), out))?;
+        Vec::new()
+    } else if kind == sinew::Kind::Niff {
         let (file, faults) = Niff::check(&bytes);
         let findings: Vec<_> = faults.iter().map(|fault| Finding::of_fault(path, fault)).collect();
         if faults.iter().any(|fault| fault.kind == FaultKind::NotNiff) {
@@ -86,6 +102,30 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     };
     console.show(&findings);
     if findings.is_empty() { Ok(()) } else { Err(Failure::Said(1)) }
+}
+
+fn packed_lists(file: &Packed) -> impl Iterator<Item = (String, Value)> {
+    let field = |(name, numbers): (&str, Vec<f64>)| {
+        let value = match numbers[..] {
+            [offset] if name == "name" => Value::Text(file.name((offset as u32).into()).into()),
+            [number] => Value::Float(number as f32),
+            _ => Value::Array(numbers.iter().map(|&number| Value::Float(number as f32)).collect()),
+        };
+        (name.to_owned(), value)
+    };
+    let record =
+        move |fields: packed_format::Fields| Value::Record(fields.into_iter().map(field).collect());
+    let header = [
+        ("version", packed_format::VERSION.into()),
+        ("cache", file.cache.into()),
+        ("units_per_metre", file.units_per_metre),
+        ("step", file.step),
+    ];
+    let header = record(header.map(|(name, number): (_, f32)| (name, vec![number.into()])).into());
+    let list = move |&name: &&str| {
+        (name.to_owned(), Value::Array(file.dump(name).into_iter().flatten().map(record).collect()))
+    };
+    [("header".into(), header)].into_iter().chain(Packed::LISTS.iter().map(list))
 }
 
 fn end_json(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {

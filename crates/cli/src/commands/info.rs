@@ -40,10 +40,13 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 }
 
 fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
-    let sinew::Baked { skin, warnings, .. } = sinew::Baked::open(&args.input)?;
+    let sinew::Baked { skin, warnings, bytes, .. } = sinew::Baked::open(&args.input)?;
     console.warn(warnings)?;
     let mut summary = Summary::of_file(&skin, &args.input);
     summary.json["format"] = sinew::Kind::of(&args.input).name().into();
+    if let Ok(file) = packed_format::Packed::parse(&bytes) {
+        summary.add_packed(sinew::PackedCost::of(&file, bytes.len()));
+    }
     summary.count("frames", skin.timeline().count().max(1));
     add_surface(
         &mut summary,

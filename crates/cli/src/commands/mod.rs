@@ -8,6 +8,7 @@ pub mod info;
 pub mod measure;
 pub mod pose;
 pub mod render;
+pub mod runtime;
 pub mod view;
 
 use std::path::Path;

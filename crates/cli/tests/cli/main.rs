@@ -6,6 +6,7 @@ mod files;
 mod goldens;
 mod manual;
 mod options;
+mod packed;
 mod poser;
 mod released;
 mod sample;

@@ -41,7 +41,9 @@ pub(super) fn open(
     if let Some(rigged) = made.get() {
         skin.clips.extend(added.iter().map(|motion| rigged.clip(motion)));
     }
-    let untouched_niff = (added.is_empty() && options.scale.is_none()).then_some(bytes);
+    let untouched_niff =
+        (added.is_empty() && options.scale.is_none() && crate::Kind::of(path) == crate::Kind::Niff)
+            .then_some(bytes);
     Ok(Source {
         body: Body::Skin(skin, made),
         animation: OnceLock::new(),

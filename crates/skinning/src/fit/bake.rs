@@ -57,11 +57,18 @@ pub(super) fn bake(
             let positions = vertices.iter().map(|&index| {
                 rest[shading.vertices[index as usize] as usize] + binding(index).copies[at].offset
             });
-            let shape = shape_in(
+            let mut shape = shape_in(
                 unbind[node as usize],
                 positions,
                 normals.iter().map(|normals| normals[at]),
             );
+            if !job.options.unit_normals {
+                shape
+                    .normals
+                    .iter_mut()
+                    .zip(&normals)
+                    .for_each(|(unit, own)| *unit *= own[at].length());
+            }
             Influence {
                 node: renumbered[node as usize],
                 weights: vertices.iter().map(|&index| binding(index).copies[at].weight).collect(),

@@ -20,6 +20,7 @@ pub(super) struct Normals<'a> {
     /// For each batch, every vertex.
     posed: Vec<Vec<Vec3s>>,
     tracks: Vec<Vec<Affines>>,
+    unit: bool,
 }
 
 impl<'a> Normals<'a> {
@@ -34,7 +35,7 @@ impl<'a> Normals<'a> {
             .map(|batch| job.deformer.vertices(batch))
             .collect();
         let tracks = skeleton.tracks(&job.training, batches);
-        Self { shading, rest: job.deformer.rest(), posed, tracks }
+        Self { shading, rest: job.deformer.rest(), posed, tracks, unit: job.options.unit_normals }
     }
 
     /// For each shading vertex of a part, a normal for each of its `shares`, in the rest shape.
@@ -91,6 +92,11 @@ impl<'a> Normals<'a> {
             let changes =
                 changes.chunks_exact(3).map(|change| glam::DVec3::from_slice(change).as_vec3());
             let changes = std::iter::once(-changes.clone().sum::<Vec3>()).chain(changes);
+            if !self.unit {
+                let free =
+                    |(change, share): (Vec3, &Share)| normal + change / share.weight.max(1e-3);
+                return changes.zip(shares).map(free).collect();
+            }
             let normals: Vec<_> = changes
                 .zip(shares)
                 .map(|(change, share)| (normal * share.weight + change).normalize_or(normal))

@@ -22,6 +22,8 @@ pub struct FitOptions {
     /// Whether to make morph targets: for users' dials, for corrective morphs, and in place of
     /// tables. Only with [`Positions::Shared`].
     pub targets: bool,
+    /// Whether each copy's normal must be a unit vector, as in NIFF. Their blend is closer if not.
+    pub unit_normals: bool,
     /// How far from its node a copy of a vertex may lie.
     pub reach_metres: f32,
     /// How the figure is likely to move. Training poses are made from these and from the rig.
@@ -69,6 +71,7 @@ impl Default for FitOptions {
             tables: Tables::Fewest,
             positions: Positions::PerNode,
             targets: false,
+            unit_normals: true,
             reach_metres: 32.0,
             examples: Vec::new(),
             training: Vec::new(),

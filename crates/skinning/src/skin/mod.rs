@@ -114,7 +114,8 @@ pub enum Part {
     Morph([u32; 2], Vec<Shape>),
 }
 
-/// A position and a unit normal for each vertex of a part.
+/// A position and a normal for each vertex of a part. Only in a weighted part may a normal be of
+/// another length than 1.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[allow(missing_docs, reason = "the names say it all")]
 pub struct Shape {

@@ -1,0 +1,128 @@
+/* sinew's runtime: plays a .snw file in place. C99, with no allocation, no global state, and
+ * nothing of libc or libm. MIT or Apache-2.0, at your option.
+ *
+ * A frame is:  snw_sample -> snw_matrices -> snw_skin -> snw_pack_tiny3d or snw_pack_libultra.
+ * Every array is yours, and its length is one of the model's counts. Indices are not checked. */
+#ifndef SINEW_H
+#define SINEW_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+    SNW_OK,
+    SNW_NOT_SNW,   /* It is some other kind of file. */
+    SNW_TOO_NEW,   /* A later sinew wrote it. */
+    SNW_UNALIGNED, /* The buffer must start at a multiple of 8. */
+    SNW_DAMAGED
+} snw_status;
+
+/* An open file. It points into the buffer, which must outlive it. Many characters can share one. */
+typedef struct {
+    int node_count, vertex_count, corner_count, triangle_count;
+    int batch_count, material_count, texture_count, clip_count;
+    int cache; /* The most corners in a batch. */
+    float units_per_metre;
+    /* The rest is private. */
+    float step;
+    const void *sections[15];
+    uint32_t counts[15];
+} snw_model;
+
+/* A pose is one of these for each node. Only those of joints count: helpers and hinges follow. */
+typedef struct {
+    float angles[3]; /* About the joint's X, Y and Z, in degrees. Set them as you like. */
+    float translation[3];
+    float scale[3];
+} snw_joint;
+
+/* Three rows. The last column is the translation. */
+typedef struct {
+    float m[3][4];
+} snw_matrix;
+
+typedef struct {
+    float position[3];
+    float normal[3]; /* Of length 1. */
+} snw_vertex;
+
+typedef struct {
+    const char *name;
+    int frames;
+    float rate;    /* Frames in a second. */
+    float seconds; /* From its first frame to its last. */
+} snw_clip;
+
+typedef struct {
+    int material;
+    int first_corner, corner_count; /* Both are even. */
+    int triangle_count;
+    const uint8_t *triangles; /* Three corners each, from first_corner; counter-clockwise. */
+} snw_batch;
+
+typedef struct {
+    int vertex;
+    int16_t s, t;     /* In 32nds of a texel, from the middle of the top left one. */
+    uint8_t color[4]; /* It multiplies the material's. */
+} snw_corner;
+
+typedef enum { SNW_OPAQUE, SNW_CUT_OUT, SNW_TRANSLUCENT } snw_coverage;
+
+typedef struct {
+    const char *name;
+    uint8_t color[4];
+    int texture; /* -1 for none. */
+    snw_coverage coverage;
+    int two_sided;
+} snw_material;
+
+typedef struct {
+    int width, height;   /* Powers of two. */
+    int bits;            /* 4 is CI4, 16 is RGBA16 and 32 is RGBA32. */
+    const void *texels;  /* As the RDP loads them, aligned to 8. */
+    const void *palette; /* 16 colours of RGBA16, or NULL. */
+} snw_texture;
+
+/* Checks every index and number, so that nothing below can read outside the buffer. */
+snw_status snw_open(snw_model *model, const void *buffer, size_t size);
+
+/* These two give -1 if there is none. A joint is a node. */
+int snw_find_clip(const snw_model *model, const char *name);
+int snw_find_node(const snw_model *model, const char *name);
+const char *snw_node_name(const snw_model *model, int node);
+void snw_get_clip(const snw_model *model, int clip, snw_clip *out);
+
+void snw_rest(const snw_model *model, snw_joint *pose);
+/* Before its start and after its end, a clip holds still. */
+void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose);
+/* Goes from `from` at 0 to `to` at 1. `out` may be either of them. */
+void snw_blend(const snw_model *model, const snw_joint *from, const snw_joint *to, float share,
+               snw_joint *out);
+/* Each node's matrix in the model's space. To hold a sword, draw it under the hand's. */
+void snw_matrices(const snw_model *model, const snw_joint *pose, snw_matrix *matrices);
+void snw_skin(const snw_model *model, const snw_matrix *matrices, snw_vertex *vertices);
+
+/* Batches are in the order in which to draw them, and those of a material follow one another. */
+void snw_get_batch(const snw_model *model, int batch, snw_batch *out);
+void snw_get_corner(const snw_model *model, int corner, snw_corner *out);
+void snw_get_material(const snw_model *model, int material, snw_material *out);
+void snw_get_texture(const snw_model *model, int texture, snw_texture *out);
+
+/* These two fill 16 bytes for each corner, with positions times `scale` and held within 16 bits.
+ * `out` is an array of T3DVertPacked. */
+void snw_pack_tiny3d(const snw_model *model, const snw_vertex *vertices, float scale, void *out);
+/* `out` is an array of Vtx, which has room for a normal or a colour. With a NULL `light` it gets
+ * the normal. Otherwise it gets the corner's colour, lit from the direction in the first three
+ * numbers, whose length is the light's strength; the fourth is the ambient light. */
+void snw_pack_libultra(const snw_model *model, const snw_vertex *vertices, float scale,
+                       const float *light, void *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

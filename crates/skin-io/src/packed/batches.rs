@@ -1,0 +1,115 @@
+//! Triangles in batches whose corners fit a vertex cache.
+
+use std::collections::HashMap;
+
+use glam::Vec2;
+use packed_format::{Batch, Corner, I16, Look, NONE, Packed, Triangle};
+use skinning::Skin;
+
+use super::short;
+use crate::Error;
+
+/// A texel is this many steps of S or T.
+pub(super) const TEXEL: f32 = 32.0;
+
+/// A vertex and a look.
+type Pair = (u16, usize);
+
+/// S and T at a triangle's corners, on a texture of `size`.
+fn coordinates(uvs: [Vec2; 3], size: Vec2) -> [[i16; 2]; 3] {
+    let from_top = uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y));
+    let steps = |uv: Vec2| ((uv * size - 0.5) * TEXEL).round();
+    // A texture repeats, so a triangle that is out of reach can move by whole widths.
+    let fits = from_top.iter().all(|&uv| steps(uv).abs().max_element() <= f32::from(i16::MAX));
+    let shift = if fits { Vec2::ZERO } else { (from_top.iter().sum::<Vec2>() / 3.0).floor() };
+    from_top.map(|uv| steps(uv - shift).to_array().map(|part| part as i16))
+}
+
+/// Grows each batch from one triangle, always by the neighbour that brings fewest new corners.
+fn grow(triangles: &[[Pair; 3]], cache: usize) -> Vec<(Vec<Pair>, Vec<Triangle>)> {
+    let mut around: HashMap<u16, Vec<usize>> = HashMap::new();
+    for (index, triangle) in triangles.iter().enumerate() {
+        for (vertex, _) in triangle {
+            around.entry(*vertex).or_default().push(index);
+        }
+    }
+    let mut taken = vec![false; triangles.len()];
+    let (mut batches, mut seed) = (Vec::new(), 0);
+    let (mut corners, mut own, mut frontier): (Vec<Pair>, Vec<Triangle>, Vec<usize>) =
+        Default::default();
+    for _ in 0..triangles.len() {
+        frontier.retain(|&index| !taken[index]);
+        while taken[seed] {
+            seed += 1;
+        }
+        let fresh =
+            |index: usize| triangles[index].iter().filter(|pair| !corners.contains(pair)).count();
+        let next = frontier.iter().copied().min_by_key(|&index| fresh(index)).unwrap_or(seed);
+        if corners.len() + fresh(next) > cache || own.len() == usize::from(u8::MAX) {
+            batches.push((std::mem::take(&mut corners), std::mem::take(&mut own)));
+            frontier.clear();
+        }
+        taken[next] = true;
+        let place = |pair: Pair| {
+            corners.iter().position(|&known| known == pair).unwrap_or_else(|| {
+                corners.push(pair);
+                // The middle of a huge fan would make every step slow.
+                frontier.extend(around[&pair.0].iter().filter(|&&index| !taken[index]).take(cache));
+                corners.len() - 1
+            }) as u8
+        };
+        own.push(Triangle { corners: triangles[next].map(place) });
+    }
+    batches.push((corners, own));
+    batches
+}
+
+pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<(), Error> {
+    let mut of_material = vec![Vec::new(); skin.mesh.materials.len()];
+    for triangle in &skin.mesh.triangles {
+        of_material[triangle.material as usize].push(triangle);
+    }
+    let mut looks = HashMap::new();
+    for (index, material) in super::looks::add(file, skin).into_iter().enumerate() {
+        let texture = file.materials[index].texture;
+        let size = (texture != NONE)
+            .then(|| file.textures[usize::from(texture.get())])
+            .map(|texture| Vec2::new(texture.width.get().into(), texture.height.get().into()));
+        let mut triangles = Vec::new();
+        for triangle in &of_material[material] {
+            let st = size.map_or([[0; 2]; 3], |size| {
+                coordinates(triangle.uvs.map(|uv| skin.mesh.uvs[uv as usize]), size)
+            });
+            triangles.push([0, 1, 2].map(|at| {
+                let [red, green, blue] = triangle.colors[at];
+                let look = looks.entry((st[at], triangle.colors[at])).or_insert_with(|| {
+                    file.looks.to_mut().push(Look {
+                        st: st[at].map(I16::new),
+                        color: [red, green, blue, u8::MAX],
+                    });
+                    file.looks.len() - 1
+                });
+                (triangle.vertices[at] as u16, *look)
+            }));
+        }
+        short(file.looks.len(), "different pairs of colour and texture coordinates")?;
+        for (mut corners, own) in grow(&triangles, file.cache.into()) {
+            // tiny3d loads corners in pairs.
+            corners.resize(corners.len().next_multiple_of(2), corners[0]);
+            let batch = Batch {
+                material: short(index, "materials")?,
+                corners: corners.len() as u8,
+                triangles: own.len() as u8,
+                first_corner: (file.corners.len() as u32).into(),
+                first_triangle: (file.triangles.len() as u32).into(),
+            };
+            file.batches.to_mut().push(batch);
+            file.corners.to_mut().extend(corners.iter().map(|&(vertex, look)| Corner {
+                vertex: vertex.into(),
+                look: (look as u16).into(),
+            }));
+            file.triangles.to_mut().extend(own);
+        }
+    }
+    Ok(())
+}

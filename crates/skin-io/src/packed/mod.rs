@@ -1,0 +1,96 @@
+//! A skin to and from `.snw`, the form that a Nintendo 64 plays in place.
+
+mod batches;
+mod clips;
+mod looks;
+mod nodes;
+mod points;
+mod read;
+
+use packed_format::{Packed, U32};
+use skinning::Skin;
+
+pub use read::read;
+
+use crate::Error;
+
+/// The most frames times nodes that are written or read.
+pub const MAX_NODE_FRAMES: usize = 8_000_000;
+
+/// Settings for [`write()`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The scale of the file.
+    pub units_per_metre: f32,
+    /// The most corners in a batch: 70 for tiny3d, or 32 for F3DEX2. It is even, from 4 to 254.
+    pub cache: u8,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { units_per_metre: 1000.0, cache: 70 }
+    }
+}
+
+/// A valid file. Reading it back numbers the vertices as the skin did.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Written {
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// What the skin has that the format cannot hold.
+    pub left_out: Vec<&'static str>,
+}
+
+fn add_name(file: &mut Packed, name: &str) -> U32 {
+    let names = file.names.to_mut();
+    let offset = names.len() as u32;
+    names.extend(name.bytes().filter(|&byte| byte != 0).chain([0]));
+    offset.into()
+}
+
+/// A count or index in 16 bits, of which the largest means none.
+fn short(count: usize, what: &str) -> Result<packed_format::U16, Error> {
+    let most = usize::from(u16::MAX) - 1;
+    if count > most {
+        return Err(Error::Limit(format!("a .snw file has a limit of {most} {what}")));
+    }
+    Ok((count as u16).into())
+}
+
+fn check_frames(frames: usize, nodes: usize) -> Result<(), Error> {
+    if frames.saturating_mul(nodes.max(16)) > MAX_NODE_FRAMES {
+        return Err(Error::Limit(format!(
+            "{frames} frames of {nodes} nodes are past the limit of {MAX_NODE_FRAMES} frames times nodes"
+        )));
+    }
+    Ok(())
+}
+
+/// Packs a skin. Its clips keep only the joints' channels, and only the keys that are needed.
+///
+/// # Errors
+/// If it is not valid, has a number that is not finite, or has more of anything than 16 bits can count.
+pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
+    skin.validate()?;
+    if options.cache < 4 || options.cache % 2 == 1 {
+        return Err(Error::Unsupported(
+            "a vertex cache holds an even number of corners, and at least 4".into(),
+        ));
+    }
+    short(skin.mesh.vertex_count, "vertices")?;
+    short(skin.nodes.len() * packed_format::CHANNELS, "channels, nine to a node")?;
+    check_frames(skin.timeline().count(), skin.nodes.len())?;
+    let mut file = Packed::default();
+    file.cache = options.cache.into();
+    file.units_per_metre = options.units_per_metre;
+    let scale = skin.metres_per_unit * options.units_per_metre;
+    let layouts = nodes::add(&mut file, skin, scale);
+    points::add(&mut file, skin, scale)?;
+    batches::add(&mut file, skin)?;
+    clips::add(&mut file, skin, &layouts, scale)?;
+    let left_out = if skin.targets.is_empty() { Vec::new() } else { vec!["morph targets"] };
+    // Every index is ours, so only a number can be at fault.
+    Ok(Written { bytes: file.to_bytes().map_err(|_| Error::NotFinite)?, left_out })
+}

@@ -1,0 +1,153 @@
+/* Uses every function of the runtime on a buffer that may be damaged. Built with -DFUZZ it is a
+ * libFuzzer target. Otherwise it checks a sound file, and then prints whether each cut and each
+ * corruption of it opens. */
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sinew.h"
+
+typedef struct {
+    int16_t place_a[3];
+    uint16_t normal_a;
+    int16_t place_b[3];
+    uint16_t normal_b;
+    uint32_t color_a, color_b;
+    int16_t st_a[2], st_b[2];
+} tiny3d_pair;
+typedef struct {
+    int16_t place[3];
+    uint16_t flag;
+    int16_t st[2];
+    int8_t normal[3];
+    uint8_t alpha;
+} libultra_vertex;
+
+/* Just so large, so that the sanitizer sees any step beyond. */
+static void *exactly(int count, size_t size) {
+    void *memory = calloc(count ? (size_t)count : 1, count ? size : 1);
+    assert(memory);
+    return memory;
+}
+
+static int is_near(float a, float b, float within) { return a - b <= within && b - a <= within; }
+
+/* The layouts above are typed from the two libraries' descriptions. */
+static void check_packing(const snw_model *model, const snw_vertex *vertices, void *packed) {
+    snw_corner corner;
+    snw_get_corner(model, 3, &corner);
+    const snw_vertex *vertex = vertices + corner.vertex;
+    snw_pack_tiny3d(model, vertices, 2.0f, packed);
+    const tiny3d_pair pair = ((const tiny3d_pair *)packed)[1];
+    assert(is_near(pair.place_b[1], 2 * vertex->position[1], 0.51f) && pair.st_b[1] == corner.t);
+    assert(is_near((float)((int16_t)pair.normal_b >> 11), 15.5f * vertex->normal[0], 0.51f));
+    assert(is_near((float)((int16_t)(pair.normal_b << 5) >> 10), 31.5f * vertex->normal[1], 0.51f));
+    assert(pair.color_b >> 24 == corner.color[0]);
+    snw_pack_libultra(model, vertices, 2.0f, NULL, packed);
+    const libultra_vertex vtx = ((const libultra_vertex *)packed)[3];
+    assert(is_near(vtx.place[2], 2 * vertex->position[2], 0.51f) && vtx.st[0] == corner.s);
+    assert(is_near(vtx.normal[2], 127 * vertex->normal[2], 0.51f));
+}
+
+/* A quarter turn of Pip's shin about X takes its Y to Z, and blending goes the short way round. */
+static void check_posing(const snw_model *model, snw_joint *pose, snw_joint *other,
+                         snw_matrix *matrices) {
+    const int shin = snw_find_node(model, "lShin");
+    assert(shin > 0 && snw_find_clip(model, "Walk") == 0 && snw_find_clip(model, "Wal") == -1);
+    snw_rest(model, pose);
+    snw_rest(model, other);
+    other[shin].angles[0] = 180;
+    snw_blend(model, pose, other, 0.5f, pose);
+    snw_matrices(model, pose, matrices);
+    assert(is_near(matrices[shin].m[2][1], 1, 0.02f));
+    pose[shin].angles[0] = -170;
+    other[shin].angles[0] = 150;
+    snw_blend(model, pose, other, 0.5f, pose);
+    assert(is_near(pose[shin].angles[0], 170, 1e-3f));
+}
+
+static unsigned walk(const snw_model *model) {
+    unsigned sum = 0;
+    for (int at = 0; at < model->batch_count; at++) {
+        snw_batch batch;
+        snw_material material;
+        snw_corner corner;
+        snw_get_batch(model, at, &batch);
+        snw_get_material(model, batch.material, &material);
+        sum += (unsigned)strlen(material.name);
+        for (int index = 0; index < 3 * batch.triangle_count; index++) {
+            snw_get_corner(model, batch.first_corner + batch.triangles[index], &corner);
+            assert(corner.vertex < model->vertex_count);
+        }
+        if (material.texture >= 0) {
+            snw_texture texture;
+            snw_get_texture(model, material.texture, &texture);
+            sum += ((const uint8_t *)
+                        texture.texels)[texture.width * texture.height * texture.bits / 8 - 1];
+        }
+    }
+    return sum;
+}
+
+static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
+    static const float light[4] = {0, 0.6f, 0.4f, 0.3f};
+    void *copy = memcpy(exactly((int)size, 1), bytes, size);
+    snw_model model;
+    const int opens = snw_open(&model, copy, size) == SNW_OK;
+    if (opens) {
+        snw_joint *pose = exactly(model.node_count, sizeof *pose),
+                  *other = exactly(model.node_count, sizeof *other);
+        snw_matrix *matrices = exactly(model.node_count, sizeof *matrices);
+        snw_vertex *vertices = exactly(model.vertex_count, sizeof *vertices);
+        void *packed = exactly(model.corner_count + model.corner_count % 2, 16);
+        volatile unsigned sum =
+            walk(&model) + (unsigned)(snw_find_node(&model, "?") + snw_find_clip(&model, "?"));
+        (void)sum;
+        snw_rest(&model, pose);
+        for (int clip = 0; clip < model.clip_count && clip < 4; clip++) {
+            snw_sample(&model, clip, 1e9f, other);
+            snw_sample(&model, clip, 0.21f, pose);
+            snw_blend(&model, pose, other, 0.3f, pose);
+        }
+        snw_matrices(&model, pose, matrices);
+        snw_skin(&model, matrices, vertices);
+        snw_pack_tiny3d(&model, vertices, 1.0f, packed);
+        snw_pack_libultra(&model, vertices, 1.0f, light, packed);
+        if (is_sound) {
+            check_packing(&model, vertices, packed);
+            check_posing(&model, pose, other, matrices);
+        }
+        free(packed);
+        free(vertices);
+        free(matrices);
+        free(other);
+        free(pose);
+    }
+    free(copy);
+    return opens;
+}
+
+#ifdef FUZZ
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    exercise(bytes, size, 0);
+    return 0;
+}
+#else
+int main(int argc, char **argv) {
+    static uint8_t bytes[1 << 16];
+    static const uint8_t flips[] = {0x01, 0x80, 0xff};
+    FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
+    if (!file) return 2;
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    if (!exercise(bytes, size, 1)) return 1;
+    for (size_t length = 0; length < size; length++) putchar('0' + exercise(bytes, length, 0));
+    for (size_t at = 0; at < 3 * size; at++) {
+        bytes[at / 3] ^= flips[at % 3];
+        putchar('0' + exercise(bytes, size, 0));
+        bytes[at / 3] ^= flips[at % 3];
+    }
+    return 0;
+}
+#endif

@@ -1,0 +1,113 @@
+//! Tests the C runtime on the host and on MIPS, and the ROM in an emulator.
+
+mod emulator;
+pub mod player;
+mod runtime;
+
+use std::path::{Path, PathBuf};
+
+use sinew::skinning::glam::Vec3;
+use sinew::skinning::{Player, Skin};
+use sinew::{Format, Options};
+
+pub use emulator::screenshot;
+
+use crate::Result;
+use crate::shell::{self, ANTONIA, ANTONIA_POSES, root};
+
+/// The player is held to the first four, and the runtime to all.
+const WARNINGS: [&str; 9] = [
+    "-Werror",
+    "-Wall",
+    "-Wextra",
+    "-Wshadow",
+    "-pedantic",
+    "-Wconversion",
+    "-Wdouble-promotion",
+    "-Wcast-qual",
+    "-Wstrict-prototypes",
+];
+
+/// A character as a `.snw` file.
+struct Model {
+    name: &'static str,
+    bytes: Vec<u8>,
+    /// As it was fitted, before it was packed.
+    skin: Skin,
+}
+
+fn folder() -> PathBuf {
+    root().join("crates/packed-format")
+}
+
+impl Model {
+    fn new(name: &'static str, input: &Path, set_up: impl FnOnce(&mut Options)) -> Result<Self> {
+        let mut options = Options::new(Format::Snw);
+        set_up(&mut options);
+        let done = sinew::convert(input, &options)?;
+        Ok(Self { name, bytes: done.bytes, skin: done.skin })
+    }
+
+    /// Fails unless `found`, in millimetres, is within 2 mm of what `Player` makes of a frame.
+    fn compare(&self, whose: &str, frame: usize, found: &[Vec3]) -> Result<f32> {
+        let wanted = Player::new(&self.skin).play(&sinew::frame(&self.skin, frame)?).positions;
+        let misses = wanted
+            .iter()
+            .zip(found)
+            .map(|(wanted, found)| found.distance(*wanted * self.skin.metres_per_unit * 1000.0));
+        let worst = misses.max_by(f32::total_cmp).unwrap_or(f32::NAN);
+        if found.len() == wanted.len() && worst < 2.0 {
+            Ok(worst)
+        } else {
+            Err(format!(
+                "{}, frame {frame}: {whose} has {} of {} vertices, and is {worst} mm off",
+                self.name,
+                found.len(),
+                wanted.len()
+            )
+            .into())
+        }
+    }
+}
+
+/// The vectors on the lines that start with `word`.
+fn vectors<'t>(lines: impl Iterator<Item = &'t str>, word: &str) -> Vec<Vec3> {
+    let vector = |line: &str| {
+        let numbers: Vec<_> =
+            line.strip_prefix(word)?.strip_prefix(' ')?.split(' ').flat_map(str::parse).collect();
+        (numbers.len() == 3).then(|| Vec3::from_slice(&numbers))
+    };
+    lines.filter_map(vector).collect()
+}
+
+fn walking_pip() -> Result<Model> {
+    Model::new("Pip", &shell::sample(), |options| {
+        options.animate = ["Walk", "Leap"].map(shell::sample_pose).into()
+    })
+}
+
+pub fn run() -> Result {
+    player::build(true)?;
+    let out = root().join("target/console");
+    std::fs::create_dir_all(&out)?;
+    let mut models = vec![walking_pip()?];
+    match shell::corpus() {
+        Some(corpus) => models.push(Model::new("Antonia", &corpus.join(ANTONIA), |options| {
+            options.animate = ["Crawl.pz2", "Balance.pz2"]
+                .map(|pose| corpus.join(ANTONIA_POSES).join(pose))
+                .into();
+        })?),
+        None => println!("real figures skipped: SINEW_CORPUS is not set"),
+    }
+    for model in &models {
+        emulator::check(model, &out)?;
+    }
+    // Small, and with every kind of part and of node.
+    models.push(Model::new("small Pip", &shell::sample(), |options| {
+        options.animate = vec![shell::sample_pose("Walk")];
+        (options.triangles, options.nodes, options.influences, options.helpers) =
+            (Some(120), Some(64), Some(4), Some(3));
+        options.cache = Some(32);
+    })?);
+    runtime::check(&models, &out)
+}
