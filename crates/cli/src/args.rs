@@ -84,6 +84,16 @@ pub struct Fitting {
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     pub nodes: Option<u32>,
+    /// Bake the look into at most N materials with small textures [default: 4 with a preset, else off]
+    #[arg(long, value_name = "N|off", help_heading = "Budgets", value_parser = bake)]
+    pub bake: Option<usize>,
+    /// Leave out meshes, actors or materials; * and ? are wild
+    #[arg(long, num_args = 1.., value_name = "NAME", help_heading = "Figure")]
+    pub hide: Vec<String>,
+    /// Resize the character to this height first
+    #[arg(long, value_name = "METRES", help_heading = "Figure")]
+    #[arg(value_parser = |text: &str| number(text, 1e-3..=1e4))]
+    pub height: Option<f32>,
     /// Settings for a target; other flags override them
     #[arg(long, help_heading = "Budgets", value_parser = presets())]
     pub preset: Option<Preset>,
@@ -113,7 +123,7 @@ fn presets() -> impl TypedValueParser<Value = Preset> {
         (
             "n64",
             Preset::N64,
-            "1,500 triangles, 32 nodes, two nodes a vertex, coordinates within 16 bits",
+            "1,500 triangles, 32 nodes, two nodes a vertex, baked, coordinates within 16 bits",
         ),
         (
             "tiny3d",
@@ -158,6 +168,9 @@ impl Fitting {
         options.triangles = self.triangles.map(|count| count as usize);
         options.nodes = self.nodes.map(|count| count as usize);
         options.scale = self.scale;
+        options.bake = self.bake;
+        options.hide = self.hide.clone();
+        options.height = self.height;
         options.skeleton = self.skeleton.clone();
         options.progress = Some(console.progress());
         options.animate = files::expand_poses(&self.animate)?;
@@ -224,5 +237,13 @@ fn tables(text: &str) -> Result<Tables, &'static str> {
         Ok(count @ (9 | 17 | 33 | 65)) => Ok(Tables::Exactly(count)),
         _ if text == "off" => Ok(Tables::Off),
         _ => Err("expected 9, 17, 33, 65 or off"),
+    }
+}
+
+fn bake(text: &str) -> Result<usize, &'static str> {
+    match text.parse() {
+        Ok(count @ 1..=64) => Ok(count),
+        _ if text == "off" => Ok(0),
+        _ => Err("expected a number from 1 to 64, or off"),
     }
 }

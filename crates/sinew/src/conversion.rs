@@ -73,6 +73,8 @@ pub struct Score {
     pub bending: Distances,
     /// The RMS of that in the training poses, in percent of height.
     pub training_error_percent: f32,
+    /// With a budget of triangles: from the part of the source that can be seen to the mesh, at rest.
+    pub reduction: Option<Distances>,
 }
 
 impl Score {
@@ -111,6 +113,7 @@ impl Job {
                 ruler: Ruler::of(&stage.original),
                 bending: skinning::measure(deformer, &fit.skin, &fit.sources, &pairs).distance,
                 training_error_percent: fit.training_error_percent,
+                reduction: self.reduced.get().map(|shell| shell.error),
             }
         };
         let (encoded, score) = rayon::join(|| self.encode(&fit.skin, true), score);

@@ -183,7 +183,7 @@ impl Job {
         let posed = Player::new(skin).play(&crate::frame(skin, self.options.frame)?);
         let keeps_units =
             matches!(crate::Kind::of(&self.path), crate::Kind::Niff | crate::Kind::Packed)
-                && self.options.scale.is_none();
+                && self.options.scale.or(self.options.height).is_none();
         let scale =
             if keeps_units { 1.0 } else { self.profile.units_per_metre * skin.metres_per_unit };
         if !posed.positions.iter().all(|&position| (position * scale).is_finite()) {

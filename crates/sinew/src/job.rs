@@ -4,10 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use skin_io::niff;
-use skinning::{Mesh, Part, Rig, Skin};
+use skinning::{Mesh, Part, Shell, Skin};
 
 use crate::source::Source;
 use crate::{Baked, Error, Finding, Format, Options, Profile, Step};
+
+/// The most that texture memory holds.
+const CONSOLE_TEXELS: u32 = 4096;
 
 /// An input that has been read, ready to [convert](Self::convert), [measure](Self::measure) or
 /// [preview](Self::preview).
@@ -19,7 +22,7 @@ pub struct Job {
     /// The file whose nodes are borrowed, by its bare name.
     pub(crate) skeleton: Option<(String, Baked)>,
     /// The rig within its budget of triangles, once that has been made.
-    pub(crate) reduced: OnceLock<Rig>,
+    pub(crate) reduced: OnceLock<Shell>,
     warnings: Mutex<Vec<Finding>>,
 }
 
@@ -113,6 +116,11 @@ impl Job {
         ];
         let is_within =
             counts.iter().all(|&(count, budget)| budget.is_none_or(|most| count <= most));
-        (is_within && !asks_for_fit).then_some(skin)
+        // Textures that the console can hold as they are need no baking, unless it is asked for.
+        let mut textures =
+            skin.mesh.materials.iter().filter_map(|material| material.texture.as_ref());
+        let is_large = textures.any(|texture| texture.width * texture.height > CONSOLE_TEXELS);
+        let bakes = profile.bake.is_some() && (is_large || options.bake.is_some());
+        (is_within && !asks_for_fit && !bakes).then_some(skin)
     }
 }

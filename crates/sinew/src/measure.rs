@@ -6,7 +6,7 @@ use skinning::{
 };
 
 use crate::stage::{Built, Stage};
-use crate::{Error, Job, Step};
+use crate::{Error, Job, PictureError, Step};
 
 /// With no poses given, and no clips of the input's own, so many random ones are scored.
 const TRIAL_POSES: usize = 64;
@@ -73,6 +73,8 @@ pub struct Measurement {
     pub one_bone: Errors,
     /// With a budget of triangles: from the full visible surface to the file's, and back.
     pub surface: Option<[Distances; 2]>,
+    /// How different the file looks.
+    pub picture: PictureError,
 }
 
 impl Stage<'_> {
@@ -159,7 +161,14 @@ impl Job {
             motions.iter().flat_map(|motion| motion.poses.clone()).collect(),
         )];
         let poses = &all[0].poses;
-        let (read, bytes) = stage.as_read(&stage.build(&all)?, &all)?;
+        let built = stage.build(&all)?;
+        let (read, bytes) = stage.as_read(&built, &all)?;
+        let looked = if self.profile.positions == skinning::Positions::Shared {
+            &built.skin
+        } else {
+            &read.skin
+        };
+
         self.options.step(Step::Measuring);
         let baseline = |options: FitOptions| {
             Ok::<_, Error>(stage.score(&stage.fit(&options, &all)?.into(), poses))
@@ -174,6 +183,12 @@ impl Job {
                 .map(|motion| self.describe(motion, motion.poses.len()))
                 .collect(),
             envelope: stage.score(&read, poses),
+            // Our reader of glTF leaves the look out, and that format holds it just as it was fitted.
+            picture: PictureError::of(
+                &stage.original,
+                looked,
+                &poses.iter().zip(looked.timeline()).collect::<Vec<_>>(),
+            ),
             ordinary: baseline(stage.options.ordinary())?,
             one_bone: baseline(FitOptions::one_bone())?,
             surface: stage

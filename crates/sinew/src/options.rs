@@ -66,7 +66,7 @@ impl Preset {
 pub enum Step {
     Reading,
     Reducing,
-    Baking,
+
     Fitting,
     Writing,
     Measuring,
@@ -114,6 +114,12 @@ pub struct Options {
     pub triangles: Option<usize>,
     /// The most nodes of all kinds.
     pub nodes: Option<usize>,
+    /// Bakes the look into at most so many materials. Zero keeps the input's own.
+    pub bake: Option<usize>,
+    /// Meshes, actors or materials to leave out, by name. `*` and `?` are wild.
+    pub hide: Vec<String>,
+    /// The height to resize the character to, in metres.
+    pub height: Option<f32>,
     /// The output's units to a metre.
     pub scale: Option<f32>,
     /// A NIFF file whose nodes are used, by external reference, in place of a skeleton.

@@ -8,6 +8,7 @@ use crate::{Error, Format, Options, Preset};
 /// The console holds coordinates in 16 bits.
 const CONSOLE_COORDINATE: f32 = 32767.0;
 const CONSOLE_TRIANGLES: usize = 1500;
+const CONSOLE_MATERIALS: usize = 4;
 
 /// What a target can hold, and its default budgets. Every step asks this, and none asks the format.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +40,8 @@ pub struct Profile {
     pub triangles: Option<usize>,
     /// The budget of nodes.
     pub nodes: Option<usize>,
+    /// The budget of materials, if the look is baked.
+    pub bake: Option<usize>,
 }
 
 impl Profile {
@@ -61,6 +64,7 @@ impl Profile {
             influences: None,
             triangles: None,
             nodes: None,
+            bake: None,
         };
         let plain = match format {
             Format::Nif => Self { external_nodes: true, ..envelope },
@@ -79,6 +83,7 @@ impl Profile {
         };
         let console = Self {
             triangles: Some(CONSOLE_TRIANGLES),
+            bake: Some(CONSOLE_MATERIALS),
             refuses_large_coordinates: true,
             ..plain.clone()
         };
@@ -132,6 +137,7 @@ impl Profile {
             influences: options.influences.or(own.influences),
             triangles: options.triangles.or(own.triangles),
             nodes: options.nodes.or(own.nodes),
+            bake: options.bake.or(own.bake).filter(|&most| most > 0),
             ..own
         })
     }

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use poser_figure::Code;
-use skinning::{Deformer, Fit, FitError, FitOptions, Motion, Positions, Ranges, Rig, Skin, Tables};
+use skinning::{
+    Deformer, Fit, FitError, FitOptions, Motion, Positions, Ranges, Rig, ShellOptions, Skin, Tables,
+};
 
 use crate::{Error, Finding, Job, Step};
 
@@ -86,12 +88,14 @@ impl<'j> Stage<'j> {
         let original = deformer(job.source.rig(), &job.path)?;
         let examples = [job.source.animation(), &job.source.examples].concat();
         let ranges = Ranges::new(&original, &examples);
-        if let Some(triangles) = job.profile.triangles
+        if job.profile.triangles.or(job.profile.bake).is_some()
             && job.reduced.get().is_none()
             && job.as_it_is().is_none()
         {
             job.options.step(Step::Reducing);
-            let reduced = skinning::reduce(&original, &examples, triangles).map_err(|error| {
+            let mut options = ShellOptions::new(job.profile.triangles.unwrap_or(usize::MAX));
+            options.bake = job.profile.bake;
+            let reduced = skinning::shell(&original, &ranges, &options).map_err(|error| {
                 Finding::error(
                     "budget",
                     &job.path,
@@ -101,7 +105,7 @@ impl<'j> Stage<'j> {
             })?;
             job.reduced.get_or_init(|| reduced);
         }
-        let reduced = job.reduced.get().map(|rig| deformer(rig, &job.path)).transpose()?;
+        let reduced = job.reduced.get().map(|shell| deformer(&shell.rig, &job.path)).transpose()?;
         let options = job.fit_options(reduced.as_ref().unwrap_or(&original).rig());
         Ok(Self { job, original, reduced, ranges, options })
     }

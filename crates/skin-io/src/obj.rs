@@ -10,8 +10,23 @@ use skinning::{Posed, Skin};
 /// Those of `out`, or if the skin is not valid.
 pub fn write(skin: &Skin, posed: &Posed, scale: f32, out: &mut impl Write) -> io::Result<()> {
     skin.validate().map_err(|error| io::Error::new(io::ErrorKind::InvalidInput, error))?;
-    for [x, y, z] in posed.positions.iter().map(|&position| (position * scale).to_array()) {
-        writeln!(out, "v {x} {y} {z}")?;
+    // OBJ has one colour for a vertex, after its position.
+    let mut colors = Vec::new();
+    for triangle in
+        skin.mesh.triangles.iter().filter(|triangle| triangle.colors != skinning::Triangle::WHITE)
+    {
+        colors.resize(posed.positions.len(), [u8::MAX; 3]);
+        (0..3).for_each(|at| colors[triangle.vertices[at] as usize] = triangle.colors[at]);
+    }
+    for (at, [x, y, z]) in
+        posed.positions.iter().map(|&position| (position * scale).to_array()).enumerate()
+    {
+        match colors.get(at).map(|color| color.map(|part| f32::from(part) / 255.0)) {
+            Some([red, green, blue]) => {
+                writeln!(out, "v {x} {y} {z} {red:.3} {green:.3} {blue:.3}")?
+            }
+            None => writeln!(out, "v {x} {y} {z}")?,
+        }
     }
     for uv in &skin.mesh.uvs {
         writeln!(out, "vt {} {}", uv.x, uv.y)?;

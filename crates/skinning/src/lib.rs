@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod bake;
 mod deform;
 mod fit;
 mod lanes;
@@ -11,6 +12,8 @@ mod rig;
 mod rigged;
 mod shading;
 mod skin;
+mod texture;
+mod tree;
 
 pub use deform::Deformer;
 pub use fit::{
@@ -20,7 +23,7 @@ pub use glam;
 pub use measure::{Distances, Errors, measure, surface_distance};
 pub use mesh::{Material, Mesh, Texture, Triangle};
 pub use raster::rasterise;
-pub use reduce::{ReduceError, reduce};
+pub use reduce::{ReduceError, Shell, ShellOptions, reduce, shell};
 pub use rig::*;
 pub use rigged::Rigged;
 pub use skin::*;

@@ -1,4 +1,4 @@
-//! Pip's `.cr2`: joints, zones, morphs and materials.
+//! A sample's `.cr2`: joints, zones, morphs and materials.
 
 use glam::{Vec3, vec3};
 
@@ -241,9 +241,10 @@ fn morphs(actor: &str, mesh: &Mesh) -> String {
     }
 }
 
-pub fn text(mesh: &Mesh) -> String {
+/// `geometry` is the file in the folder of that `name`, and `materials` are whole blocks.
+pub fn text(mesh: &Mesh, name: &str, geometry: &str, materials: &str) -> String {
     let parts = parts();
-    let resource = "figureResFile :Runtime:Geometries:Pip:Pip.obj\n";
+    let resource = format!("figureResFile :Runtime:Geometries:{name}:{geometry}\n");
     let mut text = format!("{{\nversion\n{{\nnumber 4.01\n}}\n{resource}actor BODY:1\n{{\n}}\n");
     text.extend(
         parts
@@ -297,11 +298,24 @@ pub fn text(mesh: &Mesh) -> String {
             point(part.origin)
         );
     }
-    text += "figure\n{\nname Pip\nroot BODY:1\n";
+    text += &format!("figure\n{{\nname {name}\nroot BODY:1\n");
     text.extend(parts.iter().map(|part| format!("addChild {}:1\n{}:1\n", part.name, part.parent)));
     text.extend(
         parts.iter().skip(1).map(|part| format!("weld {}:1\n{}:1\n", part.name, part.parent)),
     );
+    indented(&format!("{text}{materials}}}\n}}\n"))
+}
+
+pub fn plain((name, color): (&str, &str)) -> String {
+    format!("material {name}\n{{\nKdColor {color} 1\ntextureMap NO_MAP\n}}\n")
+}
+
+pub fn mapped(name: &str, folder: &str, file: &str) -> String {
+    let map = format!("textureMap \":Runtime:Textures:{folder}:{file}\"\n0 0\n");
+    format!("material {name}\n{{\nKdColor 1 1 1 1\n{map}}}\n")
+}
+
+pub fn pip(mesh: &Mesh) -> String {
     let colors = [
         ("skin", "1 0.808 0.659"),
         ("shirt", "0.98 0.74 0.2"),
@@ -310,11 +324,5 @@ pub fn text(mesh: &Mesh) -> String {
         ("hat", "0.87 0.3 0.27"),
         ("wool", "1 0.98 0.94"),
     ];
-    text.extend(colors.map(|(name, color)| {
-        format!("material {name}\n{{\nKdColor {color} 1\ntextureMap NO_MAP\n}}\n")
-    }));
-    indented(
-        &(text
-            + "material face\n{\nKdColor 1 1 1 1\ntextureMap \":Runtime:Textures:Pip:Face.png\"\n0 0\n}\n}\n}\n"),
-    )
+    text(mesh, "Pip", "Pip.obj", &(colors.map(plain).concat() + &mapped("face", "Pip", "Face.png")))
 }

@@ -9,7 +9,7 @@ use glam::{Vec2, Vec3, vec3};
 pub struct Quad {
     pub corners: [usize; 4],
     pub actor: String,
-    material: &'static str,
+    pub material: &'static str,
 }
 
 #[derive(Default)]
@@ -124,7 +124,7 @@ impl Mesh {
         }
     }
 
-    fn middle(&self, quad: &Quad) -> Vec3 {
+    pub fn middle(&self, quad: &Quad) -> Vec3 {
         quad.corners.iter().map(|&corner| self.points[corner]).sum::<Vec3>() / 4.0
     }
 

@@ -1,7 +1,8 @@
-//! Makes Pip, the sample character, as a Poser Runtime.
+//! Makes Pip and Nell, the sample characters, as a Poser Runtime.
 
 mod figure;
 mod mesh;
+mod nell;
 mod poses;
 mod texture;
 
@@ -15,12 +16,13 @@ pub fn files() -> Vec<(PathBuf, Vec<u8>)> {
     let mesh = mesh::pip();
     let mut files = vec![
         ("Geometries/Pip/Pip.obj".into(), mesh.to_obj().into()),
-        ("Libraries/Character/Pip.cr2".into(), figure::text(&mesh).into()),
+        ("Libraries/Character/Pip.cr2".into(), figure::pip(&mesh).into()),
         ("Textures/Pip/Face.png".into(), texture::face()),
     ];
     files.extend(
         poses::all().map(|(name, text)| (format!("Libraries/Pose/{name}.pz2").into(), text.into())),
     );
+    files.extend(nell::files());
     files
 }
 

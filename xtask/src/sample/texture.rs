@@ -1,4 +1,4 @@
-//! Pip's face.
+//! The samples' images.
 
 use glam::{Vec2, Vec3, vec2, vec3};
 use image::{ImageFormat, Rgb, RgbImage};
@@ -41,8 +41,12 @@ pub fn face() -> Vec<u8> {
             .to_array()
             .map(|part| part.round() as u8))
     };
+    png(SIZE, pixel)
+}
+
+pub fn png(size: u32, pixel: impl Fn(u32, u32) -> Rgb<u8>) -> Vec<u8> {
     let mut png = std::io::Cursor::new(Vec::new());
-    RgbImage::from_fn(SIZE, SIZE, pixel)
+    RgbImage::from_fn(size, size, pixel)
         .write_to(&mut png, ImageFormat::Png)
         .expect("encoding to memory cannot fail");
     png.into_inner()

@@ -193,11 +193,15 @@ impl Converter<'_> {
             if done.packed.is_some() { 0 } else { done.shape_nodes },
             done.bytes.len(),
         );
-        if let Some(Score { ruler, bending, training_error_percent, .. }) = done.score {
+        if let Some(Score { ruler, bending, training_error_percent, reduction, .. }) = done.score {
             let text =
                 format!("{}, in {} unseen poses", rms_and_worst(ruler, bending), Score::POSES);
             summary.add("error", distances_json(ruler, bending), text);
             summary.json["training_error_percent"] = rounded(training_error_percent).into();
+            if let Some(reduction) = reduction {
+                let text = format!("{}, from the visible surface", rms_and_worst(ruler, reduction));
+                summary.add("reduction", distances_json(ruler, reduction), text);
+            }
         }
         if let Some(skeleton) = &self.options.skeleton {
             summary.rows.retain(|(label, _)| label != "nodes");

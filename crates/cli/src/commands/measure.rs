@@ -54,6 +54,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let mut report = Report { json, text: String::new(), ruler };
     report.overall(&skins, &found.joints);
     report.poses(&skins, &found.motions);
+    report.picture(found.picture);
     if let Some(surface) = found.surface {
         report.surface(surface);
     }
@@ -170,6 +171,20 @@ impl Report {
             self.text += "* This was also a fit example, so its score flatters the fit.\n";
         }
         self.json["poses"] = poses.into();
+    }
+
+    fn picture(&mut self, picture: sinew::PictureError) {
+        self.text += "\nPicture error, as 1 - SSIM at 320x240 from eight sides\n";
+        for (label, error) in [
+            ("  whole figure", Some(picture.body)),
+            ("  head", picture.head),
+            ("  mean", Some(picture.both())),
+        ] {
+            if let Some(error) = error {
+                self.row(label, &[format!("{error:.4}")]);
+            }
+        }
+        self.json["picture"] = json!({ "error": rounded(picture.both()), "body": rounded(picture.body), "head": picture.head.map(rounded) });
     }
 
     fn surface(&mut self, [to_envelope, to_figure]: [skinning::Distances; 2]) {

@@ -54,6 +54,12 @@ pub struct Args {
     /// Set the original, one bone per part and the envelope side by side
     #[arg(long)]
     compare: bool,
+    /// Look closely at this joint and what hangs from it
+    #[arg(long, value_name = "JOINT")]
+    focus: Option<String>,
+    /// Show the console's 320x240 pixels, texture sizes, filtering and colour depth
+    #[arg(long)]
+    console: bool,
     #[command(flatten)]
     dressing: Dressing,
     #[command(flatten)]
@@ -119,7 +125,10 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         console.unused("--error-scale", "without --color error");
     }
     let job = super::open(&args.input, &options, shared, console)?;
-    let preview = job.preview()?;
+    let mut preview = job.preview()?;
+    if args.console {
+        fit_textures(&mut preview.shown.skin);
+    }
     console.warn(job.take_warnings())?;
     console.step("drawing");
     let png = match &preview.original {
@@ -140,6 +149,43 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     };
     files::write(&[(args.output.clone(), png)], job.inputs())?;
     console.result(json!({ "output": args.output.to_string_lossy() }), "")
+}
+
+fn fit_textures(skin: &mut Skin) {
+    for texture in skin.mesh.materials.iter_mut().flat_map(|material| &mut material.texture) {
+        *texture = skin_io::texture::for_console(texture).into();
+    }
+}
+
+/// Those of `positions` that mostly follow the joint of this name, or something that hangs from it.
+fn carried_by(skin: &Skin, joint: &str, positions: &[Vec3]) -> Result<Vec<Vec3>, Failure> {
+    let mut below = Vec::new();
+    for node in &skin.nodes {
+        below.push(
+            node.role().0.eq_ignore_ascii_case(joint)
+                || node.parent.is_some_and(|parent| below[parent as usize]),
+        );
+    }
+    let follows = |nodes: &Vec<(u32, f32)>| {
+        nodes
+            .iter()
+            .filter(|(node, _)| below[*node as usize])
+            .map(|(_, weight)| weight)
+            .sum::<f32>()
+            > 0.5
+    };
+    let carried: Vec<_> = skin
+        .weights()
+        .zip(positions)
+        .filter(|(nodes, _)| follows(nodes))
+        .map(|(_, &position)| position)
+        .collect();
+    if carried.is_empty() {
+        return Err(Failure::Usage(format!(
+            "no joint `{joint}` moves anything; `sinew info --json` lists a file's"
+        )));
+    }
+    Ok(carried)
 }
 
 fn draw_beside(args: &Args, shown: &Shown, original: &Original) -> Result<Vec<u8>, Failure> {
@@ -221,6 +267,12 @@ impl<'a> Sheet<'a> {
         let posed = Player::new(skin).play(frame);
         let positions: Vec<_> =
             posed.positions.iter().map(|&point| point * skin.metres_per_unit).collect();
+        // The last panel of a group is the envelope's.
+        if let Some(joint) = &self.args.focus
+            && (!self.args.compare || self.panels.len() % 3 == 2)
+        {
+            self.options.focus.push(carried_by(skin, joint, &positions)?);
+        }
         let paint = match &self.args.color {
             Coloring::Materials => None,
             Coloring::Parts => Some(Paint::part_kinds(skin)),
@@ -269,6 +321,7 @@ impl<'a> Sheet<'a> {
         let count = self.panels.len();
         let options = &mut self.options;
         options.view_deg = self.args.view;
+        options.console = self.args.console;
         options.group = if self.args.compare { 3 } else { 1 };
         options.columns = if self.args.compare {
             3
@@ -276,7 +329,9 @@ impl<'a> Sheet<'a> {
             count.min((2.0 * count as f32).sqrt().ceil().max(4.0) as usize)
         };
         let rows = count.div_ceil(options.columns) as u32;
-        options.size = self.args.size.unwrap_or(if count == 1 {
+        options.size = self.args.size.unwrap_or(if self.args.console {
+            [320 * options.columns as u32, 240 * rows]
+        } else if count == 1 {
             options.size
         } else {
             [400 * options.columns as u32, (480 * rows).min(8192)]

@@ -4,6 +4,7 @@ mod bad_input;
 mod corpus;
 mod files;
 mod goldens;
+mod looks;
 mod manual;
 mod options;
 mod packed;

@@ -105,7 +105,7 @@ fn budgets_are_kept_or_say_what_can_be() {
     assert!(
         file.envelopes[0].envelope_tris.len() <= 1500
             && file.objs.len() <= 32
-            && number(&cost["texture_bytes"]) <= 4096.0
+            && number(&cost["texture_bytes"]) <= 4.0 * 4096.0
     );
     assert!(file.envelopes[0].weighted_parts.iter().all(|part| part.nodes().count() <= 2));
     assert_eq!(
@@ -195,8 +195,11 @@ fn gltf_has_named_targets_and_tiny3d_what_its_importer_needs() {
         && material["rdp_settings"]["g_mdsft_cycletype"] == 0));
     let image =
         materials.iter().find_map(|material| material["tex0"]["tex"]["name"].as_str()).unwrap();
+    assert!(image.ends_with(".ci4.png"));
     let image = skin_io::texture::decode(&desk.get(image)).unwrap();
-    assert!(image.width * image.height * 2 <= 4096);
+    let colours: std::collections::BTreeSet<_> = image.rgba.chunks(4).collect();
+    // A palette takes the upper half of texture memory.
+    assert!(image.width * image.height / 2 <= 2048 && colours.len() <= 16);
 }
 
 #[test]

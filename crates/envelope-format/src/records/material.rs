@@ -42,6 +42,8 @@ record! {
 }
 
 impl Mat<'_> {
+    /// In the colour types: each corner's own colour.
+    pub const VTX: u32 = 1;
     /// In the colour types: the material's own `prim_color`.
     pub const PRIM: u32 = 4;
     /// In the colour types: the first texture.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use skinning::Motion;
 
-use super::{Body, Source, rigged};
+use super::{Body, Source, rigged, shape};
 use crate::{Baked, Error, Finding, Options};
 
 pub(super) fn open(
@@ -24,6 +24,15 @@ pub(super) fn open(
     warnings.extend(own);
     skin.drop_idle_nodes(|node| !shape_nodes.contains(&(node as u32)));
 
+    shape::hide(path, &options.hide, &mut skin.mesh, &[])?;
+    if !options.hide.is_empty() {
+        skin.drop_unused_vertices();
+    }
+    if let Some(metres) = options.height {
+        let rest = skinning::Player::new(&skin).play(&skin.rest()).positions;
+        skin.metres_per_unit = shape::unit_for_height(path, metres, &skin.mesh, &rest)?;
+    }
+
     let made = OnceLock::new();
     let mut motions = |paths: &[PathBuf]| -> Result<Vec<Motion>, Error> {
         let mut motions = Vec::new();
@@ -41,9 +50,11 @@ pub(super) fn open(
     if let Some(rigged) = made.get() {
         skin.clips.extend(added.iter().map(|motion| rigged.clip(motion)));
     }
-    let untouched_niff =
-        (added.is_empty() && options.scale.is_none() && crate::Kind::of(path) == crate::Kind::Niff)
-            .then_some(bytes);
+    let untouched_niff = (added.is_empty()
+        && options.hide.is_empty()
+        && options.scale.or(options.height).is_none()
+        && crate::Kind::of(path) == crate::Kind::Niff)
+        .then_some(bytes);
     Ok(Source {
         body: Body::Skin(skin, made),
         animation: OnceLock::new(),

@@ -2,6 +2,7 @@
 
 mod baked;
 mod poser;
+pub(crate) mod shape;
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;

@@ -5,7 +5,7 @@ use std::path::Path;
 use poser_figure::{Code, Figure, LoadOptions};
 use skinning::{Deformer, Motion, Pose};
 
-use super::{Body, Source};
+use super::{Body, Source, shape};
 use crate::stage::deformer;
 use crate::textures::add_textures;
 use crate::{Error, Finding, Options, Profile};
@@ -26,6 +26,15 @@ pub(super) fn open(
     load.user_dials = profile.targets;
     let mut figure = Figure::load(path, &load)?;
     warnings.extend(figure.warnings.drain(..).map(Finding::from));
+    shape::hide(path, &options.hide, &mut figure.rig.mesh, &figure.parts)?;
+    if let Some(metres) = options.height {
+        figure.rig.metres_per_unit = shape::unit_for_height(
+            path,
+            metres,
+            &figure.rig.mesh,
+            deformer(&figure.rig, path)?.rest(),
+        )?;
+    }
     warnings.extend(add_textures(&mut figure));
 
     let mut animation = std::mem::take(&mut figure.motions);

@@ -1,5 +1,6 @@
 //! Lit, textured and antialiased pictures, drawn without a GPU.
 
+mod compare;
 mod paint;
 mod raster;
 mod text;
@@ -9,6 +10,7 @@ use image::{Rgba, RgbaImage, imageops};
 use rayon::prelude::*;
 use skinning::{Mesh, Texture};
 
+pub use compare::difference;
 pub(crate) use paint::{HEAT, PART_KINDS};
 pub use paint::{Legend, Paint};
 
@@ -45,11 +47,23 @@ pub struct Options {
     pub group: usize,
     /// Drawn along the bottom.
     pub legend: Option<Legend>,
+    /// For each group, the points that fill the picture, in place of the whole figure.
+    pub focus: Vec<Vec<Vec3>>,
+    /// Filters textures with three points, and keeps five bits of each colour, as the console does.
+    pub console: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { size: [768, 768], view_deg: [30.0, 10.0], columns: 1, group: 1, legend: None }
+        Self {
+            size: [768, 768],
+            view_deg: [30.0, 10.0],
+            columns: 1,
+            group: 1,
+            legend: None,
+            focus: Vec::new(),
+            console: false,
+        }
     }
 }
 
@@ -66,23 +80,32 @@ pub fn render(panels: &[Panel], options: &Options) -> Vec<u8> {
     let cell = [width / columns, height.saturating_sub(legend_height) / rows];
     let room = [cell[0].max(1), cell[1].saturating_sub(label_height).max(1)];
 
-    let turn = Mat3::from_rotation_x(options.view_deg[1].to_radians())
-        * Mat3::from_rotation_y(-options.view_deg[0].to_radians());
-    let bounds = |panels: &[Panel]| {
-        let corners = panels.iter().flat_map(|panel| {
-            panel.mesh.visible().flat_map(|triangle| triangle.corners(&panel.positions))
-        });
-        corners
-            .map(|corner| turn * corner)
-            .fold([Vec3::MAX, Vec3::MIN], |[low, high], corner| [low.min(corner), high.max(corner)])
+    let turn = turn(options.view_deg);
+    let bounds = |(group, panels): (usize, &[Panel])| match options.focus.get(group) {
+        Some(points) => bounds(turn, points.iter().copied()),
+        None => bounds(
+            turn,
+            panels.iter().flat_map(|panel| {
+                panel.mesh.visible().flat_map(|triangle| triangle.corners(&panel.positions))
+            }),
+        ),
     };
-    let boxes: Vec<_> = panels.chunks(options.group.max(1)).map(bounds).collect();
+    let boxes: Vec<_> = panels.chunks(options.group.max(1)).enumerate().map(bounds).collect();
     let extent =
         boxes.iter().fold(Vec3::splat(1e-20), |extent, [low, high]| extent.max(high - low));
-    let scale = 0.94 * (room[0] as f32 / extent.x).min(room[1] as f32 / extent.y);
+    let scale = fitting_scale(extent, room);
     let draw = |(index, panel): (usize, &Panel)| {
         let [low, high] = boxes[index / options.group.max(1)];
-        raster::draw(panel, &raster::Camera { turn, middle: low.midpoint(high), scale, size: room })
+        raster::draw(
+            panel,
+            &raster::Camera {
+                turn,
+                middle: low.midpoint(high),
+                scale,
+                size: room,
+                console: options.console,
+            },
+        )
     };
     for ((index, panel), drawn) in
         (0..).zip(panels).zip(panels.par_iter().enumerate().map(draw).collect::<Vec<_>>())
@@ -95,4 +118,19 @@ pub fn render(panels: &[Panel], options: &Options) -> Vec<u8> {
         legend.draw(&mut picture, height.saturating_sub(legend_height));
     }
     crate::texture::png(&Texture { width, height, rgba: picture.into_raw() })
+}
+
+fn turn([yaw, pitch]: [f32; 2]) -> Mat3 {
+    Mat3::from_rotation_x(pitch.to_radians()) * Mat3::from_rotation_y(-yaw.to_radians())
+}
+
+fn bounds(turn: Mat3, points: impl Iterator<Item = Vec3>) -> [Vec3; 2] {
+    points
+        .map(|point| turn * point)
+        .fold([Vec3::MAX, Vec3::MIN], |[low, high], point| [low.min(point), high.max(point)])
+}
+
+/// The pixels to a unit at which something of this extent nearly fills the room.
+fn fitting_scale(extent: Vec3, room: [u32; 2]) -> f32 {
+    0.94 * (room[0] as f32 / extent.x).min(room[1] as f32 / extent.y)
 }

@@ -18,6 +18,8 @@ pub(super) struct Camera {
     /// Pixels to a unit.
     pub scale: f32,
     pub size: [u32; 2],
+    /// Whether to filter textures and round colours as the console does.
+    pub console: bool,
 }
 
 pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
@@ -64,6 +66,7 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
                 shade(panel, camera, index, shares)
             });
         }
+        let levels = if camera.console { 31.0 } else { 255.0 };
         let pixel = |at: usize| {
             let sample = |k: usize| {
                 samples[(at / width * SAMPLES + k / SAMPLES) * width * SAMPLES
@@ -71,7 +74,11 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
                     + k % SAMPLES]
                     .0
             };
-            ((0..SAMPLES * SAMPLES).map(sample).sum::<Vec3>() * 255.0 / (SAMPLES * SAMPLES) as f32)
+            (((0..SAMPLES * SAMPLES).map(sample).sum::<Vec3>() * levels
+                / (SAMPLES * SAMPLES) as f32)
+                .round()
+                * 255.0
+                / levels)
                 .extend(255.0)
                 .round()
                 .to_array()
@@ -111,7 +118,10 @@ fn shade(panel: &Panel, camera: &Camera, index: usize, shares: Vec3) -> Vec4 {
     let material = &panel.mesh.materials[triangle.material as usize];
     let uv = mix(triangle.uvs.map(|uv| panel.mesh.uvs[uv as usize].extend(0.0))).truncate();
     let own = Vec3::from(material.color).extend(material.opacity)
-        * material.texture.as_deref().map_or(Vec4::ONE, |texture| texel(texture, uv));
+        * material.texture.as_deref().map_or(Vec4::ONE, |texture| {
+            if camera.console { three_point(texture, uv) } else { texture.sample(uv) }
+        })
+        * (mix(triangle.colors.map(|color| color.map(f32::from).into())) / 255.0).extend(1.0);
     let color =
         panel.colors.as_ref().map_or(own.truncate(), |colors| mix(triangle.corners(colors)));
 
@@ -128,19 +138,12 @@ fn shade(panel: &Panel, camera: &Camera, index: usize, shares: Vec3) -> Vec4 {
     (color * light + 0.07 * lamp(Vec3::new(-0.25, 0.3, 0.92)).powi(24)).min(Vec3::ONE).extend(own.w)
 }
 
-/// Bilinear, and repeating.
-fn texel(texture: &Texture, uv: Vec2) -> Vec4 {
-    let at = Vec2::new(uv.x, 1.0 - uv.y).fract_gl()
-        * Vec2::new(texture.width as f32, texture.height as f32)
-        - 0.5;
-    let pixel = |dx: i64, dy: i64| {
-        let x = (at.x.floor() as i64 + dx).rem_euclid(texture.width.into());
-        let y = (at.y.floor() as i64 + dy).rem_euclid(texture.height.into());
-        Vec4::from(
-            texture.rgba.as_chunks::<4>().0[(y * i64::from(texture.width) + x) as usize]
-                .map(f32::from),
-        ) / 255.0
-    };
-    let t = at.fract_gl();
-    pixel(0, 0).lerp(pixel(1, 0), t.x).lerp(pixel(0, 1).lerp(pixel(1, 1), t.x), t.y)
+/// The console mixes only the three texels of the half of their square that a place is in.
+fn three_point(texture: &Texture, uv: Vec2) -> Vec4 {
+    let ([a, b, c, d], way) = texture.around(uv);
+    if way.element_sum() < 1.0 {
+        a + (b - a) * way.x + (c - a) * way.y
+    } else {
+        d + (c - d) * (1.0 - way.x) + (b - d) * (1.0 - way.y)
+    }
 }

@@ -1,6 +1,5 @@
 //! Textures as the console holds them, in 4 KiB of texture memory.
 
-use glam::Vec4;
 use skinning::Texture;
 
 use super::{Coverage, resized};
@@ -30,14 +29,10 @@ impl Fitted {
         // A palette takes the upper half of texture memory.
         let mut texture = shrunk(texture, MEMORY_BITS / 2 / 4);
         let fits_direct = texture.width * texture.height <= MEMORY_BITS / 16;
-        let pixels = texture.rgba.as_chunks_mut().0;
         if !fits_direct {
-            let (colours, indices) = palette(pixels);
-            for (pixel, index) in pixels.iter_mut().zip(indices) {
-                *pixel = colours[usize::from(index)];
-            }
+            texture.keep_sixteen_colours();
         }
-        for pixel in pixels {
+        for pixel in texture.rgba.as_chunks_mut().0 {
             *pixel = from_rgba16(rgba16(*pixel));
         }
         Self { format: if fits_direct { Format::Rgba16 } else { Format::Ci4 }, texture }
@@ -74,46 +69,6 @@ pub(crate) fn shrunk(texture: &Texture, pixels: u32) -> Texture {
         if width > height || (width > 16 && height <= 4) { width /= 2 } else { height /= 2 }
     }
     resized(texture, if width * height > 2048 { width.max(16) } else { width }, height)
-}
-
-/// Sixteen colours and each pixel's nearest, by k-means from well-spread starts.
-fn palette(pixels: &[[u8; 4]]) -> ([[u8; 4]; 16], Vec<u8>) {
-    // Alpha is one bit, and must never be mixed.
-    let point = |&[r, g, b, a]: &[u8; 4]| {
-        if a < 128 { Vec4::ZERO } else { Vec4::new(r.into(), g.into(), b.into(), 1000.0) }
-    };
-    let points: Vec<_> = pixels.iter().map(point).collect();
-    let nearest = |centres: &[Vec4], point: Vec4| {
-        centres
-            .iter()
-            .map(|centre| centre.distance_squared(point))
-            .enumerate()
-            .fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
-    };
-    let mut centres = Vec::new();
-    while centres.len() < 16 {
-        centres.push(
-            points
-                .iter()
-                .copied()
-                .max_by(|&a, &b| nearest(&centres, a).1.total_cmp(&nearest(&centres, b).1))
-                .unwrap_or_default(),
-        );
-    }
-    for _ in 0..12 {
-        let mut sums = [(Vec4::ZERO, 0.0); 16];
-        for &point in &points {
-            let sum = &mut sums[nearest(&centres, point).0];
-            *sum = (sum.0 + point, sum.1 + 1.0);
-        }
-        for (centre, (sum, count)) in centres.iter_mut().zip(sums).filter(|(_, sum)| sum.1 > 0.0) {
-            *centre = sum / count;
-        }
-    }
-    (
-        std::array::from_fn(|at| centres[at].to_array().map(|part| part.round() as u8)),
-        points.iter().map(|&point| nearest(&centres, point).0 as u8).collect(),
-    )
 }
 
 /// Whether it has at most 16 colours, and is of a size at which only a palette makes it fit.

@@ -30,6 +30,11 @@ pub fn with_mask(color: Option<&Texture>, mask: &Texture, transparency: f32) -> 
     masked
 }
 
+/// The texture as the console holds it: within 4 KiB, and in the colours of the format that fits.
+pub fn for_console(texture: &Texture) -> Texture {
+    console::Fitted::new(texture).texture
+}
+
 /// What a texture's alpha does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Coverage {

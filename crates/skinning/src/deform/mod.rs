@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::lanes::{Affines, Floats, LANES, Vec3s, gather};
 use crate::mesh::Grouped;
-use crate::rig::Frame;
+use crate::rig::{Anchors, Frame};
 use crate::{DialId, JointId, Pose, Rig, RigError};
 use batch::JointLanes;
 use weighed::{Turn, Weighed};
@@ -48,7 +48,7 @@ impl<'r> Deformer<'r> {
         let mut deformer = Self {
             rig,
             pieces: rig.pieces.par_iter().map(|piece| Weighed::new(rig, piece)).collect(),
-            copies: Grouped::new(rig.mesh.vertex_count, copies),
+            copies: Grouped::new(rig.source_count(), copies),
             orientations: rig
                 .joints
                 .iter()
@@ -98,10 +98,52 @@ impl<'r> Deformer<'r> {
         )
     }
 
+    /// The joint that is the head, if there is one: by its name, or else the one that holds the top of a
+    /// figure that stands on others.
+    pub fn head(&self) -> Option<JointId> {
+        /// A figure with fewer joints, such as a door, has no head.
+        const LEAST_JOINTS: usize = 6;
+        let joints = &self.rig.joints;
+        let is_named = |joint: &crate::Joint| {
+            joint
+                .name
+                .to_lowercase()
+                .split(|letter: char| !letter.is_alphabetic())
+                .any(|word| word == "head")
+        };
+        if let Some(named) = joints.iter().position(is_named) {
+            return Some(JointId(named as u32));
+        }
+        let used = self.rig.mesh.visible().flat_map(|triangle| triangle.vertices);
+        let top = self.owner(
+            used.max_by(|&a, &b| self.rest[a as usize].y.total_cmp(&self.rest[b as usize].y))?,
+        );
+        let is_small = self
+            .carried_by(top)
+            .iter()
+            .zip(&self.rest)
+            .filter(|(carried, _)| **carried)
+            .all(|(_, point)| point.distance(joints[top.index()].origin) < 0.5 * self.height);
+        (joints.len() >= LEAST_JOINTS && is_small).then_some(top)
+    }
+
+    /// For each vertex, whether it belongs to `joint` or to something that hangs from it.
+    pub fn carried_by(&self, joint: JointId) -> Vec<bool> {
+        let mut below = Vec::new();
+        for (index, each) in self.rig.joints.iter().enumerate() {
+            below.push(
+                index == joint.index() || each.parent.is_some_and(|parent| below[parent.index()]),
+            );
+        }
+        (0..self.rig.mesh.vertex_count as u32)
+            .map(|vertex| below[self.owner(vertex).index()])
+            .collect()
+    }
+
     /// The joint whose piece holds a vertex; at a seam, the one nearer the root.
     pub fn owner(&self, vertex: u32) -> JointId {
         self.copies
-            .of(vertex)
+            .of(self.source(vertex))
             .iter()
             .map(|&(piece, _)| self.rig.pieces[piece as usize].joint)
             .min()
@@ -167,7 +209,7 @@ impl<'r> Deformer<'r> {
 
     /// The joints between a vertex's owner and whatever else moves it.
     pub(crate) fn bending_joints(&self, vertex: u32) -> impl Iterator<Item = JointId> {
-        let owner = self.owner(vertex);
+        let (owner, vertex) = (self.owner(vertex), self.source(vertex));
         let blended =
             self.rig.blend.iter().flat_map(move |blend| blend.bending.of(vertex)).copied();
         let zoned = self.copies.of(vertex).iter().flat_map(move |&(piece, point)| {
@@ -183,7 +225,7 @@ impl<'r> Deformer<'r> {
 
     /// The dials whose morphs move a vertex.
     pub(crate) fn morph_dials(&self, vertex: u32) -> impl Iterator<Item = DialId> {
-        let deltas = self.copies.of(vertex).iter().flat_map(|&(piece, point)| {
+        let deltas = self.copies.of(self.source(vertex)).iter().flat_map(|&(piece, point)| {
             let weighed = &self.pieces[piece as usize];
             let late = weighed.late_deltas.iter().flat_map(move |late| late.of(point));
             weighed.deltas.of(point).iter().chain(late)
@@ -191,13 +233,50 @@ impl<'r> Deformer<'r> {
         deltas.map(|&(dial, _)| DialId(dial))
     }
 
+    /// The vertex of the pieces that one of the mesh's is, or hangs from.
+    fn source(&self, vertex: u32) -> u32 {
+        self.rig.anchors.as_ref().map_or(vertex, |anchors| anchors.each[vertex as usize].0[0])
+    }
+
+    /// The rig with a new mesh. Each of its vertices moves as two of the old ones do, but rests at
+    /// the place that is given.
+    pub(crate) fn with_mesh(&self, mesh: crate::Mesh, vertices: &[([u32; 2], Vec3)]) -> Rig {
+        let frames = self.rig.frames(&self.rest_values);
+        let anchor = |&(old, place): &([u32; 2], Vec3)| {
+            let frame = &frames[self.owner(old[0]).index()];
+            let moved = place - self.rest[old[0] as usize].midpoint(self.rest[old[1] as usize]);
+            let unposed = (frame.matrix * frame.scaling).inverse().transform_vector3(moved);
+            let offset = if unposed.is_finite() { unposed } else { Vec3::ZERO };
+            let Some(anchors) = &self.rig.anchors else { return (old, offset) };
+            let [one, other] = old.map(|old| anchors.each[old as usize]);
+            ([one.0[0], other.0[1]], offset + one.1.midpoint(other.1))
+        };
+        let anchors = Anchors {
+            source_count: self.rig.source_count(),
+            each: vertices.iter().map(anchor).collect(),
+        };
+        Rig { mesh, anchors: Some(anchors), ..self.rig.clone() }
+    }
+
     #[inline]
     pub(crate) fn vertex(&self, vertex: u32, batch: &Batch) -> Vec3s {
+        match self.rig.anchors.as_ref().map(|anchors| anchors.each[vertex as usize]) {
+            None => self.welded(vertex, Vec3::ZERO, batch),
+            Some(([one, other], offset)) if one == other => self.welded(one, offset, batch),
+            Some(([one, other], offset)) => {
+                (self.welded(one, offset, batch) + self.welded(other, offset, batch))
+                    * Floats::splat(0.5)
+            }
+        }
+    }
+
+    #[inline]
+    fn welded(&self, vertex: u32, offset: Vec3, batch: &Batch) -> Vec3s {
         match self.copies.of(vertex) {
-            &[(piece, point)] => self.point(piece, point, batch),
+            &[(piece, point)] => self.point(piece, point, offset, batch),
             copies => {
                 let sum = copies.iter().fold(Vec3s::ZERO, |sum, &(piece, point)| {
-                    sum + self.point(piece, point, batch)
+                    sum + self.point(piece, point, offset, batch)
                 });
                 sum * Floats::splat(1.0 / copies.len() as f32)
             }
@@ -205,8 +284,8 @@ impl<'r> Deformer<'r> {
     }
 
     #[inline]
-    fn point(&self, piece: u32, point: u32, batch: &Batch) -> Vec3s {
-        let bent = self.bent(piece, point, batch);
+    fn point(&self, piece: u32, point: u32, offset: Vec3, batch: &Batch) -> Vec3s {
+        let bent = self.bent(piece, point, offset, batch);
         let Some(late) = &self.pieces[piece as usize].late_deltas else { return bent };
         let own = &batch.joints[self.rig.pieces[piece as usize].joint.index()];
         let add = |sum: Vec3s, &(dial, delta): &(u32, Vec3)| {
@@ -215,11 +294,11 @@ impl<'r> Deformer<'r> {
         late.of(point).iter().fold(bent, add)
     }
 
-    fn bent(&self, piece: u32, point: u32, batch: &Batch) -> Vec3s {
+    fn bent(&self, piece: u32, point: u32, offset: Vec3, batch: &Batch) -> Vec3s {
         let weighed = &self.pieces[piece as usize];
         let piece = &self.rig.pieces[piece as usize];
         let own = &batch.joints[piece.joint.index()];
-        let unposed = piece.points[point as usize];
+        let unposed = piece.points[point as usize] + offset;
         let mut p = Vec3s::splat(unposed);
         for &(dial, delta) in weighed.deltas.of(point) {
             p = p + Vec3s::splat(delta) * batch.dials[dial as usize];

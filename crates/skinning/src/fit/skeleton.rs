@@ -273,15 +273,28 @@ fn fold(
             children[parent.index()] += 1;
         }
     }
-    for _ in most..joints.len() {
-        let tips = (0..joints.len()).filter(|&index| {
-            kept[index] && children[index] == 0 && !spared.contains(&JointId(index as u32))
-        });
-        let tips = tips.filter_map(|index| Some((index, joints[index].parent?)));
-        let Some((tip, parent)) = tips.min_by(|a, b| costs[a.0].total_cmp(&costs[b.0])) else {
-            return;
+    // A joint and its twin go together, so that the figure moves alike on both sides.
+    let twin = |index: usize| {
+        ranges.joints[index]
+            .mirror
+            .filter(|&twin| ranges.joints[twin].mirror == Some(index))
+            .unwrap_or(index)
+    };
+    let mut count = joints.len();
+    while count > most {
+        let is_tip = |index: usize| {
+            kept[index]
+                && children[index] == 0
+                && joints[index].parent.is_some()
+                && !spared.contains(&JointId(index as u32))
         };
-        kept[tip] = false;
-        children[parent.index()] -= 1;
+        let cost = |index: usize| costs[index].max(costs[twin(index)]);
+        let tips = (0..joints.len()).filter(|&index| is_tip(index) && is_tip(twin(index)));
+        let Some(tip) = tips.min_by(|&a, &b| cost(a).total_cmp(&cost(b))) else { return };
+        for gone in std::collections::BTreeSet::from([tip, twin(tip)]) {
+            kept[gone] = false;
+            children[joints[gone].parent.unwrap_or_default().index()] -= 1;
+            count -= 1;
+        }
     }
 }

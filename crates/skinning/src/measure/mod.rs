@@ -2,6 +2,7 @@
 
 mod surface;
 
+pub(crate) use surface::even_shares;
 pub use surface::surface_distance;
 
 use rayon::prelude::*;

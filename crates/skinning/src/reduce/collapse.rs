@@ -4,19 +4,24 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::{DVec3, Vec3};
+use rayon::prelude::*;
 
 use super::quadric::Quadric;
-use crate::{Mesh, Triangle};
+use super::sheet::{Face, Sheet, Side};
+use crate::Triangle;
 
-/// The weight of a triangle that is never seen, beside one that is.
-const HIDDEN: f64 = 0.03;
-/// Where the author spent small triangles, as on a face, people look closely. At 0 only area
-/// counts, and at 1 every triangle counts alike.
-const DETAIL: f64 = 0.7;
+/// Even what nobody sees has this weight, so that it collapses evenly.
+const HIDDEN: f32 = 1e-3;
+/// A triangle is a sliver if it has less than this share of the area that its edges could hold.
+const SLIVER: f32 = 0.25;
+/// A triangle is folded if it faces further than this cosine from the surface that it stands for.
+const UNFOLDED: f32 = 0.2;
+/// The rest shape counts as so many poses, since the others are drawn from far and wide.
+const REST: f64 = 4.0;
 /// The weight that holds a border in place, for each squared length of its edges.
 const BORDER: f64 = 1.0;
 /// The weight that holds a vertex near its place within the surface, which keeps triangles plump.
-const SLIDE: f64 = 2e-4;
+const SLIDE: f64 = 5e-4;
 /// A coarse mesh folds sharply where the original was smooth, and should still be shaded smooth.
 const COARSE_CREASE_DEG: f32 = 140.0;
 /// A vertex with more triangles than this neither collapses nor gains any.
@@ -25,7 +30,26 @@ const MOST_AROUND: usize = 200;
 /// What a triangle shows at one corner. An edge with different looks on its sides is a border.
 type Look = (u32, u32);
 
+/// What a collapse gives up. One that gives up more costs more, so it is taken only where a small
+/// tangle would otherwise keep its triangles at the expense of the rest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Care {
+    Full,
+    /// Borders may move, and triangles become thin.
+    Loose,
+    /// The surface may be pinched, which closes handles and joins thin parts.
+    Reckless,
+}
+
+/// Each care with a factor on the cost, and what is added for each fourth power of the longest edge.
+const PENALTIES: [(Care, f64, f64); 3] =
+    [(Care::Full, 1.0, 0.0), (Care::Loose, 4.0, 0.1), (Care::Reckless, 30.0, 2.0)];
+
+/// A cost, the vertex that goes, where to, the first's stamp, and the care that is taken.
+type Entry = Reverse<(u64, u32, u32, u32, Care)>;
+
 pub(super) struct Collapser<'a> {
+    sheet: &'a Sheet,
     /// The figure in each pose, the rest shape first.
     shapes: &'a [Vec<Vec3>],
     /// None once collapsed.
@@ -35,8 +59,8 @@ pub(super) struct Collapser<'a> {
     quadrics: Vec<Quadric>,
     /// Tells a vertex's current entry in the queue from stale ones.
     stamps: Vec<u32>,
-    /// Whether borders may give way, which is the last resort.
-    loose: bool,
+    /// For each vertex, the way that the surface which has collapsed onto it faces.
+    outward: Vec<Vec3>,
 }
 
 fn look(triangle: &Triangle, vertex: u32) -> Look {
@@ -48,42 +72,32 @@ fn corner(triangle: &Triangle, vertex: u32) -> usize {
 }
 
 impl<'a> Collapser<'a> {
-    pub fn new(mesh: &Mesh, shapes: &'a [Vec<Vec3>], seen: &[bool]) -> Self {
-        // Files often repeat a texture vertex for each face, which is no border.
-        let mut first_like = std::collections::HashMap::new();
-        let uvs: Vec<u32> = (0..)
-            .zip(&mesh.uvs)
-            .map(|(index, uv)| *first_like.entry(uv.to_array().map(f32::to_bits)).or_insert(index))
-            .collect();
-        let whole = |&triangle: &Triangle| {
-            let [a, b, c] = triangle.vertices;
-            (a != b && b != c && c != a)
-                .then_some(Triangle { uvs: triangle.uvs.map(|uv| uvs[uv as usize]), ..triangle })
-        };
-        let triangles: Vec<_> = mesh.triangles.iter().map(whole).collect();
-        let mut around = vec![Vec::new(); mesh.vertex_count];
+    pub fn new(sheet: &'a Sheet) -> Self {
+        let (shapes, vertex_count) = (&sheet.shapes[..], sheet.sides.len());
+        let triangles: Vec<_> = sheet.faces.iter().map(|face| Some(face.triangle)).collect();
+        let mut around = vec![Vec::new(); vertex_count];
         for (triangle, index) in triangles.iter().zip(0..) {
             for vertex in triangle.iter().flat_map(|triangle| triangle.vertices) {
                 around[vertex as usize].push(index);
             }
         }
-        let quadrics = vec![Quadric::default(); mesh.vertex_count * shapes.len()];
+        let quadrics = vec![Quadric::default(); vertex_count * shapes.len()];
         let mut collapser = Self {
+            sheet,
             shapes,
             triangles,
             around,
             quadrics,
-            stamps: vec![0; mesh.vertex_count],
-            loose: false,
+            stamps: vec![0; vertex_count],
+            outward: vec![Vec3::ZERO; vertex_count],
         };
-        let area = |triangle: &Triangle| {
-            f64::from(triangle.area_vector(&shapes[0]).length()).max(f64::MIN_POSITIVE)
-        };
-        let mean_area = mesh.triangles.iter().map(area).sum::<f64>() / mesh.triangles.len() as f64;
-        for (index, &seen) in seen.iter().enumerate() {
-            let Some(triangle) = collapser.triangles[index] else { continue };
-            let detail = (mean_area / area(&triangle)).clamp(0.7, 1000.0).powf(DETAIL);
-            collapser.add_planes(&triangle, if seen { detail } else { HIDDEN });
+        for face in &sheet.faces {
+            collapser.add_planes(&face.triangle, face.weight.max(HIDDEN).into());
+            for vertex in face.triangle.vertices {
+                let own = face.triangle.area_vector(sheet.rest());
+                let is_middle = sheet.sides[vertex as usize] == Side::Middle;
+                collapser.outward[vertex as usize] += if is_middle { own.with_x(0.0) } else { own };
+            }
         }
         collapser
     }
@@ -106,7 +120,9 @@ impl<'a> Collapser<'a> {
                 for axis in DVec3::AXES {
                     add(at, Quadric::plane(corners[at], axis, SLIDE * area));
                 }
-                if borders[at] {
+                let is_middle =
+                    |at: usize| self.sheet.sides[triangle.vertices[at] as usize] == Side::Middle;
+                if borders[at] && !(is_middle(at) && is_middle(next)) {
                     let wall = (corners[next] - corners[at]).cross(normal).normalize_or_zero();
                     let wall = Quadric::plane(
                         corners[at],
@@ -150,36 +166,38 @@ impl<'a> Collapser<'a> {
     }
 
     /// Collapses until `budget` is met or nothing more can go.
-    pub fn run(mut self, budget: usize) -> Vec<Triangle> {
-        let mut count = self.triangles.iter().flatten().count();
-        for loose in [false, true] {
-            self.loose = loose;
-            let mut queue: BinaryHeap<_> = (0..self.around.len() as u32)
-                .filter(|_| count > budget)
-                .filter_map(|vertex| self.entry(vertex))
-                .collect();
-            while let Some(Reverse((_, from, to, stamp))) = queue.pop().filter(|_| count > budget) {
-                if stamp != self.stamps[from as usize] {
-                    continue;
-                }
-                let mut changed = vec![from];
-                if self.is_allowed(from, to) {
-                    changed.extend(self.neighbours(from).into_iter().chain(self.neighbours(to)));
-                    count -= self.collapse(from, to);
-                }
-                changed.sort_unstable();
-                changed.dedup();
-                for vertex in changed {
-                    self.stamps[vertex as usize] += 1;
-                    queue.extend(self.entry(vertex));
-                }
+    pub fn run(mut self, budget: usize) -> Vec<Face> {
+        let mut count = self.sheet.count();
+
+        let mut queue: BinaryHeap<_> = (0..self.around.len() as u32)
+            .into_par_iter()
+            .filter_map(|vertex| self.entry(vertex))
+            .collect::<Vec<_>>()
+            .into();
+        while count > budget
+            && let Some(Reverse((_, from, to, stamp, care))) = queue.pop()
+        {
+            if stamp != self.stamps[from as usize] {
+                continue;
+            }
+            let mut changed = vec![from];
+            if self.is_allowed(from, to, care) {
+                changed.extend(self.neighbours(from).into_iter().chain(self.neighbours(to)));
+                count -= self.collapse(from, to);
+            }
+            changed.sort_unstable();
+            changed.dedup();
+            for vertex in changed {
+                self.stamps[vertex as usize] += 1;
+                queue.extend(self.entry(vertex));
             }
         }
-        self.triangles.into_iter().flatten().collect()
+        let left = self.triangles.into_iter().zip(&self.sheet.faces);
+        left.filter_map(|(triangle, face)| Some(Face { triangle: triangle?, ..*face })).collect()
     }
 
     /// The cheapest collapse of `from` that is allowed.
-    fn entry(&self, from: u32) -> Option<Reverse<(u64, u32, u32, u32)>> {
+    fn entry(&self, from: u32) -> Option<Entry> {
         let poses = self.shapes.len();
         let cost = |to: u32| {
             let quadrics = self.quadrics[from as usize * poses..]
@@ -188,22 +206,50 @@ impl<'a> Collapser<'a> {
             let costs = quadrics.zip(self.shapes).map(|((own, other), shape)| {
                 own.at(shape[to as usize].as_dvec3()) + other.at(shape[to as usize].as_dvec3())
             });
-            // The bits of floats that are not negative sort as the floats do.
-            (costs.sum::<f64>().max(0.0).to_bits(), to)
+            costs
+                .enumerate()
+                .map(|(pose, cost)| if pose == 0 { cost * REST } else { cost })
+                .sum::<f64>()
+                .max(0.0)
         };
-        let mut costs: Vec<_> = self.neighbours(from).into_iter().map(cost).collect();
+        let near = self.neighbours(from);
+        let rest = |vertex: u32| self.shapes[0][vertex as usize].as_dvec3();
+        let longest =
+            near.iter().map(|&to| rest(to).distance_squared(rest(from))).fold(0.0, f64::max);
+        let weight = self.around[from as usize]
+            .iter()
+            .take(MOST_AROUND)
+            .map(|&face| self.sheet.faces[face as usize].weight)
+            .fold(HIDDEN, f32::max);
+        let size = f64::from(weight) * longest * longest * poses as f64;
+        let offers = |to: u32| {
+            let cost = cost(to);
+            // The bits of floats that are not negative sort as the floats do.
+            PENALTIES
+                .map(|(care, factor, added)| ((cost * factor + size * added).to_bits(), to, care))
+        };
+        let mut costs: Vec<_> = near.into_iter().flat_map(offers).collect();
         costs.sort_unstable();
-        let (cost, to) = costs.into_iter().find(|&(_, to)| self.is_allowed(from, to))?;
-        Some(Reverse((cost, from, to, self.stamps[from as usize])))
+        let (cost, to, care) =
+            costs.into_iter().find(|&(_, to, care)| self.is_allowed(from, to, care))?;
+        Some(Reverse((cost, from, to, self.stamps[from as usize], care)))
     }
 
-    fn is_allowed(&self, from: u32, to: u32) -> bool {
+    fn is_allowed(&self, from: u32, to: u32, care: Care) -> bool {
         let sides = self.sides(from, to);
         let side_count = sides.clone().count();
         let crowd = self.around[from as usize].len() + self.around[to as usize].len();
-        if side_count == 0 || crowd > MOST_AROUND || (crowd == 2 * side_count && !self.loose) {
+        if side_count == 0
+            || crowd > MOST_AROUND
+            || crowd == 2 * side_count
+            || self.leaves_middle(from, to, care)
+        {
             return false;
         }
+        if care == Care::Reckless {
+            return true;
+        }
+        let loose = care == Care::Loose;
         let near = self.neighbours(from);
         let far = self.neighbours(to);
         // Any other neighbour in common would be pinched, and a rim may only slide along itself.
@@ -213,27 +259,66 @@ impl<'a> Collapser<'a> {
         if pinches || leaves_rim {
             return false;
         }
-        self.fan(from).filter(|triangle| !triangle.vertices.contains(&to)).all(|triangle| {
+        let fan = self.around[from as usize].iter().filter_map(|&index| {
+            Some((self.triangles[index as usize].as_ref()?, &self.sheet.faces[index as usize]))
+        });
+        fan.filter(|(triangle, _)| !triangle.vertices.contains(&to)).all(|(triangle, face)| {
             let moved = Triangle {
                 vertices: triangle.vertices.map(|vertex| if vertex == from { to } else { vertex }),
                 ..*triangle
             };
-            let before = triangle.area_vector(&self.shapes[0]);
+            let before = if face.is_lid {
+                self.outward[from as usize] + self.outward[to as usize]
+            } else {
+                triangle.area_vector(&self.shapes[0])
+            };
             let after = moved.area_vector(&self.shapes[0]);
             let upright =
                 before == Vec3::ZERO || before.dot(after) > 0.2 * before.length() * after.length();
+            // Small turns add up, so it must also face as the surface that it stands for does.
+            let outward = |triangle: &Triangle| {
+                triangle
+                    .vertices
+                    .iter()
+                    .map(|&vertex| self.outward[vertex as usize].normalize_or_zero())
+                    .sum::<Vec3>()
+            };
+            let facing = |triangle: &Triangle| {
+                triangle
+                    .area_vector(&self.shapes[0])
+                    .normalize_or_zero()
+                    .dot(outward(triangle).normalize_or_zero())
+            };
+            let is_unfolded = || facing(&moved) >= UNFOLDED.min(facing(triangle));
             let doubles = self
                 .fan(to)
                 .any(|other| other.vertices.iter().all(|vertex| moved.vertices.contains(vertex)));
             // Each look at `from` must go on at `to`, which holds only along a border.
-            !doubles
-                && upright
-                && (self.loose
-                    || sides.clone().any(|side| look(side, from) == look(triangle, from)))
+            let keeps_look = || sides.clone().any(|side| look(side, from) == look(triangle, from));
+            let is_plump = || {
+                plumpness(&moved, &self.shapes[0])
+                    >= SLIVER.min(plumpness(triangle, &self.shapes[0]))
+            };
+            !doubles && upright && is_unfolded() && (loose || (keeps_look() && is_plump()))
         })
     }
 
-    /// Returns how many triangles went.
+    /// Whether the mirrored halves would part, or meet in more than a line.
+    fn leaves_middle(&self, from: u32, to: u32, care: Care) -> bool {
+        let is_middle = |vertex: u32| self.sheet.sides[vertex as usize] == Side::Middle;
+        if is_middle(from) || !is_middle(to) {
+            return is_middle(from) && !is_middle(to);
+        }
+        let on_plane = |triangle: &Triangle| {
+            triangle.vertices.iter().filter(|&&vertex| is_middle(vertex)).count()
+        };
+        let joins =
+            |other: u32| other != to && is_middle(other) && self.sides(other, to).next().is_none();
+        self.fan(from).any(|triangle| !triangle.vertices.contains(&to) && on_plane(triangle) == 2)
+            || (care != Care::Reckless && self.neighbours(from).into_iter().any(joins))
+    }
+
+    /// Returns how many of the result's triangles went.
     fn collapse(&mut self, from: u32, to: u32) -> usize {
         let sides: Vec<_> = self.sides(from, to).copied().collect();
         for index in std::mem::take(&mut self.around[from as usize]) {
@@ -253,10 +338,18 @@ impl<'a> Collapser<'a> {
                 self.around[to as usize].push(index);
             }
         }
+        self.outward[to as usize] = self.outward[to as usize] + self.outward[from as usize];
         for pose in 0..self.shapes.len() {
             let own = self.quadrics[from as usize * self.shapes.len() + pose];
             self.quadrics[to as usize * self.shapes.len() + pose].add(&own);
         }
-        sides.len()
+        sides.iter().map(|side| self.sheet.copies(side)).sum()
     }
+}
+
+/// 1 for an even triangle, and 0 for a line.
+pub(super) fn plumpness(triangle: &Triangle, positions: &[Vec3]) -> f32 {
+    let [a, b, c] = triangle.corners(positions);
+    let squares = a.distance_squared(b) + b.distance_squared(c) + c.distance_squared(a);
+    4.0 * 3f32.sqrt() * triangle.area_vector(positions).length() / squares.max(f32::MIN_POSITIVE)
 }

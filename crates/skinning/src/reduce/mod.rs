@@ -1,18 +1,78 @@
 //! Fewer triangles, chosen with the figure in motion.
 //!
 //! Vertices collapse onto their neighbours, cheapest first. The cost is summed over several poses
-//! (Mohr and Gleicher, 2003), so a knee keeps the rings that it needs only when bent. No vertex
-//! moves, so the rig's zones and morphs still apply, and the welded mesh cannot crack.
+//! (Mohr and Gleicher, 2003), so a knee keeps the rings that it needs only when bent. [`reduce`] does
+//! only that. [`shell()`] also cleans the surface, mirrors it, and moves the vertices that are left.
 
+mod clean;
 mod collapse;
+mod flip;
+mod lids;
+mod looks;
+mod mirror;
+mod normals;
 mod quadric;
-mod seen;
+pub(crate) mod seen;
+mod settle;
+mod sheet;
+mod shell;
 
-use crate::{Deformer, Motion, Rig, trial_poses};
+pub(crate) use shell::turned_over;
+pub use shell::{Shell, ShellOptions, shell};
+
+use crate::{Deformer, Mesh, Motion, Ranges, Rig};
 use collapse::Collapser;
+use sheet::Sheet;
 
 /// Besides the rest shape.
 const POSES: usize = 7;
+/// A triangle that shows in this share of its views counts in full, and below the other not at all.
+const EXPOSED: [f32; 2] = [0.03, 0.5];
+/// Where the author spent small triangles people look closely. At 0 only area counts, and at 1 every
+/// triangle counts alike.
+const DETAIL: f32 = 0.25;
+/// How much more the head counts.
+const HEAD: f32 = 25.0;
+
+/// The rig's visible triangles, in several poses, each with its weight.
+fn sheet(deformer: &Deformer, ranges: &Ranges, mesh: &Mesh, exposure: &[f32]) -> Sheet {
+    let rest = deformer.rest();
+    let mut shapes = vec![rest.to_vec()];
+    shapes.extend(deformer.pose_many(&ranges.trial_poses(deformer, POSES)));
+    let in_head = deformer.head().map(|head| deformer.carried_by(head));
+    let area =
+        |triangle: &crate::Triangle| triangle.area_vector(rest).length().max(f32::MIN_POSITIVE);
+    let mean_area = mesh.triangles.iter().map(area).sum::<f32>() / mesh.triangles.len() as f32;
+
+    let weight = |(triangle, exposure): (&crate::Triangle, &f32)| {
+        let seen = ((exposure - EXPOSED[0]) / (EXPOSED[1] - EXPOSED[0])).clamp(0.0, 1.0);
+        let head = in_head.as_ref().is_some_and(|carried| carried[triangle.vertices[0] as usize]);
+        seen * (mean_area / area(triangle)).clamp(0.7, 100.0).powf(DETAIL)
+            * if head { HEAD } else { 1.0 }
+    };
+    Sheet::new(
+        mesh,
+        shapes,
+        &mesh.triangles.iter().zip(exposure).map(weight).collect::<Vec<_>>(),
+        exposure,
+    )
+}
+
+fn visible(mesh: &Mesh) -> Mesh {
+    Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() }
+}
+
+/// Files often repeat a texture vertex for each face, which is no border.
+fn merge_uvs(mesh: &mut Mesh) {
+    let mut first_like = std::collections::HashMap::new();
+    let first = |(index, uv): (u32, &glam::Vec2)| {
+        *first_like.entry(uv.to_array().map(f32::to_bits)).or_insert(index)
+    };
+    let uvs: Vec<u32> = (0..).zip(&mesh.uvs).map(first).collect();
+    for triangle in &mut mesh.triangles {
+        triangle.uvs = triangle.uvs.map(|uv| uvs[uv as usize]);
+    }
+}
 
 /// A budget that cannot be met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,7 +87,7 @@ pub struct ReduceError {
 /// their numbers, though most are then in no triangle.
 ///
 /// # Errors
-/// If that would tear the surface.
+/// If no surface would be left.
 pub fn reduce(
     deformer: &Deformer,
     examples: &[Motion],
@@ -37,13 +97,13 @@ pub fn reduce(
     if rig.mesh.triangles.len() <= triangles {
         return Ok(rig);
     }
-    rig.mesh.triangles = rig.mesh.visible().copied().collect();
+    rig.mesh = visible(&rig.mesh);
     if rig.mesh.triangles.len() > triangles {
-        let mut shapes = vec![deformer.rest().to_vec()];
-        shapes.extend(deformer.pose_many(&trial_poses(deformer, examples, POSES)));
+        merge_uvs(&mut rig.mesh);
+        let exposure = seen::exposure(&rig.mesh, deformer.rest());
+        let sheet = sheet(deformer, &Ranges::new(deformer, examples), &rig.mesh, &exposure);
         rig.mesh.triangles =
-            Collapser::new(&rig.mesh, &shapes, &seen::seen(&rig.mesh, deformer.rest()))
-                .run(triangles);
+            Collapser::new(&sheet).run(triangles).iter().map(|face| face.triangle).collect();
     }
     match rig.mesh.triangles.len() {
         least if least > triangles => Err(ReduceError { least }),

@@ -1,28 +1,26 @@
-//! Which triangles can be seen from outside, so that teeth and eye sockets get fewer than the face.
+//! How much of each triangle can be seen from outside, so that teeth and eye sockets get fewer than
+//! the face.
 
 use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::{Mesh, Triangle};
+use crate::{Mesh, Triangle, rasterise};
 
-const PIXELS: usize = 512;
+const PIXELS: usize = 768;
 /// How far behind the nearest surface a triangle may be and count as seen, in pixels.
-const SLACK: f32 = 2.0;
+const SLACK: f32 = 0.7;
 
-/// For each triangle, whether it shows from any side or corner of a cube around the figure.
-pub(super) fn seen(mesh: &Mesh, positions: &[Vec3]) -> Vec<bool> {
+/// For each triangle, the share of the views of its better side in which its middle shows. The
+/// views are from the sides, edges and corners of a cube around the figure.
+pub(crate) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
     let [low, high] = mesh.bounds(positions);
     let middle = low.midpoint(high);
     let scale = (PIXELS - 1) as f32 / low.distance(high);
-    let corners = (0..8).map(|bits| {
-        Vec3::from([0, 1, 2].map(|axis| if bits >> axis & 1 == 0 { -1.0 } else { 1.0 }))
-    });
-    let views: Vec<_> = Vec3::AXES
-        .into_iter()
-        .flat_map(|axis| [axis, -axis])
-        .chain(corners)
-        .map(Vec3::normalize)
-        .collect();
+    let steps =
+        (0..27).map(|at| Vec3::new((at % 3) as f32, (at / 3 % 3) as f32, (at / 9) as f32) - 1.0);
+    let views: Vec<_> = steps.filter_map(Vec3::try_normalize).collect();
+    let is_solid =
+        |triangle: &&Triangle| mesh.materials[triangle.material as usize].opacity >= 0.99;
     let look = |&view: &Vec3| {
         let (across, up) = view.any_orthonormal_pair();
         let project = |&point: &Vec3| {
@@ -32,29 +30,37 @@ pub(super) fn seen(mesh: &Mesh, positions: &[Vec3]) -> Vec<bool> {
             )
         };
         let projected: Vec<_> = positions.iter().map(project).collect();
-        let mut nearest = vec![f32::MIN; PIXELS * PIXELS];
-        let solid =
-            |triangle: &&Triangle| mesh.materials[triangle.material as usize].opacity >= 0.99;
-        for triangle in mesh.triangles.iter().filter(solid) {
-            draw(triangle.corners(&projected), &mut nearest);
+        let mut nearest = vec![0f32; PIXELS * PIXELS];
+        for triangle in mesh.triangles.iter().filter(is_solid) {
+            let corners = triangle.corners(&projected);
+            let depths = Vec3::from(corners.map(|corner| corner.z));
+            rasterise(corners, [PIXELS; 2], |at, shares| {
+                nearest[at] = nearest[at].max(shares.dot(depths))
+            });
         }
-        let shows = |point: Vec3| {
-            point.z + SLACK
-                >= nearest[(point.y as usize).min(PIXELS - 1) * PIXELS
-                    + (point.x as usize).min(PIXELS - 1)]
+        let shows = |triangle: &Triangle| {
+            let point = triangle.corners(&projected).iter().sum::<Vec3>() / 3.0;
+            let pixel = point.truncate().floor().min(glam::Vec2::splat(PIXELS as f32 - 1.0));
+            // The depth that the triangle's own plane has in the middle of that pixel.
+            let normal = triangle.area_vector(&projected);
+            let rise =
+                (normal.truncate().dot(point.truncate() - pixel - 0.5) / normal.z).clamp(-3.0, 3.0);
+            point.z + rise + SLACK >= nearest[pixel.y as usize * PIXELS + pixel.x as usize]
         };
-        mesh.triangles
-            .iter()
-            .map(|triangle| shows(triangle.corners(&projected).iter().sum::<Vec3>() / 3.0))
-            .collect::<Vec<_>>()
+        mesh.triangles.iter().map(shows).collect::<Vec<_>>()
     };
-    let either = |a: Vec<bool>, b: Vec<bool>| a.into_iter().zip(b).map(|(a, b)| a || b).collect();
-    views.par_iter().map(look).reduce_with(either).unwrap_or_default()
-}
-
-fn draw(corners: [Vec3; 3], nearest: &mut [f32]) {
-    let depths = Vec3::from(corners.map(|corner| corner.z));
-    crate::rasterise(corners, [PIXELS; 2], |at, shares| {
-        nearest[at] = nearest[at].max(shares.dot(depths))
-    });
+    let shown: Vec<_> = views.par_iter().map(look).collect();
+    let share = |(index, triangle): (usize, &Triangle)| {
+        let normal = triangle.area_vector(positions).normalize_or_zero();
+        // For its back and its front: what shows, and what could.
+        let mut sides = [[0.0, f32::MIN_POSITIVE]; 2];
+        for (view, shown) in views.iter().zip(&shown) {
+            let facing = view.dot(normal);
+            let [seen, possible] = &mut sides[usize::from(facing > 0.0)];
+            *seen += if shown[index] { facing.abs() } else { 0.0 };
+            *possible += facing.abs();
+        }
+        sides.map(|[seen, possible]| seen / possible).into_iter().fold(0.0, f32::max)
+    };
+    mesh.triangles.par_iter().enumerate().map(share).collect()
 }

@@ -30,6 +30,8 @@ pub struct Rig {
     pub mesh: Mesh,
     /// The length of one unit.
     pub metres_per_unit: f32,
+    /// In a rig whose mesh was made anew, what each of its vertices hangs from.
+    pub(crate) anchors: Option<Anchors>,
     /// In a rig that was made from a skin, what moves the pieces in place of zones.
     pub(crate) blend: Option<std::sync::Arc<crate::rigged::Blend>>,
 }
@@ -42,9 +44,19 @@ impl Default for Rig {
             pieces: vec![],
             mesh: Mesh::default(),
             metres_per_unit: 1.0,
+            anchors: None,
             blend: None,
         }
     }
+}
+
+/// Ties the vertices of a new mesh to those that the pieces make up.
+#[derive(Clone, Debug)]
+pub(crate) struct Anchors {
+    /// How many vertices the pieces make up.
+    pub source_count: usize,
+    /// For each new vertex, the two that it moves as the mean of, and its offset before any posing.
+    pub each: Vec<([u32; 2], Vec3)>,
 }
 
 /// An index into [`Rig::joints`].
@@ -188,6 +200,11 @@ pub struct Morph {
 pub struct RigError(pub(crate) &'static str);
 
 impl Rig {
+    /// How many vertices the pieces make up.
+    pub(crate) fn source_count(&self) -> usize {
+        self.anchors.as_ref().map_or(self.mesh.vertex_count, |anchors| anchors.source_count)
+    }
+
     pub(crate) fn check(&self) -> Result<(), RigError> {
         let require = |holds: bool, what| if holds { Ok(()) } else { Err(RigError(what)) };
         let is_dial = |dial: DialId| dial.index() < self.dials.len();
@@ -203,7 +220,13 @@ impl Rig {
             )?;
             require(joint.dials().all(is_dial), "a joint names a dial that is not there")?;
         }
-        let mut copied = vec![false; self.mesh.vertex_count];
+        require(
+            self.anchors
+                .as_ref()
+                .is_none_or(|anchors| anchors.each.len() == self.mesh.vertex_count),
+            "a reduced mesh has gained or lost vertices",
+        )?;
+        let mut copied = vec![false; self.source_count()];
         for piece in &self.pieces {
             let others = piece
                 .zones

@@ -210,8 +210,8 @@ impl Reader<'_> {
             }
         }
 
-        // For each kind of part, each one's first vertex and its st group.
-        let mut homes: [Vec<(u32, u32)>; 3] = Default::default();
+        // For each kind of part, each one's first vertex, its st group and its colour group.
+        let mut homes: [Vec<(u32, u32, u32)>; 3] = Default::default();
         for part in &envelope.full_weighted_parts {
             let shape = self.shape(
                 part.full_weighted_vtx_group_index,
@@ -221,6 +221,7 @@ impl Reader<'_> {
             homes[0].push((
                 self.push(Part::Full(self.places[&part.node()], shape)),
                 part.full_weighted_st_group_index,
+                part.full_weighted_vtx_color_group_index,
             ));
         }
         for (part, vertices) in envelope.weighted_parts.iter().zip(&weighted) {
@@ -243,7 +244,11 @@ impl Reader<'_> {
             };
             let influences =
                 part.nodes().enumerate().map(influence).collect::<Result<_, Error>>()?;
-            homes[1].push((self.push(Part::Weighted(influences)), part.weight_st_group_index));
+            homes[1].push((
+                self.push(Part::Weighted(influences)),
+                part.weight_st_group_index,
+                part.weight_vtx_color_group_index[0].get(),
+            ));
         }
         for part in &envelope.morph_parts {
             let table =
@@ -257,6 +262,7 @@ impl Reader<'_> {
             homes[2].push((
                 self.push(Part::Morph(part.nodes().map(|node| self.places[&node]), tables)),
                 part.morph_st_group_index,
+                part.morph_vtx_color_group_index[0].get(),
             ));
         }
 
@@ -274,40 +280,66 @@ impl Reader<'_> {
                     _ => 2,
                 };
                 let vertex = corner.vtx_index.get();
-                let (first, st_group) = homes[kind][corner.part_index.get() as usize];
+                let (first, st_group, color_group) = homes[kind][corner.part_index.get() as usize];
                 let other = others.get(&(corner.part_index, (vertex, corner.weight_index.get())));
-                (first + other.unwrap_or(&vertex), self.uv(st_group, corner.st_index.get()))
+                (
+                    first + other.unwrap_or(&vertex),
+                    self.uv(st_group, corner.st_index.get()),
+                    self.color(material, color_group, corner.vtx_color_index.get()),
+                )
             });
             self.add_triangle(corners, material);
         }
         Ok(())
     }
 
-    fn add_triangle(&mut self, corners: [(u32, u32); 3], material: u32) {
+    /// A corner's colour, if its material asks for it.
+    fn color(&self, material: u32, group: u32, index: u32) -> [u8; 3] {
+        let asks = self.file.mats.get(material as usize).is_some_and(|mat| {
+            mat.mat_color_type0 != NONE && mat.mat_color_type0 & envelope_format::Mat::VTX != 0
+        });
+        match self
+            .file
+            .colors
+            .vtx
+            .get(group as usize)
+            .and_then(|group| group.vtx_color.get(index as usize))
+        {
+            Some(stored) if asks => {
+                [0, 1, 2].map(|part| (stored[part].get() * 255.0).round() as u8)
+            }
+            _ => [u8::MAX; 3],
+        }
+    }
+
+    /// Each corner is a vertex, a UV and a colour.
+    fn add_triangle(&mut self, corners: [(u32, u32, [u8; 3]); 3], material: u32) {
         let triangles = &mut self.skin.mesh.triangles;
-        triangles.push(Triangle::new(
+        let mut triangle = Triangle::new(
             corners.map(|corner| corner.0),
             corners.map(|corner| corner.1),
             material,
             triangles.len() as u32,
-        ));
+        );
+        triangle.colors = corners.map(|corner| corner.2);
+        triangles.push(triangle);
     }
 
     /// Unlike an envelope, a TriGroup may pair one position with several normals.
     fn rigid(&mut self, index: u32, obj: &Obj, group: &TriGroup) -> Result<(), Error> {
-        let Some([vtx, _, _, _, vtx_nv, st]) = group.first_groups() else { return Ok(()) };
+        let Some([vtx, _, colors, _, vtx_nv, st]) = group.first_groups() else { return Ok(()) };
         let first = self.skin.mesh.vertex_count as u32;
         let mut vertices = Vec::new();
         let mut known = HashMap::new();
         for (triangle, material) in
             group.tris().flatten().zip(self.triangle_materials(group.tris.len(), &[obj])?)
         {
-            let corners = triangle.corners.map(|[position, uv, normal, _]| {
+            let corners = triangle.corners.map(|[position, uv, normal, color]| {
                 let vertex = known.entry((position, normal)).or_insert_with(|| {
                     vertices.push((position, normal));
                     first + vertices.len() as u32 - 1
                 });
-                (*vertex, self.uv(st, uv))
+                (*vertex, self.uv(st, uv), self.color(material, colors, color))
             });
             self.add_triangle(corners, material);
         }

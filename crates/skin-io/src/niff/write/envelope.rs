@@ -12,7 +12,7 @@ use skinning::{Part, Player, Shape, Skin};
 
 use super::{Binding, words};
 
-/// Every part shares one group of texture coordinates, and one each of white.
+/// Every part shares one group each of texture coordinates, vertex colours, and a white for triangles.
 const SHARED: u32 = 0;
 
 /// A polygon's own normal is kept by the part of one of its corners.
@@ -25,9 +25,9 @@ struct Facet {
 }
 
 pub(super) fn build(file: &mut Niff, skin: &Skin, bindings: &[Binding]) -> Envelope<'static> {
-    let white = || vec![[Float::new(1.0); 4]].into();
-    file.colors.vtx.push(VtxColorGroup { vtx_color: white(), ..VtxColorGroup::default() });
-    file.colors.tri.push(TriColorGroup { tri_color: white(), ..TriColorGroup::default() });
+    let white = vec![[Float::new(1.0); 4]].into();
+
+    file.colors.tri.push(TriColorGroup { tri_color: white, ..TriColorGroup::default() });
     let (triangles, facets) = triangles(file, skin);
     let mut envelope = Envelope { envelope_tris: triangles, ..Envelope::default() };
     let unbind: Vec<_> = skin.world(&skin.rest()).iter().map(Affine3A::inverse).collect();
@@ -166,7 +166,7 @@ fn morph_part(nodes: [NodeRef; 2], groups: &[u32]) -> MorphPart<'static> {
     }
 }
 
-/// Adds the st group too. Returns the triangles, and the facets that each part is to keep.
+/// Adds the st and vertex colour groups too. Returns the triangles, and the facets that each part is to keep.
 fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>, Vec<Vec<Facet>>) {
     let mut counts = HashMap::new();
     let mut label = |part: &Part| {
@@ -194,6 +194,8 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
     let mut facets = vec![Vec::new(); skin.parts.len()];
     let mut st = Vec::new();
     let mut st_indices = vec![NONE; skin.mesh.uvs.len()];
+    let mut colors = vec![[Float::new(1.0); 4]];
+    let mut color_indices = HashMap::from([([u8::MAX; 3], 0u32)]);
     let mut records = Vec::new();
     for polygon in skin.mesh.triangles.chunk_by(|a, b| a.polygon == b.polygon) {
         let keeper = polygon.iter().flat_map(|triangle| triangle.vertices).min().unwrap_or_default()
@@ -210,6 +212,12 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
                     st_indices[uv] = st.len() as u32;
                     st.push(skin.mesh.uvs[uv].to_array().map(Float::new));
                 }
+                let color = *color_indices.entry(triangle.colors[at]).or_insert_with(|| {
+                    let [red, green, blue] =
+                        triangle.colors[at].map(|part| f32::from(part) / 255.0);
+                    colors.push([red, green, blue, 1.0].map(Float::new));
+                    colors.len() as u32 - 1
+                });
                 let kind_of_part = labels[home.0].0.into();
                 let part_index = labels[home.0].1.into();
                 let vtx_index = home.1.into();
@@ -221,7 +229,7 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
                     vtx_index,
                     st_index,
                     vtx_nv_index: vtx_index,
-                    vtx_color_index: 0.into(),
+                    vtx_color_index: color.into(),
                     weight_index,
                 }
             };
@@ -236,6 +244,7 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
             records.push(record);
         }
     }
+    file.colors.vtx.push(VtxColorGroup { vtx_color: colors.into(), ..VtxColorGroup::default() });
     file.st_groups.push(StGroup { st: st.into(), ..StGroup::default() });
     (records.into_iter().collect(), facets)
 }

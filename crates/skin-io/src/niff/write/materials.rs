@@ -20,6 +20,10 @@ pub(super) fn add(file: &mut Niff, mesh: &Mesh, namer: &mut Namer) -> (Vec<u32>,
         .iter()
         .map(|triangle| triangle.material as usize)
         .collect::<std::collections::BTreeSet<_>>();
+    let coloured =
+        mesh.triangles.iter().filter(|triangle| triangle.colors != skinning::Triangle::WHITE);
+    let coloured: std::collections::BTreeSet<_> =
+        coloured.map(|triangle| triangle.material).collect();
     let names = namer.distinct(used.iter().map(|&index| mesh.materials[index].name.as_str()));
     for (index, name) in used.into_iter().zip(names) {
         let material = &mesh.materials[index];
@@ -39,9 +43,10 @@ pub(super) fn add(file: &mut Niff, mesh: &Mesh, namer: &mut Namer) -> (Vec<u32>,
             tex_index: words(tex),
             ..Mat::default()
         };
-        mat.mat_color_type0 = source;
+        let tinted = if coloured.contains(&(index as u32)) { source | Mat::VTX } else { source };
+        mat.mat_color_type0 = tinted;
         mat.mat_alpha_type0 = source << 16;
-        mat.set_extension("mat_color_type0_for_fog", source);
+        mat.set_extension("mat_color_type0_for_fog", tinted);
         mat.set_extension("mat_alpha_type0_for_fog", source << 16);
         for (word, part) in
             ["prim_red_for_fog", "prim_green_for_fog", "prim_blue_for_fog", "prim_alpha_for_fog"]

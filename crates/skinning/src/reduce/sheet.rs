@@ -1,0 +1,102 @@
+//! The surface while it is being reduced.
+
+use glam::Vec3;
+
+use crate::{Mesh, Triangle};
+
+/// Where a vertex stands toward the mirror plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    /// It is in a piece that has no mirror image.
+    Whole,
+    /// It stands for itself and its mirror image.
+    Half,
+    /// It lies on the plane.
+    Middle,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Face {
+    pub triangle: Triangle,
+    /// How much each unit of its area matters.
+    pub weight: f32,
+    /// The share of views in which it shows.
+    pub exposure: f32,
+    /// Whether it spans a hollow, and so may have been folded there.
+    pub is_lid: bool,
+}
+
+pub(super) struct Sheet {
+    /// The figure in each pose, the rest shape first.
+    pub shapes: Vec<Vec<Vec3>>,
+    /// For each vertex, the two of the rig's that it lies between, or the same one twice.
+    pub sources: Vec<[u32; 2]>,
+    pub sides: Vec<Side>,
+    pub faces: Vec<Face>,
+}
+
+impl Sheet {
+    /// Triangles with two corners at one vertex are left out.
+    pub fn new(mesh: &Mesh, shapes: Vec<Vec<Vec3>>, weights: &[f32], exposure: &[f32]) -> Self {
+        let faces = mesh.triangles.iter().zip(weights).zip(exposure).map(
+            |((&triangle, &weight), &exposure)| Face { triangle, weight, exposure, is_lid: false },
+        );
+        let is_whole = |face: &Face| {
+            let [a, b, c] = face.triangle.vertices;
+            a != b && b != c && c != a
+        };
+        Self {
+            shapes,
+            sources: (0..mesh.vertex_count as u32).map(|vertex| [vertex; 2]).collect(),
+            sides: vec![Side::Whole; mesh.vertex_count],
+            faces: faces.filter(is_whole).collect(),
+        }
+    }
+
+    pub fn rest(&self) -> &[Vec3] {
+        &self.shapes[0]
+    }
+
+    pub fn area(&self, face: &Face) -> f32 {
+        face.triangle.area_vector(self.rest()).length()
+    }
+
+    /// How many triangles of the result one stands for.
+    pub fn copies(&self, triangle: &Triangle) -> usize {
+        if self.sides[triangle.vertices[0] as usize] == Side::Whole { 1 } else { 2 }
+    }
+
+    pub fn count(&self) -> usize {
+        self.faces.iter().map(|face| self.copies(&face.triangle)).sum()
+    }
+
+    /// The faces that are `wanted`, in groups that hang together by their vertices.
+    pub fn pieces(&self, wanted: impl Fn(&Face) -> bool) -> Vec<Vec<usize>> {
+        fn root(joined: &mut [u32], mut vertex: u32) -> u32 {
+            while joined[vertex as usize] != vertex {
+                joined[vertex as usize] = joined[joined[vertex as usize] as usize];
+                vertex = joined[vertex as usize];
+            }
+            vertex
+        }
+        let mut joined: Vec<_> = (0..self.sides.len() as u32).collect();
+        let faces = || self.faces.iter().enumerate().filter(|(_, face)| wanted(face));
+        for (_, face) in faces() {
+            let roots = face.triangle.vertices.map(|vertex| root(&mut joined, vertex));
+            let first = roots[0].min(roots[1]).min(roots[2]);
+            roots.iter().for_each(|&other| joined[other as usize] = first);
+        }
+        let mut pieces = std::collections::BTreeMap::<_, Vec<_>>::new();
+        for (index, face) in faces() {
+            pieces.entry(root(&mut joined, face.triangle.vertices[0])).or_default().push(index);
+        }
+        pieces.into_values().collect()
+    }
+
+    pub fn remove(&mut self, faces: impl IntoIterator<Item = usize>) {
+        let mut gone = vec![false; self.faces.len()];
+        faces.into_iter().for_each(|face| gone[face] = true);
+        let mut gone = gone.into_iter();
+        self.faces.retain(|_| gone.next() == Some(false));
+    }
+}

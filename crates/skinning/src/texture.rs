@@ -1,0 +1,88 @@
+//! Reading a texture, and cutting its colours down to a palette.
+
+use std::collections::BTreeMap;
+
+use glam::{Vec2, Vec4};
+
+use crate::Texture;
+
+const COLOURS: usize = 16;
+const ROUNDS: usize = 12;
+/// Alpha has one bit and must never be mixed, so it stands this far apart.
+const SOLID: f32 = 1000.0;
+
+impl Texture {
+    /// The four pixels around a place, row by row and from 0 to 1, and its way across them. The
+    /// texture repeats.
+    pub fn around(&self, uv: Vec2) -> ([Vec4; 4], Vec2) {
+        let at = Vec2::new(uv.x, 1.0 - uv.y).fract_gl()
+            * Vec2::new(self.width as f32, self.height as f32)
+            - 0.5;
+        let pixel = |(dx, dy): (i64, i64)| {
+            let x = (at.x.floor() as i64 + dx).rem_euclid(self.width.into());
+            let y = (at.y.floor() as i64 + dy).rem_euclid(self.height.into());
+            Vec4::from(
+                self.rgba.as_chunks::<4>().0[(y * i64::from(self.width) + x) as usize]
+                    .map(f32::from),
+            ) / 255.0
+        };
+        ([(0, 0), (1, 0), (0, 1), (1, 1)].map(pixel), at.fract_gl())
+    }
+
+    /// Its colour and alpha at a place, mixed from four pixels.
+    pub fn sample(&self, uv: Vec2) -> Vec4 {
+        let ([a, b, c, d], way) = self.around(uv);
+        a.lerp(b, way.x).lerp(c.lerp(d, way.x), way.y)
+    }
+
+    /// Gives each pixel the nearest of sixteen colours, found by k-means from well-spread starts,
+    /// and makes it solid or clear. A colour that fills much of the image stays exact.
+    pub fn keep_sixteen_colours(&mut self) {
+        let point = |[r, g, b, a]: [u8; 4]| {
+            if a < 128 { Vec4::ZERO } else { Vec4::new(r.into(), g.into(), b.into(), SOLID) }
+        };
+        let mut counts = BTreeMap::new();
+        for &pixel in self.rgba.as_chunks().0 {
+            *counts.entry(pixel).or_insert(0.0) += 1.0;
+        }
+        let points: Vec<(Vec4, f32)> =
+            counts.into_iter().map(|(pixel, count)| (point(pixel), count)).collect();
+        let nearest = |centres: &[Vec4], point: Vec4| {
+            let distances = centres.iter().map(|centre| centre.distance_squared(point)).enumerate();
+            distances
+                .fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+        };
+        let mut centres = Vec::new();
+        while centres.len() < COLOURS {
+            let need =
+                |&(point, count): &(Vec4, f32)| nearest(&centres, point).1.min(1e9) * count.sqrt();
+            centres.push(
+                points
+                    .iter()
+                    .max_by(|a, b| need(a).total_cmp(&need(b)))
+                    .map_or(Vec4::ZERO, |best| best.0),
+            );
+        }
+        for _ in 0..ROUNDS {
+            // For each centre: the sum and count of its pixels, and its commonest colour with its count.
+            let mut groups = [(Vec4::ZERO, 0.0, (Vec4::ZERO, 0.0)); COLOURS];
+            for &(point, count) in &points {
+                let (sum, total, commonest) = &mut groups[nearest(&centres, point).0];
+                (*sum, *total) = (*sum + point * count, *total + count);
+                if count > commonest.1 {
+                    *commonest = (point, count);
+                }
+            }
+            for (centre, (sum, total, commonest)) in
+                centres.iter_mut().zip(groups).filter(|(_, group)| group.1 > 0.0)
+            {
+                *centre = if 3.0 * commonest.1 > total { commonest.0 } else { sum / total };
+            }
+        }
+        for pixel in self.rgba.as_chunks_mut().0 {
+            *pixel = centres[nearest(&centres, point(*pixel)).0]
+                .to_array()
+                .map(|part| part.round() as u8);
+        }
+    }
+}
