@@ -28,7 +28,7 @@ impl Sheet {
         self.faces
             .iter()
             .filter(|face| face.weight > 0.0)
-            .map(|face| self.area(face) * self.copies(&face.triangle) as f32)
+            .map(|face| self.area(face))
             .sum()
     }
 

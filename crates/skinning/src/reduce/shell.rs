@@ -124,14 +124,12 @@ pub fn shell(
     let (mut looks, mut error) = (None, Distances::default());
     let mut reach = 5e-3 * size;
     if !is_within {
-        if options.bake.is_some() {
+mirror = mirror::find(&mut sheet, bounds);
+if options.bake.is_some() {
             reach = reach.max(sheet.detail_reach(budget));
             sheet.close_hollows(budget);
             sheet.drop_details(budget);
             sheet.close_holes(budget);
-        }
-        mirror = mirror::find(&mut sheet, bounds);
-        if options.bake.is_some() {
             sheet.drop_layers();
             sheet
                 .faces
