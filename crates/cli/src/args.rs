@@ -19,7 +19,7 @@ pub struct Shared {
     /// A Runtime folder, or the folder that holds one; may be repeated
     #[arg(long, global = true, value_name = "DIR")]
     pub runtime: Vec<PathBuf>,
-    /// Set a dial by its internal name; may be repeated
+    /// Set a dial by its internal name, or a glTF morph target; may be repeated
     #[arg(long, global = true, value_name = "ACTOR/DIAL=VALUE", value_parser = setting)]
     pub set: Vec<(String, f32)>,
     /// One figure or prop of a scene, by name or number [default: all]
@@ -54,13 +54,45 @@ pub struct Dressing {
     pub wear: Vec<PathBuf>,
 }
 
+#[derive(Args)]
+#[command(next_help_heading = "BVH and other models' clips")]
+pub struct Retargeting {
+    /// Joint names where guessing fails, with lines such as `joint7 = LeftLowerArm`
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// Frames a second to sample BVH and glTF clips at [default: 30]
+    #[arg(long, value_name = "N", value_parser = |text: &str| number(text, 1.0..=240.0))]
+    fps: Option<f32>,
+    /// The first and last of the file's own frames to use, from 0; either may be left out
+    #[arg(long, value_name = "FIRST..LAST", value_parser = range)]
+    range: Option<[usize; 2]>,
+    /// Take out the way across the floor
+    #[arg(long)]
+    on_the_spot: bool,
+    /// Cut out one cycle that ends as it starts
+    #[arg(long = "loop")]
+    looped: bool,
+}
+
+impl Retargeting {
+    pub fn add_to(&self, options: &mut Options) {
+        options.map = self.map.clone();
+        let own = &mut options.retarget;
+        (own.rate, own.range, own.on_the_spot, own.looped) =
+            (self.fps.unwrap_or(own.rate), self.range, self.on_the_spot, self.looped);
+    }
+}
+
 /// The options of every command that converts.
 #[derive(Args)]
 #[command(next_help_heading = "Fitting")]
 pub struct Fitting {
-    /// Poses or clips to write as animation, or folders of them
+    /// Poses, BVH files or models whose clips are written as animation, or folders of poses
     #[arg(long, num_args = 1.., value_name = "POSE")]
     pub animate: Vec<PathBuf>,
+    /// Which of a model's own clips to write, or off; * and ? are wild [default: all]
+    #[arg(long, num_args = 1.., value_name = "NAME")]
+    pub clips: Option<Vec<String>>,
     /// Examples of how the figure will move, besides the animation
     #[arg(long, num_args = 1.., value_name = "POSE")]
     pub fit: Vec<PathBuf>,
@@ -70,7 +102,7 @@ pub struct Fitting {
     /// The most nodes that move one vertex [default: 4]
     #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..=8))]
     pub influences: Option<u8>,
-    /// The most helper nodes [default: 32]
+    /// The most helper nodes [default: 32, or 0 in glTF]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(..=1024))]
     pub helpers: Option<u16>,
     /// Tables at each hinge [default: the fewest that meet the tolerance]
@@ -84,6 +116,9 @@ pub struct Fitting {
     #[arg(long, value_name = "N", help_heading = "Budgets")]
     #[arg(value_parser = value_parser!(u32).range(1..))]
     pub nodes: Option<u32>,
+    /// Joints that are never folded away, such as those that things are hung on
+    #[arg(long, num_args = 1.., value_name = "JOINT", help_heading = "Budgets")]
+    pub keep: Vec<String>,
     /// Bake the look into at most N materials with small textures [default: 4 with a preset, else off]
     #[arg(long, value_name = "N|off", help_heading = "Budgets", value_parser = bake)]
     pub bake: Option<usize>,
@@ -104,6 +139,17 @@ pub struct Fitting {
     /// Use this NIFF file's nodes, by external reference, in place of a skeleton
     #[arg(long, value_name = "BODY.nif", help_heading = "Output")]
     pub skeleton: Option<PathBuf>,
+    /// The dials that become morph targets, or off; * and ? are wild [default: all]
+    #[arg(long, num_args = 1.., value_name = "PATTERN", help_heading = "glTF")]
+    pub morphs: Option<Vec<String>>,
+    /// The most morph targets that correct the bending [default: 128]
+    #[arg(long, value_name = "N", help_heading = "glTF", value_parser = value_parser!(u16).range(..=1024))]
+    pub correctives: Option<u16>,
+    /// Give standard humanoid joint names, and point each bone at its child
+    #[arg(long, help_heading = "glTF")]
+    pub humanoid: bool,
+    #[command(flatten)]
+    pub retargeting: Retargeting,
 }
 
 /// One of some names, each with its value and its help.
@@ -171,6 +217,14 @@ impl Fitting {
         options.bake = self.bake;
         options.hide = self.hide.clone();
         options.height = self.height;
+        let unless_off =
+            |names: &Vec<String>| if *names == ["off"] { Vec::new() } else { names.clone() };
+        options.clips = self.clips.as_ref().map(unless_off);
+        options.morphs = self.morphs.as_ref().map(unless_off);
+        options.keep = self.keep.clone();
+        options.correctives = self.correctives.map(usize::from);
+        options.humanoid = self.humanoid;
+        self.retargeting.add_to(&mut options);
         options.skeleton = self.skeleton.clone();
         options.progress = Some(console.progress());
         options.animate = files::expand_poses(&self.animate)?;
@@ -221,8 +275,7 @@ pub fn number(text: &str, range: std::ops::RangeInclusive<f32>) -> Result<f32, S
 fn setting(text: &str) -> Result<(String, f32), String> {
     let (dial, value) = text
         .rsplit_once('=')
-        .filter(|(dial, _)| dial.contains('/'))
-        .ok_or("expected ACTOR/DIAL=VALUE, such as head/Smile=1")?;
+        .ok_or("expected ACTOR/DIAL=VALUE, such as head/Smile=1, or TARGET=VALUE")?;
     Ok((dial.into(), number(value, -1e6..=1e6)?))
 }
 
@@ -246,4 +299,13 @@ fn bake(text: &str) -> Result<usize, &'static str> {
         _ if text == "off" => Ok(0),
         _ => Err("expected a number from 1 to 64, or off"),
     }
+}
+
+fn range(text: &str) -> Result<[usize; 2], &'static str> {
+    let end =
+        |text: &str, open: usize| if text.is_empty() { Some(open) } else { text.parse().ok() };
+    let ends = text
+        .split_once("..")
+        .and_then(|(first, last)| Some([end(first, 0)?, end(last, usize::MAX)?]));
+    ends.filter(|[first, last]| first <= last).ok_or("expected frames such as 10..250, or 1..")
 }

@@ -5,7 +5,7 @@ use clap::{Parser, Subcommand};
 use crate::args::Shared;
 use crate::commands;
 
-/// Turns Poser figures into NIFF 2.0 envelopes and glTF, and checks and edits both kinds of file.
+/// Turns Poser and glTF characters into Nintendo 64 envelopes and glTF, and checks and edits Poser files.
 #[derive(Parser)]
 #[command(
     name = "sinew",
@@ -28,7 +28,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Convert figures to NIFF, glTF or OBJ
+    /// Convert characters to NIFF, .snw, a ROM, glTF or OBJ
     Convert(commands::convert::Args),
     /// Write a figure as Poser bends it, as OBJ
     Pose(commands::pose::Args),
@@ -38,7 +38,7 @@ pub enum Command {
     Render(commands::render::Args),
     /// Write a web page that plays the envelope
     View(commands::view::Args),
-    /// Find faults in Poser and NIFF files
+    /// Find faults in files
     Check(commands::check::Args),
     /// Summarise a file
     Info(commands::info::Args),

@@ -21,6 +21,7 @@ pub struct Console {
     progress: ProgressBar,
     /// Shown, but not yet put into any JSON.
     pending: Mutex<Vec<Value>>,
+    matches: Mutex<Vec<Value>>,
 }
 
 impl Console {
@@ -33,6 +34,7 @@ impl Console {
             allowed,
             progress: ProgressBar::new_spinner().with_style(style),
             pending: Mutex::default(),
+            matches: Mutex::default(),
         }
     }
 
@@ -100,6 +102,27 @@ impl Console {
         Ok(())
     }
 
+    /// Says which joints of each motion were matched, and keeps that for the JSON.
+    pub fn matched(&self, matches: &[sinew::Matched]) {
+        let mut kept = self.matches.lock().expect("nothing panics with the lock held");
+        *kept = matches.iter().map(|found| json!({ "path": found.path.to_string_lossy(), "joints": found.pairs.iter().map(|(from, to)| (to.clone(), from.as_str())).collect::<Value>() })).collect();
+        for (at, found) in matches.iter().enumerate() {
+            let pairs: Vec<_> =
+                found.pairs.iter().map(|(from, to)| format!("{from} > {to}")).collect();
+            let is_new = matches[..at].iter().all(|earlier| earlier.pairs != found.pairs);
+            let notes = [
+                is_new.then(|| format!("matched {} joints: {}", pairs.len(), pairs.join(", "))),
+                found.starts_with_a_jump.then(|| {
+                    "its first frame stands apart, as a T-pose does; --range 1.. leaves it out"
+                        .into()
+                }),
+            ];
+            for note in notes.into_iter().flatten() {
+                self.say(&[], |_| vec![plain(&format!("note: {}: {note}", found.path.display()))]);
+            }
+        }
+    }
+
     /// Says that `flag` does nothing `here`.
     pub fn unused(&self, flag: &str, here: &str) {
         self.say(&[Finding::unused(Path::new("sinew"), flag, here)], finding::briefly);
@@ -131,6 +154,10 @@ impl Console {
                 .print(|out| text.lines().try_for_each(|line| writeln!(out, "{}", plain(line))));
         } else if value.get("diagnostics").is_none() {
             value["diagnostics"] = self.take_diagnostics();
+        }
+        let matches = self.matches.lock().expect("nothing panics with the lock held").clone();
+        if !matches.is_empty() {
+            value["matched"] = matches.into();
         }
         self.print(|out| {
             serde_json::to_writer_pretty(&mut *out, &value)

@@ -150,6 +150,12 @@ impl Diagnostic {
         Self { excerpt, ..Self::new(Severity::Error, code, path, &problem.message, problem.hint) }
     }
 
+    /// The same finding, at these bytes of the file's `text`.
+    #[must_use]
+    pub fn at(self, text: &str, span: Span) -> Self {
+        Self { excerpt: Some(Excerpt::new(text.as_bytes(), span, encoding_rs::UTF_8)), ..self }
+    }
+
     /// `path:line:column`, or only the path.
     pub fn location(&self) -> String {
         let place =

@@ -3,6 +3,7 @@
 mod build;
 mod cast;
 mod check;
+mod clip;
 mod diagnostic;
 mod document;
 pub mod edit;
@@ -14,6 +15,7 @@ mod needs;
 mod source;
 
 pub use check::{check, check_with_images};
+pub use clip::clip_text;
 pub use diagnostic::{Code, Diagnostic, Excerpt, Severity};
 pub use figure::{Figure, LoadOptions, Maps};
 pub use library::{Library, is_poser_file};

@@ -84,12 +84,21 @@ impl Job {
         }))
     }
 
+    fn humanoid_names(&self, skin: &Skin) -> Result<Vec<String>, Error> {
+        skin.humanoid_names(&crate::motions::read_map(&self.options)?).map_err(|error| {
+let hint = "leave out --humanoid, or name the joints in a --map file, with lines such as `joint7 = LeftLowerArm`";
+Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
+})
+    }
+
     fn glb(&self, skin: &Skin) -> Result<Encoded, Error> {
         let name = self.name();
         let mut options = glb::Options::default();
         options.name = &name;
         options.units_per_metre = self.profile.units_per_metre;
         options.tiny3d = self.profile.fast64;
+        let names = self.options.humanoid.then(|| self.humanoid_names(skin)).transpose()?;
+        (options.node_names, options.aim_bones) = (names.as_deref(), names.is_some());
         let written = glb::write(skin, &options).map_err(|error| self.fault(error))?;
         Ok(Encoded {
             bytes: written.bytes,
@@ -206,7 +215,9 @@ impl Job {
         let hint = match &self.skeleton {
             _ if scale < 1.0 => "look for a huge number in a joint's origin or in the mesh".into(),
             Some((name, _)) => format!("write {name} again with --scale {scale:.0} or less"),
-            None => format!("give --scale {scale:.0} or less"),
+            None => {
+                format!("give --scale {scale:.0} or less, or resize the character with --height")
+            }
         };
         if self.profile.refuses_large_coordinates {
             return Err(Finding::error("budget", &self.path, message, hint).into());

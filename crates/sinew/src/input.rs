@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use poser_figure::{Code, Library};
-use skin_io::niff;
+use skin_io::{glb, niff};
 use skinning::Skin;
 
 use crate::{Error, Finding};
@@ -18,6 +18,10 @@ pub enum Kind {
     Niff,
     /// A `.snw` file, or a ROM of ours that holds one.
     Packed,
+    /// glTF 2.0, text or binary.
+    Gltf,
+    /// BVH motion, which has no surface.
+    Bvh,
 }
 
 impl Kind {
@@ -26,13 +30,15 @@ impl Kind {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "nif" | "niff" => Self::Niff,
             "snw" | "z64" => Self::Packed,
+            "glb" | "gltf" => Self::Gltf,
+            "bvh" => Self::Bvh,
             _ => Self::Poser,
         }
     }
 
     /// Whether it holds a skin that plays as it is, which [`Baked::open`] reads.
     pub fn is_baked(self) -> bool {
-        self != Self::Poser
+        !matches!(self, Self::Poser | Self::Bvh)
     }
 
     /// Its short name, such as `nif`.
@@ -41,6 +47,8 @@ impl Kind {
             Self::Poser => "poser",
             Self::Niff => "nif",
             Self::Packed => "snw",
+            Self::Gltf => "gltf",
+            Self::Bvh => "bvh",
         }
     }
 }
@@ -57,7 +65,11 @@ pub struct Baked {
     pub inputs: Vec<PathBuf>,
     /// Whether an earlier sinew wrote it in a way that other readers play wrongly.
     pub outdated: bool,
-    /// The nodes that only hold the mesh.
+    /// Stretches of its triangles that have a name, such as a glTF file's meshes.
+    pub parts: Vec<(String, std::ops::Range<usize>)>,
+    /// For each morph target, the weight that is baked into the shape.
+    pub(crate) weights: Vec<f32>,
+    /// The nodes that are no joints, and only hold the mesh or other things.
     pub(crate) shape_nodes: Vec<u32>,
     /// The file, or the `.snw` file within a ROM.
     pub bytes: Vec<u8>,
@@ -92,25 +104,51 @@ impl Baked {
     /// # Errors
     /// If one of them cannot be read, is faulty, or is past a limit.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let (bytes, mut inputs) = (read(path)?, vec![path.into()]);
-        if Kind::of(path) == Kind::Packed {
-            let bytes = packed_format::rom::packed_in(&bytes)
-                .filter(|inner| inner.starts_with(b"SNW") && !bytes.starts_with(b"SNW"))
-                .unwrap_or(&bytes)
-                .to_vec();
-            let skin =
-                skin_io::packed::read(&bytes).map_err(|error| Error::of_skin_io(path, error))?;
-            return Ok(Self {
-                skin,
-                warnings: Vec::new(),
-                inputs,
-                outdated: false,
-                shape_nodes: Vec::new(),
-                bytes,
-            });
+        Self::at_rate(path, skinning::RetargetOptions::default().rate)
+    }
+
+    /// glTF's clips are sampled at `rate` frames in a second.
+    pub(crate) fn at_rate(path: &Path, rate: f32) -> Result<Self, Error> {
+        let mut file = Self {
+            skin: Skin::default(),
+            warnings: Vec::new(),
+            inputs: vec![path.into()],
+            outdated: false,
+            parts: Vec::new(),
+            weights: Vec::new(),
+            shape_nodes: Vec::new(),
+            bytes: read(path)?,
+        };
+        let fault = |error| Error::of_skin_io(path, error);
+        let mut fetch = |name: &str| beside(path, name, &mut file.inputs);
+        let mut left_out = Vec::new();
+        match Kind::of(path) {
+            Kind::Packed => {
+                if let Some(inner) = packed_format::rom::packed_in(&file.bytes)
+                    .filter(|inner| inner.starts_with(b"SNW") && !file.bytes.starts_with(b"SNW"))
+                {
+                    file.bytes = inner.to_vec();
+                }
+                file.skin = skin_io::packed::read(&file.bytes).map_err(fault)?;
+            }
+            Kind::Gltf => {
+                let found = glb::import(&file.bytes, rate, &mut fetch)
+                    .map_err(|error| gltf_fault(path, error))?;
+                file.shape_nodes = (0..)
+                    .zip(found.is_joint)
+                    .filter(|(_, is_joint)| !is_joint)
+                    .map(|(node, _)| node)
+                    .collect();
+                (file.skin, file.parts, file.weights, left_out) =
+                    (found.skin, found.parts, found.weights, found.warnings);
+            }
+            _ => {
+                let loaded = niff::read(&file.bytes, &mut fetch).map_err(fault)?;
+                file.outdated = loaded.format.is_some_and(|format| format < niff::FORMAT);
+                left_out.extend(loaded.warnings.iter().map(ToString::to_string));
+                (file.skin, file.shape_nodes) = (loaded.skin, loaded.shape_nodes);
+            }
         }
-        let loaded = niff::read(&bytes, &mut |name| beside(path, name, &mut inputs))
-            .map_err(|error| Error::of_skin_io(path, error))?;
         let warning = |message| {
             Finding::warning(
                 Code::Unsupported.name(),
@@ -119,13 +157,22 @@ impl Baked {
                 "the rest of the file is played as usual",
             )
         };
-        Ok(Self {
-            warnings: loaded.warnings.iter().map(warning).collect(),
-            outdated: loaded.format.is_some_and(|format| format < niff::FORMAT),
-            skin: loaded.skin,
-            shape_nodes: loaded.shape_nodes,
-            inputs,
-            bytes,
-        })
+        file.warnings = left_out.iter().map(warning).collect();
+        Ok(file)
     }
+}
+
+fn gltf_fault(path: &Path, error: skin_io::Error) -> Error {
+    let (code, hint) = match error {
+        skin_io::Error::Unsupported(_) => (
+            Code::Unsupported,
+            "export it again with no compression, and with PNG or JPEG images; Blender can import most such files",
+        ),
+        skin_io::Error::External(_) => (
+            Code::MissingGeometry,
+            "keep the buffer in the .gltf file's folder, or export a .glb file",
+        ),
+        error => return Error::of_skin_io(path, error),
+    };
+    Finding::error(code.name(), path, error, hint).into()
 }

@@ -62,6 +62,17 @@ impl Job {
         &self.source.inputs
     }
 
+    /// For each motion that was made for another skeleton, the joints that were matched.
+    pub fn matches(&self) -> &[crate::Matched] {
+        &self.source.matches
+    }
+
+    /// Each clip of the animation as the text of a Poser pose file, if the input is a Poser file.
+    pub fn poser_clips(&self) -> Option<Vec<String>> {
+        let text = |motion| poser_figure::clip_text(self.source.rig(), motion);
+        self.source.skin().is_none().then(|| self.source.animation().iter().map(text).collect())
+    }
+
     /// The warnings since this was last called.
     pub fn take_warnings(&self) -> Vec<Finding> {
         std::mem::take(&mut self.warnings.lock().expect("nothing panics with the lock held"))
@@ -75,7 +86,36 @@ impl Job {
         let options = &self.options;
         let borrows = self.skeleton.is_some();
         let has_tables = self.profile.positions == skinning::Positions::PerNode;
+        let (retarget, plain) = (&options.retarget, skinning::RetargetOptions::default());
+        let (borrows_motion, no_motion) =
+            (!self.matches().is_empty(), "without a BVH file or another model's clips");
+        let has_gltf = [&options.animate, &options.fit, &options.shown]
+            .into_iter()
+            .flatten()
+            .chain([&self.path])
+            .any(|path| crate::Kind::of(path) == crate::Kind::Gltf);
         let unused = [
+            (options.map.is_some() && !borrows_motion && !options.humanoid, "--map", no_motion),
+            (retarget.range.is_some() && !borrows_motion, "--range", no_motion),
+            (retarget.on_the_spot && !borrows_motion, "--on-the-spot", no_motion),
+            (retarget.looped && !borrows_motion, "--loop", no_motion),
+            (
+                retarget.rate != plain.rate && !borrows_motion && !has_gltf,
+                "--fps",
+                "without a BVH or glTF file",
+            ),
+            (options.clips.is_some() && self.source.skin().is_none(), "--clips", "on a Poser file"),
+            (
+                options.morphs.is_some() && !self.profile.targets,
+                "--morphs",
+                "without morph targets",
+            ),
+            (
+                options.correctives.is_some() && !self.profile.targets,
+                "--correctives",
+                "without morph targets",
+            ),
+            (options.humanoid && !self.profile.humanoid, "--humanoid", "outside glTF"),
             (options.helpers.is_some() && borrows, "--helpers", "with --skeleton"),
             (options.nodes.is_some() && borrows, "--nodes", "with --skeleton"),
             (options.tables.is_some() && !has_tables, "--tables", "in glTF"),
@@ -105,6 +145,7 @@ impl Job {
         let (skin, options, profile) = (self.source.skin()?, &self.options, &self.profile);
         let asks_for_fit = options.tolerance_percent.is_some()
             || options.helpers.is_some()
+            || options.correctives.is_some()
             || options.tables.is_some()
             || !options.fit.is_empty()
             || options.skeleton.is_some();

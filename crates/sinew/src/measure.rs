@@ -11,6 +11,9 @@ use crate::{Error, Job, PictureError, Step};
 /// With no poses given, and no clips of the input's own, so many random ones are scored.
 const TRIAL_POSES: usize = 64;
 
+/// Of more frames than this, about so many are scored, evenly spaced.
+const SCORED_FRAMES: usize = 512;
+
 /// Turns distances in a rig's units into percent of its height and millimetres.
 #[derive(Clone, Copy, Debug)]
 pub struct Ruler {
@@ -71,6 +74,10 @@ pub struct Measurement {
     pub ordinary: Errors,
     /// One bone for each vertex.
     pub one_bone: Errors,
+    /// In glTF: with only the real joints turned, and no helper or morph target driven.
+    pub joints_only: Option<Errors>,
+    /// For an input that has weights: only the two largest of each vertex.
+    pub two_largest: Option<Errors>,
     /// With a budget of triangles: from the full visible surface to the file's, and back.
     pub surface: Option<[Distances; 2]>,
     /// How different the file looks.
@@ -133,6 +140,24 @@ impl Stage<'_> {
     }
 }
 
+/// A file that was written from `written`, as it plays when only its joints are turned.
+fn undriven(read: &Built, written: &Skin) -> Built {
+    let followers = written.nodes.iter().filter(|node| node.role().1 != Role::Joint);
+    let followers: std::collections::HashSet<_> =
+        followers.map(|node| node.name.rsplit_once('~').map(|(_, role)| role)).collect();
+    let mut skin = read.skin.clone();
+    for frame in skin.clips.iter_mut().flat_map(|clip| &mut clip.frames) {
+        frame.weights.clear();
+        for (node, place) in skin.nodes.iter().zip(&mut frame.nodes) {
+            // Humanoid names change a helper's front, but not the role at its end.
+            if followers.contains(&node.name.rsplit_once('~').map(|(_, role)| role)) {
+                *place = node.rest;
+            }
+        }
+    }
+    Built { skin, sources: read.sources.clone() }
+}
+
 impl Job {
     /// Converts, reads the bytes back, plays them in the [shown](crate::Options::shown) poses, and
     /// compares every vertex with the source.
@@ -154,12 +179,11 @@ impl Job {
             )];
             &random[..]
         };
+        let step =
+            motions.iter().map(|motion| motion.poses.len()).sum::<usize>().div_ceil(SCORED_FRAMES);
+        let sampled = motions.iter().flat_map(|motion| motion.poses.iter().step_by(step));
         // One clip, so that every format has just one frame for each pose.
-        let all = [Motion::new(
-            "scored",
-            30.0,
-            motions.iter().flat_map(|motion| motion.poses.clone()).collect(),
-        )];
+        let all = [Motion::new("scored", 30.0, sampled.cloned().collect())];
         let poses = &all[0].poses;
         let built = stage.build(&all)?;
         let (read, bytes) = stage.as_read(&built, &all)?;
@@ -180,7 +204,7 @@ impl Job {
             joints: stage.original.rig().joints.iter().map(|joint| joint.name.clone()).collect(),
             motions: motions
                 .iter()
-                .map(|motion| self.describe(motion, motion.poses.len()))
+                .map(|motion| self.describe(motion, motion.poses.len().div_ceil(step)))
                 .collect(),
             envelope: stage.score(&read, poses),
             // Our reader of glTF leaves the look out, and that format holds it just as it was fitted.
@@ -189,6 +213,16 @@ impl Job {
                 looked,
                 &poses.iter().zip(looked.timeline()).collect::<Vec<_>>(),
             ),
+            joints_only: (self.profile.positions == skinning::Positions::Shared)
+                .then(|| stage.score(&undriven(&read, &built.skin), poses)),
+            two_largest: self.source.rigged().map(|rigged| {
+                let mut skin = rigged.largest_weights(stage.deformer(), 2);
+                skin.clips = vec![rigged.clip(&all[0])];
+                stage.score(
+                    &Built { sources: (0..skin.mesh.vertex_count as u32).collect(), skin },
+                    poses,
+                )
+            }),
             ordinary: baseline(stage.options.ordinary())?,
             one_bone: baseline(FitOptions::one_bone())?,
             surface: stage

@@ -95,13 +95,27 @@ pub struct Options {
     pub apply: Vec<PathBuf>,
     /// Dials as `ACTOR/DIAL`, or a skin's morph targets, each with the value to bake in.
     pub set: Vec<(String, f32)>,
-    /// Poses and clips to write as animation.
+    /// Poses and clips to write as animation: Poser files, BVH files, or other models.
     pub animate: Vec<PathBuf>,
     /// More examples of how it will move, which are not written.
     pub fit: Vec<PathBuf>,
     /// The poses that [`Job::measure`](crate::Job::measure) scores and
     /// [`Job::preview`](crate::Job::preview) shows.
     pub shown: Vec<PathBuf>,
+    /// Which of the input's own clips are written, by name and in this order. `*` and `?` are wild.
+    pub clips: Option<Vec<String>>,
+    /// How BVH files and other models' clips are played. Its rate is also that of a glTF input's clips.
+    pub retarget: skinning::RetargetOptions,
+    /// A text file that adds to its map, with two names on each line.
+    pub map: Option<PathBuf>,
+    /// Joints that no budget folds away, by name, such as those that things are hung on.
+    pub keep: Vec<String>,
+    /// Which dials become morph targets, by name. The default is all that people can turn.
+    pub morphs: Option<Vec<String>>,
+    /// The most corrective morph targets.
+    pub correctives: Option<usize>,
+    /// Gives glTF standard humanoid names, and bones that point at their children.
+    pub humanoid: bool,
     /// The error that a vertex may keep, in percent of height.
     pub tolerance_percent: Option<f32>,
     /// The most nodes that move one vertex.

@@ -34,6 +34,12 @@ pub struct Profile {
     pub external_nodes: bool,
     /// Whether materials carry Fast64 data, with small images beside the file.
     pub fast64: bool,
+    /// Whether it holds a JPEG file as it is.
+    pub jpeg: bool,
+    /// Whether its bones can take humanoid names and axes.
+    pub humanoid: bool,
+    /// The budget of helper nodes, if it is below the fit's default.
+    pub helpers: Option<usize>,
     /// The budget of nodes to a vertex, if it is below the fit's default.
     pub influences: Option<usize>,
     /// The budget of triangles.
@@ -61,6 +67,9 @@ impl Profile {
             shape_nodes: true,
             external_nodes: false,
             fast64: false,
+            jpeg: false,
+            humanoid: false,
+            helpers: None,
             influences: None,
             triangles: None,
             nodes: None,
@@ -74,6 +83,10 @@ impl Profile {
             Format::Glb => Self {
                 positions: Positions::Shared,
                 targets: true,
+                jpeg: true,
+                humanoid: true,
+                // A helper stays behind when only its joint is turned, and targets do its work.
+                helpers: Some(0),
                 most_influences: glb::INFLUENCES,
                 units_per_metre: 1.0,
                 largest_coordinate: None,
@@ -96,6 +109,8 @@ impl Profile {
                 targets: false,
                 most_influences: 1,
                 fast64: true,
+                jpeg: false,
+                helpers: None,
                 influences: Some(1),
                 nodes: Some(64),
                 ..console
@@ -121,6 +136,13 @@ impl Profile {
             ),
             (borrows && !own.external_nodes, "--skeleton writes a .nif file".into()),
             (
+                options
+                    .skeleton
+                    .as_ref()
+                    .is_some_and(|path| crate::Kind::of(path) == crate::Kind::Gltf),
+                "--skeleton takes a .nif file".into(),
+            ),
+            (
                 borrows && !options.animate.is_empty(),
                 "with --skeleton the animation is the skeleton's; give examples with --fit".into(),
             ),
@@ -135,6 +157,7 @@ impl Profile {
         Ok(Self {
             units_per_metre: options.scale.unwrap_or(own.units_per_metre),
             influences: options.influences.or(own.influences),
+            helpers: options.helpers.or(own.helpers),
             triangles: options.triangles.or(own.triangles),
             nodes: options.nodes.or(own.nodes),
             bake: options.bake.or(own.bake).filter(|&most| most > 0),

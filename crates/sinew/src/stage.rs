@@ -62,7 +62,8 @@ impl Job {
         options.targets = profile.targets;
         options.unit_normals = profile.unit_normals;
         options.tolerance_percent = asked.tolerance_percent.unwrap_or(options.tolerance_percent);
-        options.helpers = asked.helpers.unwrap_or(options.helpers);
+        options.helpers = profile.helpers.unwrap_or(options.helpers);
+        options.correctives = asked.correctives.unwrap_or(options.correctives);
         options.tables = asked.tables.unwrap_or(if options.influences == 1 {
             Tables::Off
         } else {
@@ -106,7 +107,14 @@ impl<'j> Stage<'j> {
             job.reduced.get_or_init(|| reduced);
         }
         let reduced = job.reduced.get().map(|shell| deformer(&shell.rig, &job.path)).transpose()?;
-        let options = job.fit_options(reduced.as_ref().unwrap_or(&original).rig());
+        let mut options = job.fit_options(reduced.as_ref().unwrap_or(&original).rig());
+        let names: Vec<_> = original.rig().joints.iter().map(|joint| joint.name.as_str()).collect();
+        let kept = crate::source::shape::matching(&job.path, &job.options.keep, &names, "joint")?;
+        options.keep = (0..)
+            .zip(kept)
+            .filter(|(_, kept)| *kept)
+            .map(|(joint, _)| skinning::JointId(joint))
+            .collect();
         Ok(Self { job, original, reduced, ranges, options })
     }
 

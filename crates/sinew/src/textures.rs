@@ -8,21 +8,30 @@ use poser_figure::{Code, Figure, Library};
 use skin_io::texture;
 use skinning::Texture;
 
-use crate::Finding;
+use crate::{Finding, Profile};
+
+/// An image whose file is written as it is needs only this many pixels a side, for pictures.
+const THUMBNAIL: u32 = 256;
+
+/// A texture, and its file if that is kept.
+type Image = (Arc<Texture>, Option<Arc<[u8]>>);
 
 /// Gives the materials their textures. An image that cannot be read is a warning, and is left out.
-pub(crate) fn add_textures(figure: &mut Figure) -> Vec<Finding> {
+pub(crate) fn add_textures(figure: &mut Figure, profile: &Profile) -> Vec<Finding> {
     let mut warnings = Vec::new();
     let mut images = HashMap::new();
-    let mut image = |path: &PathBuf| {
-        let read_once = || read(path).map_err(|warning| warnings.push(*warning)).ok();
-        images.entry(path.clone()).or_insert_with(read_once).clone()
+    let mut image = |path: &PathBuf, may_keep: bool| {
+        let read_once = || read(path, may_keep).map_err(|warning| warnings.push(*warning)).ok();
+        images.entry((path.clone(), may_keep)).or_insert_with(read_once).clone()
     };
     let mut masked = HashMap::new();
     for (material, maps) in figure.rig.mesh.materials.iter_mut().zip(&figure.maps) {
-        material.texture = maps.color.as_ref().and_then(&mut image);
+        let may_keep = profile.jpeg && profile.bake.is_none() && maps.transparency.is_none();
+        if let Some((texture, jpeg)) = maps.color.as_ref().and_then(|path| image(path, may_keep)) {
+            (material.texture, material.jpeg) = (Some(texture), jpeg);
+        }
         if let Some((path, strength)) = &maps.transparency
-            && let Some(mask) = image(path)
+            && let Some((mask, _)) = image(path, false)
         {
             let combine =
                 || Arc::new(texture::with_mask(material.texture.as_deref(), &mask, *strength));
@@ -33,7 +42,7 @@ pub(crate) fn add_textures(figure: &mut Figure) -> Vec<Finding> {
     warnings
 }
 
-fn read(path: &Path) -> Result<Arc<Texture>, Box<Finding>> {
+fn read(path: &Path, may_keep: bool) -> Result<Image, Box<Finding>> {
     let warning = |code: Code, cause: String| {
         let message = format!("this texture is left out: {cause}");
         Box::new(Finding::warning(
@@ -44,8 +53,14 @@ fn read(path: &Path) -> Result<Arc<Texture>, Box<Finding>> {
         ))
     };
     let bytes = Library::read(path).map_err(|error| warning(error.code, error.message))?;
-    texture::decode(&bytes).map(Arc::new).map_err(|error| match error {
+    let decoded = texture::decode(&bytes).map_err(|error| match error {
         skin_io::Error::Limit(_) => warning(Code::Limit, error.to_string()),
         _ => warning(Code::Unreadable, error.to_string()),
+    })?;
+    Ok(if may_keep && texture::is_jpeg(&bytes) {
+        let [width, height] = [decoded.width, decoded.height].map(|side| side.min(THUMBNAIL));
+        (Arc::new(texture::resized(&decoded, width, height)), Some(bytes.into()))
+    } else {
+        (Arc::new(decoded), None)
     })
 }

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "bvh")]
+pub mod bvh;
 #[cfg(feature = "gltf")]
 pub mod glb;
 #[cfg(feature = "niff")]

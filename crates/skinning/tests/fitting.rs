@@ -183,7 +183,13 @@ fn targets_and_flattening_stand_in_for_tables() {
             options.targets = targets;
         })
     };
-    assert!(shared(true).skin.targets.iter().any(|target| target.name == "corrective"));
+    assert!(
+        shared(true)
+            .skin
+            .targets
+            .iter()
+            .any(|target| target.drive.is_some() && !target.normals.is_empty())
+    );
     assert!(
         errors(&deformer, &shared(true), &motion.poses).distance.rms
             < errors(&deformer, &shared(false), &motion.poses).distance.rms / 5.0

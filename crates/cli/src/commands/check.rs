@@ -25,7 +25,7 @@ Examples:
   sinew check Figure.cr2 figure.nif
   sinew check Runtime --json")]
 pub struct Args {
-    /// Poser, OBJ or NIFF files, or folders to search for Poser and NIFF files
+    /// Poser, OBJ, NIFF, .snw, glTF or BVH files, or folders to search for all but OBJ
     #[arg(required = true, value_name = "FILE")]
     inputs: Vec<PathBuf>,
     /// The frame of each NIFF file to play
@@ -34,7 +34,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    let wanted = |path: &Path| poser_figure::is_poser_file(path) || files::is_baked(path);
+    let wanted = |path: &Path| {
+        poser_figure::is_poser_file(path) || sinew::Kind::of(path) != sinew::Kind::Poser
+    };
     let paths = args
         .inputs
         .iter()
@@ -141,6 +143,9 @@ impl Checker {
             } else {
                 Err(sinew::Error::of_skin_io(path, skin_io::Error::NotFinite).into())
             }
+        } else if sinew::Kind::of(path) == sinew::Kind::Bvh {
+            sinew::read_bvh(path)?;
+            Ok(Vec::new())
         } else if files::has_extension(path, &["obj", "obz"]) {
             let text = gzip::decompress(files::read(path)?)
                 .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?;

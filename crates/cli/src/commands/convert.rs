@@ -19,16 +19,21 @@ Examples:
   sinew convert Figure.cr2 --animate Walk.pz2 Jump.pz2 -o figure.nif
   sinew convert Figure.cr2 --fit Poses --preset n64 -o figure.nif
   sinew convert Figure.cr2 --animate Walk.pz2 -o walk.z64
+  sinew convert Knight.glb --clips 'Walk*' Idle --hide '*Shield' -o knight.z64
+  sinew convert walk.bvh --for Figure.cr2 --loop -o walk.pz2
   sinew convert Coat.cr2 --skeleton figure.nif -o coat.nif
   sinew convert figure.nif --frame 12 -o frame.obj
   sinew convert Runtime/Libraries/Character --to glb -o models")]
 pub struct Args {
-    /// Figures, scenes, props, hair or NIFF files, or folders of figures
+    /// Poser, glTF, NIFF or .snw files, or folders of figures
     #[arg(required = true, value_name = "INPUT")]
     inputs: Vec<PathBuf>,
     /// A .nif, .snw, .z64, .glb or .obj file; with several inputs, a folder
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// Write a BVH input as a Poser clip (.pz2) for this figure
+    #[arg(long = "for", value_name = "FIGURE")]
+    figure_for: Option<PathBuf>,
     /// The format to write [default: by the extension of OUT]
     #[arg(long, value_name = "FORMAT", value_parser = formats())]
     to: Option<Format>,
@@ -48,6 +53,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
+    if let Some(figure) = &args.figure_for {
+        return poser_clip(args, figure, shared, console);
+    }
     let many = args.inputs.len() > 1 || args.inputs[0].is_dir();
     let by_extension = Format::ALL
         .iter()
@@ -62,7 +70,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         }
         (to, named) => to
             .or(named)
-            .ok_or("the output must end in .nif, .snw, .z64, .glb or .obj, or else give --to"),
+            .ok_or("the output must end in .nif, .snw, .z64, .glb or .obj, or else give --to; a .pz2 needs --for FIGURE"),
     };
     let format = format.map_err(|message| Failure::Usage(message.into()))?;
     let mut options = args.fitting.options(Some(format), &args.dressing, shared, console)?;
@@ -83,6 +91,34 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     }
     let summary = converter.convert(&args.inputs[0], &args.output, &args.inputs)?;
     console.result(summary.json.clone(), &summary.text(&args.output))
+}
+
+fn poser_clip(
+    args: &Args,
+    figure: &Path,
+    shared: &Shared,
+    console: &Console,
+) -> Result<(), Failure> {
+    let usage = || {
+        Failure::Usage(
+            "--for takes a Poser figure, one input with one clip, and an output that ends in .pz2"
+                .into(),
+        )
+    };
+    if !files::has_extension(&args.output, &["pz2"]) {
+        return Err(usage());
+    }
+    let mut options = args.fitting.options(None, &args.dressing, shared, console)?;
+    options.animate.extend(args.inputs.iter().cloned());
+    let job = super::open(figure, &options, shared, console)?;
+    let Some(Ok([text])) = job.poser_clips().map(<[String; 1]>::try_from) else {
+        return Err(usage());
+    };
+    files::write(&[(args.output.clone(), text.into())], job.inputs())?;
+    console.result(
+        json!({ "output": args.output.to_string_lossy(), "format": "pz2" }),
+        &args.output.display().to_string(),
+    )
 }
 
 struct Converter<'a> {

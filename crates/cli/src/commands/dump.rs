@@ -46,6 +46,11 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let path = &args.input;
     let bytes = files::read(&args.input)?;
     let kind = sinew::Kind::of(path);
+    if matches!(kind, sinew::Kind::Gltf | sinew::Kind::Bvh) {
+        return Err(Failure::Usage(
+            "`dump` shows Poser, NIFF and .snw files; `sinew info` summarises this one".into(),
+        ));
+    }
     if args.list.is_some_and(|list| {
         list != "header" && Packed::LISTS.contains(&list) != (kind == sinew::Kind::Packed)
     }) && kind.is_baked()

@@ -11,7 +11,7 @@ use skinning::{Mesh, Player};
 use crate::args::{Dressing, Shared};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::files;
+
 use crate::summary::{Summary, rounded};
 
 #[derive(clap::Args)]
@@ -19,7 +19,7 @@ use crate::summary::{Summary, rounded};
     after_help = "Examples:\n  sinew info Figure.cr2\n  sinew info figure.nif --frame 12 --json"
 )]
 pub struct Args {
-    /// A Poser file or a .nif
+    /// A Poser, glTF, NIFF or .snw file
     #[arg(value_name = "FILE")]
     input: PathBuf,
     /// The frame whose bounds are given
@@ -28,7 +28,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    let summary = if files::is_baked(&args.input) {
+    let summary = if sinew::Kind::of(&args.input) != sinew::Kind::Poser {
         for flag in shared.given() {
             console.unused(flag, "without a Poser file");
         }
@@ -40,7 +40,10 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 }
 
 fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
-    let sinew::Baked { skin, warnings, bytes, .. } = sinew::Baked::open(&args.input)?;
+    if sinew::Kind::of(&args.input) == sinew::Kind::Bvh {
+        return motion(args);
+    }
+    let sinew::Baked { skin, warnings, bytes, parts, .. } = sinew::Baked::open(&args.input)?;
     console.warn(warnings)?;
     let mut summary = Summary::of_file(&skin, &args.input);
     summary.json["format"] = sinew::Kind::of(&args.input).name().into();
@@ -48,11 +51,26 @@ fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
         summary.add_packed(sinew::PackedCost::of(&file, bytes.len()));
     }
     summary.count("frames", skin.timeline().count().max(1));
+    if !parts.is_empty() {
+        let names: Vec<_> =
+            parts.chunk_by(|a, b| a.1 == b.1).map(|same| same[0].0.as_str()).collect();
+        summary.add("meshes", names.clone(), names.join(", "));
+    }
     add_surface(
         &mut summary,
         &skin.mesh,
         &Player::new(&skin).play(&sinew::frame(&skin, args.frame as usize)?).positions,
     );
+    Ok(summary)
+}
+
+fn motion(args: &Args) -> Result<Summary, Failure> {
+    let (skin, mut summary) = (sinew::read_bvh(&args.input)?, Summary::empty());
+    summary.json["format"] = "bvh".into();
+    let names: Vec<_> = skin.nodes.iter().map(|node| node.name.as_str()).collect();
+    summary.add("joints", names.clone(), names.join(", "));
+    summary.count("frames", skin.timeline().count());
+    summary.add("frame_rate", rounded(skin.clips[0].rate), skin.clips[0].rate.to_string());
     Ok(summary)
 }
 

@@ -23,10 +23,10 @@ Examples:
   sinew measure Figure.cr2 --fit Walk.pz2 --on Kneel.pz2 Sit.pz2
   sinew measure Figure.cr2 --on Poses --preset n64 --json")]
 pub struct Args {
-    /// A figure, scene or prop
+    /// A Poser, glTF, NIFF or .snw file
     #[arg(value_name = "FIGURE")]
     input: PathBuf,
-    /// The poses to score, or folders of them [default: 64 random ones]
+    /// The poses to score, or folders of them [default: its own clips, or 64 random poses]
     #[arg(long, num_args = 1.., value_name = "POSE")]
     on: Vec<PathBuf>,
     /// The format to score [default: nif]
@@ -45,11 +45,20 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let found = job.measure()?;
     console.warn(job.take_warnings())?;
     let Measurement { ruler, bytes, .. } = found;
-    let skins = [
+    let mut skins = vec![
         ("envelope", "envelope", &found.envelope),
         ("ordinary_weights", "best ordinary weights", &found.ordinary),
         ("one_bone", "one bone per part", &found.one_bone),
     ];
+    skins.extend(
+        found.joints_only.iter().map(|errors| ("joints_only", "only joints turned", errors)),
+    );
+    skins.extend(
+        found
+            .two_largest
+            .iter()
+            .map(|errors| ("two_largest_weights", "two largest weights", errors)),
+    );
     let json = json!({ "format": options.format.extension(), "height_mm": rounded(ruler.height_mm()), "bytes": bytes });
     let mut report = Report { json, text: String::new(), ruler };
     report.overall(&skins, &found.joints);
@@ -71,34 +80,31 @@ struct Report {
 }
 
 impl Report {
-    fn row(&mut self, label: &str, cells: &[String]) {
-        let cells: String = cells.iter().map(|cell| format!("{cell:>23}")).collect();
+    fn row(&mut self, label: &str, cells: impl IntoIterator<Item = String>) {
+        let cells: String = cells.into_iter().map(|cell| format!("{cell:>23}")).collect();
         let _ = writeln!(self.text, "{label:<24}{cells}");
     }
 
-    fn overall(&mut self, skins: &[Scored; 3], joints: &[String]) {
+    fn overall(&mut self, skins: &[Scored], joints: &[String]) {
         let ruler = self.ruler;
         let _ = writeln!(
             self.text,
             "Distance from the deformer, by area, in percent of the height of {:.0} mm\n",
             ruler.height_mm()
         );
-        self.row("", &skins.each_ref().map(|(_, label, _)| label.to_string()));
-        self.row(
-            "RMS",
-            &skins.each_ref().map(|(.., errors)| distance_text(ruler, errors.distance.rms)),
-        );
+        self.row("", skins.iter().map(|(_, label, _)| label.to_string()));
+        self.row("RMS", skins.iter().map(|(.., errors)| distance_text(ruler, errors.distance.rms)));
         self.row(
             "99th percentile",
-            &skins.each_ref().map(|(.., errors)| distance_text(ruler, errors.distance.p99)),
+            skins.iter().map(|(.., errors)| distance_text(ruler, errors.distance.p99)),
         );
         self.row(
             "worst",
-            &skins.each_ref().map(|(.., errors)| distance_text(ruler, errors.distance.worst)),
+            skins.iter().map(|(.., errors)| distance_text(ruler, errors.distance.worst)),
         );
         self.row(
             "normals, RMS",
-            &skins.each_ref().map(|(.., errors)| format!("{:.1}°", errors.normal_deg.rms)),
+            skins.iter().map(|(.., errors)| format!("{:.1}°", errors.normal_deg.rms)),
         );
         let worst = |errors: &Errors| {
             errors
@@ -135,11 +141,11 @@ impl Report {
                     .find(|(own, _)| *own == joint)
                     .map_or_else(String::new, |&(_, rms)| distance_text(ruler, rms))
             };
-            self.row(&format!("  {}", joints[joint.index()]), &skins.each_ref().map(cell));
+            self.row(&format!("  {}", joints[joint.index()]), skins.iter().map(cell));
         }
     }
 
-    fn poses(&mut self, skins: &[Scored; 3], motions: &[ScoredMotion]) {
+    fn poses(&mut self, skins: &[Scored], motions: &[ScoredMotion]) {
         let ruler = self.ruler;
         let mut first = 0;
         let mut poses = Vec::new();
@@ -147,7 +153,7 @@ impl Report {
         for motion in motions {
             let frames = first..first + motion.scored;
             first = frames.end;
-            let rms = skins.each_ref().map(|(.., errors)| {
+            let rms = skins.iter().map(|(.., errors)| {
                 (errors.poses[frames.clone()].iter().map(|rms| rms * rms).sum::<f32>()
                     / frames.len() as f32)
                     .sqrt()
@@ -155,10 +161,9 @@ impl Report {
             let seen = motion.was_example;
             self.row(
                 &format!("  {}{}", motion.name, if seen { " *" } else { "" }),
-                &rms.map(|rms| distance_text(ruler, rms)),
+                rms.clone().map(|rms| distance_text(ruler, rms)),
             );
-            let mut pose =
-                json!({ "name": motion.name, "frames": motion.frames, "was_fit_example": seen });
+            let mut pose = json!({ "name": motion.name, "frames": motion.frames, "scored_frames": motion.scored, "was_fit_example": seen });
             for ((name, ..), rms) in skins.iter().zip(rms) {
                 pose[name] = json!({
                     "rms_percent": rounded(ruler.percent(rms)),
@@ -169,6 +174,13 @@ impl Report {
         }
         if poses.iter().any(|pose| pose["was_fit_example"] == true) {
             self.text += "* This was also a fit example, so its score flatters the fit.\n";
+        }
+        let frames: usize = motions.iter().map(|motion| motion.frames).sum();
+        if first < frames {
+            let _ = writeln!(
+                self.text,
+                "The frames were sampled: {first} of {frames} were scored, evenly spaced."
+            );
         }
         self.json["poses"] = poses.into();
     }
@@ -181,7 +193,7 @@ impl Report {
             ("  mean", Some(picture.both())),
         ] {
             if let Some(error) = error {
-                self.row(label, &[format!("{error:.4}")]);
+                self.row(label, [format!("{error:.4}")]);
             }
         }
         self.json["picture"] = json!({ "error": rounded(picture.both()), "body": rounded(picture.body), "head": picture.head.map(rounded) });
@@ -191,8 +203,8 @@ impl Report {
         let ruler = self.ruler;
         self.text +=
             "\nRMS distance between the full figure's visible surface and the reduced envelope\n";
-        self.row("  from the figure", &[distance_text(ruler, to_envelope.rms)]);
-        self.row("  from the envelope", &[distance_text(ruler, to_figure.rms)]);
+        self.row("  from the figure", [distance_text(ruler, to_envelope.rms)]);
+        self.row("  from the envelope", [distance_text(ruler, to_figure.rms)]);
         self.json["surface"] = json!({
             "from_figure": distances_json(ruler, to_envelope),
             "from_envelope": distances_json(ruler, to_figure),

@@ -38,6 +38,7 @@ fn open(
         }
     }
     let job = Job::open(path, options)?;
+    console.matched(job.matches());
     console.warn(job.take_warnings())?;
     Ok(job)
 }

@@ -2,10 +2,9 @@
 
 use std::path::PathBuf;
 
-use poser_figure::Figure;
 use serde_json::{Value, json};
 
-use crate::args::{Dressing, Shared};
+use crate::args::{Dressing, Retargeting, Shared};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
@@ -22,7 +21,7 @@ pub struct Args {
     /// A figure, scene or prop
     #[arg(value_name = "FIGURE")]
     input: PathBuf,
-    /// Poses to apply, in order
+    /// Poses or BVH files to apply, in order
     #[arg(value_name = "POSE")]
     poses: Vec<PathBuf>,
     /// The .obj file to write
@@ -33,6 +32,8 @@ pub struct Args {
     frame: u32,
     #[command(flatten)]
     dressing: Dressing,
+    #[command(flatten)]
+    retargeting: Retargeting,
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
@@ -45,7 +46,18 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     options.apply.extend(args.poses.iter().cloned());
     options.frame = args.frame;
     console.step("reading");
-    let figure = Figure::load(&args.input, &options)?;
+    if options.set.iter().any(|(dial, _)| !dial.contains('/')) {
+        return Err(Failure::Usage("--set takes ACTOR/DIAL=VALUE, such as head/Smile=1".into()));
+    }
+    let mut retargeting = sinew::Options::default();
+    args.retargeting.add_to(&mut retargeting);
+    let (figure, matches) = sinew::load_figure(&args.input, &options, &retargeting)?;
+    if matches.is_empty()
+        && (retargeting.map.is_some() || retargeting.retarget != sinew::Options::default().retarget)
+    {
+        console.unused("--map, --fps, --range, --on-the-spot or --loop", "without a BVH file");
+    }
+    console.matched(&matches);
     console.warn(figure.warnings.clone())?;
     let rig = &figure.rig;
     let pose = figure.rig.dials.saved();

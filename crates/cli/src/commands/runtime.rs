@@ -22,11 +22,17 @@ pub struct Args {
 enum Kind {
     /// sinew.h and sinew.c, which play a .snw file, and example.c
     C,
+    /// sinew-three.js, which drives a .glb file's helpers and corrective targets in three.js
+    Three,
+    /// sinew_blender.py, an add-on that does the same in Blender
+    Blender,
 }
 
 pub fn run(args: &Args, console: &Console) -> Result<(), Failure> {
     let sources: &[(&str, &str)] = match args.kind {
         Kind::C => &packed_format::RUNTIME,
+        Kind::Three => &[skin_io::glb::THREE_RUNTIME],
+        Kind::Blender => &[skin_io::glb::BLENDER_RUNTIME],
     };
     std::fs::create_dir_all(&args.output).map_err(|error| Failure::io(&args.output, error))?;
     let outputs: Vec<_> =

@@ -103,8 +103,8 @@ fn parts_are_hidden_by_name_and_the_height_is_set() {
     };
     assert!(top("--hide head") < 1100.0 && top("--hide wool h?t") < 1450.0 && top("") > 1700.0);
     let small = desk.vertices(&format!("convert {PIP} --helpers 0 --height 0.5"));
-let bottom = small.iter().map(|point| point.y).fold(f32::MAX, f32::min);
-assert!((top("--height 0.5") - bottom - 500.0).abs() < 0.1);
+    let bottom = small.iter().map(|point| point.y).fold(f32::MAX, f32::min);
+    assert!((top("--height 0.5") - bottom - 500.0).abs() < 0.1);
     let unknown = desk.run(&format!("convert {PIP} --hide tail -o a.nif"));
     assert!(unknown.code == 1 && unknown.stderr.contains("lShin"));
 }

@@ -19,6 +19,7 @@ pub(crate) struct Source {
     pub examples: Vec<Motion>,
     pub shown: Vec<Motion>,
     pub inputs: Vec<PathBuf>,
+    pub matches: Vec<crate::Matched>,
     /// The input's bytes, if it is NIFF and its skin has not been changed.
     pub untouched_niff: Option<Vec<u8>>,
 }
@@ -40,11 +41,11 @@ impl Source {
         profile: &Profile,
         warnings: &mut Vec<Finding>,
     ) -> Result<Self, Error> {
-        if Kind::of(path).is_baked() {
-            baked::open(path, options, warnings)
-        } else {
-            poser::open(path, options, profile, warnings)
-        }
+        match Kind::of(path) {
+Kind::Poser => poser::open(path, options, profile, warnings),
+Kind::Bvh => Err(Error::Usage("a BVH file is only motion: give it after --animate, or with --for FIGURE and a .pz2 output".into())),
+_ => baked::open(path, options, profile, warnings),
+}
     }
 
     /// The input's own skin, if it has one.

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use poser_figure::{Code, Figure, LoadOptions};
-use skinning::{Deformer, Motion, Pose};
+use poser_figure::{Code, LoadOptions};
+use skinning::{Deformer, Dials, Motion, Pose, Rig};
 
 use super::{Body, Source, shape};
+use crate::motions::Borrower;
 use crate::stage::deformer;
 use crate::textures::add_textures;
-use crate::{Error, Finding, Options, Profile};
+use crate::{Error, Finding, Kind, Options, Profile};
 
 pub(super) fn open(
     path: &Path,
@@ -22,9 +23,19 @@ pub(super) fn open(
     load.set = options.set.clone();
     load.apply = options.apply.clone();
     load.wear = options.wear.clone();
-    load.motions = [&options.animate[..], &options.fit, &options.shown].concat();
+    let all = [&options.animate, &options.fit, &options.shown];
+    load.motions =
+        all.into_iter().flatten().filter(|path| Kind::of(path) == Kind::Poser).cloned().collect();
     load.user_dials = profile.targets;
-    let mut figure = Figure::load(path, &load)?;
+    if options.set.iter().any(|(dial, _)| !dial.contains('/')) {
+        return Err(Error::Usage(
+            "for a Poser figure, --set takes ACTOR/DIAL=VALUE, such as head/Smile=1".into(),
+        ));
+    }
+    let (mut figure, mut matches) = crate::load_figure(path, &load, options)?;
+    if let Some(patterns) = options.morphs.as_ref().filter(|_| profile.targets) {
+        choose_morphs(path, patterns, &mut figure.rig)?;
+    }
     warnings.extend(figure.warnings.drain(..).map(Finding::from));
     shape::hide(path, &options.hide, &mut figure.rig.mesh, &figure.parts)?;
     if let Some(metres) = options.height {
@@ -35,24 +46,63 @@ pub(super) fn open(
             deformer(&figure.rig, path)?.rest(),
         )?;
     }
-    warnings.extend(add_textures(&mut figure));
+    warnings.extend(add_textures(&mut figure, profile));
 
-    let mut animation = std::mem::take(&mut figure.motions);
-    let mut examples = animation.split_off(options.animate.len());
-    let shown = examples.split_off(options.fit.len());
-    if !animation.is_empty() {
+    let (mut own, mut borrower) = (figure.motions.into_iter(), Borrower::new(options));
+    let mut lists: [Vec<Motion>; 3] = Default::default();
+    if all.iter().any(|paths| !paths.is_empty()) {
         let deformer = deformer(&figure.rig, path)?;
-        let clips = animation.iter().zip(&options.animate);
-        warnings.extend(clips.filter_map(|(motion, path)| reshaping(&deformer, motion, path)));
+        for (list, (paths, is_written)) in
+            lists.iter_mut().zip(all.into_iter().zip([true, false, false]))
+        {
+            for path in paths {
+                if Kind::of(path) == Kind::Poser {
+                    let motion = own.next().expect("the figure has a motion for each Poser file");
+                    warnings
+                        .extend(is_written.then(|| reshaping(&deformer, &motion, path)).flatten());
+                    list.push(motion);
+                } else {
+                    list.extend(borrower.for_rig(path, &deformer)?);
+                }
+            }
+        }
     }
+    let [animation, examples, shown] = lists;
+    matches.append(&mut borrower.matches);
     Ok(Source {
         body: Body::Rig(figure.rig),
         animation: animation.into(),
         examples,
         shown,
-        inputs: figure.inputs,
+        inputs: [figure.inputs, borrower.inputs].concat(),
+        matches,
         untouched_niff: None,
     })
+}
+
+/// Leaves to users only the dials that match, as `ACTOR/DIAL` or by their own name.
+fn choose_morphs(path: &Path, patterns: &[String], rig: &mut Rig) -> Result<(), Error> {
+    let mut dials = rig.dials.to_vec();
+    let mut offered: Vec<_> = dials.iter_mut().filter(|dial| dial.for_users).collect();
+    let mut wanted = vec![false; offered.len()];
+    for pattern in patterns {
+        let names = offered.iter().map(|dial| {
+            dial.name
+                .split_once('/')
+                .filter(|_| !pattern.contains('/'))
+                .map_or(&dial.name[..], |(_, own)| own)
+        });
+        let matched = shape::matching(
+            path,
+            std::slice::from_ref(pattern),
+            &names.collect::<Vec<_>>(),
+            "dial",
+        )?;
+        wanted.iter_mut().zip(matched).for_each(|(wanted, matched)| *wanted |= matched);
+    }
+    offered.iter_mut().zip(wanted).for_each(|(dial, wanted)| dial.for_users = wanted);
+    rig.dials = Dials::new(dials);
+    Ok(())
 }
 
 /// A warning, if a clip turns a dial that nodes cannot follow.

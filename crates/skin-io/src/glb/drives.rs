@@ -12,7 +12,12 @@ fn ramp(ramp: Ramp) -> Value {
 
 /// `names` has each node's name in the file.
 pub(super) fn describe(skin: &Skin, names: &[&str]) -> Value {
-    let driving = skin.driving_joints();
+    let (driving, world) = (skin.driving_joints(), skin.world(&skin.rest()));
+    let axes = |node: Option<u32>| {
+        node.map_or(glam::Quat::IDENTITY, |node| {
+            world[node as usize].to_scale_rotation_translation().1
+        })
+    };
     let (mut joints, mut helpers) = (Vec::new(), Vec::new());
     for (index, node) in skin.nodes.iter().enumerate() {
         let (Some(drive), Some(joint)) = (&node.drive, driving[index]) else { continue };
@@ -44,7 +49,7 @@ pub(super) fn describe(skin: &Skin, names: &[&str]) -> Value {
                 joints.push(json!({
                     "name": names[index],
                     "order": drive.order.map(Axis::index),
-                    "orientation": drive.orientation.to_array(),
+                    "orientation": (axes(node.parent) * drive.orientation).to_array(),
                     "low": range[0].to_array(),
                     "high": range[1].to_array(),
                 }));

@@ -1,9 +1,10 @@
-//! A skin to binary glTF 2.0, and our own files back, so that they can be scored.
+//! A skin to binary glTF 2.0, and any glTF 2.0 file to a skin.
 
 mod animation;
 mod bones;
 mod buffer;
 mod drives;
+mod import;
 mod materials;
 mod mesh;
 mod read;
@@ -13,6 +14,7 @@ use gltf::json::scene::UnitQuaternion;
 use gltf::json::{self, Index, Node};
 use skinning::{Skin, Transform};
 
+pub use import::{Fetch, Imported, import};
 pub use read::read;
 
 use crate::Error;
@@ -21,6 +23,12 @@ use buffer::Builder;
 
 /// The most nodes that move one vertex.
 pub const INFLUENCES: usize = 4;
+
+/// A module for three.js that drives helpers and corrective targets from the joints: its name and text.
+pub const THREE_RUNTIME: (&str, &str) = ("sinew-three.js", include_str!("runtime/sinew-three.js"));
+/// An add-on that does the same in Blender.
+pub const BLENDER_RUNTIME: (&str, &str) =
+    ("sinew_blender.py", include_str!("runtime/sinew_blender.py"));
 
 /// Settings for [`write()`].
 #[derive(Clone, Debug)]

@@ -6,8 +6,9 @@ use skinning::{Clip, Influence, Material, Node, Part, Shape, Skin, Target, Trans
 
 use crate::Error;
 
-/// The nodes, mesh, targets and clips of a file that [`write()`](super::write()) made. It is no
-/// general glTF reader, and leaves out textures.
+/// The nodes, mesh, targets and clips of a file that [`write()`](super::write()) made. It keeps
+/// the file's numbering of vertices, so that they can be scored, and leaves out textures.
+/// [`import`](super::import()) reads any file.
 ///
 /// # Errors
 /// If the file is not such a one.

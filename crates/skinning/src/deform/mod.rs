@@ -234,7 +234,7 @@ impl<'r> Deformer<'r> {
     }
 
     /// The vertex of the pieces that one of the mesh's is, or hangs from.
-    fn source(&self, vertex: u32) -> u32 {
+    pub(crate) fn source(&self, vertex: u32) -> u32 {
         self.rig.anchors.as_ref().map_or(vertex, |anchors| anchors.each[vertex as usize].0[0])
     }
 

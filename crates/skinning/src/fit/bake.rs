@@ -9,7 +9,7 @@ use super::assign::Binding;
 use super::hinge::{Hinge, TABLES};
 use super::normals::Normals;
 use super::skeleton::Skeleton;
-use super::targets::Features;
+
 use super::{Fit, Job};
 use crate::shading::Shading;
 use crate::{Influence, Mesh, Part, Role, Shape, Skin};
@@ -26,7 +26,7 @@ pub(super) fn bake(
     job: &Job,
     mut skeleton: Skeleton,
     hinges: &[Hinge],
-    features: &Features,
+
     bindings: &[Binding],
 ) -> Fit {
     let rig = job.deformer.rig();
@@ -115,7 +115,7 @@ pub(super) fn bake(
         drivers: Vec::new(),
     };
     if job.options.targets {
-        features.add_to(job, |vertex| &bindings[vertex as usize].offsets, &mut fit);
+        super::targets::add(job, &mut fit, &shading, &order);
     }
     fit
 }

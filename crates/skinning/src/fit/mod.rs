@@ -3,10 +3,11 @@
 //! The steps, in the order of [`fit`]: `ranges` and `training` make poses; `skeleton` gives joints
 //! their nodes; `helpers` and `hinge` add nodes where they remove most error; `assign` gives each
 //! vertex its nodes, using `region`, `sets` and `solve`; `bake` builds the parts, with `normals`
-//! and `targets`.
+//! and `targets`, which uses `correctives`.
 
 mod assign;
 mod bake;
+mod correctives;
 mod helpers;
 mod hinge;
 mod normals;
@@ -135,11 +136,9 @@ pub fn fit_within(
         noise,
     };
     let areas = region::areas(&job, &skeleton);
-    let mut hinges = helpers::add(&job, ranges, &areas, &mut skeleton);
-    let features = targets::Features::new(&job, &hinges);
-    hinges.retain(|_| options.positions == Positions::PerNode);
-    let bindings = assign::assign(&job, &areas, &mut skeleton, &hinges, &features);
-    let fit = bake::bake(&job, skeleton, &hinges, &features, &bindings);
+    let hinges = helpers::add(&job, ranges, &areas, &mut skeleton);
+    let bindings = assign::assign(&job, &areas, &mut skeleton, &hinges);
+    let fit = bake::bake(&job, skeleton, &hinges, &bindings);
     let finite = |shape: &&crate::Shape| {
         shape.positions.iter().chain(&shape.normals).all(|vector| vector.is_finite())
     };
@@ -159,7 +158,8 @@ impl Fit {
         let weights = self
             .drivers
             .iter()
-            .map(|driver| driver.weight(deformer, pose, &values, &frames))
+            .enumerate()
+            .map(|(at, driver)| driver.weight(self.skin.targets.get(at), deformer, pose, &frames))
             .collect();
         Keyframe { nodes: self.skeleton.transforms(&frames), weights }
     }

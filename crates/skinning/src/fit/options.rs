@@ -19,9 +19,11 @@ pub struct FitOptions {
     pub tables: Tables,
     /// Whether a vertex's copies may differ.
     pub positions: Positions,
-    /// Whether to make morph targets: for users' dials, for corrective morphs, and in place of
-    /// tables. Only with [`Positions::Shared`].
+    /// Whether to make morph targets: for users' dials, and to correct what the weights leave. Only with
+    /// [`Positions::Shared`].
     pub targets: bool,
+    /// The most targets of the second kind.
+    pub correctives: usize,
     /// Whether each copy's normal must be a unit vector, as in NIFF. Their blend is closer if not.
     pub unit_normals: bool,
     /// How far from its node a copy of a vertex may lie.
@@ -71,6 +73,7 @@ impl Default for FitOptions {
             tables: Tables::Fewest,
             positions: Positions::PerNode,
             targets: false,
+            correctives: 128,
             unit_normals: true,
             reach_metres: 32.0,
             examples: Vec::new(),

@@ -1,33 +1,25 @@
-//! Morph targets, for formats with one position per vertex and no tables.
-//!
-//! Corrective targets take up what the weights leave, each as a function of joint angles. Users'
-//! targets are what their dials do to the rest shape.
+//! Morph targets, for formats with one position per vertex and no tables: first what users' dials do
+//! to the rest shape, and then the [`correctives`].
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
-use super::hinge::Hinge;
-use super::ranges::rotation_dials;
-use super::region::{Column, Trace};
-use super::solve::solve_symmetric;
-use super::{Fit, Job};
-use crate::lanes::{Affines, Floats, LANES, Vec3s, gather, total};
+use super::{Fit, Job, correctives};
+use crate::lanes::LANES;
 use crate::rig::Frame;
-use crate::{Deformer, DialId, JointId, Keyframe, LinkOp, Player, Pose, Ramp, Target};
+use crate::shading::Shading;
+use crate::{Deformer, DialId, JointId, Keyframe, Player, Pose, Target};
 
-/// A hinge gets a target for each this much of its angle.
-const RAMP_DEG: i16 = 45;
-const RIDGE: f64 = 2e-4;
-const MOST_PER_VERTEX: usize = 16;
+/// A normal that a target tilts by less than this, which is 1°, is left alone.
+const LEAST_TILT: f32 = 0.017;
 
 /// What sets a target's weight.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Driver {
-    /// A dial that joints drive: its final value, less that at rest.
-    Corrective(DialId),
-    Hinge(JointId, Ramp),
+    /// The target's own drive, at this joint's angles.
+    Joint(JointId),
     /// A dial that people turn: its own value, less the saved one.
     User(DialId),
 }
@@ -35,14 +27,15 @@ pub(super) enum Driver {
 impl Driver {
     pub fn weight(
         &self,
+        target: Option<&Target>,
         deformer: &Deformer,
         pose: &Pose,
-        values: &[f32],
         frames: &[Frame],
     ) -> f32 {
         match *self {
-            Self::Corrective(dial) => values[dial.index()] - deformer.rest_values()[dial.index()],
-            Self::Hinge(joint, ramp) => ramp.at(frames[joint.index()].angles_deg),
+            Self::Joint(joint) => target
+                .and_then(|target| target.drive.as_ref())
+                .map_or(0.0, |drive| drive.weight(frames[joint.index()].angles_deg)),
             Self::User(dial) => {
                 let of = &deformer.rig().dials[dial.index()];
                 pose.0.get(dial.index()).map_or(0.0, |&own| of.clamp(own) - of.clamp(of.value))
@@ -51,185 +44,57 @@ impl Driver {
     }
 }
 
-/// The corrective drivers, with their weights in the training poses.
-#[derive(Default)]
-pub(super) struct Features {
-    all: Vec<(Driver, Vec<Floats>)>,
-    of_dial: BTreeMap<DialId, usize>,
-}
-
-impl Features {
-    pub fn new(job: &Job, hinges: &[Hinge]) -> Self {
-        let mut features = Self::default();
-        if !job.options.targets {
-            return features;
+/// Gives `fit` its targets. `shaded` has the shading vertex of each of its vertices.
+pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
+    let (dials, rest) = (&job.deformer.rig().dials, job.deformer.rest());
+    let mut users = user_targets(job, fit);
+    users.retain(|(_, offsets)| !offsets.is_empty());
+    let short = |dial: DialId| {
+        dials[dial.index()]
+            .name
+            .split_once('/')
+            .map_or(&dials[dial.index()].name[..], |(_, own)| own)
+    };
+    let mut uses = BTreeMap::new();
+    users.iter().for_each(|&(dial, _)| *uses.entry(short(dial)).or_insert(0) += 1);
+    for (dial, offsets) in users {
+        let name = if uses[short(dial)] == 1 { short(dial) } else { &dials[dial.index()].name };
+        fit.skin.targets.push(Target::new(name, offsets));
+        fit.drivers.push(Driver::User(dial));
+    }
+    let mut counts = BTreeMap::new();
+    for found in correctives::find(job, fit) {
+        let number = counts.entry(found.joint).and_modify(|count| *count += 1).or_insert(1);
+        let offsets = (0..)
+            .zip(&fit.sources)
+            .filter_map(|(vertex, source)| Some((vertex, *found.offsets.get(source)?)));
+        let plain = Target::new(format!("{}~{number}", found.drive.joint), offsets.collect());
+        fit.skin.targets.push(Target { drive: Some(found.drive), ..plain });
+        fit.drivers.push(Driver::Joint(found.joint));
+    }
+    let normals: Vec<_> = shaded.iter().map(|&index| shading.normal(index, rest)).collect();
+    fit.skin.targets.par_iter_mut().for_each(|target| {
+        // A corrective's weight is mostly small, and its shape at 1 may fold where the figure is straight.
+        let step = if target.drive.is_some() { 0.25 } else { 1.0 };
+        let mut moved = rest.to_vec();
+        for &(vertex, offset) in &target.offsets {
+            let source = fit.sources[vertex as usize] as usize;
+            moved[source] = rest[source] + offset * step;
         }
-        let deformer = job.deformer;
-        let rig = job.deformer.rig();
-        let rotations = rotation_dials(deformer);
-        let drivers = rig.dials.drivers(&rotations);
-        let corrective = rig
-            .pieces
+        let tilt = |&(vertex, _): &(u32, Vec3)| {
+            let turned = shading.normal(shaded[vertex as usize], &moved) - normals[vertex as usize];
+            (vertex, (turned / step).clamp_length_max(if step < 1.0 { 0.7 } else { 2.0 }))
+        };
+        target.normals = target
+            .offsets
             .iter()
-            .flat_map(|piece| &piece.morphs)
-            .map(|morph| morph.dial)
-            .filter(|dial| !drivers[dial.index()].is_empty());
-        for dial in corrective {
-            // Neighbouring actors' halves of one morph copy one master, and make one target.
-            let master = match rig.dials[dial.index()].links[..] {
-                [ref link] if link.op == LinkOp::Add(1.0) && !rotations[link.master.index()] => {
-                    link.master
-                }
-                _ => dial,
-            };
-            let rest = Floats::splat(deformer.rest_values()[master.index()]);
-            let index = features
-                .all
-                .iter()
-                .position(|(driver, _)| *driver == Driver::Corrective(master))
-                .unwrap_or_else(|| {
-                    let weights = job
-                        .training
-                        .batches
-                        .iter()
-                        .map(|batch| batch.dials[master.index()] - rest)
-                        .collect();
-                    features.all.push((Driver::Corrective(master), weights));
-                    features.all.len() - 1
-                });
-            features.of_dial.insert(dial, index);
-        }
-        for hinge in hinges {
-            let angles: Vec<_> =
-                job.training.angles_deg(hinge.joint.index(), job.training.batches.len()).collect();
-            for (step, sign) in (0..180 / RAMP_DEG).flat_map(|step| [(step, 1), (step, -1)]) {
-                let ramp = Ramp {
-                    axis: hinge.axis,
-                    from_deg: sign * step * RAMP_DEG,
-                    to_deg: sign * (step + 1) * RAMP_DEG,
-                };
-                if angles.iter().filter(|&&angles| ramp.at(angles) > 0.25).count() * 32
-                    > angles.len()
-                {
-                    let weights = angles
-                        .chunks(LANES)
-                        .map(|angles| gather(LANES, |lane| ramp.at(angles[lane])))
-                        .collect();
-                    features.all.push((Driver::Hinge(hinge.joint, ramp), weights));
-                }
-            }
-        }
-        features
-    }
-
-    /// The offsets that bring a vertex with these weights closest to the deformer.
-    pub fn solve(
-        &self,
-        job: &Job,
-        vertex: u32,
-        joints: &[JointId],
-        trace: &Trace,
-        blend: &[(&Column, f32)],
-    ) -> Vec<(usize, Vec3)> {
-        let hinged = (0..self.all.len()).filter(|&index| match self.all[index].0 {
-            Driver::Hinge(joint, _) => joints.contains(&joint),
-            _ => false,
-        });
-        let mut used: Vec<_> = job
-            .deformer
-            .morph_dials(vertex)
-            .filter_map(|dial| self.of_dial.get(&dial).copied())
-            .chain(hinged)
+            .map(tilt)
+            .filter(|(_, tilt)| tilt.length() > LEAST_TILT)
             .collect();
-        used.sort_unstable();
-        used.dedup();
-        used.truncate(MOST_PER_VERTEX);
-        let size = 3 * used.len();
-        let point = Vec3s::splat(trace.point.truncate().as_vec3());
-        let mut matrix = vec![Floats::ZERO; size * size];
-        let mut vector = vec![Floats::ZERO; size];
-        for (batch, &miss) in trace.misses.iter().enumerate().filter(|_| size > 0) {
-            let mut moving = Affines::splat(Affine3A::IDENTITY);
-            for (column, weight) in blend {
-                for (sum, offset) in moving.0.iter_mut().zip(column.offsets[batch].0) {
-                    *sum = *sum + offset * Floats::splat(*weight);
-                }
-            }
-            let pull = moving.transposed(miss + point - moving.point(point));
-            let squares = [0, 1, 2].map(|axis| moving.transposed(moving.0[axis]));
-            for row in 0..size {
-                let weight = self.all[used[row / 3]].1[batch];
-                vector[row] += weight * pull.0[row % 3];
-                let scaled = squares[row % 3] * weight;
-                for column in row..size {
-                    matrix[row * size + column] +=
-                        scaled.0[column % 3] * self.all[used[column / 3]].1[batch];
-                }
-            }
-        }
-        let mean = |sums: Vec<Floats>| {
-            sums.into_iter()
-                .map(|sum| total(sum) / (trace.misses.len() * LANES) as f64)
-                .collect::<Vec<_>>()
-        };
-        let mut matrix = mean(matrix);
-        let mut vector = mean(vector);
-        for row in 0..size {
-            matrix[row * size + row] += RIDGE;
-        }
-        solve_symmetric(&mut matrix, &mut vector);
-        let offsets =
-            vector.chunks_exact(3).map(|offset| glam::DVec3::from_slice(offset).as_vec3());
-        used.into_iter()
-            .zip(offsets)
-            .filter(|(_, offset)| {
-                offset.is_finite() && f64::from(offset.length_squared()) > job.tolerance / 16.0
-            })
-            .collect()
-    }
-
-    /// Gives `fit` its targets. `offsets` has each vertex's result from [`Self::solve`].
-    pub fn add_to<'a>(
-        &self,
-        job: &Job,
-        offsets: impl Fn(u32) -> &'a [(usize, Vec3)],
-        fit: &mut Fit,
-    ) {
-        let rig = job.deformer.rig();
-        let mut correctives: Vec<_> =
-            self.all.iter().map(|(driver, _)| (*driver, Vec::new())).collect();
-        for (vertex, &source) in (0..).zip(&fit.sources) {
-            for &(index, offset) in offsets(source).iter() {
-                correctives[index].1.push((vertex, offset));
-            }
-        }
-        let all: Vec<_> = user_targets(job, fit)
-            .into_iter()
-            .chain(correctives)
-            .filter(|(_, offsets)| !offsets.is_empty())
-            .collect();
-        let name = |driver: Driver| match driver {
-            Driver::Corrective(dial) | Driver::User(dial) => rig.dials[dial.index()].name.clone(),
-            Driver::Hinge(joint, ramp) => format!("{}~{ramp}", rig.joints[joint.index()].name),
-        };
-        let short = |driver: Driver| {
-            name(driver).split_once('/').map_or_else(|| name(driver), |(_, dial)| dial.to_owned())
-        };
-        let mut uses = BTreeMap::new();
-        for (driver, _) in all.iter() {
-            *uses.entry(short(*driver)).or_insert(0) += 1;
-        }
-        for (driver, offsets) in all {
-            fit.skin.targets.push(Target::new(
-                if uses[&short(driver)] == 1 { short(driver) } else { name(driver) },
-                offsets,
-            ));
-            fit.drivers.push(driver);
-        }
-    }
+    });
 }
 
-fn user_targets(job: &Job, fit: &Fit) -> Vec<(Driver, Vec<(u32, Vec3)>)> {
+fn user_targets(job: &Job, fit: &Fit) -> Vec<(DialId, Vec<(u32, Vec3)>)> {
     let deformer = job.deformer;
     let rig = job.deformer.rig();
     let saved = rig.dials.saved();
@@ -264,7 +129,7 @@ fn user_targets(job: &Job, fit: &Fit) -> Vec<(Driver, Vec<(u32, Vec3)>)> {
             let moved = offsets.filter(|(_, offset)| {
                 offset.is_finite() && f64::from(offset.length_squared()) > 100.0 * job.noise
             });
-            (Driver::User(DialId(index as u32)), moved.collect())
+            (DialId(index as u32), moved.collect())
         };
         deformer.pose_values(&values).into_iter().enumerate().map(target).collect::<Vec<_>>()
     };

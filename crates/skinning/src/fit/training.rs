@@ -15,6 +15,8 @@ use crate::lanes::LANES;
 use crate::{Deformer, Pose};
 
 const POSES: usize = 256;
+/// Corrective targets have more unknowns than weights have.
+const TARGET_POSES: usize = 512;
 const TRAINING_SEED: u64 = 1;
 const TRIAL_SEED: u64 = 2;
 /// How often a joint copies an example, when there are some. Otherwise the rig decides.
@@ -59,7 +61,15 @@ impl Training {
             rig.dials.evaluate_with(&saved, |dial| fixed[dial])
         };
         let values: Vec<_> = match options.training.len() {
-            0 => draw(deformer, ranges, POSES, TRAINING_SEED).par_iter().map(evaluate).collect(),
+            0 => draw(
+                deformer,
+                ranges,
+                if options.targets { TARGET_POSES } else { POSES },
+                TRAINING_SEED,
+            )
+            .par_iter()
+            .map(evaluate)
+            .collect(),
             count => options
                 .training
                 .iter()

@@ -25,11 +25,7 @@ pub(super) fn edge_length(area: f32, budget: usize) -> f32 {
 
 impl Sheet {
     pub fn seen_area(&self) -> f32 {
-        self.faces
-            .iter()
-            .filter(|face| face.weight > 0.0)
-            .map(|face| self.area(face))
-            .sum()
+        self.faces.iter().filter(|face| face.weight > 0.0).map(|face| self.area(face)).sum()
     }
 
     /// How far from the shell a detail that was dropped may lie.

@@ -124,8 +124,8 @@ pub fn shell(
     let (mut looks, mut error) = (None, Distances::default());
     let mut reach = 5e-3 * size;
     if !is_within {
-mirror = mirror::find(&mut sheet, bounds);
-if options.bake.is_some() {
+        mirror = mirror::find(&mut sheet, bounds);
+        if options.bake.is_some() {
             reach = reach.max(sheet.detail_reach(budget));
             sheet.close_hollows(budget);
             sheet.drop_details(budget);

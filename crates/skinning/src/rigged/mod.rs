@@ -2,6 +2,7 @@
 
 mod blend;
 mod joints;
+mod plain;
 mod surface;
 
 use glam::{Affine3A, Vec3};
@@ -55,7 +56,31 @@ impl Rigged {
         };
         let sources = surface::add(&mut rig, skin, &world, movers.clone(), first_target as u32);
         let skeleton = Skin { nodes: skin.nodes.clone(), ..Skin::default() };
-        Ok(Self { rig, sources, bones, movers, skeleton, first_target })
+        let mut rigged = Self { rig, sources, bones, movers, skeleton, first_target };
+        rigged.limit_to_clips(skin);
+        Ok(rigged)
+    }
+
+    /// A skin has no joint limits, but with enough frames its clips show how far each joint turns.
+    fn limit_to_clips(&mut self, skin: &Skin) {
+        const FRAMES: [usize; 2] = [16, 1024];
+        const PLAY_DEG: f32 = 12.0;
+        let count = skin.timeline().count();
+        if count < FRAMES[0] {
+            return;
+        }
+        let poses: Vec<_> = skin
+            .timeline()
+            .step_by(count.div_ceil(FRAMES[1]))
+            .map(|frame| self.pose(frame))
+            .collect();
+        let mut dials = self.rig.dials.to_vec();
+        for dial in self.rig.joints.iter().flat_map(|joint| joint.rotate).flatten() {
+            let [low, high] = [f32::min, f32::max]
+                .map(|pick| poses.iter().map(|pose| pose.0[dial.index()]).fold(0.0, pick));
+            dials[dial.index()].limits = Some([low - PLAY_DEG, high + PLAY_DEG]);
+        }
+        self.rig.dials = Dials::new(dials);
     }
 
     /// The dials that give one of the skin's frames.

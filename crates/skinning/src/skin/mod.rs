@@ -6,6 +6,7 @@ mod corrective;
 mod drive;
 mod flatten;
 mod play;
+mod targets;
 mod trim;
 mod validate;
 

@@ -9,7 +9,7 @@ fn renumbering(kept: &[bool]) -> Vec<u32> {
         .collect()
 }
 
-fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
+pub(super) fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
     let mut kept = kept.iter();
     items.retain(|_| kept.next() == Some(&true));
 }

@@ -14,7 +14,7 @@ use super::region::{Area, Region, Trace, follow};
 use super::sets::{Set, allowed};
 use super::skeleton::Skeleton;
 use super::solve::{Solution, Solver};
-use super::targets::Features;
+
 use crate::JointId;
 use crate::mesh::Grouped;
 
@@ -31,8 +31,6 @@ pub(super) struct Binding {
     pub hinge: Option<usize>,
     /// Its mean squared error in training.
     pub error: f64,
-    /// Offsets for some of the [`Features`].
-    pub offsets: Vec<(usize, Vec3)>,
 }
 
 /// One node's copy of a vertex.
@@ -70,7 +68,6 @@ pub(super) fn assign(
     areas: &[Area],
     skeleton: &mut Skeleton,
     hinges: &[Hinge],
-    features: &Features,
 ) -> Vec<Binding> {
     let mesh = &job.deformer.rig().mesh;
     let tracks = skeleton.tracks(&job.training, job.training.batches.len());
@@ -95,7 +92,7 @@ pub(super) fn assign(
         let assign_area = |area: &&Area| {
             let region = Region::new(job, area, skeleton, &tracks);
             let assigner = Assigner { job, solver: Solver::new(job.options), region };
-            assigner.assign(area, &offered, &neighbours, features)
+            assigner.assign(area, &offered, &neighbours)
         };
         let found: Vec<_> = pending.par_iter().with_max_len(1).map(assign_area).collect();
         let vertices = pending.iter().flat_map(|area| &area.vertices);
@@ -123,7 +120,6 @@ impl Assigner<'_> {
         area: &Area,
         hinges: &[(usize, &Hinge)],
         neighbours: &Grouped<u32>,
-        features: &Features,
     ) -> Vec<Binding> {
         let chooser =
             |(vertex, joints): &(u32, Vec<JointId>)| self.chooser(*vertex, joints, hinges);
@@ -132,9 +128,8 @@ impl Assigner<'_> {
         let errors: Vec<_> =
             choosers.par_iter().map(|chooser| self.errors(chooser, &menu)).collect();
         let chosen = self.choose(&choosers, &menu, &errors, neighbours);
-        let bind = |(at, &item): (usize, &usize)| {
-            self.bind(&choosers[at], &area.vertices[at].1, &menu[item], errors[at][item], features)
-        };
+        let bind =
+            |(at, &item): (usize, &usize)| self.bind(&choosers[at], &menu[item], errors[at][item]);
         chosen.par_iter().enumerate().map(bind).collect()
     }
 
@@ -142,9 +137,7 @@ impl Assigner<'_> {
         let job = self.job;
         let posed = follow(job, vertex, job.training.batches.len());
         let mut trace = self.region.trace(job.deformer.rest()[vertex as usize], &posed);
-        if !job.options.targets {
-            trace.misses = Vec::new();
-        }
+        trace.misses = Vec::new();
         let near = hinges
             .iter()
             .filter(|(_, hinge)| trace.energy > job.tolerance && joints.contains(&hinge.joint));
@@ -231,14 +224,7 @@ impl Assigner<'_> {
         chosen
     }
 
-    fn bind(
-        &self,
-        chooser: &Chooser,
-        joints: &[JointId],
-        choice: &Choice,
-        error: f64,
-        features: &Features,
-    ) -> Binding {
+    fn bind(&self, chooser: &Chooser, choice: &Choice, error: f64) -> Binding {
         let set = match choice {
             &Choice::Table(hinge) => {
                 return Binding { hinge: Some(hinge), error, ..Binding::default() };
@@ -271,16 +257,8 @@ impl Assigner<'_> {
             Share { node: self.region.columns[index].node, weight: weight as f32, offset }
         };
         let mut copies: Vec<_> = set.iter().enumerate().map(copy).collect();
-        let mut offsets = Vec::new();
-        if self.job.options.targets && solution.error > self.job.tolerance {
-            let blend: Vec<_> = set
-                .iter()
-                .zip(&copies)
-                .map(|(&index, copy)| (&self.region.columns[index], copy.weight))
-                .collect();
-            offsets = features.solve(self.job, chooser.vertex, joints, &chooser.trace, &blend);
-        }
+
         copies.sort_by_key(|copy| copy.node);
-        Binding { copies, hinge: None, error: solution.error, offsets }
+        Binding { copies, hinge: None, error: solution.error }
     }
 }

@@ -58,8 +58,7 @@ pub(super) fn add(
     skeleton: &mut Skeleton,
 ) -> Vec<Hinge> {
     let options = job.options;
-    let wants_hinges = options.targets
-        || (options.tables != Tables::Off && options.positions == Positions::PerNode);
+    let wants_hinges = options.tables != Tables::Off && options.positions == Positions::PerNode;
     if let Some(nodes) = options.borrowed() {
         return adopt(job, &nodes, skeleton, wants_hinges);
     } else if options.helpers == 0 && !wants_hinges {
@@ -72,9 +71,7 @@ pub(super) fn add(
     spender.reconsider();
     let (helpers, hinges) = spender.finish();
     skeleton.nodes.extend(helpers);
-    if !options.targets {
-        skeleton.nodes.extend(hinges.iter().flat_map(Hinge::nodes));
-    }
+    skeleton.nodes.extend(hinges.iter().flat_map(Hinge::nodes));
     hinges
 }
 
@@ -188,9 +185,7 @@ impl<'a> Spender<'a> {
     /// Helpers at a joint may have overtaken its tables. Targets need no nodes, and all stay.
     fn finish(mut self) -> (Vec<(JointId, Role)>, Vec<Hinge>) {
         self.survey.forget_hinges();
-        let pays = |hinge: &JudgedHinge| {
-            self.job.options.targets || self.survey.hinge_gain(hinge) > HINGE_WORTH * self.worth
-        };
+        let pays = |hinge: &JudgedHinge| self.survey.hinge_gain(hinge) > HINGE_WORTH * self.worth;
         let helpers = self.helpers.iter().map(|&(joint, helper, _)| (joint, helper.role()));
         (
             helpers.collect(),

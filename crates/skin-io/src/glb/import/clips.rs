@@ -1,0 +1,166 @@
+//! Animations, sampled at an even rate from time zero.
+
+use std::ops::Range;
+
+use glam::{Quat, Vec4};
+use gltf::json::animation::{Animation, Interpolation, Property};
+use gltf::json::validation::Checked::Valid;
+use skinning::{Clip, Keyframe};
+
+use super::data::Data;
+use super::faulty;
+use super::nodes::{Nodes, unit};
+use crate::Error;
+
+const MOST_FRAMES: usize = 20_000;
+/// Frames times nodes and morph targets, in all clips.
+const MOST_PLACES: usize = 8_000_000;
+
+/// One channel's keys. Each has `width` values, and with cubic keys a tangent before and after each.
+struct Track {
+    node: usize,
+    property: Property,
+    interpolation: Interpolation,
+    times: Vec<f32>,
+    values: Vec<Vec4>,
+    width: usize,
+}
+
+impl Track {
+    fn at(&self, time: f32, column: usize) -> Vec4 {
+        let is_cubic = self.interpolation == Interpolation::CubicSpline;
+        let get = |key: usize, part: usize| {
+            self.values[if is_cubic { 3 * key + part } else { key } * self.width + column]
+        };
+        // A key that rounding puts just after a frame belongs to that frame.
+        let next = self.times.partition_point(|&key| key <= time * (1.0 + 2.0 * f32::EPSILON));
+        if next == 0 || next == self.times.len() || self.interpolation == Interpolation::Step {
+            return get(next.saturating_sub(1), 1);
+        }
+        let (from, to, span) =
+            (get(next - 1, 1), get(next, 1), self.times[next] - self.times[next - 1]);
+        let t = ((time - self.times[next - 1]) / span).clamp(0.0, 1.0);
+        if is_cubic {
+            let tangents = get(next - 1, 2) * (1.0 - t) - get(next, 0) * t;
+            from.lerp(to, t * t * (3.0 - 2.0 * t)) + tangents * (span * t * (1.0 - t))
+        } else if self.property == Property::Rotation {
+            unit(Quat::from_vec4(from)).slerp(unit(Quat::from_vec4(to)), t).into()
+        } else {
+            from.lerp(to, t)
+        }
+    }
+}
+
+pub(super) struct Sampler<'a> {
+    pub data: &'a Data<'a>,
+    pub nodes: &'a Nodes,
+    /// For each of the file's nodes, its mesh's targets among the skin's.
+    pub targets: &'a [Range<usize>],
+    /// Each target's weight where no clip gives one.
+    pub weights: &'a [f32],
+    pub rate: f32,
+}
+
+impl Sampler<'_> {
+    fn tracks(&self, animation: &Animation) -> Result<Vec<Track>, Error> {
+        let mut tracks = Vec::new();
+        for channel in &animation.channels {
+            let sampler = animation
+                .samplers
+                .get(channel.sampler.value())
+                .ok_or_else(|| faulty(format!("there is no sampler {}", channel.sampler)))?;
+            self.data.get(channel.target.node)?;
+            let (Valid(property), Valid(interpolation)) =
+                (channel.target.path, sampler.interpolation)
+            else {
+                return Err(faulty(
+                    "an animation has a path or an interpolation that is not known",
+                ));
+            };
+            let (node, times) =
+                (channel.target.node.value(), self.data.rows::<1>(sampler.input)?.into_flattened());
+            if times.is_empty() || !times.is_sorted() {
+                return Err(faulty(format!("the times in accessor {} do not rise", sampler.input)));
+            }
+            let width =
+                if property == Property::MorphTargetWeights { self.targets[node].len() } else { 1 };
+            let count = times.len()
+                * width
+                * if interpolation == Interpolation::CubicSpline { 3 } else { 1 };
+            let values = match property {
+                _ if width == 0 => continue,
+                Property::MorphTargetWeights => self
+                    .data
+                    .exactly(sampler.output, count)?
+                    .into_iter()
+                    .map(|[weight]| Vec4::splat(weight))
+                    .collect(),
+                _ => {
+                    self.data.exactly(sampler.output, count)?.into_iter().map(Vec4::from).collect()
+                }
+            };
+            tracks.push(Track { node, property, interpolation, times, values, width });
+        }
+        Ok(tracks)
+    }
+
+    fn frame(&self, tracks: &[Track], time: f32) -> Keyframe {
+        let (mut places, mut weights) = (self.nodes.places.clone(), vec![0.0; self.weights.len()]);
+        for track in tracks {
+            let place = &mut places[track.node];
+            match track.property {
+                Property::Translation => place.translation = track.at(time, 0).truncate(),
+                Property::Rotation => place.rotation = unit(Quat::from_vec4(track.at(time, 0))),
+                Property::Scale => place.scale = track.at(time, 0).truncate(),
+                Property::MorphTargetWeights => {
+                    for (column, target) in self.targets[track.node].clone().enumerate() {
+                        weights[target] = track.at(time, column).x - self.weights[target];
+                    }
+                }
+            }
+        }
+        Keyframe {
+            nodes: self
+                .nodes
+                .order
+                .iter()
+                .map(|&node| self.nodes.evened(node, places[node]))
+                .collect(),
+            weights,
+        }
+    }
+
+    pub fn clips(&self) -> Result<Vec<Clip>, Error> {
+        let (mut clips, mut places) = (Vec::new(), 0);
+        for (index, animation) in self.data.root.animations.iter().enumerate() {
+            let name = animation
+                .name
+                .clone()
+                .filter(|name| !name.is_empty())
+                .unwrap_or_else(|| format!("clip {}", index + 1));
+            let tracks = self.tracks(animation)?;
+            let end = tracks
+                .iter()
+                .flat_map(|track| track.times.last())
+                .fold(0.0, |end, &time| time.max(end));
+            let count = ((end * self.rate - 0.01).ceil() as usize).saturating_add(1);
+            if count > MOST_FRAMES {
+                return Err(Error::Limit(format!(
+                    "the clip `{name}` has {count} frames, which is past the limit of {MOST_FRAMES}"
+                )));
+            }
+            places += count * (self.nodes.order.len() + self.weights.len()).max(tracks.len() / 3);
+            if places > MOST_PLACES {
+                return Err(Error::Limit(format!(
+                    "the clips are past the limit of {MOST_PLACES} frames times nodes and targets"
+                )));
+            }
+            clips.push(Clip::new(
+                name,
+                self.rate,
+                (0..count).map(|frame| self.frame(&tracks, frame as f32 / self.rate)).collect(),
+            ));
+        }
+        Ok(clips)
+    }
+}

@@ -1,0 +1,67 @@
+//! Makes a motion loop, or stay on the spot.
+
+use glam::Vec3;
+
+use super::puppet::Stance;
+
+/// The shortest and the longest cycle that is looked for, in seconds.
+const CYCLE: [f32; 2] = [0.5, 5.0];
+/// A path is steadied over this many seconds each way, which is about a stride.
+const STRIDE: f32 = 0.6;
+
+/// Cuts out the stretch whose ends are most alike, and spreads what difference is left along it. Its
+/// last frame is then its first.
+pub(super) fn close(stances: &mut Vec<Stance>, travel: &mut Vec<Vec3>, rate: f32) {
+    let count = stances.len();
+    let apart = |one: usize, other: usize| {
+        stances[one]
+            .turns
+            .iter()
+            .zip(&stances[other].turns)
+            .map(|(a, b)| 1.0 - a.dot(*b).abs())
+            .sum::<f32>()
+    };
+    // The next frames must agree too, or a leg could be on its way back.
+    let cost = |&(first, last): &(usize, usize)| apart(first, last) + apart(first + 1, last + 1);
+    let [least, most] = CYCLE.map(|seconds| (seconds * rate).ceil() as usize);
+    let cuts = (0..count).flat_map(|first| {
+        (first + least..(first + most + 1).min(count - 1)).map(move |last| (first, last))
+    });
+    let (first, last) = cuts
+        .map(|cut| (cost(&cut), cut))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or((0, count - 1), |(_, cut)| cut);
+    let start = travel[first].with_y(0.0);
+    (*stances, *travel) = (
+        stances[first..=last].to_vec(),
+        travel[first..=last].iter().map(|&place| place - start).collect(),
+    );
+    let steps = (last - first).max(1) as f32;
+    let gap = |(from, to): (&Vec3, &Vec3)| (to - from) - ((to - from) / 360.0).round() * 360.0;
+    let gaps: Vec<_> =
+        stances[0].angles.iter().zip(&stances[last - first].angles).map(gap).collect();
+    let rise = travel[last - first].y - travel[0].y;
+    for (at, (stance, place)) in stances.iter_mut().zip(travel).enumerate() {
+        stance
+            .angles
+            .iter_mut()
+            .zip(&gaps)
+            .for_each(|(angles, gap)| *angles -= gap * (at as f32 / steps));
+        place.y -= rise * at as f32 / steps;
+    }
+}
+
+/// Takes out the root's way across the floor, and leaves its sway.
+pub(super) fn hold(travel: &mut [Vec3], rate: f32, is_loop: bool) {
+    let (path, last) = (travel.to_vec(), travel.len() - 1);
+    let reach = (STRIDE * rate) as usize;
+    for (at, place) in travel.iter_mut().enumerate() {
+        let steady = if is_loop {
+            path[0].lerp(path[last], at as f32 / last.max(1) as f32)
+        } else {
+            let reach = reach.min(at).min(last - at);
+            path[at - reach..=at + reach].iter().sum::<Vec3>() / (2 * reach + 1) as f32
+        };
+        *place -= steady.with_y(0.0);
+    }
+}

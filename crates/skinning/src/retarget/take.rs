@@ -1,0 +1,64 @@
+//! The source's motion at the rate that is wanted, as turns from its rest pose.
+
+use glam::{Affine3A, Quat, Vec3};
+
+use super::{RetargetError, RetargetOptions};
+use crate::{Clip, Keyframe, Skin, Transform};
+
+/// The most frames that are made.
+pub(super) const MOST_FRAMES: usize = 20_000;
+
+/// For each joint in one frame.
+pub(super) struct Moment {
+    /// From its rest pose, in the world.
+    pub turns: Vec<Quat>,
+    pub places: Vec<Vec3>,
+}
+
+fn between(one: &Keyframe, other: &Keyframe, way: f32) -> Keyframe {
+    let mix = |(one, other): (&Transform, &Transform)| Transform {
+        translation: one.translation.lerp(other.translation, way),
+        rotation: one.rotation.slerp(other.rotation, way),
+        scale: one.scale.lerp(other.scale, way),
+    };
+    Keyframe { nodes: one.nodes.iter().zip(&other.nodes).map(mix).collect(), weights: Vec::new() }
+}
+
+pub(super) fn sample(
+    source: &Skin,
+    clip: &Clip,
+    options: &RetargetOptions,
+) -> Result<Vec<Moment>, RetargetError> {
+    let count = clip.frames.len();
+    let [first, last] =
+        options.range.map_or([0, count - 1], |[first, last]| [first, last.min(count - 1)]);
+    if first > last {
+        return Err(RetargetError::Range(count));
+    }
+    let step = f64::from(clip.rate) / f64::from(options.rate);
+    // Files round their frame time, so a last frame that is all but reached counts.
+    let frames = (((last - first) as f64 / step + 0.02) as usize).saturating_add(1);
+    if frames > MOST_FRAMES {
+        return Err(RetargetError::TooLong(frames));
+    }
+    let unbind: Vec<_> = source.world(&source.rest()).iter().map(Affine3A::inverse).collect();
+    let moment = |frame: usize| {
+        let at = (first as f64 + frame as f64 * step).min(last as f64);
+        let before = at as usize;
+        let world = source.world(&between(
+            &clip.frames[before],
+            &clip.frames[(before + 1).min(last)],
+            at.fract() as f32,
+        ));
+        let turn = |(now, unbind): (&Affine3A, &Affine3A)| {
+            Some((*now * *unbind).to_scale_rotation_translation().1.normalize())
+                .filter(|turn| turn.is_finite())
+                .unwrap_or_default()
+        };
+        Moment {
+            turns: world.iter().zip(&unbind).map(turn).collect(),
+            places: world.iter().map(|matrix| matrix.translation.into()).collect(),
+        }
+    };
+    Ok((0..frames).map(moment).collect())
+}
