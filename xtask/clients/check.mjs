@@ -54,13 +54,20 @@ const browser = await chromium.launch({
 try {
   // The flag is red above and blue below, and faces the light.
   const [upper, lower] = await drawInThree(browser, join(folder, "flag.glb"));
-  assert.ok(upper[0] > 200 && upper[2] < 80 && lower[2] > 200 && lower[0] < 80, `${upper} ${lower}`);
+  assert.ok(
+    upper[0] > 200 && upper[2] < 80 && lower[2] > 200 && lower[0] < 80,
+    `${upper} ${lower}`,
+  );
   console.log("flag.glb: three.js shows its texture upright and lit");
   for (const each of /** @type {Case[]} */ (
     JSON.parse(readFileSync(join(folder, "cases.json"), "utf8"))
   )) {
     for (const ending of ["", "-tiny3d", "-from-nif"]) await validate(`${each.name}${ending}.glb`);
-    const { positions, facing } = await playInThree(browser, join(folder, `${each.name}.glb`), each);
+    const { positions, facing } = await playInThree(
+      browser,
+      join(folder, `${each.name}.glb`),
+      each,
+    );
     compare("three.js", positions, `${each.name}-glb.obj`, 1e-5);
     assert.ok(facing > 0.9, `${each.name}: normals and faces agree only by ${facing}`);
     // The page rounds positions to about a tenth of a millimetre.

@@ -232,7 +232,10 @@ Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
             Ok(self.skeleton.as_ref().map(|(_, baked)| baked.bytes.clone()).unwrap_or_default())
         };
         let skin = match self.options.format {
-            Format::Nif => niff::read(&encoded.bytes, &mut skeleton).map(|loaded| loaded.skin),
+            Format::Nif => niff::read(&encoded.bytes, &mut skeleton).map(|mut loaded| {
+                loaded.skin.drop_idle_nodes(|node| !loaded.shape_nodes.contains(&(node as u32)));
+                loaded.skin
+            }),
             Format::Glb => glb::read(&encoded.bytes),
             Format::Snw => packed::read(&encoded.bytes),
             Format::Z64 => packed::read(rom::packed_in(&encoded.bytes).unwrap_or_default()),

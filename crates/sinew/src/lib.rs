@@ -23,6 +23,6 @@ pub use looks::PictureError;
 pub use measure::{Measurement, Ruler, ScoredMotion};
 pub use motions::{Matched, load_figure, read_bvh};
 pub use options::{Format, Options, Preset, Progress, Step};
-pub use preview::{Original, Preview, Shown, frame};
+pub use preview::{FrameError, Original, Preview, Shown, frame};
 pub use profile::Profile;
 pub use {packed_format, poser_figure, skin_io, skinning};

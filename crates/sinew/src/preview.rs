@@ -1,10 +1,26 @@
 //! A conversion to look at, beside the original that it stands for.
 
 use glam::Vec3;
-use skinning::{Distances, FitOptions, Keyframe, Mesh, Motion, Pose, Positions, Skin};
+use rayon::prelude::*;
+use skinning::{FitOptions, Keyframe, Mesh, Motion, Player, Pose, Positions, Skin};
 
 use crate::stage::{Built, Stage};
 use crate::{Error, Job, Ruler};
+
+/// The most vertices that are measured, over all frames.
+const MEASURED_VERTICES: usize = 20_000_000;
+
+/// The error of one frame of a [`Preview`]'s timeline, in metres.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct FrameError {
+    /// Which frame.
+    pub frame: usize,
+    /// By area.
+    pub rms: f32,
+    /// Of any vertex.
+    pub worst: f32,
+}
 
 /// The result of [`Job::preview`].
 #[non_exhaustive]
@@ -97,7 +113,7 @@ impl Original<'_> {
         self.poses().nth(frame).expect("the frame is in the timeline")
     }
 
-    /// For the distances of [`Self::error`].
+    /// Its height.
     pub fn ruler(&self) -> Ruler {
         Ruler::of(&self.stage.original)
     }
@@ -129,10 +145,49 @@ impl Original<'_> {
         self.in_metres(shown.sources.iter().map(|&source| posed[source as usize]))
     }
 
-    /// How far `shown` is from that, over the timeline.
-    pub fn error(&self, shown: &Shown) -> Distances {
-        let frames: Vec<_> = self.poses().zip(shown.skin.timeline()).collect();
-        skinning::measure(self.stage.deformer(), &shown.skin, &shown.sources, &frames).distance
+    /// For each vertex of `shown`, how far the original's visible surface is from the mesh around it
+    /// at rest, if the mesh was reduced.
+    pub fn reduction(&self, shown: &Shown) -> Option<Vec<f32>> {
+        let shell = self.stage.job.reduced.get()?;
+        Some(
+            shown
+                .sources
+                .iter()
+                .map(|&source| shell.errors[source as usize] * shell.rig.metres_per_unit)
+                .collect(),
+        )
+    }
+
+    /// How far `shown` is from the original, in each frame, or in evenly spaced ones of a long timeline.
+    /// A vertex's error is the root of the squares of its miss and its [reduction](Self::reduction).
+    pub fn errors(&self, shown: &Shown) -> Vec<FrameError> {
+        let (skin, deformer) = (&shown.skin, self.stage.deformer());
+        let (player, unit) = (Player::new(skin), deformer.rig().metres_per_unit);
+        let areas = skin.mesh.vertex_areas(&player.play(&skin.rest()).positions);
+        let total: f32 = areas.iter().sum();
+        let reduction = self.reduction(shown).unwrap_or_else(|| vec![0.0; areas.len()]);
+        let step = (skin.timeline().count() * areas.len()).div_ceil(MEASURED_VERTICES).max(1);
+        let frames: Vec<_> = self.poses().zip(skin.timeline()).enumerate().step_by(step).collect();
+        let measure = |frames: &[(usize, (&Pose, &Keyframe))]| {
+            let wanted = deformer.pose_many(
+                &frames.iter().map(|(_, (pose, _))| (*pose).clone()).collect::<Vec<_>>(),
+            );
+            let error =
+                |(&(frame, (_, keyframe)), wanted): (&(usize, (_, &Keyframe)), Vec<Vec3>)| {
+                    let found = player.play(keyframe).positions;
+                    let square = |at: usize| {
+                        (found[at] * skin.metres_per_unit)
+                            .distance_squared(wanted[shown.sources[at] as usize] * unit)
+                            + reduction[at].powi(2)
+                    };
+                    let (sum, most) = (0..found.len()).fold((0.0, 0f32), |(sum, most), at| {
+                        (sum + square(at) * areas[at], most.max(square(at)))
+                    });
+                    FrameError { frame, rms: (sum / total).sqrt(), worst: most.sqrt() }
+                };
+            frames.iter().zip(wanted).map(error).collect::<Vec<_>>()
+        };
+        frames.par_chunks(8).flat_map_iter(measure).collect()
     }
 
     /// For comparison: the same frames with one bone for each body part.

@@ -124,7 +124,7 @@ impl Mesh {
     }
 
     /// Each vertex's third of the triangles around it.
-    pub(crate) fn vertex_areas(&self, positions: &[Vec3]) -> Vec<f32> {
+    pub fn vertex_areas(&self, positions: &[Vec3]) -> Vec<f32> {
         let mut areas = vec![0.0; self.vertex_count];
         for triangle in &self.triangles {
             let third = triangle.area_vector(positions).length() / 3.0;

@@ -3,19 +3,19 @@
 
 const VERTEX_SHADER = `#version 300 es
 layout(location=0) in vec3 position; layout(location=1) in vec3 normal;
-layout(location=2) in vec3 color; layout(location=3) in vec2 uv;
+layout(location=2) in vec3 color; layout(location=3) in vec2 uv; layout(location=4) in vec3 shade;
 uniform mat4 turn; uniform vec3 middle, zoom;
-out vec3 p, n, c, corner; out vec2 t;
+out vec3 p, n, c, s, corner; out vec2 t;
 void main() {
   p = mat3(turn) * (position - middle);
   n = mat3(turn) * normal; n /= max(length(n), 1e-20);
-  c = color; t = vec2(uv.x, 1.0 - uv.y); corner = vec3(equal(ivec3(gl_VertexID % 3), ivec3(0, 1, 2)));
+  c = color; s = shade; t = vec2(uv.x, 1.0 - uv.y); corner = vec3(equal(ivec3(gl_VertexID % 3), ivec3(0, 1, 2)));
   gl_Position = vec4(p * zoom, 1);
 }`;
 
 const FRAGMENT_SHADER = `#version 300 es
 precision highp float;
-in vec3 p, n, c, corner; in vec2 t;
+in vec3 p, n, c, s, corner; in vec2 t;
 uniform vec4 tint; uniform sampler2D image; uniform bool painted, wired, lit;
 out vec4 result;
 void main() {
@@ -25,11 +25,11 @@ void main() {
   vec3 edges = corner / fwidth(corner);
   if (wired) light *= 0.35 + 0.65 * smoothstep(0.0, 1.0, min(edges.x, min(edges.y, edges.z)));
   if (own.a < 0.02) discard;
-  result = lit ? vec4((painted ? c : own.rgb) * light, own.a) : tint;
+  result = lit ? vec4((painted ? c : own.rgb * s) * light, own.a) : tint;
 }`;
 
 class Painter {
-  /** @param {WebGL2RenderingContext} gl @param {Model} model @param {ImageBitmap[]} images */
+  /** @param {WebGL2RenderingContext} gl @param {Model} model @param {Map<string, ImageBitmap>} images by their text */
   constructor(gl, model, images) {
     this.gl = gl;
     this.model = model;
@@ -47,17 +47,20 @@ class Painter {
     gl.useProgram(this.program);
     gl.enable(gl.BLEND);
     gl.blendFuncSeparate(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ONE, gl.ONE);
-    this.buffers = [0, 1, 2, 3].map(() => gl.createBuffer());
-    // The last is white, for materials that have none.
-    this.textures = [...images, new ImageData(new Uint8ClampedArray(4).fill(255), 1)].map(
-      (image) => {
-        const texture = gl.createTexture();
-        gl.bindTexture(gl.TEXTURE_2D, texture);
-        gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
-        gl.generateMipmap(gl.TEXTURE_2D);
-        return texture;
-      },
-    );
+    this.buffers = [0, 1, 2, 3, 4].map(() => gl.createBuffer());
+
+    /** @type {(image: ImageBitmap | ImageData) => WebGLTexture} */
+    const upload = (image) => {
+      const texture = gl.createTexture();
+      gl.bindTexture(gl.TEXTURE_2D, texture);
+      gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
+      // A baked texture's patches lie close, and smaller copies would mix them.
+      if (image.width > 64) gl.generateMipmap(gl.TEXTURE_2D);
+      else gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+      return texture;
+    };
+    this.textures = new Map([...images].map(([text, image]) => [text, upload(image)]));
+    this.white = upload(new ImageData(new Uint8ClampedArray(4).fill(255), 1));
   }
 
   /** @param {string} name @returns {WebGLUniformLocation | null} */
@@ -68,7 +71,10 @@ class Painter {
   /** @param {number} slot @param {number} size @param {Float32Array | null} values @returns {void} */
   attribute(slot, size, values) {
     const gl = this.gl;
-    if (!values?.length) return gl.disableVertexAttribArray(slot);
+    if (!values?.length) {
+      gl.disableVertexAttribArray(slot);
+      return gl.vertexAttrib3f(slot, 1, 1, 1);
+    }
     gl.bindBuffer(gl.ARRAY_BUFFER, this.buffers[slot]);
     gl.bufferData(gl.ARRAY_BUFFER, values, gl.STREAM_DRAW);
     gl.vertexAttribPointer(slot, size, gl.FLOAT, false, 0, 0);
@@ -81,33 +87,24 @@ class Painter {
     this.gl.clear(this.gl.COLOR_BUFFER_BIT | this.gl.DEPTH_BUFFER_BIT);
   }
 
-  /** Draws next into one of `count` columns. @param {number} column @param {number} count @param {{yaw: number, pitch: number, zoom: number, middle: number[], half: number[]}} camera @returns {void} */
-  aim(column, count, { yaw, pitch, zoom, middle, half }) {
+  /** Draws next into one of `count` columns. @param {number} column @param {number} count @param {Camera} camera @returns {void} */
+  aim(column, count, camera) {
     const gl = this.gl;
-    const [width, height] = [Math.floor(gl.canvas.width / count), gl.canvas.height];
-    const pixels = 0.88 * zoom * Math.min(width / Math.max(half[0], half[2]), height / half[1]);
-    gl.viewport(column * width, 0, width, height);
-    gl.uniformMatrix4fv(
-      this.uniform("turn"),
-      false,
-      new DOMMatrix().rotate(pitch, 0, 0).rotate(0, -yaw, 0).toFloat32Array(),
-    );
-    gl.uniform3fv(this.uniform("middle"), middle);
-    gl.uniform3f(
-      this.uniform("zoom"),
-      pixels / width,
-      pixels / height,
-      -0.25 / Math.hypot(...half),
-    );
+    const width = Math.floor(gl.canvas.width / count);
+    const [across, up] = camera.size.map((side) => (2 * camera.scale) / side);
+    gl.viewport(column * width, 0, width, gl.canvas.height);
+    gl.uniformMatrix4fv(this.uniform("turn"), false, camera.turn.toFloat32Array());
+    gl.uniform3fv(this.uniform("middle"), camera.target);
+    gl.uniform3f(this.uniform("zoom"), across, up, -0.1 / Math.hypot(...camera.half));
   }
 
-  /** @param {Posed} posed @param {Float32Array | null} colors @param {boolean} wired @returns {void} */
-  surface(posed, colors, wired) {
+  /** @param {Look} look @param {Posed} posed @param {Float32Array | null} colors @param {boolean} wired @returns {void} */
+  surface(look, posed, colors, wired) {
     const gl = this.gl;
     gl.enable(gl.DEPTH_TEST);
     for (const [name, on] of Object.entries({ painted: colors, wired, lit: true }))
       gl.uniform1i(this.uniform(name), on ? 1 : 0);
-    for (const material of this.model.about.materials) {
+    for (const material of look.materials) {
       const corners = this.model.get(material.vertices);
       [posed.positions, posed.normals, colors].forEach((values, slot) => {
         this.attribute(
@@ -120,7 +117,11 @@ class Painter {
         );
       });
       this.attribute(3, 2, this.model.get(material.uvs));
-      gl.bindTexture(gl.TEXTURE_2D, this.textures[material.texture ?? this.textures.length - 1]);
+      this.attribute(4, 3, this.model.get(material.tints));
+      gl.bindTexture(
+        gl.TEXTURE_2D,
+        this.textures.get(look.textures[material.texture ?? -1]) ?? this.white,
+      );
       gl.uniform4fv(this.uniform("tint"), [...material.color, material.opacity]);
       gl.drawArrays(gl.TRIANGLES, 0, corners.length);
     }
@@ -130,10 +131,10 @@ class Painter {
   lines(ends) {
     const gl = this.gl;
     gl.disable(gl.DEPTH_TEST);
-    [new Float32Array(ends), null, null, null].forEach((values, slot) =>
+    [new Float32Array(ends), null, null, null, null].forEach((values, slot) =>
       this.attribute(slot, 3, values),
     );
-    gl.bindTexture(gl.TEXTURE_2D, this.textures[this.textures.length - 1]);
+    gl.bindTexture(gl.TEXTURE_2D, this.white);
     gl.uniform1i(this.uniform("lit"), 0);
     gl.uniform4f(this.uniform("tint"), 0.8, 0, 0.3, 1);
     gl.drawArrays(gl.LINES, 0, ends.length / 3);

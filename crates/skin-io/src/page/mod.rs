@@ -1,18 +1,33 @@
 //! One web page that plays a skin, offline. Its data is packed, so no name is ever markup.
 
+mod motion;
+mod numbers;
+mod surface;
+
+use std::collections::BTreeSet;
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::write::GzEncoder;
 use glam::Vec3;
 use serde_json::{Value, json};
-use skinning::{Keyframe, Part, Player, Shape, Skin};
+use skinning::{Clip, Mesh, Player, Skin};
 
 use crate::picture::{HEAT, PART_KINDS};
-use crate::texture::{Coverage, distinct, png};
+use numbers::Numbers;
 
-/// The original is stored for as many frames as keep this many vertices, and blended between them.
-const ORIGINAL_VERTICES: usize = 400_000;
+/// The original is stored for as many frames as keep this many vertices, but for at least so many.
+const ORIGINAL_VERTICES: usize = 1_000_000;
+const LEAST_STORED: usize = 8;
+const SCRIPTS: [&str; 7] = [
+    include_str!("model.js"),
+    include_str!("posing.js"),
+    include_str!("camera.js"),
+    include_str!("draw.js"),
+    include_str!("gestures.js"),
+    include_str!("panel.js"),
+    include_str!("viewer.js"),
+];
 
 /// What a page shows.
 #[non_exhaustive]
@@ -25,30 +40,29 @@ pub struct Page<'a> {
     pub facts: Vec<(String, String)>,
     /// Where each of the skin's vertices ought to be, in its units, in a frame of its timeline.
     pub original: Option<&'a dyn Fn(usize) -> Vec<Vec3>>,
+    /// Frames of the timeline in rising order, each with its largest error. Where not all frames can be
+    /// stored, the worst of these are.
+    pub worst: Vec<(usize, f32)>,
+    /// The whole original, if the skin has fewer triangles.
+    pub unreduced: Option<Unreduced<'a>>,
 }
 
-/// All numbers, in one array that the description refers to by start and length.
-#[derive(Default)]
-struct Numbers(Vec<f32>);
-
-impl Numbers {
-    /// Rounding to a multiple of 2^−`bits` leaves bytes of zeros, which pack well.
-    fn add(&mut self, bits: i32, numbers: impl IntoIterator<Item = f32>) -> Value {
-        let start = self.0.len();
-        let step = 2f32.powi(-bits);
-        self.0.extend(numbers.into_iter().map(|number| (number / step).round() * step + 0.0));
-        json!([start, self.0.len() - start])
-    }
-
-    fn vectors(&mut self, bits: i32, vectors: &[Vec3], scale: f32) -> Value {
-        self.add(bits, vectors.iter().flat_map(|&vector| (vector * scale).to_array()))
-    }
+/// The mesh that a skin was reduced from. Lengths are in metres.
+pub struct Unreduced<'a> {
+    /// Its triangles and materials.
+    pub mesh: &'a Mesh,
+    /// Its vertices at rest.
+    pub rest: Vec<Vec3>,
+    /// Its vertices in a frame of the skin's timeline.
+    pub positions: &'a dyn Fn(usize) -> Vec<Vec3>,
+    /// For each of the skin's vertices, how far it is from the surface around that one.
+    pub reduction: Vec<f32>,
 }
 
 impl<'a> Page<'a> {
     /// A page with no facts and no original.
     pub fn new(skin: &'a Skin, title: &'a str) -> Self {
-        Self { skin, title, facts: Vec::new(), original: None }
+        Self { skin, title, facts: Vec::new(), original: None, worst: Vec::new(), unreduced: None }
     }
 
     /// The HTML file.
@@ -64,7 +78,7 @@ impl<'a> Page<'a> {
     pub fn write(&self) -> String {
         let mut numbers = Numbers::default();
         let description = self.describe(&mut numbers).to_string();
-        let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::default());
+        let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::new(3));
         let planes = (0..4)
             .flat_map(|plane| numbers.0.iter().map(move |number| number.to_le_bytes()[plane]));
         let data: Vec<u8> = (description.len() as u32)
@@ -77,9 +91,7 @@ impl<'a> Page<'a> {
             .write_all(&data)
             .and_then(|()| packer.finish())
             .expect("writing to memory cannot fail");
-        let script =
-            [include_str!("model.js"), include_str!("draw.js"), include_str!("controls.js")]
-                .concat();
+        let script = SCRIPTS.concat();
         include_str!("page.html")
             .replace("/*script*/", &script)
             .replace("/*data*/", &BASE64_STANDARD.encode(packed))
@@ -87,147 +99,96 @@ impl<'a> Page<'a> {
 
     /// Lengths are in metres.
     fn describe(&self, numbers: &mut Numbers) -> Value {
-        let (skin, rest) = (self.skin, self.skin.rest());
-        let [low, high] = skin.mesh.bounds(&Player::new(skin).play(&rest).positions);
-        let scale = skin.metres_per_unit;
+        let skin = self.skin;
+        let rest = Player::new(skin).play(&skin.rest()).positions;
+        let [low, high] = skin.mesh.bounds(&rest);
         let fine = 15 - (low.distance(high) * skin.metres_per_unit).max(1e-6).log2().ceil() as i32;
-        let mut part = |part: &Part| {
-            let shape = |shape: &&Shape| {
-                json!({
-                    "positions": numbers.vectors(fine, &shape.positions, scale),
-                    "normals": numbers.vectors(7, &shape.normals, 1.0),
-                })
-            };
-            let shapes: Vec<_> = part.shapes().iter().map(shape).collect();
-            let (kind, weights) = match part {
-                Part::Weighted(influences) => (
-                    1,
-                    influences
-                        .iter()
-                        .map(|influence| numbers.add(24, influence.weights.iter().copied()))
-                        .collect(),
-                ),
-                _ => (2 * usize::from(matches!(part, Part::Morph(..))), Vec::new()),
-            };
-            json!({
-                "kind": kind,
-                "count": part.vertex_count(),
-                "nodes": part.nodes(),
-                "shapes": shapes,
-                "weights": weights,
-            })
-        };
-        let parts: Vec<_> = skin.parts.iter().map(&mut part).collect();
-        let mut frames = |frames: &[Keyframe]| {
-            let places = frames.iter().flat_map(|frame| &frame.nodes);
-            numbers.add(
-                22,
-                places.flat_map(|place| {
-                    [
-                        &(place.translation * scale).to_array()[..],
-                        &place.rotation.to_array(),
-                        &place.scale.to_array(),
-                    ]
-                    .concat()
-                }),
-            )
-        };
-        let mut clips: Vec<_> = skin
-            .clips
-            .iter()
-            .map(|clip| {
-                json!({
-                    "name": clip.name,
-                    "rate": clip.rate,
-                    "count": clip.frames.len(),
-                    "frames": frames(&clip.frames),
-                })
-            })
-            .collect();
-        clips.push(
-            json!({ "name": "Rest shape", "rate": 30, "count": 1, "frames": frames(&[rest]) }),
-        );
-        self.add_originals(&mut clips, fine - 2, numbers);
-
-        let (textures, places) = distinct(&skin.mesh.materials);
-        let mut materials: Vec<_> = skin
-            .mesh
-            .materials
-            .iter()
-            .zip(places)
-            .zip(0..)
-            .filter(|((material, _), _)| material.is_visible())
-            .collect();
-        materials.sort_by_cached_key(|((material, _), _)| Coverage::of(material));
-        let mut corners = vec![Vec::new(); skin.mesh.materials.len()];
-        for triangle in skin.mesh.triangles.iter() {
-            corners[triangle.material as usize]
-                .extend(triangle.vertices.into_iter().zip(triangle.uvs));
-        }
-        let material =
-            |((material, texture), index): ((&skinning::Material, Option<usize>), usize)| {
-                let uvs = corners[index]
-                    .iter()
-                    .filter(|_| texture.is_some())
-                    .flat_map(|&(_, uv)| skin.mesh.uvs[uv as usize].to_array());
-                let uvs = numbers.add(12, uvs);
-                let vertices =
-                    numbers.add(0, corners[index].iter().map(|&(vertex, _)| vertex as f32));
-                json!({
-                    "color": material.color,
-                    "opacity": material.opacity,
-                    "texture": texture,
-                    "vertices": vertices,
-                    "uvs": uvs,
-                })
-            };
-        let images: Vec<_> =
-            textures.iter().map(|texture| BASE64_STANDARD.encode(png(texture))).collect();
+        let mover = motion::Clips::new(skin, &rest);
+        let resting = Clip::new("Rest shape", 30.0, vec![skin.rest()]);
+        let mut clips: Vec<_> =
+            skin.clips.iter().chain([&resting]).map(|clip| mover.describe(clip, numbers)).collect();
+        self.add_originals(&mut clips, fine, numbers);
+        let unreduced = self.unreduced.as_ref().map(|whole| json!({ "look": surface::look(whole.mesh, numbers), "reduction": numbers.add(fine + 2, whole.reduction.iter().copied()) }));
         json!({
             "title": self.title,
             "facts": self.facts,
-            "nodes": skin.nodes.iter().map(|node| json!({
-                "name": node.name,
-                "parent": node.parent,
-            })).collect::<Vec<_>>(),
-            "parts": parts,
+            "nodes": motion::nodes(skin),
+            "parts": surface::parts(skin, fine, numbers),
+            "targets": mover.targets(fine, numbers),
+            "look": surface::look(&skin.mesh, numbers),
+            "unreduced": unreduced,
             "clips": clips,
-            "materials": materials.into_iter().map(material).collect::<Vec<_>>(),
-            "textures": images,
             "heat": HEAT,
             "kinds": PART_KINDS,
         })
     }
 
-    /// Gives each clip the offsets from the skin to the original, at some frames from its first to
-    /// its last.
-    fn add_originals(&self, clips: &mut [Value], bits: i32, numbers: &mut Numbers) {
-        let skin = self.skin;
-        let player = Player::new(self.skin);
-        let stride =
-            (skin.timeline().count() * skin.mesh.vertex_count).div_ceil(ORIGINAL_VERTICES).max(1);
-        let Some(original) = self.original else { return };
-        let mut first = 0;
-        for (clip, described) in skin.clips.iter().zip(&mut *clips) {
-            let sample = |frame: usize| {
-                let offsets: Vec<_> = original(first + frame)
-                    .into_iter()
-                    .zip(player.play(&clip.frames[frame]).positions)
-                    .map(|(wanted, found)| wanted - found)
-                    .collect();
-                json!({
-                    "frame": frame,
-                    "offsets": numbers.vectors(bits, &offsets, skin.metres_per_unit),
-                })
-            };
-            described["originals"] = (0..clip.frames.len())
-                .filter(|frame| frame % stride == 0 || frame + 1 == clip.frames.len())
-                .map(sample)
-                .collect();
+    /// The frames of the timeline to store the original for: the worst of each clip, then the other
+    /// peaks of the error, and then an even spread.
+    fn stored_frames(&self) -> BTreeSet<usize> {
+        let (count, worst) = (self.skin.timeline().count(), &self.worst);
+        let vertices = self.skin.mesh.vertex_count
+            + self.unreduced.as_ref().map_or(0, |whole| whole.rest.len());
+        let most = (ORIGINAL_VERTICES / vertices.max(1)).max(LEAST_STORED);
+        let (mut tops, mut first) = (Vec::new(), 0);
+        for clip in &self.skin.clips {
+            let [from, to] = [first, first + clip.frames.len()]
+                .map(|end| worst.partition_point(|&(frame, _)| frame < end));
+            tops.push(
+                worst[from..to]
+                    .iter()
+                    .copied()
+                    .max_by(|a, b| a.1.total_cmp(&b.1))
+                    .unwrap_or((first, 0.0)),
+            );
             first += clip.frames.len();
         }
-        if let Some(rest) = clips.last_mut() {
-            rest["originals"] = json!([]);
+        let mut peaks: Vec<_> = worst
+            .windows(3)
+            .filter(|near| near[1].1 > near[0].1 && near[1].1 >= near[2].1)
+            .map(|near| near[1])
+            .collect();
+        for list in [&mut tops, &mut peaks] {
+            list.sort_by(|a, b| b.1.total_cmp(&a.1));
         }
+        let mut stored: BTreeSet<_> = tops
+            .into_iter()
+            .take(most)
+            .chain(peaks.into_iter().take(most / 4))
+            .map(|(frame, _)| frame)
+            .collect();
+        let room = if count <= most { count } else { most.saturating_sub(stored.len()) };
+        stored.extend((0..room).map(|step| step * count / room));
+        stored
+    }
+
+    /// Gives each clip, for some of its frames, the offsets from the skin to where it ought to be.
+    fn add_originals(&self, clips: &mut [Value], fine: i32, numbers: &mut Numbers) {
+        let Some(original) = self.original else { return };
+        let (skin, player, stored) = (self.skin, Player::new(self.skin), self.stored_frames());
+        let mut first = 0;
+        for (clip, described) in skin.clips.iter().zip(&mut *clips) {
+            let sample = |&frame: &usize| {
+                let found = player.play(&clip.frames[frame - first]).positions;
+                let offsets: Vec<_> = original(frame)
+                    .into_iter()
+                    .zip(found)
+                    .map(|(wanted, found)| wanted - found)
+                    .collect();
+                let whole = self
+                    .unreduced
+                    .as_ref()
+                    .map(|whole| numbers.vectors(fine - 2, &(whole.positions)(frame), 1.0));
+                json!({ "frame": frame - first, "offsets": numbers.vectors(fine, &offsets, skin.metres_per_unit), "whole": whole })
+            };
+            described["originals"] =
+                stored.range(first..first + clip.frames.len()).map(sample).collect();
+            first += clip.frames.len();
+        }
+        let whole =
+            self.unreduced.as_ref().map(|whole| numbers.vectors(fine - 2, &whole.rest, 1.0));
+        let offsets = numbers.add(0, vec![0.0; 3 * skin.mesh.vertex_count]);
+        clips[skin.clips.len()]["originals"] =
+            json!([{ "frame": 0, "offsets": offsets, "whole": whole }]);
     }
 }

@@ -5,17 +5,22 @@
 /** @typedef {[number, number]} Span A start and a length among the numbers. */
 /** @typedef {{positions: Span, normals: Span}} Shape */
 /** @typedef {{kind: number, count: number, nodes: number[], shapes: Shape[], weights: Span[]}} Part */
-/** @typedef {{name: string, rate: number, count: number, frames: Span, originals?: {frame: number, offsets: Span}[]}} Clip */
-/** @typedef {{color: number[], opacity: number, texture: number | null, vertices: Span, uvs: Span}} Material */
+/** @typedef {{frame: number, offsets: Span, whole: Span | null}} Original */
+/** @typedef {{name: string, rate: number, count: number, channels: Span, bounds: number[][], path: Span, originals?: Original[]}} Clip */
+/** @typedef {{color: number[], opacity: number, texture: number | null, vertices: Span, uvs: Span, tints: Span}} Material */
+/** @typedef {{materials: Material[], textures: string[]}} Look */
+/** @typedef {{name: string, parent: number | null, joint: number, rest: number[], drive?: Drive}} SkinNode */
+/** @typedef {{translation: number[], rotation: number[], scale: number[]}} Place */
 /**
  * @typedef {object} Description
  * @property {string} title
  * @property {[string, string][]} facts
- * @property {{name: string, parent: number | null}[]} nodes
+ * @property {SkinNode[]} nodes
  * @property {Part[]} parts
  * @property {Clip[]} clips
- * @property {Material[]} materials
- * @property {string[]} textures
+ * @property {{vertices: Span, offsets: Span}[]} targets
+ * @property {Look} look
+ * @property {{look: Look, reduction: Span} | null} unreduced
  * @property {number[][]} heat
  * @property {[string, number[]][]} kinds
  */
@@ -50,6 +55,9 @@ class Model {
     this.about = about;
     this.numbers = numbers;
     this.vertexCount = about.parts.reduce((sum, part) => sum + part.count, 0);
+    const rest = this.world(this.places(about.clips[about.clips.length - 1], 0));
+    this.unbind = rest.map((matrix) => matrix.inverse());
+    this.areas = this.vertexAreas(this.play(rest, []).positions);
   }
 
   /** @param {Span} span @returns {Float32Array} */
@@ -57,13 +65,34 @@ class Model {
     return this.numbers.subarray(start, start + length);
   }
 
-  /** Each node's matrix. @param {Clip} clip @param {number} frame @returns {DOMMatrix[]} */
-  world(clip, frame) {
+  /** Ten for each node, and then one for each target. @param {Clip} clip @param {number} frame @returns {number[]} */
+  values(clip, frame) {
+    const spans = new Uint32Array(this.numbers.buffer, 4 * clip.channels[0], clip.channels[1]);
+    return Array.from(
+      { length: spans.length / 2 },
+      (_, at) => this.numbers[spans[2 * at] + Math.min(frame, spans[2 * at + 1] - 1)],
+    );
+  }
+
+  /** Each node's place in its parent. @param {Clip} clip @param {number} frame @returns {Place[]} */
+  places(clip, frame) {
+    const values = this.values(clip, frame);
+    return this.about.nodes.map((_, node) => {
+      const own = values.slice(10 * node, 10 * node + 10);
+      return { translation: own.slice(0, 3), rotation: own.slice(3, 7), scale: own.slice(7) };
+    });
+  }
+
+  /** Each node's matrix. @param {Place[]} places @returns {DOMMatrix[]} */
+  world(places) {
     /** @type {DOMMatrix[]} */
     const world = [];
     this.about.nodes.forEach(({ parent }, index) => {
-      const at = 10 * (frame * this.about.nodes.length + index);
-      const [tx, ty, tz, x, y, z, w, sx, sy, sz] = this.get(clip.frames).subarray(at, at + 10);
+      const {
+        translation: [tx, ty, tz],
+        rotation: [x, y, z, w],
+        scale: [sx, sy, sz],
+      } = places[index];
       const local = new DOMMatrix([
         1 - 2 * (y * y + z * z),
         2 * (x * y + z * w),
@@ -99,8 +128,22 @@ class Model {
     );
   }
 
-  /** @param {DOMMatrix[]} world @returns {Posed} */
-  play(world) {
+  /** What the targets add to each vertex at rest, if anything. @param {number[]} weights @returns {Float32Array | null} */
+  morphed(weights) {
+    if (!weights.some(Boolean)) return null;
+    const sums = new Float32Array(3 * this.vertexCount);
+    this.about.targets.forEach(({ vertices, offsets }, target) => {
+      const which = this.get(vertices);
+      this.get(offsets).forEach(
+        (value, at) => (sums[3 * which[Math.floor(at / 3)] + (at % 3)] += weights[target] * value),
+      );
+    });
+    return sums;
+  }
+
+  /** @param {DOMMatrix[]} world @param {number[]} targets their weights @returns {Posed} */
+  play(world, targets) {
+    const morphed = this.morphed(targets);
     const posed = {
       positions: new Float32Array(3 * this.vertexCount),
       normals: new Float32Array(3 * this.vertexCount),
@@ -116,9 +159,16 @@ class Model {
       } else {
         part.nodes.forEach((node, copy) => {
           const weights = part.kind === 1 ? this.get(part.weights[copy]) : null;
-          this.add(posed, first, world[node], part.shapes[copy], (vertex) =>
-            weights ? weights[vertex] : 1,
-          );
+          const weigh = (/** @type {number} */ vertex) => (weights ? weights[vertex] : 1);
+          this.add(posed, first, world[node], part.shapes[copy], weigh);
+          if (!morphed) return;
+          const m = world[node].multiply(this.unbind[node]).toFloat32Array();
+          for (let at = 3 * first; at < 3 * (first + part.count); at++) {
+            const [k, own] = [at % 3, at - (at % 3)];
+            const offset =
+              m[k] * morphed[own] + m[4 + k] * morphed[own + 1] + m[8 + k] * morphed[own + 2];
+            posed.positions[at] += weigh(own / 3 - first) * offset;
+          }
         });
       }
       first += part.count;
@@ -140,44 +190,59 @@ class Model {
     }
   }
 
-  /** From each vertex to the original's. @param {Clip} clip @param {number} frame @returns {Float32Array} */
-  offsets(clip, frame) {
-    const stored = clip.originals ?? [];
-    const next = stored.findIndex((sample) => sample.frame >= frame);
-    if (next < 0) return new Float32Array(3 * this.vertexCount);
-    const [before, after] = [stored[Math.max(next - 1, 0)], stored[next]];
-    const [from, t] = [
-      this.get(before.offsets),
-      next === 0 ? 1 : (frame - before.frame) / (after.frame - before.frame),
-    ];
-    return this.get(after.offsets).map((to, at) => from[at] + (to - from[at]) * t);
+  /** Each vertex's share of the surface. @param {Float32Array} positions @returns {Float32Array} */
+  vertexAreas(positions) {
+    const areas = new Float32Array(this.vertexCount);
+    this.eachTriangle(this.about.look, positions, (corners, normal) =>
+      corners.forEach((corner) => (areas[corner] += Math.hypot(...normal))),
+    );
+    const total = areas.reduce((sum, area) => sum + area, 0);
+    return areas.map((area) => area / total);
   }
 
-  /** A surface with normals of its own. @param {Float32Array} positions @returns {Posed} */
-  surface(positions) {
-    const normals = new Float32Array(positions.length);
-    for (const corners of this.about.materials.map((material) => this.get(material.vertices))) {
-      for (let at = 0; at < corners.length; at += 3) {
-        const [a, b, c] = [3 * corners[at], 3 * corners[at + 1], 3 * corners[at + 2]];
-        for (let k = 0; k < 3; k++) {
-          const [u, v] = [(k + 1) % 3, (k + 2) % 3];
-          const area =
-            (positions[b + u] - positions[a + u]) * (positions[c + v] - positions[a + v]) -
-            (positions[b + v] - positions[a + v]) * (positions[c + u] - positions[a + u]);
-          for (const corner of [a, b, c]) normals[corner + k] += area;
-        }
+  /** Each vertex's error in millimetres, with that of the reduction. @param {Original} original @returns {Float32Array} */
+  errors(original) {
+    const offsets = this.get(original.offsets);
+    const reduction = this.about.unreduced && this.get(this.about.unreduced.reduction);
+    return this.areas.map(
+      (_, at) =>
+        1000 *
+        Math.hypot(offsets[3 * at], offsets[3 * at + 1], offsets[3 * at + 2], reduction?.[at] ?? 0),
+    );
+  }
+
+  /** The normal is as long as twice the area. @param {Look} look @param {Float32Array} positions @param {(corners: number[], normal: number[]) => void} visit @returns {void} */
+  eachTriangle(look, positions, visit) {
+    for (const all of look.materials.map((material) => this.get(material.vertices))) {
+      for (let at = 0; at < all.length; at += 3) {
+        const [a, b, c] = [all[at], all[at + 1], all[at + 2]];
+        const edge = (/** @type {number} */ to, /** @type {number} */ k) =>
+          positions[3 * to + (k % 3)] - positions[3 * a + (k % 3)];
+        visit(
+          [a, b, c],
+          [0, 1, 2].map((k) => edge(b, k + 1) * edge(c, k + 2) - edge(b, k + 2) * edge(c, k + 1)),
+        );
       }
     }
+  }
+
+  /** A surface with normals of its own. @param {Look} look @param {Float32Array} positions @returns {Posed} */
+  surface(look, positions) {
+    const normals = new Float32Array(positions.length);
+    this.eachTriangle(look, positions, (corners, normal) => {
+      for (const corner of corners)
+        normal.forEach((value, k) => (normals[3 * corner + k] += value));
+    });
     return { positions, normals };
   }
 
-  /** One node's weight on each vertex. @param {number} node @returns {number[]} */
+  /** One node's weight on each vertex. Both nodes of a hinge move its vertices. @param {number} node @returns {number[]} */
   weights(node) {
     return this.about.parts.flatMap((part) => {
       const copy = part.nodes.indexOf(node);
       return copy >= 0 && part.kind === 1
         ? [...this.get(part.weights[copy])]
-        : new Array(part.count).fill(copy === 0 ? 1 : 0);
+        : new Array(part.count).fill(copy >= 0 ? 1 : 0);
     });
   }
 }

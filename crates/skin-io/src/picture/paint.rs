@@ -62,12 +62,20 @@ impl Paint {
         }
     }
 
-    /// One node's weight on each vertex.
+    /// One node's weight on each vertex. Both nodes of a hinge move its vertices.
     pub fn weights(skin: &Skin, node: u32) -> Self {
-        let weight = |nodes: Vec<(u32, f32)>| {
-            nodes.iter().filter(|(own, _)| *own == node).map(|(_, weight)| 100.0 * weight).sum()
+        let weights = |part: &Part| match part {
+            Part::Weighted(all) => (0..part.vertex_count())
+                .map(|at| {
+                    all.iter()
+                        .filter(|each| each.node == node)
+                        .map(|each| 100.0 * each.weights[at])
+                        .sum()
+                })
+                .collect(),
+            _ => vec![if part.nodes().contains(&node) { 100.0 } else { 0.0 }; part.vertex_count()],
         };
-        Self::heat(&skin.weights().map(weight).collect::<Vec<_>>(), 100.0, "%")
+        Self::heat(&skin.parts.iter().flat_map(weights).collect::<Vec<_>>(), 100.0, "%")
     }
 
     /// Any values, from 0 to `most` of some unit.

@@ -29,7 +29,7 @@ const HEAD: f32 = 15.0;
 /// Each chart pays for its padding, so a texture holds no more than this many.
 const CHARTS_TO_A_TEXTURE: usize = 40;
 /// Corners of a vertex share a colour if theirs are within this.
-const SAME_COLOUR: f32 = 0.03;
+const SAME_COLOUR: f32 = 0.04;
 /// A texel is the mean of so many looks each way.
 const LOOKS: usize = 3;
 

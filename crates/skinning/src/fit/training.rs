@@ -17,6 +17,9 @@ use crate::{Deformer, Pose};
 const POSES: usize = 256;
 /// Corrective targets have more unknowns than weights have.
 const TARGET_POSES: usize = 512;
+/// A skin with at least so many frames is trained on those, but for one pose in so many.
+const LEAST_FRAMES: usize = 16;
+const OWN_FRAMES: usize = 8;
 const TRAINING_SEED: u64 = 1;
 const TRIAL_SEED: u64 = 2;
 /// How often a joint copies an example, when there are some. Otherwise the rig decides.
@@ -60,16 +63,23 @@ impl Training {
             }
             rig.dials.evaluate_with(&saved, |dial| fixed[dial])
         };
+        let mut drawn = draw(
+            deformer,
+            ranges,
+            if options.targets { TARGET_POSES } else { POSES },
+            TRAINING_SEED,
+        );
+        // A skin's clips are mostly all that it will play, and tell which joints move together.
+        let frames: Vec<_> = ranges.examples.iter().flatten().collect();
+        if rig.blend.is_some() && frames.len() >= LEAST_FRAMES {
+            let count = drawn.len();
+            for (at, pose) in drawn.iter_mut().enumerate().filter(|(at, _)| at % OWN_FRAMES != 0) {
+                // A step with no common factor spreads any first few poses over all the frames.
+                pose.clone_from(frames[at * 101 % count * frames.len() / count]);
+            }
+        }
         let values: Vec<_> = match options.training.len() {
-            0 => draw(
-                deformer,
-                ranges,
-                if options.targets { TARGET_POSES } else { POSES },
-                TRAINING_SEED,
-            )
-            .par_iter()
-            .map(evaluate)
-            .collect(),
+            0 => drawn.par_iter().map(evaluate).collect(),
             count => options
                 .training
                 .iter()

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::settle::{Sample, matches};
+use super::settle::Sample;
 use super::sheet::{Sheet, Side};
-use crate::Distances;
-use crate::measure::Tally;
+
 use crate::tree::{Found, mix};
 
 /// A vertex's corners share a normal if the original's agree to this cosine, which is 65°.
@@ -16,19 +15,17 @@ const ROUNDS: usize = 4;
 /// A normal that is further off than this belongs to a lost detail, and has half its say.
 const STRAY: f32 = 0.25;
 
-/// Gives each corner the normal that the original has near it, and returns how far the original's
-/// seen surface is from the sheet.
-pub(super) fn take(sheet: &mut Sheet, samples: &[Sample]) -> Distances {
-    let (mut tally, found) = (Tally::new(), matches(sheet, samples));
+/// Gives each corner the normal that the original has near it.
+pub(super) fn take(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Found>]) {
     // A corner with no sample of its own leans on its triangle's normal.
     let mut sums: Vec<_> = sheet
         .faces
         .iter()
         .map(|face| [face.triangle.area_vector(sheet.rest()) * 1e-3; 3])
         .collect();
-    for (sample, found) in samples.iter().zip(&found) {
-        let &Some(Found { triangle, shares, distance }) = found else { continue };
-        tally.add(distance, sample.area * sheet.copies(&sheet.faces[triangle].triangle) as f32);
+    for (sample, found) in samples.iter().zip(found) {
+        let &Some(Found { triangle, shares, .. }) = found else { continue };
+
         for (sum, share) in sums[triangle].iter_mut().zip(shares.to_array()) {
             *sum += sample.normal * (share.powi(2) * sample.area * sample.weight.min(1.0));
         }
@@ -63,8 +60,7 @@ pub(super) fn take(sheet: &mut Sheet, samples: &[Sample]) -> Distances {
             }
         }
     }
-    sharpen(sheet, samples, &found);
-    tally.distances()
+    sharpen(sheet, samples, found);
 }
 
 /// Whether a vertex lies on a hard edge: its corners fall into groups that are each of one normal.

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use super::collapse::plumpness;
 use super::sheet::{Sheet, Side};
 
-use crate::Triangle;
+use crate::measure::Tally;
 use crate::tree::{Found, Tree, mix};
+use crate::{Distances, Triangle};
 
 const ROUNDS: usize = 8;
 /// About so many points of the original are used.
@@ -181,4 +182,27 @@ pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, 
             }
         }
     }
+}
+
+/// How far the original's seen surface is from the sheet: in all, and as an RMS around each vertex.
+pub(super) fn errors(
+    sheet: &Sheet,
+    samples: &[Sample],
+    found: &[Option<Found>],
+) -> (Distances, Vec<f32>) {
+    let (mut tally, mut sums) = (Tally::new(), vec![(0.0, f32::MIN_POSITIVE); sheet.sides.len()]);
+    for (sample, found) in samples.iter().zip(found) {
+        let &Some(Found { triangle, shares, distance }) = found else { continue };
+        let triangle = &sheet.faces[triangle].triangle;
+        tally.add(distance, sample.area * sheet.copies(triangle) as f32);
+        for (vertex, share) in triangle.vertices.into_iter().zip(shares.to_array()) {
+            let (squares, area) = &mut sums[vertex as usize];
+            (*squares, *area) =
+                (*squares + distance * distance * share * sample.area, *area + share * sample.area);
+        }
+    }
+    (
+        tally.distances(),
+        sums.into_iter().map(|(squares, area)| (squares / area).max(0.0).sqrt()).collect(),
+    )
 }

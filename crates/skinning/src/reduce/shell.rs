@@ -37,6 +37,8 @@ pub struct Shell {
     pub rig: Rig,
     /// From the part of the original that can be seen to the shell, at rest.
     pub error: Distances,
+    /// For each of its vertices, the RMS of that around it.
+    pub errors: Vec<f32>,
 }
 
 /// The mesh with both its halves.
@@ -46,10 +48,17 @@ struct Unfolded {
     vertices: Vec<([u32; 2], Vec3)>,
     /// For each triangle that is the image of another, that one.
     images: Vec<Option<usize>>,
+    /// For each vertex, the sheet's.
+    origins: Vec<u32>,
 }
 
 fn unfold(sheet: &Sheet, mirror: &Mirror, looks: Option<&Looks>) -> Unfolded {
-    let mut whole = Unfolded { mesh: Mesh::default(), vertices: Vec::new(), images: Vec::new() };
+    let mut whole = Unfolded {
+        mesh: Mesh::default(),
+        vertices: Vec::new(),
+        images: Vec::new(),
+        origins: Vec::new(),
+    };
     let mut numbers = vec![[None; 2]; sheet.sides.len()];
     for face in &sheet.faces {
         let first = whole.images.len();
@@ -66,6 +75,7 @@ fn unfold(sheet: &Sheet, mirror: &Mirror, looks: Option<&Looks>) -> Unfolded {
                         (sources.map(|source| mirror.twins[source as usize]), mirror.reflect(place))
                     };
                     whole.vertices.push(if is_image { image() } else { (sources, place) });
+                    whole.origins.push(vertex);
                     whole.vertices.len() as u32 - 1
                 })
             });
@@ -112,7 +122,11 @@ pub fn shell(
         if rig.mesh.triangles.len() > budget {
             rig.mesh = source;
         }
-        return Ok(Shell { rig, error: Distances::default() });
+        return Ok(Shell {
+            errors: vec![0.0; rig.mesh.vertex_count],
+            rig,
+            error: Distances::default(),
+        });
     }
     let normals = source.corner_normals(rest, rest);
     for (triangle, &corners) in source.triangles.iter_mut().zip(normals.as_chunks().0) {
@@ -121,7 +135,8 @@ pub fn shell(
     let exposure = seen::exposure(&source, rest);
     let mut sheet = super::sheet(deformer, ranges, &source, &exposure);
     let mut mirror = Mirror { x: 0.0, twins: Vec::new() };
-    let (mut looks, mut error) = (None, Distances::default());
+    let (mut looks, mut error, mut errors) =
+        (None, Distances::default(), vec![0.0; sheet.sides.len()]);
     let mut reach = 5e-3 * size;
     if !is_within {
         mirror = mirror::find(&mut sheet, bounds);
@@ -149,9 +164,11 @@ pub fn shell(
             return Err(ReduceError { least: sheet.count() });
         }
         settle::settle(&mut sheet, &samples, &original, mirror.x);
-        error = normals::take(&mut sheet, &samples);
+        let found = settle::matches(&sheet, &samples);
+        normals::take(&mut sheet, &samples, &found);
+        (error, errors) = settle::errors(&sheet, &samples, &found);
     }
-    let Unfolded { mut mesh, vertices, images } = unfold(&sheet, &mirror, looks.as_ref());
+    let Unfolded { mut mesh, vertices, images, origins } = unfold(&sheet, &mirror, looks.as_ref());
     if let Some(most) = options.bake {
         let positions: Vec<_> = vertices.iter().map(|&(_, place)| place).collect();
         let in_head = deformer.head().map(|head| deformer.carried_by(head));
@@ -167,5 +184,6 @@ pub fn shell(
         (mesh.uvs, mesh.materials) =
             (looks.map(|looks| looks.uvs()).unwrap_or_default(), source.materials);
     }
-    Ok(Shell { rig: deformer.with_mesh(mesh, &vertices), error })
+    let errors = origins.iter().map(|&vertex| errors[vertex as usize]).collect();
+    Ok(Shell { rig: deformer.with_mesh(mesh, &vertices), error, errors })
 }

@@ -1,0 +1,107 @@
+// Turns joints by hand, with their helpers and hinges following, as `skinning::Drive` does.
+/* exported Posing */
+
+/**
+ * @typedef {object} Drive
+ * @property {"joint" | "helper" | "base" | "tip"} role
+ * @property {number[]} order
+ * @property {number[]} orientation
+ * @property {number[]} [shares]
+ * @property {{axis: number, from: number, to: number} | null} [grow]
+ * @property {number} [axis]
+ * @property {number} [low]
+ */
+
+class Posing {
+  /** The product of quaternions. @param {number[][]} turns @returns {number[]} */
+  static times(...turns) {
+    return turns.reduce(([x, y, z, w], [a, b, c, d]) => [
+      w * a + x * d + y * c - z * b,
+      w * b - x * c + y * d + z * a,
+      w * c + x * b - y * a + z * d,
+      w * d - x * a - y * b - z * c,
+    ]);
+  }
+
+  /** @param {number[]} turn @returns {number[]} */
+  static inverse([x, y, z, w]) {
+    return [-x, -y, -z, w];
+  }
+
+  /** @param {number} axis @param {number} degrees @returns {number[]} */
+  static about(axis, degrees) {
+    const half = (degrees * Math.PI) / 360;
+    return [...[0, 1, 2].map((each) => (each === axis ? Math.sin(half) : 0)), Math.cos(half)];
+  }
+
+  /** @param {SkinNode[]} nodes */
+  constructor(nodes) {
+    this.nodes = nodes;
+    /** The angles of each joint that was turned by hand. @type {Map<number, number[]>} */
+    this.turned = new Map();
+  }
+
+  /** A joint's rotation is `outer`, then its angles in `order`, then `inner`. One with no drive turns about its own axes. @param {SkinNode} node @returns {{outer: number[], inner: number[], order: number[]}} */
+  static axes({ drive, rest }) {
+    return drive
+      ? { outer: drive.orientation, inner: Posing.inverse(drive.orientation), order: drive.order }
+      : { outer: rest, inner: [0, 0, 0, 1], order: [0, 1, 2] };
+  }
+
+  /** The smaller of the two triples that give a joint its place. @param {number} joint @param {Place[]} places @returns {number[]} */
+  angles(joint, places) {
+    const byHand = this.turned.get(joint);
+    if (byHand) return byHand;
+    const { outer, inner, order } = Posing.axes(this.nodes[joint]);
+    const turn = Posing.times(Posing.inverse(outer), places[joint].rotation, Posing.inverse(inner));
+    const [i, j, k] = order;
+    const sign = j === (i + 1) % 3 ? 1 : -1;
+    const [a, b, c, w] = [turn[i], turn[j], sign * turn[k], turn[3]];
+    const [first, second, third] = [
+      Math.atan2(2 * (w * a + b * c), 1 - 2 * (a * a + b * b)),
+      Math.asin(Math.max(-1, Math.min(1, 2 * (w * b - a * c)))),
+      sign * Math.atan2(2 * (w * c + a * b), 1 - 2 * (b * b + c * c)),
+    ].map((angle) => (angle * 180) / Math.PI);
+    const [one, other] = [
+      [first, second, third],
+      [first + 180, 180 - second, third + 180],
+    ].map((triple) =>
+      [0, 1, 2]
+        .map((axis) => triple[order.indexOf(axis)])
+        .map((angle) => angle - 360 * Math.round(angle / 360)),
+    );
+    return Math.hypot(...one) <= Math.hypot(...other) ? one : other;
+  }
+
+  /** The places, with the joints that were turned by hand. @param {Place[]} places @returns {Place[]} */
+  apply(places) {
+    return this.nodes.map((node, index) => {
+      const [angles, place] = [this.turned.get(node.joint), places[index]];
+      if (!angles) return place;
+      const {
+        role = "joint",
+        shares = [100, 100, 100],
+        grow = null,
+        axis = 0,
+        low = 0,
+      } = node.drive ?? {};
+      if (role === "tip")
+        return {
+          ...place,
+          rotation: Posing.about(axis, Math.max(0, Math.min(180, angles[axis] - low))),
+        };
+      const { outer, inner, order } = Posing.axes(node);
+      const turns = order
+        .map((each) => Posing.about(each, (angles[each] * shares[each]) / 100))
+        .reverse();
+      const growth = grow
+        ? Math.max(0, Math.min(1, (angles[grow.axis] - grow.from) / (grow.to - grow.from)))
+        : 0;
+      return {
+        translation: place.translation,
+        rotation: Posing.times(outer, ...turns, role === "base" ? Posing.about(axis, low) : inner),
+        scale: places[node.joint].scale.map((factor) => factor * (1 + growth)),
+      };
+    });
+  }
+}
