@@ -5,7 +5,8 @@ use std::path::Path;
 use crate::Result;
 use crate::shell::{self, cargo, root};
 
-const TARGETS: [&str; 5] = ["poser_text", "obj", "pmd", "niff", "convert"];
+const TARGETS: [&str; 9] =
+    ["poser_text", "obj", "pmd", "niff", "convert", "packed", "bvh", "gltf", "runtime"];
 
 pub fn run(targets: &[String], seconds: u32) -> Result {
     if shell::output(cargo().args(["fuzz", "--version"])).is_err() {
@@ -22,9 +23,23 @@ pub fn run(targets: &[String], seconds: u32) -> Result {
         match target {
             "obj" | "pmd" => copy(&figures.join("parts"), &corpus, target)?,
             "niff" => seed_niff(&corpus)?,
+            "packed" | "runtime" => copy(&root().join("testdata/released/snw-1"), &corpus, "snw")?,
+            "bvh" => copy(&root().join("testdata/bvh"), &corpus, "bvh")?,
+            "gltf" => {
+                copy(&root().join("testdata/gltf"), &corpus, "gltf")?;
+                shell::output(
+                    shell::sinew()?
+                        .args(["convert", "testdata/gltf/crane.gltf", "-o"])
+                        .arg(corpus.join("crane.glb")),
+                )?;
+            }
             _ => ["figure", "figure/parts", "check", "edit"]
                 .iter()
                 .try_for_each(|cases| copy(&root().join("testdata").join(cases), &corpus, ""))?,
+        }
+        if target == "runtime" {
+            fuzz_c(&corpus, seconds)?;
+            continue;
         }
         // The project has no unsafe code, so a sanitizer would only slow the search.
         let mut fuzz = cargo();
@@ -50,6 +65,31 @@ pub fn run(targets: &[String], seconds: u32) -> Result {
         )?;
     }
     Ok(())
+}
+
+/// The C runtime, under clang's fuzzer and sanitizers.
+fn fuzz_c(corpus: &Path, seconds: u32) -> Result {
+    let (program, runtime) = (root().join("target/fuzz-runtime"), "crates/packed-format/runtime");
+    let flags = [
+        "-g",
+        "-O1",
+        "-DFUZZ",
+        "-fsanitize=fuzzer,address,undefined",
+        "-fno-sanitize-recover=all",
+        "-I",
+        runtime,
+    ];
+    shell::run(
+        shell::command("clang")
+            .args(flags)
+            .args(["xtask/c/exercise.c", &format!("{runtime}/sinew.c"), "-o"])
+            .arg(&program),
+    )?;
+    shell::run(shell::command(program).arg(corpus).args([
+        "-verbosity=0",
+        "-print_final_stats=1",
+        &format!("-max_total_time={seconds}"),
+    ]))
 }
 
 fn copy(from: &Path, to: &Path, ending: &str) -> Result {

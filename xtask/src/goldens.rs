@@ -9,7 +9,7 @@ const FIX: &str = "run `cargo xtask goldens`, and read what changed";
 
 pub fn run(check: bool) -> Result {
     for (path, bytes) in sample::files() {
-        let path = root().join("testdata/Runtime").join(path);
+        let path = root().join("testdata").join(path);
         if !check {
             path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
             std::fs::write(path, bytes)?;

@@ -24,11 +24,11 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Draw the README's picture
+    /// Draw the pictures in the docs
     Picture,
     /// Print the table of fitting errors
     Errors,
-    /// Check glTF and the viewer page with real clients; needs npm and Chromium
+    /// Try our files in other programs; needs npm, Python, Chromium and Firefox
     Clients,
     /// Build the ROM's player; needs a MIPS compiler
     Player,
@@ -43,7 +43,7 @@ enum Task {
     },
     /// Run fuzz targets
     Fuzz {
-        /// poser_text, obj, pmd, niff or convert [default: all]
+        /// poser_text, obj, pmd, niff, convert, packed, bvh, gltf or runtime [default: all]
         targets: Vec<String>,
         /// How long to run each
         #[arg(long, default_value_t = 300)]
@@ -74,6 +74,7 @@ fn main() -> std::process::ExitCode {
 
 fn picture() -> Result {
     console::screenshot(&shell::root().join("docs/rom.png"))?;
+    before_and_after()?;
     let options =
         ["render", "--compare", "--view", "50,8", "--size", "1200x520", "-o", "docs/compare.png"];
     shell::run(
@@ -83,4 +84,40 @@ fn picture() -> Result {
             .arg("--pose")
             .arg(shell::sample_pose("Leap")),
     )
+}
+
+/// Nell whole, and as the console gets her at three budgets.
+fn before_and_after() -> Result {
+    const PANEL: [u32; 2] = [300, 420];
+    let (folder, mut sheet) = (tempfile::tempdir()?, image::RgbImage::new(4 * PANEL[0], PANEL[1]));
+    for (column, triangles) in
+        [None, Some("1500"), Some("800"), Some("400")].into_iter().enumerate()
+    {
+        let panel = folder.path().join("panel.png");
+        let budget =
+            triangles.into_iter().flat_map(|count| ["--preset", "n64", "--triangles", count]);
+        let options = [
+            "--view",
+            "20,5",
+            "--size",
+            &format!("{}x{}", PANEL[0], PANEL[1]),
+            "--frame",
+            "3",
+            "--pose",
+        ];
+        let mut render = shell::sinew()?;
+        render
+            .arg("render")
+            .arg(shell::sample().with_file_name("Nell.cr2"))
+            .args(budget)
+            .args(options);
+        shell::output(render.arg(shell::sample_pose("Walk")).arg("-o").arg(&panel))?;
+        image::imageops::replace(
+            &mut sheet,
+            &image::open(panel)?.into_rgb8(),
+            column as i64 * i64::from(PANEL[0]),
+            0,
+        );
+    }
+    Ok(sheet.save(shell::root().join("docs/baked.png"))?)
 }

@@ -47,6 +47,10 @@ pub enum Command {
     /// Change a Poser file safely
     #[command(subcommand)]
     Edit(commands::edit::Args),
+    /// Show what differs in meaning between two Poser files
+    Diff(commands::diff::Args),
+    /// List the files that Poser files need, or copy them into a Runtime
+    Needs(commands::needs::Args),
     /// Write the code that plays our files in your own program
     Runtime(commands::runtime::Args),
     /// Print a completion script for a shell
@@ -64,6 +68,7 @@ impl Command {
     pub fn unused_flags(&self) -> (&'static [&'static str], &'static str) {
         match self {
             Self::Check(_) => (&["--set", "--figure"], "on `check`"),
+            Self::Diff(_) | Self::Needs(_) => (&["--set", "--figure"], "here"),
             Self::Edit(_) => {
                 (&["--set", "--figure"], "on `edit`; `sinew edit set` changes a dial in a file")
             }

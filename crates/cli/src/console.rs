@@ -102,6 +102,16 @@ impl Console {
         Ok(())
     }
 
+    /// The same, but with a line for every warning, since each is something that an edit left undone.
+    pub fn warn_of_each<F: Into<Finding>>(&self, warnings: Vec<F>) -> Result<(), Failure> {
+        let warnings: Vec<Finding> = warnings.into_iter().map(Into::into).collect();
+        if warnings.iter().any(|warning| self.fails_on(warning)) {
+            return Err(Failure::Findings(warnings));
+        }
+        self.say(&warnings, |shown| shown.chunks(1).flat_map(finding::briefly).collect());
+        Ok(())
+    }
+
     /// Says which joints of each motion were matched, and keeps that for the JSON.
     pub fn matched(&self, matches: &[sinew::Matched]) {
         let mut kept = self.matches.lock().expect("nothing panics with the lock held");

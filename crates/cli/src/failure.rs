@@ -45,6 +45,17 @@ impl Failure {
         .into()
     }
 
+    /// What to show, where one `input` of many has failed.
+    pub fn findings(self, input: &Path) -> Vec<Finding> {
+        match self {
+            Self::Findings(findings) => findings,
+            Self::Usage(message) => {
+                vec![Finding::error("usage", input, message, "try this file on its own")]
+            }
+            Self::Said(_) => Vec::new(),
+        }
+    }
+
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::Usage(_) => 2,

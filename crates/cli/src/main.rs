@@ -55,6 +55,8 @@ fn run(cli: &Cli, console: &Console) -> Result<(), Failure> {
         Command::Info(args) => commands::info::run(args, shared, console),
         Command::Dump(args) => commands::dump::run(args, shared, console),
         Command::Edit(args) => commands::edit::run(args, shared, console),
+        Command::Diff(args) => commands::diff::run(args, shared, console),
+        Command::Needs(args) => commands::needs::run(args, shared, console),
         Command::Runtime(args) => commands::runtime::run(args, console),
         &Command::Completions { shell } => {
             let mut script = Vec::new();

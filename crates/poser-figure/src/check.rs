@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use skinning::{Dial, DialId, Dials, Link, LinkOp};
 
@@ -12,7 +13,7 @@ use crate::cast::{Cast, Scope};
 use crate::diagnostic::Report;
 use crate::document::{ActorKind, ChannelKind, Document, FalloffDef, Geometry, Reader};
 use crate::library::PoserPath;
-use crate::source::{Name, split_suffix};
+use crate::source::{Name, Source, split_suffix};
 use crate::{Code, Diagnostic, Library, Severity};
 
 /// Everything that is wrong with a Poser file of any kind, its includes and its geometry.
@@ -27,7 +28,19 @@ pub fn check_with_images(
     image_fault: &dyn Fn(&Path) -> Option<String>,
 ) -> Vec<Diagnostic> {
     let mut report = Report::default();
-    if let Ok(mut document) = Reader::read(path, library, true, &mut report) {
+    match Source::open(path, library, &mut report) {
+        Ok(source) => check_source(source, library, image_fault),
+        Err(_) => report.finish(),
+    }
+}
+
+pub(crate) fn check_source(
+    source: Arc<Source>,
+    library: &Library,
+    image_fault: &dyn Fn(&Path) -> Option<String>,
+) -> Vec<Diagnostic> {
+    let (path, mut report) = (&source.path.clone(), Report::default());
+    if let Ok(mut document) = Reader::of_source(source, library, true, &mut report) {
         // A pose names the actors and dials of a figure that is not here.
         let whole = document.defines_things();
         let mut cast = Cast::default();

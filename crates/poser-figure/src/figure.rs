@@ -50,6 +50,10 @@ pub struct Figure {
     pub parts: Vec<(String, std::ops::Range<usize>)>,
     /// The geometry files end to end, with the faces that show.
     pub(crate) surface: Obj,
+    /// How many of their vertices are the first file's.
+    pub(crate) first_vertices: usize,
+    /// For each of the rig's pieces, its actor, and its points among their vertices.
+    pub(crate) bodies: Vec<(String, Vec<usize>)>,
     /// For each of their vertices, the rig's, unless no actor uses it.
     pub(crate) welded: Vec<Option<u32>>,
 }

@@ -261,6 +261,15 @@ impl Finder {
         })
     }
 
+    /// The files of this name anywhere in the Runtimes, in any letter case, and their gzip twins.
+    pub fn search(&self, file: &str) -> Vec<PathBuf> {
+        let names = [Some(file.to_owned()), twin(file)];
+        let found = self.runtimes.iter().flat_map(|runtime| {
+            names.iter().flatten().flat_map(|name| self.listings.search(runtime, name))
+        });
+        found.collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+    }
+
     /// The parts of a found file's path below the Runtime that holds it.
     pub fn within_runtime(&self, path: &Path) -> Option<Vec<String>> {
         let inside = self.runtimes.iter().find_map(|runtime| path.strip_prefix(runtime).ok())?;

@@ -19,7 +19,13 @@ struct Listing {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Listings(Arc<Mutex<HashMap<PathBuf, Listing>>>);
+pub(crate) struct Listings {
+    folders: Arc<Mutex<HashMap<PathBuf, Listing>>>,
+    /// For each Runtime that was searched, all its files by their folded names.
+    trees: Arc<Mutex<HashMap<PathBuf, Named>>>,
+}
+
+type Named = HashMap<String, Vec<PathBuf>>;
 
 impl std::fmt::Debug for Listings {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -33,6 +39,30 @@ pub(crate) fn folded(name: &str) -> String {
 }
 
 impl Listings {
+    /// The files of this name anywhere in a Runtime, as it was when it was first searched.
+    pub fn search(&self, runtime: &Path, name: &str) -> Vec<PathBuf> {
+        let list = || {
+            let mut all = Named::new();
+            for entry in walkdir::WalkDir::new(runtime)
+                .into_iter()
+                .flatten()
+                .filter(|entry| entry.file_type().is_file())
+            {
+                all.entry(folded(&entry.file_name().to_string_lossy()))
+                    .or_default()
+                    .push(entry.into_path());
+            }
+            all
+        };
+        let mut trees = self.trees.lock().expect("nothing panics with the lock held");
+        trees
+            .entry(runtime.into())
+            .or_insert_with(list)
+            .get(&folded(name))
+            .cloned()
+            .unwrap_or_default()
+    }
+
     /// The entry of `folder` that `name` stands for, and whether their letter case differs.
     pub fn find(
         &self,
@@ -41,7 +71,7 @@ impl Listings {
         encoding: &'static Encoding,
     ) -> Option<(OsString, bool)> {
         let changed = folder.metadata().ok()?.modified().ok()?;
-        let mut all = self.0.lock().expect("nothing panics with the lock held");
+        let mut all = self.folders.lock().expect("nothing panics with the lock held");
         if !all
             .get(folder)
             .is_some_and(|known| known.changed == changed && known.encoding == encoding)

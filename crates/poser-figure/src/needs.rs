@@ -81,3 +81,33 @@ pub fn counts(path: &Path, library: &Library) -> Result<Counts, Vec<Diagnostic>>
         links: channels().map(|channel| channel.links.len()).sum(),
     })
 }
+
+/// The part of a path that lies below its last Runtime folder.
+fn below_runtime(path: &Path) -> Option<PathBuf> {
+    let runtime = path.ancestors().find(|folder| {
+        folder.file_name().is_some_and(|name| name.eq_ignore_ascii_case("runtime"))
+    })?;
+    Some(path.strip_prefix(runtime).ok()?.into())
+}
+
+/// A file and those of its `needs` that were found, each with its place below a fresh Runtime folder.
+/// What lay in no Runtime goes beside the file, where it is found again.
+pub fn runtime_places(path: &Path, needs: &[Need]) -> Vec<(PathBuf, PathBuf)> {
+    let name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
+    let own = below_runtime(&path.canonicalize().unwrap_or(path.into()))
+        .unwrap_or_else(|| Path::new("libraries/character").join(name(path)));
+    let place = |need: &Need| {
+        let found = need.found.clone()?;
+        // As it is written, so that it is found on any disk, but a gzip twin keeps its ending.
+        let is_twin =
+            |written: &Path| !name(written).as_os_str().eq_ignore_ascii_case(name(&found));
+        let written = need.in_runtime.clone().map(|written| {
+            if is_twin(&written) { written.with_file_name(name(&found)) } else { written }
+        });
+        let place = written
+            .or_else(|| below_runtime(&found))
+            .unwrap_or_else(|| own.with_file_name(name(&found)));
+        Some((found, place))
+    };
+    needs.iter().filter_map(place).chain([(path.into(), own.clone())]).collect()
+}

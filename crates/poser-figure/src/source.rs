@@ -19,15 +19,25 @@ pub(crate) struct Source {
 impl Source {
     /// Stops at any fault of syntax, since what follows a lost brace would be misread.
     pub fn open(path: &Path, library: &Library, report: &mut Report) -> Result<Arc<Self>, Stopped> {
+        Self::as_it_is(path, library, report)?.sound(report)
+    }
+
+    /// With any faults of syntax.
+    pub fn as_it_is(path: &Path, library: &Library, report: &mut Report) -> Result<Self, Stopped> {
         let bytes = Library::read(path).map_err(|error| report.push(*error))?;
         let compressed = gzip::is_compressed(&bytes);
         let text = gzip::decompress(bytes)
             .map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))?;
         let encoding = Encoding::for_bom(&text).map_or(library.encoding, |(encoding, _)| encoding);
-        let tree = Tree::parse(text);
-        match tree.problems().first() {
-            Some(problem) => Err(report.push(Diagnostic::of_problem(problem, path, tree.text()))),
-            None => Ok(Arc::new(Self { path: path.into(), tree, encoding, compressed })),
+        Ok(Self { path: path.into(), tree: Tree::parse(text), encoding, compressed })
+    }
+
+    pub fn sound(self, report: &mut Report) -> Result<Arc<Self>, Stopped> {
+        match self.tree.problems().first() {
+            Some(problem) => {
+                Err(report.push(Diagnostic::of_problem(problem, &self.path, self.tree.text())))
+            }
+            None => Ok(Arc::new(self)),
         }
     }
 }

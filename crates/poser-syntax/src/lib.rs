@@ -5,6 +5,7 @@ mod diff;
 mod edit;
 pub mod gzip;
 mod lex;
+mod mend;
 pub mod obj;
 mod parse;
 pub mod pmd;
@@ -15,6 +16,7 @@ mod words;
 
 pub use diff::diff;
 pub use edit::{Edits, indent, indentation_edits};
+pub use mend::lost_brace;
 pub use parse::{MAX_NESTING, MAX_STATEMENTS, MAX_TEXT_BYTES};
 pub use problem::{Problem, ProblemKind};
 pub use tree::{Statement, Statements, Tree};

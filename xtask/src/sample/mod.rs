@@ -1,5 +1,6 @@
-//! Makes Pip and Nell, the sample characters, as a Poser Runtime.
+//! Makes Pip and Nell, the sample characters, as a Poser Runtime, and a glTF file.
 
+mod crane;
 mod figure;
 mod mesh;
 mod nell;
@@ -11,7 +12,7 @@ use std::path::PathBuf;
 /// The model is laid out in hundredths of a Poser unit.
 const UNIT: f32 = 0.01;
 
-/// Each file's path within the Runtime, and its bytes.
+/// Each file's path within `testdata`, and its bytes.
 pub fn files() -> Vec<(PathBuf, Vec<u8>)> {
     let mesh = mesh::pip();
     let mut files = vec![
@@ -23,7 +24,13 @@ pub fn files() -> Vec<(PathBuf, Vec<u8>)> {
         poses::all().map(|(name, text)| (format!("Libraries/Pose/{name}.pz2").into(), text.into())),
     );
     files.extend(nell::files());
-    files
+    let folders = [("Runtime", files), ("gltf", crane::files())];
+    folders
+        .into_iter()
+        .flat_map(|(folder, files)| {
+            files.into_iter().map(move |(path, bytes)| (PathBuf::from(folder).join(path), bytes))
+        })
+        .collect()
 }
 
 /// Indents lines as Poser does.

@@ -177,14 +177,7 @@ impl Converter<'_> {
                     text += &format!("{} -> {}\n", input.display(), output.display());
                     continue;
                 }
-                Err(Failure::Findings(findings)) => findings,
-                Err(Failure::Usage(message)) => vec![sinew::Finding::error(
-                    "usage",
-                    input,
-                    message,
-                    "convert this file on its own",
-                )],
-                Err(Failure::Said(_)) => Vec::new(),
+                Err(failure) => failure.findings(input),
             };
             console.show(&findings);
             failed.push(json!({

@@ -2,10 +2,12 @@
 
 pub mod check;
 pub mod convert;
+pub mod diff;
 pub mod dump;
 pub mod edit;
 pub mod info;
 pub mod measure;
+pub mod needs;
 pub mod pose;
 pub mod render;
 pub mod runtime;

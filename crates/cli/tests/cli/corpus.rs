@@ -33,6 +33,8 @@ pub fn corpus() -> Option<Desk> {
         ("mannequin", "sl/SL Avatar"),
         ("clothes", "sl/SL Clothing"),
         ("niff", "niff"),
+        ("gltf", "gltf"),
+        ("bvh", "bvh"),
     ] {
         std::os::unix::fs::symlink(Path::new(&corpus).join(target), desk.path(link)).unwrap();
     }
@@ -134,7 +136,7 @@ fn no_pose_opens_a_crack_or_loses_a_foot() {
 #[test]
 fn the_fit_meets_its_targets() {
     let Some(desk) = corpus() else { return };
-    for (format, target) in [("nif", 0.30), ("glb", 0.5)] {
+    for (format, target) in [("nif", 0.30), ("glb", 0.17)] {
         let left_out = |pose| {
             desk.json(&format!(
                 "measure {ANTONIA} --to {format} --on {} --fit {}",
@@ -153,6 +155,7 @@ fn the_fit_meets_its_targets() {
                 && 3.0 * rms("envelope") <= rms("ordinary_weights")
                 && rms("ordinary_weights") < rms("one_bone")
         );
+        assert!(format == "nif" || rms("joints_only") <= 1.1 * rms("ordinary_weights"));
         assert!(
             format == "glb"
                 || results.iter().all(|result| number(&result["envelope"]["worst_percent"]) <= 3.0)

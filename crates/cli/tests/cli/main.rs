@@ -2,10 +2,13 @@
 
 mod bad_input;
 mod corpus;
+mod edits;
 mod files;
+mod gltf;
 mod goldens;
 mod looks;
 mod manual;
+mod motion;
 mod options;
 mod packed;
 mod poser;
@@ -107,6 +110,13 @@ impl Desk {
 #[track_caller]
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
+}
+
+/// How far any of `points` is from its own in `others`.
+#[track_caller]
+fn worst(points: &[Vec3], others: &[Vec3]) -> f32 {
+    assert_eq!(points.len(), others.len());
+    points.iter().zip(others).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
 }
 
 /// How far any of `points` is from the nearest of `others`.

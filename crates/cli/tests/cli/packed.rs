@@ -2,11 +2,6 @@
 
 use crate::*;
 
-fn worst(a: &[Vec3], b: &[Vec3]) -> f32 {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
-}
-
 #[test]
 fn a_packed_file_is_small_and_plays_as_the_niff_does() {
     let desk = Desk::new();

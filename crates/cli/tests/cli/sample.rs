@@ -175,7 +175,20 @@ fn a_garment_on_a_shared_skeleton_plays_as_with_its_own() {
 fn gltf_has_named_targets_and_tiny3d_what_its_importer_needs() {
     let desk = Desk::new();
     let targets = desk.json(&format!("convert {PIP} -o pip.glb"))["targets"].to_string();
-    assert!(targets.contains("\"Grin\"") && targets.contains("KneeCap"), "{targets}");
+    assert!(targets.contains("\"Grin\"") && targets.contains("lShin~1"), "{targets}");
+    let few =
+        desk.json(&format!("convert {PIP} --morphs off --correctives 3 --humanoid -o pip.glb"));
+    assert!(
+        few["targets"].as_array().unwrap().len() == 3
+            && !few["targets"].to_string().contains("Grin")
+    );
+    let renamed = skin_io::glb::read(&desk.get("pip.glb")).unwrap();
+    let knee = renamed.nodes.iter().find(|node| node.name == "LeftLowerLeg").unwrap();
+    // Its parent's +Y points at it.
+    assert!(
+        knee.rest.translation.normalize().y > 0.9999
+            && renamed.nodes[knee.parent.unwrap() as usize].name == "LeftUpperLeg"
+    );
 
     desk.json(&format!("convert {PIP} --preset tiny3d --animate {WALK} -o pip.glb"));
     let bytes = desk.get("pip.glb");
@@ -250,4 +263,19 @@ fn pictures_differ_by_coloring_and_pages_keep_names_as_text() {
     assert!(
         !page.contains("<b>") && page.matches("</script>").count() == 2 && page.len() < 200_000
     );
+}
+
+#[test]
+fn a_jpeg_is_kept_as_it_is() {
+    let desk = Desk::new();
+    let mut jpeg = std::io::Cursor::new(Vec::new());
+    image::RgbImage::from_fn(600, 400, |x, y| image::Rgb([x as u8, y as u8, 9]))
+        .write_to(&mut jpeg, image::ImageFormat::Jpeg)
+        .unwrap();
+    desk.put("t/Runtime/Textures/Pip/Face.png", jpeg.get_ref());
+    desk.json(&format!("convert {PIP} --correctives 0 -o a.glb"));
+    desk.json("convert a.glb -o b.glb");
+    for name in ["a.glb", "b.glb"] {
+        assert!(desk.get(name).windows(jpeg.get_ref().len()).any(|part| part == jpeg.get_ref()));
+    }
 }

@@ -69,6 +69,12 @@ pub(crate) fn load(
     };
     let pieces =
         bodies.iter().enumerate().filter_map(|(actor, body)| Some((actor, body.as_ref()?)));
+    let owners = pieces
+        .clone()
+        .map(|(actor, body)| {
+            (stage.cast.actors[actor].name.clone(), surface.vertices(body).collect())
+        })
+        .collect();
     rig.pieces =
         pieces.map(|(actor, body)| builder.piece(actor, surface.points(body), report)).collect();
     report.stop_on_errors()?;
@@ -103,6 +109,8 @@ pub(crate) fn load(
         inputs,
         parts: surface.parts,
         surface: surface.obj,
+        first_vertices: meshes.uses().next().map_or(0, |obj| obj.positions.len()),
+        bodies: owners,
         welded: surface.welded,
     })
 }

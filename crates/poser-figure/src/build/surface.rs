@@ -95,7 +95,7 @@ impl Surface {
         surface
     }
 
-    fn vertices<'a>(&self, body: &'a Body) -> impl Iterator<Item = usize> + Clone + use<'a> {
+    pub fn vertices<'a>(&self, body: &'a Body) -> impl Iterator<Item = usize> + Clone + use<'a> {
         let first = self.firsts[body.mesh][0];
         body.vertices.iter().map(move |&vertex| (first + vertex) as usize)
     }

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::{Block, Channel, ChannelKind, File, MaterialDef, Reader, Row};
 use crate::Code;
-use crate::source::{Name, Place, split_suffix};
+use crate::source::{Name, Place, decode, split_suffix};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum ActorKind {
@@ -121,6 +121,26 @@ impl Actor {
             .or_default()
             .push(self.channels.len());
         self.channels.push(channel);
+    }
+
+    /// Every block of every channel, with its index. A later appearance of the actor may restate one.
+    pub fn channel_blocks(&self) -> impl Iterator<Item = (usize, Place)> {
+        self.appearances.iter().flat_map(move |appearance| {
+            let place = &appearance.place;
+            let blocks = place
+                .statement()
+                .children()
+                .filter(|list| list.is("channels"))
+                .flat_map(|list| list.children());
+            blocks.filter(|block| block.has_block() && !block.is("weightMap")).filter_map(
+                move |block| {
+                    Some((
+                        self.channel(&decode(block.rest(), place.source.encoding).0)?,
+                        place.to(block),
+                    ))
+                },
+            )
+        })
     }
 
     pub fn first_of(&self, kind: ChannelKind) -> Option<usize> {

@@ -6,6 +6,7 @@ use crate::Code;
 #[derive(Clone, Default)]
 pub(crate) struct MaterialDef {
     pub name: String,
+    pub place: Option<crate::source::Place>,
     pub color: Option<[f32; 3]>,
     pub transparency: Option<f32>,
     /// The inner `None` is `NO_MAP`, which takes a map away.
@@ -45,7 +46,11 @@ impl ShaderNode {
 
 impl Reader<'_> {
     pub(super) fn material(&mut self, row: &Row) -> MaterialDef {
-        let mut material = MaterialDef { name: self.name(row).text, ..MaterialDef::default() };
+        let mut material = MaterialDef {
+            name: self.name(row).text,
+            place: Some(row.place()),
+            ..MaterialDef::default()
+        };
         let mut shaded = MaterialDef::default();
         self.block(row, |reader, row| match row.keyword {
             "kdcolor" => material.color = reader.numbers(row),
@@ -103,6 +108,7 @@ impl Reader<'_> {
             .map_or(1.0, |[value, ..]| value);
         let material = MaterialDef {
             name: String::new(),
+            place: None,
             // With no diffuse light, the colour comes from nodes that we do not read.
             color: diffuse
                 .and_then(|input| input.value)

@@ -60,6 +60,8 @@ pub(crate) struct File {
 pub(crate) struct FigureBlock {
     pub name: Option<String>,
     pub root: Option<Name>,
+    /// Its block, and those that add to it.
+    pub places: Vec<Place>,
     /// Child and parent.
     pub children: Vec<[Name; 2]>,
     pub welds: Vec<[Name; 2]>,

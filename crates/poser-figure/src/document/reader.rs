@@ -63,7 +63,16 @@ impl<'a> Reader<'a> {
         follow_includes: bool,
         report: &'a mut Report,
     ) -> Result<Document, Stopped> {
-        let source = Source::open(path, library, report)?;
+        Self::of_source(Source::open(path, library, report)?, library, follow_includes, report)
+    }
+
+    pub fn of_source(
+        source: Arc<Source>,
+        library: &'a Library,
+        follow_includes: bool,
+        report: &'a mut Report,
+    ) -> Result<Document, Stopped> {
+        let path = &source.path;
         let is_known = |statement: Statement| {
             let keyword = String::from_utf8_lossy(statement.keyword()).to_ascii_lowercase();
             vocabulary::look_up(Block::Top, &keyword).is_some()
@@ -260,6 +269,7 @@ impl<'a> Reader<'a> {
             "skintype" if matches!(row.statement.rest(), b"0" | b"3") => {}
             _ => reader.pass_over(Block::Figure, row),
         });
+        figure.places.push(row.place());
         self.document.figures.push(figure);
         self.settled = self.document.actors.len();
     }

@@ -2,33 +2,39 @@
 //! ends and compression. Included files are neither read nor changed.
 
 mod copy;
+mod extract;
+mod link;
+mod mirror;
+mod morph;
 mod paths;
 mod remove;
+mod rename;
+mod repair;
+mod select;
+mod set;
+mod text;
 
 use std::path::Path;
 
 use poser_syntax::{Edits, Tree, gzip};
-use wildmatch::WildMatch;
 
 use crate::cast::{Cast, ChannelId};
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{Channel, Document, Reader};
+use crate::source::Source;
 use crate::{Code, Diagnostic, Library, Severity};
+
+pub use extract::Injection;
+pub use link::Follow;
+pub use morph::Shape;
+pub use select::{KINDS, Pattern};
+pub use set::{ActorSettings, DialSettings, MaterialSettings};
 
 /// A Poser file, opened for editing. Edits return new text and leave the file alone.
 pub struct Editor {
     document: Document,
     cast: Cast,
     library: Library,
-}
-
-/// Picks channels as `ACTOR/NAME`, or `NAME` for any actor. `*` and `?` are wild, letter case does
-/// not matter, and the actor's suffix may be left out.
-#[derive(Clone, Debug)]
-pub struct Pattern {
-    text: String,
-    actor: WildMatch,
-    channel: WildMatch,
 }
 
 /// One line of [`Editor::list`].
@@ -76,18 +82,6 @@ impl Edited {
     }
 }
 
-impl Pattern {
-    /// Any text is a pattern.
-    pub fn new(text: &str) -> Self {
-        let (actor, channel) = text.split_once('/').unwrap_or(("*", text));
-        Self {
-            text: text.into(),
-            actor: WildMatch::new_case_insensitive(actor),
-            channel: WildMatch::new_case_insensitive(channel),
-        }
-    }
-}
-
 /// The changes that one edit is making.
 #[derive(Default)]
 struct Draft {
@@ -103,7 +97,18 @@ impl Editor {
     /// If it cannot be read, or its braces do not balance.
     pub fn open(path: &Path, library: &Library) -> Result<Self, Vec<Diagnostic>> {
         let mut report = Report::default();
-        let Ok(mut document) = Reader::read(path, library, false, &mut report) else {
+        match Source::open(path, library, &mut report) {
+            Ok(source) => Self::of_source(source, library),
+            Err(Stopped) => Err(report.finish()),
+        }
+    }
+
+    fn of_source(
+        source: std::sync::Arc<Source>,
+        library: &Library,
+    ) -> Result<Self, Vec<Diagnostic>> {
+        let mut report = Report::default();
+        let Ok(mut document) = Reader::of_source(source, library, false, &mut report) else {
             return Err(report.finish());
         };
         let mut cast = Cast::default();
@@ -175,31 +180,6 @@ impl Editor {
 
     fn label(&self, id: ChannelId) -> String {
         format!("{}/{}", self.cast.actors[id.0].base_name(), self.channel(id).name.text)
-    }
-
-    fn matching(&self, pattern: &Pattern) -> impl Iterator<Item = ChannelId> {
-        self.channels().filter(|&id| {
-            let actor = &self.cast.actors[id.0];
-            pattern.channel.matches(&self.channel(id).name.text)
-                && (pattern.actor.matches(actor.base_name()) || pattern.actor.matches(&actor.name))
-        })
-    }
-
-    /// The channels that any of the patterns match. Each must match some.
-    fn select(
-        &self,
-        patterns: &[Pattern],
-        report: &mut Report,
-    ) -> Result<std::collections::BTreeSet<ChannelId>, Stopped> {
-        match patterns.iter().find(|pattern| self.matching(pattern).next().is_none()) {
-            Some(pattern) => Err(self.refuse(
-                Code::NoMatch,
-                format!("no channel matches `{}`", pattern.text),
-                "`sinew edit list` shows the channels",
-                report,
-            )),
-            None => Ok(patterns.iter().flat_map(|pattern| self.matching(pattern)).collect()),
-        }
     }
 
     fn refuse(&self, code: Code, message: String, hint: &str, report: &mut Report) -> Stopped {

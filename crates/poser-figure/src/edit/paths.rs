@@ -1,87 +1,121 @@
-//! Rewrites paths so that they work on every machine.
+//! Rewrites paths so that they work on every machine, and finds files that were moved.
 
-use super::{Edited, Editor};
+use super::{Draft, Edited, Editor};
 use crate::library::PoserPath;
 use crate::source::{Name, decode};
 use crate::{Code, Diagnostic, Severity};
 
+fn leave(name: &Name, code: Code, message: String, hint: &str, draft: &mut Draft) {
+    draft.report.add_span(Severity::Warning, code, &name.place.source, name.span(), message, hint);
+}
+
+/// The Poser path of the file that has these parts below a Runtime, if they can stand in one.
+fn poser_path(mut parts: Vec<String>, written: &PoserPath) -> Option<String> {
+    // Poser finds a gzip twin by itself, so the name keeps its own extension.
+    let file = parts.last_mut()?;
+    let asked = written.parts.last()?;
+    if let (Some((stem, _)), Some((_, extension)), false) =
+        (file.rsplit_once('.'), asked.rsplit_once('.'), file.to_lowercase() == asked.to_lowercase())
+    {
+        *file = format!("{stem}.{extension}");
+    }
+    let is_plain = |part: &String| {
+        part != ".."
+            && !part.contains(|letter: char| letter.is_control() || "\":\\".contains(letter))
+    };
+    parts.iter().all(is_plain).then(|| format!(":Runtime:{}", parts.join(":")))
+}
+
 impl Editor {
     /// Makes every path Runtime-relative, with colons and in the disk's letter case. One that is in
-    /// no Runtime is left as it is, with a warning.
+    /// no Runtime is left as it is. That gets a warning, and so does a file that is missing.
     ///
     /// # Errors
     /// If the result would not parse.
     pub fn paths(&self) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
-            for (name, _) in &self.document.paths {
-                let written = &self.text()[name.span()];
-                let new = self.portable(name);
-                let encoded = new
-                    .as_ref()
-                    .map(|new| name.place.source.encoding.encode(new))
-                    .filter(|(.., lossy)| !lossy);
-                // A name that did not decode is spelled with `%`, and would be written back
-                // wrongly.
-                let decoded = decode(written, name.place.source.encoding).1;
-                let (Some(new), Some((bytes, ..)), true) = (&new, encoded, decoded) else {
-                    let (code, hint) = if decoded {
-                        (
-                            Code::OutsideRuntime,
-                            "move the file into a Runtime, and name that with --runtime",
-                        )
-                    } else {
-                        (Code::Encoding, "give its code page with --encoding")
-                    };
-                    draft.report.add_span(
-                        Severity::Warning,
-                        code,
-                        &name.place.source,
-                        name.span(),
-                        "this path is left as it is",
-                        hint,
-                    );
-                    continue;
-                };
-                if *new != name.text {
-                    let quoted = written.strip_prefix(b"\"");
-                    let quote: &[u8] =
-                        if quoted.is_some() || new.contains(' ') { b"\"" } else { b"" };
-                    let closing =
-                        quoted.and_then(|rest| rest.iter().position(|&byte| byte == b'"'));
-                    let length = closing.map_or(written.len(), |at| at + 2);
-                    let start = name.span().start;
-                    draft.edits.replace(start..start + length, [quote, &bytes, quote].concat());
-                    draft.changes.push(format!("{} is now {new}", name.text));
+for (name, code) in &self.document.paths {
+let (written, finder) = (PoserPath::new(&name.text), &self.document.finder);
+let found = finder.locate(name).ok();
+if found.is_none() && written.inside.is_some() {
+leave(name, *code, format!("cannot find `{}`", name.text), "name its Runtime with --runtime; `sinew edit relink` finds a file that was moved", draft);
+}
+let as_written = || Some(written.parts[written.inside?..].iter().map(|&part| part.to_owned()).collect());
+let parts = found.and_then(|found| finder.within_runtime(&found.path)).or_else(as_written);
+self.rewrite_path(name, parts.and_then(|parts| poser_path(parts, &written)), draft);
+}
+Ok(())
+})
+    }
+
+    /// Points each path that leads nowhere at the one file of its name in the Runtimes. If there are
+    /// several or none, it is left as it is, and a warning lists them.
+    ///
+    /// # Errors
+    /// If the result would not parse.
+    pub fn relink(&self) -> Result<Edited, Vec<Diagnostic>> {
+        self.edit(|draft| {
+            let finder = &self.document.finder;
+            for (name, code) in
+                self.document.paths.iter().filter(|(name, _)| finder.locate(name).is_err())
+            {
+                let written = PoserPath::new(&name.text);
+                let file = written.parts.last().copied().unwrap_or_default();
+                match &finder.search(file)[..] {
+                    [only] => self.rewrite_path(
+                        name,
+                        finder.within_runtime(only).and_then(|parts| poser_path(parts, &written)),
+                        draft,
+                    ),
+                    [] => leave(
+                        name,
+                        *code,
+                        format!("no file in the Runtimes is called `{file}`"),
+                        "name more of them with --runtime",
+                        draft,
+                    ),
+                    several => {
+                        let list: Vec<_> =
+                            several.iter().map(|path| path.to_string_lossy()).collect();
+                        leave(
+                            name,
+                            *code,
+                            format!("`{file}` is ambiguous: {}", list.join(", ")),
+                            "write the right one's path by hand",
+                            draft,
+                        );
+                    }
                 }
             }
             Ok(())
         })
     }
 
-    fn portable(&self, name: &Name) -> Option<String> {
-        let written = PoserPath::new(&name.text);
-        let finder = &self.document.finder;
-        let as_written =
-            || Some(written.parts[written.inside?..].iter().map(|&part| part.to_owned()).collect());
-        let mut parts: Vec<String> = finder
-            .locate(name)
-            .ok()
-            .and_then(|found| finder.within_runtime(&found.path))
-            .or_else(as_written)?;
-        // Poser finds a gzip twin by itself, so the name keeps its own extension.
-        let file = parts.last_mut()?;
-        let asked = written.parts.last()?;
-        if let (Some((stem, _)), Some((_, extension)), false) = (
-            file.rsplit_once('.'),
-            asked.rsplit_once('.'),
-            file.to_lowercase() == asked.to_lowercase(),
-        ) {
-            *file = format!("{stem}.{extension}");
+    /// With no `new` path, the old one stays, with a warning.
+    pub(super) fn rewrite_path(&self, name: &Name, new: Option<String>, draft: &mut Draft) {
+        let (written, encoding) = (&self.text()[name.span()], name.place.source.encoding);
+        let stays = "this path is left as it is".to_owned();
+        // A name that did not decode is spelled with `%`, and would be written back wrongly.
+        if !decode(written, encoding).1 {
+            return leave(name, Code::Encoding, stays, "give its code page with --encoding", draft);
         }
-        let is_plain = |part: &String| {
-            part != ".."
-                && !part.contains(|letter: char| letter.is_control() || "\":\\".contains(letter))
+        let Some(new) = new.filter(|new| !encoding.encode(new).2) else {
+            return leave(
+                name,
+                Code::OutsideRuntime,
+                stays,
+                "move the file into a Runtime, and name that with --runtime",
+                draft,
+            );
         };
-        parts.iter().all(is_plain).then(|| format!(":Runtime:{}", parts.join(":")))
+        if new != name.text {
+            let needs_quotes = !written.starts_with(b"\"") && new.contains(' ');
+            self.rewrite_name(
+                name.span(),
+                &if needs_quotes { format!("\"{new}\"") } else { new.clone() },
+                draft,
+            );
+            draft.changes.push(format!("{} is now {new}", name.text));
+        }
     }
 }

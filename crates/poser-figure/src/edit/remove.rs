@@ -6,7 +6,7 @@ use super::{Draft, Edited, Editor, Pattern};
 use crate::Diagnostic;
 use crate::cast::ChannelId;
 use crate::document::ChannelKind;
-use crate::source::decode;
+use crate::source::{Name, decode};
 
 impl Editor {
     /// Removes the matching channels, and with `empty_morphs` every morph that has no deltas and
@@ -70,32 +70,14 @@ impl Editor {
                 ));
             }
         }
-        let is_gone = |actor: usize, name: &str| {
-            cast.actors[actor].channel(name).is_some_and(|index| gone.contains(&(actor, index)))
-        };
-        let lists = cast
-            .actors
-            .iter()
-            .enumerate()
-            .filter_map(|(actor, of)| Some((actor, of.channel_list.as_ref()?)));
-        for (actor, list) in lists {
-            let mut pending = Vec::from_iter(list.statement().child("groups"));
-            while let Some(entry) = pending.pop() {
-                pending.extend(entry.children());
-                if entry.is("parmNode")
-                    && is_gone(actor, &decode(entry.rest(), list.source.encoding).0)
-                {
-                    draft.edits.replace(entry.lines(), "");
-                }
-            }
-        }
+        self.group_entries(gone)
+            .into_iter()
+            .for_each(|entry| draft.edits.replace(entry.lines(), ""));
         for (index, figure) in cast.figures.iter().enumerate() {
-            let names_one = |pair: &[crate::source::Name]| {
-                cast.find(&pair[0].text, cast.figure_scope(index))
-                    .is_some_and(|actor| is_gone(actor, &pair[1].text))
-            };
-            for [first, .., last] in
-                figure.linked.iter().filter(|names| names.chunks(2).any(names_one))
+            for [first, .., last] in figure
+                .linked
+                .iter()
+                .filter(|names| names.chunks(2).any(|pair| self.names_one_of(pair, index, gone)))
             {
                 draft.edits.replace(
                     first.place.statement().lines().start..last.place.statement().lines().end,
@@ -103,5 +85,53 @@ impl Editor {
                 );
             }
         }
+    }
+
+    fn is_one_of(&self, actor: usize, name: &str, channels: &BTreeSet<ChannelId>) -> bool {
+        self.cast.actors[actor]
+            .channel(name)
+            .is_some_and(|index| channels.contains(&(actor, index)))
+    }
+
+    /// For an actor and a channel that a figure's `linkParms` names.
+    pub(super) fn names_one_of(
+        &self,
+        pair: &[Name],
+        figure: usize,
+        channels: &BTreeSet<ChannelId>,
+    ) -> bool {
+        self.cast
+            .find(&pair[0].text, self.cast.figure_scope(figure))
+            .is_some_and(|actor| self.is_one_of(actor, &pair[1].text, channels))
+    }
+
+    /// The lines of dial groups that list some channels.
+    pub(super) fn group_entries(
+        &self,
+        channels: &BTreeSet<ChannelId>,
+    ) -> Vec<poser_syntax::Statement<'_>> {
+        let mut found = Vec::new();
+        for (actor, list) in self
+            .cast
+            .actors
+            .iter()
+            .enumerate()
+            .filter_map(|(actor, of)| Some((actor, of.channel_list.as_ref()?)))
+        {
+            let mut pending = Vec::from_iter(list.statement().child("groups"));
+            while let Some(entry) = pending.pop() {
+                pending.extend(entry.children());
+                if entry.is("parmNode")
+                    && self.is_one_of(
+                        actor,
+                        &decode(entry.rest(), list.source.encoding).0,
+                        channels,
+                    )
+                {
+                    found.push(entry);
+                }
+            }
+        }
+        found
     }
 }

@@ -65,6 +65,8 @@ impl Skeleton {
         } else if let Some(most) = options.nodes {
             let reserved = (most * if options.influences == 1 { 2 } else { 1 } / RESERVED)
                 .min(options.helpers);
+            // Half the reserve is given up if that saves every joint.
+            let reserved = if kept.len() + reserved / 2 <= most { reserved / 2 } else { reserved };
             fold(deformer, ranges, areas, most - reserved, &options.keep, &mut kept);
         }
         let mut bones = Vec::<Bone>::new();

@@ -1,36 +1,14 @@
 //! Where pasted lines go, and how they are made to look like their new neighbours.
 
-use poser_syntax::{Edits, Span, Statement};
+use poser_syntax::{Edits, Span};
 
 use super::Copier;
 use crate::cast::ChannelId;
 use crate::document::{Actor, Channel, LinkDef};
-use crate::edit::Draft;
+use crate::edit::text::indentation;
 use crate::source::{Name, split_suffix};
 
 impl Copier<'_> {
-    /// Just before the closing brace and its indentation.
-    pub(super) fn end_of_block(&self, owner: Statement) -> Option<usize> {
-        let end = owner.block_span()?.end;
-        Some(
-            end - self.to.text()[..end]
-                .iter()
-                .rev()
-                .take_while(|byte| matches!(byte, b' ' | b'\t'))
-                .count(),
-        )
-    }
-
-    /// Puts whole lines in, starting a new line first if the place is in the middle of one.
-    pub(super) fn put(&self, span: Span, lines: Vec<u8>, draft: &mut Draft) {
-        let fresh_line = matches!(self.to.text()[..span.start], [.., b'\r' | b'\n']);
-        draft.edits.replace(
-            span,
-            [if fresh_line { b"" } else { self.to.document.source.tree.line_end() }, &lines[..]]
-                .concat(),
-        );
-    }
-
     /// Where a new channel goes, and the start of a neighbour. Poser applies channels in order, so
     /// it follows the one that it follows in the source, and a morph stays ahead of all bending.
     pub(super) fn place(
@@ -121,8 +99,4 @@ impl Copier<'_> {
         lines.extend(lines.last().is_some_and(|last| !last.is_empty()).then(Vec::new));
         lines.join(self.to.document.source.tree.line_end())
     }
-}
-
-pub(super) fn indentation(text: &[u8], line: usize) -> &[u8] {
-    &text[line..][..text[line..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count()]
 }

@@ -4,13 +4,13 @@ mod lines;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::text::indentation;
 use super::{Draft, Edited, Editor, Pattern};
 use crate::build::geometry::Meshes;
 use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
 use crate::document::LinkDef;
 use crate::{Code, Diagnostic};
-use lines::indentation;
 
 struct Copier<'a> {
     from: &'a Editor,
@@ -21,9 +21,9 @@ struct Copier<'a> {
 
 impl Editor {
     /// Pastes the matching channels of `source` into the actors of the same name, or into the actor
-    /// `into`. A channel of the same name is replaced. Suffixes are rewritten, master dials that
-    /// are missing come along, and channels that the source has linked to a new one are linked here
-    /// too.
+    /// `into`. A channel of the same name is replaced. Suffixes are rewritten. Missing master
+    /// dials come along, and so do the morphs that a master drives. Other channels that the source has
+    /// linked to a new one are linked here too.
     ///
     /// # Errors
     /// If a pattern matches nothing, an actor is missing, or a morph does not fit the mesh.
@@ -40,8 +40,10 @@ impl Editor {
                 to: self,
                 redirected: into.map(|into| (asked.iter().map(|id| id.0).collect(), into)),
             };
+            let mut meshes = Meshes::new(&self.library);
             let mut all = asked.clone();
-            let mut pending = Vec::from_iter(asked.iter().copied());
+            all.extend(copier.driven(&asked, &mut meshes, draft));
+            let mut pending = Vec::from_iter(all.iter().copied());
             while let Some(id) = pending.pop() {
                 pending.extend(
                     source.masters(id).filter(|&master| {
@@ -56,12 +58,11 @@ impl Editor {
                     .or_default()
                     .push(id);
             }
-            let mut meshes = Meshes::new(&self.library);
             for (actor, ids) in by_actor {
                 copier.check_fit(actor, &ids, &mut meshes, &mut draft.report)?;
                 copier.paste(actor, &ids, draft)?;
             }
-            copier.relink(&asked, &all, draft);
+            copier.relink(&all, draft);
             Ok(())
         })
     }
@@ -101,6 +102,43 @@ impl Copier<'_> {
     fn counterpart(&self, id: ChannelId) -> Option<ChannelId> {
         let actor = self.actor(id.0)?;
         Some((actor, self.to.cast.actors[actor].channel(&self.from.channel(id).name.text)?))
+    }
+
+    /// The morphs and dials that the `asked` channels drive and the destination lacks. Those that it
+    /// cannot take are named.
+    fn driven(
+        &self,
+        asked: &BTreeSet<ChannelId>,
+        meshes: &mut Meshes,
+        draft: &mut Draft,
+    ) -> Vec<ChannelId> {
+        let masters =
+            asked.iter().copied().filter(|&id| self.from.channel(id).kind.is_shaping()).collect();
+        let mut driven = Vec::from_iter(self.from.with_driven(&masters).difference(asked).copied());
+        driven.retain(|&id| self.counterpart(id).is_none());
+        driven.retain(|&id| {
+            let actor = self.actor(id.0).filter(|&actor| {
+                self.to.cast.actors[actor].defined.is_some() && self.redirected.is_none()
+            });
+            let fits = self.from.channel(id).kind.is_shaping()
+                && actor.is_some_and(|actor| {
+                    self.check_fit(actor, &[id], meshes, &mut Report::default()).is_ok()
+                });
+            if !fits {
+                let message = format!(
+                    "`{}` is driven by a dial that was copied, but is left behind",
+                    self.from.label(id)
+                );
+                draft.report.warn(
+                    Code::NoEffect,
+                    &self.from.channel(id).name.place,
+                    message,
+                    "copy it by name to see why it does not fit",
+                );
+            }
+            fits
+        });
+        driven
     }
 
     fn check_fit(
@@ -189,10 +227,10 @@ impl Copier<'_> {
             match (self.counterpart(id), self.place(of, id)) {
                 (Some(old), _) => {
                     let old = self.to.channel(old).name.place.statement().lines();
-                    self.put(old.clone(), text(indentation(self.to.text(), old.start)), draft);
+                    self.to.put(old.clone(), text(indentation(self.to.text(), old.start)), draft);
                 }
                 (None, Some((at, beside))) => {
-                    self.put(at..at, text(indentation(self.to.text(), beside)), draft)
+                    self.to.put(at..at, text(indentation(self.to.text(), beside)), draft)
                 }
                 (None, None) => fresh.extend(text(b"\t\t")),
             }
@@ -200,23 +238,22 @@ impl Copier<'_> {
             draft.changes.push(format!("{verb} {}/{}", of.base_name(), channel.name.text));
         }
         let block = of.channel_list.as_ref().or(of.defined.as_ref()).filter(|_| !fresh.is_empty());
-        if let Some(at) = block.and_then(|block| self.end_of_block(block.statement())) {
+        if let Some(at) = block.and_then(|block| self.to.end_of_block(block.statement())) {
             if of.channel_list.is_none() {
                 fresh = [b"\tchannels", line_end, b"\t\t{", line_end, &fresh, b"\t\t}", line_end]
                     .concat();
             }
-            self.put(at..at, fresh, draft);
+            self.to.put(at..at, fresh, draft);
         }
         Ok(())
     }
 
     /// A new master dial is of no use unless the channels that it drives in the source follow it.
-    fn relink(&self, asked: &BTreeSet<ChannelId>, copied: &BTreeSet<ChannelId>, draft: &mut Draft) {
+    fn relink(&self, copied: &BTreeSet<ChannelId>, draft: &mut Draft) {
         let is_new = |link: &LinkDef, actor| {
-            self.from
-                .cast
-                .master(link, self.from.cast.scope(actor))
-                .is_some_and(|master| asked.contains(&master) && self.counterpart(master).is_none())
+            self.from.cast.master(link, self.from.cast.scope(actor)).is_some_and(|master| {
+                copied.contains(&master) && self.counterpart(master).is_none()
+            })
         };
         for id in
             self.from.channels().filter(|id| !copied.contains(id) && self.redirected.is_none())
@@ -232,12 +269,13 @@ impl Copier<'_> {
                     .map(|line| line.lines().start);
                 let dangling =
                     here.links.iter().any(|known| known.channel.text == link.channel.text);
-                let Some(at) = deltas.or_else(|| self.end_of_block(channel)).filter(|_| !dangling)
+                let Some(at) =
+                    deltas.or_else(|| self.to.end_of_block(channel)).filter(|_| !dangling)
                 else {
                     continue;
                 };
                 let indent = [indentation(self.to.text(), channel.lines().start), b"\t"].concat();
-                self.put(
+                self.to.put(
                     at..at,
                     self.rewritten(
                         link.lines.clone(),

@@ -1,0 +1,171 @@
+//! `sinew edit`.
+
+mod args;
+mod list;
+mod save;
+
+use std::path::{Path, PathBuf};
+
+pub use args::Args;
+use args::{Extract, Settings, Target};
+use poser_figure::edit::{
+    ActorSettings, DialSettings, Edited, Editor, Follow, MaterialSettings, Pattern, Shape,
+};
+use save::Saver;
+use serde_json::json;
+
+use crate::args::Shared;
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::files;
+
+type Edit<'a> = &'a dyn Fn(&Editor) -> Result<Edited, Failure>;
+
+pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
+    let library = shared.library();
+    let open = |path: &Path| Editor::open(path, &library);
+    let change = |path: &Path, edit: Edit| {
+        let editor = open(path)?;
+        Ok((editor.text().to_vec(), edit(&editor)?))
+    };
+    let saver = |to| Saver { to, shared, console };
+    let one = |Target { file, to }: &Target, others: &[PathBuf], edit: Edit| {
+        Saver { to, shared, console }
+            .one(&[std::slice::from_ref(file), others].concat(), change(file, edit)?)
+    };
+    match args {
+        Args::List { file, pattern, select } => {
+            let all = select
+                .has_exceptions()
+                .then(|| "*".to_owned())
+                .filter(|_| select.patterns(None).is_empty());
+            list::run(&open(file)?, &select.patterns(pattern.as_ref().or(all.as_ref())), console)
+        }
+        Args::Copy { from, select, into, target } => {
+            one(target, std::slice::from_ref(from), &|editor| {
+                Ok(editor.copy_from(&open(from)?, &select.patterns(None), into.as_deref())?)
+            })
+        }
+        Args::Remove { select, empty_morphs, target } => {
+            if *empty_morphs && select.has_exceptions() {
+                return Err(Failure::Usage(
+                    "--except does not hold against --empty-morphs; make two edits".into(),
+                ));
+            }
+            one(target, &[], &|editor| Ok(editor.remove(&select.patterns(None), *empty_morphs)?))
+        }
+        Args::Set { select, settings, target } => {
+            one(target, &[], &|editor| set(editor, &select.patterns(None), settings))
+        }
+        Args::Rename { actor: Some(actor), to, target, .. } => {
+            one(target, &[], &|editor| Ok(editor.rename_actor(actor, to)?))
+        }
+        Args::Rename { select, to, target, .. } => {
+            one(target, &[], &|editor| Ok(editor.rename_channels(&select.patterns(None), to)?))
+        }
+        Args::Link { master, select, ratio, keys, target } => {
+            let follow =
+                if keys.is_empty() { Follow::Ratio(*ratio) } else { Follow::Keys(keys.clone()) };
+            one(target, &[], &|editor| Ok(editor.link(master, &select.patterns(None), &follow)?))
+        }
+        Args::Morph { from, name, actor, pose, target } => {
+            let mut shape = Shape::new(from);
+            (shape.actor, shape.poses) = (actor.clone(), pose.clone());
+            one(target, &[std::slice::from_ref(from), pose].concat(), &|editor| {
+                Ok(editor.add_morph(name, &shape)?)
+            })
+        }
+        Args::Extract(args) => extract(&open(&args.file)?, args, shared, console),
+        Args::Mirror { figure_for: Some(figure), target, .. } => {
+            one(target, std::slice::from_ref(figure), &|editor| {
+                Ok(editor.mirror_pose(&open(figure)?)?)
+            })
+        }
+        Args::Mirror { select, name, target, .. } => one(target, &[], &|editor| {
+            Ok(editor.mirror_morphs(&select.patterns(None), name.as_deref())?)
+        }),
+        Args::Repair(targets) => {
+            saver(&targets.to).many(targets, |path| Ok(Editor::repair(path, &library)?))
+        }
+        Args::Relink(targets) => {
+            saver(&targets.to).many(targets, |path| change(path, &|editor| Ok(editor.relink()?)))
+        }
+        Args::Paths(targets) => {
+            saver(&targets.to).many(targets, |path| change(path, &|editor| Ok(editor.paths()?)))
+        }
+        Args::Fmt(targets) => {
+            saver(&targets.to).many(targets, |path| change(path, &|editor| Ok(editor.format())))
+        }
+    }
+}
+
+fn set(editor: &Editor, patterns: &[Pattern], args: &Settings) -> Result<Edited, Failure> {
+    let mut actor = ActorSettings::default();
+    (actor.bend, actor.visible, actor.parent) = (args.bend, args.visible, args.parent.clone());
+    let mut material = MaterialSettings::default();
+    material.color = args.color;
+    material.map = args
+        .map
+        .clone()
+        .map(|path| Some(path).filter(|path| !["none", "NO_MAP"].contains(&path.as_str())));
+    if (actor == ActorSettings::default()) != args.actor.is_empty()
+        || (material == MaterialSettings::default()) != args.material.is_empty()
+    {
+        return Err(Failure::Usage(
+            "--bend, --visible and --parent go with --actor, and --color and --map with --material"
+                .into(),
+        ));
+    } else if !args.actor.is_empty() {
+        return Ok(editor.set_actors(&args.actor, &actor)?);
+    } else if !args.material.is_empty() {
+        return Ok(editor.set_materials(&args.material, &material)?);
+    }
+    let mut dial = DialSettings::default();
+    (dial.value, dial.min, dial.max, dial.force_limits) =
+        (args.value, args.min, args.max, args.force_limits);
+    (dial.label, dial.hidden) = (args.label.clone(), args.hidden);
+    Ok(editor.set_dials(patterns, &dial)?)
+}
+
+fn extract(
+    editor: &Editor,
+    args: &Extract,
+    shared: &Shared,
+    console: &Console,
+) -> Result<(), Failure> {
+    let (texts, channels) = if args.materials {
+        (vec![editor.extract_materials()?], Vec::new())
+    } else if args.pose {
+        (vec![editor.extract_pose()?], Vec::new())
+    } else {
+        let injection = editor.extract_injection(&args.select.patterns(None))?;
+        (vec![injection.inject, injection.remove], injection.channels)
+    };
+    let Some(output) = &args.output else {
+        let shown: Vec<_> = texts.iter().map(|text| String::from_utf8_lossy(text)).collect();
+        return if console.json {
+            console.result(json!({ "channels": channels, "texts": shown }), "")
+        } else {
+            console.print(|out| out.write_all(&texts.concat()))
+        };
+    };
+    let beside = output
+        .with_file_name(format!("{}-remove", files::stem(output)))
+        .with_added_extension(output.extension().unwrap_or_default());
+    let paths = [output.clone(), args.removal.clone().unwrap_or(beside)];
+    if paths[0] == paths[1] {
+        return Err(Failure::Usage("the injection and its removal need a file each".into()));
+    }
+    let packed = |(path, text): (PathBuf, Vec<u8>)| {
+        let bytes = if files::has_extension(&path, &["p2z", "mcz"]) {
+            poser_syntax::gzip::compress(&text)
+        } else {
+            text
+        };
+        (path, bytes)
+    };
+    let outputs: Vec<_> = paths.into_iter().zip(texts).map(packed).collect();
+    files::write(&outputs, &save::with_needs(std::slice::from_ref(&args.file), shared))?;
+    let names: Vec<_> = outputs.iter().map(|(path, _)| path.to_string_lossy()).collect();
+    console.result(json!({ "channels": channels, "files": names }), &names.join("\n"))
+}

@@ -1,0 +1,342 @@
+//! Mirrors a pose or a morph, left to right.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use poser_syntax::Statement;
+use skinning::{Axis, euler};
+
+use super::morph::Deltas;
+use super::{Draft, Edited, Editor, Pattern};
+use crate::cast::{ChannelId, Scope};
+use crate::diagnostic::Stopped;
+use crate::document::{ActorKind, Channel, ChannelKind};
+use crate::source::decode;
+use crate::{Code, Diagnostic};
+
+/// A place is the image of another if it is within this of it: 5 mm.
+const NEAR: f32 = 0.002;
+const MIRROR: Vec3 = Vec3::new(-1.0, 1.0, 1.0);
+
+/// What a name may be on the other side, the likeliest first.
+fn other_sides(name: &str) -> Vec<String> {
+    let words = [("Left", "Right"), ("left", "right"), ("LEFT", "RIGHT")]
+        .into_iter()
+        .flat_map(|(left, right)| [(left, right), (right, left)]);
+    let mut all: Vec<_> = words
+        .filter(|(own, _)| name.contains(own))
+        .map(|(own, other)| name.replace(own, other))
+        .collect();
+    for (at, letter) in name.char_indices() {
+        let Some(other) = "lrLR".find(letter).and_then(|place| "rlRL".get(place..=place)) else {
+            continue;
+        };
+        let (before, after) = (&name[..at], &name[at + 1..]);
+        let starts_word = !before.ends_with(char::is_alphabetic)
+            || (letter.is_uppercase() && before.ends_with(char::is_lowercase));
+        if starts_word && !after.starts_with(char::is_lowercase) {
+            all.push(format!("{before}{other}{after}"));
+        }
+    }
+    all
+}
+
+/// For each of `points`, the one of `others` that is its image.
+fn images(points: &[Vec3], others: &[Vec3]) -> Vec<Option<usize>> {
+    let cell = |point: Vec3| (point / NEAR).floor().as_ivec3();
+    let mut cells = std::collections::HashMap::<_, Vec<_>>::new();
+    others
+        .iter()
+        .enumerate()
+        .for_each(|(index, &point)| cells.entry(cell(point)).or_default().push(index));
+    let image = |&point: &Vec3| {
+        let around = (0..27).map(|at| {
+            cell(point * MIRROR).wrapping_add(glam::IVec3::new(at % 3, at / 3 % 3, at / 9) - 1)
+        });
+        let near = around
+            .filter_map(|at| cells.get(&at))
+            .flatten()
+            .map(|&index| (others[index].distance(point * MIRROR), index));
+        near.filter(|(distance, _)| *distance < NEAR)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, index)| index)
+    };
+    points.iter().map(image).collect()
+}
+
+impl Editor {
+    /// The actor on the other side, by its name or else by its place. One in the middle is its own.
+    fn twin(&self, actor: usize) -> usize {
+        let (cast, of) = (&self.cast, &self.cast.actors[actor]);
+        let named = other_sides(of.base_name())
+            .into_iter()
+            .find_map(|name| cast.find(&name, cast.scope(actor)));
+        let placed = || {
+            let image = of.origin.filter(|origin| origin.x.abs() > NEAR)? * MIRROR;
+            let alike = (0..cast.actors.len())
+                .filter(|&other| cast.figure_of[other] == cast.figure_of[actor]);
+            let apart =
+                alike.filter_map(|other| Some((cast.actors[other].origin?.distance(image), other)));
+            apart
+                .filter(|(distance, _)| *distance < NEAR)
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .map(|(_, other)| other)
+        };
+        named.or_else(placed).unwrap_or(actor)
+    }
+
+    /// The factor that takes a dial's value to its twin's. None if the joints are not set up alike.
+    fn sign(&self, actor: usize, kind: ChannelKind) -> Option<f32> {
+        let way = |actor: usize, axis: Axis| {
+            euler(Axis::ALL, self.cast.actors[actor].orientation_deg.unwrap_or_default())
+                * Vec3::AXES[axis.index()]
+        };
+        match kind {
+            ChannelKind::Rotate(axis) => {
+                Some(-(way(actor, axis) * MIRROR).dot(way(self.twin(actor), axis)))
+                    .filter(|cosine| cosine.abs() > 0.99)
+                    .map(f32::signum)
+            }
+            ChannelKind::Translate(Axis::X) => Some(-1.0),
+            _ => Some(1.0),
+        }
+    }
+
+    fn negate(&self, channel: &Channel, draft: &mut Draft) {
+        let own = channel.name.place.statement();
+        let keys = own
+            .child("keys")
+            .into_iter()
+            .flat_map(|keys| keys.children())
+            .filter(|line| line.is("k"));
+        for (line, skip) in
+            keys.map(|key| (key, 2)).chain(own.child("staticValue").map(|line| (line, 1)))
+        {
+            // Only the sign changes, so mirroring twice gives the same bytes.
+            let (start, word) =
+                (line.span_after(skip).start, line.words().nth(skip).unwrap_or_default());
+            match word.first() {
+                _ if poser_syntax::number(word).is_none_or(|value| value == 0.0) => {}
+                Some(b'-') => draft.edits.replace(start..start + 1, ""),
+                first => draft.edits.replace(start..start + usize::from(first == Some(&b'+')), "-"),
+            }
+        }
+        if let Some((min, max)) = channel.min.zip(channel.max).filter(|(min, max)| *min != -*max) {
+            self.set_line(own, "min", &(0.0 - max).to_string(), draft);
+            self.set_line(own, "max", &(0.0 - min).to_string(), draft);
+        }
+    }
+
+    /// Mirrors this pose or clip for a `figure`: each side gets the other's values.
+    ///
+    /// # Errors
+    /// If this is no plain pose, or has none of the figure's actors.
+    pub fn mirror_pose(&self, figure: &Self) -> Result<Edited, Vec<Diagnostic>> {
+        self.edit(|draft| {
+            let is_more = |channel: &Channel| {
+                channel.has_deltas()
+                    || channel.zone.as_ref().is_some_and(|zone| zone.other.is_some())
+            };
+            if let Some((_, channel)) = self.cast.channels().find(|(_, channel)| is_more(channel)) {
+                return Err(draft.report.error(
+                    Code::Unsupported,
+                    &channel.name.place,
+                    "this file holds morphs or joints, and is no plain pose",
+                    "mirror a morph in its figure, with --channel",
+                ));
+            }
+            for actor in self.cast.actors.iter().filter(|actor| actor.kind == ActorKind::BodyPart) {
+                let Some(own) =
+                    figure.cast.find(actor.base_name(), Scope { file: Some(0), figure: Some(0) })
+                else {
+                    draft.report.warn(
+                        Code::UnknownActor,
+                        &actor.appearances[0].place,
+                        format!(
+                            "the figure has no actor `{}`, so it is left as it is",
+                            actor.base_name()
+                        ),
+                        "give the figure that the pose was made for",
+                    );
+                    continue;
+                };
+                let twin = &figure.cast.actors[figure.twin(own)];
+                for name in &actor.appearances {
+                    self.rewrite_base(name, twin.base_name(), draft);
+                }
+                for channel in &actor.channels {
+                    if let Some(name) = other_sides(&channel.name.text)
+                        .into_iter()
+                        .find(|name| twin.channel(name).is_some())
+                    {
+                        self.rewrite_name(channel.name.span(), &name, draft);
+                    }
+                    let usual = if matches!(channel.kind, ChannelKind::Rotate(Axis::X)) {
+                        1.0
+                    } else {
+                        -1.0
+                    };
+                    let sign = figure.sign(own, channel.kind).unwrap_or_else(|| {
+                        let message = format!(
+                            "the axes of `{}` are not the image of `{}`'s, so this is only near",
+                            twin.base_name(),
+                            actor.base_name()
+                        );
+                        draft.report.warn(
+                            Code::Unsupported,
+                            &actor.appearances[0].place,
+                            message,
+                            "look at the result",
+                        );
+                        usual
+                    });
+                    if sign < 0.0 {
+                        self.negate(channel, draft);
+                    }
+                }
+                draft.changes.push(format!(
+                    "mirrored {} onto {}",
+                    actor.base_name(),
+                    twin.base_name()
+                ));
+            }
+            let source = &self.document.source;
+            for chain in source.tree.all().filter(|line| line.is("inkyChain")) {
+                if let Some(name) = other_sides(&decode(chain.rest(), source.encoding).0).first() {
+                    self.rewrite_name(chain.span_after(1), name, draft);
+                }
+            }
+            if draft.changes.is_empty() {
+                return Err(self.refuse(
+                    Code::UnknownActor,
+                    "the figure has none of this file's actors".into(),
+                    "give the figure that the pose was made for",
+                    &mut draft.report,
+                ));
+            }
+            Ok(())
+        })
+    }
+
+    /// Puts deltas in place of a morph's own.
+    fn replace_deltas(&self, id: ChannelId, deltas: &Deltas, draft: &mut Draft) {
+        let own = self.channel(id).name.place.statement();
+        let old: Vec<Statement> = own
+            .children()
+            .filter(|line| ["indexes", "numbDeltas", "deltas"].iter().any(|word| line.is(word)))
+            .collect();
+        self.add_lines(own, old.first().copied(), &deltas.text(), draft);
+        old.iter().for_each(|line| draft.edits.replace(line.lines(), ""));
+        draft.changes.push(format!("replaced the deltas of {}", self.label(id)));
+    }
+
+    fn mirrored(
+        &self,
+        id: ChannelId,
+        points: &BTreeMap<usize, Vec<Vec3>>,
+        draft: &mut Draft,
+    ) -> Result<Deltas, Stopped> {
+        let (channel, twin) = (self.channel(id), self.twin(id.0));
+        let fits = |own: &&Vec<Vec3>| {
+            channel.numb_deltas.as_ref().is_none_or(|(count, _)| *count == own.len())
+        };
+        let Some((own, others)) = points.get(&id.0).filter(fits).zip(points.get(&twin)) else {
+            return Err(draft.report.error(
+                Code::ForeignMorph,
+                &channel.name.place,
+                "this morph does not fit its actor's mesh",
+                "leave it out with --except",
+            ));
+        };
+        let mut deltas = vec![Vec3::ZERO; own.len()];
+        channel
+            .read_deltas(own.len(), &mut draft.report)
+            .into_iter()
+            .for_each(|(index, delta)| deltas[index as usize] += delta);
+        let lost = images(own, others)
+            .iter()
+            .zip(&deltas)
+            .filter(|(image, delta)| image.is_none() && **delta != Vec3::ZERO)
+            .count();
+        if lost > 0 {
+            draft.report.warn(
+                Code::Unsupported,
+                &channel.name.place,
+                format!("{lost} vertices of this morph have no image, and are left out"),
+                "the mesh is not symmetric there",
+            );
+        }
+        Ok(Deltas {
+            actor: twin,
+            each: images(others, own)
+                .into_iter()
+                .map(|image| image.map_or(Vec3::ZERO, |index| deltas[index] * MIRROR))
+                .collect(),
+        })
+    }
+
+    /// Adds the image of the matching morphs, and of those that a matching master drives. It is called
+    /// `name`, or else as its side suggests. Where the other side has a morph of that name already, that
+    /// one gets the deltas and keeps its links.
+    ///
+    /// # Errors
+    /// If no morph matches, one does not fit the mesh, or several would get one name.
+    pub fn mirror_morphs(
+        &self,
+        patterns: &[Pattern],
+        name: Option<&str>,
+    ) -> Result<Edited, Vec<Diagnostic>> {
+        self.edit(|draft| {
+            let chosen = self.with_driven(&self.select(patterns, &mut draft.report)?);
+            let figure = self.figure(&[], &mut draft.report)?;
+            let body = |((actor, _), piece): (&(String, _), &skinning::Piece)| {
+                Some((
+                    self.cast.find(actor, Scope { file: Some(0), figure: None })?,
+                    piece.points.clone(),
+                ))
+            };
+            let points: BTreeMap<_, _> =
+                figure.bodies.iter().zip(&figure.rig.pieces).filter_map(body).collect();
+            let mut morphs = BTreeMap::<_, Vec<_>>::new();
+            for id in chosen.into_iter().filter(|&id| self.channel(id).has_deltas()) {
+                morphs.entry(&self.channel(id).name.text).or_default().push(id);
+            }
+            if morphs.is_empty() || (name.is_some() && morphs.len() > 1) {
+                let message = format!("{} morphs with deltas in this file match", morphs.len());
+                return Err(self.refuse(
+                    Code::NoMatch,
+                    message,
+                    "pick some with --channel, and just one for --name",
+                    &mut draft.report,
+                ));
+            }
+            for (old, ids) in morphs {
+                let is_one_sided =
+                    ids.iter().all(|id| ids.iter().all(|other| other.0 != self.twin(id.0)));
+                let usual = other_sides(old).into_iter().next().unwrap_or_else(|| {
+                    if is_one_sided { old.clone() } else { format!("{old}Mirrored") }
+                });
+                let new = name.unwrap_or(&usual);
+                let all = ids
+                    .iter()
+                    .map(|&id| self.mirrored(id, &points, draft))
+                    .collect::<Result<Vec<_>, _>>()?;
+                let known = |deltas: &Deltas| {
+                    Some((deltas.actor, self.cast.actors[deltas.actor].channel(new)?)).filter(
+                        |&id| {
+                            self.channel(id).kind == ChannelKind::Morph && !self.channel(id).binary
+                        },
+                    )
+                };
+                match all.iter().map(known).collect::<Option<Vec<_>>>() {
+                    Some(known) => known
+                        .into_iter()
+                        .zip(&all)
+                        .for_each(|(id, deltas)| self.replace_deltas(id, deltas, draft)),
+                    None => self.add_deltas(new, all, draft)?,
+                }
+            }
+            Ok(())
+        })
+    }
+}

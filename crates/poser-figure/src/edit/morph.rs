@@ -1,0 +1,281 @@
+//! Adds a morph that gives a figure the shape of an OBJ file.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use glam::{Mat3, Vec3};
+use poser_syntax::{gzip, obj::Obj};
+use skinning::{Deformer, Dial, DialId, Dials, Morph, Rig};
+
+use super::text::{block, dial};
+use super::{Draft, Edited, Editor, Follow};
+use crate::diagnostic::{Report, Stopped};
+use crate::source::split_suffix;
+use crate::{Code, Diagnostic, Figure, Library, LoadOptions, Severity};
+
+/// A vertex that moves less than this has not moved: 0.005 mm, which OBJ files round away.
+const STILL: f32 = 2e-6;
+/// Keeps deltas small where a joint is bent so far that it flattens them.
+const DAMPING: f32 = 1e-5;
+
+/// What a morph is made from.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Shape {
+    /// An OBJ file of the whole figure or of one actor, in Poser units and the geometry's vertex order.
+    pub obj: PathBuf,
+    /// That actor, unless the number of vertices tells.
+    pub actor: Option<String>,
+    /// The poses that the figure was in when the shape was made.
+    pub poses: Vec<PathBuf>,
+}
+
+impl Shape {
+    /// The whole figure or any one actor, in no pose.
+    pub fn new(obj: impl Into<PathBuf>) -> Self {
+        Self { obj: obj.into(), actor: None, poses: Vec::new() }
+    }
+}
+
+/// One actor's share of a morph.
+pub(super) struct Deltas {
+    pub actor: usize,
+    /// One for each of its vertices.
+    pub each: Vec<Vec3>,
+}
+
+impl Deltas {
+    fn moved(&self) -> impl Iterator<Item = (usize, &Vec3)> {
+        self.each.iter().enumerate().filter(|(_, delta)| delta.length() > STILL)
+    }
+
+    pub fn text(&self) -> String {
+        let mut lines = String::new();
+        for (index, delta) in self.moved() {
+            let [x, y, z] =
+                delta.to_array().map(|part| (f64::from(part) * 1e8).round() / 1e8 + 0.0);
+            let _ = writeln!(lines, "d {index} {x} {y} {z}");
+        }
+        format!(
+            "indexes {}\nnumbDeltas {}\n{}",
+            self.moved().count(),
+            self.each.len(),
+            block("deltas", &lines)
+        )
+    }
+}
+
+/// For each vertex in the saved pose: its place, and how that moves with a delta. The deformer is
+/// linear in deltas, so three trials tell exactly.
+fn responses(rig: &Rig) -> Option<Vec<(Vec3, Mat3)>> {
+    let (mut rig, first) = (rig.clone(), rig.dials.len());
+    rig.dials = Dials::new([&rig.dials[..], &[0; 3].map(|_| Dial::new("", 0.0))].concat());
+    for piece in &mut rig.pieces {
+        let along = |axis: usize| Morph {
+            dial: DialId((first + axis) as u32),
+            deltas: (0..piece.points.len() as u32).map(|point| (point, Vec3::AXES[axis])).collect(),
+        };
+        let trials = [0, 1, 2].map(along);
+        piece.morphs.extend(trials);
+    }
+    let mut poses = vec![rig.dials.saved(); 4];
+    (0..3).for_each(|axis| poses[axis].0[first + axis] = 1.0);
+    let [x, y, z, still] = <[_; 4]>::try_from(Deformer::new(&rig).ok()?.pose_many(&poses)).ok()?;
+    Some(
+        (0..still.len())
+            .map(|at| {
+                (
+                    still[at],
+                    Mat3::from_cols(x[at] - still[at], y[at] - still[at], z[at] - still[at]),
+                )
+            })
+            .collect(),
+    )
+}
+
+fn read(shape: &Shape, report: &mut Report) -> Result<Vec<Vec3>, Stopped> {
+    let bytes = Library::read(&shape.obj).map_err(|error| report.push(*error))?;
+    let text = gzip::decompress(bytes)
+        .map_err(|problem| report.push(Diagnostic::of_problem(&problem, &shape.obj, &[])))?;
+    let obj = Obj::parse(&text)
+        .map_err(|problem| report.push(Diagnostic::of_problem(&problem, &shape.obj, &text)))?;
+    Ok(obj.positions.into_iter().map(Vec3::from).collect())
+}
+
+/// For each vertex of the figure's geometry, where the shape wants it, if it says.
+fn targets(
+    figure: &Figure,
+    shape: &Shape,
+    report: &mut Report,
+) -> Result<Vec<Option<Vec3>>, Stopped> {
+    let (points, total) = (read(shape, report)?, figure.surface.positions.len());
+    let mut refuse = |code, message: String, hint: &str| {
+        Err(report.push(Diagnostic::new(Severity::Error, code, &shape.obj, message, hint)))
+    };
+    let mut targets = vec![None; total];
+    if shape.actor.is_none() && [total, figure.first_vertices].contains(&points.len()) {
+        targets.iter_mut().zip(points).for_each(|(target, point)| *target = Some(point));
+        return Ok(targets);
+    }
+    let is_meant = |(name, vertices): &&(String, Vec<usize>)| match &shape.actor {
+        Some(wanted) => {
+            [name.as_str(), split_suffix(name).0].iter().any(|own| own.eq_ignore_ascii_case(wanted))
+        }
+        None => vertices.len() == points.len(),
+    };
+    let order = "keep the number and order of vertices, as `sinew pose` writes them";
+    match (&figure.bodies.iter().filter(is_meant).collect::<Vec<_>>()[..], &shape.actor) {
+        ([(_, vertices)], _) if vertices.len() == points.len() => {
+            // A seam is the mean of its two sides, so the neighbour's side moves too.
+            let of_rig: std::collections::HashMap<_, _> =
+                vertices.iter().map(|&vertex| figure.welded[vertex]).zip(points).collect();
+            Ok(figure.welded.iter().map(|vertex| of_rig.get(vertex).copied()).collect())
+        }
+        ([(name, vertices)], _) => refuse(
+            Code::ForeignMorph,
+            format!(
+                "this shape has {} vertices, but `{name}` has {}",
+                points.len(),
+                vertices.len()
+            ),
+            order,
+        ),
+        ([], Some(name)) => refuse(
+            Code::UnknownActor,
+            format!("the figure has no actor `{name}` with geometry"),
+            "`sinew edit list` shows the actors",
+        ),
+        ([], None) => refuse(
+            Code::ForeignMorph,
+            format!(
+                "this shape has {} vertices, but the figure has {total}, and no actor has that many",
+                points.len()
+            ),
+            order,
+        ),
+        (several, _) => {
+            let names: Vec<_> = several.iter().map(|(name, _)| name.as_str()).collect();
+            refuse(
+                Code::NoMatch,
+                format!("this shape fits several actors: {}", names.join(", ")),
+                "name one with --actor",
+            )
+        }
+    }
+}
+
+impl Editor {
+    /// The figure in this file, as it is on the disk.
+    pub(super) fn figure(&self, poses: &[PathBuf], report: &mut Report) -> Result<Figure, Stopped> {
+        let options = LoadOptions {
+            library: self.library.clone(),
+            apply: poses.into(),
+            ..LoadOptions::default()
+        };
+        Figure::load(&self.document.source.path, &options).map_err(|found| {
+            found.into_iter().for_each(|each| drop(report.push(each)));
+            Stopped
+        })
+    }
+
+    /// Adds a morph to the actors that it moves, with a master if those are several.
+    pub(super) fn add_deltas(
+        &self,
+        name: &str,
+        mut all: Vec<Deltas>,
+        draft: &mut Draft,
+    ) -> Result<(), Stopped> {
+        self.require_plain(name, &mut draft.report)?;
+        all.retain(|deltas| deltas.moved().next().is_some());
+        let Some(first) = all.first() else {
+            return Err(self.refuse(
+                Code::NoEffect,
+                format!("`{name}` would move no vertex"),
+                "give a shape that differs from the figure's",
+                &mut draft.report,
+            ));
+        };
+        let master = (all.len() > 1).then(|| self.root_of(first.actor));
+        for actor in all.iter().map(|deltas| deltas.actor).chain(master) {
+            if let Some(index) = self.cast.actors[actor].channel(name) {
+                let message = format!("`{}` is there already", self.label((actor, index)));
+                return Err(draft.report.error(
+                    Code::DuplicateChannel,
+                    &self.channel((actor, index)).name.place,
+                    message,
+                    "give another name, or remove it first",
+                ));
+            }
+        }
+        if let Some(root) = master.filter(|&root| all.iter().all(|deltas| deltas.actor != root)) {
+            self.add_channels(root, &dial("valueParm", name, false, ""), draft);
+            draft.changes.push(format!(
+                "added {}/{name}, which drives the rest",
+                self.cast.actors[root].base_name()
+            ));
+        }
+        for deltas in all {
+            let link = master
+                .filter(|&root| root != deltas.actor)
+                .map(|root| self.link_text(root, name, &Follow::Ratio(1.0)));
+            self.add_channels(
+                deltas.actor,
+                &dial("targetGeom", name, false, &(link.unwrap_or_default() + &deltas.text())),
+                draft,
+            );
+            draft.changes.push(format!(
+                "added {}/{name}, with {} deltas",
+                self.cast.actors[deltas.actor].base_name(),
+                deltas.moved().count()
+            ));
+        }
+        Ok(())
+    }
+
+    /// Adds a morph that at 1 gives the figure a shape. With poses, it does so in those. With none, the
+    /// shape is taken to be made from the bare geometry or from the figure as saved, whichever has more
+    /// of its vertices in place.
+    ///
+    /// # Errors
+    /// If the number of vertices is wrong, nothing moves, or the name is taken or cannot stand in the file.
+    pub fn add_morph(&self, name: &str, shape: &Shape) -> Result<Edited, Vec<Diagnostic>> {
+        self.edit(|draft| {
+            let figure = self.figure(&shape.poses, &mut draft.report)?;
+            let targets = targets(&figure, shape, &mut draft.report)?;
+            let responses = responses(&figure.rig).ok_or_else(|| {
+                self.refuse(
+                    Code::Unreadable,
+                    "this figure cannot be posed".into(),
+                    "`sinew check` may show the cause",
+                    &mut draft.report,
+                )
+            })?;
+            let bare = |vertex: usize| {
+                Some(targets[vertex]? - Vec3::from(figure.surface.positions[vertex]))
+            };
+            let posed = |vertex: usize| {
+                let (place, response) = responses[figure.welded[vertex]? as usize];
+                let miss = response.transpose() * (targets[vertex]? - place);
+                Some((response.transpose() * response + Mat3::IDENTITY * DAMPING).inverse() * miss)
+                    .filter(|delta| delta.is_finite())
+            };
+            let size = |delta: &dyn Fn(usize) -> Option<Vec3>| {
+                (0..targets.len()).filter_map(delta).map(|delta| delta.length().sqrt()).sum::<f32>()
+            };
+            let is_bare = shape.poses.is_empty() && size(&bare) <= size(&posed);
+            let mut all = Vec::new();
+            for (actor, vertices) in &figure.bodies {
+                let each: Vec<_> = vertices
+                    .iter()
+                    .map(|&vertex| {
+                        if is_bare { bare(vertex) } else { posed(vertex) }.unwrap_or_default()
+                    })
+                    .collect();
+                if each.iter().any(|delta| delta.length() > STILL) {
+                    all.push(Deltas { actor: self.find_actor(actor, &mut draft.report)?, each });
+                }
+            }
+            self.add_deltas(name, all, draft)
+        })
+    }
+}

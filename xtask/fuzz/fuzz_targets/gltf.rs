@@ -1,0 +1,20 @@
+//! Any bytes are refused, or play and can be written again.
+#![no_main]
+
+use skin_io::{glb, niff};
+use skinning::{Player, Rigged};
+
+const BUFFER: &[u8] = include_bytes!("../../../testdata/gltf/crane.bin");
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Ok(file) = glb::import(bytes, 2.0, &mut |_| Ok(BUFFER.into())) else { return };
+    let mut skin = file.skin;
+    skin.clips.iter_mut().for_each(|clip| clip.frames.truncate(3));
+    let frame = skin.timeline().last().cloned().unwrap_or_else(|| skin.rest());
+    assert_eq!(
+        Player::try_new(&skin).unwrap().play(&frame).positions.len(),
+        skin.mesh.vertex_count
+    );
+    Rigged::new(&skin).unwrap().pose(&frame);
+    let _ = niff::write(&skin, &niff::Options::default());
+});

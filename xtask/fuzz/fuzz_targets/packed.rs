@@ -1,0 +1,13 @@
+//! Any bytes are refused, or play.
+#![no_main]
+
+use skinning::Player;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let Ok(skin) = skin_io::packed::read(bytes) else { return };
+    let frame = skin.timeline().last().cloned().unwrap_or_else(|| skin.rest());
+    assert_eq!(
+        Player::try_new(&skin).unwrap().play(&frame).positions.len(),
+        skin.mesh.vertex_count
+    );
+});
