@@ -1,10 +1,11 @@
 // Runs every client on the cases that `cargo xtask clients` wrote into the folder given.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { validateBytes } from "gltf-validator";
-import { chromium } from "playwright-core";
-import { drawInThree, playInThree } from "./three.mjs";
+import { chromium, firefox } from "playwright-core";
+import { drawInThree, playInThree, poseInThree, sampleInThree } from "./three.mjs";
+import { inspect, poseByHand } from "./inspect.mjs";
 import { playInViewer } from "./viewer.mjs";
 
 /** @typedef {{name: string, clip: number, frame: number, markup: string | null}} Case */
@@ -35,15 +36,36 @@ function compare(client, found, name, metres) {
   console.log(`${name}: ${client} is within ${(worst * 1000).toFixed(4)} mm`);
 }
 
-const places = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((path) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(path, name)),
-  );
-const executablePath = process.env.CHROMIUM ?? places.find(existsSync);
-assert.ok(executablePath, "install Chromium, or name it in CHROMIUM");
+/** @type {{figures: Case[], rigs: string[], imports: string[]}} */
+const { figures, rigs, imports } = JSON.parse(readFileSync(join(folder, "cases.json"), "utf8"));
+
+/** @param {string} variable @param {string[]} names @returns {string} */
+function program(variable, names) {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const found =
+    process.env[variable] ??
+    folders.flatMap((path) => names.map((name) => join(path, name))).find(existsSync);
+  assert.ok(found, `install ${names[0]}, or name it in ${variable}`);
+  return found;
+}
+
+/** @param {import("playwright-core").Browser} browser @param {string} name @returns {Promise<void>} */
+async function tryPages(browser, name) {
+  // The page rounds positions to about a tenth of a millimetre.
+  for (const each of figures)
+    compare(
+      `the page in ${name}`,
+      await playInViewer(browser, join(folder, `${each.name}.html`), each),
+      `${each.name}.obj`,
+      3e-4,
+    );
+  compare(`the page's sliders in ${name}`, await poseByHand(browser, folder), "by-hand.obj", 3e-4);
+  await inspect(browser, folder, name === "Chromium");
+  console.log(`the page can be inspected in ${name}`);
+}
+
 const browser = await chromium.launch({
-  executablePath,
+  executablePath: program("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]),
   args: [
     "--disable-background-networking",
     "--disable-component-update",
@@ -59,9 +81,7 @@ try {
     `${upper} ${lower}`,
   );
   console.log("flag.glb: three.js shows its texture upright and lit");
-  for (const each of /** @type {Case[]} */ (
-    JSON.parse(readFileSync(join(folder, "cases.json"), "utf8"))
-  )) {
+  for (const each of figures) {
     for (const ending of ["", "-tiny3d", "-from-nif"]) await validate(`${each.name}${ending}.glb`);
     const { positions, facing } = await playInThree(
       browser,
@@ -70,14 +90,28 @@ try {
     );
     compare("three.js", positions, `${each.name}-glb.obj`, 1e-5);
     assert.ok(facing > 0.9, `${each.name}: normals and faces agree only by ${facing}`);
-    // The page rounds positions to about a tenth of a millimetre.
-    compare(
-      "the viewer",
-      await playInViewer(browser, join(folder, `${each.name}.html`), each),
-      `${each.name}.obj`,
-      3e-4,
+  }
+  for (const name of rigs) {
+    await validate(`${name}.glb`);
+    writeFileSync(
+      join(folder, `${name}.three.json`),
+      await poseInThree(browser, join(folder, `${name}.glb`)),
     );
   }
+  for (const [index, path] of imports.entries())
+    writeFileSync(join(folder, `import-${index}.json`), await sampleInThree(browser, path));
+  await tryPages(browser, "Chromium");
 } finally {
   await browser.close();
+}
+
+const other = await firefox.launch({
+  channel: "moz-firefox",
+  executablePath: program("FIREFOX", ["firefox-esr", "firefox"]),
+  firefoxUserPrefs: { "webgl.force-enabled": true },
+});
+try {
+  await tryPages(other, "Firefox");
+} finally {
+  await other.close();
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { pathToFileURL } from "node:url";
 
 /** The share of the canvas that is not background, and a digest of it. @param {import("playwright-core").Page} page @returns {Promise<{filled: number, digest: number}>} */
-function look(page) {
+export function look(page) {
   return page.locator("canvas").evaluate((/** @type {HTMLCanvasElement} */ canvas) => {
     const copy = /** @type {OffscreenCanvasRenderingContext2D} */ (
       new OffscreenCanvas(canvas.width, canvas.height).getContext("2d")

@@ -9,6 +9,12 @@ use serde_json::Value;
 use crate::Result;
 use crate::shell::{self, ANTONIA, ANTONIA_POSES, cargo, root};
 
+const PYTHON: [&str; 4] = [
+    "xtask/bench/peers.py",
+    "xtask/clients/blender.py",
+    "xtask/clients/readers.py",
+    "crates/skin-io/src/glb/runtime/sinew_blender.py",
+];
 const MANIFEST: &str = "xtask/bench/Cargo.toml";
 
 pub fn run(names: &[String]) -> Result {
@@ -35,12 +41,12 @@ pub fn lint() -> Result {
     }
     let checks = [
         "ruff check --no-cache",
-        "ruff format --check --no-cache",
+        "ruff format --check --no-cache --line-length 100",
         "mypy --strict --ignore-missing-imports --cache-dir target/mypy",
     ];
     for check in checks {
         let mut python = shell::python("xtask/bench/requirements-lint.txt")?;
-        shell::run(python.arg("-m").args(check.split(' ')).arg("xtask/bench/peers.py"))?;
+        shell::run(python.arg("-m").args(check.split(' ')).args(PYTHON))?;
     }
     Ok(())
 }

@@ -79,7 +79,8 @@ pub const MANNEQUIN: &str = "sl/SL Avatar/SL_Female.cr2";
 /// Python, in an environment of its own under `target` that has the packages of a requirements
 /// file.
 pub fn python(requirements: &str) -> Result<Command> {
-    let home = root().join("target/python");
+    let owner = Path::new(requirements).parent().and_then(Path::file_name).unwrap_or_default();
+    let home = root().join("target/python").join(owner);
     let program = home.join(if cfg!(windows) { "Scripts/python" } else { "bin/python" });
     if !home.exists() {
         run(command("python3").args(["-m", "venv"]).arg(&home))?;

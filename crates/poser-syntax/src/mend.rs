@@ -6,6 +6,15 @@ use crate::{Span, Tree};
 /// So many places are tried from the file's start, and as many near where the indentation shifts.
 const TRIES: usize = 6;
 
+/// What the indentation cannot tell.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BraceHints<'a> {
+    /// Keywords that always have a block.
+    pub owners: &'a [&'a str],
+    /// Keywords that stand in the outer block, however they are indented.
+    pub outermost: &'a [&'a str],
+}
+
 /// A statement or a brace.
 struct Line {
     mark: Mark,
@@ -22,12 +31,11 @@ struct Layout<'t> {
     lines: Vec<Line>,
     /// The first `{`, whose contents need not be indented.
     outer: usize,
-    /// Keywords that always have a block.
-    owners: &'t [&'t str],
+    hints: &'t BraceHints<'t>,
 }
 
 impl<'t> Layout<'t> {
-    fn new(tree: &'t Tree, owners: &'t [&'t str]) -> Self {
+    fn new(tree: &'t Tree, hints: &'t BraceHints) -> Self {
         let (text, mut lines, mut open) = (tree.text(), Vec::<Line>::new(), Vec::new());
         tree.for_each_mark(|mark, span, _| {
             let blanks = tree
@@ -44,7 +52,7 @@ impl<'t> Layout<'t> {
             open.pop_if(|_| mark == Mark::Close);
         });
         let outer = lines.iter().position(|line| line.mark == Mark::Open).unwrap_or(0);
-        Self { text, lines, outer, owners }
+        Self { text, lines, outer, hints }
     }
 
     /// The statement that a `{` follows.
@@ -57,6 +65,7 @@ impl<'t> Layout<'t> {
         let line = &self.lines[at];
         line.open.is_some_and(|open| match line.mark {
             Mark::Close => line.width < self.lines[open].width,
+            Mark::Statement if self.is_one_of(at, self.hints.outermost) => open > self.outer,
             Mark::Statement if line.blanks.end == line.span.start => {
                 self.owner(open).is_some_and(|owner| line.width <= owner.width && open > self.outer)
             }
@@ -70,12 +79,16 @@ impl<'t> Layout<'t> {
         line.mark == Mark::Close && line.open.is_none_or(|open| line.width > self.lines[open].width)
     }
 
-    fn lacks_block(&self, at: usize) -> bool {
+    fn is_one_of(&self, at: usize, keywords: &[&str]) -> bool {
         let keyword = self.text[self.lines[at].span.clone()]
             .split(u8::is_ascii_whitespace)
             .next()
             .unwrap_or_default();
-        self.owners.iter().any(|owner| keyword.eq_ignore_ascii_case(owner.as_bytes()))
+        keywords.iter().any(|known| keyword.eq_ignore_ascii_case(known.as_bytes()))
+    }
+
+    fn lacks_block(&self, at: usize) -> bool {
+        self.is_one_of(at, self.hints.owners)
             && self.lines.get(at + 1).is_none_or(|next| next.mark != Mark::Open)
     }
 
@@ -161,10 +174,10 @@ impl<'t> Layout<'t> {
 }
 
 /// For a text that lacks just one brace: the offset where it belongs, and the bytes to put there.
-/// `owners` are the keywords that always have a block. There is no answer if two places are as
+/// There is no answer if two places are as
 /// likely, or if none agrees with the indentation.
-pub fn lost_brace(tree: &Tree, owners: &[&str]) -> Option<(usize, Vec<u8>)> {
-    let (near, layout) = (tree.problems().first()?.span.start, Layout::new(tree, owners));
+pub fn lost_brace(tree: &Tree, hints: &BraceHints) -> Option<(usize, Vec<u8>)> {
+    let (near, layout) = (tree.problems().first()?.span.start, Layout::new(tree, hints));
     let count = |mark: Mark| layout.lines.iter().filter(|line| line.mark == mark).count() as isize;
     let (brace, mut places) = match count(Mark::Open) - count(Mark::Close) {
         1 => (b"}", layout.closes(near)),
@@ -179,7 +192,7 @@ pub fn lost_brace(tree: &Tree, owners: &[&str]) -> Option<(usize, Vec<u8>)> {
         mended
             .problems()
             .is_empty()
-            .then(|| (Layout::new(&mended, owners).faults(), before, (at, bytes)))
+            .then(|| (Layout::new(&mended, hints).faults(), before, (at, bytes)))
     };
     let mut judged: Vec<_> = places.into_iter().filter_map(judge).collect();
     judged.sort();

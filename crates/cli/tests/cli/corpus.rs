@@ -175,6 +175,18 @@ fn the_fit_meets_its_targets() {
 }
 
 #[test]
+fn antonia_fits_the_console_and_still_looks_like_herself() {
+    let Some(desk) = corpus() else { return };
+    let cost =
+        &desk.json(&format!("convert {ANTONIA} --animate {} -o a.snw", poses(SCORED)))["cost"];
+    assert!(number(&cost["model_bytes"]) <= 32_000.0, "{cost}");
+    let head = &desk
+        .json(&format!("measure {ANTONIA} --preset n64 --triangles 800 --on poses/Coy.pz2"))["picture"]
+        ["head"];
+    assert!(number(head) < 0.16, "{head}");
+}
+
+#[test]
 fn the_mannequin_fits_anywhere_within_her_limits() {
     let Some(desk) = corpus() else { return };
     let rig = poser_figure::Figure::load(&desk.path(MANNEQUIN), &Default::default()).unwrap().rig;

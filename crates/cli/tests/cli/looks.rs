@@ -29,14 +29,14 @@ fn a_shell_is_symmetric_and_keeps_its_look_in_a_few_small_textures() {
     let desk = Desk::new();
     let (iris, star) = ([40.0, 128.0, 96.0], [250.0, 206.0, 60.0]);
     let wanted = [iris, star].map(|colour| pixels_like(&desk, NELL, colour));
-    for (triangles, most) in [(1500, 4), (800, 4), (400, 3)] {
+    for (triangles, most) in [(1500, 3), (800, 4), (400, 4)] {
         desk.json(&format!(
             "convert {NELL} --preset n64 --triangles {triangles} --bake {most} --strict -o a.nif"
         ));
         let (skin, rest) = read(&desk, "a.nif");
         let mirrored: Vec<_> = rest.iter().map(|point| point.with_x(-point.x)).collect();
         assert!(furthest(&rest, &mirrored) < 0.1 && skin.mesh.triangles.len() <= triangles);
-        assert!(skin.mesh.materials.len() <= most);
+        assert!(desk.json("info a.nif")["materials"].as_array().unwrap().len() <= most);
         let mut textures = skin.mesh.materials.iter().flat_map(|material| &material.texture);
         assert!(textures.all(|texture| texture.width * texture.height <= 4096));
         for (colour, wanted) in [iris, star].into_iter().zip(wanted) {

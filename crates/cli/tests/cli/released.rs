@@ -104,3 +104,13 @@ fn old_and_new_garments_fit_old_and_upgraded_bodies() {
 fn format_2_plays_as_it_was_written() {
     assert_plays_as_released(&Desk::new(), "t/released/niff-2/body.nif", "body");
 }
+
+#[test]
+fn packed_format_1_plays_whole() {
+    let desk = Desk::new();
+    let wanted =
+        poser_syntax::obj::Obj::parse(&desk.get("t/released/snw-1/pip-7.obj")).unwrap().positions;
+    let found = desk.vertices("convert t/released/snw-1/pip.snw --frame 7");
+    assert!(worst(&found, &Vec::from_iter(wanted.into_iter().map(Vec3::from))) < 0.01);
+    assert_eq!(desk.json("info t/released/snw-1/pip.snw")["clips"][0]["name"], "Walk");
+}

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use poser_syntax::{Edits, Tree};
+use poser_syntax::{BraceHints, Edits, Tree};
 
 use super::{Draft, Edited, Editor};
 use crate::diagnostic::{Report, Stopped};
@@ -14,18 +14,20 @@ use crate::listing::folded;
 use crate::source::{Source, split_suffix};
 use crate::{Code, Diagnostic, Library, Severity};
 
-/// The keywords that always have a block.
-const OWNERS: [&str; 9] = [
-    "version",
-    "actor",
-    "prop",
-    "channels",
-    "keys",
-    "deltas",
-    "targetGeom",
-    "valueParm",
-    "material",
-];
+const HINTS: BraceHints = BraceHints {
+    owners: &[
+        "version",
+        "actor",
+        "prop",
+        "channels",
+        "keys",
+        "deltas",
+        "targetGeom",
+        "valueParm",
+        "material",
+    ],
+    outermost: &["setGeomHandlerOffset"],
+};
 
 /// Why a fault has no sure cure.
 fn doubt(code: Code) -> &'static str {
@@ -67,7 +69,7 @@ impl Editor {
         let Ok(old) = Source::as_it_is(path, library, &mut report) else {
             return Err(report.finish());
         };
-        let (at, brace) = poser_syntax::lost_brace(&old.tree, &OWNERS).unwrap_or_default();
+        let (at, brace) = poser_syntax::lost_brace(&old.tree, &HINTS).unwrap_or_default();
         let text = old.tree.text();
         let source = with_text(&old, [&text[..at], &brace, &text[at..]].concat()).sound(&mut report).map_err(|Stopped| {
             let mut found = report.finish();

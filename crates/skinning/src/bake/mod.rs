@@ -27,7 +27,7 @@ const FLAT: [f32; 2] = [0.013, 0.12];
 /// How much more the head's detail counts.
 const HEAD: f32 = 15.0;
 /// Each chart pays for its padding, so a texture holds no more than this many.
-const CHARTS_TO_A_TEXTURE: usize = 40;
+const CHARTS_TO_A_TEXTURE: usize = 24;
 /// Corners of a vertex share a colour if theirs are within this.
 const SAME_COLOUR: f32 = 0.04;
 /// A texel is the mean of so many looks each way.

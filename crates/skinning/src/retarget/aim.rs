@@ -9,6 +9,9 @@ use crate::humanoid::{Body, Tree};
 /// A limb that is bent by less than this sine shows its hinge less than the upper bone's turn does.
 const STRAIGHT: f32 = 0.15;
 
+/// A lower bone may point this far off, so that it keeps to its hinge.
+const PLAY_DEG: f32 = 3.0;
+
 /// The turn that takes X to `first`, and Y as near as it can to `second`.
 fn frame(first: Vec3, second: Vec3) -> Quat {
     let x = first.normalize_or(Vec3::X);
@@ -75,9 +78,10 @@ impl Limb {
         }
         let wanted = (first.inverse() * lower).normalize();
         let bent = frame(self.hinge, wanted) * frame(self.hinge, own_lower).inverse();
+        let askew = Quat::from_rotation_arc((bent * own_lower).normalize(), wanted);
         [
             first,
-            (first * Quat::from_rotation_arc((bent * own_lower).normalize(), wanted) * bent)
+            (first * askew.rotate_towards(Quat::IDENTITY, PLAY_DEG.to_radians()) * bent)
                 .normalize(),
         ]
     }
@@ -138,9 +142,12 @@ impl Aim {
             let source_hinge =
                 (natural * 0.03 + moments.iter().map(bend).sum::<Vec3>()).normalize_or(natural);
             let axes = puppet.rig.joints[to[1]].orientation;
-            let natural = natural_hinge(kind == 1, own[0], facings[1]);
+            // A limb that is modelled bent shows its own hinge.
+            let (natural, bent) =
+                (natural_hinge(kind == 1, own[0], facings[1]), own[0].cross(own[1]));
+            let natural = if bent.dot(natural) > STRAIGHT { bent.normalize() } else { natural };
             let snapped = axes * nearest_axis(axes.inverse() * natural);
-            let hinge = if snapped.dot(natural) > 0.9 { snapped } else { natural };
+            let hinge = if snapped.dot(natural) > 0.8 { snapped } else { natural };
             let mut end = Quat::from_rotation_arc(rest * own[1], source_bones[1]) * rest;
             if kind == 0 {
                 // A foot is flat where it stands, whatever it is in the rest pose.

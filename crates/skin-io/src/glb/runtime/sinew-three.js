@@ -44,7 +44,9 @@ function anglesOf(joint, turn) {
       const middle = (joint.low[axis] + joint.high[axis]) / 2;
       return angle - 360 * Math.round((angle - middle) / 360);
     });
-    const past = angles.map((angle, axis) => angle - clamp(angle, joint.low[axis], joint.high[axis]));
+    const past = angles.map(
+      (angle, axis) => angle - clamp(angle, joint.low[axis], joint.high[axis]),
+    );
     return { angles, cost: Math.hypot(...past) + 0.01 * Math.hypot(...angles) };
   });
   return first.cost <= second.cost ? first.angles : second.angles;
@@ -68,7 +70,10 @@ function weightOf(target, joint, angles) {
 
 /** In the joint's axes. @param {Helper} helper @param {Joint} joint @param {number[]} angles @returns {Quaternion} */
 function helperTurn({ shares, hinge }, joint, angles) {
-  const turn = turnOf(joint, angles.map((angle, axis) => (angle * shares[axis]) / 100));
+  const turn = turnOf(
+    joint,
+    angles.map((angle, axis) => (angle * shares[axis]) / 100),
+  );
   if (!hinge) return turn;
   const bend = degToRad(clamp(angles[hinge.axis], hinge.from, hinge.to));
   const axis = new Vector3().setComponent(hinge.axis, 1);
@@ -103,7 +108,11 @@ export function createDriver(scene) {
     return turn.multiply(new Quaternion().fromArray(joint.orientation));
   };
   /** @type {(bone: Object3D, joint: Joint) => {bone: Object3D, outer: Quaternion, own: Quaternion}} */
-  const place = (bone, joint) => ({ bone, outer: into(bone.parent, joint), own: into(bone, joint) });
+  const place = (bone, joint) => ({
+    bone,
+    outer: into(bone.parent, joint),
+    own: into(bone, joint),
+  });
   const joints = drives.joints.map((joint) => ({
     joint,
     ...place(boneOf(joint.name), joint),

@@ -43,6 +43,48 @@ impl Assigner<'_> {
         menu
     }
 
+    /// A coarse mesh has single vertices that need a set of their own, and proposers may pass them by.
+    /// `errors` has each vertex's for each item, and grows with the menu.
+    pub(super) fn serve_outliers(
+        &self,
+        choosers: &[Chooser],
+        menu: &mut Vec<Choice>,
+        errors: &mut [Vec<f64>],
+    ) {
+        let job = self.job;
+        let least = |errors: &[f64]| {
+            errors.iter().copied().fold(f64::INFINITY, f64::min).max(job.tolerance)
+        };
+        let mut paid: Vec<_> = (0..choosers.len())
+            .map(|at| (job.areas[choosers[at].vertex as usize] * least(&errors[at]), at))
+            .collect();
+        let total: f64 = paid.iter().map(|(paid, _)| paid).sum();
+        paid.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (paid, at) in
+            paid.into_iter().take(OUTLIERS).filter(|(paid, _)| *paid > MENU_GAIN * total)
+        {
+            let (Chooser { trace, allowed, .. }, now) = (&choosers[at], least(&errors[at]));
+            let sets = self.solver.search(
+                trace,
+                &self.region.columns,
+                allowed,
+                job.influences(),
+                job.tolerance,
+            );
+            let best = sets.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
+            if let Some((_, set)) = best.filter(|(error, _)| {
+                paid * (1.0 - error.max(job.tolerance) / now) > MENU_GAIN * total
+            }) {
+                menu.push(Choice::Nodes(set));
+                let added = &menu[menu.len() - 1..];
+                errors
+                    .iter_mut()
+                    .zip(choosers)
+                    .for_each(|(errors, chooser)| errors.extend(self.errors(chooser, added)));
+            }
+        }
+    }
+
     /// The proposers' best sets, every table and every single node, in order.
     fn offers(&self, bending: &[&Chooser]) -> Vec<Choice> {
         let (job, columns) = (self.job, &self.region.columns);

@@ -124,9 +124,10 @@ impl Assigner<'_> {
         let chooser =
             |(vertex, joints): &(u32, Vec<JointId>)| self.chooser(*vertex, joints, hinges);
         let choosers: Vec<_> = area.vertices.par_iter().map(chooser).collect();
-        let menu = self.menu(&choosers);
-        let errors: Vec<_> =
+        let mut menu = self.menu(&choosers);
+        let mut errors: Vec<_> =
             choosers.par_iter().map(|chooser| self.errors(chooser, &menu)).collect();
+        self.serve_outliers(&choosers, &mut menu, &mut errors);
         let chosen = self.choose(&choosers, &menu, &errors, neighbours);
         let bind =
             |(at, &item): (usize, &usize)| self.bind(&choosers[at], &menu[item], errors[at][item]);

@@ -1,0 +1,29 @@
+"""Opens a .glb file in panda3d-gltf, and Poser files in pypos3d: GLB POSER..."""
+
+import sys
+from pathlib import Path
+
+import gltf
+from panda3d.core import NodePath
+from pypos3d.pftk.PoserFile import PoserFile
+
+
+def open_gltf(path: str) -> None:
+    character = NodePath(gltf.load_model(path)).find("**/+Character").node()
+    assert character.find_slider("Grin") is not None and character.find_joint("lShin") is not None
+    print(f"{Path(path).name}: panda3d-gltf finds its joints and targets")
+
+
+def open_poser(path: Path) -> None:
+    """What pypos3d writes again must still have every channel and material."""
+    again = path.with_stem(f"{path.stem}-again")
+    PoserFile(str(path)).writeFile(str(again))
+    for word in (b"targetGeom ", b"valueParm ", b"rotateX ", b"material ", b"valueOp"):
+        assert again.read_bytes().count(word) == path.read_bytes().count(word), (path, word)
+    print(f"{path.name}: pypos3d reads it whole")
+
+
+if __name__ == "__main__":
+    open_gltf(sys.argv[1])
+    for name in sys.argv[2:]:
+        open_poser(Path(name))
