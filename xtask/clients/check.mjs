@@ -59,7 +59,12 @@ async function tryPages(browser, name) {
       `${each.name}.obj`,
       3e-4,
     );
-  compare(`the page's sliders in ${name}`, await poseByHand(browser, folder), "by-hand.obj", 3e-4);
+  compare(
+    `the page posed by hand in ${name}`,
+    await poseByHand(browser, folder),
+    "by-hand.obj",
+    3e-4,
+  );
   await inspect(browser, folder, name === "Chromium");
   console.log(`the page can be inspected in ${name}`);
 }

@@ -1,4 +1,4 @@
-//! The table of errors in `docs/fitting.md`.
+//! The tables of errors in `docs/fitting.md`.
 
 use std::path::{Path, PathBuf};
 
@@ -86,7 +86,14 @@ pub fn run() -> Result {
         ["--preset", "tiny3d"],
         ["--preset", "n64"],
     ] {
-        row(&format!("First row with `{}`", options.join(" ")), &left_out(&options)?);
+        let mut results = left_out(&options)?;
+        row(&format!("First row with `{}`", options.join(" ")), &results);
+        if options == ["--to", "glb"] {
+            results
+                .iter_mut()
+                .for_each(|result| result["envelope"] = result["joints_only"].clone());
+            row("The same, with only the joints turned", &results);
+        }
     }
     let surface = &measure(&antonia, &poses.iter().collect::<Vec<_>>(), &[], &["--preset", "n64"])?
         ["surface"];
@@ -95,5 +102,36 @@ pub fn run() -> Result {
     println!(
         "\n`--preset n64` in all her poses: {there:.2} from the figure's surface to the envelope's, {back:.2} back"
     );
+    pictures(&corpus)
+}
+
+fn pictures(corpus: &Path) -> Result {
+    let hers = ["Coy", "Balance", "PartialPoses/Kneel"]
+        .map(|name| corpus.join(ANTONIA_POSES).join(format!("{name}.pz2")));
+    let his = ["Leap", "Crouch"].map(shell::sample_pose);
+    println!(
+        "\n| Picture error, and the head's alone | 1,500 triangles | 800 | 400 |\n| --- | --- | --- | --- |"
+    );
+    let figures = [
+        ("Antonia", corpus.join(ANTONIA), &hers[..]),
+        ("Mannequin", corpus.join(MANNEQUIN), &hers),
+        ("Pip", shell::sample(), &his),
+        ("Nell", shell::sample().with_file_name("Nell.cr2"), &his),
+    ];
+    for (name, figure, poses) in figures {
+        print!("| {name} |");
+        for triangles in ["1500", "800", "400"] {
+            let result = measure(
+                &figure,
+                &Vec::from_iter(poses),
+                &[],
+                &["--preset", "n64", "--triangles", triangles],
+            )?;
+            let [both, head] = ["error", "head"]
+                .map(|which| result["picture"][which].as_f64().unwrap_or(f64::NAN));
+            print!(" {both:.3}, {head:.3} |");
+        }
+        println!();
+    }
     Ok(())
 }

@@ -71,7 +71,10 @@ impl Buffer {
             [51.0; 4],
             [255.0, 0.0, 0.0, 0.0],
         ];
-        let first = [self.add(BYTE, false, &joints), self.add(BYTE, true, &weights)];
+        let first = [
+            self.add(BYTE, false, &joints),
+            self.add(SHORT, true, &weights.map(|row| row.map(|weight| weight * 257.0))),
+        ];
         let mut more = [[0.0; 4]; 6];
         (joints, more[4][0]) = ([[0.0; 4]; 6], 51.0);
         joints[4][0] = 5.0;

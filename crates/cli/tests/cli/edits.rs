@@ -90,12 +90,30 @@ fn an_injection_restores_a_blank_figure() {
 #[test]
 fn a_mirrored_pose_or_morph_gives_the_mirrored_mesh() {
     on_each_figure(|desk, (figure, runtime, pose)| {
-        // Real figures are not quite symmetric in their joints.
-        let near = if figure == PIP { 3e-5 } else { 4e-3 };
+        // Real figures' zones are not quite symmetric, and the mannequin is saved a little askew.
+        let near = match figure {
+            PIP => 3e-5,
+            ANTONIA => 4e-3,
+            _ => 1e-2,
+        };
+        let joint = |pose: &str, name: &str| {
+            Vec3::from(
+                serde_json::from_value::<[f32; 3]>(
+                    desk.json(&format!("pose {figure} {pose} -o a.obj"))["joints"][name].clone(),
+                )
+                .unwrap(),
+            )
+        };
         desk.json(&format!("edit mirror {pose} --for {figure} -o other.pz2"));
         let [one, other] =
             [pose, "other.pz2"].map(|pose| desk.vertices(&format!("pose {figure} {pose}")));
         let miss = furthest(&mirrored(&one), &other);
+        assert!(
+            worst(
+                &mirrored(&[joint(pose, "lHand"), joint(pose, "rFoot")]),
+                &[joint("other.pz2", "rHand"), joint("other.pz2", "lFoot")]
+            ) < 1e-3
+        );
         assert!(miss < near && furthest(&one, &other) > 0.05, "{figure}: {miss}");
         desk.json(&format!("edit mirror other.pz2 --for {figure} -o again.pz2"));
         assert!(desk.get("again.pz2") == desk.get(pose));
@@ -108,7 +126,7 @@ fn a_mirrored_pose_or_morph_gives_the_mirrored_mesh() {
             desk.vertices(&format!("pose both.cr2 {runtime} --set BODY/Swell{side}=1"))
         });
         assert!(
-            furthest(&mirrored(&left), &right) < near && furthest(&left, &right) > 5e-3,
+            furthest(&mirrored(&left), &right) < near.min(4e-3) && furthest(&left, &right) > 5e-3,
             "{figure}"
         );
     });

@@ -31,11 +31,9 @@ const EXPOSED: [f32; 2] = [0.03, 0.5];
 /// Where the author spent small triangles people look closely. At 0 only area counts, and at 1 every
 /// triangle counts alike.
 const DETAIL: f32 = 0.25;
-/// How much more the head counts.
-const HEAD: f32 = 25.0;
 
-/// The rig's visible triangles, in several poses, each with its weight.
-fn sheet(deformer: &Deformer, ranges: &Ranges, mesh: &Mesh, exposure: &[f32]) -> Sheet {
+/// The rig's visible triangles, in several poses, each with its weight. The head counts `head` times.
+fn sheet(deformer: &Deformer, ranges: &Ranges, mesh: &Mesh, exposure: &[f32], head: f32) -> Sheet {
     let rest = deformer.rest();
     let mut shapes = vec![rest.to_vec()];
     shapes.extend(deformer.pose_many(&ranges.trial_poses(deformer, POSES)));
@@ -46,9 +44,10 @@ fn sheet(deformer: &Deformer, ranges: &Ranges, mesh: &Mesh, exposure: &[f32]) ->
 
     let weight = |(triangle, exposure): (&crate::Triangle, &f32)| {
         let seen = ((exposure - EXPOSED[0]) / (EXPOSED[1] - EXPOSED[0])).clamp(0.0, 1.0);
-        let head = in_head.as_ref().is_some_and(|carried| carried[triangle.vertices[0] as usize]);
+        let is_head =
+            in_head.as_ref().is_some_and(|carried| carried[triangle.vertices[0] as usize]);
         seen * (mean_area / area(triangle)).clamp(0.7, 100.0).powf(DETAIL)
-            * if head { HEAD } else { 1.0 }
+            * if is_head { head } else { 1.0 }
     };
     Sheet::new(
         mesh,
@@ -101,7 +100,7 @@ pub fn reduce(
     if rig.mesh.triangles.len() > triangles {
         merge_uvs(&mut rig.mesh);
         let exposure = seen::exposure(&rig.mesh, deformer.rest());
-        let sheet = sheet(deformer, &Ranges::new(deformer, examples), &rig.mesh, &exposure);
+        let sheet = sheet(deformer, &Ranges::new(deformer, examples), &rig.mesh, &exposure, 1.0);
         rig.mesh.triangles =
             Collapser::new(&sheet).run(triangles).iter().map(|face| face.triangle).collect();
     }

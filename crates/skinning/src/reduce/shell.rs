@@ -11,6 +11,9 @@ use super::{ReduceError, normals, seen, settle};
 use crate::bake::{Original, bake};
 use crate::{Deformer, Distances, Mesh, Ranges, Rig, Triangle};
 
+/// How much more the head counts, since that is where people look.
+const HEAD: f32 = 25.0;
+
 /// Settings for [`shell`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -133,7 +136,7 @@ pub fn shell(
         triangle.normals = Some(corners);
     }
     let exposure = seen::exposure(&source, rest);
-    let mut sheet = super::sheet(deformer, ranges, &source, &exposure);
+    let mut sheet = super::sheet(deformer, ranges, &source, &exposure, HEAD);
     let mut mirror = Mirror { x: 0.0, twins: Vec::new() };
     let (mut looks, mut error, mut errors) =
         (None, Distances::default(), vec![0.0; sheet.sides.len()]);
