@@ -90,6 +90,10 @@ fn picture() -> Result {
 fn before_and_after() -> Result {
     const PANEL: [u32; 2] = [300, 420];
     let (folder, mut sheet) = (tempfile::tempdir()?, image::RgbImage::new(4 * PANEL[0], PANEL[1]));
+    // NIFF would shrink her maps, and glTF keeps them.
+    let (nell, whole) =
+        (shell::sample().with_file_name("Nell.cr2"), folder.path().join("nell.glb"));
+    shell::output(shell::sinew()?.arg("convert").arg(&nell).arg("-o").arg(&whole))?;
     for (column, triangles) in
         [None, Some("1500"), Some("800"), Some("400")].into_iter().enumerate()
     {
@@ -108,7 +112,7 @@ fn before_and_after() -> Result {
         let mut render = shell::sinew()?;
         render
             .arg("render")
-            .arg(shell::sample().with_file_name("Nell.cr2"))
+            .arg(if triangles.is_some() { &nell } else { &whole })
             .args(budget)
             .args(options);
         shell::output(render.arg(shell::sample_pose("Walk")).arg("-o").arg(&panel))?;

@@ -17,6 +17,7 @@ pub(super) struct Chart {
     /// Each with its corners in the chart's plane, from its top left, in the shell's units.
     pub triangles: Vec<(usize, [Vec2; 3])>,
     pub size: Vec2,
+    pub in_head: bool,
     /// What it stands to lose without a texture, in all and for each unit of its area.
     pub worth: f32,
     pub need: f32,
@@ -76,7 +77,13 @@ pub(super) fn cut(canvas: &Canvas, worths: &[f32]) -> Vec<Chart> {
             .iter()
             .map(|&(index, corners)| (index, corners.map(|corner| corner - origin)))
             .collect();
-        charts.push(Chart { triangles, size: end - origin, worth, need: worth / area });
+        charts.push(Chart {
+            triangles,
+            size: end - origin,
+            in_head: canvas.is_in_head(seed),
+            worth,
+            need: worth / area,
+        });
     }
     charts.sort_by(|a, b| b.worth.total_cmp(&a.worth));
     charts

@@ -50,10 +50,13 @@ fn five_bits(color: Vec3) -> [u8; 3] {
 }
 
 impl Canvas<'_> {
+    fn is_in_head(&self, index: usize) -> bool {
+        self.mesh.triangles[index].vertices.iter().all(|&vertex| self.in_head[vertex as usize])
+    }
+
     fn importance(&self, index: usize) -> f32 {
-        let triangle = &self.mesh.triangles[index];
-        let in_head = triangle.vertices.iter().all(|&vertex| self.in_head[vertex as usize]);
-        triangle.area_vector(self.rest).length() * if in_head { HEAD.sqrt() } else { 1.0 }
+        self.mesh.triangles[index].area_vector(self.rest).length()
+            * if self.is_in_head(index) { HEAD.sqrt() } else { 1.0 }
     }
 
     fn look(&self, index: usize, shares: Vec3) -> Vec4 {

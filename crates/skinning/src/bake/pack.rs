@@ -68,17 +68,19 @@ fn try_scale(charts: &[Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>
             rows.resize(rows.len().max(y + 1), 0u64);
             rows[y] |= 1 << x;
         }
-        (triangles, rows)
+        (triangles, rows, chart.in_head)
     };
     let mut shapes: Vec<_> = charts.par_iter().map(shape).collect();
-    shapes.sort_by_key(|(_, rows)| {
+    shapes.sort_by_key(|(_, rows, _)| {
         std::cmp::Reverse(rows.iter().map(|row| row.count_ones()).sum::<u32>())
     });
     let mut masks = empty.to_vec();
-    let place = |(triangles, rows): (Vec<(usize, [Vec2; 3])>, Vec<u64>)| {
+    let place = |(triangles, rows, in_head): (Vec<(usize, [Vec2; 3])>, Vec<u64>, bool)| {
         let spare =
             rows.iter().map(|row| row.leading_zeros() as usize).min().unwrap_or(0).min(SIDE - 1);
-        let mut places = (0..masks.len()).flat_map(|texture| {
+        // The head fills the textures from one end and the body from the other, so few share a palette.
+        let textures = (0..masks.len()).map(|at| if in_head { at } else { masks.len() - 1 - at });
+        let mut places = textures.flat_map(|texture| {
             (0..=SIDE - rows.len()).flat_map(move |y| (0..=spare).map(move |x| (texture, x, y)))
         });
         let (texture, x, y) = places.find(|&(texture, x, y)| {
@@ -94,7 +96,10 @@ fn try_scale(charts: &[Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>
                 .collect(),
         })
     };
-    shapes.into_iter().map(place).collect()
+    let mut placed: Vec<_> = shapes.into_iter().map(place).collect::<Option<_>>()?;
+    let used: std::collections::BTreeSet<_> = placed.iter().map(|chart| chart.texture).collect();
+    placed.iter_mut().for_each(|chart| chart.texture = used.range(..chart.texture).count());
+    Some(placed)
 }
 
 /// The largest packing that is found, in textures that start as `empty`.

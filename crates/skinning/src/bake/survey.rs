@@ -8,8 +8,9 @@ use crate::measure::even_shares;
 
 /// The whole shell is looked at in about so many places.
 const SAMPLES: f32 = 30_000.0;
-/// Mirrored triangles share texels if their colours differ by less than this, as an RMS share of white.
-const ALIKE: f32 = 0.03;
+/// Mirrored triangles share texels if their colours differ by less than these shares of white: as an
+/// RMS, and at the worst.
+const ALIKE: [f32; 2] = [0.03, 0.3];
 
 pub(super) struct Surveyed {
     /// The colours at its corners that come closest.
@@ -49,14 +50,15 @@ pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
         let rms = |misses: &mut dyn Iterator<Item = f32>| {
             (misses.map(|miss| miss * miss).sum::<f32>() / own.len() as f32).sqrt()
         };
-        let differs = |first: usize| {
-            rms(&mut own.iter().zip(&seen[first]).map(|(a, b)| (a.1 - b.1).abs().max_element()))
+        let is_like = |first: usize| {
+            let misses = own.iter().zip(&seen[first]).map(|(a, b)| (a.1 - b.1).abs().max_element());
+            rms(&mut misses.clone()) < ALIKE[0] && misses.fold(0.0, f32::max) < ALIKE[1]
         };
         Surveyed {
             corners,
             detail: rms(&mut misses.clone()),
             worst: misses.fold(0.0, f32::max),
-            is_copy: image_of.is_some_and(|first| differs(first) < ALIKE),
+            is_copy: image_of.is_some_and(is_like),
         }
     };
     seen.iter().zip(canvas.images).map(judge).collect()

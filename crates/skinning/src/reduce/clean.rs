@@ -61,6 +61,7 @@ impl Sheet {
             corners.all(|corner| tree.nearest_of(corner, reach, |_| true).is_some())
         };
         let gone: Vec<_> = small.into_iter().filter(is_flat).flatten().copied().collect();
+        self.painted.extend(gone.iter().map(|&face| self.faces[face]));
         self.remove(gone);
     }
 

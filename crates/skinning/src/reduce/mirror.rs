@@ -100,6 +100,11 @@ pub(super) fn halve(
             (point.x, *side) = (mirror.x, Side::Middle);
         }
     }
+    let is_kept = |face: &&Face| {
+        sheet.copies(&face.triangle) == 1
+            || face.triangle.corners(sheet.rest()).iter().all(|corner| corner.x >= mirror.x)
+    };
+    sheet.painted = sheet.painted.iter().filter(is_kept).copied().collect();
     let mut cuts = HashMap::new();
     for face in std::mem::take(&mut sheet.faces) {
         let Triangle { vertices, uvs, .. } = face.triangle;

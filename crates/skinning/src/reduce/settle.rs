@@ -11,7 +11,7 @@ use crate::measure::Tally;
 use crate::tree::{Found, Tree, mix};
 use crate::{Distances, Triangle};
 
-const ROUNDS: usize = 8;
+const ROUNDS: usize = 12;
 /// About so many points of the original are used.
 const SAMPLES: usize = 12_000;
 /// The pull along the surface, beside that across it.
@@ -50,7 +50,8 @@ impl Surface {
 /// Taken before the sheet is reduced, while its triangles have their normals.
 pub(super) fn samples(sheet: &Sheet) -> Vec<Sample> {
     let total: f32 = sheet.faces.iter().map(|face| sheet.area(face) * face.weight).sum();
-    let seen: Vec<_> = sheet.faces.iter().filter(|face| face.weight > 0.0).collect();
+    let seen: Vec<_> =
+        sheet.faces.iter().chain(&sheet.painted).filter(|face| face.weight > 0.0).collect();
     let mut samples = Vec::new();
     for face in seen.iter().step_by(seen.len().div_ceil(4 * SAMPLES).max(1)) {
         let (triangle, area) = (&face.triangle, sheet.area(face));

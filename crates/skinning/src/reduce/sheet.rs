@@ -33,6 +33,8 @@ pub(super) struct Sheet {
     pub sources: Vec<[u32; 2]>,
     pub sides: Vec<Side>,
     pub faces: Vec<Face>,
+    /// Details that were dropped, and will be painted on. The shell should still pass near them.
+    pub painted: Vec<Face>,
 }
 
 impl Sheet {
@@ -50,6 +52,7 @@ impl Sheet {
             sources: (0..mesh.vertex_count as u32).map(|vertex| [vertex; 2]).collect(),
             sides: vec![Side::Whole; mesh.vertex_count],
             faces: faces.filter(is_whole).collect(),
+            painted: Vec::new(),
         }
     }
 
