@@ -9,9 +9,13 @@ from pypos3d.pftk.PoserFile import PoserFile
 
 
 def open_gltf(path: str) -> None:
-    character = NodePath(gltf.load_model(path)).find("**/+Character").node()
-    assert character.find_slider("Grin") is not None and character.find_joint("lShin") is not None
-    print(f"{Path(path).name}: panda3d-gltf finds its joints and targets")
+    mesh = NodePath(gltf.load_model(path)).find("**/+GeomNode").node()
+    for geom in mesh.get_geoms():
+        vertices = geom.get_vertex_data()
+        layout = vertices.get_format()
+        targets = {layout.get_morph_slider(at).get_name() for at in range(layout.get_num_morphs())}
+        assert vertices.get_num_rows() > 0 and "Grin" in targets, targets
+    print(f"{Path(path).name}: panda3d-gltf opens its mesh and lists its targets")
 
 
 def open_poser(path: Path) -> None:

@@ -184,8 +184,9 @@ impl<'a> Borrower<'a> {
         let done: Vec<Retargeted> = source
             .clips
             .iter()
-            .map(|clip| skinning::retarget(source, clip, target, &options).map_err(explain))
-            .collect::<Result<_, _>>()?;
+            .map(|clip| skinning::retarget(source, clip, target, &options))
+            .collect::<Result<_, _>>()
+            .map_err(explain)?;
         let keeps_start = options.range.is_none_or(|[first, _]| first == 0) && !options.looped;
         let matched = Matched {
             path: path.into(),

@@ -71,8 +71,8 @@ impl Gatherer<'_> {
             )
         };
         let inside = line.children().filter(|line| {
-            !APART.iter().any(|word| line.is(word))
-                && !(line.is("static") && line.numbers() == Some([0.0]))
+            let says_nothing = line.is("static") && line.numbers() == Some([0.0]);
+            !(says_nothing || APART.iter().any(|word| line.is(word)))
         });
         let all: Vec<_> = line
             .words()

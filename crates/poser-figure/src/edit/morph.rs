@@ -173,7 +173,9 @@ impl Editor {
             ..LoadOptions::default()
         };
         Figure::load(&self.document.source.path, &options).map_err(|found| {
-            found.into_iter().for_each(|each| drop(report.push(each)));
+            for each in found {
+                report.push(each);
+            }
             Stopped
         })
     }

@@ -136,7 +136,7 @@ pub(super) fn open(
         clips.iter().map(|clip| made.get_or_init(|| rigged(&skin)).motion(clip)).collect()
     });
     Ok(Source {
-        body: Body::Skin(skin, made),
+        body: Body::Skin(skin, Box::new(made)),
         animation: OnceLock::new(),
         examples,
         shown,

@@ -26,7 +26,7 @@ pub(crate) struct Source {
 
 enum Body {
     Rig(Rig),
-    Skin(Skin, OnceLock<Rigged>),
+    Skin(Skin, Box<OnceLock<Rigged>>),
 }
 
 /// Skins are validated as they are read.

@@ -140,7 +140,10 @@ impl Builder {
     pub fn sparse(&mut self, count: usize, listed: &[(u16, [f32; 3])]) -> Index<Accessor> {
         let values: Vec<_> = listed.iter().map(|&(_, value)| value).collect();
         let all = values.iter().copied().chain((values.len() < count).then_some([0.0; 3]));
-        let mut accessor = bounded(accessor(self.zeros(count), ComponentType::F32, 3, count), all);
+        let zeros = self.zeros(count + 1);
+        let mut accessor = bounded(accessor(zeros, ComponentType::F32, 3, count), all);
+        // panda3d-gltf takes accessors that start within a view's first stride as interleaved.
+        accessor.byte_offset = Some(VEC3_BYTES.into());
         if !listed.is_empty() {
             let places = self.view(listed.iter().flat_map(|(index, _)| index.to_le_bytes()), None);
             accessor.sparse = Some(sparse::Sparse {

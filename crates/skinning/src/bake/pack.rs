@@ -52,6 +52,9 @@ pub(super) fn texels(triangles: &[(usize, [Vec2; 3])]) -> Vec<([usize; 2], usize
     best.into_iter().filter_map(|(_, texel)| texel).collect()
 }
 
+/// A triangle's index, and its corners in texels.
+type Triangle = (usize, [Vec2; 3]);
+
 /// Packs all the charts at one scale, or fails.
 fn try_scale(charts: &[Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>> {
     let shape = |chart: &Chart| {
@@ -75,7 +78,7 @@ fn try_scale(charts: &[Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>
         std::cmp::Reverse(rows.iter().map(|row| row.count_ones()).sum::<u32>())
     });
     let mut masks = empty.to_vec();
-    let place = |(triangles, rows, in_head): (Vec<(usize, [Vec2; 3])>, Vec<u64>, bool)| {
+    let place = |(triangles, rows, in_head): (Vec<Triangle>, Vec<u64>, bool)| {
         let spare =
             rows.iter().map(|row| row.leading_zeros() as usize).min().unwrap_or(0).min(SIDE - 1);
         // The head fills the textures from one end and the body from the other, so few share a palette.

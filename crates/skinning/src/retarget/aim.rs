@@ -175,14 +175,12 @@ impl Aim {
             &to.neck,
             rest,
         ));
-        for side in 0..2 {
+        for (side, limb) in limbs.iter().enumerate().take(2) {
             followers.extend(
                 to.collars[side].zip(from.collars[side]).map(|(to, from)| plain(to, from, rest)),
             );
             followers.extend(
-                to.toes[side]
-                    .zip(from.toes[side])
-                    .map(|(to, from)| plain(to, from, limbs[side].end)),
+                to.toes[side].zip(from.toes[side]).map(|(to, from)| plain(to, from, limb.end)),
             );
         }
         followers.extend(limbs.iter().map(|limb| plain(limb.to[2], limb.from[2], limb.end)));
