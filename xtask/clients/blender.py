@@ -37,7 +37,9 @@ def pose(path: Path) -> None:
     if "humanoid" in path.name:
         assert bpy.utils.flip_name("LeftLowerArm") == "RightLowerArm" in names
         thigh, shin = (armature.data.bones[f"Left{name}Leg"] for name in ("Upper", "Lower"))
-        assert (thigh.tail_local - thigh.head_local).angle(shin.head_local - thigh.head_local) < 0.01
+        assert (thigh.tail_local - thigh.head_local).angle(
+            shin.head_local - thigh.head_local
+        ) < 0.01
 
     clear(armature, mesh)
     corners = [corner for face in mesh.data.polygons for corner in face.vertices]
