@@ -8,7 +8,7 @@ use crate::stage::{Built, Stage};
 use crate::{Error, Job, Ruler};
 
 /// The most vertices that are measured, over all frames.
-const MEASURED_VERTICES: usize = 20_000_000;
+const MEASURED_VERTICES: usize = 10_000_000;
 
 /// The error of one frame of a [`Preview`]'s timeline, in metres.
 #[derive(Clone, Copy, Debug)]

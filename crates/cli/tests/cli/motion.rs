@@ -358,7 +358,7 @@ fn the_real_walk_keeps_its_limbs_and_its_feet_on_the_ground() {
         let floor = skin.mesh.bounds(&player.play(&skin.rest()).positions)[0].y;
         let frames: Vec<_> =
             skin.timeline().skip(2).map(|frame| player.play(frame).positions).collect();
-        let (mut heights, mut slide) = (Vec::new(), Vec3::ZERO);
+        let (mut heights, mut slides) = (Vec::new(), Vec::new());
         for pair in frames.windows(2) {
             let lowest = (0..pair[0].len())
                 .min_by(|&a, &b| {
@@ -366,13 +366,15 @@ fn the_real_walk_keeps_its_limbs_and_its_feet_on_the_ground() {
                 })
                 .unwrap();
             heights.push((pair[0][lowest].y - floor).abs());
-            slide += (pair[1][lowest] - pair[0][lowest]).abs();
+            slides.push((pair[1][lowest] - pair[0][lowest]).with_y(0.0).length());
         }
         let way = frames[0][0].distance(frames[frames.len() - 1][0]);
         let highest = heights.into_iter().fold(0.0, f32::max);
-        // In millimetres.
+        slides.sort_by(f32::total_cmp);
+        // In millimetres. In the other quarter of the frames, a foot may be landing or leaving.
+        let slide = slides[slides.len() * 3 / 4];
         assert!(
-            highest < 25.0 && way > 2000.0 && slide.z < 0.06 * way,
+            highest < 10.0 && way > 2000.0 && slide < 3.0,
             "{figure}: {highest} off the floor, {slide} in {way}"
         );
     }

@@ -50,26 +50,31 @@ fn similarity(one: &RgbaImage, other: &RgbaImage) -> f32 {
         [a, b, a * a, b * b, a * b]
     };
     let moments: Vec<_> = one.pixels().zip(other.pixels()).map(moments).collect();
-    // The edge of the picture is repeated.
-    let blur = |values: &[[Vec3A; 5]], place: &dyn Fn(usize) -> usize| {
-        bell.iter().enumerate().fold([Vec3A::ZERO; 5], |sum, (at, &weight)| {
-            let near = &values[place(at)];
+    let blur = |window: [[Vec3A; 5]; 2 * RADIUS + 1]| {
+        window.iter().zip(bell).fold([Vec3A::ZERO; 5], |sum, (near, weight)| {
             std::array::from_fn(|moment| sum[moment] + near[moment] * weight)
         })
     };
+    // The edge of the picture is repeated.
+
     let step = |from: usize, at: usize, end: usize| (from + at).saturating_sub(RADIUS).min(end - 1);
-    let rows: Vec<_> = (0..width * height)
-        .map(|pixel| blur(&moments, &|at| pixel - pixel % width + step(pixel % width, at, width)))
-        .collect();
-    let (mut sum, mut count) = (0.0, 0.0);
-    for (pixel, _) in one
+    let covered = one
         .pixels()
         .zip(other.pixels())
         .enumerate()
-        .filter(|(_, (a, b))| a.0[..3] != BACKGROUND || b.0[..3] != BACKGROUND)
-    {
-        let [a, b, aa, bb, ab] =
-            blur(&rows, &|at| step(pixel / width, at, height) * width + pixel % width);
+        .filter(|(_, (a, b))| a.0[..3] != BACKGROUND || b.0[..3] != BACKGROUND);
+    // Blurred along the rows, and only where a covered pixel's window reaches.
+    let mut rows = vec![None; width * height];
+    let (mut sum, mut count) = (0.0, 0.0);
+    for (pixel, _) in covered {
+        let (x, y) = (pixel % width, pixel / width);
+        let column = std::array::from_fn(|at| {
+            let row = step(y, at, height) * width;
+            *rows[row + x].get_or_insert_with(|| {
+                blur(std::array::from_fn(|at| moments[row + step(x, at, width)]))
+            })
+        });
+        let [a, b, aa, bb, ab] = blur(column);
         let light = (2.0 * a * b + STEADY[0]) / (a * a + b * b + STEADY[0]);
         let structure = (2.0 * (ab - a * b) + STEADY[1]) / (aa - a * a + bb - b * b + STEADY[1]);
         sum += f64::from((light * structure).element_sum() / 3.0);

@@ -30,28 +30,25 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
             * SAMPLES as f32
     };
     let points: Vec<_> = panel.positions.iter().map(project).collect();
-    // What can be seen through is drawn last, from the back.
+    // What is solid is drawn from the front, so that little is shaded and then hidden. What can be
+    // seen through is drawn last, from the back.
     let clear: Vec<_> = panel
         .mesh
         .materials
         .iter()
         .map(|material| crate::texture::Coverage::of(material) != crate::texture::Coverage::Opaque)
         .collect();
-    let depth = |triangle: &Triangle| {
-        if clear[triangle.material as usize] {
-            triangle.corners(&points).iter().map(|corner| corner.z).sum()
-        } else {
-            f32::MIN
-        }
+    let turn_of = |(index, triangle): (usize, &Triangle)| {
+        let depth: f32 = triangle.corners(&points).iter().map(|corner| corner.z).sum();
+        let clear = clear[triangle.material as usize];
+        panel.mesh.materials[triangle.material as usize].is_visible().then_some((
+            clear,
+            if clear { depth } else { -depth },
+            index,
+        ))
     };
-    let mut order: Vec<_> = panel
-        .mesh
-        .triangles
-        .iter()
-        .enumerate()
-        .filter(|(_, triangle)| panel.mesh.materials[triangle.material as usize].is_visible())
-        .collect();
-    order.sort_by(|a, b| depth(a.1).total_cmp(&depth(b.1)));
+    let mut order: Vec<_> = panel.mesh.triangles.iter().enumerate().filter_map(turn_of).collect();
+    order.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
 
     let band = |top: usize| {
         let rows = BAND.min(height - top);
@@ -59,32 +56,26 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
             (Vec3::from(BACKGROUND.map(f32::from)) / 255.0, f32::MIN);
             width * rows * SAMPLES * SAMPLES
         ];
-        for &(index, triangle) in &order {
-            let corners =
-                triangle.corners(&points).map(|corner| corner - Vec3::Y * (top * SAMPLES) as f32);
+        for &(.., index) in &order {
+            let corners = panel.mesh.triangles[index]
+                .corners(&points)
+                .map(|corner| corner - Vec3::Y * (top * SAMPLES) as f32);
             fill(corners, width * SAMPLES, &mut samples, |shares| {
                 shade(panel, camera, index, shares)
             });
         }
         let levels = if camera.console { 31.0 } else { 255.0 };
-        let pixel = |at: usize| {
-            let sample = |k: usize| {
-                samples[(at / width * SAMPLES + k / SAMPLES) * width * SAMPLES
-                    + at % width * SAMPLES
-                    + k % SAMPLES]
-                    .0
-            };
-            (((0..SAMPLES * SAMPLES).map(sample).sum::<Vec3>() * levels
-                / (SAMPLES * SAMPLES) as f32)
-                .round()
-                * 255.0
-                / levels)
-                .extend(255.0)
-                .round()
-                .to_array()
-                .map(|part| part as u8)
+        let mut sums = vec![Vec3::ZERO; width * rows];
+        for (y, row) in samples.chunks(width * SAMPLES).enumerate() {
+            for (sum, samples) in sums[y / SAMPLES * width..].iter_mut().zip(row.chunks(SAMPLES)) {
+                *sum = samples.iter().fold(*sum, |sum, sample| sum + sample.0);
+            }
+        }
+        let pixel = |sum: Vec3| {
+            let level = (sum * levels / (SAMPLES * SAMPLES) as f32 + 0.5).as_u8vec3().as_vec3();
+            (level * 255.0 / levels + 0.5).as_u8vec3().extend(255).to_array()
         };
-        (0..width * rows).map(pixel).collect::<Vec<_>>()
+        sums.into_iter().map(pixel).collect::<Vec<_>>()
     };
     let pixels: Vec<_> = (0..height).into_par_iter().step_by(BAND).flat_map_iter(band).collect();
     RgbaImage::from_fn(camera.size[0], camera.size[1], |x, y| {

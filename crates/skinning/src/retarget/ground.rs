@@ -4,7 +4,8 @@
 use glam::{Quat, Vec3};
 
 use super::aim::{nearest_axis, trunk};
-use super::puppet::{Puppet, Stance};
+use super::puppet::Stance;
+use super::soles::Soles;
 use super::take::Moment;
 use crate::humanoid::{Body, Tree};
 
@@ -49,9 +50,10 @@ pub(super) fn stand_up(body: &Body, tree: &Tree, moments: &mut [Moment]) {
 pub(super) struct Footing {
     /// How high the lower foot is.
     heights: Vec<f32>,
-    /// How much each foot, and any part of either, stands still on the ground.
+    /// How much all of each foot stands still on the ground.
     pub planted: Vec<[f32; 2]>,
-    touching: Vec<f32>,
+    /// How much its heel or its ball does.
+    pub touching: Vec<[f32; 2]>,
     hips: Vec<Vec3>,
 }
 
@@ -89,45 +91,35 @@ impl Footing {
             planted: each()
                 .map(|at| [0, 1].map(|side| tracks[0][side][at].1 * tracks[1][side][at].1))
                 .collect(),
-            touching: each().map(|at| all(at).map(|state| state.1).fold(0.0, f32::max)).collect(),
+            touching: each()
+                .map(|at| [0, 1].map(|side| tracks[0][side][at].1.max(tracks[1][side][at].1)))
+                .collect(),
             hips: moments.iter().map(|moment| moment.places[body.hips] / leg).collect(),
         }
     }
 
     /// How far the rig's root is from its rest in each stance.
-    pub fn travel(&self, body: &Body, puppet: &Puppet, stances: &[Stance]) -> Vec<Vec3> {
-        let (leg, rest) = (leg_length(body, &puppet.tree), &puppet.tree.places);
-        let left = rest[body.limbs[0][0][0]] - rest[body.limbs[0][1][0]];
-        let forward = left.cross(Vec3::Y).normalize_or(Vec3::Z);
-        // The heel and the ball of each foot.
-        let soles = [0, 1].map(|side| {
-            let foot = body.limbs[0][side][2];
-            let ball = body.toes[side].map_or(rest[foot] + forward * 0.16 * leg, |toes| rest[toes]);
-            [rest[foot], ball].map(|point| (foot, point.with_y(puppet.floor) - rest[foot]))
-        });
-        let points = |stance: &Stance| {
-            soles
-                .as_flattened()
-                .iter()
-                .map(|&(foot, offset)| stance.places[foot] + stance.turns[foot] * offset)
-                .collect::<Vec<_>>()
-        };
-        let mut offset = Vec3::ZERO;
+    pub fn travel(&self, soles: &Soles, floor: f32, stances: &[Stance]) -> Vec<Vec3> {
+        let (leg, mut offset) = (soles.leg, Vec3::ZERO);
         let step = |at: usize| {
             let before = at.saturating_sub(1);
-            let (was, is) = (points(&stances[before]), points(&stances[at]));
-            let lowest =
-                |points: &[Vec3]| points.iter().map(|point| point.y).fold(f32::MAX, f32::min);
+            let (was, is) = (&stances[before], &stances[at]);
+            let (was_lowest, lowest) = (soles.lowest(was), soles.lowest(is));
             let (mut slip, mut says) = (Vec3::ZERO, f32::MIN_POSITIVE);
-            for (one, other) in was.iter().zip(&is) {
-                let say =
-                    ((lowest(&was) - one.y + lowest(&is) - other.y) / (2.0 * SUPPORT * leg)).exp();
-                (slip, says) = (slip + (other - one) * say, says + say);
+            let touching = self.touching[at];
+            // A foot that swings in the source has no say, however low it passes.
+            for (side, stands) in touching.into_iter().enumerate() {
+                for (one, other) in soles.of(side, was).zip(soles.of(side, is)) {
+                    let low =
+                        ((was_lowest - one.y + lowest - other.y) / (2.0 * SUPPORT * leg)).exp();
+                    let say = low * stands * stands;
+                    (slip, says) = (slip + (other - one) * say, says + say);
+                }
             }
-            offset +=
-                ((self.hips[at] - self.hips[before]) * leg).lerp(-slip / says, self.touching[at]);
+            offset += ((self.hips[at] - self.hips[before]) * leg)
+                .lerp(-slip / says, touching[0].max(touching[1]));
             let height = self.heights[at].max(0.0) * (1.0 - below(self.heights[at], LOW));
-            offset.with_y(puppet.floor + height * leg - lowest(&is))
+            offset.with_y(floor + height * leg - lowest)
         };
         (0..stances.len()).map(step).collect()
     }

@@ -7,6 +7,7 @@ mod aim;
 mod cycle;
 mod ground;
 mod puppet;
+mod soles;
 mod take;
 
 use glam::Vec3;
@@ -16,6 +17,7 @@ use crate::{Clip, Deformer, Motion, Skin};
 use aim::{Aim, Follower};
 use ground::Footing;
 use puppet::{Puppet, Stance};
+use soles::Soles;
 
 /// Settings for [`retarget`].
 #[derive(Clone, Debug, PartialEq)]
@@ -181,12 +183,18 @@ pub fn retarget(
         }
     }
     let mut stances: Vec<Stance> = Vec::new();
-    for moment in &moments {
-        stances.push(puppet.stand(&aim.turns(moment, count), stances.last()));
+    let feet =
+        footing.as_ref().map(|(footing, body)| (footing, body.hips, Soles::new(body, &puppet)));
+    for (at, moment) in moments.iter().enumerate() {
+        let mut wanted = aim.turns(moment, count);
+        if let Some((footing, _, soles)) = &feet {
+            soles.lift(&puppet.stand(&wanted, stances.last()), footing.touching[at], &mut wanted);
+        }
+        stances.push(puppet.stand(&wanted, stances.last()));
     }
     let pairs = aim.pairs();
-    let (root, mut travel) = match footing {
-        Some((footing, body)) => (body.hips, footing.travel(body, &puppet, &stances)),
+    let (root, mut travel) = match feet {
+        Some((footing, hips, soles)) => (hips, footing.travel(&soles, puppet.floor, &stances)),
         None => {
             let [root, leader] = pairs[0];
             let size = |tree: &Tree, side: usize| {

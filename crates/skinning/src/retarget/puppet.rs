@@ -6,11 +6,16 @@ use crate::humanoid::Tree;
 use crate::rig::{euler, euler_solutions};
 use crate::{Deformer, DialId, Pose, Rig};
 
+/// A vertex within this share of the height from the floor may be part of a sole.
+const SOLE: f32 = 0.015;
+
 pub(super) struct Puppet<'r> {
     pub rig: &'r Rig,
     pub tree: Tree,
     /// The lowest Y of its surface.
     pub floor: f32,
+    /// The vertices near the floor, each with its joint.
+    pub low: Vec<(usize, Vec3)>,
     /// For each joint, what takes an offset in the world to its translation dials.
     shifts: Vec<Affine3A>,
 }
@@ -39,11 +44,22 @@ impl<'r> Puppet<'r> {
         let names = rig.joints.iter().map(|joint| joint.name.clone()).collect();
         let parents =
             rig.joints.iter().map(|joint| joint.parent.map(|parent| parent.index())).collect();
-        let used = rig.mesh.triangles.iter().flat_map(|triangle| triangle.corners(deformer.rest()));
+        let mut used: Vec<_> =
+            rig.mesh.triangles.iter().flat_map(|triangle| triangle.vertices).collect();
+        used.sort_unstable();
+        used.dedup();
+        let place = |vertex: u32| space.transform_point3(deformer.rest()[vertex as usize]);
+        let floor = used.iter().map(|&vertex| place(vertex).y).fold(f32::MAX, f32::min);
+        let top = floor + SOLE * deformer.height();
+        used.retain(|&vertex| place(vertex).y < top);
         Self {
             rig,
             tree: Tree::new(names, parents, places, |_| true),
-            floor: used.map(|point| space.transform_point3(point).y).fold(f32::MAX, f32::min),
+            floor,
+            low: used
+                .into_iter()
+                .map(|vertex| (deformer.owner(vertex).index(), place(vertex)))
+                .collect(),
             shifts: frames.iter().map(|frame| (space * frame.outer).inverse()).collect(),
         }
     }
