@@ -10,7 +10,7 @@ const TARGETS: [&str; 9] =
 
 pub fn run(targets: &[String], seconds: u32) -> Result {
     if shell::output(cargo().args(["fuzz", "--version"])).is_err() {
-        shell::run(cargo().args(["install", "cargo-fuzz"]))?;
+        shell::run(cargo().args(["install", "--locked", "cargo-fuzz"]))?;
     }
     let folder = tempfile::tempdir()?;
     let figures = root().join("testdata/figure");

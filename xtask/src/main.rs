@@ -93,29 +93,25 @@ fn before_and_after() -> Result {
     // NIFF would shrink her maps, and glTF keeps them.
     let (nell, whole) =
         (shell::sample().with_file_name("Nell.cr2"), folder.path().join("nell.glb"));
-    shell::output(shell::sinew()?.arg("convert").arg(&nell).arg("-o").arg(&whole))?;
+    let walk = shell::sample_pose("Walk");
+    shell::output(
+        shell::sinew()?.arg("convert").arg(&nell).arg("--animate").arg(&walk).arg("-o").arg(&whole),
+    )?;
     for (column, triangles) in
         [None, Some("1500"), Some("800"), Some("400")].into_iter().enumerate()
     {
         let panel = folder.path().join("panel.png");
-        let budget =
-            triangles.into_iter().flat_map(|count| ["--preset", "n64", "--triangles", count]);
-        let options = [
-            "--view",
-            "20,5",
-            "--size",
-            &format!("{}x{}", PANEL[0], PANEL[1]),
-            "--frame",
-            "3",
-            "--pose",
-        ];
+        let size = format!("{}x{}", PANEL[0], PANEL[1]);
         let mut render = shell::sinew()?;
-        render
-            .arg("render")
-            .arg(if triangles.is_some() { &nell } else { &whole })
-            .args(budget)
-            .args(options);
-        shell::output(render.arg(shell::sample_pose("Walk")).arg("-o").arg(&panel))?;
+        render.args(["render", "--view", "20,5", "--frame", "3", "--size", &size]);
+        match triangles {
+            Some(count) => render
+                .arg(&nell)
+                .args(["--preset", "n64", "--triangles", count, "--pose"])
+                .arg(&walk),
+            None => render.arg(&whole),
+        };
+        shell::output(render.arg("-o").arg(&panel))?;
         image::imageops::replace(
             &mut sheet,
             &image::open(panel)?.into_rgb8(),

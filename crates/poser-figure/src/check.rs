@@ -223,21 +223,7 @@ impl Checker<'_> {
 
     fn figures(&mut self) {
         for (index, figure) in self.cast.figures.iter().enumerate() {
-            let chains = figure
-                .chains
-                .iter()
-                .flat_map(|chain| chain.links.iter().map(|(link, _)| link).chain(&chain.goal));
-            let linked =
-                figure.linked.iter().flat_map(|[leader, _, follower, _]| [leader, follower]);
-            let names = figure
-                .children
-                .iter()
-                .chain(&figure.welds)
-                .flatten()
-                .chain(&figure.root)
-                .chain(chains)
-                .chain(linked);
-            for name in names {
+            for name in figure.actor_names() {
                 self.reference(name, self.cast.figure_scope(index), "this line has no effect");
             }
         }

@@ -130,3 +130,15 @@ fn real_models_fit_twice_as_well_as_their_two_largest_weights() {
         assert!(2.0 * ours <= two && two < one, "{input}: {ours} {two} {one}");
     }
 }
+
+#[test]
+fn a_poser_pose_on_a_gltf_model_is_warned_of() {
+    let desk = Desk::new();
+    desk.json(&format!("convert {PIP} -o pip.glb"));
+    let warns = |input: &str| {
+        desk.json(&format!("convert {input} --animate {WALK} -o a.nif"))["diagnostics"]
+            .to_string()
+            .contains("order of axes")
+    };
+    assert!(warns("pip.glb") && !warns(PIP));
+}

@@ -78,6 +78,24 @@ pub(crate) struct FigureBlock {
     pub locked: Option<bool>,
 }
 
+impl FigureBlock {
+    /// Every mention of one of its own actors.
+    pub fn actor_names(&self) -> impl Iterator<Item = &Name> {
+        let chains = self
+            .chains
+            .iter()
+            .flat_map(|chain| chain.links.iter().map(|(link, _)| link).chain(&chain.goal));
+        let linked = self.linked.iter().flat_map(|[leader, _, follower, _]| [leader, follower]);
+        self.children
+            .iter()
+            .chain(&self.welds)
+            .flatten()
+            .chain(&self.root)
+            .chain(chains)
+            .chain(linked)
+    }
+}
+
 /// An `inkyChain`.
 #[derive(Default)]
 pub(crate) struct ChainDef {

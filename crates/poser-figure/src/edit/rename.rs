@@ -44,21 +44,7 @@ impl Editor {
             all.extend(names.map(|name| (name.clone(), self.cast.scope(index))));
         }
         for (index, figure) in self.cast.figures.iter().enumerate() {
-            let chains = figure
-                .chains
-                .iter()
-                .flat_map(|chain| chain.links.iter().map(|(link, _)| link).chain(&chain.goal));
-            let linked =
-                figure.linked.iter().flat_map(|[leader, _, follower, _]| [leader, follower]);
-            let names = figure
-                .children
-                .iter()
-                .chain(&figure.welds)
-                .flatten()
-                .chain(&figure.root)
-                .chain(&figure.conforms_to)
-                .chain(chains)
-                .chain(linked);
+            let names = figure.actor_names().chain(&figure.conforms_to);
             all.extend(names.map(|name| (name.clone(), self.cast.figure_scope(index))));
         }
         let source = &self.document.source;

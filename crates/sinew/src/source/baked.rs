@@ -105,6 +105,7 @@ pub(super) fn open(
     warnings.append(&mut file.warnings);
     let mut skin = shaped(path, options, profile, &mut file)?;
     let (mut posable, mut borrower) = (None, Borrower::new(options));
+    let is_gltf = Kind::of(path) == Kind::Gltf;
     let mut clips = |paths: &[PathBuf]| -> Result<Vec<Clip>, Error> {
         let mut clips = Vec::new();
         for path in paths {
@@ -112,6 +113,9 @@ pub(super) fn open(
             if Kind::of(path) == Kind::Poser {
                 let (motion, own) = poser_figure::motion_for(&rigged.rig, path, &options.library)?;
                 warnings.extend(own.into_iter().map(Finding::from));
+                if is_gltf {
+                    warnings.push(Finding::warning(Code::Unsupported.name(), path, "glTF joints have no order of axes, so one that this pose turns about two axes may point wrongly", "pose the Poser figure itself, or write the pose as a .glb clip from that figure and give that"));
+                }
                 borrower.inputs.push(path.clone());
                 clips.push(rigged.clip(&motion));
             } else {
