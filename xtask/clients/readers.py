@@ -18,7 +18,19 @@ def open_gltf(path: str) -> None:
     print(f"{Path(path).name}: panda3d-gltf opens its mesh and lists its targets")
 
 
-def open_poser(path: Path) -> None:
+def open_pose(path: Path) -> None:
+    """pypos3d cannot write a pose file again, so its channels and materials are counted."""
+    figures = PoserFile(str(path)).getLstFigure()
+    actors = [actor for figure in figures for actor in figure.getActors()]
+    channels = sum(len(actor.getChannels() or ()) for actor in actors)
+    materials = sum(len(figure.getLstMaterial()) for figure in figures)
+    words = path.read_bytes().split()
+    found, wanted = (channels, materials), (words.count(b"keys"), words.count(b"material"))
+    assert found == wanted and any(found), (path, found, wanted)
+    print(f"{path.name}: pypos3d finds its {channels} channels and {materials} materials")
+
+
+def open_figure(path: Path) -> None:
     """What pypos3d writes again must still have every channel and material."""
     again = path.with_stem(f"{path.stem}-again")
     PoserFile(str(path)).writeFile(str(again))
@@ -30,4 +42,4 @@ def open_poser(path: Path) -> None:
 if __name__ == "__main__":
     open_gltf(sys.argv[1])
     for name in sys.argv[2:]:
-        open_poser(Path(name))
+        (open_figure if name.endswith(".cr2") else open_pose)(Path(name))

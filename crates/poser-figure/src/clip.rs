@@ -48,6 +48,10 @@ pub fn clip_text(rig: &Rig, motion: &Motion) -> String {
                     "\t\t\t\tk {frame} {}",
                     (f64::from(value) * 1e6).round() / 1e6 + 0.0
                 );
+                // Poser's clips have these after each key, and some readers count on them.
+                if last > 0 {
+                    channels += "\t\t\t\tsl 1\n\t\t\t\tspl\n\t\t\t\tsm\n";
+                }
             }
             channels += "\t\t\t\t}\n\t\t\t}\n";
         }

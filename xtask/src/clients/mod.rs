@@ -126,7 +126,8 @@ fn edited(folder: &Path) -> Result<Vec<PathBuf>> {
         .map_or((shell::sample(), root().join("testdata")), |corpus| {
             (corpus.join(ANTONIA), corpus.join("antonia"))
         });
-    std::fs::copy(figure, folder.join("figure.cr2"))?;
+    // A copy would keep the mark of a read-only file, and fail the next time.
+    std::fs::write(folder.join("figure.cr2"), std::fs::read(figure)?)?;
     let lines = [
         "pose figure.cr2 --set lShldr/zrot=20 -o shape.obj",
         "edit morph figure.cr2 --from shape.obj --name LiftLeft -o 1.cr2",

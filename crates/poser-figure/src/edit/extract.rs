@@ -202,7 +202,7 @@ impl Editor {
                     b"",
                 )
             };
-            let actors: Blocks = painted
+            let mut actors: Blocks = painted
                 .map(|(index, actor)| (index, [own(actor), copied(&actor.materials)].concat()))
                 .collect();
             let figure = self
@@ -218,6 +218,13 @@ impl Editor {
                     "give the file that holds them",
                     report,
                 ));
+            }
+            // Some readers take a `figure` block only after one of its actors.
+            let root = self.cast.figures.first().and_then(|figure| figure.root.as_ref());
+            let root = root
+                .and_then(|root| self.cast.actors.iter().position(|actor| actor.name == root.text));
+            if actors.is_empty() {
+                actors.extend(root.map(|root| (root, Vec::new())));
             }
             Ok(self.pose_file(actors, &figure))
         })
