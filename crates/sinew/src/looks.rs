@@ -34,12 +34,7 @@ impl PictureError {
                 .filter(|&vertex| wanted(vertex));
             let focus: Vec<_> = used.map(|vertex| positions[vertex as usize]).collect();
             let posed = player.play(frame);
-            let normals = skin
-                .mesh
-                .triangles
-                .iter()
-                .flat_map(|triangle| triangle.corners(&posed.normals))
-                .collect();
+            let normals = skin.mesh.at_corners(&posed.normals);
             let result = Panel {
                 label: String::new(),
                 mesh: &skin.mesh,

@@ -108,6 +108,11 @@ pub struct Texture {
 }
 
 impl Mesh {
+    /// From a value for each vertex to one for each corner, three to a triangle.
+    pub fn at_corners(&self, values: &[Vec3]) -> Vec<Vec3> {
+        self.triangles.iter().flat_map(|triangle| triangle.corners(values)).collect()
+    }
+
     pub(crate) fn is_consistent(&self) -> bool {
         self.triangles.iter().all(|triangle| {
             triangle.vertices.iter().all(|&vertex| (vertex as usize) < self.vertex_count)

@@ -300,12 +300,7 @@ impl<'a> Sheet<'a> {
                 ))
             }
         };
-        let normals = skin
-            .mesh
-            .triangles
-            .iter()
-            .flat_map(|triangle| triangle.corners(&posed.normals))
-            .collect();
+        let normals = skin.mesh.at_corners(&posed.normals);
         self.options.legend = paint.as_ref().map(|paint| paint.legend.clone());
         self.panels.push(Panel {
             label,

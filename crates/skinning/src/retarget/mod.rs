@@ -94,28 +94,27 @@ fn apply_map(
             .iter()
             .any(|front| name.starts_with(front))
     };
-    let (known, mut pairs, mut renames) = (standard(rig), Vec::new(), Vec::new());
+    let (known, mut pairs) = (standard(rig), Vec::new());
+    let (mut in_source, mut in_rig) = (Vec::new(), Vec::new());
     for (first, second) in map {
         match (find(source, first), find(rig, second), find(rig, first)) {
             (Some(from), Some(to), _) => {
                 pairs.push([to, from]);
                 match known.iter().find(|(joint, _)| *joint == to) {
-                    Some((_, name)) => renames.push((0, from, name.clone())),
-                    None => renames.extend(known.is_empty().then(|| (1, to, first.clone()))),
+                    Some((_, name)) => in_source.push((from, name.clone())),
+                    None => in_rig.extend(known.is_empty().then(|| (to, first.clone()))),
                 }
             }
-            (Some(from), None, _) if is_standard(second) => renames.push((0, from, second.clone())),
-            (None, _, Some(to)) if is_standard(second) => renames.push((1, to, second.clone())),
+            (Some(from), None, _) if is_standard(second) => in_source.push((from, second.clone())),
+            (None, _, Some(to)) if is_standard(second) => in_rig.push((to, second.clone())),
             (None, _, None) => return Err(RetargetError::Map(first.clone())),
             _ => return Err(RetargetError::Map(second.clone())),
         }
     }
-    for (which, joint, name) in renames {
-        [&mut *source, &mut *rig]
-            .into_iter()
-            .skip(which)
-            .take(1)
-            .for_each(|tree| tree.names[joint].clone_from(&name));
+    for (tree, renames) in [(source, in_source), (rig, in_rig)] {
+        for (joint, name) in renames {
+            tree.names[joint] = name;
+        }
     }
     Ok(pairs)
 }
@@ -151,13 +150,13 @@ pub fn retarget(
     let bodies = Body::find(&tree)
         .map_err(RetargetError::Source)
         .and_then(|from| Ok((from, Body::find(&puppet.tree).map_err(RetargetError::Target)?)));
-    let (mut aim, footing) = match &bodies {
+    let (mut aim, feet) = match &bodies {
         Ok((from, to)) => {
             ground::stand_up(from, &tree, &mut moments);
             let footing = Footing::new(from, &tree, &moments, options.rate);
             (
                 Aim::new((from, &tree), (to, &puppet), &moments, &footing.planted),
-                Some((footing, to)),
+                Some((footing, to.hips, Soles::new(to, &puppet))),
             )
         }
         Err(error) => {
@@ -183,8 +182,7 @@ pub fn retarget(
         }
     }
     let mut stances: Vec<Stance> = Vec::new();
-    let feet =
-        footing.as_ref().map(|(footing, body)| (footing, body.hips, Soles::new(body, &puppet)));
+
     for (at, moment) in moments.iter().enumerate() {
         let mut wanted = aim.turns(moment, count);
         if let Some((footing, _, soles)) = &feet {
