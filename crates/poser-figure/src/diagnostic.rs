@@ -114,6 +114,7 @@ codes! {
     Misspelt "misspelt" "A word is a letter or two from a keyword.",
     DuplicateActor "duplicate-actor" "An actor is declared twice, with different geometry.",
     NoEffect "no-effect" "A pose moves nothing, or clothes share no joint with their wearer.",
+    Ambiguous "ambiguous" "A name or label that was asked for fits several things.",
 }
 
 impl Diagnostic {

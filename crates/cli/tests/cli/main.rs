@@ -6,6 +6,7 @@ mod edits;
 mod files;
 mod gltf;
 mod goldens;
+mod labels;
 mod looks;
 mod manual;
 mod motion;
@@ -13,6 +14,7 @@ mod options;
 mod packed;
 mod poser;
 mod released;
+mod repair;
 mod sample;
 
 use std::ffi::OsStr;

@@ -4,6 +4,7 @@
 mod copy;
 mod extract;
 mod link;
+mod list;
 mod mirror;
 mod morph;
 mod paths;
@@ -26,6 +27,7 @@ use crate::{Code, Diagnostic, Library, Severity};
 
 pub use extract::Injection;
 pub use link::Follow;
+pub use list::ChannelInfo;
 pub use morph::Shape;
 pub use select::{KINDS, Pattern};
 pub use set::{ActorSettings, DialSettings, MaterialSettings};
@@ -35,24 +37,6 @@ pub struct Editor {
     document: Document,
     cast: Cast,
     library: Library,
-}
-
-/// One line of [`Editor::list`].
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ChannelInfo {
-    /// The actor, with its suffix.
-    pub actor: String,
-    /// The internal name.
-    pub name: String,
-    /// The keyword, such as `targetGeom`.
-    pub kind: String,
-    /// Its own value.
-    pub value: f32,
-    /// How many deltas it has in this file.
-    pub deltas: usize,
-    /// The dials that drive it, as `ACTOR/NAME`.
-    pub masters: Vec<String>,
 }
 
 /// The result of an edit. Its text has been parsed again, and is sound.
@@ -132,28 +116,6 @@ impl Editor {
     /// The names of its actors and props, in file order.
     pub fn actors(&self) -> impl Iterator<Item = &str> {
         self.cast.actors.iter().map(|actor| actor.name.as_str())
-    }
-
-    /// The channels that match, in file order.
-    pub fn list(&self, pattern: &Pattern) -> Vec<ChannelInfo> {
-        let info = |id: ChannelId| {
-            let channel = self.channel(id);
-            ChannelInfo {
-                actor: self.cast.actors[id.0].name.clone(),
-                name: channel.name.text.clone(),
-                kind: channel.name.place.statement().keyword().escape_ascii().to_string(),
-                value: channel.value(),
-                deltas: channel.deltas.as_ref().map_or(0, |block| {
-                    block.statement().children().filter(|line| line.is("d")).count()
-                }),
-                masters: channel
-                    .links
-                    .iter()
-                    .map(|link| format!("{}/{}", link.actor.text, link.channel.text))
-                    .collect(),
-            }
-        };
-        self.matching(pattern).map(info).collect()
     }
 
     /// Indents as Poser does. Only the blanks at the starts of lines change.

@@ -1,0 +1,1 @@
+//! Dials named by their labels.

@@ -1,0 +1,1 @@
+//! `sinew edit repair`.
