@@ -8,8 +8,10 @@ mod errors;
 mod fuzz;
 mod goldens;
 mod package;
+#[allow(clippy::disallowed_methods, reason = "the samples are written with few digits")]
 mod sample;
 mod shell;
+mod windows;
 
 use clap::Parser;
 
@@ -53,6 +55,8 @@ enum Task {
     Compat,
     /// Install from git and from packages, and try the program
     Package,
+    /// Build sinew.exe, test it, and compare its output with ours; needs MinGW-w64 and Wine
+    Windows,
 }
 
 fn main() -> std::process::ExitCode {
@@ -68,6 +72,7 @@ fn main() -> std::process::ExitCode {
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
         Task::Compat => compat::run(),
         Task::Package => package::run(),
+        Task::Windows => windows::run(),
     };
     outcome.inspect_err(|error| eprintln!("error: {error}")).map_or(1, |()| 0).into()
 }

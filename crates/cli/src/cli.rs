@@ -9,6 +9,7 @@ use crate::commands;
 #[derive(Parser)]
 #[command(
     name = "sinew",
+    bin_name = "sinew",
     version,
     max_term_width = 100,
     after_help = "\

@@ -8,19 +8,23 @@ mod failure;
 mod files;
 mod finding;
 mod summary;
+mod wildcards;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use cli::{Cli, Command};
 use console::Console;
 use failure::Failure;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let words: Vec<_> = std::env::args_os().collect();
+    let expanded = wildcards::expand(Cli::command(), &words);
+    // The flags also say how a failure to expand is shown.
+    let cli = Cli::parse_from(expanded.as_ref().unwrap_or(&words));
     let console = Console::new(cli.shared.json, cli.shared.strict, cli.shared.allow.clone());
-    let outcome = run(&cli, &console);
+    let outcome = expanded.and_then(|_| run(&cli, &console));
     console.finish(outcome)
 }
 
@@ -60,12 +64,7 @@ fn run(cli: &Cli, console: &Console) -> Result<(), Failure> {
         Command::Runtime(args) => commands::runtime::run(args, console),
         &Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(
-                shell,
-                &mut <Cli as clap::CommandFactory>::command(),
-                "sinew",
-                &mut script,
-            );
+            clap_complete::generate(shell, &mut Cli::command(), "sinew", &mut script);
             console.print(|out| out.write_all(&script))
         }
     }

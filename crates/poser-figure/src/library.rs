@@ -95,6 +95,9 @@ pub(crate) struct Finder {
     folder: PathBuf,
     /// The Runtime folders themselves, the file's own first.
     runtimes: Vec<PathBuf>,
+    /// The folders that may be read, as `canonicalize` gives them. [`real`] does not serve, since
+    /// on Windows it gives short and long paths in different forms.
+    readable: Vec<PathBuf>,
     encoding: &'static Encoding,
     listings: Listings,
 }
@@ -128,12 +131,12 @@ impl<'a> PoserPath<'a> {
 
 impl Finder {
     pub fn new(file: &Path, library: &Library) -> Self {
-        let real = |path: &Path| path.canonicalize().ok();
         let folder =
             file.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let mut finder = Self {
             folder: real(folder).unwrap_or_else(|| folder.into()),
             runtimes: Vec::new(),
+            readable: Vec::new(),
             encoding: library.encoding,
             listings: library.listings.clone(),
         };
@@ -158,6 +161,8 @@ impl Finder {
             .iter()
             .filter_map(|folder| real(&held_in(folder).unwrap_or_else(|| folder.clone())));
         finder.runtimes = own.into_iter().chain(given).collect();
+        let roots = finder.runtimes.iter().chain([&finder.folder]);
+        finder.readable = roots.filter_map(|root| root.canonicalize().ok()).collect();
         finder
     }
 
@@ -165,11 +170,10 @@ impl Finder {
     fn descend(&self, folder: &Path, parts: &[&str]) -> Option<Found> {
         let mut found = Found { path: folder.into(), other_case: false };
         for part in parts {
-            if found.path.join(part).exists() {
-                found.path.push(part);
-                continue;
-            }
-            let (name, other_case) = self.listings.find(&found.path, part, self.encoding)?;
+            // The listing comes first, since on Windows a path exists in any letter case.
+            let listed = self.listings.find(&found.path, part, self.encoding);
+            let unlisted = || found.path.join(part).exists().then(|| (part.into(), false));
+            let (name, other_case) = listed.or_else(unlisted)?;
             found.other_case |= other_case;
             found.path.push(name);
         }
@@ -181,23 +185,19 @@ impl Finder {
         let path = PoserPath::new(&name.text);
         let all = &path.parts[..];
         let last = &path.parts[path.parts.len().saturating_sub(1)..];
-        let near = name
-            .place
-            .source
-            .path
-            .parent()
-            .and_then(|parent| parent.canonicalize().ok())
-            .unwrap_or_else(|| self.folder.clone());
+        let near =
+            name.place.source.path.parent().and_then(real).unwrap_or_else(|| self.folder.clone());
         let mut places: Vec<(&Path, &[&str])> = self
             .runtimes
             .iter()
             .map(|runtime| (runtime.as_path(), &all[path.inside.unwrap_or(0)..]))
             .collect();
         places.extend((path.inside.is_none() && !path.absolute).then_some((near.as_path(), all)));
+        let depth = PoserPath::new(&self.folder.to_string_lossy()).parts.len();
         let local = Path::new(&name.text)
             .ancestors()
             .find(|&folder| folder == self.folder)
-            .map(|folder| (folder, &all[(folder.iter().count() - 1).min(all.len())..]));
+            .map(|folder| (folder, &all[depth.min(all.len())..]));
         places.extend(local.into_iter().chain([(near.as_path(), last), (&self.folder, last)]));
 
         // A texture's path may leave out `:Runtime:textures`.
@@ -222,9 +222,10 @@ impl Finder {
                     continue;
                 };
                 let real = found.path.canonicalize().ok().filter(|real| real.is_file());
-                match real.as_ref().map(|real| {
-                    self.runtimes.iter().chain([&self.folder]).any(|root| real.starts_with(root))
-                }) {
+                match real
+                    .as_ref()
+                    .map(|real| self.readable.iter().any(|root| real.starts_with(root)))
+                {
                     Some(true) => return Ok(found),
                     outside => refused |= outside.is_some(),
                 }
@@ -277,6 +278,15 @@ impl Finder {
             .iter()
             .map(|part| part.to_str().filter(|part| *part != "..").map(str::to_owned))
             .collect()
+    }
+}
+
+/// A path from the root and without links, as people write it: on Windows, without `\\?\`.
+fn real(path: &Path) -> Option<PathBuf> {
+    let real = dunce::canonicalize(path).ok()?;
+    match real.to_str().and_then(|text| text.strip_prefix(r"\\?\UNC\")) {
+        Some(share) => Some(format!(r"\\{share}").into()),
+        None => Some(real),
     }
 }
 

@@ -15,7 +15,7 @@ use crate::source::decode;
 struct Listing {
     changed: SystemTime,
     encoding: &'static Encoding,
-    names: HashMap<String, (OsString, String)>,
+    names: HashMap<String, Vec<(OsString, String)>>,
 }
 
 #[derive(Clone, Default)]
@@ -78,20 +78,19 @@ impl Listings {
         {
             let mut entries: Vec<_> =
                 folder.read_dir().ok()?.flatten().map(|entry| entry.file_name()).collect();
-            // Of names that fold alike, the first in order is inserted last.
-            entries.sort_by(|a, b| b.cmp(a));
-            let entry = |name: OsString| {
+            entries.sort();
+            let mut names: HashMap<_, Vec<_>> = HashMap::new();
+            for name in entries {
                 let spelt = name
                     .to_str()
                     .map_or_else(|| decode(name.as_encoded_bytes(), encoding).0, str::to_owned);
-                (folded(&spelt), (name, spelt.nfc().collect()))
-            };
-            all.insert(
-                folder.into(),
-                Listing { changed, encoding, names: entries.into_iter().map(entry).collect() },
-            );
+                names.entry(folded(&spelt)).or_default().push((name, spelt.nfc().collect()));
+            }
+            all.insert(folder.into(), Listing { changed, encoding, names });
         }
-        let (found, spelt) = all[folder].names.get(&folded(name))?;
+        // Of names that fold alike, it is the exact one, or else the first in order.
+        let alike = all[folder].names.get(&folded(name))?;
+        let (found, spelt) = alike.iter().find(|(own, _)| own == name).or(alike.first())?;
         Some((found.clone(), !spelt.chars().eq(name.nfc())))
     }
 }

@@ -70,7 +70,8 @@ fn paths_are_found_in_any_case_form_and_runtime() {
         disk.prop("Downloads/a.pp2", path, Some(".")).unwrap();
         let missing = disk.prop("Downloads/a.pp2", path, None).unwrap_err();
         assert!(
-            missing.code == Code::MissingGeometry && missing.hint.contains("Downloads/"),
+            missing.code == Code::MissingGeometry
+                && missing.hint.replace('\\', "/").contains("Downloads/"),
             "{missing:?}"
         );
     }

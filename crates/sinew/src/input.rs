@@ -90,11 +90,12 @@ pub(crate) fn beside(
     inputs: &mut Vec<PathBuf>,
 ) -> Result<Vec<u8>, String> {
     let folder = path.canonicalize().map_err(|error| error.to_string())?.with_file_name("");
-    let real = folder.join(name).canonicalize().map_err(|error| error.to_string())?;
+    let real =
+        dunce::simplified(&folder).join(name).canonicalize().map_err(|error| error.to_string())?;
     if !real.is_file() || !real.starts_with(&folder) {
         return Err("it is not a file in that folder".into());
     }
-    inputs.push(real.clone());
+    inputs.push(dunce::simplified(&real).into());
     Library::read(&real).map_err(|error| error.message)
 }
 

@@ -49,7 +49,7 @@ impl Shading {
             let [a, b] = [a as usize / 3, b as usize / 3];
             let first = &mesh.triangles[a];
             let second = &mesh.triangles[b];
-            let limit = first.crease_deg.min(second.crease_deg).to_radians().cos();
+            let limit = libm::cosf(first.crease_deg.min(second.crease_deg).to_radians());
             first.polygon == second.polygon
                 || normals[a] == Vec3::ZERO
                 || normals[b] == Vec3::ZERO

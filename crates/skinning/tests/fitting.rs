@@ -1,5 +1,7 @@
 //! What a fit promises.
 
+#![allow(clippy::disallowed_methods, reason = "no output depends on a test's rounding")]
+
 mod common;
 
 use std::collections::BTreeMap;

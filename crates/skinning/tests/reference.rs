@@ -1,5 +1,7 @@
 //! The vector kernels against plain `f64` loops, and small things against hand-worked values.
 
+#![allow(clippy::disallowed_methods, reason = "no output depends on a test's rounding")]
+
 mod common;
 
 use common::*;

@@ -26,7 +26,8 @@ fn lint(out: &Path) -> Result {
         command("clang-format")
             .current_dir(folder())
             .args(["--dry-run", "-Werror", "--style=file:.clang-format"])
-            .args(&all),
+            .args(&all)
+            .arg(root().join("xtask/c/random.c")),
     )?;
     all.retain(|name| name.extension().is_some_and(|ending| ending == "c"));
     let checks = [

@@ -62,7 +62,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let mut seen = HashSet::new();
     findings.retain(|found| {
         seen.insert((
-            found.path.canonicalize().unwrap_or(found.path.clone()),
+            dunce::canonicalize(&found.path).unwrap_or(found.path.clone()),
             found.excerpt.as_ref().map(|at| at.line),
             found.message.clone(),
         ))

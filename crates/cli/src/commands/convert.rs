@@ -19,7 +19,7 @@ Examples:
   sinew convert Figure.cr2 --animate Walk.pz2 Jump.pz2 -o figure.nif
   sinew convert Figure.cr2 --fit Poses --preset n64 -o figure.nif
   sinew convert Figure.cr2 --animate Walk.pz2 -o walk.z64
-  sinew convert Knight.glb --clips 'Walk*' Idle --hide '*Shield' -o knight.z64
+  sinew convert Knight.glb --clips \"Walk*\" Idle --hide \"*Shield\" -o knight.z64
   sinew convert walk.bvh --for Figure.cr2 --loop -o walk.pz2
   sinew convert Coat.cr2 --skeleton figure.nif -o coat.nif
   sinew convert figure.nif --frame 12 -o frame.obj

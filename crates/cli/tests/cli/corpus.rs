@@ -1,5 +1,4 @@
 //! Real figures, from the folder that `SINEW_CORPUS` names.
-#![cfg(unix)]
 
 use std::io::Write;
 
@@ -36,7 +35,12 @@ pub fn corpus() -> Option<Desk> {
         ("gltf", "gltf"),
         ("bvh", "bvh"),
     ] {
-        std::os::unix::fs::symlink(Path::new(&corpus).join(target), desk.path(link)).unwrap();
+        let target = Path::new(&corpus).join(target);
+        #[cfg(unix)]
+        std::os::unix::fs::symlink(target, desk.path(link)).unwrap();
+        // Windows lets few users make links.
+        #[cfg(not(unix))]
+        desk.copy(&target, link);
     }
     Some(desk)
 }

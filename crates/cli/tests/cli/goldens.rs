@@ -7,11 +7,11 @@ fn transcript(desk: &Desk, lines: &[&str]) -> String {
         let run = desk.run(line);
         format!("$ sinew {line}\n{}{}[exit {}]\n\n", run.stderr, run.stdout, run.code)
     };
-    lines
-        .iter()
-        .map(entry)
-        .collect::<String>()
-        .replace(&desk.path("").canonicalize().unwrap().display().to_string(), "DESK")
+    let folder = dunce::canonicalize(desk.path("")).unwrap().display().to_string();
+    let text = lines.iter().map(entry).collect::<String>().replace(&folder, "DESK");
+    let slashed =
+        |line: &str| if line.contains("DESK") { line.replace('\\', "/") } else { line.into() };
+    text.split_inclusive('\n').map(slashed).collect()
 }
 
 #[test]

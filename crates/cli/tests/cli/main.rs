@@ -1,5 +1,7 @@
 //! The program, run as people run it.
 
+#![allow(clippy::disallowed_methods, reason = "no output depends on a test's rounding")]
+
 mod bad_input;
 mod corpus;
 mod edits;
@@ -12,6 +14,7 @@ mod manual;
 mod motion;
 mod options;
 mod packed;
+mod portable;
 mod poser;
 mod released;
 mod repair;
@@ -39,19 +42,19 @@ const LEAP: &str = "t/Runtime/Libraries/Pose/Leap.pz2";
 
 impl Desk {
     fn new() -> Self {
-        let desk = Self(tempfile::tempdir().unwrap());
-        let data = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata");
-        let files = walkdir::WalkDir::new(&data)
-            .into_iter()
-            .flatten()
-            .filter(|entry| entry.file_type().is_file());
-        for entry in files {
-            desk.put(
-                Path::new("t").join(entry.path().strip_prefix(&data).unwrap()),
+        let desk = Self(tempfile::TempDir::with_prefix("bureau à 机 ").unwrap());
+        desk.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata"), "t");
+        desk
+    }
+
+    fn copy(&self, folder: &Path, name: &str) {
+        let entries = walkdir::WalkDir::new(folder).into_iter().flatten();
+        for entry in entries.filter(|entry| entry.file_type().is_file()) {
+            self.put(
+                Path::new(name).join(entry.path().strip_prefix(folder).unwrap()),
                 std::fs::read(entry.path()).unwrap(),
             );
         }
-        desk
     }
 
     fn path(&self, name: impl AsRef<Path>) -> PathBuf {

@@ -65,28 +65,32 @@ fn paths_are_found_as_poser_finds_them() {
     assert!(desk.run("check Runtime/a.pp2").stderr.contains("this image cannot be read"));
 }
 
-#[cfg(unix)]
 #[test]
 fn edits_lose_nothing() {
-    use std::os::unix::fs::PermissionsExt;
     let desk = Desk::new();
     assert_eq!(desk.run("edit paths t/check/healthy.cr2 -o t/check/quad.obj").code, 2);
     let original = desk.text("t/edit/source.cr2");
     let edit = |channel: &str| format!("edit remove a.cr2 --channel hip/{channel} --in-place");
-    let set_mode = |mode| {
-        std::fs::set_permissions(desk.path("a.cr2"), PermissionsExt::from_mode(mode)).unwrap()
-    };
+    let set = |permissions| std::fs::set_permissions(desk.path("a.cr2"), permissions).unwrap();
     desk.put("a.cr2", &original);
-    set_mode(0o444);
+    let writable = desk.path("a.cr2").metadata().unwrap().permissions();
+    let mut read_only = writable.clone();
+    read_only.set_readonly(true);
+    set(read_only);
     let refused = desk.run(&edit("Fat"));
     assert!(
         refused.code == 3
             && refused.stderr.contains("read-only")
             && !desk.path("a.cr2.bak").exists()
     );
-    set_mode(0o600);
-    desk.json(&edit("Fat"));
-    assert_eq!(desk.path("a.cr2.bak").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    set(writable);
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        set(PermissionsExt::from_mode(0o600));
+        desk.json(&edit("Fat"));
+        assert_eq!(desk.path("a.cr2.bak").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    }
     for _ in 0..20 {
         desk.put("a.cr2", &original);
         let runs = std::thread::scope(|scope| {

@@ -183,5 +183,5 @@ fn add_nodes(
 
 /// glTF's colour factors are linear, and ours are sRGB.
 fn to_linear(part: f32) -> f32 {
-    if part <= 0.04045 { part / 12.92 } else { ((part + 0.055) / 1.055).powf(2.4).min(1.0) }
+    if part <= 0.04045 { part / 12.92 } else { libm::powf((part + 0.055) / 1.055, 2.4).min(1.0) }
 }

@@ -64,7 +64,7 @@ fn safest_order(skin: &Skin, node: usize) -> [Axis; 3] {
         turns
             .iter()
             .map(|&turn| {
-                euler_solutions(*order, turn)[0][order[1].index()].to_radians().sin().powi(4)
+                libm::sinf(euler_solutions(*order, turn)[0][order[1].index()].to_radians()).powi(4)
             })
             .sum::<f32>()
     };

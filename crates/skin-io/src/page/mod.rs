@@ -102,7 +102,8 @@ impl<'a> Page<'a> {
         let skin = self.skin;
         let rest = Player::new(skin).play(&skin.rest()).positions;
         let [low, high] = skin.mesh.bounds(&rest);
-        let fine = 15 - (low.distance(high) * skin.metres_per_unit).max(1e-6).log2().ceil() as i32;
+        let fine =
+            15 - libm::log2f((low.distance(high) * skin.metres_per_unit).max(1e-6)).ceil() as i32;
         let mover = motion::Clips::new(skin, &rest);
         let resting = Clip::new("Rest shape", 30.0, vec![skin.rest()]);
         let mut clips: Vec<_> =

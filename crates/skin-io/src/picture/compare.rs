@@ -38,7 +38,7 @@ pub fn difference(original: &Panel, result: &Panel, focus: &[Vec3]) -> f32 {
 /// The mean over red, green and blue.
 fn similarity(one: &RgbaImage, other: &RgbaImage) -> f32 {
     let bell: [f32; 2 * RADIUS + 1] = std::array::from_fn(|at| {
-        (-(at as f32 - RADIUS as f32).powi(2) / (2.0 * SIGMA * SIGMA)).exp()
+        libm::expf(-(at as f32 - RADIUS as f32).powi(2) / (2.0 * SIGMA * SIGMA))
     });
     let bell = bell.map(|weight| weight / bell.iter().sum::<f32>());
     let (width, height) = (one.width() as usize, one.height() as usize);

@@ -59,7 +59,7 @@ type Triangle = (usize, [Vec2; 3]);
 fn try_scale(charts: &[Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>> {
     let shape = |chart: &Chart| {
         // An edge's blur costs as its length times a texel's width, so density goes as a cube root.
-        let density = (scale * chart.need.cbrt())
+        let density = (scale * libm::cbrtf(chart.need))
             .min((SIDE as f32 - 2.0 * MARGIN) / chart.size.max_element());
         let triangles: Vec<_> = chart
             .triangles
@@ -107,8 +107,10 @@ fn try_scale(charts: &[Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>
 
 /// The largest packing that is found, in textures that start as `empty`.
 pub(super) fn pack(charts: &[Chart], empty: &[Mask]) -> Vec<Placed> {
-    let wanted: f32 =
-        charts.iter().map(|chart| chart.size.element_product() * chart.need.cbrt().powi(2)).sum();
+    let wanted: f32 = charts
+        .iter()
+        .map(|chart| chart.size.element_product() * libm::cbrtf(chart.need).powi(2))
+        .sum();
     let filling = ((empty.len() * SIDE * SIDE) as f32 / wanted).sqrt();
     let (mut low, mut high, mut best) = (0.0, 3.0 * filling, Vec::new());
     for _ in 0..STEPS {

@@ -74,7 +74,7 @@ impl Skeleton {
         for (index, (joint, frame)) in rig.joints.iter().zip(&frames).enumerate() {
             let parent = joint.parent.map(JointId::index);
             let size = parent.map_or(1.0, |parent| bones[parent].size)
-                * frame.propagating.element_product().abs().cbrt();
+                * libm::cbrtf(frame.propagating.element_product().abs());
             if !size.is_normal() {
                 return Err(FitError::NotFinite);
             }

@@ -129,7 +129,7 @@ pub fn measure(
                 let found = played.normals[at];
                 (
                     (played.positions[at] * scale).distance(truth[sources[at] as usize]),
-                    wanted.cross(found).length().atan2(wanted.dot(found)).to_degrees(),
+                    libm::atan2f(wanted.cross(found).length(), wanted.dot(found)).to_degrees(),
                 )
             };
             (0..sources.len()).map(miss).collect::<Vec<_>>()

@@ -46,7 +46,7 @@ fn sheet(deformer: &Deformer, ranges: &Ranges, mesh: &Mesh, exposure: &[f32], he
         let seen = ((exposure - EXPOSED[0]) / (EXPOSED[1] - EXPOSED[0])).clamp(0.0, 1.0);
         let is_head =
             in_head.as_ref().is_some_and(|carried| carried[triangle.vertices[0] as usize]);
-        seen * (mean_area / area(triangle)).clamp(0.7, 100.0).powf(DETAIL)
+        seen * libm::powf((mean_area / area(triangle)).clamp(0.7, 100.0), DETAIL)
             * if is_head { head } else { 1.0 }
     };
     Sheet::new(

@@ -111,7 +111,7 @@ impl Footing {
             for (side, stands) in touching.into_iter().enumerate() {
                 for (one, other) in soles.of(side, was).zip(soles.of(side, is)) {
                     let low =
-                        ((was_lowest - one.y + lowest - other.y) / (2.0 * SUPPORT * leg)).exp();
+                        libm::expf((was_lowest - one.y + lowest - other.y) / (2.0 * SUPPORT * leg));
                     let say = low * stands * stands;
                     (slip, says) = (slip + (other - one) * say, says + say);
                 }

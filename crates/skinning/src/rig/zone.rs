@@ -128,7 +128,7 @@ impl Zone {
             let bulge = |(side, bulge): (usize, &Bulge)| match (&bulge.map, blend) {
                 (Some(map), _) => bulge.amount * painted(map),
                 (None, Some((here, t))) if here == side => {
-                    bulge.amount * (PI * t).sin().powi(2) * reach
+                    bulge.amount * libm::sinf(PI * t).powi(2) * reach
                 }
                 (None, _) => 0.0,
             };
@@ -141,9 +141,9 @@ impl Zone {
 /// The weight, and inside a blend sector its side (left is 0) and the way through it.
 fn sector(angles: [f32; 4], axis: Axis, local: Vec3) -> (f32, Option<(usize, f32)>) {
     let theta = match axis {
-        Axis::X => local.y.atan2(-local.z),
-        Axis::Y => local.z.atan2(local.x),
-        Axis::Z => local.y.atan2(local.x),
+        Axis::X => libm::atan2f(local.y, -local.z),
+        Axis::Y => libm::atan2f(local.z, local.x),
+        Axis::Z => libm::atan2f(local.y, local.x),
     };
     let clockwise = |from: f32, to: f32| (from - to).rem_euclid(360.0);
     let [a, b, c, d] = angles;

@@ -149,7 +149,7 @@ pub(crate) fn hinge_turn([first, second]: [Affine3A; 2]) -> f32 {
         turn.x_axis.y - turn.y_axis.x,
     )
     .length();
-    sine.atan2(x.x + y.y + z.z - 1.0) / std::f32::consts::PI
+    libm::atan2f(sine, x.x + y.y + z.z - 1.0) / std::f32::consts::PI
 }
 
 /// The table at or before `turn`, and the way from it to the next.

@@ -54,7 +54,6 @@ fn the_sample_plays_as_measured() {
     plays_as_measured(&Desk::new(), PIP, &format!("{WALK} {LEAP}"));
 }
 
-#[cfg(unix)]
 #[test]
 fn the_real_figures_play_as_measured() {
     let Some(desk) = corpus::corpus() else { return };

@@ -32,7 +32,7 @@ pub(super) fn to_srgb(part: f32) -> f32 {
     if part <= 0.003_130_8 {
         part.max(0.0) * 12.92
     } else {
-        (1.055 * part.powf(1.0 / 2.4) - 0.055).min(1.0)
+        (1.055 * libm::powf(part, 1.0 / 2.4) - 0.055).min(1.0)
     }
 }
 

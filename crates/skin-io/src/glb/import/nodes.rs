@@ -149,7 +149,7 @@ impl Nodes {
                 self.rest[node] = transform(local);
             }
             self.world[node] = outer * self.rest[node].matrix();
-            self.sizes[node] = Some(self.world[node].matrix3.determinant().abs().cbrt())
+            self.sizes[node] = Some(libm::cbrtf(self.world[node].matrix3.determinant().abs()))
                 .filter(|size| size.is_normal())
                 .unwrap_or(size);
         }

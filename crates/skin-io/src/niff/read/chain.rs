@@ -35,7 +35,7 @@ impl Chain {
         let reach = goal.translation.length();
         // The angle between two sides of a triangle. Out of reach, the chain is straight.
         let corner = |a: f32, b: f32, opposite: f32| {
-            1f32.min(((a * a + b * b - opposite * opposite) / (2.0 * a * b)).max(-1.0)).acos()
+            libm::acosf(1f32.min(((a * a + b * b - opposite * opposite) / (2.0 * a * b)).max(-1.0)))
         };
         let x = goal.translation.normalize_or(Vec3::X);
         let z = self
