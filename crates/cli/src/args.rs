@@ -19,7 +19,7 @@ pub struct Shared {
     /// A Runtime folder, or the folder that holds one; may be repeated
     #[arg(long, global = true, value_name = "DIR")]
     pub runtime: Vec<PathBuf>,
-    /// Set a dial by its internal name, or a glTF morph target; may be repeated
+    /// Set a dial by its name or label, or a glTF morph target; may be repeated
     #[arg(long, global = true, value_name = "ACTOR/DIAL=VALUE", value_parser = setting)]
     pub set: Vec<(String, f32)>,
     /// One figure or prop of a scene, by name or number [default: all]

@@ -12,8 +12,10 @@ mod figure;
 mod library;
 mod listing;
 mod motion;
+mod naming;
 mod needs;
 mod source;
+mod structure;
 
 pub use check::{check, check_with_images};
 pub use clip::clip_text;
@@ -22,4 +24,5 @@ pub use diff::{Difference, diff};
 pub use figure::{Figure, LoadOptions, Maps};
 pub use library::{Library, is_poser_file};
 pub use motion::motion_for;
+pub use naming::dials_matching;
 pub use needs::{Counts, Need, counts, needs, runtime_places};

@@ -44,6 +44,8 @@ impl AllDials {
             let name = format!("{}/{}", cast.actors[actor].base_name(), channel.name.text);
             let mut dial =
                 Dial::new(name, channel.value_at(stage.frame).unwrap_or(channel.value()));
+            dial.label = channel.label.clone();
+            dial.part_label = cast.actors[actor].label.clone();
             dial.limits = channel
                 .min
                 .or(channel.max)

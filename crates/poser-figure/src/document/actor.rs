@@ -54,6 +54,8 @@ impl Geometry {
 pub(crate) struct Actor {
     /// With its suffix, if it has one.
     pub name: String,
+    /// What Poser shows for it.
+    pub label: Option<String>,
     pub kind: ActorKind,
     /// Each block under its name.
     pub appearances: Vec<Name>,
@@ -210,6 +212,7 @@ impl Reader<'_> {
             "visibleinrender" | "visibleincamera" => {
                 actor.rendered = self.flag(row).map(|shown| shown && actor.rendered != Some(false))
             }
+            "name" => actor.label = Self::label(row),
             "locked" => actor.locked = self.flag(row),
             "conformmorphs" => actor.follows_morphs = self.flag(row),
             "baseprop" => actor.base = self.actor_name(row),

@@ -79,6 +79,8 @@ pub(crate) struct Channel {
     pub kind: ChannelKind,
     /// The internal name. Its place is the whole channel's.
     pub name: Name,
+    /// What Poser shows on its dial.
+    pub label: Option<String>,
     pub keys: Keys,
     initial: Option<f32>,
     pub min: Option<f32>,
@@ -119,6 +121,7 @@ impl Channel {
         Self {
             kind,
             name,
+            label: None,
             keys: Keys::default(),
             initial: None,
             min: None,
@@ -170,6 +173,7 @@ impl Channel {
         if with_keys && over.value_at(0.0).is_some() {
             self.keys = over.keys.clone();
         }
+        self.label = over.label.clone().or(self.label.take());
         self.min = over.min.or(self.min);
         self.max = over.max.or(self.max);
         self.forced = over.forced.or(self.forced);
@@ -268,6 +272,7 @@ impl Reader<'_> {
                 | ChannelKind::Magnet
         );
         self.block(row, |reader, row| match row.keyword {
+            "name" => channel.label = Self::label(row),
             "enabled" => channel.enabled = reader.flag(row),
             "afterbend" => channel.after_bend = reader.flag(row),
             "initvalue" => channel.initial = reader.number(row),

@@ -30,6 +30,11 @@ impl Reader<'_> {
         self.name_at(row.place(), 1)
     }
 
+    /// What Poser shows for a `name` line.
+    pub(super) fn label(row: &Row) -> Option<String> {
+        crate::naming::label(row.statement.rest(), row.source.encoding)
+    }
+
     /// A name where Poser writes `NULL` for none.
     pub(super) fn actor_name(&mut self, row: &Row) -> Option<Name> {
         Some(self.name(row))

@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::text::dial;
-use super::{Edited, Editor, Pattern};
+use super::{Draft, Edited, Editor, Pattern};
+use crate::cast::ChannelId;
+use crate::diagnostic::{Report, Stopped};
 use crate::source::split_suffix;
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, naming};
 
 /// What a master adds to the dials that it drives.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,10 +38,11 @@ impl Editor {
     }
 
     /// Makes `master` drive the matching channels, in place of any link that they have to it. It is
-    /// `ACTOR/NAME`, or `NAME` in the figure's root, and is made if it is not there.
+    /// `ACTOR/NAME`, or `NAME` in the figure's root. It is made if no dial has that name or label.
     ///
     /// # Errors
-    /// If a pattern matches nothing, the actor is not there, or a dial would drive itself.
+    /// If a pattern matches nothing, a label is ambiguous, the actor is not there, or a dial
+    /// would drive itself.
     pub fn link(
         &self,
         master: &str,
@@ -52,33 +55,69 @@ impl Editor {
                 Some((actor, name)) => (self.find_actor(actor, &mut draft.report)?, name),
                 None => (self.root_of(chosen.first().map_or(0, |id| id.0)), master),
             };
-            self.require_plain(name, &mut draft.report)?;
-            let known = self.cast.actors[actor].channel(name).map(|index| (actor, index));
+            let known = naming::dial(&self.cast, actor, name)
+                .map_err(|doubt| self.refuse_doubt(&doubt, &mut draft.report))?;
             let name = known.map_or(name, |id| &self.channel(id).name.text);
-            // A pattern for a morph in every actor matches its master too.
-            if chosen.len() > 1 {
-                chosen.retain(|&id| Some(id) != known);
-            }
-            if known.is_some_and(|master| self.with_driven(&chosen).contains(&master)) {
-                let back = chosen.iter().find(|&&id| known.is_some_and(|master| self.with_driven(&BTreeSet::from([id])).contains(&master)));
-                let message = format!("`{master}` would drive itself, through `{}`", back.map(|&id| self.label(id)).unwrap_or_default());
-                return Err(self.refuse(Code::LinkLoop, message, "leave that dial out with --except", &mut draft.report));
-            } else if known.is_none() {
+            self.require_plain(name, &mut draft.report)?;
+            if let Some(known) = known {
+                // A pattern for a morph in every actor matches its master too.
+                if chosen.len() > 1 {
+                    chosen.remove(&known);
+                }
+                self.require_no_loop(known, &chosen, &mut draft.report)?;
+            } else {
                 self.add_channels(actor, &dial("valueParm", name, false, ""), draft);
                 draft.changes.push(format!("added {}/{name}", self.cast.actors[actor].base_name()));
             }
+            let text = self.link_text(actor, name, follow);
             for id in chosen {
-                let (channel, own) = (self.channel(id), self.channel(id).name.place.statement());
-                let old: Vec<_> = channel.links.iter().filter(|link| known.is_some() && self.cast.master(link, self.cast.scope(id.0)) == known).collect();
-                if matches!((&old[..], follow), ([link], &Follow::Ratio(ratio)) if link.op == Some(skinning::LinkOp::Add(ratio)) && link.strength == 1.0) {
-                    continue;
+                if self.replace_links(id, known, follow, &text, draft) {
+                    draft.changes.push(format!("linked {} to {name}", self.label(id)));
                 }
-                old.iter().for_each(|link| draft.edits.replace(link.lines.clone(), ""));
-                let deltas = own.children().find(|line| line.is("indexes") || line.is("deltas"));
-                self.add_lines(own, deltas, &self.link_text(actor, name, follow), draft);
-                draft.changes.push(format!("linked {} to {name}", self.label(id)));
             }
             Ok(())
         })
+    }
+
+    fn require_no_loop(
+        &self,
+        master: ChannelId,
+        chosen: &BTreeSet<ChannelId>,
+        report: &mut Report,
+    ) -> Result<(), Stopped> {
+        if !self.with_driven(chosen).contains(&master) {
+            return Ok(());
+        }
+        let leads_back = |&&id: &&ChannelId| self.with_driven(&[id].into()).contains(&master);
+        let back = chosen.iter().find(leads_back).map(|&id| self.label(id)).unwrap_or_default();
+        let message = format!("`{}` would drive itself, through `{back}`", self.label(master));
+        Err(self.refuse(Code::LinkLoop, message, "leave that dial out with --except", report))
+    }
+
+    /// Puts `text` in place of a channel's links to `master`. False if it follows so already.
+    fn replace_links(
+        &self,
+        id: ChannelId,
+        master: Option<ChannelId>,
+        follow: &Follow,
+        text: &str,
+        draft: &mut Draft,
+    ) -> bool {
+        let (channel, scope) = (self.channel(id), self.cast.scope(id.0));
+        let is_old = |link: &&_| master.is_some() && self.cast.master(link, scope) == master;
+        let old: Vec<_> = channel.links.iter().filter(is_old).collect();
+        if let ([link], &Follow::Ratio(ratio)) = (&old[..], follow)
+            && link.op == Some(skinning::LinkOp::Add(ratio))
+            && link.strength == 1.0
+        {
+            return false;
+        }
+        for link in old {
+            draft.edits.replace(link.lines.clone(), "");
+        }
+        let own = channel.name.place.statement();
+        let deltas = own.children().find(|line| line.is("indexes") || line.is("deltas"));
+        self.add_lines(own, deltas, text, draft);
+        true
     }
 }

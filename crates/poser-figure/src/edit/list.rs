@@ -1,7 +1,9 @@
 //! Lists channels.
 
 use super::{Editor, Pattern};
+use crate::Diagnostic;
 use crate::cast::ChannelId;
+use crate::diagnostic::Report;
 
 /// One line of [`Editor::list`].
 #[derive(Clone, Debug, PartialEq)]
@@ -11,6 +13,8 @@ pub struct ChannelInfo {
     pub actor: String,
     /// The internal name.
     pub name: String,
+    /// What Poser shows on its dial.
+    pub label: Option<String>,
     /// The keyword, such as `targetGeom`.
     pub kind: String,
     /// Its own value.
@@ -22,13 +26,28 @@ pub struct ChannelInfo {
 }
 
 impl Editor {
-    /// The channels that match, in file order.
+    /// What Poser shows for each of [`Self::actors`].
+    pub fn actor_labels(&self) -> impl Iterator<Item = Option<&str>> {
+        self.cast.actors.iter().map(|actor| actor.label.as_deref())
+    }
+
+    /// Checks patterns before they are listed.
+    ///
+    /// # Errors
+    /// If one matches nothing, or one of its exceptions does.
+    pub fn check_patterns(&self, patterns: &[Pattern]) -> Result<(), Vec<Diagnostic>> {
+        let mut report = Report::default();
+        self.require_matches(patterns, &mut report).map_err(|_| report.finish())
+    }
+
+    /// The channels that match, in file order. An ambiguous label gives all its choices.
     pub fn list(&self, pattern: &Pattern) -> Vec<ChannelInfo> {
         let info = |id: ChannelId| {
             let channel = self.channel(id);
             ChannelInfo {
                 actor: self.cast.actors[id.0].name.clone(),
                 name: channel.name.text.clone(),
+                label: channel.label.clone(),
                 kind: channel.name.place.statement().keyword().escape_ascii().to_string(),
                 value: channel.value(),
                 deltas: channel.deltas.as_ref().map_or(0, |block| {
@@ -41,6 +60,6 @@ impl Editor {
                     .collect(),
             }
         };
-        self.matching(pattern).map(info).collect()
+        self.matching(pattern).into_iter().map(info).collect()
     }
 }

@@ -2,25 +2,24 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use wildmatch::WildMatch;
-
 use super::Editor;
 use crate::Code;
-use crate::cast::ChannelId;
+use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
-use crate::document::{Actor, Channel, ChannelKind};
+use crate::document::{Channel, ChannelKind};
+use crate::naming::{self, Ambiguous, DialNames, Found, Query};
 
 /// The kinds of channel that [`Pattern::of_kinds`] knows, besides keywords such as `targetGeom`.
 pub const KINDS: [&str; 8] =
     ["morph", "master", "rotate", "translate", "scale", "joint", "magnet", "other"];
 
+const FIRST_FIGURE: Scope = Scope { file: Some(0), figure: Some(0) };
+
 /// Picks channels as `ACTOR/NAME`, or `NAME` for any actor. `*` and `?` are wild, letter case does
-/// not matter, and the actor's suffix may be left out.
+/// not matter, and the actor's suffix may be left out. Where no internal name fits, labels count.
 #[derive(Clone, Debug)]
 pub struct Pattern {
-    text: String,
-    actor: WildMatch,
-    channel: WildMatch,
+    query: Query,
     kinds: Vec<String>,
     exceptions: Vec<Self>,
 }
@@ -38,16 +37,14 @@ fn kind_name(kind: ChannelKind) -> &'static str {
     }
 }
 
-pub(super) fn names_actor(pattern: &WildMatch, actor: &Actor) -> bool {
-    pattern.matches(actor.base_name()) || pattern.matches(&actor.name)
+fn with_exceptions(patterns: &[Pattern]) -> impl Iterator<Item = &Pattern> {
+    patterns.iter().chain(patterns.iter().flat_map(|pattern| &pattern.exceptions))
 }
 
 impl Pattern {
     /// Any text is a pattern.
     pub fn new(text: &str) -> Self {
-        let (actor, channel) = text.split_once('/').unwrap_or(("*", text));
-        let [actor, channel] = [actor, channel].map(WildMatch::new_case_insensitive);
-        Self { text: text.into(), actor, channel, kinds: Vec::new(), exceptions: Vec::new() }
+        Self { query: Query::new(text), kinds: Vec::new(), exceptions: Vec::new() }
     }
 
     /// Only channels of these [`KINDS`] or keywords, if any are given.
@@ -62,54 +59,99 @@ impl Pattern {
         Self { exceptions: exceptions.into(), ..self }
     }
 
-    fn matches(&self, actor: &Actor, channel: &Channel) -> bool {
+    fn allows_kind(&self, channel: &Channel) -> bool {
         let is_of = |kind: &String| {
             kind.eq_ignore_ascii_case(kind_name(channel.kind))
                 || channel.name.place.statement().is(kind)
         };
-        self.channel.matches(&channel.name.text)
-            && names_actor(&self.actor, actor)
-            && (self.kinds.is_empty() || self.kinds.iter().any(is_of))
-            && !self.exceptions.iter().any(|exception| exception.matches(actor, channel))
+        self.kinds.is_empty() || self.kinds.iter().any(is_of)
     }
 }
 
 impl Editor {
-    pub(super) fn matching(&self, pattern: &Pattern) -> impl Iterator<Item = ChannelId> {
-        self.channels().filter(|&id| pattern.matches(&self.cast.actors[id.0], self.channel(id)))
+    fn dial_names(&self) -> Vec<DialNames> {
+        self.channels().map(|id| DialNames::of(&self.cast, id)).collect()
     }
 
-    /// The channels that any of the patterns match. Each must match some, and so must each exception,
-    /// since a slip in one would take what was meant to stay.
+    fn of_kinds<'a>(&self, pattern: &Pattern, all: &'a [DialNames]) -> Vec<&'a DialNames> {
+        all.iter().filter(|dial| pattern.allows_kind(self.channel(dial.id))).collect()
+    }
+
+    fn search<'a>(&self, pattern: &Pattern, all: &'a [DialNames]) -> Found<'a> {
+        let mut found = pattern.query.find(&self.of_kinds(pattern, all));
+        let spared = pattern.exceptions.iter().flat_map(|other| self.search(other, all).dials);
+        let spared: BTreeSet<_> = spared.map(|dial| dial.id).collect();
+        found.dials.retain(|dial| !spared.contains(&dial.id));
+        found
+    }
+
+    /// In file order. An ambiguous label gives all its choices.
+    pub(super) fn matching(&self, pattern: &Pattern) -> Vec<ChannelId> {
+        self.search(pattern, &self.dial_names()).dials.iter().map(|dial| dial.id).collect()
+    }
+
+    /// Each pattern must match some channel, and so must each exception, since a slip in one would
+    /// take what was meant to stay.
+    pub(super) fn require_matches(
+        &self,
+        patterns: &[Pattern],
+        report: &mut Report,
+    ) -> Result<(), Stopped> {
+        let all = self.dial_names();
+        let is_idle = |pattern: &&Pattern| self.search(pattern, &all).dials.is_empty();
+        let Some(idle) = with_exceptions(patterns).find(is_idle) else { return Ok(()) };
+        let kinds = if idle.kinds.is_empty() {
+            String::new()
+        } else {
+            format!(" of the kind {}", idle.kinds.join(" or "))
+        };
+        let among = self.of_kinds(idle, &all);
+        let hint = if idle.query.find(&among).dials.is_empty() {
+            naming::hint(idle.query.nearest(&among))
+        } else {
+            "--except spares all that it fits".into()
+        };
+        let message = format!("no channel{kinds} matches `{}`", idle.query.text);
+        Err(self.refuse(Code::NoMatch, message, &hint, report))
+    }
+
+    /// The channels that any of the patterns match. None may be idle or ambiguous.
     pub(super) fn select(
         &self,
         patterns: &[Pattern],
         report: &mut Report,
     ) -> Result<BTreeSet<ChannelId>, Stopped> {
-        let exceptions = patterns.iter().flat_map(|pattern| &pattern.exceptions);
-        if let Some(idle) = patterns
-            .iter()
-            .chain(exceptions)
-            .find(|pattern| self.matching(pattern).next().is_none())
-        {
-            let kinds = if idle.kinds.is_empty() {
-                String::new()
-            } else {
-                format!(" of the kind {}", idle.kinds.join(" or "))
-            };
-            return Err(self.refuse(
-                Code::NoMatch,
-                format!("no channel{kinds} matches `{}`", idle.text),
-                "`sinew edit list` shows the channels",
-                report,
-            ));
+        self.require_matches(patterns, report)?;
+        let all = self.dial_names();
+        let search = |pattern| self.search(pattern, &all);
+        if let Some(doubt) = with_exceptions(patterns).find_map(|pattern| search(pattern).doubt) {
+            return Err(self.refuse_doubt(&doubt, report));
         }
-        Ok(patterns.iter().flat_map(|pattern| self.matching(pattern)).collect())
+        Ok(patterns.iter().flat_map(|pattern| search(pattern).dials).map(|dial| dial.id).collect())
     }
 
+    pub(super) fn refuse_doubt(&self, doubt: &Ambiguous, report: &mut Report) -> Stopped {
+        report.push(doubt.diagnostic(&self.document.source.path))
+    }
+
+    /// The internal name of the actor that a label stands for. Any other text is left as it is.
+    pub(super) fn internal_name<'a>(
+        &'a self,
+        name: &'a str,
+        report: &mut Report,
+    ) -> Result<&'a str, Stopped> {
+        if !self.cast.named(name).is_empty() {
+            return Ok(name);
+        }
+        let found = naming::actor(&self.cast, name, FIRST_FIGURE);
+        let found = found.map_err(|doubt| self.refuse_doubt(&doubt, report))?;
+        Ok(found.map_or(name, |actor| &self.cast.actors[actor].name))
+    }
+
+    /// An actor by its internal name, or else its label.
     pub(super) fn find_actor(&self, name: &str, report: &mut Report) -> Result<usize, Stopped> {
-        let found = self.cast.find(name, crate::cast::Scope { file: Some(0), figure: Some(0) });
-        found.ok_or_else(|| {
+        let found = naming::actor(&self.cast, name, FIRST_FIGURE);
+        found.map_err(|doubt| self.refuse_doubt(&doubt, report))?.ok_or_else(|| {
             self.refuse(
                 Code::UnknownActor,
                 format!("this file has no actor `{name}`"),

@@ -3,12 +3,12 @@
 use poser_syntax::Statement;
 use wildmatch::WildMatch;
 
-use super::select::names_actor;
 use super::text::block;
 use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::ChannelId;
-use crate::diagnostic::Stopped;
-use crate::{Code, Diagnostic};
+use crate::diagnostic::{Report, Stopped};
+use crate::document::MaterialDef;
+use crate::{Code, Diagnostic, naming};
 
 /// For [`Editor::set_dials`]. What is `None` stays.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -64,6 +64,12 @@ fn named<'t>(
     owner.children().find(|line| {
         line.is(keyword) && line.words().nth(at).is_some_and(|name| names.contains(&name))
     })
+}
+
+/// Where a material's shader tree takes its colour.
+fn diffuse_input(material: Statement) -> Option<Statement> {
+    let root = named(material.child("shaderTree")?, "node", 1, &[b"poser", b"PhysicalSurface"])?;
+    named(root, "nodeInput", 1, &[b"Diffuse_Color", b"Color"])
 }
 
 impl Editor {
@@ -163,7 +169,7 @@ impl Editor {
         draft.changes.push(format!("{} is {value}", self.label(id)));
     }
 
-    /// Changes the actors whose names match. `*` and `?` are wild.
+    /// Changes the actors whose names match, or else whose labels do. `*` and `?` are wild.
     ///
     /// # Errors
     /// If a pattern matches nothing, or the parent is not there or hangs from the actor.
@@ -175,10 +181,7 @@ impl Editor {
         self.edit(|draft| {
             let mut chosen = std::collections::BTreeSet::new();
             for text in patterns {
-                let pattern = WildMatch::new_case_insensitive(text);
-                let found: Vec<_> = (0..self.cast.actors.len())
-                    .filter(|&actor| names_actor(&pattern, &self.cast.actors[actor]))
-                    .collect();
+                let found = naming::actors_matching(&self.cast, text);
                 chosen.extend(if found.is_empty() {
                     vec![self.find_actor(text, &mut draft.report)?]
                 } else {
@@ -223,17 +226,14 @@ impl Editor {
         draft: &mut Draft,
     ) -> Result<(), Stopped> {
         let (of, parents) = (&self.cast.actors[actor], self.cast.parents(&mut draft.report)?);
-        // A prop on its own names an actor of the figure that it will be put on.
-        let is_elsewhere = parent == "UNIVERSE"
-            || (self.cast.figures.is_empty() && self.cast.named(parent).is_empty());
-        let new = if is_elsewhere {
-            None
-        } else {
-            Some(
-                self.cast
-                    .find(parent, self.cast.scope(actor))
-                    .map_or_else(|| self.find_actor(parent, &mut draft.report), Ok)?,
-            )
+        let found = naming::actor(&self.cast, parent, self.cast.scope(actor))
+            .map_err(|doubt| self.refuse_doubt(&doubt, &mut draft.report))?;
+        let new = match found {
+            _ if parent == "UNIVERSE" => None,
+            Some(found) => Some(found),
+            // A prop on its own names an actor of the figure that it will be put on.
+            None if self.cast.figures.is_empty() => None,
+            None => Some(self.find_actor(parent, &mut draft.report)?),
         };
         if std::iter::successors(new, |&above| parents[above]).any(|above| above == actor) {
             return Err(self.refuse(
@@ -284,80 +284,72 @@ impl Editor {
         settings: &MaterialSettings,
     ) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
-            settings
-                .map
-                .iter()
-                .flatten()
-                .try_for_each(|path| self.require_plain(path, &mut draft.report))?;
-            let of_actors = self.cast.actors.iter().flat_map(|actor| &actor.materials);
-            let all: Vec<_> = of_actors
-                .chain(self.cast.figures.iter().flat_map(|figure| &figure.materials))
-                .collect();
-            let patterns: Vec<_> =
-                patterns.iter().map(|text| WildMatch::new_case_insensitive(text)).collect();
-            if let Some(idle) = patterns
-                .iter()
-                .find(|pattern| !all.iter().any(|material| pattern.matches(&material.name)))
-            {
-                let names: Vec<_> = all.iter().map(|material| material.name.as_str()).collect();
-                return Err(self.refuse(
-                    Code::NoMatch,
-                    format!("no material matches `{idle}`"),
-                    &format!("it has: {}", names.join(", ")),
-                    &mut draft.report,
-                ));
+            if let Some(Some(path)) = &settings.map {
+                self.require_plain(path, &mut draft.report)?;
             }
-            for material in all
-                .into_iter()
-                .filter(|material| patterns.iter().any(|pattern| pattern.matches(&material.name)))
-            {
-                let Some(own) = material.place.as_ref().map(|place| place.statement()) else {
-                    continue;
-                };
-                let tree = own.child("shaderTree");
-                let root =
-                    tree.and_then(|tree| named(tree, "node", 1, &[b"poser", b"PhysicalSurface"]));
-                let diffuse = root
-                    .and_then(|root| named(root, "nodeInput", 1, &[b"Diffuse_Color", b"Color"]));
-                if let Some(color @ [red, green, blue]) = settings.color {
-                    let lines =
-                        [own.child("KdColor"), diffuse.and_then(|input| input.child("value"))];
-                    let changed = lines
-                        .into_iter()
-                        .flatten()
-                        .filter(|&line| self.set_numbers(line, 1, &color, draft))
-                        .count()
-                        > 0;
-                    if changed
-                        | (lines[0].is_none()
-                            && self.set_line(
-                                own,
-                                "KdColor",
-                                &format!("{red} {green} {blue} 1"),
-                                draft,
-                            ))
-                    {
-                        draft
-                            .changes
-                            .push(format!("{} has the colour {red} {green} {blue}", material.name));
-                    }
+            for material in self.select_materials(patterns, &mut draft.report)? {
+                let Some(place) = &material.place else { continue };
+                let (own, name) = (place.statement(), &material.name);
+                if let Some(color @ [red, green, blue]) = settings.color
+                    && self.set_color(own, color, draft)
+                {
+                    draft.changes.push(format!("{name} has the colour {red} {green} {blue}"));
                 }
-                if let Some(map) = &settings.map {
-                    let quoted = map.as_ref().map(|path| format!("\"{path}\""));
-                    let in_tree = tree.zip(diffuse).is_some_and(|(tree, input)| {
-                        self.set_image(tree, input, quoted.as_deref(), draft)
-                    });
-                    if self.set_map(own, quoted.as_deref(), draft) || in_tree {
-                        draft.changes.push(format!(
-                            "{} has the map {}",
-                            material.name,
-                            map.as_deref().unwrap_or("NO_MAP")
-                        ));
-                    }
+                if let Some(map) = &settings.map
+                    && self.set_texture(own, map.as_deref(), draft)
+                {
+                    let map = map.as_deref().unwrap_or("NO_MAP");
+                    draft.changes.push(format!("{name} has the map {map}"));
                 }
             }
             Ok(())
         })
+    }
+
+    /// The materials that any of the patterns match. Each must match some.
+    fn select_materials(
+        &self,
+        patterns: &[String],
+        report: &mut Report,
+    ) -> Result<Vec<&MaterialDef>, Stopped> {
+        let of_actors = self.cast.actors.iter().flat_map(|actor| &actor.materials);
+        let of_figures = self.cast.figures.iter().flat_map(|figure| &figure.materials);
+        let mut all: Vec<_> = of_actors.chain(of_figures).collect();
+        let names: Vec<_> = all.iter().map(|material| material.name.as_str()).collect();
+        let patterns: Vec<_> =
+            patterns.iter().map(|text| WildMatch::new_case_insensitive(text)).collect();
+        let is_idle = |pattern: &&WildMatch| !names.iter().any(|name| pattern.matches(name));
+        if let Some(idle) = patterns.iter().find(is_idle) {
+            let message = format!("no material matches `{idle}`");
+            let hint = format!("it has: {}", names.join(", "));
+            return Err(self.refuse(Code::NoMatch, message, &hint, report));
+        }
+        all.retain(|material| patterns.iter().any(|pattern| pattern.matches(&material.name)));
+        Ok(all)
+    }
+
+    /// In the old settings and in the shader tree. True if either changed.
+    fn set_color(&self, material: Statement, color: [f32; 3], draft: &mut Draft) -> bool {
+        let [red, green, blue] = color;
+        let in_tree = diffuse_input(material)
+            .and_then(|input| input.child("value"))
+            .is_some_and(|line| self.set_numbers(line, 1, &color, draft));
+        let in_settings = match material.child("KdColor") {
+            Some(line) => self.set_numbers(line, 1, &color, draft),
+            None => self.set_line(material, "KdColor", &format!("{red} {green} {blue} 1"), draft),
+        };
+        in_tree || in_settings
+    }
+
+    /// The same for its texture.
+    fn set_texture(&self, material: Statement, path: Option<&str>, draft: &mut Draft) -> bool {
+        let quoted = path.map(|path| format!("\"{path}\""));
+        let in_tree = material
+            .child("shaderTree")
+            .zip(diffuse_input(material))
+            .is_some_and(|(tree, input)| self.set_image(tree, input, quoted.as_deref(), draft));
+        let in_settings = self.set_map(material, quoted.as_deref(), draft);
+        in_tree || in_settings
     }
 
     /// A line of two numbers follows a map, but not `NO_MAP`.

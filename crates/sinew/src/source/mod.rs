@@ -42,10 +42,14 @@ impl Source {
         warnings: &mut Vec<Finding>,
     ) -> Result<Self, Error> {
         match Kind::of(path) {
-Kind::Poser => poser::open(path, options, profile, warnings),
-Kind::Bvh => Err(Error::Usage("a BVH file is only motion: give it after --animate, or with --for FIGURE and a .pz2 output".into())),
-_ => baked::open(path, options, profile, warnings),
-}
+            Kind::Poser => poser::open(path, options, profile, warnings),
+            Kind::Bvh => Err(Error::Usage(
+                "a BVH file is only motion: give it after --animate, \
+                 or with --for FIGURE and a .pz2 output"
+                    .into(),
+            )),
+            _ => baked::open(path, options, profile, warnings),
+        }
     }
 
     /// The input's own skin, if it has one.

@@ -1,5 +1,6 @@
 //! A Poser figure as a source.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use poser_figure::{Code, LoadOptions};
@@ -80,27 +81,22 @@ pub(super) fn open(
     })
 }
 
-/// Leaves to users only the dials that match, as `ACTOR/DIAL` or by their own name.
+/// Leaves to users only the dials that match, by name or by label.
 fn choose_morphs(path: &Path, patterns: &[String], rig: &mut Rig) -> Result<(), Error> {
-    let mut dials = rig.dials.to_vec();
-    let mut offered: Vec<_> = dials.iter_mut().filter(|dial| dial.for_users).collect();
-    let mut wanted = vec![false; offered.len()];
+    let offered: Vec<_> = rig.dials.iter().filter(|dial| dial.for_users).collect();
+    let mut wanted = BTreeSet::new();
     for pattern in patterns {
-        let names = offered.iter().map(|dial| {
-            dial.name
-                .split_once('/')
-                .filter(|_| !pattern.contains('/'))
-                .map_or(&dial.name[..], |(_, own)| own)
-        });
-        let matched = shape::matching(
-            path,
-            std::slice::from_ref(pattern),
-            &names.collect::<Vec<_>>(),
-            "dial",
-        )?;
-        wanted.iter_mut().zip(matched).for_each(|(wanted, matched)| *wanted |= matched);
+        let found = poser_figure::dials_matching(path, &offered, pattern)?;
+        if found.is_empty() {
+            let names: Vec<_> = offered.iter().map(|dial| dial.name.as_str()).collect();
+            return Err(shape::no_match(path, pattern, &names, "dial"));
+        }
+        wanted.extend(found);
     }
-    offered.iter_mut().zip(wanted).for_each(|(dial, wanted)| dial.for_users = wanted);
+    let mut dials = rig.dials.to_vec();
+    for (index, dial) in dials.iter_mut().filter(|dial| dial.for_users).enumerate() {
+        dial.for_users = wanted.contains(&index);
+    }
     rig.dials = Dials::new(dials);
     Ok(())
 }

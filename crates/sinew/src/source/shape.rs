@@ -23,23 +23,23 @@ pub(crate) fn matching(
         let pattern = WildMatch::new_case_insensitive(text);
         let hits: Vec<_> = (0..names.len()).filter(|&at| pattern.matches(names[at])).collect();
         if hits.is_empty() {
-            let all: std::collections::BTreeSet<_> = names.iter().copied().collect();
-            let hint = if all.is_empty() {
-                "it has none".into()
-            } else {
-                format!("it has: {}", Vec::from_iter(all).join(", "))
-            };
-            return Err(Finding::error(
-                Code::NoMatch.name(),
-                path,
-                format!("no {what} matches `{text}`"),
-                hint,
-            )
-            .into());
+            return Err(no_match(path, text, names, what));
         }
         hits.into_iter().for_each(|at| matched[at] = true);
     }
     Ok(matched)
+}
+
+/// The error for a pattern that matches none of the `names`.
+pub(super) fn no_match(path: &Path, pattern: &str, names: &[&str], what: &str) -> Error {
+    let all: std::collections::BTreeSet<_> = names.iter().copied().collect();
+    let hint = if all.is_empty() {
+        "it has none".into()
+    } else {
+        format!("it has: {}", Vec::from_iter(all).join(", "))
+    };
+    Finding::error(Code::NoMatch.name(), path, format!("no {what} matches `{pattern}`"), hint)
+        .into()
 }
 
 /// Removes the triangles of the `parts` and materials that match.

@@ -17,6 +17,10 @@ impl DialId {
 pub struct Dial {
     /// What people call it.
     pub name: String,
+    /// What its own program shows on it, where that has labels besides names.
+    pub label: Option<String>,
+    /// The same for the part that it belongs to.
+    pub part_label: Option<String>,
     /// Its own value in the figure as saved.
     pub value: f32,
     /// How far it is meant to go.

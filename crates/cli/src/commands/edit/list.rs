@@ -1,7 +1,7 @@
 //! `sinew edit list`.
 
-use poser_figure::edit::{Editor, Pattern};
-use serde_json::json;
+use poser_figure::edit::{ChannelInfo, Editor, Pattern};
+use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::failure::Failure;
@@ -9,6 +9,7 @@ use crate::summary::rounded;
 
 /// With no `patterns`, actors that have no channels are listed too.
 pub fn run(editor: &Editor, patterns: &[Pattern], console: &Console) -> Result<(), Failure> {
+    editor.check_patterns(patterns)?;
     let (all, mut seen) = ([Pattern::new("*")], std::collections::HashSet::new());
     let lists = if patterns.is_empty() { &all } else { patterns }
         .iter()
@@ -24,38 +25,46 @@ pub fn run(editor: &Editor, patterns: &[Pattern], console: &Console) -> Result<(
     }
     let mut text = String::new();
     let mut actors = Vec::new();
-    for actor in editor.actors() {
+    for (actor, label) in editor.actors().zip(editor.actor_labels()) {
         let own: Vec<_> = channels.iter().filter(|channel| channel.actor == actor).collect();
         if own.is_empty() && !patterns.is_empty() {
             continue;
         }
-        text += &format!("{actor}\n");
-        for channel in &own {
-            let deltas = if channel.deltas > 0 {
-                format!(", deltas: {}", channel.deltas)
-            } else {
-                String::new()
-            };
-            let masters = if channel.masters.is_empty() {
-                String::new()
-            } else {
-                format!(", driven by {}", channel.masters.join(" and "))
-            };
-            text += &format!(
-                "  {:<28} {:<18} {}{deltas}{masters}\n",
-                channel.name, channel.kind, channel.value
-            );
-        }
-        let each = own.iter().map(|channel| {
-            json!({
-                "name": channel.name,
-                "kind": channel.kind,
-                "value": rounded(channel.value),
-                "deltas": channel.deltas,
-                "masters": channel.masters,
-            })
-        });
-        actors.push(json!({ "name": actor, "channels": each.collect::<Vec<_>>() }));
+        text += &format!("{}\n", labelled(actor, label));
+        text.extend(own.iter().copied().map(line));
+        let each: Vec<_> = own.into_iter().map(fields).collect();
+        actors.push(json!({ "name": actor, "label": label, "channels": each }));
     }
     console.result(json!({ "actors": actors }), &text)
+}
+
+/// A name, and its label if that says more.
+fn labelled(name: &str, label: Option<&str>) -> String {
+    match label.filter(|&label| label != name) {
+        Some(label) => format!("{name} \"{label}\""),
+        None => name.into(),
+    }
+}
+
+fn line(channel: &ChannelInfo) -> String {
+    let name = labelled(&channel.name, channel.label.as_deref());
+    let mut line = format!("  {name:<28} {:<18} {}", channel.kind, channel.value);
+    if channel.deltas > 0 {
+        line += &format!(", deltas: {}", channel.deltas);
+    }
+    if !channel.masters.is_empty() {
+        line += &format!(", driven by {}", channel.masters.join(" and "));
+    }
+    line + "\n"
+}
+
+fn fields(channel: &ChannelInfo) -> Value {
+    json!({
+        "name": channel.name,
+        "label": channel.label,
+        "kind": channel.kind,
+        "value": rounded(channel.value),
+        "deltas": channel.deltas,
+        "masters": channel.masters,
+    })
 }

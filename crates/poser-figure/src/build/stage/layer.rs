@@ -6,6 +6,7 @@ use super::Stage;
 use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{Actor, ActorKind, Channel, ChannelKind, Document};
+use crate::naming::{self, DialNames};
 use crate::{Code, Diagnostic, Severity};
 
 /// Values for some of the cast's channels.
@@ -122,6 +123,7 @@ impl Stage {
         }
     }
 
+    /// The dial that `ACTOR/DIAL` means, by internal names or labels.
     pub(super) fn dial_named(
         &self,
         path: &Path,
@@ -129,19 +131,21 @@ impl Stage {
         report: &mut Report,
     ) -> Result<ChannelId, Stopped> {
         let (actor_name, dial) = name.split_once('/').unwrap_or(("", name));
-        let mut fail = |message: String| {
-            let hint = "write ACTOR/DIAL with internal names, as `sinew edit list` shows them";
-            report.push(Diagnostic::new(Severity::Error, Code::NoMatch, path, message, hint))
+        let missing = |message: String, nearest: Option<&DialNames>| {
+            Diagnostic::new(Severity::Error, Code::NoMatch, path, message, naming::hint(nearest))
         };
-        let actor = self
-            .cast
-            .find(actor_name, Scope { file: Some(0), figure: self.lead })
-            .ok_or_else(|| fail(format!("there is no actor `{actor_name}`")))?;
-        Ok((
-            actor,
-            self.cast.actors[actor]
-                .channel(dial)
-                .ok_or_else(|| fail(format!("`{actor_name}` has no dial `{dial}`")))?,
-        ))
+        let scope = Scope { file: Some(0), figure: self.lead };
+        let actor = naming::actor(&self.cast, actor_name, scope)
+            .map_err(|doubt| report.push(doubt.diagnostic(path)))?
+            .ok_or_else(|| {
+                report.push(missing(format!("there is no actor `{actor_name}`"), None))
+            })?;
+        let found = naming::dial(&self.cast, actor, dial)
+            .map_err(|doubt| report.push(doubt.diagnostic(path)))?;
+        found.ok_or_else(|| {
+            let own = DialNames::of_actor(&self.cast, actor);
+            let message = format!("`{actor_name}` has no dial `{dial}`");
+            report.push(missing(message, naming::nearest(dial, &own)))
+        })
     }
 }

@@ -36,6 +36,7 @@ fn overlay_actor(actor: &mut Actor, over: &Actor) -> bool {
             || !over.materials.is_empty()
             || !over.pulls.is_empty(),
     ];
+    actor.label = over.label.clone().or(actor.label.take());
     actor.alternates.extend(over.alternates.iter().cloned());
     actor.weight_maps.extend(over.weight_maps.iter().cloned());
     actor.pulls.extend(over.pulls.iter().cloned());
