@@ -90,16 +90,46 @@ pub fn expand_poses(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 pub fn refuse_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
     let Ok(real) = dunce::canonicalize(output) else { return Ok(()) };
     if inputs.iter().any(|input| dunce::canonicalize(input).is_ok_and(|input| input == real)) {
-        return Err(Failure::Usage(format!(
-            "{} is an input, and would be overwritten; give another output",
-            output.display()
-        )));
+        return Err(overwrites_input(output));
     }
     Ok(())
 }
 
+pub fn overwrites_input(output: &Path) -> Failure {
+    let output = output.display();
+    Failure::Usage(format!("{output} is an input, and would be overwritten; give another output"))
+}
+
+/// A value that is equal for all spellings of one file's path, whether or not the file exists yet.
+pub fn identity(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let resolved = |known: &Path| {
+        let mut real = dunce::canonicalize(known).ok()?;
+        real.extend(whole.strip_prefix(known).ok()?);
+        Some(real)
+    };
+    let real = whole.ancestors().find_map(resolved).unwrap_or_else(|| whole.clone());
+    if cfg!(any(windows, target_os = "macos")) {
+        real.to_string_lossy().to_lowercase().into()
+    } else {
+        real
+    }
+}
+
+pub fn make_folder_for(file: &Path) -> Result<(), Failure> {
+    let Some(folder) = file.parent() else { return Ok(()) };
+    std::fs::create_dir_all(folder).map_err(|error| Failure::io(folder, error))
+}
+
 /// Writes all of the files or none.
 pub fn write(files: &[(PathBuf, Vec<u8>)], inputs: &[PathBuf]) -> Result<(), Failure> {
+    let mut places = BTreeSet::new();
+    if let Some((path, _)) = files.iter().find(|(path, _)| !places.insert(identity(path))) {
+        return Err(Failure::Usage(format!(
+            "two outputs would both be written to {}; give each a file of its own",
+            path.display()
+        )));
+    }
     files.iter().try_for_each(|(path, _)| refuse_overwrite(path, inputs))?;
     let outputs = files.iter().map(|(path, bytes)| Output { path, bytes, model: None });
     write_all(&outputs.collect::<Vec<_>>())

@@ -1,12 +1,14 @@
 //! The `sinew` program: arguments, files, messages and progress. Every algorithm is in a library.
 
 mod args;
+mod beside;
 mod cli;
 mod commands;
 mod console;
 mod failure;
 mod files;
 mod finding;
+mod package;
 mod summary;
 mod wildcards;
 

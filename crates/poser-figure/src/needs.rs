@@ -90,12 +90,39 @@ fn below_runtime(path: &Path) -> Option<PathBuf> {
     Some(path.strip_prefix(runtime).ok()?.into())
 }
 
+/// The folder of `Runtime/libraries` in which Poser looks for a file of this kind.
+fn library_folder(path: &Path) -> &'static str {
+    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+        "pz3" | "pzz" => "scene",
+        "pp2" | "ppz" => "props",
+        "hr2" | "hrz" => "hair",
+        "pz2" | "p2z" => "pose",
+        "fc2" | "fcz" => "face",
+        "hd2" | "hdz" => "hand",
+        "cm2" | "cmz" => "camera",
+        "lt2" | "ltz" => "light",
+        "mt5" | "mz5" | "mc6" | "mcz" => "materials",
+        _ => "character",
+    }
+}
+
 /// A file and those of its `needs` that were found, each with its place below a fresh Runtime folder.
-/// What lay in no Runtime goes beside the file, where it is found again.
+/// A file that lay in no library goes into the one for its kind. What lay in no Runtime goes
+/// beside the file, where it is found again.
 pub fn runtime_places(path: &Path, needs: &[Need]) -> Vec<(PathBuf, PathBuf)> {
     let name = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
-    let own = below_runtime(&path.canonicalize().unwrap_or(path.into()))
-        .unwrap_or_else(|| Path::new("libraries/character").join(name(path)));
+    let real = dunce::canonicalize(path).unwrap_or(path.into());
+    let shelved = below_runtime(&real).filter(|place| {
+        let parts: Vec<_> = place.iter().collect();
+        matches!(parts[..], [first, _, _, ..] if first.eq_ignore_ascii_case("libraries"))
+    });
+    // Its neighbours move with it, since it may name them by their names alone.
+    let moves_along = |found: &Path| {
+        shelved.is_none() && real.parent().is_some_and(|folder| found.starts_with(folder))
+    };
+    let own = shelved
+        .clone()
+        .unwrap_or_else(|| Path::new("libraries").join(library_folder(path)).join(name(path)));
     let place = |need: &Need| {
         let found = need.found.clone()?;
         // As it is written, so that it is found on any disk, but a gzip twin keeps its ending.
@@ -105,7 +132,7 @@ pub fn runtime_places(path: &Path, needs: &[Need]) -> Vec<(PathBuf, PathBuf)> {
             if is_twin(&written) { written.with_file_name(name(&found)) } else { written }
         });
         let place = written
-            .or_else(|| below_runtime(&found))
+            .or_else(|| below_runtime(&found).filter(|_| !moves_along(&found)))
             .unwrap_or_else(|| own.with_file_name(name(&found)));
         Some((found, place))
     };

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use poser_figure::{Code, Need};
 use serde_json::{Value, json};
-use sinew::Finding;
+use sinew::{Finding, Kind};
 
 use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
+use crate::package::Package;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -22,7 +23,7 @@ pub struct Args {
     /// Poser files, or folders of them
     #[arg(required = true, value_name = "FILE")]
     inputs: Vec<PathBuf>,
-    /// Copy them and all that they need into a Runtime in this folder
+    /// Copy them, their thumbnails and all that they need into a Runtime in this folder
     #[arg(long, value_name = "DIR")]
     copy: Option<PathBuf>,
     /// Say what would be copied, and write nothing
@@ -30,29 +31,65 @@ pub struct Args {
     dry_run: bool,
 }
 
-/// Returns where the files went. One that is there already must be the same.
-fn copy(args: &Args, folder: &Path, file: &Path, needs: &[Need]) -> Result<Vec<PathBuf>, Failure> {
-    let runtime = if folder.ends_with("Runtime") { folder.into() } else { folder.join("Runtime") };
-    let mut copied = Vec::new();
-    for (from, place) in poser_figure::runtime_places(file, needs) {
-        let (to, bytes) = (runtime.join(place), files::read(&from)?);
-        if to.exists() && files::read(&to)? != bytes {
-            return Err(Finding::error(
-                Code::Io.name(),
-                &to,
-                format!("another file than {} is here already", from.display()),
-                "copy into an empty folder",
-            )
-            .into());
-        } else if !to.exists() && !args.dry_run {
-            to.parent()
-                .map_or(Ok(()), std::fs::create_dir_all)
-                .map_err(|error| Failure::io(&to, error))?;
-            files::write(&[(to.clone(), bytes)], &[])?;
+/// What one input needs, and where its copies go.
+#[derive(Default)]
+struct Entry {
+    needs: Vec<Need>,
+    copies: Vec<PathBuf>,
+    failed: bool,
+    diagnostics: Value,
+}
+
+fn require_poser_file(path: &Path) -> Result<(), Failure> {
+    let info = "`sinew info` shows what it holds";
+    let (kind, hint) = match Kind::of(path) {
+        _ if !path.is_file() => return Ok(()),
+        Kind::Gltf => ("a glTF file", "`sinew check` reads it with the files that it names"),
+        Kind::Niff => ("a NIFF file", info),
+        Kind::Packed => ("a packed skin", info),
+        Kind::Bvh => ("a BVH motion", info),
+        _ if files::has_extension(path, &["obj", "obz"]) => {
+            ("OBJ geometry", "run `sinew needs` on the figure or prop that names it")
         }
-        copied.push(to);
+        _ => return Ok(()),
+    };
+    let message = format!("this is {kind}, not a Poser file");
+    Err(Finding::error(Code::Unreadable.name(), path, message, hint).into())
+}
+
+impl Entry {
+    fn text(&self, path: &Path, copied: &str) -> String {
+        let mut text = format!("{}\n", path.display());
+        if self.failed {
+            text += "  failed\n";
+        }
+        for need in &self.needs {
+            let place = match &need.found {
+                Some(found) => found.display().to_string(),
+                None => format!("MISSING {}", need.written),
+            };
+            text += &format!("  {:<9}{place}\n", need.kind);
+        }
+        text.extend(self.copies.iter().map(|to| format!("  {copied} {}\n", to.display())));
+        text
     }
-    Ok(copied)
+
+    fn json(&self, path: &Path) -> Value {
+        let describe = |need: &Need| {
+            json!({
+                "kind": need.kind,
+                "written": need.written,
+                "path": need.found.as_ref().map(|found| found.to_string_lossy()),
+                "missing": need.found.is_none(),
+            })
+        };
+        json!({
+            "file": path.to_string_lossy(),
+            "needs": self.needs.iter().map(describe).collect::<Value>(),
+            "copied": self.copies.iter().map(|to| to.to_string_lossy()).collect::<Value>(),
+            "diagnostics": self.diagnostics,
+        })
+    }
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
@@ -62,52 +99,43 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         .map(|input| files::expand(input, poser_figure::is_poser_file))
         .collect::<Result<Vec<_>, _>>()?
         .concat();
-    let (library, mut results, mut text) = (shared.library(), Vec::new(), String::new());
-    let (mut needed, mut missing, mut failed, mut code) = (0, 0, 0, 0);
+    let (library, mut package) = (shared.library(), args.copy.as_deref().map(Package::new));
+    let (mut entries, mut code, mut has_clash) = (Vec::new(), 0, false);
     for (index, path) in paths.iter().enumerate() {
         console.at_file(index, paths.len(), path);
         console.step("reading");
-        text += &format!("{}\n", path.display());
-        let outcome =
-            poser_figure::needs(path, &library).map_err(Failure::from).and_then(|needs| {
-                let copied = args
-                    .copy
-                    .as_ref()
-                    .map(|folder| copy(args, folder, path, &needs))
-                    .transpose()?;
-                Ok((needs, copied.unwrap_or_default()))
-            });
-        let (needs, copied) = outcome.unwrap_or_else(|failure| {
-            (failed, code) = (failed + 1, if paths.len() == 1 { failure.exit_code() } else { 1 });
-            console.show(&failure.findings(path));
-            text += "  failed\n";
-            Default::default()
+        let mut entry = Entry::default();
+        let outcome = require_poser_file(path).and_then(|()| {
+            entry.needs = poser_figure::needs(path, &library)?;
+            if let Some(package) = &mut package {
+                entry.copies = package.add(path, &entry.needs).inspect_err(|_| has_clash = true)?;
+            }
+            Ok(())
         });
-        for need in &needs {
-            let place = need
-                .found
-                .as_ref()
-                .map_or(format!("MISSING {}", need.written), |found| found.display().to_string());
-            text += &format!("  {:<9}{place}\n", need.kind);
+        if let Err(failure) = outcome {
+            entry.failed = true;
+            code = if paths.len() == 1 { failure.exit_code() } else { 1 };
+            console.show(&failure.findings(path));
         }
-        text.extend(copied.iter().map(|to| {
-            format!(
-                "  {} {}\n",
-                if args.dry_run { "would copy to" } else { "copied to" },
-                to.display()
-            )
-        }));
-        needed += needs.len();
-        missing += needs.iter().filter(|need| need.found.is_none()).count();
-        let describe = |need: &Need| json!({ "kind": need.kind, "written": need.written, "path": need.found.as_ref().map(|found| found.to_string_lossy()), "missing": need.found.is_none() });
-        results.push(json!({
-            "file": path.to_string_lossy(),
-            "needs": needs.iter().map(describe).collect::<Value>(),
-            "copied": copied.iter().map(|to| to.to_string_lossy()).collect::<Value>(),
-            "diagnostics": console.take_diagnostics(),
-        }));
+        entry.diagnostics = console.take_diagnostics();
+        entries.push(entry);
     }
+    if has_clash {
+        entries.iter_mut().for_each(|entry| entry.copies.clear());
+    } else if let Some(package) = package.filter(|_| !args.dry_run) {
+        package.write()?;
+    }
+    let copied = if args.dry_run { "would copy to" } else { "copied to" };
+    let listed = || entries.iter().zip(&paths);
+    let results: Vec<_> = listed().map(|(entry, path)| entry.json(path)).collect();
+    let mut text: String = listed().map(|(entry, path)| entry.text(path, copied)).collect();
+    let needs = || entries.iter().flat_map(|entry| &entry.needs);
+    let (needed, missing) = (needs().count(), needs().filter(|need| need.found.is_none()).count());
+    let failed = entries.iter().filter(|entry| entry.failed).count();
     text += &format!("{needed} needed, {missing} missing, {failed} failed");
+    if has_clash {
+        text += "; nothing was copied";
+    }
     console.result(
         json!({ "files": results, "needed": needed, "missing": missing, "failed": failed }),
         &text,

@@ -1,6 +1,5 @@
 //! Each edit, judged by how the figure poses before and after.
 
-use poser_figure::edit::Editor;
 use poser_syntax::obj::Obj;
 
 use crate::corpus::{ANTONIA, MANNEQUIN, corpus};
@@ -50,7 +49,8 @@ fn a_morph_gives_its_shape_and_an_injection_brings_it_back() {
             let miss = worst(&shape("with.cr2"), &wanted);
             assert!(miss < 2e-5 && worst(&plain, &wanted) > 5e-3, "{figure} {posed}: {miss}");
 
-            desk.json(&format!("edit extract with.cr2 --channel BODY/Swell {runtime} -o in.pz2"));
+            let outputs = "-o in.pz2 --removal in-remove.pz2";
+            desk.json(&format!("edit extract with.cr2 --channel BODY/Swell {runtime} {outputs}"));
             assert!(worst(&shape(&format!("{figure} in.pz2")), &wanted) < 2e-5);
             assert!(worst(&shape("with.cr2 in-remove.pz2"), &plain) < 1e-6);
             desk.json(&format!(
@@ -122,6 +122,10 @@ fn a_mirrored_pose_or_morph_gives_the_mirrored_mesh() {
         sculpt(desk);
         desk.json(&format!("edit morph {figure} --from shape.obj --name SwellLeft -o left.cr2"));
         desk.json(&format!("edit mirror left.cr2 --channel SwellLeft {runtime} -o both.cr2"));
+        desk.json(&format!("edit morph {figure} --from shape.obj --name Cleft -o cleft.cr2"));
+        let named =
+            desk.json(&format!("edit mirror cleft.cr2 --channel Cleft {runtime} --dry-run"));
+        assert!(!named["changes"].to_string().contains("Cright"));
         let [left, right] = ["Left", "Right"].map(|side| {
             desk.vertices(&format!("pose both.cr2 {runtime} --set BODY/Swell{side}=1"))
         });
@@ -264,71 +268,12 @@ fn materials_are_set_and_extracted() {
 }
 
 #[test]
-fn repair_restores_any_one_brace() {
-    on_each_figure(|desk, (figure, ..)| {
-        let text = desk.get(figure);
-        let braces: Vec<_> = (0..text.len()).filter(|&at| b"{}".contains(&text[at])).collect();
-        let step = braces.len() * text.len() / 40_000_000 + 1;
-        let ends = braces.iter().take(6).chain(braces.iter().rev().take(6));
-        for (round, &at) in braces.iter().step_by(step).chain(ends).enumerate() {
-            let start =
-                text[..at].iter().rposition(|&byte| byte != b'\t').map_or(0, |last| last + 1);
-            let end = at
-                + 1
-                + text[at + 1..].iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-            let cut = if round % 2 == 0 { at..at + 1 } else { start..end };
-            let damaged = [&text[..cut.start], &text[cut.end..]].concat();
-            desk.put("lost.cr2", damaged);
-            let (_, mended) = Editor::repair(&desk.path("lost.cr2"), &Default::default())
-                .unwrap_or_else(|_| panic!("{figure}: byte {at}"));
-            let words = |text: &[u8]| {
-                text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect::<Vec<_>>()
-            };
-            assert!(words(&mended.text) == words(&text), "{figure}: byte {at}");
-        }
-    });
-}
-
-#[test]
-fn repair_fixes_the_sure_and_says_why_it_leaves_the_rest() {
-    let desk = Desk::new();
-    let text = desk.text(PIP).replace('\n', "\r\n");
-    let faults = [
-        ("\t\t\t\t}\r\n", ""),
-        ("otherActor chest:1", "otherActor chest:7"),
-        ("indexes ", "indexes 9"),
-        ("Pip:Face.png", "pip:FACE.png"),
-    ];
-    let damaged = faults.iter().fold(text.clone(), |text, (from, to)| text.replacen(from, to, 1));
-    desk.put(PIP, poser_syntax::gzip::compress(damaged.as_bytes()));
-    assert_eq!(
-        desk.run(&format!("edit repair {PIP} --dry-run"))
-            .stdout
-            .lines()
-            .filter(|line| line.starts_with('+'))
-            .count(),
-        5
-    );
-    desk.put("t/Runtime/Bad.cr2", "{\nversion\n{\nactor a\n{\nchannels\n{\n");
-    let run = desk.run("edit repair t/Runtime --in-place");
-    assert!(
-        run.code == 1 && run.stdout.contains("1 changed, 4 unchanged, 1 failed"),
-        "{}",
-        run.stdout
-    );
-    assert!(poser_syntax::gzip::decompress(desk.get(PIP)).unwrap() == text.as_bytes());
-    let (old, left) =
-        Editor::repair(&desk.path("t/check/foreign-morph.cr2"), &Default::default()).unwrap();
-    assert!(left.text == old && left.warnings[0].hint.contains("wrong vertices"));
-}
-
-#[test]
 fn moved_files_are_found_listed_and_packed() {
     let desk = Desk::new();
     let before = desk.vertices(&format!("pose {PIP}"));
     desk.put("scene.pz3", "{\nreadScript :Runtime:Libraries:Character:Pip.cr2\n}");
     assert_eq!(desk.json("needs scene.pz3 --runtime t --copy fresh")["needed"], 3);
-    assert!(desk.vertices("pose fresh/Runtime/libraries/character/scene.pz3 --strict") == before);
+    assert!(desk.vertices("pose fresh/Runtime/Libraries/scene/scene.pz3 --strict") == before);
 
     std::fs::rename(desk.path("t/Runtime/Geometries/Pip"), desk.path("t/Runtime/Geometries/Moved"))
         .unwrap();

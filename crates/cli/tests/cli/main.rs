@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "no output depends on a test's rounding")]
 
 mod bad_input;
+mod chores;
 mod corpus;
 mod edits;
 mod files;
@@ -18,6 +19,7 @@ mod portable;
 mod poser;
 mod released;
 mod repair;
+mod safe_edits;
 mod sample;
 
 use std::ffi::OsStr;
@@ -41,8 +43,12 @@ const WALK: &str = "t/Runtime/Libraries/Pose/Walk.pz2";
 const LEAP: &str = "t/Runtime/Libraries/Pose/Leap.pz2";
 
 impl Desk {
+    fn empty() -> Self {
+        Self(tempfile::TempDir::with_prefix("bureau à 机 ").unwrap())
+    }
+
     fn new() -> Self {
-        let desk = Self(tempfile::TempDir::with_prefix("bureau à 机 ").unwrap());
+        let desk = Self::empty();
         desk.copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata"), "t");
         desk
     }

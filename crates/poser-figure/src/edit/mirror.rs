@@ -7,6 +7,7 @@ use poser_syntax::Statement;
 use skinning::{Axis, euler};
 
 use super::morph::Deltas;
+use super::sides::{existing_twin, other_side};
 use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::Stopped;
@@ -17,29 +18,6 @@ use crate::{Code, Diagnostic};
 /// A place is the image of another if it is within this of it: 5 mm.
 const NEAR: f32 = 0.002;
 const MIRROR: Vec3 = Vec3::new(-1.0, 1.0, 1.0);
-
-/// What a name may be on the other side, the likeliest first.
-fn other_sides(name: &str) -> Vec<String> {
-    let words = [("Left", "Right"), ("left", "right"), ("LEFT", "RIGHT")]
-        .into_iter()
-        .flat_map(|(left, right)| [(left, right), (right, left)]);
-    let mut all: Vec<_> = words
-        .filter(|(own, _)| name.contains(own))
-        .map(|(own, other)| name.replace(own, other))
-        .collect();
-    for (at, letter) in name.char_indices() {
-        let Some(other) = "lrLR".find(letter).and_then(|place| "rlRL".get(place..=place)) else {
-            continue;
-        };
-        let (before, after) = (&name[..at], &name[at + 1..]);
-        let starts_word = !before.ends_with(char::is_alphabetic)
-            || (letter.is_uppercase() && before.ends_with(char::is_lowercase));
-        if starts_word && !after.starts_with(char::is_lowercase) {
-            all.push(format!("{before}{other}{after}"));
-        }
-    }
-    all
-}
 
 /// For each of `points`, the one of `others` that is its image.
 fn images(points: &[Vec3], others: &[Vec3]) -> Vec<Option<usize>> {
@@ -68,9 +46,9 @@ impl Editor {
     /// The actor on the other side, by its name or else by its place. One in the middle is its own.
     fn twin(&self, actor: usize) -> usize {
         let (cast, of) = (&self.cast, &self.cast.actors[actor]);
-        let named = other_sides(of.base_name())
-            .into_iter()
-            .find_map(|name| cast.find(&name, cast.scope(actor)));
+        let find = |name: &str| cast.find(name, cast.scope(actor));
+        let named =
+            existing_twin(of.base_name(), |name| find(name).is_some()).and_then(|name| find(&name));
         let placed = || {
             let image = of.origin.filter(|origin| origin.x.abs() > NEAR)? * MIRROR;
             let alike = (0..cast.actors.len())
@@ -165,10 +143,8 @@ impl Editor {
                     self.rewrite_base(name, twin.base_name(), draft);
                 }
                 for channel in &actor.channels {
-                    if let Some(name) = other_sides(&channel.name.text)
-                        .into_iter()
-                        .find(|name| twin.channel(name).is_some())
-                    {
+                    let exists = |name: &str| twin.channel(name).is_some();
+                    if let Some(name) = existing_twin(&channel.name.text, exists) {
                         self.rewrite_name(channel.name.span(), &name, draft);
                     }
                     let usual = if matches!(channel.kind, ChannelKind::Rotate(Axis::X)) {
@@ -201,9 +177,22 @@ impl Editor {
                 ));
             }
             let source = &self.document.source;
+            let is_chain = |name: &str| {
+                figure.cast.figures.iter().flat_map(|of| &of.chains).any(|chain| chain.name == name)
+            };
             for chain in source.tree.all().filter(|line| line.is("inkyChain")) {
-                if let Some(name) = other_sides(&decode(chain.rest(), source.encoding).0).first() {
-                    self.rewrite_name(chain.span_after(1), name, draft);
+                if let Some(name) = other_side(&decode(chain.rest(), source.encoding).0, is_chain) {
+                    self.rewrite_name(chain.span_after(1), &name, draft);
+                }
+            }
+            for other in &self.cast.actors {
+                if other.kind != ActorKind::BodyPart && !other.channels.is_empty() {
+                    draft.report.warn(
+                        Code::Unsupported,
+                        &other.appearances[0].place,
+                        format!("`{}` is no body part, so it is not mirrored", other.base_name()),
+                        "move it by hand",
+                    );
                 }
             }
             if draft.changes.is_empty() {
@@ -297,6 +286,16 @@ impl Editor {
             };
             let points: BTreeMap<_, _> =
                 figure.bodies.iter().zip(&figure.rig.pieces).filter_map(body).collect();
+            for &id in chosen.iter().filter(|&&id| !self.channel(id).has_deltas()) {
+                if self.channel(id).binary {
+                    draft.report.warn(
+                        Code::Unsupported,
+                        &self.channel(id).name.place,
+                        format!("`{}` is in a `.pmd` file, and is not mirrored", self.label(id)),
+                        "save the figure with external binary morphs turned off",
+                    );
+                }
+            }
             let mut morphs = BTreeMap::<_, Vec<_>>::new();
             for id in chosen.into_iter().filter(|&id| self.channel(id).has_deltas()) {
                 morphs.entry(&self.channel(id).name.text).or_default().push(id);
@@ -313,7 +312,10 @@ impl Editor {
             for (old, ids) in morphs {
                 let is_one_sided =
                     ids.iter().all(|id| ids.iter().all(|other| other.0 != self.twin(id.0)));
-                let usual = other_sides(old).into_iter().next().unwrap_or_else(|| {
+                let exists = |name: &str| {
+                    ids.iter().all(|id| self.cast.actors[self.twin(id.0)].channel(name).is_some())
+                };
+                let usual = other_side(old, exists).unwrap_or_else(|| {
                     if is_one_sided { old.clone() } else { format!("{old}Mirrored") }
                 });
                 let new = name.unwrap_or(&usual);

@@ -13,7 +13,9 @@ mod rename;
 mod repair;
 mod select;
 mod set;
+mod sides;
 mod text;
+mod unit;
 
 use std::path::Path;
 

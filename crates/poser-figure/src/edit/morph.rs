@@ -8,6 +8,7 @@ use poser_syntax::{gzip, obj::Obj};
 use skinning::{Deformer, Dial, DialId, Dials, Morph, Rig};
 
 use super::text::{block, dial};
+use super::unit::{Size, rounding};
 use super::{Draft, Edited, Editor, Follow};
 use crate::diagnostic::{Report, Stopped};
 use crate::source::split_suffix;
@@ -17,23 +18,29 @@ use crate::{Code, Diagnostic, Figure, Library, LoadOptions, Severity};
 const STILL: f32 = 2e-6;
 /// Keeps deltas small where a joint is bent so far that it flattens them.
 const DAMPING: f32 = 1e-5;
+/// No more than this is put down to a file's rounding: 2.6 mm.
+const MOST_ROUNDING: f32 = 1e-3;
+/// A vertex has gone far if it moves by this share of the figure's or actor's diagonal.
+const FAR: f32 = 0.02;
 
 /// What a morph is made from.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Shape {
-    /// An OBJ file of the whole figure or of one actor, in Poser units and the geometry's vertex order.
+    /// An OBJ file of the whole figure or of one actor, in the geometry's vertex order.
     pub obj: PathBuf,
     /// That actor, unless the number of vertices tells.
     pub actor: Option<String>,
     /// The poses that the figure was in when the shape was made.
     pub poses: Vec<PathBuf>,
+    /// What its coordinates are multiplied by to give Poser units. By default its size tells.
+    pub scale: Option<f64>,
 }
 
 impl Shape {
     /// The whole figure or any one actor, in no pose.
     pub fn new(obj: impl Into<PathBuf>) -> Self {
-        Self { obj: obj.into(), actor: None, poses: Vec::new() }
+        Self { obj: obj.into(), actor: None, poses: Vec::new(), scale: None }
     }
 }
 
@@ -93,22 +100,24 @@ fn responses(rig: &Rig) -> Option<Vec<(Vec3, Mat3)>> {
     )
 }
 
-fn read(shape: &Shape, report: &mut Report) -> Result<Vec<Vec3>, Stopped> {
+/// The vertices, and how far their coordinates may be rounded.
+fn read(shape: &Shape, report: &mut Report) -> Result<(Vec<Vec3>, f64), Stopped> {
     let bytes = Library::read(&shape.obj).map_err(|error| report.push(*error))?;
     let text = gzip::decompress(bytes)
         .map_err(|problem| report.push(Diagnostic::of_problem(&problem, &shape.obj, &[])))?;
     let obj = Obj::parse(&text)
         .map_err(|problem| report.push(Diagnostic::of_problem(&problem, &shape.obj, &text)))?;
-    Ok(obj.positions.into_iter().map(Vec3::from).collect())
+    Ok((obj.positions.into_iter().map(Vec3::from).collect(), rounding(&text)))
 }
 
 /// For each vertex of the figure's geometry, where the shape wants it, if it says.
 fn targets(
     figure: &Figure,
     shape: &Shape,
+    points: Vec<Vec3>,
     report: &mut Report,
 ) -> Result<Vec<Option<Vec3>>, Stopped> {
-    let (points, total) = (read(shape, report)?, figure.surface.positions.len());
+    let total = figure.surface.positions.len();
     let mut refuse = |code, message: String, hint: &str| {
         Err(report.push(Diagnostic::new(Severity::Error, code, &shape.obj, message, hint)))
     };
@@ -162,6 +171,52 @@ fn targets(
             )
         }
     }
+}
+
+/// The factor that takes a shape to Poser units. It has a size beside each form of the figure that
+/// it may be made from.
+fn scale_of(shape: &Shape, sizes: &[Size], draft: &mut Draft) -> Result<f64, Stopped> {
+    let (message, hint) = match shape.scale {
+        Some(scale) if scale.is_finite() && scale > 0.0 => return Ok(scale),
+        Some(scale) => {
+            (format!("a shape cannot be scaled by {scale}"), "give a factor above 0".into())
+        }
+        None if sizes.iter().any(|size| size.is_same_unit()) => return Ok(1.0),
+        None => {
+            if let Some((scale, said)) = sizes.iter().find_map(|size| size.known_unit()) {
+                draft.changes.push(said);
+                return Ok(scale);
+            }
+            let Size { ratio, is_even } = sizes[0];
+            let hint = if is_even && ratio > 0.0 {
+                format!(
+                    "--scale {} fits it to the figure, and --scale 1 keeps its size",
+                    ratio.recip()
+                )
+            } else {
+                "its vertices may be in another order; if not, give the factor with --scale".into()
+            };
+            (
+                format!(
+                    "this shape's edges are {ratio} times the figure's, which is no known unit"
+                ),
+                hint,
+            )
+        }
+    };
+    let refusal = Diagnostic::new(Severity::Error, Code::ForeignMorph, &shape.obj, message, hint);
+    Err(draft.report.push(refusal))
+}
+
+/// Whether nine vertices in ten are far from their places, and not because the figure grew.
+fn is_astray(targets: &[Option<Vec3>], places: &[Option<Vec3>], size: Size) -> bool {
+    let pairs: Vec<_> = targets.iter().zip(places).filter_map(|(to, from)| to.zip(*from)).collect();
+    let low = pairs.iter().fold(Vec3::MAX, |low, (_, from)| low.min(*from));
+    let high = pairs.iter().fold(Vec3::MIN, |high, (_, from)| high.max(*from));
+    let is_far = |(to, from): &&(Vec3, Vec3)| {
+        to.distance(*from).min(to.distance(*from * size.ratio)) > FAR * low.distance(high)
+    };
+    pairs.iter().filter(is_far).count() * 10 > pairs.len() * 9
 }
 
 impl Editor {
@@ -236,14 +291,26 @@ impl Editor {
 
     /// Adds a morph that at 1 gives the figure a shape. With poses, it does so in those. With none, the
     /// shape is taken to be made from the bare geometry or from the figure as saved, whichever has more
-    /// of its vertices in place.
+    /// of its vertices in place. A shape in another known unit is scaled, and the changes say so.
     ///
     /// # Errors
-    /// If the number of vertices is wrong, nothing moves, or the name is taken or cannot stand in the file.
+    /// If the number of vertices is wrong, the unit is unknown, nothing moves, or the name
+    /// is taken or cannot stand in the file.
     pub fn add_morph(&self, name: &str, shape: &Shape) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
+            let mut shape = shape.clone();
+            if let Some(actor) = &mut shape.actor {
+                *actor = self.internal_name(actor, &mut draft.report)?.to_owned();
+            }
+            let shape = &shape;
             let figure = self.figure(&shape.poses, &mut draft.report)?;
-            let targets = targets(&figure, shape, &mut draft.report)?;
+            for idle in figure.warnings.iter().filter(|found| found.code == Code::NoEffect) {
+                if shape.poses.contains(&idle.path) {
+                    draft.report.push(idle.clone());
+                }
+            }
+            let (points, rounding) = read(shape, &mut draft.report)?;
+            let mut targets = targets(&figure, shape, points, &mut draft.report)?;
             let responses = responses(&figure.rig).ok_or_else(|| {
                 self.refuse(
                     Code::Unreadable,
@@ -252,12 +319,27 @@ impl Editor {
                     &mut draft.report,
                 )
             })?;
-            let bare = |vertex: usize| {
-                Some(targets[vertex]? - Vec3::from(figure.surface.positions[vertex]))
+            let bare_places: Vec<_> =
+                figure.surface.positions.iter().map(|&place| Some(Vec3::from(place))).collect();
+            let posed_places: Vec<_> =
+                figure.welded.iter().map(|&vertex| Some(responses[vertex? as usize].0)).collect();
+            let mut sizes = vec![Size::of(&targets, &posed_places, &figure.surface)];
+            if shape.poses.is_empty() {
+                sizes.push(Size::of(&targets, &bare_places, &figure.surface));
+            }
+            let scale = scale_of(shape, &sizes, draft)?;
+            for target in targets.iter_mut().flatten() {
+                *target = (target.as_dvec3() * scale).as_vec3();
+            }
+            let noise = ((rounding * scale) as f32).min(MOST_ROUNDING) + STILL / 2.0;
+            let offset = |vertex: usize, places: &[Option<Vec3>]| {
+                Some(targets[vertex]? - places[vertex]?)
+                    .filter(|offset| offset.abs().max_element() > noise)
             };
+            let bare = |vertex: usize| offset(vertex, &bare_places);
             let posed = |vertex: usize| {
-                let (place, response) = responses[figure.welded[vertex]? as usize];
-                let miss = response.transpose() * (targets[vertex]? - place);
+                let (_, response) = responses[figure.welded[vertex]? as usize];
+                let miss = response.transpose() * offset(vertex, &posed_places)?;
                 Some((response.transpose() * response + Mat3::IDENTITY * DAMPING).inverse() * miss)
                     .filter(|delta| delta.is_finite())
             };
@@ -265,6 +347,16 @@ impl Editor {
                 (0..targets.len()).filter_map(delta).map(|delta| delta.length().sqrt()).sum::<f32>()
             };
             let is_bare = shape.poses.is_empty() && size(&bare) <= size(&posed);
+            let places = if is_bare { &bare_places } else { &posed_places };
+            if is_astray(&targets, places, Size::of(&targets, places, &figure.surface)) {
+                draft.report.warn_of_file(
+                    Code::ForeignMorph,
+                    &shape.obj,
+                    "nearly every vertex moves far, as if the shape were turned, moved or reordered",
+                    "export it with the axes, origin and vertex order that it came with, \
+                     and name its pose with --pose",
+                );
+            }
             let mut all = Vec::new();
             for (actor, vertices) in &figure.bodies {
                 let each: Vec<_> = vertices

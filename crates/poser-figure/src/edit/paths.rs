@@ -34,18 +34,33 @@ impl Editor {
     /// If the result would not parse.
     pub fn paths(&self) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
-for (name, code) in &self.document.paths {
-let (written, finder) = (PoserPath::new(&name.text), &self.document.finder);
-let found = finder.locate(name).ok();
-if found.is_none() && written.inside.is_some() {
-leave(name, *code, format!("cannot find `{}`", name.text), "name its Runtime with --runtime; `sinew edit relink` finds a file that was moved", draft);
-}
-let as_written = || Some(written.parts[written.inside?..].iter().map(|&part| part.to_owned()).collect());
-let parts = found.and_then(|found| finder.within_runtime(&found.path)).or_else(as_written);
-self.rewrite_path(name, parts.and_then(|parts| poser_path(parts, &written)), draft);
-}
-Ok(())
-})
+            for (name, code) in &self.document.paths {
+                let (written, finder) = (PoserPath::new(&name.text), &self.document.finder);
+                let found = finder.locate(name).ok();
+                if found.is_none() && written.inside.is_some() {
+                    leave(
+                        name,
+                        *code,
+                        format!("cannot find `{}`", name.text),
+                        "name its Runtime with --runtime; \
+                         `sinew edit relink` finds a file that was moved",
+                        draft,
+                    );
+                }
+                let as_written = || {
+                    Some(
+                        written.parts[written.inside?..]
+                            .iter()
+                            .map(|&part| part.to_owned())
+                            .collect(),
+                    )
+                };
+                let parts =
+                    found.and_then(|found| finder.within_runtime(&found.path)).or_else(as_written);
+                self.rewrite_path(name, parts.and_then(|parts| poser_path(parts, &written)), draft);
+            }
+            Ok(())
+        })
     }
 
     /// Points each path that leads nowhere at the one file of its name in the Runtimes. If there are

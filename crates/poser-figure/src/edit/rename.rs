@@ -4,13 +4,58 @@ use std::collections::BTreeSet;
 
 use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::{ChannelId, Scope};
-use crate::diagnostic::Stopped;
-use crate::source::{Name, Place, decode};
+use crate::diagnostic::{Report, Stopped};
+use crate::source::{Name, Place, decode, split_suffix};
 use crate::{Code, Diagnostic};
 
 /// Statements that name an actor, but have no effect on a shape and so are not read.
 const OTHER_REFERENCES: [&str; 5] =
     ["defaultPick", "addActor", "pointAtTarget", "useCamera", "addObject"];
+
+/// A channel as any file names it: by its actor's internal name, with no suffix, and its own.
+type ChannelName<'a> = (&'a str, &'a str);
+
+fn is_named(name: &Name, base: &str) -> bool {
+    split_suffix(&name.text).0.eq_ignore_ascii_case(base)
+}
+
+/// What `look` finds in each file that is a figure, or in each of the others if no figure has it.
+/// `look` gives `None` where the file lacks it.
+fn look_up<T>(
+    files: &[Editor],
+    look: impl Fn(&Editor, &mut Report) -> Result<Option<T>, Stopped>,
+) -> Result<Vec<(usize, T)>, Vec<Diagnostic>> {
+    let mut first_miss = None;
+    for wants_figure in [true, false] {
+        let mut found = Vec::new();
+        for (index, file) in files.iter().enumerate() {
+            let has_mesh = file.cast.actors.iter().any(|actor| actor.geometry.is_some());
+            if wants_figure != (has_mesh && !file.cast.figures.is_empty()) {
+                continue;
+            }
+            let mut report = Report::default();
+            match look(file, &mut report) {
+                Ok(Some(thing)) => found.push((index, thing)),
+                Ok(None) => first_miss = first_miss.or(Some(report)),
+                Err(Stopped) => return Err(report.finish()),
+            }
+        }
+        if !found.is_empty() {
+            return Ok(found);
+        }
+    }
+    first_miss.map_or(Ok(Vec::new()), |report| Err(report.finish()))
+}
+
+/// Gives `None` for a name that is not there. One that fits several things stays an error.
+fn unless_missing<T>(found: Result<T, Stopped>, report: &mut Report) -> Result<Option<T>, Stopped> {
+    let findings = std::mem::take(report).finish();
+    let is_ambiguous = findings.iter().any(|finding| finding.code == Code::Ambiguous);
+    for finding in findings {
+        report.push(finding);
+    }
+    if is_ambiguous { found.map(Some) } else { Ok(found.ok()) }
+}
 
 impl Editor {
     /// Every name in the file that stands for an actor, with whose point of view it is.
@@ -88,7 +133,12 @@ impl Editor {
         })
     }
 
-    fn warn_of_includes(&self, draft: &mut Draft) {
+    /// The checks that concern only a file that changes.
+    fn finish_renaming(&self, new: &str, draft: &mut Draft) -> Result<(), Stopped> {
+        if draft.changes.is_empty() {
+            return Ok(());
+        }
+        self.require_plain(new, &mut draft.report)?;
         if let Some((include, _)) =
             self.document.paths.iter().find(|(_, code)| *code == Code::MissingInclude)
         {
@@ -99,6 +149,7 @@ impl Editor {
                 "rename it in those that name it, too",
             );
         }
+        Ok(())
     }
 
     /// Renames the matching channels, which must be in different actors, with the links to them and
@@ -111,12 +162,60 @@ impl Editor {
         patterns: &[Pattern],
         new: &str,
     ) -> Result<Edited, Vec<Diagnostic>> {
+        Ok(Self::rename_channels_in(std::slice::from_ref(self), patterns, new)?.remove(0))
+    }
+
+    /// Renames channels in a figure and the files that go with it, with a result for each. The
+    /// patterns are looked up in the figures, and the other files follow by internal name.
+    ///
+    /// # Errors
+    /// If a pattern matches in no file, or the name is taken or cannot stand in any one.
+    pub fn rename_channels_in(
+        files: &[Self],
+        patterns: &[Pattern],
+        new: &str,
+    ) -> Result<Vec<Edited>, Vec<Diagnostic>> {
+        let mut chosen = vec![BTreeSet::new(); files.len()];
+        let mut names = BTreeSet::new();
+        for pattern in patterns {
+            let look = |file: &Self, report: &mut Report| {
+                let found = file.select(std::slice::from_ref(pattern), report);
+                unless_missing(found, report)
+            };
+            for (index, ids) in look_up(files, look)? {
+                let file = &files[index];
+                names.extend(ids.iter().map(|&id| {
+                    (file.cast.actors[id.0].base_name(), file.channel(id).name.text.as_str())
+                }));
+                chosen[index].extend(ids);
+            }
+        }
+        let rename = |(file, mut chosen): (&Self, BTreeSet<_>)| {
+            if chosen.is_empty() {
+                chosen.extend(names.iter().flat_map(|&name| file.channels_named(name)));
+            }
+            file.rename_chosen(&chosen, &names, new)
+        };
+        files.iter().zip(chosen).map(rename).collect()
+    }
+
+    fn channels_named(&self, (actor, channel): ChannelName) -> Vec<ChannelId> {
+        let actors = self.cast.named(actor).iter();
+        actors.filter_map(|&at| Some((at, self.cast.actors[at].channel(channel)?))).collect()
+    }
+
+    /// Links to channels that this file lacks follow too, if those are among the `names`.
+    fn rename_chosen(
+        &self,
+        chosen: &BTreeSet<ChannelId>,
+        names: &BTreeSet<ChannelName>,
+        new: &str,
+    ) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
-            self.require_plain(new, &mut draft.report)?;
-            let (cast, chosen) = (&self.cast, self.select(patterns, &mut draft.report)?);
+            let cast = &self.cast;
             self.refuse_binary(chosen.iter().copied(), draft)?;
             let mut actors = BTreeSet::new();
-            for &id in &chosen {
+            for &id in chosen {
                 let (actor, old) = (&cast.actors[id.0], &self.channel(id).name);
                 if !actors.insert(id.0) || actor.channel(new).is_some_and(|other| other != id.1) {
                     return Err(draft.report.error(
@@ -135,14 +234,22 @@ impl Editor {
                     .extend((old.text != new).then(|| format!("{} is now {new}", self.label(id))));
             }
             for (id, channel) in cast.channels() {
-                for link in channel.links.iter().filter(|link| {
-                    cast.master(link, cast.scope(id.0))
-                        .is_some_and(|master| chosen.contains(&master))
-                }) {
-                    self.rewrite_name(link.channel.span(), new, draft);
+                for link in &channel.links {
+                    let is_meant = |(actor, name): &ChannelName| {
+                        is_named(&link.actor, actor) && link.channel.text.eq_ignore_ascii_case(name)
+                    };
+                    let master = cast.master(link, cast.scope(id.0));
+                    if master.is_some_and(|master| chosen.contains(&master)) {
+                        self.rewrite_name(link.channel.span(), new, draft);
+                    } else if master.is_none()
+                        && names.iter().any(is_meant)
+                        && self.rewrite_name(link.channel.span(), new, draft)
+                    {
+                        draft.changes.push(format!("{} now follows {new}", self.label(id)));
+                    }
                 }
             }
-            for entry in self.group_entries(&chosen) {
+            for entry in self.group_entries(chosen) {
                 self.rewrite_name(entry.span_after(1), new, draft);
             }
             for (index, figure) in cast.figures.iter().enumerate() {
@@ -150,13 +257,12 @@ impl Editor {
                     .linked
                     .iter()
                     .flat_map(|names| names.chunks(2))
-                    .filter(|pair| self.names_one_of(pair, index, &chosen))
+                    .filter(|pair| self.names_one_of(pair, index, chosen))
                 {
                     self.rewrite_name(pair[1].span(), new, draft);
                 }
             }
-            self.warn_of_includes(draft);
-            Ok(())
+            self.finish_renaming(new, draft)
         })
     }
 
@@ -165,15 +271,48 @@ impl Editor {
     /// # Errors
     /// If it is not there, or the name is taken or cannot stand in the file.
     pub fn rename_actor(&self, old: &str, new: &str) -> Result<Edited, Vec<Diagnostic>> {
+        Ok(Self::rename_actor_in(std::slice::from_ref(self), old, new)?.remove(0))
+    }
+
+    /// Renames an actor in a figure and the files that go with it, with a result for each. It is
+    /// looked up in the first figure that has it, and the other files follow by internal name.
+    ///
+    /// # Errors
+    /// If no file has it, or the name is taken or cannot stand in any one.
+    pub fn rename_actor_in(
+        files: &[Self],
+        old: &str,
+        new: &str,
+    ) -> Result<Vec<Edited>, Vec<Diagnostic>> {
+        let look =
+            |file: &Self, report: &mut Report| unless_missing(file.find_actor(old, report), report);
+        let Some(&(home, actor)) = look_up(files, look)?.first() else { return Ok(Vec::new()) };
+        let base = files[home].cast.actors[actor].base_name();
+        let rename = |(index, file): (usize, &Self)| {
+            let namesake = file.cast.find(base, Scope { file: Some(0), figure: Some(0) });
+            let own = if index == home { Some(actor) } else { namesake };
+            file.rename_found(own, base, split_suffix(new).0)
+        };
+        files.iter().enumerate().map(rename).collect()
+    }
+
+    /// With no `actor` of its own, the file may still name one `old`, as a prop names its parent.
+    fn rename_found(
+        &self,
+        actor: Option<usize>,
+        old: &str,
+        new: &str,
+    ) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
-            let (cast, new) = (&self.cast, crate::source::split_suffix(new).0);
-            self.require_plain(new, &mut draft.report)?;
-            let actor = self.find_actor(old, &mut draft.report)?;
-            if cast
-                .named(new)
-                .iter()
-                .any(|&other| other != actor && cast.figure_of[other] == cast.figure_of[actor])
-            {
+            let cast = &self.cast;
+            let mut references = self.actor_references();
+            references.retain(|(name, scope)| {
+                is_named(name, old) && cast.find(&name.text, *scope) == actor
+            });
+            let clashes = |&other: &usize| {
+                actor.is_none_or(|own| other != own && cast.figure_of[other] == cast.figure_of[own])
+            };
+            if !references.is_empty() && cast.named(new).iter().any(clashes) {
                 return Err(self.refuse(
                     Code::DuplicateActor,
                     format!("there is an actor `{new}` already"),
@@ -181,21 +320,16 @@ impl Editor {
                     &mut draft.report,
                 ));
             }
-            self.refuse_binary(self.channels().filter(|id| id.0 == actor), draft)?;
-            let of = &cast.actors[actor];
-            let references = self
-                .actor_references()
-                .into_iter()
-                .filter(|(name, scope)| cast.find(&name.text, *scope) == Some(actor));
-            let count = references.filter(|(name, _)| self.rewrite_base(name, new, draft)).count();
-            of.appearances
-                .iter()
-                .for_each(|block| self.rename_label(&block.place, of.base_name(), new, draft));
-            draft.changes.extend(
-                (count > 0).then(|| format!("{} is now {new}, in {count} places", of.base_name())),
-            );
-            self.warn_of_includes(draft);
-            Ok(())
+            self.refuse_binary(self.channels().filter(|id| Some(id.0) == actor), draft)?;
+            let count =
+                references.iter().filter(|(name, _)| self.rewrite_base(name, new, draft)).count();
+            for block in actor.iter().flat_map(|&actor| &cast.actors[actor].appearances) {
+                self.rename_label(&block.place, old, new, draft);
+            }
+            if count > 0 {
+                draft.changes.push(format!("{old} is now {new}, in {count} places"));
+            }
+            self.finish_renaming(new, draft)
         })
     }
 }

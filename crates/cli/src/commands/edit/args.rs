@@ -9,18 +9,21 @@ use poser_figure::edit::{KINDS, Pattern};
 use crate::args::number;
 
 #[derive(clap::Subcommand)]
-#[command(after_help = "\
-A pattern is ACTOR/NAME with internal names. * and ? are wild, and NAME alone means any actor.
+#[command(
+    after_help = r#"A pattern is ACTOR/NAME with internal names or labels. * and ? are wild, and NAME alone means any
+actor.
 
 Examples:
-  sinew edit list Figure.cr2 'head/*'
-  sinew edit remove Figure.cr2 --kind morph --except 'JCM*' -o Blank.cr2
-  sinew edit copy --from Morphs.cr2 --channel '*/Muscles' Figure.cr2 --dry-run
+  sinew edit list Figure.cr2 "head/*"
+  sinew edit remove Figure.cr2 --kind morph --except "JCM*" -o Blank.cr2
+  sinew edit copy --from Morphs.cr2 --channel "*/Muscles" Figure.cr2 --dry-run
+  sinew edit rename Figure.cr2 Poses --actor lShin --to lCalf --in-place
   sinew edit morph Figure.cr2 --from Tall.obj --name Tall --in-place
   sinew edit link Figure.cr2 --master lShin/xrot --channel lThigh/Bulge --keys 0:0,120:1 --in-place
   sinew edit extract Figure.cr2 --channel Tall -o Tall.pz2
   sinew edit mirror Wave.pz2 --for Figure.cr2 -o WaveLeft.pz2
-  sinew edit repair Runtime --dry-run")]
+  sinew edit repair Runtime --dry-run"#
+)]
 pub enum Args {
     /// List actors and channels
     List {
@@ -67,7 +70,7 @@ pub enum Args {
         #[command(flatten)]
         target: Target,
     },
-    /// Rename a channel or an actor, and everything that refers to it
+    /// Rename a channel or an actor, and all that refers to it, in all of the files or none
     #[command(group = selected().arg("actor"))]
     Rename {
         #[command(flatten)]
@@ -79,7 +82,7 @@ pub enum Args {
         #[arg(long, value_name = "NAME")]
         to: String,
         #[command(flatten)]
-        target: Target,
+        targets: Targets,
     },
     /// Make one dial drive others
     #[command(group = selected())]
@@ -118,6 +121,9 @@ pub enum Args {
         /// The pose that the shape was made in; may be repeated
         #[arg(long, value_name = "POSE")]
         pose: Vec<PathBuf>,
+        /// Multiply the shape by this to get Poser units [default: found from its size]
+        #[arg(long, value_name = "FACTOR", value_parser = factor)]
+        scale: Option<f32>,
         #[command(flatten)]
         target: Target,
     },
@@ -289,6 +295,10 @@ pub struct Destination {
 
 fn any_number(text: &str) -> Result<f32, String> {
     number(text, -1e9..=1e9)
+}
+
+fn factor(text: &str) -> Result<f32, String> {
+    number(text, 1e-9..=1e9)
 }
 
 fn key(text: &str) -> Result<[f32; 2], String> {

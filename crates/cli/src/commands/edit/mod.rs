@@ -57,20 +57,21 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         Args::Set { select, settings, target } => {
             one(target, &[], &|editor| set(editor, &select.patterns(None), settings))
         }
-        Args::Rename { actor: Some(actor), to, target, .. } => {
-            one(target, &[], &|editor| Ok(editor.rename_actor(actor, to)?))
-        }
-        Args::Rename { select, to, target, .. } => {
-            one(target, &[], &|editor| Ok(editor.rename_channels(&select.patterns(None), to)?))
+        Args::Rename { select, actor, to, targets } => {
+            saver(&targets.to).all_or_none(targets, |files| match actor {
+                Some(actor) => Ok(Editor::rename_actor_in(files, actor, to)?),
+                None => Ok(Editor::rename_channels_in(files, &select.patterns(None), to)?),
+            })
         }
         Args::Link { master, select, ratio, keys, target } => {
             let follow =
                 if keys.is_empty() { Follow::Ratio(*ratio) } else { Follow::Keys(keys.clone()) };
             one(target, &[], &|editor| Ok(editor.link(master, &select.patterns(None), &follow)?))
         }
-        Args::Morph { from, name, actor, pose, target } => {
+        Args::Morph { from, name, actor, pose, scale, target } => {
             let mut shape = Shape::new(from);
             (shape.actor, shape.poses) = (actor.clone(), pose.clone());
+            shape.scale = scale.map(f64::from);
             one(target, &[std::slice::from_ref(from), pose].concat(), &|editor| {
                 Ok(editor.add_morph(name, &shape)?)
             })
@@ -153,11 +154,8 @@ fn extract(
         .with_file_name(format!("{}-remove", files::stem(output)))
         .with_added_extension(output.extension().unwrap_or_default());
     let paths = [output.clone(), args.removal.clone().unwrap_or(beside)];
-    if paths[0] == paths[1] {
-        return Err(Failure::Usage("the injection and its removal need a file each".into()));
-    }
     let packed = |(path, text): (PathBuf, Vec<u8>)| {
-        let bytes = if files::has_extension(&path, &["p2z", "mcz"]) {
+        let bytes = if files::has_extension(&path, &["p2z", "fcz", "hdz", "mcz"]) {
             poser_syntax::gzip::compress(&text)
         } else {
             text
@@ -165,6 +163,16 @@ fn extract(
         (path, bytes)
     };
     let outputs: Vec<_> = paths.into_iter().zip(texts).map(packed).collect();
+    if let ([_, (removal, bytes)], None) = (&outputs[..], &args.removal)
+        && removal.symlink_metadata().is_ok()
+        && files::read(removal).ok().as_ref() != Some(bytes)
+    {
+        return Err(Failure::Usage(format!(
+            "{} is there already, and the removal would replace it; \
+             name that file or another with --removal",
+            removal.display()
+        )));
+    }
     files::write(&outputs, &save::with_needs(std::slice::from_ref(&args.file), shared))?;
     let names: Vec<_> = outputs.iter().map(|(path, _)| path.to_string_lossy()).collect();
     console.result(json!({ "channels": channels, "files": names }), &names.join("\n"))

@@ -1,15 +1,16 @@
 //! Where an edit's result goes, for one file or for many.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use poser_figure::edit::Edited;
+use poser_figure::edit::{Edited, Editor};
 use serde_json::{Value, json};
 
 use super::args::{Destination, Targets};
 use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, Replacement};
 
 /// A file's old text, and what an edit makes of it.
 pub type Change = (Vec<u8>, Edited);
@@ -28,33 +29,82 @@ pub fn with_needs(inputs: &[PathBuf], shared: &Shared) -> Vec<PathBuf> {
     needs.filter_map(|need| need.found).chain(inputs.iter().cloned()).collect()
 }
 
+fn note_backup(backup: &Path, result: &mut Value, text: &mut String) {
+    *text += &format!("\nthe old file is {}", backup.display());
+    result["backup"] = backup.to_string_lossy().into();
+}
+
+/// What became of several files.
+#[derive(Default)]
+struct Tally {
+    results: Vec<Value>,
+    text: String,
+    changed: usize,
+    failed: usize,
+}
+
+impl Tally {
+    fn add(&mut self, file: &Path, mut result: Value, lines: &str) {
+        if result["failed"] == true {
+            self.failed += 1;
+            self.text += &format!("failed: {}\n", file.display());
+        } else if result["changes"] != json!([]) {
+            self.changed += 1;
+        }
+        self.text.extend(lines.lines().map(|line| format!("{}: {line}\n", file.display())));
+        result["file"] = file.to_string_lossy().into();
+        self.results.push(result);
+    }
+
+    fn finish(self, dry_run: bool, console: &Console) -> Result<(), Failure> {
+        let Self { results, mut text, changed, failed } = self;
+        let unchanged = results.len() - changed - failed;
+        let verb = if dry_run { "would change" } else { "changed" };
+        text += &format!("{changed} {verb}, {unchanged} unchanged, {failed} failed");
+        let result = json!({
+            "files": results,
+            "changed": changed,
+            "unchanged": unchanged,
+            "failed": failed,
+        });
+        console.result(result, &text)?;
+        if failed == 0 { Ok(()) } else { Err(Failure::Said(1)) }
+    }
+}
+
 impl Saver<'_> {
     /// Returns the result for scripts and for people. A diff is printed at once, since it need not be
     /// UTF-8.
-    fn save(
-        &self,
-        inputs: &[PathBuf],
-        output: Option<PathBuf>,
-        (old, edited): Change,
-    ) -> Result<(Value, String), Failure> {
+    fn describe(&self, file: &Path, (old, edited): &Change) -> Result<(Value, String), Failure> {
         self.console.warn_of_each(edited.warnings.clone())?;
         let (mut result, mut text) =
             (json!({ "changes": edited.changes }), edited.changes.join("\n"));
         if self.to.dry_run {
-            let bytes = edited.diff(&inputs[0].to_string_lossy(), &old);
+            let bytes = edited.diff(&file.to_string_lossy(), old);
             result["diff"] = String::from_utf8_lossy(&bytes).into();
             if !self.console.json {
                 self.console.print(|out| out.write_all(&bytes))?;
             }
             text.clear();
-        } else if let Some(output) = output {
+        }
+        Ok((result, text))
+    }
+
+    fn save(
+        &self,
+        inputs: &[PathBuf],
+        output: Option<PathBuf>,
+        change: Change,
+    ) -> Result<(Value, String), Failure> {
+        let (mut result, mut text) = self.describe(&inputs[0], &change)?;
+        let (old, edited) = change;
+        if let Some(output) = output {
             let guarded =
                 if output.exists() { with_needs(inputs, self.shared) } else { Vec::new() };
             files::write(&[(output, edited.into_bytes())], &guarded)?;
-        } else if edited.text != old {
+        } else if self.to.in_place && edited.text != old {
             let backup = files::replace(&inputs[0], &old, edited.into_bytes())?;
-            text += &format!("\nthe old file is {}", backup.display());
-            result["backup"] = backup.to_string_lossy().into();
+            note_backup(&backup, &mut result, &mut text);
         }
         Ok((result, text))
     }
@@ -68,11 +118,16 @@ impl Saver<'_> {
         )
     }
 
-    /// Each file with its output, if there is a folder for those. Subfolders are kept.
+    /// Each file with its output, if there is a folder for those. Subfolders are kept, and a file
+    /// that is given twice counts once.
     fn plan(&self, targets: &Targets) -> Result<Vec<(PathBuf, Option<PathBuf>)>, Failure> {
-        let (mut plan, mut taken) = (Vec::new(), std::collections::HashSet::new());
+        let (mut plan, mut taken) = (Vec::new(), HashSet::new());
+        let mut seen = HashSet::new();
         for given in &targets.files {
             for file in files::expand(given, poser_figure::is_poser_file)? {
+                if !seen.insert(files::identity(&file)) {
+                    continue;
+                }
                 let base = if given.is_dir() { given } else { given.parent().unwrap_or(given) };
                 let output = self
                     .to
@@ -80,7 +135,7 @@ impl Saver<'_> {
                     .as_ref()
                     .map(|folder| folder.join(file.strip_prefix(base).unwrap_or(&file)));
                 if let Some(output) =
-                    output.as_ref().filter(|&output| !taken.insert(output.clone()))
+                    output.as_ref().filter(|&output| !taken.insert(files::identity(output)))
                 {
                     return Err(Failure::Usage(format!(
                         "two files would be written to {}; give the folder that holds both",
@@ -105,39 +160,83 @@ impl Saver<'_> {
             return self.one(&targets.files, edit(file)?);
         }
         let (plan, console) = (self.plan(targets)?, self.console);
-        let (mut results, mut text, mut failed, mut changed) = (Vec::new(), String::new(), 0, 0);
+        let inputs: HashSet<_> = plan.iter().map(|(file, _)| files::identity(file)).collect();
+        let save = |file: &PathBuf, output: &Option<PathBuf>| {
+            let change = edit(file)?;
+            if let Some(output) = output {
+                if inputs.contains(&files::identity(output)) {
+                    return Err(files::overwrites_input(output));
+                }
+                files::make_folder_for(output)?;
+            }
+            self.save(std::slice::from_ref(file), output.clone(), change)
+        };
+        let mut tally = Tally::default();
         for (index, (file, output)) in plan.iter().enumerate() {
             console.at_file(index, plan.len(), file);
             console.step("editing");
-            let folder = output.as_ref().and_then(|output| output.parent());
-            let made = folder.map_or(Ok(()), |folder| {
-                std::fs::create_dir_all(folder).map_err(|error| Failure::io(folder, error))
+            let (mut result, lines) = save(file, output).unwrap_or_else(|failure| {
+                console.show(&failure.findings(file));
+                (json!({ "failed": true }), String::new())
             });
-            let mut result = match made
-                .and_then(|()| self.save(std::slice::from_ref(file), output.clone(), edit(file)?))
-            {
-                Ok((result, lines)) => {
-                    changed += usize::from(result["changes"] != json!([]));
-                    text.extend(lines.lines().map(|line| format!("{}: {line}\n", file.display())));
-                    result
-                }
-                Err(failure) => {
-                    console.show(&failure.findings(file));
-                    failed += 1;
-                    text += &format!("failed: {}\n", file.display());
-                    json!({ "failed": true })
-                }
-            };
-            (result["file"], result["diagnostics"]) =
-                (file.to_string_lossy().into(), console.take_diagnostics());
-            results.push(result);
+            result["diagnostics"] = console.take_diagnostics();
+            tally.add(file, result, &lines);
         }
-        let unchanged = plan.len() - changed - failed;
-        text += &format!(
-            "{changed} {}, {unchanged} unchanged, {failed} failed",
-            if self.to.dry_run { "would change" } else { "changed" }
-        );
-        console.result(json!({ "files": results, "changed": changed, "unchanged": unchanged, "failed": failed }), &text)?;
-        if failed == 0 { Ok(()) } else { Err(Failure::Said(1)) }
+        tally.finish(self.to.dry_run, console)
     }
+
+    /// One edit of files that belong together, with a result for each. Any fault stops it all.
+    pub fn all_or_none(
+        &self,
+        targets: &Targets,
+        edit: impl Fn(&[Editor]) -> Result<Vec<Edited>, Failure>,
+    ) -> Result<(), Failure> {
+        let (inputs, outputs): (Vec<_>, Vec<_>) = self.plan(targets)?.into_iter().unzip();
+        let library = self.shared.library();
+        let editors = inputs.iter().map(|file| Editor::open(file, &library));
+        let editors = editors.collect::<Result<Vec<_>, _>>()?;
+        let texts = editors.iter().map(|editor| editor.text().to_vec());
+        let mut changes: Vec<Change> = texts.zip(edit(&editors)?).collect();
+        if matches!(&targets.files[..], [file] if !file.is_dir()) {
+            return self.one(&inputs, changes.remove(0));
+        }
+        let mut reports = Vec::new();
+        for (file, change) in inputs.iter().zip(&changes) {
+            let (mut result, lines) = self.describe(file, change)?;
+            result["diagnostics"] = self.console.take_diagnostics();
+            reports.push((result, lines));
+        }
+        if self.to.in_place {
+            for (index, backup) in replace_changed(&inputs, changes)? {
+                let (result, lines) = &mut reports[index];
+                note_backup(&backup, result, lines);
+            }
+        } else if !self.to.dry_run {
+            let bytes = changes.into_iter().map(|(_, edited)| edited.into_bytes());
+            let written: Vec<_> = outputs.into_iter().flatten().zip(bytes).collect();
+            written.iter().try_for_each(|(output, _)| files::make_folder_for(output))?;
+            files::write(&written, &with_needs(&inputs, self.shared))?;
+        }
+        let mut tally = Tally::default();
+        for (file, (result, lines)) in inputs.iter().zip(reports) {
+            tally.add(file, result, &lines);
+        }
+        tally.finish(self.to.dry_run, self.console)
+    }
+}
+
+/// Returns the index and the backup of each file that changed.
+fn replace_changed(
+    paths: &[PathBuf],
+    changes: Vec<Change>,
+) -> Result<Vec<(usize, PathBuf)>, Failure> {
+    let (mut indices, mut replacements) = (Vec::new(), Vec::new());
+    for (index, (old, edited)) in changes.into_iter().enumerate() {
+        if edited.text != old {
+            indices.push(index);
+            let path = paths[index].clone();
+            replacements.push(Replacement { path, old, new: edited.into_bytes() });
+        }
+    }
+    Ok(indices.into_iter().zip(files::replace_all(&replacements)?).collect())
 }
