@@ -128,12 +128,13 @@ fn list_shows_labels_and_refuses_a_pattern_that_matches_nothing() {
 }
 
 #[test]
-fn real_figures_bend_by_label() {
+fn a_real_figure_bends_by_label_only_if_it_has_that_label() {
     let Some(desk) = corpus() else { return };
-    desk.put("SL_Female.obj", desk.get("mannequin/SL_Female.obj"));
-    for figure in [ANTONIA, MANNEQUIN] {
-        let [by_label, by_name, rest] = ["Bend=60", "xrot=60", "xrot=0"]
-            .map(|dial| desk.vertices(&format!("pose {figure} --set lShin/{dial}")));
-        assert!(by_label == by_name && by_label != rest, "{figure}");
-    }
+    let [by_label, by_name, rest] = ["Bend=60", "xrot=60", "xrot=0"]
+        .map(|dial| desk.vertices(&format!("pose {ANTONIA} --set lShin/{dial}")));
+    assert!(by_label == by_name && by_label != rest);
+
+    // The mannequin's shin dials are labelled with their internal names.
+    let run = desk.run(&format!("pose {MANNEQUIN} --set lShin/Bend=60 -o b.obj"));
+    assert!(run.code == 1 && run.stderr.contains("has no dial `Bend`"), "{}", run.stderr);
 }

@@ -35,6 +35,7 @@ impl Editor {
     ) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
             let asked = source.select(patterns, &mut draft.report)?;
+            let into = into.map(|into| self.internal_name(into, &mut draft.report)).transpose()?;
             let copier = Copier {
                 from: source,
                 to: self,
