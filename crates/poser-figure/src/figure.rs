@@ -48,6 +48,8 @@ pub struct Figure {
     pub inputs: Vec<PathBuf>,
     /// Stretches of the mesh's triangles, each with the name of its actor.
     pub parts: Vec<(String, std::ops::Range<usize>)>,
+    /// For each run of faces that [`Self::to_obj`] gives, its place among the rig's materials.
+    pub run_materials: Vec<u32>,
     /// The geometry files end to end, with the faces that show.
     pub(crate) surface: Obj,
     /// How many of their vertices are the first file's.

@@ -2,6 +2,7 @@
 
 use packed_format::{Packed, rom};
 use poser_figure::Code;
+use skin_io::obj::mtl;
 use skin_io::{glb, niff, packed};
 use skinning::{Part, Player, Skin};
 
@@ -198,10 +199,11 @@ Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
         if !posed.positions.iter().all(|&position| (position * scale).is_finite()) {
             return Err(self.fault(skin_io::Error::NotFinite));
         }
-        let mut bytes = Vec::new();
+        let beside = mtl::with_images(&skin.mesh.materials, &self.name());
+        let mut bytes = mtl::reference(&beside[0].0).into_bytes();
         skin_io::obj::write(skin, &posed, scale, &mut bytes)
             .map_err(|error| self.fault(skin_io::Error::Unsupported(error.to_string())))?;
-        Ok(Encoded { bytes, ..Encoded::default() })
+        Ok(Encoded { bytes, beside, ..Encoded::default() })
     }
 
     fn check_coordinates(&self, found: f32) -> Result<(), Error> {

@@ -34,6 +34,8 @@ pub struct Profile {
     pub external_nodes: bool,
     /// Whether materials carry Fast64 data, with small images beside the file.
     pub fast64: bool,
+    /// Whether other files go beside it.
+    pub files_beside: bool,
     /// Whether it holds a JPEG file as it is.
     pub jpeg: bool,
     /// Whether its bones can take humanoid names and axes.
@@ -67,6 +69,7 @@ impl Profile {
             shape_nodes: true,
             external_nodes: false,
             fast64: false,
+            files_beside: false,
             jpeg: false,
             humanoid: false,
             helpers: None,
@@ -77,7 +80,7 @@ impl Profile {
         };
         let plain = match format {
             Format::Nif => Self { external_nodes: true, ..envelope },
-            Format::Obj => envelope,
+            Format::Obj => Self { files_beside: true, ..envelope },
             // It has no shape nodes, but keeps room for them so that it holds the same fit as NIFF.
             Format::Snw | Format::Z64 => Self { unit_normals: false, ..envelope },
             Format::Glb => Self {
@@ -109,6 +112,7 @@ impl Profile {
                 targets: false,
                 most_influences: 1,
                 fast64: true,
+                files_beside: true,
                 jpeg: false,
                 helpers: None,
                 influences: Some(1),

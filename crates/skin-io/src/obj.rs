@@ -1,10 +1,13 @@
 //! One frame of a skin as Wavefront OBJ.
 
+pub mod mtl;
+
 use std::io::{self, Write};
 
 use skinning::{Posed, Skin};
 
-/// Writes `posed`, a frame of `skin`, with every position times `scale`.
+/// Writes `posed`, a frame of `skin`, with every position times `scale`. For its materials,
+/// see [`mtl`].
 ///
 /// # Errors
 /// Those of `out`, or if the skin is not valid.
@@ -34,14 +37,9 @@ pub fn write(skin: &Skin, posed: &Posed, scale: f32, out: &mut impl Write) -> io
     for normal in &posed.normals {
         writeln!(out, "vn {:.4} {:.4} {:.4}", normal.x, normal.y, normal.z)?;
     }
+    let names = mtl::names(&skin.mesh.materials);
     for run in skin.mesh.triangles.chunk_by(|a, b| a.material == b.material) {
-        writeln!(
-            out,
-            "usemtl {}",
-            skin.mesh.materials[run[0].material as usize]
-                .name
-                .replace(|letter: char| letter.is_control() || letter == '\\', "_")
-        )?;
+        writeln!(out, "usemtl {}", names[run[0].material as usize])?;
         for triangle in run {
             let [a, b, c] = triangle.vertices.map(|index| index + 1);
             let [at, bt, ct] = triangle.uvs.map(|index| index + 1);

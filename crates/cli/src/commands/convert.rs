@@ -10,8 +10,8 @@ use sinew::{Conversion, Format, Options, Profile, Score};
 use crate::args::{Dressing, Fitting, Shared, choice, formats};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::files;
 use crate::summary::{Summary, distances_json, rms_and_worst, rounded};
+use crate::{beside, files};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -198,13 +198,18 @@ impl Converter<'_> {
     fn convert(&self, path: &Path, output: &Path, others: &[PathBuf]) -> Result<Summary, Failure> {
         files::refuse_overwrite(output, others)?;
         let mut options = self.options.clone();
-        // Images beside the file are named after it. Other bytes do not depend on where they go.
-        if Profile::of(&options)?.fast64 {
-            options.name = Some(files::stem(output));
+        // Files beside the file are named after it. Other bytes do not depend on where they go.
+        if Profile::of(&options)?.files_beside {
+            options.name = Some(beside::usual_stem(output));
         }
         let job = super::open(path, &options, self.shared, self.console)?;
         let mut done = job.convert()?;
         self.console.warn(std::mem::take(&mut done.warnings))?;
+        let stem = beside::free_stem(output, &done.beside);
+        if stem != beside::usual_stem(output) {
+            options.name = Some(stem);
+            done = sinew::convert(path, &options)?;
+        }
         let mut summary = self.summarise(&done);
         summary.json["input"] = path.to_string_lossy().into();
         summary.json["output"] = output.to_string_lossy().into();
@@ -261,7 +266,10 @@ impl Converter<'_> {
                 format!("give tiny3d's importer --base-scale={scale}"),
             );
         }
-        summary.rows.extend(done.beside.iter().map(|(name, _)| ("image".into(), name.clone())));
+        for (name, _) in &done.beside {
+            let label = if name.ends_with(".mtl") { "library" } else { "image" };
+            summary.rows.push((label.into(), name.clone()));
+        }
         summary
     }
 }

@@ -1,18 +1,22 @@
 //! `sinew pose`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use poser_figure::Figure;
+use poser_syntax::obj::Obj;
 use serde_json::{Value, json};
+use skin_io::obj::mtl;
 
 use crate::args::{Dressing, Retargeting, Shared};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::files;
 use crate::summary::rounded;
+use crate::{beside, files};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 The output is in Poser units and keeps the geometry's vertex order, so it can serve as a morph target.
+Its materials go in an .mtl file beside it.
 
 Examples:
   sinew pose Figure.cr2 Sit.pz2 Smile.fc2 -o sitting.obj
@@ -65,20 +69,45 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     if !positions.iter().all(|position| position.is_finite()) {
         return Err(sinew::Error::of_skin_io(&args.input, skin_io::Error::NotFinite).into());
     }
-    let obj = figure.to_obj(&positions);
-    let mut bytes = Vec::new();
-    obj.write(&mut bytes).map_err(|error| Failure::io(&args.output, error))?;
-    files::write(&[(args.output.clone(), bytes)], &figure.inputs)?;
+    let mut obj = figure.to_obj(&positions);
+    let library = write(&mut obj, &figure, &args.output)?;
     let joints = rig.joints.iter().zip(rig.joint_matrices(&pose)).map(|(joint, matrix)| {
         (&joint.name, matrix.transform_point3(joint.origin).to_array().map(rounded))
     });
     console.result(
         json!({
             "output": args.output.to_string_lossy(),
+            "material_library": library.to_string_lossy(),
             "vertices": obj.positions.len(),
             "faces": obj.faces.len(),
             "joints": joints.collect::<Value>(),
         }),
         "",
     )
+}
+
+/// Writes `obj` with the figure's materials, and returns the path of their file.
+fn write(obj: &mut Obj, figure: &Figure, output: &Path) -> Result<PathBuf, Failure> {
+    let materials = &figure.rig.mesh.materials;
+    let names = mtl::names(materials);
+    for (run, &material) in obj.runs.iter_mut().zip(&figure.run_materials) {
+        run.material = names[material as usize].as_bytes().into();
+    }
+    let maps: Vec<_> = figure.maps.iter().map(|maps| maps_from(output, maps)).collect();
+    let library = mtl::write(materials, &maps, &[]);
+    let usual = (format!("{}.mtl", beside::usual_stem(output)), library.clone());
+    let name = format!("{}.mtl", beside::free_stem(output, &[usual]));
+    let mut bytes = mtl::reference(&name).into_bytes();
+    obj.write(&mut bytes).map_err(|error| Failure::io(output, error))?;
+    let path = output.with_file_name(name);
+    files::write(&[(output.into(), bytes), (path.clone(), library)], &figure.inputs)?;
+    Ok(path)
+}
+
+fn maps_from(output: &Path, maps: &poser_figure::Maps) -> mtl::Maps {
+    let mut found = mtl::Maps::default();
+    found.color = maps.color.as_ref().map(|path| beside::path_from(output, path));
+    found.transparency =
+        maps.transparency.as_ref().map(|(path, black)| (beside::path_from(output, path), *black));
+    found
 }

@@ -109,3 +109,77 @@ fn edits_lose_nothing() {
         }
     }
 }
+
+#[test]
+fn nothing_worn_stays_behind_in_silence() {
+    let desk = Desk::new();
+    // The head turns a quarter about (1, 0, 0).
+    for (worn, wanted, words) in [
+        ("ring.pp2", [1.0, 1.0, 0.01], "hung from `head`"),
+        ("wig.hr2", [1.0, 4.0, 0.0], "hung from `head`"),
+        ("ball.pp2", [5.0, 0.0, 0.0], "stays behind"),
+    ] {
+        let line = in_case("wear-loose", &format!("pose @arm.cr2 @bend.pz2 --wear @{worn}"));
+        let found = desk.vertices(&line);
+        assert!(found[6].distance(wanted.into()) < 1e-5, "{worn}: {found:?}");
+        assert!(desk.run(&format!("{line} -o a.obj")).stderr.contains(words), "{worn}");
+    }
+}
+
+/// What follows `keyword` on each line that starts with it.
+fn statements(text: &str, keyword: &str) -> Vec<String> {
+    text.lines().filter_map(|line| Some(line.strip_prefix(keyword)?.trim().into())).collect()
+}
+
+#[test]
+fn materials_of_one_name_stay_apart() {
+    let desk = Desk::new();
+    for command in ["pose", "convert"] {
+        desk.json(&in_case("wear-loose", &format!("{command} @arm.cr2 --wear @ring.pp2 -o a.obj")));
+        let mut used = statements(&desk.text("a.obj"), "usemtl");
+        used.dedup();
+        assert_eq!(used, ["skin", "skin.2"], "{command}");
+        let library = desk.text("a.mtl");
+        assert!(library.contains("newmtl skin\nKd 1 1 1\nd 1\n"), "{library}");
+        assert!(library.contains("newmtl skin.2\nKd 1 0 0\nd 0.75\n"), "{library}");
+    }
+}
+
+#[test]
+fn maps_are_found_from_the_folder_of_the_obj() {
+    let desk = Desk::new();
+    let pixels = |path: &str| image::open(desk.path(path)).unwrap().into_rgba8();
+    desk.put("far/away/note", "");
+    for (command, folder) in [("pose", "far/away/"), ("pose", ""), ("convert", "far/away/")] {
+        desk.json(&format!("{command} t/figure/parts/flag.pp2 -o {folder}a.obj"));
+        assert_eq!(statements(&desk.text(&format!("{folder}a.obj")), "mtllib"), ["a.mtl"]);
+        let maps = statements(&desk.text(&format!("{folder}a.mtl")), "map_Kd");
+        assert!(Path::new(&maps[0]).is_relative());
+        assert_eq!(pixels(&format!("{folder}{}", maps[0])), pixels("t/figure/parts/flag.png"));
+    }
+}
+
+#[test]
+fn files_beside_an_obj_replace_only_our_own() {
+    for (command, theirs) in [("pose", "a.mtl"), ("convert", "a.mtl"), ("convert", "a_0.png")] {
+        for was_ours in [false, true] {
+            let desk = Desk::new();
+            let library = |input: &str| {
+                desk.json(&format!("{command} {input} -o a.obj"));
+                statements(&desk.text("a.obj"), "mtllib").concat()
+            };
+            let inputs = ["t/figure/parts/flag.pp2", PIP];
+            let mut bytes = Vec::new();
+            if was_ours {
+                assert_eq!(inputs.map(library), ["a.mtl"; 2]);
+                bytes = desk.get(theirs);
+            }
+            bytes.extend(b"Ns 10\n");
+            desk.put(theirs, &bytes);
+            assert_eq!(inputs.map(library), ["a.sinew1.mtl"; 2], "{command} {theirs}");
+            assert_eq!(desk.get(theirs), bytes);
+            let maps = statements(&desk.text("a.sinew1.mtl"), "map_Kd");
+            assert!(!maps.is_empty() && maps.iter().all(|map| desk.path(map).is_file()));
+        }
+    }
+}

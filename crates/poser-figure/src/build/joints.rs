@@ -76,10 +76,8 @@ impl Joints {
                     .into_iter()
                     .map(|name| name.replace('~', "-"));
             joint.name = choices.find(|name| names.insert(name.clone())).unwrap_or_default();
-            let is_root = stage.parents[actor]
-                .is_none_or(|parent| cast.figure_of[parent] != cast.figure_of[actor]);
             joint.placed = of.kind != ActorKind::BodyPart
-                || (is_root && (figures.len() > 1 || parent.is_some()));
+                || (stage.is_root(actor) && (figures.len() > 1 || parent.is_some()));
             joint
         };
         self.actors.iter().enumerate().map(build).collect()

@@ -6,7 +6,9 @@
 use glam::{Affine3A, Vec3};
 use skinning::{Dial, DialId, Dials, JointId, Rig};
 
+use super::dials::AllDials;
 use super::pieces::Builder;
+use super::stage::Stage;
 use crate::diagnostic::Report;
 use crate::document::{ActorKind, ZoneDef};
 
@@ -58,30 +60,36 @@ impl Builder<'_> {
 
     /// The matrix of a magnet, base or zone, in the unposed space of whatever they hang from.
     fn placement(&self, actor: usize) -> Affine3A {
-        let actors = &self.stage.cast.actors;
-        let line: Vec<_> = self
-            .stage
-            .ancestors(actor)
-            .take_while(|&above| actors[above].kind == ActorKind::Magnet)
-            .take(8)
-            .collect();
-        let mut rig = Rig::default();
-        let mut dials = Vec::new();
-        for (index, &actor) in line.iter().rev().enumerate() {
-            let first = dials.len();
-            let parent = (index as u32).checked_sub(1).map(JointId);
-            dials.extend(
-                (0..actors[actor].channels.len())
-                    .map(|channel| Dial::new("", self.all.value((actor, channel)))),
-            );
-            let mut joint = super::joints::joint(&actors[actor], parent, |channel| {
-                Some(DialId((first + channel) as u32))
-            });
-            // A base's size is its magnet's too.
-            joint.propagating_scale.append(&mut joint.scale);
-            rig.joints.push(joint);
-        }
-        rig.dials = Dials::new(dials);
-        rig.joint_matrices(&rig.dials.saved()).pop().unwrap_or_default()
+        placement(self.stage, self.all, actor, |kind| kind == ActorKind::Magnet)
     }
+}
+
+/// Where its dials put an actor, with those of the actors above it as long as their kind `counts`.
+pub(super) fn placement(
+    stage: &Stage,
+    all: &AllDials,
+    actor: usize,
+    counts: impl Fn(ActorKind) -> bool,
+) -> Affine3A {
+    let actors = &stage.cast.actors;
+    let line: Vec<_> =
+        stage.ancestors(actor).take_while(|&above| counts(actors[above].kind)).take(8).collect();
+    let mut rig = Rig::default();
+    let mut dials = Vec::new();
+    for (index, &actor) in line.iter().rev().enumerate() {
+        let first = dials.len();
+        let parent = (index as u32).checked_sub(1).map(JointId);
+        dials.extend(
+            (0..actors[actor].channels.len())
+                .map(|channel| Dial::new("", all.value((actor, channel)))),
+        );
+        let mut joint = super::joints::joint(&actors[actor], parent, |channel| {
+            Some(DialId((first + channel) as u32))
+        });
+        // A base's size is its magnet's too.
+        joint.propagating_scale.append(&mut joint.scale);
+        rig.joints.push(joint);
+    }
+    rig.dials = Dials::new(dials);
+    rig.joint_matrices(&rig.dials.saved()).pop().unwrap_or_default()
 }

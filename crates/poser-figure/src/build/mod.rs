@@ -1,8 +1,9 @@
 //! From documents to a rig.
 //!
-//! `stage` gathers the actors; `geometry` reads their meshes; `dials` keeps the channels that
-//! matter; `joints` makes the hierarchy; `pieces` adds zones, `morphs` and `magnets`; `surface`
-//! welds and triangulates, with `materials`; and `posing` turns poses into dial values.
+//! `stage` gathers the actors; `geometry` reads their meshes; `worn` hangs loose props; `dials`
+//! keeps the channels that matter; `joints` makes the hierarchy; `pieces` adds zones, `morphs` and
+//! `magnets`; `surface` welds and triangulates, with `materials`; and `posing` turns poses into dial
+//! values.
 
 pub(crate) mod dials;
 pub(crate) mod geometry;
@@ -15,6 +16,7 @@ pub(crate) mod pieces;
 pub(crate) mod posing;
 mod stage;
 mod surface;
+mod worn;
 
 use std::path::Path;
 
@@ -42,6 +44,8 @@ pub(crate) fn load(
     let morph_files = morphs::BinaryMorphs::read(&stage.morph_files, report);
     let binary = morph_files.index(report);
     report.stop_on_errors()?;
+    worn::hang_props(&mut stage, &all, &meshes, &bodies, report);
+    worn::warn_of_loose_clothes(&stage, &bodies, report);
 
     let joints = Joints::new(&stage, &bodies);
     let kept = all.keep(&stage, &joints, &bodies, report);
@@ -108,6 +112,7 @@ pub(crate) fn load(
         warnings: Vec::new(),
         inputs,
         parts: surface.parts,
+        run_materials: surface.run_materials,
         surface: surface.obj,
         first_vertices: meshes.uses().next().map_or(0, |obj| obj.positions.len()),
         bodies: owners,

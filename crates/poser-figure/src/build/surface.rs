@@ -22,6 +22,8 @@ const MOST_EAR_CORNERS: usize = 64;
 pub(super) struct Surface {
     /// Every copy of a geometry file end to end, with the faces that show.
     pub obj: Obj,
+    /// For each of its runs, the mesh's material.
+    pub run_materials: Vec<u32>,
     /// For each of its vertices, the mesh's.
     pub welded: Vec<Option<u32>>,
     pub mesh: Mesh,
@@ -40,6 +42,7 @@ impl Surface {
     ) -> Self {
         let mut surface = Self {
             obj: Obj::default(),
+            run_materials: Vec::new(),
             welded: Vec::new(),
             mesh: Mesh::default(),
             maps: Vec::new(),
@@ -83,6 +86,7 @@ impl Surface {
                     surface.add_face(obj.corners_of(face), copy, material, crease_deg);
                 }
                 let name = stage.cast.actors[actor].base_name().to_owned();
+                surface.run_materials.push(material);
                 surface.parts.push((name, first_triangle..surface.mesh.triangles.len()));
                 surface
                     .obj

@@ -1,5 +1,6 @@
 //! Gathers every file into one cast, and settles who wears what and who is shown.
 
+mod hanging;
 mod layer;
 mod overlay;
 mod switches;
@@ -22,6 +23,8 @@ pub(super) struct Stage {
     pub follows: Vec<Option<usize>>,
     /// Whether each actor is part of what was asked for.
     pub chosen: Vec<bool>,
+    /// The actors of the files that are worn.
+    pub worn: std::ops::Range<usize>,
     /// The figure that poses go to.
     lead: Option<usize>,
     /// The applied files, then the dials that were set.
@@ -42,6 +45,7 @@ impl Stage {
             parents: Vec::new(),
             follows: Vec::new(),
             chosen: Vec::new(),
+            worn: 0..0,
             lead: None,
             changes: Vec::new(),
             motions: Vec::new(),
@@ -56,8 +60,12 @@ impl Stage {
             stage.take_switches(&document);
             stage.cast.add(&mut document);
         }
+        let files = &stage.cast.actor_files;
+        stage.worn = files.partition_point(|&file| file == 0)..files.len();
         stage.settle(path, options, report)?;
-        stage.warn_of_loose_clothes(report);
+        if stage.put_hair_on_head(report) {
+            stage.settle(path, options, report)?;
+        }
         for applied in &options.apply {
             let mut document = stage.read(applied, options, report)?;
             stage.add_new_props(&mut document);
@@ -99,6 +107,7 @@ impl Stage {
         self.parents = self.cast.parents(report)?;
         self.choose(path, options.figure.as_deref(), report)?;
         self.conform();
+        self.carry_parented_figures();
         Ok(())
     }
 

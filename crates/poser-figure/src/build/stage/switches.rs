@@ -1,7 +1,6 @@
 //! What a scene, a figure or a magnet does to other actors than its own.
 
 use super::Stage;
-use crate::Code;
 use crate::build::dials::AllDials;
 use crate::diagnostic::Report;
 use crate::document::{Channel, ChannelKind, Document};
@@ -55,29 +54,6 @@ impl Stage {
                     let channel = Channel::of_magnet(&cast.actors[magnet].appearances[0]);
                     self.cast.actors[target].add_channel(channel);
                 }
-            }
-        }
-    }
-
-    pub(super) fn warn_of_loose_clothes(&self, report: &mut Report) {
-        let cast = &self.cast;
-        for figure in (0..cast.figures.len()).filter(|&figure| cast.wearers[figure].is_some()) {
-            let is_root = |actor: usize| {
-                self.parents[actor].is_none_or(|parent| cast.figure_of[parent] != Some(figure))
-            };
-            let parts: Vec<_> = (0..cast.actors.len())
-                .filter(|&actor| cast.figure_of[actor] == Some(figure) && !is_root(actor))
-                .collect();
-            if let Some(&first) = parts.first()
-                && parts.iter().all(|&actor| self.follows[actor].is_none())
-            {
-                let message = "these clothes share no joint with their wearer, so they stay behind when it moves";
-                report.warn(
-                    Code::NoEffect,
-                    &cast.actors[first].appearances[0].place,
-                    message,
-                    "they were probably made for another figure",
-                );
             }
         }
     }

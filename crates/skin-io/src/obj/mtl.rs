@@ -1,0 +1,117 @@
+//! The `.mtl` file that gives an OBJ file's materials their look.
+
+use std::collections::{HashMap, HashSet};
+
+use skinning::Material;
+
+/// The first line starts so, and goes on with the checksums of the other lines and of the images.
+const SIGNATURE: &str = "# Written by sinew:";
+
+/// The image files of one material, by their paths from the `.mtl` file.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Maps {
+    /// Multiplies the colour.
+    pub color: Option<String>,
+    /// White is solid. The number is how transparent black is.
+    pub transparency: Option<(String, f32)>,
+}
+
+/// The line with which an OBJ file names its `.mtl` file. It goes first.
+pub fn reference(file_name: &str) -> String {
+    format!("mtllib {file_name}\n")
+}
+
+/// What `usemtl` calls each material. The second of one name is `name.2`.
+pub fn names(materials: &[Material]) -> Vec<String> {
+    let legal = |material: &Material| match material.name.trim() {
+        "" => "unnamed".to_owned(),
+        name => name.replace(|letter: char| letter.is_control() || letter == '\\', "_"),
+    };
+    let mut names: Vec<_> = materials.iter().map(legal).collect();
+    let given: HashSet<_> = names.iter().cloned().collect();
+    let mut counts = HashMap::<String, usize>::new();
+    for name in &mut names {
+        let count = counts.entry(name.clone()).or_default();
+        *count += 1;
+        if *count > 1 {
+            while given.contains(&format!("{name}.{count}")) {
+                *count += 1;
+            }
+            *name = format!("{name}.{count}");
+        }
+    }
+    names
+}
+
+/// The file for `materials`, each with its `maps`. `images` are the files written along with it.
+pub fn write(materials: &[Material], maps: &[Maps], images: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut text = String::new();
+    for ((material, name), maps) in materials.iter().zip(names(materials)).zip(maps) {
+        let [red, green, blue] = material.color;
+        let opacity = material.opacity;
+        text += &format!("\nnewmtl {name}\nKd {red} {green} {blue}\nd {opacity}\nillum 1\n");
+        if let Some(path) = &maps.color {
+            text += &map_line("map_Kd", path);
+        }
+        match &maps.transparency {
+            Some((path, 1.0..)) => text += &map_line("map_d", path),
+            Some((path, gain)) if *gain > 0.0 => {
+                text += &map_line(&format!("map_d -mm {} {gain}", 1.0 - gain), path);
+            }
+            _ => {}
+        }
+    }
+    let files = [text.as_bytes()].into_iter().chain(images.iter().map(|(_, bytes)| &bytes[..]));
+    let checksums: Vec<_> = files.map(checksum).collect();
+    format!("{SIGNATURE} {}\n{text}", checksums.join(" ")).into()
+}
+
+fn map_line(statement: &str, path: &str) -> String {
+    // A reader would take a leading dash for an option.
+    let folder = if path.starts_with('-') { "./" } else { "" };
+    format!("{statement} {folder}{}\n", path.replace(char::is_control, "_"))
+}
+
+/// The files `{stem}.mtl`, which is first, and `{stem}_*.png`, for materials that hold their textures.
+#[cfg(feature = "images")]
+pub fn with_images(materials: &[Material], stem: &str) -> Vec<(String, Vec<u8>)> {
+    use crate::texture::{Coverage, distinct, png};
+
+    let (textures, places) = distinct(materials);
+    let mut files = Vec::new();
+    let mut add = |name: String, texture: &skinning::Texture| {
+        files.push((name.clone(), png(texture)));
+        name
+    };
+    let mut of_textures = Vec::new();
+    for (index, texture) in textures.into_iter().enumerate() {
+        let color = Some(add(format!("{stem}_{index}.png"), texture));
+        let transparency = (Coverage::of_texture(texture) != Coverage::Opaque).then(|| {
+            // Some readers take a mask's brightness, and others its alpha.
+            let rgba = texture.rgba.chunks_exact(4).flat_map(|pixel| [pixel[3]; 4]).collect();
+            (add(format!("{stem}_{index}_alpha.png"), &skinning::Texture { rgba, ..*texture }), 1.0)
+        });
+        of_textures.push(Maps { color, transparency });
+    }
+    let maps_at = |place: Option<usize>| place.map(|at| of_textures[at].clone());
+    let maps: Vec<_> = places.into_iter().map(|place| maps_at(place).unwrap_or_default()).collect();
+    files.insert(0, (format!("{stem}.mtl"), write(materials, &maps, &files)));
+    files
+}
+
+/// Whether `file` is the `.mtl` file `library` or one of its images, just as it was written here.
+pub fn vouches_for(library: &[u8], file: &[u8]) -> bool {
+    let signed = str::from_utf8(library).ok().and_then(|text| text.strip_prefix(SIGNATURE));
+    let Some((checksums, rest)) = signed.and_then(|text| text.split_once('\n')) else {
+        return false;
+    };
+    let wanted = checksum(if file == library { rest.as_bytes() } else { file });
+    checksums.split(' ').any(|listed| listed == wanted)
+}
+
+/// FNV-1a, of 32 bits.
+fn checksum(bytes: &[u8]) -> String {
+    let mix = |hash: u32, &byte: &u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    format!("{:08x}", bytes.iter().fold(0x811c_9dc5, mix))
+}
