@@ -115,6 +115,7 @@ codes! {
     DuplicateActor "duplicate-actor" "An actor is declared twice, with different geometry.",
     NoEffect "no-effect" "A pose moves nothing, or clothes share no joint with their wearer.",
     Ambiguous "ambiguous" "A name or label that was asked for fits several things.",
+    Misplaced "misplaced" "A block is in the wrong parent, is there twice, or has lost its braces.",
 }
 
 impl Diagnostic {
@@ -157,6 +158,10 @@ impl Diagnostic {
         Self { excerpt: Some(Excerpt::new(text.as_bytes(), span, encoding_rs::UTF_8)), ..self }
     }
 
+    pub(crate) fn within(self, source: &Source, span: Span) -> Self {
+        Self { excerpt: Some(Excerpt::new(source.tree.text(), span, source.encoding)), ..self }
+    }
+
     /// `path:line:column`, or only the path.
     pub fn location(&self) -> String {
         let place =
@@ -165,12 +170,17 @@ impl Diagnostic {
     }
 }
 
+/// The number of the line in which the byte after `text` stands.
+pub(crate) fn line_after(text: &[u8]) -> usize {
+    let ends = text.iter().filter(|byte| matches!(byte, b'\r' | b'\n')).count();
+    1 + ends - text.windows(2).filter(|pair| pair == b"\r\n").count()
+}
+
 impl Excerpt {
     fn new(text: &[u8], span: Span, encoding: &'static encoding_rs::Encoding) -> Self {
         let is_end = |byte: &u8| matches!(byte, b'\r' | b'\n');
         let (before, after) = text.split_at(span.start);
-        let ends = before.iter().filter(|byte| is_end(byte)).count()
-            - before.windows(2).filter(|pair| pair == b"\r\n").count();
+        let line = line_after(before);
         let before = before.rsplit(is_end).next().unwrap_or_default();
         let after = after.split(is_end).next().unwrap_or_default();
         let (marked, after) = after[..after.len().min(CONTEXT_BYTES)]
@@ -180,7 +190,7 @@ impl Excerpt {
         let marked = decode(marked);
         let range = shown.len()..shown.len() + marked.len();
         Self {
-            line: ends + 1,
+            line,
             column: decode(before).chars().count() + 1,
             text: shown + &marked + &decode(after),
             marked: range,

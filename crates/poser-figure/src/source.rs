@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
-use poser_syntax::{Statement, Tree, gzip};
+use poser_syntax::{ProblemKind, Span, Statement, Tree, gzip};
 
-use crate::diagnostic::{Report, Stopped};
-use crate::{Diagnostic, Library};
+use crate::diagnostic::{Report, Stopped, line_after};
+use crate::document::is_keyword;
+use crate::{Code, Diagnostic, Library, Severity, structure};
 
 pub(crate) struct Source {
     pub path: PathBuf,
@@ -33,12 +34,46 @@ impl Source {
     }
 
     pub fn sound(self, report: &mut Report) -> Result<Arc<Self>, Stopped> {
-        match self.tree.problems().first() {
-            Some(problem) => {
-                Err(report.push(Diagnostic::of_problem(problem, &self.path, self.tree.text())))
-            }
-            None => Ok(Arc::new(self)),
-        }
+        let Some(problem) = self.tree.problems().first() else { return Ok(Arc::new(self)) };
+        let is_known = |statement: Statement| {
+            // JSON has quoted words and braces, and OBJ and binary files have single letters.
+            let word = String::from_utf8_lossy(statement.keyword()).to_ascii_lowercase();
+            !statement.text().starts_with(b"\"") && word.len() > 3 && is_keyword(&word)
+        };
+        let is_binary = self.tree.text().iter().take(64).any(|&byte| byte == 0);
+        let fault = if problem.kind == ProblemKind::UnbalancedBrace
+            && (is_binary || !self.tree.all().any(is_known))
+        {
+            self.not_poser()
+        } else if let Some(damage) = structure::damage(&self) {
+            damage.diagnostic
+        } else {
+            Diagnostic::of_problem(problem, &self.path, self.tree.text())
+        };
+        Err(report.push(fault))
+    }
+
+    pub fn not_poser(&self) -> Diagnostic {
+        let hint = "a Poser file is text within one pair of braces, \
+                    with blocks such as `version` and `actor`";
+        let message = "this is not a Poser file";
+        Diagnostic::new(Severity::Error, Code::Unreadable, &self.path, message, hint)
+    }
+
+    /// The same file with another text.
+    pub fn with_text(&self, text: Vec<u8>) -> Self {
+        Self { path: self.path.clone(), tree: Tree::parse(text), ..*self }
+    }
+
+    /// The number of the line that holds a byte.
+    pub fn line_of(&self, at: usize) -> usize {
+        line_after(&self.tree.text()[..at])
+    }
+
+    /// Some of its text, for a message.
+    pub fn quoted(&self, span: Span) -> String {
+        let bytes = &self.tree.text()[span];
+        format!("`{}`", decode(&bytes[..bytes.len().min(80)], self.encoding).0)
     }
 }
 
@@ -101,7 +136,7 @@ pub(crate) struct Name {
 
 impl Name {
     /// Where it stands, with any quotes.
-    pub fn span(&self) -> poser_syntax::Span {
+    pub fn span(&self) -> Span {
         self.place.statement().span_after(self.skip)
     }
 }

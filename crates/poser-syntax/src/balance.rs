@@ -9,7 +9,12 @@ use std::collections::BTreeMap;
 use crate::tree::Mark;
 use crate::{Problem, ProblemKind, Span, Tree};
 
-const TAB_WIDTH: isize = 4;
+const TAB_WIDTH: usize = 4;
+
+/// How far some blanks indent a line.
+pub(crate) fn width_of(blanks: &[u8]) -> usize {
+    blanks.iter().map(|&byte| if byte == b'\t' { TAB_WIDTH } else { 1 }).sum()
+}
 
 struct Line {
     mark: Mark,
@@ -24,7 +29,7 @@ pub(crate) fn locate(tree: &Tree, unclosed: usize, surplus: usize) -> Problem {
     let lines = indented_lines(tree);
     let (span, hint) = match split(&lines, lost_close).filter(|_| unclosed != surplus) {
         Some(span) if lost_close => {
-            (span, "the indentation changes here: add a `}` near this line")
+            (span, "the indentation changes here: add a `}` near this line, or remove a `{`")
         }
         Some(span) => {
             (span, "the indentation changes here: add a `{` near this line, or remove a `}`")
@@ -34,12 +39,12 @@ pub(crate) fn locate(tree: &Tree, unclosed: usize, surplus: usize) -> Problem {
             "indentation gives no clue, so the cause may lie well before this",
         ),
     };
-    let message = match (lost_close, unclosed.abs_diff(surplus)) {
-        (_, 0) => "a `}` comes before the `{` that it should close".into(),
-        (true, 1) => "a `}` is missing, so Poser would ignore this file".into(),
-        (false, 1) => "a `{` is missing, so Poser would ignore this file".into(),
-        (true, count) => format!("{count} `}}` are missing, so Poser would ignore this file"),
-        (false, count) => format!("{count} `{{` are missing, so Poser would ignore this file"),
+    let [more, fewer] = if lost_close { ['{', '}'] } else { ['}', '{'] };
+    let message = match unclosed.abs_diff(surplus) {
+        0 => "a `}` comes before the `{` that it should close".into(),
+        count => {
+            format!("this file has {count} more `{more}` than `{fewer}`, so Poser would ignore it")
+        }
     };
     Problem::new(ProblemKind::UnbalancedBrace, span, message, hint)
 }
@@ -48,8 +53,7 @@ fn indented_lines(tree: &Tree) -> Vec<Line> {
     let mut lines = Vec::new();
     tree.for_each_mark(|mark, span, depth| {
         let Some(blanks) = tree.indentation(span.start) else { return };
-        let width: isize =
-            tree.text()[blanks].iter().map(|&byte| if byte == b'\t' { TAB_WIDTH } else { 1 }).sum();
+        let width = width_of(&tree.text()[blanks]);
         let line = Line {
             mark,
             start: span.start as u32,

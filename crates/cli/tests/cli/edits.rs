@@ -285,7 +285,7 @@ fn moved_files_are_found_listed_and_packed() {
     let run = desk.run("edit relink t/Runtime --in-place");
     assert!(
         run.stderr.contains("ambiguous")
-            && run.stderr.contains("Nell/face.png")
+            && run.stderr.replace('\\', "/").contains("Nell/face.png")
             && run.stdout.contains("1 changed")
     );
     assert!(desk.vertices(&format!("pose {PIP}")) == before);

@@ -4,6 +4,7 @@
 
 mod actor;
 mod channel;
+mod grammar;
 mod keys;
 mod material;
 mod reader;
@@ -15,9 +16,10 @@ use std::sync::Arc;
 
 pub(crate) use actor::{Actor, ActorKind, Geometry};
 pub(crate) use channel::{Channel, ChannelKind, LinkDef, read_indexed};
+pub(crate) use grammar::PoserGrammar;
 pub(crate) use material::MaterialDef;
 pub(crate) use reader::{Reader, Row};
-use vocabulary::Block;
+pub(crate) use vocabulary::{Block, is_keyword};
 pub(crate) use zone::{FalloffDef, ZoneDef};
 
 use crate::Code;

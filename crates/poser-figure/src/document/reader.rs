@@ -80,14 +80,10 @@ impl<'a> Reader<'a> {
         let is_empty = source.tree.all().count() == 1
             && source.tree.top().all(|outer| outer.text().is_empty());
         if !is_empty && !source.tree.body().any(is_known) {
-            let hint = "a Poser file is text within one pair of braces, with blocks such as `version` and `actor`";
-            return Err(report.push(crate::Diagnostic::new(
-                Severity::Error,
-                Code::Unreadable,
-                path,
-                "this is not a Poser file",
-                hint,
-            )));
+            return Err(report.push(source.not_poser()));
+        }
+        if let Some(damage) = crate::structure::damage(&source) {
+            report.push(damage.diagnostic);
         }
         let document = Document {
             source: Arc::clone(&source),

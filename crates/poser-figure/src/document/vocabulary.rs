@@ -16,6 +16,18 @@ pub(crate) enum Block {
     Figure,
     Chain,
     Material,
+    Deltas,
+    /// The `groups` of dials, and each `groupNode` in that.
+    Groups,
+    Group,
+    /// A `geomCustom` block.
+    Geometry,
+    ShaderTree,
+    Node,
+    NodeInput,
+    Version,
+    /// Any block whose statements are not listed here.
+    Other,
 }
 
 /// What becomes of a statement.
@@ -156,6 +168,21 @@ const WORDS: &[(Block, Use, &str)] = &[
         reflectionMap reflectionStrength ksIgnoreTexture reflectThruLights reflectThruKd \
         textureStrength fireflyRoot superflyRoot",
     ),
+    (Block::Deltas, Use::Applied, "d"),
+    (Block::Groups, Use::Applied, "groupNode parmNode"),
+    (Block::Group, Use::Applied, "groupNode parmNode collapsed"),
+    (
+        Block::Geometry,
+        Use::Applied,
+        "v vt vn f g usemtl numbVerts numbTVerts numbTSets numbElems numbSets",
+    ),
+    (Block::ShaderTree, Use::Applied, "node"),
+    (Block::ShaderTree, Use::Inert, "fireflyRoot superflyRoot"),
+    (Block::Node, Use::Applied, "nodeInput"),
+    (Block::Node, Use::Inert, "name pos showPreview inputsCollapsed shaderTree"),
+    (Block::NodeInput, Use::Applied, "value node file"),
+    (Block::NodeInput, Use::Inert, "name parmR parmG parmB"),
+    (Block::Version, Use::Inert, "number build"),
 ];
 
 /// A keyword shorter than this is too near to ordinary words to be suggested.
@@ -183,9 +210,14 @@ pub(crate) fn look_up(block: Block, keyword: &str) -> Option<Use> {
     INDEX.get(keyword)?.iter().find(|(own, _)| *own == block).map(|&(_, how)| how)
 }
 
+/// Whether `word`, given in lower case, is a keyword of any block.
+pub(crate) fn is_keyword(word: &str) -> bool {
+    INDEX.contains_key(word)
+}
+
 /// The block's keyword that is a letter or two from `word`, if that is no keyword anywhere.
 pub(crate) fn nearest(block: Block, word: &str) -> Option<&'static str> {
-    if word.len() < SHORTEST || INDEX.contains_key(word) {
+    if word.len() < SHORTEST || is_keyword(word) {
         return None;
     }
     let most = if word.len() < LONG { 1 } else { 2 };

@@ -1,33 +1,19 @@
 //! Fixes the faults that have only one cure.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use poser_syntax::{BraceHints, Edits, Tree};
+use poser_syntax::{Edits, Span, Statement};
 
 use super::{Draft, Edited, Editor};
 use crate::diagnostic::{Report, Stopped};
-use crate::document::ActorKind;
+use crate::document::{ActorKind, Channel};
 use crate::library::PoserPath;
 use crate::listing::folded;
 use crate::source::{Source, split_suffix};
+use crate::structure::{self, Mend};
 use crate::{Code, Diagnostic, Library, Severity};
-
-const HINTS: BraceHints = BraceHints {
-    owners: &[
-        "version",
-        "actor",
-        "prop",
-        "channels",
-        "keys",
-        "deltas",
-        "targetGeom",
-        "valueParm",
-        "material",
-    ],
-    outermost: &["setGeomHandlerOffset"],
-};
 
 /// Why a fault has no sure cure.
 fn doubt(code: Code) -> &'static str {
@@ -41,6 +27,8 @@ fn doubt(code: Code) -> &'static str {
         Code::ForeignMorph | Code::DeltaRange => {
             "another count would put the deltas on the wrong vertices"
         }
+        Code::DeltaCount => "deltas may have been lost or pasted, and a new count would hide that",
+        Code::Misplaced => "no cure is sure, so nothing else in the file is changed either",
         Code::MixedSuffix => "it could mean any of the file's figures",
         Code::ParentMismatch | Code::DuplicateChannel | Code::DuplicateActor => {
             "either of the two may be the right one"
@@ -49,18 +37,74 @@ fn doubt(code: Code) -> &'static str {
     }
 }
 
-fn with_text(source: &Source, text: Vec<u8>) -> Source {
-    Source {
-        path: source.path.clone(),
-        tree: Tree::parse(text),
-        encoding: source.encoding,
-        compressed: source.compressed,
+/// A cure that was offered has been tried by now, and would have left other faults.
+fn without_offer(mut all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    for found in &mut all {
+        if let Some(cure) = found.hint.strip_suffix(structure::OFFER) {
+            found.hint = format!("{cure}; more is wrong besides, so repair leaves this to you");
+        }
+    }
+    all
+}
+
+/// A file whose blocks were mended.
+struct Mended {
+    editor: Editor,
+    mends: Vec<Mend>,
+    /// Where each mend stands in the old text and in the new.
+    trace: Vec<[Span; 2]>,
+}
+
+impl Mended {
+    /// None unless the result has a shape that Poser writes, with all the deltas that it counts.
+    fn new(old: &Source, mends: Vec<Mend>, library: &Library) -> Option<Self> {
+        let (text, trace) = edits_of(&mends).apply_and_trace(old.tree.text());
+        let source = old.with_text(text);
+        if !source.tree.problems().is_empty() || structure::damage(&source).is_some() {
+            return None;
+        }
+        let editor = Editor::of_source(Arc::new(source), library).ok()?;
+        let has_lost_deltas = |channel: &Channel| {
+            let lines = channel.name.place.statement().lines();
+            trace.iter().any(|[_, new]| lines.contains(&new.start) && new.start > lines.start)
+                && miscounted(channel).is_some()
+        };
+        let is_whole = !editor.cast.channels().any(|(_, channel)| has_lost_deltas(channel));
+        is_whole.then_some(Self { editor, mends, trace })
+    }
+
+    /// Restates an edit of the mended text from the old one, so that one diff shows all.
+    fn join(self, old: &Source, edited: &mut Edited) {
+        let mut edits = edits_of(&self.mends);
+        for [from, to] in &edited.trace {
+            let before = self.trace.iter().rfind(|[_, new]| new.end <= from.start);
+            let start = before.map_or(from.start, |[old, new]| old.end + from.start - new.end);
+            edits.replace(start..start + from.len(), &edited.text[to.clone()]);
+        }
+        (edited.text, edited.trace) = edits.apply_and_trace(old.tree.text());
+        edited.changes.splice(0..0, self.mends.into_iter().map(|mend| mend.description));
     }
 }
 
+fn edits_of(mends: &[Mend]) -> Edits {
+    let mut edits = Edits::default();
+    mends.iter().for_each(|mend| edits.replace(mend.span.clone(), mend.with.clone()));
+    edits
+}
+
+/// A morph's `indexes` line and its `d` lines, if it holds them all and they disagree.
+fn miscounted(channel: &Channel) -> Option<(usize, Statement<'_>, Vec<Statement<'_>>)> {
+    let (stated, line) = channel.indexes.as_ref().filter(|_| !channel.binary)?;
+    let block = channel.deltas.as_ref()?.statement();
+    let deltas: Vec<_> = block.children().filter(|line| line.is("d")).collect();
+    let is_wrong = *stated != deltas.len() && block.child("readScript").is_none();
+    is_wrong.then(|| (*stated, line.statement(), deltas))
+}
+
 impl Editor {
-    /// Fixes a lost brace, wrong suffixes, wrong counts of deltas and the letter case of paths. Whatever
-    /// else `check` finds is left, as a warning that says why. Returns the old text too.
+    /// Fixes lost and doubled braces, pasted copies, wrong suffixes, wrong counts of deltas and the
+    /// letter case of paths. Whatever else `check` finds is left, as a warning that says why. If
+    /// the blocks cannot be mended beyond doubt, nothing is changed. Returns the old text too.
     ///
     /// # Errors
     /// If the file cannot be read, or its braces cannot be balanced beyond doubt.
@@ -69,60 +113,40 @@ impl Editor {
         let Ok(old) = Source::as_it_is(path, library, &mut report) else {
             return Err(report.finish());
         };
-        let (at, brace) = poser_syntax::lost_brace(&old.tree, &HINTS).unwrap_or_default();
-        let text = old.tree.text();
-        let source = with_text(&old, [&text[..at], &brace, &text[at..]].concat()).sound(&mut report).map_err(|Stopped| {
-            let mut found = report.finish();
-            for fault in found.iter_mut().filter(|fault| fault.code == Code::UnbalancedBrace) {
-                fault.hint += "\nrepair puts back only a single brace, where the indentation leaves no doubt";
+        let mends = structure::damage(&old).map(|damage| damage.cure).unwrap_or_default();
+        let mut edited = match Mended::new(&old, mends, library) {
+            Some(mended) => {
+                let mut edited = mended.editor.repair_statements()?;
+                mended.join(&old, &mut edited);
+                edited
             }
-            found
-        })?;
-        let editor = Self::of_source(source, library)?;
-        let mut edited = editor.edit(|draft| {
-            editor.repair_suffixes(draft);
-            editor.repair_counts(draft);
-            editor.repair_case(draft);
-            Ok(())
-        })?;
-        if !brace.is_empty() {
-            // The same changes again, but from the old text, so that one diff shows all.
-            let mut edits = Edits::default();
-            for [from, to] in &edited.trace {
-                let shift = if from.start > at { brace.len() } else { 0 };
-                edits.replace(from.start - shift..from.end - shift, &edited.text[to.clone()]);
-            }
-            let shown = String::from_utf8_lossy(&brace).trim().to_owned();
-            let end = [&text[..at], &brace].concat();
-            edited.changes.insert(
-                0,
-                format!(
-                    "put back a `{shown}` in line {}",
-                    end.trim_ascii_end()
-                        .iter()
-                        .filter(|&byte| Some(byte) == old.tree.line_end().last())
-                        .count()
-                        + 1
-                ),
-            );
-            edits.replace(at..at, brace);
-            (edited.text, edited.trace) = edits.apply_and_trace(text);
-        }
-        let left = crate::check::check_source(
-            Arc::new(with_text(&old, edited.text.clone())),
-            library,
-            &|_| None,
-        );
-        let explain = |found: Diagnostic| {
-            let why = if found.path == path { doubt(found.code) } else { "it is in another file" };
-            Diagnostic {
-                severity: Severity::Warning,
-                hint: format!("left as it is: {why}\n{}", found.hint),
-                ..found
+            None => {
+                let same = old.with_text(old.tree.text().into()).sound(&mut report);
+                let same = same.map_err(|Stopped| without_offer(report.finish()))?;
+                Self::of_source(same, library)?.edit(|_| Ok(()))?
             }
         };
-        edited.warnings = left.into_iter().map(explain).collect();
-        Ok((text.into(), edited))
+        let repaired = Arc::new(old.with_text(edited.text.clone()));
+        let left = crate::check::check_source(repaired, library, &|_| None);
+        let explain = |found: Diagnostic| {
+            let why = if found.path == path { doubt(found.code) } else { "it is in another file" };
+            let hint = match found.code {
+                Code::Misplaced => format!("{}\nleft as it is: {why}", found.hint),
+                _ => format!("left as it is: {why}\n{}", found.hint),
+            };
+            Diagnostic { severity: Severity::Warning, hint, ..found }
+        };
+        edited.warnings = without_offer(left).into_iter().map(explain).collect();
+        Ok((old.tree.text().into(), edited))
+    }
+
+    fn repair_statements(&self) -> Result<Edited, Vec<Diagnostic>> {
+        self.edit(|draft| {
+            self.repair_suffixes(draft);
+            self.repair_counts(draft);
+            self.repair_case(draft);
+            Ok(())
+        })
     }
 
     /// In a file of one figure, its actors all have the suffix that most of them have.
@@ -156,19 +180,21 @@ impl Editor {
         }
     }
 
+    /// The count follows the deltas, unless those look damaged themselves.
     fn repair_counts(&self, draft: &mut Draft) {
-        for (id, channel) in self.cast.channels().filter(|(_, channel)| !channel.binary) {
-            let Some((deltas, (stated, line))) =
-                channel.deltas.as_ref().zip(channel.indexes.as_ref())
-            else {
-                continue;
-            };
-            let count = deltas.statement().children().filter(|line| line.is("d")).count();
-            if *stated != count && deltas.statement().child("readScript").is_none() {
-                self.rewrite(line.statement().span_after(1), &count.to_string(), draft);
-                draft
-                    .changes
-                    .push(format!("{} has `indexes {count}`, not {stated}", self.label(id)));
+        for (id, channel) in self.cast.channels() {
+            let Some((stated, line, deltas)) = miscounted(channel) else { continue };
+            let doubled = deltas.windows(2).filter(|pair| pair[0].text() == pair[1].text());
+            let doubled: Vec<_> = doubled.map(|pair| pair[1]).collect();
+            let vertices: HashSet<_> = deltas.iter().map(|delta| delta.words().nth(1)).collect();
+            let count = deltas.len();
+            if stated + doubled.len() == count {
+                doubled.iter().for_each(|copy| draft.edits.replace(copy.lines(), ""));
+                draft.changes.push(format!("{} no longer has a delta twice", self.label(id)));
+            } else if count > 0 && vertices.len() == count {
+                self.rewrite(line.span_after(1), &count.to_string(), draft);
+                let name = self.label(id);
+                draft.changes.push(format!("{name} has `indexes {count}`, not {stated}"));
             }
         }
     }

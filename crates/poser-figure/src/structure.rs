@@ -1,0 +1,220 @@
+//! Faults in a file's blocks: braces lost or doubled, and blocks pasted twice or in the wrong place.
+
+use poser_syntax::{BraceChange, Diagnosis, Fault, ProblemKind, Span, Statement, Tree};
+
+use crate::document::{Block, PoserGrammar};
+use crate::source::Source;
+use crate::{Code, Diagnostic, Severity};
+
+/// The most cures that a message lists.
+const MOST_CANDIDATES: usize = 4;
+/// Ends the hint for a fault that has a sure cure.
+pub(crate) const OFFER: &str = "; `sinew edit repair` does that";
+
+/// The first fault of a file's blocks. What follows it cannot be judged.
+pub(crate) struct Damage {
+    pub diagnostic: Diagnostic,
+    /// The changes that mend it beyond doubt, if there are such.
+    pub cure: Vec<Mend>,
+}
+
+pub(crate) struct Mend {
+    pub span: Span,
+    pub with: Vec<u8>,
+    pub description: String,
+}
+
+/// None for a sound file, and for one that is no Poser text at all.
+pub(crate) fn damage(source: &Source) -> Option<Damage> {
+    let tree = &source.tree;
+    match tree.problems().first() {
+        Some(problem) if problem.kind != ProblemKind::UnbalancedBrace => None,
+        Some(_) => Some(of_braces(source, &poser_syntax::diagnose(tree, &PoserGrammar)?)),
+        None if is_fragment(tree) => None,
+        None => match poser_syntax::diagnose(tree, &PoserGrammar) {
+            Some(found) if found.cures.is_empty() => Some(of_block(source, &found)),
+            Some(found) => Some(of_braces(source, &found)),
+            None => pasted_twice(source),
+        },
+    }
+}
+
+/// A file that is made to be included may hold bare statements of any block.
+fn is_fragment(tree: &Tree) -> bool {
+    let is_whole = |statement: Statement| {
+        statement.text().is_empty()
+            || statement.is("version")
+            || statement.child("version").is_some()
+    };
+    !tree.top().any(is_whole)
+}
+
+fn finding(source: &Source, code: Code, span: Span, message: String, hint: String) -> Diagnostic {
+    let severity = if code == Code::UnbalancedBrace { Severity::Error } else { Severity::Warning };
+    Diagnostic::new(severity, code, &source.path, message, hint).within(source, span)
+}
+
+fn of_braces(source: &Source, found: &Diagnosis) -> Damage {
+    let describe = |change: &BraceChange| {
+        let (brace, line) = (change.brace, source.line_of(change.beside.start));
+        match change.span.is_empty() {
+            true if change.span.start <= change.beside.start => {
+                format!("add a `{brace}` at the start")
+            }
+            true => format!("add a `{brace}` after line {line}"),
+            false => format!("remove the `{brace}` in line {line}"),
+        }
+    };
+    let whole =
+        |cure: &Vec<BraceChange>| cure.iter().map(describe).collect::<Vec<_>>().join(" and ");
+    let list = |all: Vec<String>| all[..all.len().min(MOST_CANDIDATES)].join(", or ");
+    let problem = source.tree.problems().first();
+    let hint = match (&found.cures[..], &found.leads[..]) {
+        ([cure, ..], _) if found.is_sure => format!("{}{OFFER}", whole(cure)),
+        ([], []) => problem.map_or("", |problem| problem.hint).to_owned(),
+        ([], leads) => {
+            format!(
+                "more than one thing is wrong; first {}",
+                list(leads.iter().map(describe).collect())
+            )
+        }
+        (cures, _) => format!("the cure is in doubt: {}", list(cures.iter().map(whole).collect())),
+    };
+    let first = found.cures.first().map(|cure| &cure[0]).or(found.leads.first());
+    let span = match (first, problem) {
+        (Some(change), _) => change.beside.clone(),
+        (None, Some(problem)) => problem.span.clone(),
+        (None, None) => found.span.clone(),
+    };
+    let sure = found.cures.first().filter(|_| found.is_sure);
+    let (code, message) = match (problem, sure.map(Vec::as_slice)) {
+        (Some(_), Some([change])) => {
+            let fault = if change.span.is_empty() { "missing" } else { "one too many" };
+            let message =
+                format!("a `{}` is {fault}, so Poser would ignore this file", change.brace);
+            (Code::UnbalancedBrace, message)
+        }
+        (Some(problem), _) => (Code::UnbalancedBrace, problem.message.clone()),
+        (None, _) => {
+            let fault =
+                if first.is_some_and(|it| it.span.is_empty()) { "missing" } else { "too many" };
+            (
+                Code::Misplaced,
+                format!("a `{{` and a `}}` are {fault}, so some lines have no effect"),
+            )
+        }
+    };
+    let mend = |change: &BraceChange| {
+        let verb = if change.span.is_empty() { "put back a" } else { "removed a" };
+        let line = source.line_of(change.beside.start);
+        let place = if change.span.is_empty() { "after" } else { "from" };
+        let description = format!("{verb} `{}` {place} line {line}", change.brace);
+        Mend { span: change.span.clone(), with: change.with.clone(), description }
+    };
+    let cure = sure.into_iter().flatten().map(mend).collect();
+    Damage { diagnostic: finding(source, code, span, message, hint), cure }
+}
+
+/// The braces balance, and no brace more or less would help.
+fn of_block(source: &Source, found: &Diagnosis) -> Damage {
+    let tree = &source.tree;
+    let culprit = tree.all().find(|statement| statement.span() == found.span);
+    let name = source.quoted(found.span.clone());
+    let mut cure = Vec::new();
+    let (message, hint) = match (found.fault, culprit) {
+        (Fault::Misplaced, Some(culprit)) => {
+            let homes: Vec<_> = Block::holding(&keyword(culprit)).map(Block::describe).collect();
+            let message = format!("{name} is in a block where Poser does not look for it");
+            if has_twin_in_place(tree, culprit) {
+                cure.push(removal(source, culprit));
+                (message, format!("remove it, since it is a copy of one that is in place{OFFER}"))
+            } else if homes.is_empty() {
+                (message, "remove the block that follows it".into())
+            } else {
+                (message, format!("move it into {}", homes.join(" or ")))
+            }
+        }
+        (Fault::NoBlock, Some(culprit)) => {
+            let next = tree.statement(culprit.id() + 1);
+            if next.is_some_and(|next| next.text() == culprit.text()) {
+                cure.push(removal(source, culprit));
+                (format!("{name} is there twice"), format!("remove one{OFFER}"))
+            } else {
+                (format!("{name} has no block"), "put its braces and contents back".into())
+            }
+        }
+        _ => {
+            let hint = "put back the line that names it, or remove it";
+            ("this block belongs to no statement, and has no effect".into(), hint.into())
+        }
+    };
+    Damage { diagnostic: finding(source, Code::Misplaced, found.span.clone(), message, hint), cure }
+}
+
+fn keyword(statement: Statement) -> String {
+    String::from_utf8_lossy(statement.keyword()).to_ascii_lowercase()
+}
+
+fn removal(source: &Source, copy: Statement) -> Mend {
+    let (name, line) = (source.quoted(copy.span()), source.line_of(copy.span().start));
+    let description = format!("removed the copy of {name} from line {line}");
+    Mend { span: copy.lines(), with: Vec::new(), description }
+}
+
+/// Whether two statements and their blocks differ in nothing but blanks.
+fn are_alike(tree: &Tree, one: Statement, other: Statement) -> bool {
+    let words = |statement: Statement| {
+        let text = &tree.text()[statement.lines()];
+        text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+    };
+    one.text() == other.text() && words(one).eq(words(other))
+}
+
+/// An actor has one channel or material of a name, so a second that is the same is a copy.
+fn has_twin_in_place(tree: &Tree, stray: Statement) -> bool {
+    let is_twin = |other: Statement| other.id() != stray.id() && are_alike(tree, stray, other);
+    let holder = tree.body().find(|actor| actor.lines().contains(&stray.span().start));
+    let lists = holder.iter().flat_map(Statement::children).filter(|list| list.is("channels"));
+    let materials = holder.iter().flat_map(Statement::children).filter(|it| it.is("material"));
+    tree.body().chain(lists.flat_map(|list| list.children())).chain(materials).any(is_twin)
+}
+
+/// A block that follows its own copy, or a second one where there can be only one.
+fn pasted_twice(source: &Source) -> Option<Damage> {
+    let mut lists: Vec<_> =
+        source.tree.bodies().into_iter().map(|body| (Block::Top, body)).collect();
+    while let Some((parent, statements)) = lists.pop() {
+        let (mut previous, mut single) = (None::<Statement>, Vec::new());
+        for statement in statements.filter(Statement::has_block) {
+            // Two like alternate geometries or zones each have a meaning.
+            let inner = parent.inner(&keyword(statement)).filter(|&inner| inner != Block::Other);
+            let Some(inner) = inner else { continue };
+            let follows = |last: &Statement| {
+                let gap = last.lines().end..statement.lines().start.max(last.lines().end);
+                source.tree.text()[gap].trim_ascii().is_empty()
+            };
+            let is_copy = previous
+                .filter(follows)
+                .is_some_and(|last| are_alike(&source.tree, last, statement));
+            if is_copy || single.contains(&inner) {
+                return Some(second_block(source, statement, is_copy));
+            }
+            if matches!(inner, Block::Keys | Block::Deltas | Block::Geometry) {
+                single.push(inner);
+            } else {
+                lists.push((inner, statement.children()));
+            }
+            previous = Some(statement);
+        }
+    }
+    None
+}
+
+fn second_block(source: &Source, statement: Statement, is_copy: bool) -> Damage {
+    let message = format!("{} is there twice", source.quoted(statement.span()));
+    let hint = format!("remove one of the two{}", if is_copy { OFFER } else { "" });
+    Damage {
+        diagnostic: finding(source, Code::Misplaced, statement.span(), message, hint),
+        cure: Vec::from_iter(is_copy.then(|| removal(source, statement))),
+    }
+}
