@@ -25,12 +25,26 @@ const SAMPLE_LINES: [&str; 12] = [
     "runtime c -o out",
 ];
 
+/// Parts of the names of tests that are slow under Wine, and try only code that is the same on
+/// every system: the sweeps of damaged files, and the scoring of pictures.
+const SLOW_TESTS: [&str; 5] = [
+    "corrupted_at_any_byte",
+    "absurd_numbers_anywhere",
+    "a_damaged_sample",
+    "a_shell_is_symmetric",
+    "picture_error_grows",
+];
+
 pub fn run() -> Result {
     std::fs::create_dir_all(home())?;
     set_up_wine()?;
     let mut tests = cargo_test()?;
+    tests.arg("--").args(SLOW_TESTS.map(|name| format!("--skip={name}")));
     // The real figures would take minutes, and add nothing about the system.
-    shell::run(in_wine(&mut tests).env_remove("SINEW_CORPUS").env("INSTA_UPDATE", "no"))?;
+    tests.env_remove("SINEW_CORPUS");
+    // Within Wine, insta has no cargo to ask for the root.
+    tests.env("INSTA_WORKSPACE_ROOT", root()).env("INSTA_UPDATE", "no");
+    shell::run(in_wine(&mut tests))?;
     compare_outputs()
 }
 
@@ -62,9 +76,9 @@ fn set_up_wine() -> Result {
 
 /// A command that builds `sinew.exe` and its tests, and runs those.
 fn cargo_test() -> Result<Command> {
-    let mut cargo = command("nice");
+    let mut cargo = shell::cargo();
     cargo
-        .args(["cargo", "test", "--package", "cli", "--test", "cli", "--profile", "wine"])
+        .args(["test", "--package", "cli", "--test", "cli", "--profile", "wine"])
         .args(["--target", TARGET, "--config", &format!("target.{TARGET}.runner='wine'")])
         .arg("--target-dir")
         .arg(home());
@@ -108,8 +122,8 @@ fn compare_outputs() -> Result {
     let program = home().join(TARGET).join("wine/sinew.exe");
     let ours = outputs(shell::sinew)?;
     let theirs = outputs(|| {
-        let mut wine = command("nice");
-        in_wine(&mut wine).arg("wine").arg(&program);
+        let mut wine = command("wine");
+        in_wine(&mut wine).arg(&program);
         Ok(wine)
     })?;
     let mut names = ours.keys().chain(theirs.keys());

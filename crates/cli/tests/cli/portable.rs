@@ -52,7 +52,7 @@ fn wild_paths_are_expanded_after_flags() {
     assert_eq!(posed("--apply=p/?.pz2"), wanted);
     assert_eq!(posed("--apply p/*.pz2 p/1.pz2"), posed("--apply p/1.pz2 p/2.pz2 p/1.pz2"));
     desk.put("lone/Pip.cr2", desk.get(PIP));
-    desk.json("--runtime t/* info lone/Pip.cr2");
+    desk.json("--runtime t/Run* info lone/Pip.cr2");
 }
 
 #[test]
@@ -96,7 +96,10 @@ fn whole_paths_with_spaces_and_accents_work_and_are_printed_plainly() {
 #[test]
 fn a_file_past_260_characters_is_still_inside_its_runtime() {
     let desk = Desk::new();
-    let folders = ["a rather long name for a folder"; 8].join("/");
+    // Wine 8 cannot resolve a path that is much longer.
+    const LENGTH: usize = 262;
+    let rest = desk.path("Runtime/a//q.obj").to_str().unwrap().chars().count();
+    let folders = format!("a/{}", "b".repeat(LENGTH - rest));
     desk.put(native(&format!("Runtime/{folders}/q.obj")), desk.get("t/check/quad.obj"));
     let path = format!(":Runtime:{}:q.obj", folders.replace('/', ":"));
     desk.put("Runtime/a.pp2", format!("{{\nprop a\n{{\nobjFileGeom 0 0 \"{path}\"\n}}\n}}"));
