@@ -30,7 +30,12 @@ impl Term {
     pub(crate) fn at(&self, angles_deg: Vec3) -> f32 {
         match self {
             Self::Powers(powers) => {
-                (0..3).map(|axis| angles_deg[axis].to_radians().powi(powers[axis].into())).product()
+                // Not `powi`, which on Windows leaves a variable power to the C library.
+                let power = |axis: usize| -> f32 {
+                    std::iter::repeat_n(angles_deg[axis].to_radians(), powers[axis].into())
+                        .product()
+                };
+                (0..3).map(power).product()
             }
             Self::Ramp(ramp) => ramp.at(angles_deg),
         }
