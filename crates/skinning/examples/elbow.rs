@@ -1,5 +1,6 @@
 //! Shows what each means of fitting gains on a bending tube: `cargo run --example elbow`.
 
+#[allow(clippy::disallowed_methods, reason = "no file depends on the rounding of this mesh")]
 #[path = "../tests/common/mod.rs"]
 mod rigs;
 
