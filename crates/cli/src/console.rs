@@ -128,9 +128,13 @@ impl Console {
                 }),
             ];
             for note in notes.into_iter().flatten() {
-                self.say(&[], |_| vec![plain(&format!("note: {}: {note}", found.path.display()))]);
+                self.note(&format!("{}: {note}", found.path.display()));
             }
         }
+    }
+
+    pub fn note(&self, text: &str) {
+        self.say(&[], |_| vec![plain(&format!("note: {text}"))]);
     }
 
     /// Says that `flag` does nothing `here`.

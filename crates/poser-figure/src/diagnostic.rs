@@ -116,6 +116,7 @@ codes! {
     NoEffect "no-effect" "A pose moves nothing, or clothes share no joint with their wearer.",
     Ambiguous "ambiguous" "A name or label that was asked for fits several things.",
     Misplaced "misplaced" "A block is in the wrong parent, is there twice, or has lost its braces.",
+    OddShape "odd-shape" "A shape for a morph differs from its figure all over.",
 }
 
 impl Diagnostic {

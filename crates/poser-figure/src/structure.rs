@@ -32,11 +32,17 @@ pub(crate) fn damage(source: &Source) -> Option<Damage> {
         Some(_) => Some(of_braces(source, &poser_syntax::diagnose(tree, &PoserGrammar)?)),
         None if is_fragment(tree) => None,
         None => match poser_syntax::diagnose(tree, &PoserGrammar) {
-            Some(found) if found.cures.is_empty() => Some(of_block(source, &found)),
+            Some(found) if !is_of_braces(&found) => Some(of_block(source, &found)),
             Some(found) => Some(of_braces(source, &found)),
             None => pasted_twice(source),
         },
     }
+}
+
+/// Where the braces balance, a pair is taken away only if it belongs to no statement.
+fn is_of_braces(found: &Diagnosis) -> bool {
+    let first = found.cures.first().and_then(|cure| cure.first());
+    first.is_some_and(|change| change.span.is_empty() || found.fault == Fault::StrayBlock)
 }
 
 /// A file that is made to be included may hold bare statements of any block.

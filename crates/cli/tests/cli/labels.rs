@@ -138,3 +138,18 @@ fn a_real_figure_bends_by_label_only_if_it_has_that_label() {
     let run = desk.run(&format!("pose {MANNEQUIN} --set lShin/Bend=60 -o b.obj"));
     assert!(run.code == 1 && run.stderr.contains("has no dial `Bend`"), "{}", run.stderr);
 }
+
+#[test]
+fn a_master_is_not_made_where_a_label_or_a_like_name_was_meant() {
+    let desk = Desk::new();
+    desk.json(&format!("edit set {PIP} --channel ?Shin/xrot --label Knee -o a.cr2"));
+    let link = |master: &str| {
+        desk.run(&format!("edit link a.cr2 --master {master} --channel head/xrot -o b.cr2"))
+    };
+    let bare = link("Knee");
+    assert!(
+        bare.code == 1 && bare.stderr.contains("lShin/xrot") && bare.stderr.contains("rShin/xrot")
+    );
+    assert!(link("lShin/Kne").stderr.contains("much like"));
+    assert_eq!(link("BODY/Knee").code, 0);
+}

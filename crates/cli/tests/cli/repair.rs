@@ -258,3 +258,14 @@ fn repair_fixes_the_sure_and_says_why_it_leaves_the_rest() {
         Editor::repair(&desk.path("t/check/foreign-morph.cr2"), &Default::default()).unwrap();
     assert!(left.text == old && left.warnings[0].hint.contains("wrong vertices"));
 }
+
+#[test]
+fn a_count_that_falls_is_named_and_an_unknown_block_keeps_its_braces() {
+    let desk = Desk::new();
+    desk.put("fewer.cr2", desk.text(PIP).replacen("indexes ", "indexes 9", 1));
+    assert!(desk.run("edit repair fewer.cr2 --dry-run").stderr.contains("fewer than it counted"));
+    let inside = "{\nname x\nchannels\n{\nvalueParm a\n{\n}\n}\n}";
+    desk.put("a.hr2", format!("{{\nprop a\n{{\nhairGrowthGroup g\n{inside}\n}}\n}}\n"));
+    let repaired = desk.json("edit repair a.hr2 --dry-run");
+    assert!(repaired["diff"] == "" && !repaired.to_string().contains("misplaced"), "{repaired}");
+}

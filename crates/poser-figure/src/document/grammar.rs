@@ -41,7 +41,7 @@ impl Block {
             (Self::Top, "figure" | "mtlcollection") => Self::Figure,
             (Self::Top, _) if known.is_some() && ActorKind::of(keyword).is_some() => Self::Actor,
             (Self::Top, "doc" | "movieinfo") => Self::Other,
-            (Self::Actor, "channels") => Self::Channels,
+            (Self::Actor | Self::Other, "channels") => Self::Channels,
             (Self::Actor, "geomcustom") => Self::Geometry,
             (Self::Actor | Self::Figure, "material") => Self::Material,
             (Self::Actor, "alternategeom") => Self::Other,
@@ -62,7 +62,9 @@ impl Block {
 
     /// The blocks that hold a statement of this keyword with a block of its own.
     pub fn holding(keyword: &str) -> impl Iterator<Item = Self> {
-        BLOCKS.into_iter().filter(move |block| block.inner(keyword).is_some())
+        BLOCKS
+            .into_iter()
+            .filter(move |&block| block != Self::Other && block.inner(keyword).is_some())
     }
 
     /// For a message.
@@ -99,12 +101,8 @@ impl Grammar for PoserGrammar {
             // We do not know every form that these take.
             Some(_) => anything,
             None if parent == Block::Other => {
-                let is_ours = Block::holding(keyword).any(|home| {
-                    matches!(
-                        home.inner(keyword),
-                        Some(Block::Actor | Block::Channels | Block::Channel)
-                    )
-                });
+                let is_ours = Block::holding(keyword)
+                    .any(|home| matches!(home.inner(keyword), Some(Block::Actor | Block::Channel)));
                 if is_ours { Fit::Misplaced } else { anything }
             }
             None if vocabulary::is_keyword(keyword) => Fit::Misplaced,

@@ -66,6 +66,7 @@ impl Editor {
                 }
                 self.require_no_loop(known, &chosen, &mut draft.report)?;
             } else {
+                self.require_new(master, actor, draft)?;
                 self.add_channels(actor, &dial("valueParm", name, false, ""), draft);
                 draft.changes.push(format!("added {}/{name}", self.cast.actors[actor].base_name()));
             }
@@ -77,6 +78,23 @@ impl Editor {
             }
             Ok(())
         })
+    }
+
+    /// A dial is made only if no other was meant. A bare label of other actors' dials is refused,
+    /// and a name that is nearly one of the actor's own gets a warning.
+    fn require_new(&self, master: &str, actor: usize, draft: &mut Draft) -> Result<(), Stopped> {
+        let name = master.split_once('/').map_or(master, |(_, name)| name);
+        if name == master {
+            naming::unused_label(&self.cast, name)
+                .map_err(|doubt| self.refuse_doubt(&doubt, &mut draft.report))?;
+        }
+        if let Some(near) = naming::nearest(name, &naming::DialNames::of_actor(&self.cast, actor)) {
+            let message =
+                format!("`{name}` is a new dial, though it is much like {}", near.describe());
+            let hint = "check the spelling, if that one was meant";
+            draft.report.warn_of_file(Code::Misspelt, &self.document.source.path, message, hint);
+        }
+        Ok(())
     }
 
     fn require_no_loop(

@@ -348,9 +348,16 @@ impl Editor {
             };
             let is_bare = shape.poses.is_empty() && size(&bare) <= size(&posed);
             let places = if is_bare { &bare_places } else { &posed_places };
-            if is_astray(&targets, places, Size::of(&targets, places, &figure.surface)) {
+            let found = Size::of(&targets, places, &figure.surface);
+            if found.is_resized() && shape.scale.is_none() {
+let ratio = found.ratio;
+                let message = format!("this shape is {ratio:.2} times the figure's size, and so is the morph");
+                let hint = "if that is not meant, give --scale";
+                draft.report.warn_of_file(Code::OddShape, &shape.obj, message, hint);
+            }
+            if is_astray(&targets, places, found) {
                 draft.report.warn_of_file(
-                    Code::ForeignMorph,
+                    Code::OddShape,
                     &shape.obj,
                     "nearly every vertex moves far, as if the shape were turned, moved or reordered",
                     "export it with the axes, origin and vertex order that it came with, \

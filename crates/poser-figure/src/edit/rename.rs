@@ -327,7 +327,7 @@ impl Editor {
                 self.rename_label(&block.place, old, new, draft);
             }
             if count > 0 {
-                draft.changes.push(format!("{old} is now {new}, in {count} places"));
+                draft.changes.push(format!("{old} is now {new}; lines changed: {count}"));
             }
             self.finish_renaming(new, draft)
         })

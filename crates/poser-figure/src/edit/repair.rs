@@ -136,7 +136,7 @@ impl Editor {
             };
             Diagnostic { severity: Severity::Warning, hint, ..found }
         };
-        edited.warnings = without_offer(left).into_iter().map(explain).collect();
+        edited.warnings.extend(without_offer(left).into_iter().map(explain));
         Ok((old.tree.text().into(), edited))
     }
 
@@ -195,6 +195,12 @@ impl Editor {
                 self.rewrite(line.span_after(1), &count.to_string(), draft);
                 let name = self.label(id);
                 draft.changes.push(format!("{name} has `indexes {count}`, not {stated}"));
+                if count < stated {
+                    let message =
+                        format!("{name} has {} deltas fewer than it counted", stated - count);
+                    let hint = "if they were lost by accident, take them from an older copy";
+                    draft.report.warn(Code::DeltaCount, &channel.name.place, message, hint);
+                }
             }
         }
     }

@@ -68,6 +68,11 @@ impl Size {
         SAME_UNIT.contains(&self.ratio)
     }
 
+    /// Whether most of the shape is more than a tenth larger or smaller.
+    pub fn is_resized(self) -> bool {
+        (self.ratio - 1.0).abs() > 0.1
+    }
+
     /// The factor that undoes a known change of unit, and a sentence that says so.
     pub fn known_unit(self) -> Option<(f64, String)> {
         let is_larger = self.ratio > 1.0;

@@ -111,11 +111,14 @@ impl Saver<'_> {
 
     /// The first of the `inputs` is the file that was edited.
     pub fn one(&self, inputs: &[PathBuf], change: Change) -> Result<(), Failure> {
+        let is_same = change.0 == change.1.text;
         let (result, text) = self.save(inputs, self.to.output.clone(), change)?;
-        self.console.result(
-            result,
-            if text.is_empty() && !self.to.dry_run { "nothing to change" } else { &text },
-        )
+        if is_same && self.to.dry_run {
+            // Standard output holds only the diff.
+            self.console.note("nothing to change");
+        }
+        let is_silent = text.is_empty() && !self.to.dry_run;
+        self.console.result(result, if is_silent { "nothing to change" } else { &text })
     }
 
     /// Each file with its output, if there is a folder for those. Subfolders are kept, and a file
