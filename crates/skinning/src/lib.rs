@@ -1,33 +1,27 @@
 #![doc = include_str!("../README.md")]
 
-mod bake;
-mod deform;
-mod fit;
-mod humanoid;
-mod lanes;
-mod measure;
-mod mesh;
-mod raster;
-mod reduce;
-mod retarget;
-mod rig;
-mod rigged;
-mod shading;
-mod skin;
-mod texture;
-mod tree;
+// Each layer uses only those before it.
+mod data;
+mod geometry;
+mod steps;
 
-pub use deform::Deformer;
-pub use fit::{
-    Fit, FitError, FitOptions, Motion, Positions, Ranges, Tables, fit, fit_within, trial_poses,
-};
 pub use glam;
-pub use humanoid::NotHumanoid;
-pub use measure::{Distances, Errors, measure, surface_distance};
-pub use mesh::{Material, Mesh, Texture, Triangle};
-pub use raster::rasterise;
-pub use reduce::{ReduceError, Shell, ShellOptions, reduce, shell};
-pub use retarget::{RetargetError, RetargetOptions, Retargeted, retarget};
-pub use rig::*;
-pub use rigged::Rigged;
-pub use skin::*;
+
+pub use data::euler::{euler, euler_solutions};
+pub use data::mesh::{Material, Mesh, Texture, Triangle};
+pub use data::motion::Motion;
+pub use data::rig::*;
+pub use data::skin::*;
+
+pub use geometry::deform::Deformer;
+pub use geometry::distances::Distances;
+pub use geometry::play::{Player, Posed};
+pub use geometry::ranges::Ranges;
+pub use geometry::raster::rasterise;
+pub use geometry::rigged::Rigged;
+
+pub use steps::fit::{Fit, FitError, FitOptions, Positions, Tables, fit, fit_within, trial_poses};
+pub use steps::humanoid::NotHumanoid;
+pub use steps::measure::{Errors, measure, surface_distance};
+pub use steps::reduce::{ReduceError, Shell, ShellOptions, reduce, shell};
+pub use steps::retarget::{RetargetError, RetargetOptions, Retargeted, retarget};

@@ -1,0 +1,8 @@
+//! What a character is: plain values, and the rules that give them meaning.
+
+pub mod euler;
+pub mod mesh;
+pub mod motion;
+pub mod rig;
+pub mod skin;
+pub mod texture;

@@ -1,0 +1,109 @@
+//! Where each joint is in one pose.
+
+use glam::{Affine3A, Mat3A, Quat, Vec3};
+
+use super::{Axis, DialId, Joint, Pose, Rig};
+use crate::data::euler::euler;
+
+/// One joint in one pose.
+///
+/// Scale acts first, on the unposed figure: it moves each joint from its origin to its pivot. All
+/// turning is then about pivots.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Frame {
+    /// About X, Y and Z, in degrees.
+    pub angles_deg: Vec3,
+    pub translation: Vec3,
+    pub propagating: Vec3,
+    pub taper: f32,
+    pub pivot: Vec3,
+    /// Takes the joint's unposed points to their scaled place.
+    pub scaling: Affine3A,
+    /// The translation, then the parent's `matrix`.
+    pub outer: Affine3A,
+    /// Poses a scaled point that follows the joint fully.
+    pub matrix: Affine3A,
+}
+
+/// `linear`, given in the frame `orientation`, taking `from` to `to`.
+pub(crate) fn about(from: Vec3, to: Vec3, orientation: Quat, linear: Mat3A) -> Affine3A {
+    let frame = Mat3A::from_quat(orientation);
+    let matrix3 =
+        if linear == Mat3A::IDENTITY { linear } else { frame * linear * frame.transpose() };
+    Affine3A { matrix3, translation: (to - matrix3 * from).into() }
+}
+
+impl Joint {
+    pub(crate) fn frame(&self, parent: Option<&Frame>, values: &[f32]) -> Frame {
+        let vector = |dials: [Option<DialId>; 3]| {
+            Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])))
+        };
+        let factors = |dials: &[(Option<Axis>, DialId)]| {
+            let factor = |&(axis, dial): &(Option<Axis>, DialId)| {
+                Vec3::from(Axis::ALL.map(|each| {
+                    if axis.is_none_or(|axis| axis == each) { values[dial.index()] } else { 1.0 }
+                }))
+            };
+            dials.iter().map(factor).product::<Vec3>()
+        };
+        let angles_deg = vector(self.rotate);
+        let translation = vector(self.translate);
+        let propagating = factors(&self.propagating_scale);
+        let pivot =
+            parent.map_or(self.origin, |parent| parent.scaling.transform_point3(self.origin));
+        let outer = parent.map_or(Affine3A::IDENTITY, |parent| parent.matrix)
+            * Affine3A::from_translation(translation);
+        let turn =
+            Mat3A::from_quat(euler(self.order, angles_deg)) * Mat3A::from_diagonal(propagating);
+        Frame {
+            angles_deg,
+            translation,
+            propagating,
+            taper: self.taper.map_or(0.0, |(_, dial)| values[dial.index()]),
+            pivot,
+            scaling: about(
+                self.origin,
+                pivot,
+                self.orientation,
+                Mat3A::from_diagonal(factors(&self.scale)),
+            ),
+            outer,
+            matrix: outer * about(pivot, pivot, self.orientation, turn),
+        }
+    }
+}
+
+impl Rig {
+    /// Every joint's frame, given each dial's final value.
+    pub(crate) fn frames(&self, values: &[f32]) -> Vec<Frame> {
+        let mut frames: Vec<Frame> = Vec::with_capacity(self.joints.len());
+        for joint in &self.joints {
+            frames.push(
+                joint.frame(joint.parent.and_then(|parent| frames.get(parent.index())), values),
+            );
+        }
+        frames
+    }
+
+    /// For each joint, the matrix that poses the unposed points that follow it fully.
+    ///
+    /// # Panics
+    /// If a joint names a dial that the rig does not have.
+    pub fn joint_matrices(&self, pose: &Pose) -> Vec<Affine3A> {
+        self.frames(&self.dials.evaluate(pose))
+            .iter()
+            .map(|frame| frame.matrix * frame.scaling)
+            .collect()
+    }
+
+    /// For each dial, the final value that it is held at in the rest shape, if any.
+    pub(crate) fn held_at_rest(&self) -> Vec<Option<f32>> {
+        let mut held = vec![None; self.dials.len()];
+        for joint in self.joints.iter().filter(|joint| !joint.placed) {
+            for dial in joint.rotate.iter().chain(&joint.translate).flatten() {
+                held[dial.index()] = Some(0.0);
+            }
+        }
+        held
+    }
+}

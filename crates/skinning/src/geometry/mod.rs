@@ -1,0 +1,11 @@
+//! Where things are: posing, playing, searching and drawing. It uses `data`.
+
+pub mod deform;
+pub mod distances;
+pub mod lanes;
+pub mod play;
+pub mod ranges;
+pub mod raster;
+pub mod rigged;
+pub mod shading;
+pub mod triangle_tree;

@@ -1,0 +1,172 @@
+//! The joints of a baked skin: which nodes are joints, and the axes that each turns about.
+
+use glam::{Affine3A, Mat3, Quat, Vec3};
+
+use super::blend::Mover;
+use crate::data::euler::euler_solutions;
+use crate::{Axis, Dial, DialId, Joint, JointId, Role, Skin, Transform};
+
+/// The names of a joint's dials, in the order in which they are made.
+const DIALS: [&str; 9] =
+    ["xrot", "yrot", "zrot", "xtran", "ytran", "ztran", "xScale", "yScale", "zScale"];
+/// A joint's order is chosen on at most so many frames.
+const ORDER_FRAMES: usize = 256;
+
+/// What ties a joint to its node.
+#[derive(Clone, Debug)]
+pub(super) struct Bone {
+    pub node: usize,
+    rest: Transform,
+    /// The parent node's axes in the world, at rest.
+    parent_axes: Mat3,
+}
+
+impl Bone {
+    /// From the node's rest to `place`, in the joint's axes.
+    pub fn turn(&self, joint: &Joint, place: &Transform) -> Quat {
+        let in_world = self.parent_axes
+            * Mat3::from_quat(place.rotation * self.rest.rotation.inverse())
+            * self.parent_axes.inverse();
+        let turn = joint.orientation.inverse() * Quat::from_mat3(&in_world) * joint.orientation;
+        if turn.is_finite() { turn.normalize() } else { Quat::IDENTITY }
+    }
+
+    /// The joint's translation and scale dials for `place`.
+    pub fn shift_and_scale(&self, joint: &Joint, place: &Transform) -> [Vec3; 2] {
+        let into_joint = Mat3::from_quat(joint.orientation.inverse())
+            * self.parent_axes
+            * Mat3::from_quat(self.rest.rotation);
+        let stretch =
+            into_joint * Mat3::from_diagonal(place.scale / self.rest.scale) * into_joint.inverse();
+        let scale = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z);
+        let changed = scale.is_finite() && place.scale != self.rest.scale;
+        [
+            self.parent_axes * (place.translation - self.rest.translation),
+            if changed { scale } else { Vec3::ONE },
+        ]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Joints {
+    pub joints: Vec<Joint>,
+    pub bones: Vec<Bone>,
+    pub dials: Vec<Dial>,
+    pub movers: Vec<Mover>,
+}
+
+/// Whether a matrix neither turns nor stretches, though it may scale evenly.
+fn is_upright(matrix: &Affine3A) -> bool {
+    let size = matrix.x_axis.x;
+    size > 0.0 && Mat3::from(matrix.matrix3).abs_diff_eq(Mat3::IDENTITY * size, 1e-4 * size)
+}
+
+/// The node's own axes, renamed so that each lies as near as it can to the world's of that name.
+fn nearest_axes(matrix: &Affine3A) -> Quat {
+    let mut left = vec![matrix.x_axis, matrix.y_axis, matrix.z_axis];
+    let [x, y] = [0, 1].map(|axis| {
+        left.sort_by(|a, b| {
+            a.normalize_or_zero()[axis].abs().total_cmp(&b.normalize_or_zero()[axis].abs())
+        });
+        let nearest = Vec3::from(left.pop().unwrap_or_default());
+        nearest * nearest[axis].signum()
+    });
+    let x = x.normalize_or(Vec3::X);
+    let y = y.reject_from_normalized(x).normalize_or(x.any_orthonormal_vector());
+    Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize()
+}
+
+impl Joints {
+    pub fn new(skin: &Skin, world: &[Affine3A]) -> Self {
+        let mut all = Self::default();
+        let driving = skin.driving_joints();
+        let mut children = vec![Vec::new(); skin.nodes.len()];
+        for (index, node) in skin.nodes.iter().enumerate() {
+            if let Some(parent) = node.parent {
+                children[parent as usize].push(index);
+            }
+        }
+        let mut names = std::collections::HashSet::new();
+        for (index, node) in skin.nodes.iter().enumerate() {
+            // A drive is used only where its node stands as a fit leaves it.
+            let leader =
+                driving[index].filter(|&joint| joint <= index && is_upright(&world[joint]));
+            let drive = leader.and(node.drive.clone());
+            let mover = match (leader, drive, node.parent) {
+                (Some(leader), Some(drive), Some(base))
+                    if matches!(drive.role, Role::HingeTip { .. }) =>
+                {
+                    Mover::Tip(all.movers[leader].joint(), drive, base as usize)
+                }
+                (Some(leader), Some(drive), _) if leader != index => {
+                    Mover::Beside(all.movers[leader].joint(), drive)
+                }
+                (_, drive, _) => {
+                    let name = if names.insert(&node.name) {
+                        node.name.clone()
+                    } else {
+                        format!("{} {index}", node.name)
+                    };
+                    let parent = node.parent.map(|parent| all.movers[parent as usize].joint());
+                    let mut joint = Joint::new(name, parent, world[index].translation.into());
+                    let ends =
+                        children[index].iter().map(|&child| Vec3::from(world[child].translation));
+                    if !children[index].is_empty() {
+                        joint.end = ends.sum::<Vec3>() / children[index].len() as f32;
+                    }
+                    let parent_axes = node
+                        .parent
+                        .map_or(Mat3::IDENTITY, |parent| world[parent as usize].matrix3.into());
+                    let bone = Bone { node: index, rest: node.rest, parent_axes };
+                    if let Some(drive) = drive {
+                        (joint.orientation, joint.order) = (drive.orientation, drive.order);
+                    } else {
+                        joint.orientation = nearest_axes(&world[index]);
+                        joint.order = all.order(skin, &joint, &bone);
+                    }
+                    all.push(joint, bone)
+                }
+            };
+            all.movers.push(mover);
+        }
+        all
+    }
+
+    /// The twist along the bone comes first. The axis that the clips turn least comes second, since
+    /// angles lock when that one reaches a right angle.
+    fn order(&self, skin: &Skin, joint: &Joint, bone: &Bone) -> [Axis; 3] {
+        let from_parent = joint
+            .parent
+            .map_or(Vec3::Y, |parent| joint.origin - self.joints[parent.index()].origin);
+        let along = if joint.end == joint.origin { from_parent } else { joint.end - joint.origin };
+        let twist = Axis::ALL[(joint.orientation.inverse() * along).abs().max_position()];
+        let [a, b] = twist.across().map(|axis| Axis::ALL[axis]);
+        let step = skin.timeline().count().div_ceil(ORDER_FRAMES).max(1);
+        let turns: Vec<_> = skin
+            .timeline()
+            .step_by(step)
+            .map(|frame| bone.turn(joint, &frame.nodes[bone.node]))
+            .collect();
+        let middle = |order: [Axis; 3]| {
+            turns
+                .iter()
+                .map(|&turn| euler_solutions(order, turn)[0][order[1].index()].powi(2))
+                .sum::<f32>()
+        };
+        if middle([twist, a, b]) <= middle([twist, b, a]) { [twist, a, b] } else { [twist, b, a] }
+    }
+
+    fn push(&mut self, mut joint: Joint, bone: Bone) -> Mover {
+        let first = self.dials.len() as u32;
+        let dials = |from: u32| [0, 1, 2].map(|axis| DialId(first + from + axis));
+        self.dials.extend(DIALS.map(|dial| {
+            Dial::new(format!("{}/{dial}", joint.name), f32::from(dial.ends_with("Scale")))
+        }));
+        joint.rotate = dials(0).map(Some);
+        joint.translate = dials(3).map(Some);
+        joint.propagating_scale = Axis::ALL.map(Some).into_iter().zip(dials(6)).collect();
+        self.joints.push(joint);
+        self.bones.push(bone);
+        Mover::Joint(JointId(self.joints.len() as u32 - 1))
+    }
+}

@@ -1,0 +1,187 @@
+//! Finds the triangle nearest to a point, and those that a ray meets.
+
+use glam::{Vec3, Vec3A};
+
+use crate::Mesh;
+
+const LEAF: usize = 4;
+
+/// Boxes around triangles, halved along their longest side. Node n's halves are 2n and 2n + 1.
+pub(crate) struct Tree {
+    triangles: Vec<Entry>,
+    boxes: Vec<[Vec3A; 2]>,
+}
+
+/// A triangle's corners, and the caller's number for it.
+type Entry = ([Vec3A; 3], u32);
+
+/// A place on a triangle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Found {
+    pub triangle: usize,
+    /// Each corner's share of the place.
+    pub shares: Vec3,
+    /// From the point, or along the ray.
+    pub distance: f32,
+}
+
+/// The sum of three vectors by their shares.
+pub(crate) fn mix([a, b, c]: [Vec3; 3], shares: Vec3) -> Vec3 {
+    a * shares.x + b * shares.y + c * shares.z
+}
+
+fn build(node: usize, triangles: &mut [Entry], boxes: &mut [[Vec3A; 2]]) {
+    let corners = triangles.iter().flat_map(|(corners, _)| corners);
+    boxes[node] = corners
+        .fold([Vec3A::MAX, Vec3A::MIN], |[low, high], &corner| [low.min(corner), high.max(corner)]);
+    if triangles.len() > LEAF {
+        let axis = (boxes[node][1] - boxes[node][0]).max_position();
+        let half = triangles.len() / 2;
+        let middle = |([a, b, c], _): &Entry| a[axis] + b[axis] + c[axis];
+        triangles.select_nth_unstable_by(half, |a, b| middle(a).total_cmp(&middle(b)));
+        build(2 * node, &mut triangles[..half], boxes);
+        build(2 * node + 1, &mut triangles[half..], boxes);
+    }
+}
+
+impl Tree {
+    pub fn new(triangles: impl Iterator<Item = (usize, [Vec3; 3])>) -> Self {
+        let mut triangles: Vec<_> =
+            triangles.map(|(index, corners)| (corners.map(Vec3A::from), index as u32)).collect();
+        let mut boxes = vec![[Vec3A::ZERO; 2]; 2 * triangles.len().next_power_of_two()];
+        build(1, &mut triangles, &mut boxes);
+        Self { triangles, boxes }
+    }
+
+    /// Of the triangles whose material can be seen, numbered as the mesh has them.
+    pub fn of_visible(mesh: &Mesh, positions: &[Vec3]) -> Self {
+        let visible = mesh
+            .triangles
+            .iter()
+            .enumerate()
+            .filter(|(_, triangle)| mesh.materials[triangle.material as usize].is_visible());
+        Self::new(visible.map(|(index, triangle)| (index, triangle.corners(positions))))
+    }
+
+    pub fn nearest(&self, point: Vec3) -> Option<Found> {
+        self.nearest_of(point, f32::INFINITY, |_| true)
+    }
+
+    /// The nearest place within `reach`, on a triangle that is `wanted`.
+    pub fn nearest_of(
+        &self,
+        point: Vec3,
+        reach: f32,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Option<Found> {
+        let mut best = Found { triangle: usize::MAX, shares: Vec3::ZERO, distance: reach * reach };
+        self.search(1, &self.triangles, point.into(), &wanted, &mut best);
+        (best.triangle != usize::MAX).then(|| Found { distance: best.distance.sqrt(), ..best })
+    }
+
+    /// `best` has the square of its distance.
+    fn search(
+        &self,
+        node: usize,
+        triangles: &[Entry],
+        point: Vec3A,
+        wanted: &impl Fn(usize) -> bool,
+        best: &mut Found,
+    ) {
+        if triangles.len() <= LEAF {
+            for &(corners, index) in triangles.iter().filter(|(_, index)| wanted(*index as usize)) {
+                let (shares, distance) = nearest_on(corners, point);
+                if distance < best.distance {
+                    *best = Found { triangle: index as usize, shares, distance };
+                }
+            }
+            return;
+        }
+        let gap = |node: usize| {
+            point.distance_squared(point.max(self.boxes[node][0]).min(self.boxes[node][1]))
+        };
+        let (first, second) = triangles.split_at(triangles.len() / 2);
+        let mut halves =
+            [(gap(2 * node), 2 * node, first), (gap(2 * node + 1), 2 * node + 1, second)];
+        if halves[1].0 < halves[0].0 {
+            halves.reverse();
+        }
+        for (gap, node, triangles) in halves {
+            if gap < best.distance {
+                self.search(node, triangles, point, wanted, best);
+            }
+        }
+    }
+
+    /// Where the line through `point` meets a triangle, within `reach` each way, from the lowest
+    /// distance to the highest.
+    pub fn along(&self, point: Vec3, direction: Vec3, reach: f32) -> Vec<Found> {
+        let (point, direction) = (Vec3A::from(point), Vec3A::from(direction));
+        let inverse =
+            direction.map(|part| 1.0 / if part == 0.0 { f32::MIN_POSITIVE } else { part });
+        let (mut hits, mut pending) = (Vec::new(), Vec::with_capacity(32));
+        pending.push((1, &self.triangles[..]));
+        while let Some((node, triangles)) = pending.pop() {
+            let [one, other] = self.boxes[node].map(|corner| (corner - point) * inverse);
+            if one.min(other).max_element().max(-reach) > one.max(other).min_element().min(reach) {
+                continue;
+            } else if triangles.len() > LEAF {
+                let (first, second) = triangles.split_at(triangles.len() / 2);
+                pending.extend([(2 * node, first), (2 * node + 1, second)]);
+                continue;
+            }
+            for &([a, b, c], index) in triangles {
+                // Each corner's share is the volume that the ray makes with the far edge.
+                let [a, b, c] = [a - point, b - point, c - point];
+                let volumes = Vec3::new(
+                    b.cross(c).dot(direction),
+                    c.cross(a).dot(direction),
+                    a.cross(b).dot(direction),
+                );
+                let shares = volumes / volumes.element_sum();
+                let distance = (a * shares.x + b * shares.y + c * shares.z).dot(direction);
+                if shares.min_element() >= -1e-5 && distance.abs() <= reach {
+                    hits.push(Found { triangle: index as usize, shares, distance });
+                }
+            }
+        }
+        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        hits
+    }
+}
+
+/// Each corner's share of the point's foot on the triangle's plane. Outside it, some are negative.
+pub(crate) fn shares_of([a, b, c]: [Vec3A; 3], point: Vec3A) -> Vec3 {
+    let normal = (b - a).cross(c - a);
+    let side = |from: Vec3A, to: Vec3A| (to - from).cross(point - from).dot(normal);
+    Vec3::new(side(b, c), side(c, a), side(a, b)) / normal.length_squared()
+}
+
+/// The shares of the nearest place, and the square of its distance.
+pub(crate) fn nearest_on(corners: [Vec3A; 3], point: Vec3A) -> (Vec3, f32) {
+    let shares = shares_of(corners, point);
+    if shares.cmpgt(Vec3::ZERO).all() {
+        let foot = corners[0] * shares.x + corners[1] * shares.y + corners[2] * shares.z;
+        return (shares, point.distance_squared(foot));
+    }
+    let on_edge = |(from, to): (usize, usize)| {
+        let edge = corners[to] - corners[from];
+        let way = 1f32.min(((point - corners[from]).dot(edge) / edge.length_squared()).max(0.0));
+        (
+            Vec3::AXES[from].lerp(Vec3::AXES[to], way),
+            point.distance_squared(corners[from] + edge * way),
+        )
+    };
+    let [a, b, c] = [(0, 1), (1, 2), (2, 0)].map(on_edge);
+    [b, c].into_iter().fold(a, |best, next| if next.1 < best.1 { next } else { best })
+}
+
+/// The middles of the triangles that one falls into when each edge has so many `cuts`.
+pub(crate) fn even_shares(cuts: usize) -> impl Iterator<Item = Vec3> {
+    let middle = move |(i, j): (usize, usize)| {
+        let [u, v] = [i, j].map(|at| (at as f32 + 1.0 / 3.0) / cuts as f32);
+        let (u, v) = if i + j < cuts { (u, v) } else { (1.0 - u, 1.0 - v) };
+        Vec3::new(u, v, 1.0 - u - v)
+    };
+    (0..cuts).flat_map(move |i| (0..cuts).map(move |j| (i, j))).map(middle)
+}

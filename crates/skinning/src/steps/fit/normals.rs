@@ -1,0 +1,115 @@
+//! A unit normal for each copy of a weighted vertex, so that the blend follows the bent surface.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::assign::Share;
+use super::skeleton::Skeleton;
+use super::solve::solve_symmetric;
+use super::{Job, Positions};
+use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, total};
+use crate::geometry::shading::Shading;
+
+const BATCHES: usize = 12;
+/// Holds each copy's normal near the vertex's, since it is made a unit vector afterwards.
+const RIDGE: f64 = 0.02;
+
+pub(super) struct Normals<'a> {
+    shading: &'a Shading,
+    rest: &'a [Vec3],
+    /// For each batch, every vertex.
+    posed: Vec<Vec<Vec3s>>,
+    tracks: Vec<Vec<Affines>>,
+    unit: bool,
+}
+
+impl<'a> Normals<'a> {
+    pub fn new(job: &'a Job, skeleton: &Skeleton, shading: &'a Shading) -> Self {
+        let batches = if job.options.positions == Positions::PerNode {
+            job.training.batches.len().min(BATCHES)
+        } else {
+            0
+        };
+        let posed = job.training.batches[..batches]
+            .par_iter()
+            .map(|batch| job.deformer.vertices(batch))
+            .collect();
+        let tracks = skeleton.tracks(&job.training, batches);
+        Self { shading, rest: job.deformer.rest(), posed, tracks, unit: job.options.unit_normals }
+    }
+
+    /// For each shading vertex of a part, a normal for each of its `shares`, in the rest shape.
+    pub fn solve<'s>(
+        &self,
+        vertices: &[u32],
+        shares: impl Fn(u32) -> &'s [Share] + Sync,
+    ) -> Vec<Vec<Vec3>> {
+        let nodes: Vec<_> =
+            shares(vertices[0]).iter().map(|share| &self.tracks[share.node as usize]).collect();
+        let count = (self.posed.len() * LANES).max(1) as f64;
+        // The unknowns are the changes to `weight × normal` of all copies but the first, which
+        // takes the rest.
+        let columns: Vec<Vec<Vec3s>> = (3..3 * nodes.len())
+            .map(|at| {
+                nodes[at / 3]
+                    .iter()
+                    .zip(nodes[0])
+                    .map(|(own, first)| own.0[at % 3] - first.0[at % 3])
+                    .collect()
+            })
+            .collect();
+        let mean = |a: &[Vec3s], b: &[Vec3s]| {
+            total(a.iter().zip(b).fold(Floats::ZERO, |sum, (a, b)| sum + a.dot(*b))) / count
+        };
+        let products: Vec<_> =
+            columns.iter().flat_map(|a| columns.iter().map(|b| mean(a, b))).collect();
+        let solve = |&vertex: &u32| {
+            let normal = self.shading.normal(vertex, self.rest);
+            let shares = shares(vertex);
+            if columns.is_empty() || self.posed.is_empty() {
+                return vec![normal; shares.len()];
+            }
+            let miss = |(batch, posed): (usize, &Vec<Vec3s>)| {
+                let blend = nodes.iter().zip(shares).fold(Vec3s::ZERO, |sum, (track, share)| {
+                    sum + track[batch].vector(Vec3s::splat(normal * share.weight))
+                });
+                self.shading.normals(vertex, |vertex| posed[vertex as usize])
+                    * blend.dot(blend).sqrt()
+                    - blend
+            };
+            let misses: Vec<_> = self.posed.iter().enumerate().map(miss).collect();
+            let mut matrix = products.clone();
+            let size = columns.len();
+            let ridge = |copy: usize| RIDGE / f64::from(shares[copy].weight.max(1e-3));
+            for (row, column) in
+                (0..size).flat_map(|row| (row..size).step_by(3).map(move |column| (row, column)))
+            {
+                matrix[row * size + column] +=
+                    ridge(0) + if row == column { ridge(1 + row / 3) } else { 0.0 };
+            }
+            let mut changes: Vec<_> = columns.iter().map(|column| mean(column, &misses)).collect();
+            solve_symmetric(&mut matrix, &mut changes);
+            let changes =
+                changes.chunks_exact(3).map(|change| glam::DVec3::from_slice(change).as_vec3());
+            let changes = std::iter::once(-changes.clone().sum::<Vec3>()).chain(changes);
+            if !self.unit {
+                let free =
+                    |(change, share): (Vec3, &Share)| normal + change / share.weight.max(1e-3);
+                return changes.zip(shares).map(free).collect();
+            }
+            let normals: Vec<_> = changes
+                .zip(shares)
+                .map(|(change, share)| (normal * share.weight + change).normalize_or(normal))
+                .collect();
+            // Making them unit vectors tilted their blend at rest; tilt it back.
+            let blend = normals
+                .iter()
+                .zip(shares)
+                .map(|(&normal, share)| normal * share.weight)
+                .sum::<Vec3>();
+            let back = glam::Quat::from_rotation_arc(blend.normalize_or(normal), normal);
+            normals.into_iter().map(|each| back * each).collect()
+        };
+        vertices.par_iter().map(solve).collect()
+    }
+}

@@ -1,0 +1,302 @@
+//! The nodes of a fit, and their matrices in any pose.
+//!
+//! A joint's node stands at the joint and has the world's axes at rest, so that files with the
+//! same joints can share nodes however their authors oriented them.
+
+use glam::{Affine3A, Vec3};
+use rayon::prelude::*;
+
+use crate::geometry::ranges::Ranges;
+use super::training::Training;
+use super::{FitError, FitOptions};
+use crate::geometry::lanes::{Affines, LANES};
+use crate::data::rig::Frame;
+use crate::{Deformer, Drive, JointId, Node, Role, Transform};
+
+/// Under a limit on nodes, one in this many is kept back for helpers and hinges. With nothing to
+/// blend, only helpers can round a joint, and twice as many are.
+const RESERVED: usize = 4;
+
+/// What all the nodes of one joint share in one pose.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Socket {
+    pub angles_deg: Vec3,
+    translation: Vec3,
+    scale: Vec3,
+}
+
+#[derive(Clone, Debug)]
+struct Bone {
+    parent: Option<usize>,
+    drive: Drive,
+    /// The even part of its inherited scale at rest, which is baked into the vertices.
+    size: f32,
+    /// The node that stands for it: its own, or if it is folded away an ancestor's.
+    node: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Skeleton {
+    bones: Vec<Bone>,
+    rest: Vec<(Socket, Affine3A)>,
+    /// Joints first. A hinge's tip follows its base directly.
+    pub nodes: Vec<(JointId, Role)>,
+    /// Those of the nodes that no vertex may use after all.
+    pub withdrawn: Vec<(JointId, Role)>,
+}
+
+impl Skeleton {
+    pub fn new(
+        deformer: &Deformer,
+        options: &FitOptions,
+        ranges: &Ranges,
+        areas: &[f64],
+    ) -> Result<Self, FitError> {
+        let rig = deformer.rig();
+        let frames = rig.frames(deformer.rest_values());
+        let mut kept = vec![true; rig.joints.len()];
+        if let Some(nodes) = options.borrowed() {
+            let names: Vec<_> = nodes
+                .iter()
+                .filter(|(_, role)| *role == Role::Joint)
+                .map(|&(name, _)| name)
+                .collect();
+            keep_named(deformer, &names, &mut kept)?;
+        } else if let Some(most) = options.nodes {
+            let reserved = (most * if options.influences == 1 { 2 } else { 1 } / RESERVED)
+                .min(options.helpers);
+            // Half the reserve is given up if that saves every joint.
+            let reserved = if kept.len() + reserved / 2 <= most { reserved / 2 } else { reserved };
+            fold(deformer, ranges, areas, most - reserved, &options.keep, &mut kept);
+        }
+        let mut bones = Vec::<Bone>::new();
+        let mut nodes = Vec::new();
+        for (index, (joint, frame)) in rig.joints.iter().zip(&frames).enumerate() {
+            let parent = joint.parent.map(JointId::index);
+            let size = parent.map_or(1.0, |parent| bones[parent].size)
+                * libm::cbrtf(frame.propagating.element_product().abs());
+            if !size.is_normal() {
+                return Err(FitError::NotFinite);
+            }
+            let node = parent
+                .filter(|_| !kept[index])
+                .map_or(nodes.len() as u32, |parent| bones[parent].node);
+            nodes.extend(
+                (node as usize == nodes.len()).then_some((JointId(index as u32), Role::Joint)),
+            );
+            let drive = Drive {
+                joint: joint.name.clone(),
+                orientation: joint.orientation,
+                order: joint.order,
+                role: Role::Joint,
+            };
+            bones.push(Bone { parent, drive, size, node });
+        }
+        if options.skeleton.is_none() && options.nodes.is_some_and(|most| nodes.len() > most) {
+            return Err(FitError::TooFewNodes(nodes.len()));
+        }
+        let mut skeleton = Self { bones, rest: Vec::new(), nodes, withdrawn: Vec::new() };
+        skeleton.rest = skeleton.sockets(&frames);
+        Ok(skeleton)
+    }
+
+    pub fn node_of(&self, joint: JointId) -> u32 {
+        self.bones[joint.index()].node
+    }
+
+    pub fn has_node(&self, joint: usize) -> bool {
+        self.nodes[self.bones[joint].node as usize].0.index() == joint
+    }
+
+    pub fn name(&self, (joint, role): (JointId, Role)) -> String {
+        self.drive(joint, role).node_name()
+    }
+
+    fn drive(&self, joint: JointId, role: Role) -> Drive {
+        Drive { role, ..self.bones[joint.index()].drive.clone() }
+    }
+
+    /// For each joint, its socket and its parent node's matrix in the world.
+    pub fn sockets(&self, frames: &[Frame]) -> Vec<(Socket, Affine3A)> {
+        let mut sockets = Vec::with_capacity(frames.len());
+        let mut world = Vec::with_capacity(frames.len());
+        for (bone, frame) in self.bones.iter().zip(frames) {
+            let (size, pivot, matrix) =
+                bone.parent.map_or((1.0, Vec3::ZERO, Affine3A::IDENTITY), |at| {
+                    (self.bones[at].size, frames[at].pivot, world[at])
+                });
+            let translation = (frame.pivot - pivot + frame.translation) * size;
+            let socket = Socket {
+                angles_deg: frame.angles_deg,
+                translation,
+                scale: frame.propagating * (size / bone.size),
+            };
+            world.push(matrix * socket.transform(&bone.drive).matrix());
+            sockets.push((socket, matrix));
+        }
+        sockets
+    }
+
+    /// Each node's place in its parent.
+    pub fn transforms(&self, frames: &[Frame]) -> Vec<Transform> {
+        self.transforms_at(&self.sockets(frames))
+    }
+
+    fn transforms_at(&self, sockets: &[(Socket, Affine3A)]) -> Vec<Transform> {
+        self.nodes
+            .iter()
+            .map(|&(joint, role)| sockets[joint.index()].0.transform(&self.drive(joint, role)))
+            .collect()
+    }
+
+    /// A node's matrix in the world, from its joint's entry in [`Self::sockets`]. A hinge's tip
+    /// must be among the nodes, after its base.
+    fn placer(&self, node: (JointId, Role)) -> impl Fn(&(Socket, Affine3A)) -> Affine3A {
+        let is_tip = matches!(node.1, Role::HingeTip { .. });
+        let base = self.nodes.windows(2).find(|pair| is_tip && pair[1] == node).map(|pair| pair[0]);
+        let drives: Vec<_> =
+            base.into_iter().chain([node]).map(|(joint, role)| self.drive(joint, role)).collect();
+        move |(socket, parent)| {
+            drives.iter().fold(*parent, |matrix, drive| matrix * socket.transform(drive).matrix())
+        }
+    }
+
+    pub fn rest_world(&self, node: (JointId, Role)) -> Affine3A {
+        self.placer(node)(&self.rest[node.0.index()])
+    }
+
+    /// How a node moves the rest shape in the first `batches` batches of training poses.
+    pub fn track(
+        &self,
+        node: (JointId, Role),
+        training: &Training,
+        batches: usize,
+    ) -> Vec<Affines> {
+        let place = self.placer(node);
+        let unbind = self.rest_world(node).inverse();
+        let poses = training.sockets.chunks(LANES).take(batches);
+        poses
+            .map(|poses| {
+                Affines::gather(LANES, |lane| place(&poses[lane][node.0.index()]) * unbind)
+            })
+            .collect()
+    }
+
+    /// The same for every node.
+    pub fn tracks(&self, training: &Training, batches: usize) -> Vec<Vec<Affines>> {
+        self.nodes.par_iter().map(|&node| self.track(node, training, batches)).collect()
+    }
+
+    pub fn skin_nodes(&self) -> Vec<Node> {
+        let node = |(index, (&(joint, role), rest)): (usize, (&(JointId, Role), Transform))| {
+            let parent = match role {
+                Role::HingeTip { .. } => Some(index as u32 - 1),
+                _ => self.bones[joint.index()].parent.map(|parent| self.bones[parent].node),
+            };
+            Node {
+                name: self.name((joint, role)),
+                parent,
+                rest,
+                drive: Some(self.drive(joint, role)),
+                bare_role: None,
+            }
+        };
+        self.nodes.iter().zip(self.transforms_at(&self.rest)).enumerate().map(node).collect()
+    }
+}
+
+impl Socket {
+    fn transform(&self, drive: &Drive) -> Transform {
+        let (rotation, grow) = drive.evaluate(self.angles_deg);
+        match drive.role {
+            Role::HingeTip { .. } => Transform { rotation, ..Transform::IDENTITY },
+            _ => Transform { translation: self.translation, rotation, scale: self.scale * grow },
+        }
+    }
+}
+
+/// Keeps the named joints and their ancestors.
+fn keep_named(deformer: &Deformer, names: &[&str], kept: &mut [bool]) -> Result<(), FitError> {
+    let rig = deformer.rig();
+    kept.fill(false);
+    for (index, joint) in rig.joints.iter().enumerate().rev() {
+        kept[index] |= names.contains(&joint.name.as_str());
+        if let Some(parent) = joint.parent {
+            kept[parent.index()] |= kept[index];
+        }
+    }
+    for piece in rig.pieces.iter().filter(|piece| !piece.points.is_empty()) {
+        let mut line =
+            std::iter::successors(Some(piece.joint), |joint| rig.joints[joint.index()].parent);
+        if !line
+            .find(|joint| kept[joint.index()])
+            .is_some_and(|joint| names.contains(&rig.joints[joint.index()].name.as_str()))
+        {
+            return Err(FitError::NotInSkeleton(rig.joints[piece.joint.index()].name.clone()));
+        }
+    }
+    Ok(())
+}
+
+/// Folds away, tips first, the joints whose turning moves the least surface the least far.
+fn fold(
+    deformer: &Deformer,
+    ranges: &Ranges,
+    areas: &[f64],
+    most: usize,
+    spared: &[JointId],
+    kept: &mut [bool],
+) {
+    let joints = &deformer.rig().joints;
+    let frames = deformer.rig().frames(deformer.rest_values());
+    // Area, first and second moment of all that each joint carries.
+    let mut carried = vec![(0.0, glam::DVec3::ZERO, 0.0); joints.len()];
+    let mut add = |joint: usize, (area, first, second): (f64, glam::DVec3, f64)| {
+        carried[joint] =
+            (carried[joint].0 + area, carried[joint].1 + first, carried[joint].2 + second);
+        carried[joint]
+    };
+    for (vertex, (&area, point)) in (0..).zip(areas.iter().zip(deformer.rest())) {
+        add(
+            deformer.owner(vertex).index(),
+            (area, point.as_dvec3() * area, f64::from(point.length_squared()) * area),
+        );
+    }
+    let mut costs = vec![0.0; joints.len()];
+    let mut children = vec![0usize; joints.len()];
+    for (index, joint) in joints.iter().enumerate().rev() {
+        let (area, first, second) = add(index, (0.0, glam::DVec3::ZERO, 0.0));
+        let pivot = frames[index].matrix.transform_point3(frames[index].pivot).as_dvec3();
+        let span = (ranges.joints[index].high_deg - ranges.joints[index].low_deg).length_squared();
+        costs[index] =
+            (second - 2.0 * first.dot(pivot) + area * pivot.length_squared()) * f64::from(span);
+        if let Some(parent) = joint.parent {
+            add(parent.index(), (area, first, second));
+            children[parent.index()] += 1;
+        }
+    }
+    // A joint and its twin go together, so that the figure moves alike on both sides.
+    let twin = |index: usize| {
+        ranges.joints[index]
+            .mirror
+            .filter(|&twin| ranges.joints[twin].mirror == Some(index))
+            .unwrap_or(index)
+    };
+    let mut count = joints.len();
+    while count > most {
+        let is_tip = |index: usize| {
+            kept[index]
+                && children[index] == 0
+                && joints[index].parent.is_some()
+                && !spared.contains(&JointId(index as u32))
+        };
+        let cost = |index: usize| costs[index].max(costs[twin(index)]);
+        let tips = (0..joints.len()).filter(|&index| is_tip(index) && is_tip(twin(index)));
+        let Some(tip) = tips.min_by(|&a, &b| cost(a).total_cmp(&cost(b))) else { return };
+        for gone in std::collections::BTreeSet::from([tip, twin(tip)]) {
+            kept[gone] = false;
+            children[joints[gone].parent.unwrap_or_default().index()] -= 1;
+            count -= 1;
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The steps of a conversion. They use `data` and `geometry`.
+
+pub mod bake;
+pub mod fit;
+pub mod flatten;
+pub mod humanoid;
+pub mod measure;
+pub mod reduce;
+pub mod retarget;

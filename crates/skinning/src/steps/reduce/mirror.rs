@@ -1,0 +1,154 @@
+//! Symmetry. The pieces that have a mirror image are cut down to one half, which is reduced alone
+//! and then mirrored.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::sheet::{Face, Sheet, Side};
+use crate::Triangle;
+use crate::geometry::triangle_tree::Tree;
+
+/// A vertex is mirrored if the surface passes within this share of the figure's size of its image.
+const NEAR: f32 = 0.002;
+/// A piece is symmetric if all but this share of its vertices are mirrored, and those within so many
+/// times that distance.
+const STRAYS: f32 = 0.05;
+const FAR: f32 = 4.0;
+/// A vertex within this share of the size lies on the plane.
+const ON_PLANE: f32 = 2e-4;
+
+/// The plane at some X.
+pub(super) struct Mirror {
+    pub x: f32,
+    /// For each of the rig's vertices, the one nearest to its image.
+    pub twins: Vec<u32>,
+}
+
+impl Mirror {
+    pub fn reflect(&self, point: Vec3) -> Vec3 {
+        point.with_x(2.0 * self.x - point.x)
+    }
+}
+
+/// For each vertex of the sheet's faces: how far its image is from the surface, and its twin.
+fn images(sheet: &Sheet, tree: &Tree, mirror: &Mirror, reach: f32) -> Vec<(f32, u32)> {
+    let image = |(vertex, &point): (usize, &Vec3)| {
+        let image = mirror.reflect(point);
+        let Some(found) = tree.nearest_of(image, reach, |_| true) else {
+            return (f32::INFINITY, vertex as u32);
+        };
+        (found.distance, sheet.faces[found.triangle].triangle.vertices[found.shares.max_position()])
+    };
+    sheet.rest().par_iter().enumerate().map(image).collect()
+}
+
+/// Marks the vertices of symmetric pieces as [`Side::Half`].
+pub(super) fn find(sheet: &mut Sheet, bounds: [Vec3; 2]) -> Mirror {
+    let near = NEAR * bounds[0].distance(bounds[1]);
+    let tree =
+        Tree::new(sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).enumerate());
+    let pieces = sheet.pieces(|_| true);
+    let corners = |piece: &[usize]| {
+        piece.iter().flat_map(|&face| sheet.faces[face].triangle.vertices).collect::<Vec<_>>()
+    };
+    let judge = |x: f32| {
+        let mut mirror = Mirror { x, twins: Vec::new() };
+        let images = images(sheet, &tree, &mirror, FAR * near);
+        let mut is_mirrored = vec![false; images.len()];
+        for corners in pieces.iter().map(|piece| corners(piece)) {
+            let misses = || corners.iter().map(|&vertex| images[vertex as usize].0);
+            let fits = misses().all(f32::is_finite)
+                && misses().filter(|&miss| miss > near).count() as f32
+                    <= STRAYS * corners.len() as f32;
+            corners.iter().for_each(|&vertex| is_mirrored[vertex as usize] = fits);
+        }
+        // The image must lie on a piece that is mirrored too.
+        let is_paired = |vertex: &u32| {
+            is_mirrored[*vertex as usize] && is_mirrored[images[*vertex as usize].1 as usize]
+        };
+        let paired = pieces.iter().map(|piece| corners(piece)).filter(|corners| {
+            2 * corners.iter().filter(|vertex| is_paired(vertex)).count() > corners.len()
+        });
+        let paired: Vec<_> = paired.flatten().collect();
+        mirror.twins = images.iter().map(|&(_, twin)| sheet.sources[twin as usize][0]).collect();
+        (mirror, paired)
+    };
+    // Figures are modelled about X = 0, but one may have been moved.
+    let middle = bounds[0].x.midpoint(bounds[1].x);
+    let mut best = judge(0.0);
+    if middle.abs() > near && best.1.is_empty() {
+        best = judge(middle);
+    }
+    for vertex in best.1 {
+        sheet.sides[vertex as usize] = Side::Half;
+    }
+    best.0
+}
+
+/// Cuts the symmetric pieces at the plane, and keeps the +X half. `look_between` gives the look that
+/// lies some way between two.
+pub(super) fn halve(
+    sheet: &mut Sheet,
+    mirror: &Mirror,
+    size: f32,
+    mut look_between: impl FnMut(u32, u32, f32) -> u32,
+) {
+    for (point, side) in sheet.shapes[0].iter_mut().zip(&mut sheet.sides) {
+        if *side == Side::Half && (point.x - mirror.x).abs() < ON_PLANE * size {
+            (point.x, *side) = (mirror.x, Side::Middle);
+        }
+    }
+    let is_kept = |face: &&Face| {
+        sheet.copies(&face.triangle) == 1
+            || face.triangle.corners(sheet.rest()).iter().all(|corner| corner.x >= mirror.x)
+    };
+    sheet.painted = sheet.painted.iter().filter(is_kept).copied().collect();
+    let mut cuts = HashMap::new();
+    for face in std::mem::take(&mut sheet.faces) {
+        let Triangle { vertices, uvs, .. } = face.triangle;
+        if sheet.copies(&face.triangle) == 1 {
+            sheet.faces.push(face);
+            continue;
+        }
+        let heights = vertices.map(|vertex| sheet.rest()[vertex as usize].x - mirror.x);
+        let mut kept = Vec::new();
+        for (at, next) in [(0, 1), (1, 2), (2, 0)] {
+            if heights[at] >= 0.0 {
+                kept.push((vertices[at], uvs[at]));
+            }
+            if heights[at] * heights[next] < 0.0 {
+                let (inner, outer) = if heights[at] > 0.0 { (at, next) } else { (next, at) };
+                let (ends, way) = (
+                    [vertices[inner], vertices[outer]],
+                    heights[inner] / (heights[inner] - heights[outer]),
+                );
+                let cut = *cuts.entry(ends).or_insert_with(|| add_cut(sheet, ends, way, mirror.x));
+                kept.push((cut, look_between(uvs[inner], uvs[outer], way)));
+            }
+        }
+        if heights.iter().any(|&height| height > 0.0) {
+            for fan in (2..kept.len()).map(|at| [kept[0], kept[at - 1], kept[at]]) {
+                let triangle = Triangle {
+                    vertices: fan.map(|corner| corner.0),
+                    uvs: fan.map(|corner| corner.1),
+                    ..face.triangle
+                };
+                sheet.faces.push(Face { triangle, ..face });
+            }
+        }
+    }
+}
+
+/// A new vertex on the plane, some way along an edge.
+fn add_cut(sheet: &mut Sheet, [from, to]: [u32; 2], way: f32, x: f32) -> u32 {
+    for shape in &mut sheet.shapes {
+        shape.push(shape[from as usize].lerp(shape[to as usize], way));
+    }
+    let cut = sheet.sides.len();
+    sheet.shapes[0][cut].x = x;
+    sheet.sources.push([from, to].map(|end| sheet.sources[end as usize][0]));
+    sheet.sides.push(Side::Middle);
+    cut as u32
+}

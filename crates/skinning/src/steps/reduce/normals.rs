@@ -1,0 +1,116 @@
+//! Gives the reduced surface the original's normals.
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+use super::settle::Sample;
+use super::sheet::{Sheet, Side};
+
+use crate::geometry::triangle_tree::{Found, mix};
+
+/// A vertex's corners share a normal if the original's agree to this cosine, which is 65°.
+const SMOOTH: f32 = 0.42;
+const ROUNDS: usize = 4;
+/// A normal that is further off than this belongs to a lost detail, and has half its say.
+const STRAY: f32 = 0.25;
+
+/// Gives each corner the normal that the original has near it.
+pub(super) fn take(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Found>]) {
+    // A corner with no sample of its own leans on its triangle's normal.
+    let mut sums: Vec<_> = sheet
+        .faces
+        .iter()
+        .map(|face| [face.triangle.area_vector(sheet.rest()) * 1e-3; 3])
+        .collect();
+    for (sample, found) in samples.iter().zip(found) {
+        let &Some(Found { triangle, shares, .. }) = found else { continue };
+
+        for (sum, share) in sums[triangle].iter_mut().zip(shares.to_array()) {
+            *sum += sample.normal * (share.powi(2) * sample.area * sample.weight.min(1.0));
+        }
+    }
+    let mut corners = vec![Vec::new(); sheet.sides.len()];
+    for (index, face) in sheet.faces.iter().enumerate() {
+        (0..3).for_each(|at| corners[face.triangle.vertices[at] as usize].push((index, at)));
+    }
+    for (mut corners, side) in corners.into_iter().zip(&sheet.sides) {
+        let agree = |a: Vec3, b: Vec3| a.normalize_or_zero().dot(b.normalize_or_zero()) > SMOOTH;
+        while let Some(&(face, at)) = corners.first() {
+            // The mean of all that are left, if they agree with it, and else of those like the first.
+            let mean = |like: &dyn Fn(Vec3) -> bool| {
+                corners
+                    .iter()
+                    .map(|&(face, at)| sums[face][at])
+                    .filter(|&sum| like(sum))
+                    .sum::<Vec3>()
+            };
+            let is_smooth =
+                corners.iter().all(|&(face, at)| agree(sums[face][at], mean(&|_| true)))
+                    && !is_hard(&corners, &sums);
+            let first = sums[face][at];
+            let belongs = |sum: Vec3| is_smooth || sum == first || agree(sum, first);
+            let mut normal = mean(&belongs);
+            if *side == Side::Middle && agree(normal, normal.with_x(-normal.x)) | is_smooth {
+                normal.x = 0.0;
+            }
+            for (face, at) in corners.extract_if(.., |&mut (face, at)| belongs(sums[face][at])) {
+                sheet.faces[face].triangle.normals.get_or_insert_default()[at] =
+                    normal.normalize_or(Vec3::Y);
+            }
+        }
+    }
+    sharpen(sheet, samples, found);
+}
+
+/// Whether a vertex lies on a hard edge: its corners fall into groups that are each of one normal.
+fn is_hard(corners: &[(usize, usize)], sums: &[[Vec3; 3]]) -> bool {
+    const SAME: f32 = 0.995;
+    let normals: Vec<_> =
+        corners.iter().map(|&(face, at)| sums[face][at].normalize_or_zero()).collect();
+    let cosines = || normals.iter().flat_map(|a| normals.iter().map(move |b| a.dot(*b)));
+    cosines().all(|cosine| !(SMOOTH..SAME).contains(&cosine))
+        && cosines().any(|cosine| cosine < SMOOTH)
+}
+
+/// Means blur. This turns the normals so that their blend across each triangle is nearest to the
+/// original's, by least squares.
+fn sharpen(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Found>]) {
+    let (mut normals, mut numbers) = (Vec::new(), HashMap::new());
+    let mut number = |vertex: u32, normal: Vec3| {
+        *numbers.entry((vertex, normal.to_array().map(f32::to_bits))).or_insert_with(|| {
+            normals.push((normal, sheet.sides[vertex as usize] == Side::Middle && normal.x == 0.0));
+            normals.len() - 1
+        })
+    };
+    let corners: Vec<_> = sheet
+        .faces
+        .iter()
+        .map(|face| {
+            [0, 1, 2].map(|at| {
+                number(face.triangle.vertices[at], face.triangle.normals.unwrap_or_default()[at])
+            })
+        })
+        .collect();
+
+    for _ in 0..ROUNDS {
+        let mut pulls = vec![(Vec3::ZERO, f32::MIN_POSITIVE); normals.len()];
+        for (sample, found) in samples.iter().zip(found) {
+            let &Some(Found { triangle, shares, .. }) = found else { continue };
+            let miss = sample.normal
+                - mix(corners[triangle].map(|at| normals[at].0), shares).normalize_or_zero();
+            let say = sample.area * sample.weight / (1.0 + miss.length_squared() / (STRAY * STRAY));
+            for (at, share) in corners[triangle].into_iter().zip(shares.to_array()) {
+                pulls[at] = (pulls[at].0 + miss * share * say, pulls[at].1 + share * say);
+            }
+        }
+        for ((normal, is_on_plane), (pull, say)) in normals.iter_mut().zip(pulls) {
+            let step = pull / say;
+            *normal = (*normal + if *is_on_plane { step.with_x(0.0) } else { step })
+                .normalize_or(*normal);
+        }
+    }
+    for (face, corners) in sheet.faces.iter_mut().zip(corners) {
+        face.triangle.normals = Some(corners.map(|at| normals[at].0));
+    }
+}

@@ -1,0 +1,209 @@
+//! Moves the vertices that are left to fit the original. Collapses keep
+//! vertices on the surface, so a limb would otherwise lie wholly inside the original's.
+
+use glam::{Mat3, Vec3};
+use rayon::prelude::*;
+
+use super::collapse::plumpness;
+use super::sheet::{Sheet, Side};
+
+use crate::geometry::distances::Tally;
+use crate::geometry::triangle_tree::{Found, Tree, mix};
+use crate::{Distances, Triangle};
+
+const ROUNDS: usize = 12;
+/// About so many points of the original are used.
+const SAMPLES: usize = 12_000;
+/// The pull along the surface, beside that across it.
+const SLIDE: f32 = 0.03;
+/// The pull of the original on a vertex itself, beside that on its triangles.
+const BACK: f32 = 0.1;
+/// A vertex moves at most this share of its mean edge from where it was.
+const LEASH: f32 = 0.4;
+
+/// A point of the original's seen surface.
+pub(super) struct Sample {
+    pub point: Vec3,
+    pub normal: Vec3,
+    pub area: f32,
+    pub weight: f32,
+}
+
+/// The sheet before it is reduced.
+pub(super) struct Surface {
+    triangles: Vec<[Vec3; 3]>,
+    tree: Tree,
+}
+
+impl Surface {
+    pub fn new(sheet: &Sheet) -> Self {
+        let triangles: Vec<_> =
+            sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).collect();
+        Self { tree: Tree::new(triangles.iter().copied().enumerate()), triangles }
+    }
+
+    fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
+        self.tree.nearest(point).map(|found| mix(self.triangles[found.triangle], found.shares))
+    }
+}
+
+/// Taken before the sheet is reduced, while its triangles have their normals.
+pub(super) fn samples(sheet: &Sheet) -> Vec<Sample> {
+    let total: f32 = sheet.faces.iter().map(|face| sheet.area(face) * face.weight).sum();
+    let seen: Vec<_> =
+        sheet.faces.iter().chain(&sheet.painted).filter(|face| face.weight > 0.0).collect();
+    let mut samples = Vec::new();
+    for face in seen.iter().step_by(seen.len().div_ceil(4 * SAMPLES).max(1)) {
+        let (triangle, area) = (&face.triangle, sheet.area(face));
+        let normals = triangle.normals.unwrap_or([triangle.area_vector(sheet.rest()); 3]);
+        let cuts =
+            ((area * face.weight / total * SAMPLES as f32).sqrt().round() as usize).clamp(1, 100);
+        samples.extend(crate::geometry::triangle_tree::even_shares(cuts).map(|shares| Sample {
+            point: mix(triangle.corners(sheet.rest()), shares),
+            normal: mix(normals, shares).normalize_or_zero(),
+            area: area / (cuts * cuts) as f32,
+            weight: face.weight,
+        }));
+    }
+    samples
+}
+
+/// For each sample, the nearest place on the sheet that faces its way.
+pub(super) fn matches(sheet: &Sheet, samples: &[Sample]) -> Vec<Option<Found>> {
+    let tree =
+        Tree::new(sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).enumerate());
+    let normals: Vec<_> = sheet
+        .faces
+        .iter()
+        .map(|face| face.triangle.area_vector(sheet.rest()).normalize_or_zero())
+        .collect();
+    let find = |sample: &Sample| {
+        let nearest = tree.nearest(sample.point)?;
+        let faces_it = |face: usize| normals[face].dot(sample.normal) > -0.2;
+        if faces_it(nearest.triangle) {
+            Some(nearest)
+        } else {
+            tree.nearest_of(sample.point, 3.0 * nearest.distance, faces_it).or(Some(nearest))
+        }
+    };
+    samples.par_iter().map(find).collect()
+}
+
+/// For each vertex, the step that brings the triangles around it nearest to their samples.
+fn steps(
+    sheet: &Sheet,
+    samples: &[Sample],
+    found: &[Option<Found>],
+    original: &Surface,
+) -> Vec<Vec3> {
+    let mut systems = vec![(Mat3::ZERO, Vec3::ZERO); sheet.sides.len()];
+    for (sample, found) in samples.iter().zip(found) {
+        let &Some(Found { triangle, shares, .. }) = found else { continue };
+        let triangle = &sheet.faces[triangle].triangle;
+        let normal = triangle.area_vector(sheet.rest()).normalize_or_zero();
+        let pull = Mat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z)
+            + Mat3::IDENTITY * SLIDE;
+        let miss = pull * (sample.point - mix(triangle.corners(sheet.rest()), shares));
+        for (vertex, share) in triangle.vertices.into_iter().zip(shares.to_array()) {
+            let (matrix, vector) = &mut systems[vertex as usize];
+            *matrix += pull * (share * sample.area * sample.weight);
+            *vector += miss * (share * sample.area * sample.weight);
+        }
+    }
+    let step = |(((matrix, vector), side), &point): (((Mat3, Vec3), &Side), &Vec3)| {
+        let size = matrix.x_axis.x + matrix.y_axis.y + matrix.z_axis.z;
+        let (mut matrix, mut vector) = (matrix / size, vector / size);
+        // Nothing else keeps a corner from standing out as a spike.
+        if let Some(to_surface) =
+            (size > 0.0).then(|| original.nearest_point(point)).flatten().map(|near| near - point)
+        {
+            let way = to_surface.normalize_or_zero();
+            matrix += Mat3::from_cols(way * way.x, way * way.y, way * way.z) * BACK;
+            vector += to_surface * BACK;
+        }
+        if *side == Side::Middle {
+            // The other half pulls just as hard the other way.
+            (matrix.x_axis, matrix.y_axis.x, matrix.z_axis.x) = (Vec3::X, 0.0, 0.0);
+        }
+        let step = matrix.inverse() * vector;
+        if !step.is_finite() {
+            Vec3::ZERO
+        } else if *side == Side::Middle {
+            step.with_x(0.0)
+        } else {
+            step
+        }
+    };
+    systems.into_iter().zip(&sheet.sides).zip(sheet.rest()).map(step).collect()
+}
+
+/// `plane` is the X of the mirror.
+pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, plane: f32) {
+    let collapsed = sheet.rest().to_vec();
+    for round in 0..ROUNDS {
+        let mut found = matches(sheet, samples);
+        if round % 2 == 1 {
+            super::flip::flip_edges(sheet, &collapsed, samples, &found);
+            found = matches(sheet, samples);
+        }
+        let start = &collapsed;
+        let mut around = vec![Vec::<Triangle>::new(); start.len()];
+        for face in &sheet.faces {
+            face.triangle
+                .vertices
+                .iter()
+                .for_each(|&vertex| around[vertex as usize].push(face.triangle));
+        }
+
+        for (vertex, step) in steps(sheet, samples, &found, original)
+            .into_iter()
+            .enumerate()
+            .filter(|(_, step)| *step != Vec3::ZERO)
+        {
+            let (fan, rest) = (&around[vertex], &mut sheet.shapes[0]);
+            let edges: f32 = fan
+                .iter()
+                .flat_map(|triangle| triangle.corners(start))
+                .map(|corner| corner.distance(start[vertex]))
+                .sum();
+            let before = rest[vertex];
+            rest[vertex] = start[vertex]
+                + (before + step - start[vertex])
+                    .clamp_length_max(LEASH * edges / (2 * fan.len()) as f32);
+            let is_sound = |triangle: &Triangle| {
+                let (was, is) = (triangle.area_vector(start), triangle.area_vector(rest));
+                was.dot(is) > 0.6 * was.length() * is.length()
+                    && plumpness(triangle, rest) > 0.6 * plumpness(triangle, start)
+            };
+            if !fan.iter().all(is_sound)
+                || (sheet.sides[vertex] == Side::Half
+                    && rest[vertex].x - plane < 0.3 * (start[vertex].x - plane))
+            {
+                rest[vertex] = before;
+            }
+        }
+    }
+}
+
+/// How far the original's seen surface is from the sheet: in all, and as an RMS around each vertex.
+pub(super) fn errors(
+    sheet: &Sheet,
+    samples: &[Sample],
+    found: &[Option<Found>],
+) -> (Distances, Vec<f32>) {
+    let (mut tally, mut sums) = (Tally::new(), vec![(0.0, f32::MIN_POSITIVE); sheet.sides.len()]);
+    for (sample, found) in samples.iter().zip(found) {
+        let &Some(Found { triangle, shares, distance }) = found else { continue };
+        let triangle = &sheet.faces[triangle].triangle;
+        tally.add(distance, sample.area * sheet.copies(triangle) as f32);
+        for (vertex, share) in triangle.vertices.into_iter().zip(shares.to_array()) {
+            let (squares, area) = &mut sums[vertex as usize];
+            (*squares, *area) =
+                (*squares + distance * distance * share * sample.area, *area + share * sample.area);
+        }
+    }
+    (
+        tally.distances(),
+        sums.into_iter().map(|(squares, area)| (squares / area).max(0.0).sqrt()).collect(),
+    )
+}
