@@ -8,13 +8,14 @@ mod steps;
 pub use glam;
 
 pub use data::euler::{euler, euler_solutions};
-pub use data::mesh::{Material, Mesh, Texture, Triangle};
+pub use data::mesh::{Filter, Material, Mesh, Texture, Triangle, Wrap};
 pub use data::motion::Motion;
 pub use data::rig::*;
 pub use data::skin::*;
 
 pub use geometry::deform::Deformer;
 pub use geometry::distances::Distances;
+pub use geometry::mirror::Mirror;
 pub use geometry::play::{Player, Posed};
 pub use geometry::ranges::Ranges;
 pub use geometry::raster::rasterise;

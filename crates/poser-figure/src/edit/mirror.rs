@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use poser_syntax::Statement;
-use skinning::{Axis, euler};
+use skinning::{Axis, Mirror, euler};
 
 use super::morph::Deltas;
 use super::sides::{existing_twin, other_side};
@@ -17,30 +17,6 @@ use crate::{Code, Diagnostic};
 
 /// A place is the image of another if it is within this of it: 5 mm.
 const NEAR: f32 = 0.002;
-const MIRROR: Vec3 = Vec3::new(-1.0, 1.0, 1.0);
-
-/// For each of `points`, the one of `others` that is its image.
-fn images(points: &[Vec3], others: &[Vec3]) -> Vec<Option<usize>> {
-    let cell = |point: Vec3| (point / NEAR).floor().as_ivec3();
-    let mut cells = std::collections::HashMap::<_, Vec<_>>::new();
-    others
-        .iter()
-        .enumerate()
-        .for_each(|(index, &point)| cells.entry(cell(point)).or_default().push(index));
-    let image = |&point: &Vec3| {
-        let around = (0..27).map(|at| {
-            cell(point * MIRROR).wrapping_add(glam::IVec3::new(at % 3, at / 3 % 3, at / 9) - 1)
-        });
-        let near = around
-            .filter_map(|at| cells.get(&at))
-            .flatten()
-            .map(|&index| (others[index].distance(point * MIRROR), index));
-        near.filter(|(distance, _)| *distance < NEAR)
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-            .map(|(_, index)| index)
-    };
-    points.iter().map(image).collect()
-}
 
 impl Editor {
     /// The actor on the other side, by its name or else by its place. One in the middle is its own.
@@ -50,32 +26,28 @@ impl Editor {
         let named =
             existing_twin(of.base_name(), |name| find(name).is_some()).and_then(|name| find(&name));
         let placed = || {
-            let image = of.origin.filter(|origin| origin.x.abs() > NEAR)? * MIRROR;
+            let origin = of.origin.filter(|origin| origin.x.abs() > NEAR)?;
             let alike = (0..cast.actors.len())
                 .filter(|&other| cast.figure_of[other] == cast.figure_of[actor]);
-            let apart =
-                alike.filter_map(|other| Some((cast.actors[other].origin?.distance(image), other)));
-            apart
-                .filter(|(distance, _)| *distance < NEAR)
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-                .map(|(_, other)| other)
+            let places = alike.filter_map(|other| Some((other, cast.actors[other].origin?)));
+            Mirror::CENTRE.twin(origin, places, NEAR)
         };
         named.or_else(placed).unwrap_or(actor)
     }
 
     /// The factor that takes a dial's value to its twin's. None if the joints are not set up alike.
     fn sign(&self, actor: usize, kind: ChannelKind) -> Option<f32> {
-        let way = |actor: usize, axis: Axis| {
+        let direction = |actor: usize, axis: Axis| {
             euler(Axis::ALL, self.cast.actors[actor].orientation_deg.unwrap_or_default())
                 * Vec3::AXES[axis.index()]
         };
         match kind {
             ChannelKind::Rotate(axis) => {
-                Some(-(way(actor, axis) * MIRROR).dot(way(self.twin(actor), axis)))
+                Some(Mirror::angles(direction(actor, axis)).dot(direction(self.twin(actor), axis)))
                     .filter(|cosine| cosine.abs() > 0.99)
                     .map(f32::signum)
             }
-            ChannelKind::Translate(Axis::X) => Some(-1.0),
+            ChannelKind::Translate(axis) => Some(Mirror::vector(Vec3::ONE)[axis.index()]),
             _ => Some(1.0),
         }
     }
@@ -147,10 +119,9 @@ impl Editor {
                     if let Some(name) = existing_twin(&channel.name.text, exists) {
                         self.rewrite_name(channel.name.span(), &name, draft);
                     }
-                    let usual = if matches!(channel.kind, ChannelKind::Rotate(Axis::X)) {
-                        1.0
-                    } else {
-                        -1.0
+                    let usual = match channel.kind {
+                        ChannelKind::Rotate(axis) => Mirror::angles(Vec3::ONE)[axis.index()],
+                        _ => 1.0,
                     };
                     let sign = figure.sign(own, channel.kind).unwrap_or_else(|| {
                         let message = format!(
@@ -242,7 +213,8 @@ impl Editor {
             .read_deltas(own.len(), &mut draft.report)
             .into_iter()
             .for_each(|(index, delta)| deltas[index as usize] += delta);
-        let lost = images(own, others)
+        let lost = Mirror::CENTRE
+            .twins(own, others, NEAR)
             .iter()
             .zip(&deltas)
             .filter(|(image, delta)| image.is_none() && **delta != Vec3::ZERO)
@@ -257,9 +229,10 @@ impl Editor {
         }
         Ok(Deltas {
             actor: twin,
-            each: images(others, own)
+            each: Mirror::CENTRE
+                .twins(others, own, NEAR)
                 .into_iter()
-                .map(|image| image.map_or(Vec3::ZERO, |index| deltas[index] * MIRROR))
+                .map(|image| image.map_or(Vec3::ZERO, |index| Mirror::vector(deltas[index])))
                 .collect(),
         })
     }

@@ -3,6 +3,7 @@
 pub mod deform;
 pub mod distances;
 pub mod lanes;
+pub mod mirror;
 pub mod play;
 pub mod ranges;
 pub mod raster;
