@@ -73,7 +73,7 @@ impl DialNames {
     }
 
     /// Its path, and its label if that says more.
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         match self.label.as_ref().filter(|&label| *label != self.name) {
             Some(label) => format!("`{}` ({label})", self.path()),
             None => format!("`{}`", self.path()),

@@ -17,14 +17,14 @@ pub(crate) const LIMBS: [[&str; 3]; 2] =
 const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
 
 /// Joints at rest. Parents come first.
-pub(crate) struct Tree {
+pub(crate) struct RestSkeleton {
     pub names: Vec<String>,
     pub parents: Vec<Option<usize>>,
     pub places: Vec<Vec3>,
     pub children: Vec<Vec<usize>>,
 }
 
-impl Tree {
+impl RestSkeleton {
     /// Those that are not `real` are no joint's children.
     pub fn new(
         names: Vec<String>,
@@ -57,18 +57,18 @@ impl Tree {
     }
 
     /// A joint and its ancestors.
-    pub fn line(&self, joint: usize) -> impl Iterator<Item = usize> {
+    pub fn ancestors(&self, joint: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(joint), |&joint| self.parents[joint])
     }
 
     fn common(&self, one: usize, other: usize) -> Option<usize> {
-        let above: HashSet<_> = self.line(one).collect();
-        self.line(other).find(|joint| above.contains(joint))
+        let above: HashSet<_> = self.ancestors(one).collect();
+        self.ancestors(other).find(|joint| above.contains(joint))
     }
 
     /// The joints below `top` down to `bottom`, in that order.
     fn between(&self, top: usize, bottom: usize) -> Vec<usize> {
-        let mut path: Vec<_> = self.line(bottom).take_while(|&joint| joint != top).collect();
+        let mut path: Vec<_> = self.ancestors(bottom).take_while(|&joint| joint != top).collect();
         path.reverse();
         path
     }
@@ -97,23 +97,23 @@ pub(crate) struct Body {
 }
 
 fn named_limb(
-    tree: &Tree,
+    skeleton: &RestSkeleton,
     read: &[(Option<usize>, Option<Word>)],
     side: usize,
     words: [Word; 3],
 ) -> Option<[usize; 3]> {
     let is = |joint: usize, word: Word| read[joint] == (Some(side), Some(word));
     let from_lower = |lower: usize| {
-        let above = || tree.line(lower).skip(1);
+        let above = || skeleton.ancestors(lower).skip(1);
         let upper = above()
             .find(|&joint| is(joint, words[0]))
             .or_else(|| above().find(|&joint| is(joint, Word::Shoulder)))
             .or(above().next())?;
-        let end = tree
+        let end = skeleton
             .below(lower)
             .find(|&joint| is(joint, words[2]))
-            .or(tree.children[lower].first().copied())?;
-        let apart = |one: usize, other: usize| tree.places[one] != tree.places[other];
+            .or(skeleton.children[lower].first().copied())?;
+        let apart = |one: usize, other: usize| skeleton.places[one] != skeleton.places[other];
         (apart(upper, lower) && apart(lower, end)).then_some([upper, lower, end])
     };
     // Of `Leg1` and `Leg2`, the first is the thigh.
@@ -126,14 +126,14 @@ fn named_limb(
 impl Body {
     /// # Errors
     /// The standard names of the joints that were not found.
-    pub fn find(tree: &Tree) -> Result<Self, Vec<String>> {
-        let read: Vec<_> = tree.names.iter().map(|name| names::read(name)).collect();
+    pub fn find(skeleton: &RestSkeleton) -> Result<Self, Vec<String>> {
+        let read: Vec<_> = skeleton.names.iter().map(|name| names::read(name)).collect();
         let words = [
             [Word::UpperLeg, Word::LowerLeg, Word::Foot],
             [Word::UpperArm, Word::LowerArm, Word::Hand],
         ];
-        let named = words.map(|words| [0, 1].map(|side| named_limb(tree, &read, side, words)));
-        let shaped = named.as_flattened().contains(&None).then(|| shape::limbs(tree)).flatten();
+        let named = words.map(|words| [0, 1].map(|side| named_limb(skeleton, &read, side, words)));
+        let shaped = named.as_flattened().contains(&None).then(|| shape::limbs(skeleton)).flatten();
         let found = [0, 1].map(|kind| {
             [0, 1].map(|side| named[kind][side].or(shaped.map(|limbs| limbs[kind][side])))
         });
@@ -146,44 +146,46 @@ impl Body {
                 .collect());
         };
         let trunk = || {
-            let chest = tree.common(left_arm[0], right_arm[0])?;
-            let hips = tree.common(tree.common(left_leg[0], right_leg[0])?, chest)?;
+            let chest = skeleton.common(left_arm[0], right_arm[0])?;
+            let hips = skeleton.common(skeleton.common(left_leg[0], right_leg[0])?, chest)?;
             let limbs = [left_leg, right_leg, left_arm, right_arm];
             let are_apart = limbs.iter().all(|limb| {
                 limbs
                     .iter()
-                    .filter(|other| tree.line(other[2]).any(|joint| joint == limb[0]))
+                    .filter(|other| skeleton.ancestors(other[2]).any(|joint| joint == limb[0]))
                     .count()
                     == 1
             });
             are_apart.then_some((hips, chest))
         };
         let (hips, chest) = trunk().ok_or_else(|| vec!["Hips".to_owned()])?;
-        let up = tree.places[left_arm[0]] + tree.places[right_arm[0]]
-            - tree.places[left_leg[0]]
-            - tree.places[right_leg[0]];
-        let arms = [left_arm, right_arm].map(|arm| tree.between(chest, arm[0]));
+        let up = skeleton.places[left_arm[0]] + skeleton.places[right_arm[0]]
+            - skeleton.places[left_leg[0]]
+            - skeleton.places[right_leg[0]];
+        let arms = [left_arm, right_arm].map(|arm| skeleton.between(chest, arm[0]));
         let free = || {
-            tree.below(chest).filter(|&joint| {
-                !tree.line(joint).any(|above| arms.iter().any(|arm| arm[0] == above))
+            skeleton.below(chest).filter(|&joint| {
+                !skeleton.ancestors(joint).any(|above| arms.iter().any(|arm| arm[0] == above))
             })
         };
         // With no name to go by, the head is what holds the highest joint, unless that is alone.
-        let highest =
-            free().max_by(|&a, &b| tree.places[a].dot(up).total_cmp(&tree.places[b].dot(up)));
-        let unnamed =
-            highest.map(|top| tree.parents[top].filter(|&parent| parent != chest).unwrap_or(top));
+        let highest = free()
+            .max_by(|&a, &b| skeleton.places[a].dot(up).total_cmp(&skeleton.places[b].dot(up)));
+        let unnamed = highest
+            .map(|top| skeleton.parents[top].filter(|&parent| parent != chest).unwrap_or(top));
         let head = free().find(|&joint| read[joint].1 == Some(Word::Head)).or(unnamed);
         let toes = |foot: usize| {
             let is_toe = |&joint: &usize| {
-                ["toe", "ball"].iter().any(|word| tree.names[joint].to_lowercase().contains(word))
+                ["toe", "ball"]
+                    .iter()
+                    .any(|word| skeleton.names[joint].to_lowercase().contains(word))
             };
-            tree.below(foot).filter(is_toe).min_by_key(|&joint| tree.names[joint].len())
+            skeleton.below(foot).filter(is_toe).min_by_key(|&joint| skeleton.names[joint].len())
         };
         Ok(Self {
             hips,
-            spine: tree.between(hips, chest),
-            neck: head.map(|head| tree.between(chest, head)).unwrap_or_default(),
+            spine: skeleton.between(hips, chest),
+            neck: head.map(|head| skeleton.between(chest, head)).unwrap_or_default(),
             limbs: [[left_leg, right_leg], [left_arm, right_arm]],
             collars: arms.map(|arm| arm.len().checked_sub(2).map(|at| arm[at])),
             toes: [toes(left_leg[2]), toes(right_leg[2])],
@@ -191,7 +193,7 @@ impl Body {
     }
 
     /// The joints that have a standard name, each with it.
-    pub fn standard_names(&self, tree: &Tree) -> Vec<(usize, String)> {
+    pub fn standard_names(&self, skeleton: &RestSkeleton) -> Vec<(usize, String)> {
         let mut all = vec![(self.hips, "Hips".to_owned())];
         let spine = match self.spine[..] {
             [first, second, .., last] => vec![first, second, last],
@@ -204,8 +206,8 @@ impl Body {
         all.extend(self.neck.last().map(|&head| (head, "Head".into())));
         for (side, word) in SIDES.into_iter().enumerate() {
             let kinds = |top: usize, kind: Word| {
-                tree.below(top).filter(move |&joint| {
-                    names::read(&tree.names[joint]) == (Some(side), Some(kind))
+                skeleton.below(top).filter(move |&joint| {
+                    names::read(&skeleton.names[joint]) == (Some(side), Some(kind))
                 })
             };
             let mut own: Vec<_> = (0..2)
@@ -255,15 +257,17 @@ impl Skin {
     /// # Errors
     /// If two legs and two arms are not found.
     pub fn humanoid_names(&self, aliases: &[(String, String)]) -> Result<Vec<String>, NotHumanoid> {
-        let mut tree = Tree::of_skin(self);
+        let mut skeleton = RestSkeleton::of_skin(self);
         for (own, alias) in aliases {
-            tree.names
+            skeleton
+                .names
                 .iter_mut()
                 .filter(|name| *name == own)
                 .for_each(|name| name.clone_from(alias));
         }
-        let standard =
-            Body::find(&tree).map_err(|missing| NotHumanoid { missing })?.standard_names(&tree);
+        let standard = Body::find(&skeleton)
+            .map_err(|missing| NotHumanoid { missing })?
+            .standard_names(&skeleton);
         let taken: HashSet<_> = standard.iter().map(|(_, name)| name.clone()).collect();
         let other = |node: &crate::Node| {
             Some(names::with_whole_side(&node.name))

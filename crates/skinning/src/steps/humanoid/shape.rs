@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Tree;
+use super::RestSkeleton;
 
 /// A pair's lengths agree to this share.
 const ALIKE: f32 = 0.1;
@@ -11,15 +11,16 @@ const LONG: f32 = 0.25;
 
 /// For the legs and then the arms, and for the left and then the right: the upper joint, the lower,
 /// and the end.
-pub(super) fn limbs(tree: &Tree) -> Option<[[[usize; 3]; 2]; 2]> {
-    let count = tree.parents.len();
+pub(super) fn limbs(skeleton: &RestSkeleton) -> Option<[[[usize; 3]; 2]; 2]> {
+    let count = skeleton.parents.len();
     let length = |joint: usize| {
-        tree.parents[joint].map_or(0.0, |parent| tree.places[joint].distance(tree.places[parent]))
+        skeleton.parents[joint]
+            .map_or(0.0, |parent| skeleton.places[joint].distance(skeleton.places[parent]))
     };
     // For each joint: the longest way down from its parent, and the next joint on it.
     let mut reach: Vec<_> = (0..count).map(|joint| (length(joint), None)).collect();
     for joint in (0..count).rev() {
-        if let Some(parent) = tree.parents[joint]
+        if let Some(parent) = skeleton.parents[joint]
             && length(parent) + reach[joint].0 >= reach[parent].0
         {
             reach[parent] = (length(parent) + reach[joint].0, Some(joint));
@@ -38,7 +39,7 @@ pub(super) fn limbs(tree: &Tree) -> Option<[[[usize; 3]; 2]; 2]> {
             .map(|joints| [joints[0], joints[1], joints[2]])
     };
     let pair = |parent: usize| {
-        let branches: Vec<_> = tree.children[parent]
+        let branches: Vec<_> = skeleton.children[parent]
             .iter()
             .copied()
             .filter(|&child| reach[child].0 > LONG * longest)
@@ -53,23 +54,24 @@ pub(super) fn limbs(tree: &Tree) -> Option<[[[usize; 3]; 2]; 2]> {
             .min_by(|&a, &b| apart(a).total_cmp(&apart(b)))?;
         (apart(best) < ALIKE).then_some([limb(best[0])?, limb(best[1])?])
     };
-    let mut branchings: Vec<_> =
-        (0..count).filter_map(|joint| Some((tree.line(joint).count(), pair(joint)?))).collect();
+    let mut branchings: Vec<_> = (0..count)
+        .filter_map(|joint| Some((skeleton.ancestors(joint).count(), pair(joint)?)))
+        .collect();
     branchings.sort_by_key(|&(depth, _)| depth);
     let [(_, legs), (_, arms), ..] = branchings[..] else { return None };
     let middle =
-        |[one, other]: [[usize; 3]; 2]| tree.places[one[0]].midpoint(tree.places[other[0]]);
+        |[one, other]: [[usize; 3]; 2]| skeleton.places[one[0]].midpoint(skeleton.places[other[0]]);
     let up = (middle(arms) - middle(legs)).try_normalize()?;
     // Feet point forward. With no feet, figures face +Z, or −Y if Z is up.
     let toes: Vec3 = legs
         .iter()
-        .filter_map(|leg| Some(tree.places[*line(leg[2]).last()?] - tree.places[leg[2]]))
+        .filter_map(|leg| Some(skeleton.places[*line(leg[2]).last()?] - skeleton.places[leg[2]]))
         .sum();
     let usual = if up.z.abs() > 0.7 { -Vec3::Y } else { Vec3::Z };
     let toes = toes.reject_from_normalized(up);
     let left = up.cross(if toes.length() > 0.02 * longest { toes } else { usual });
     Some([legs, arms].map(|[one, other]| {
-        if (tree.places[one[1]] - tree.places[other[1]]).dot(left) > 0.0 {
+        if (skeleton.places[one[1]] - skeleton.places[other[1]]).dot(left) > 0.0 {
             [one, other]
         } else {
             [other, one]

@@ -2,9 +2,9 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use super::puppet::Puppet;
-use super::take::Moment;
-use crate::steps::humanoid::{Body, Tree};
+use super::sample::SourceFrame;
+use super::target::TargetRig;
+use crate::steps::humanoid::{Body, RestSkeleton};
 
 /// A limb that is bent by less than this sine shows its hinge less than the upper bone's turn does.
 const STRAIGHT: f32 = 0.15;
@@ -31,10 +31,13 @@ pub(super) fn trunk(body: &Body, places: &[Vec3]) -> Vec3 {
 }
 
 /// Takes a figure whose left is +X and whose up is +Y to this one at rest.
-fn facing(body: &Body, tree: &Tree) -> Quat {
-    let left: Vec3 =
-        body.limbs.iter().map(|[left, right]| tree.places[left[0]] - tree.places[right[0]]).sum();
-    frame(nearest_axis(left), nearest_axis(trunk(body, &tree.places)))
+fn facing(body: &Body, skeleton: &RestSkeleton) -> Quat {
+    let left: Vec3 = body
+        .limbs
+        .iter()
+        .map(|[left, right]| skeleton.places[left[0]] - skeleton.places[right[0]])
+        .sum();
+    frame(nearest_axis(left), nearest_axis(trunk(body, &skeleton.places)))
 }
 
 fn bones([upper, lower, end]: [usize; 3], places: &[Vec3]) -> [Vec3; 2] {
@@ -62,7 +65,7 @@ struct Limb {
 impl Limb {
     /// The turns of the upper and lower joint that point both bones as the source's point. The lower
     /// turns about its hinge, but for what the rest pose is askew.
-    fn turns(&self, moment: &Moment) -> [Quat; 2] {
+    fn turns(&self, moment: &SourceFrame) -> [Quat; 2] {
         let ([upper, lower], [own_upper, own_lower]) =
             (bones(self.from, &moment.places), self.bones);
         let (carried, bend) = (moment.turns[self.from[0]] * self.source_hinge, upper.cross(lower));
@@ -87,18 +90,18 @@ impl Limb {
     }
 }
 
-/// A joint that turns as one of the source's does, or some way between two.
-pub(super) struct Follower {
+/// A joint that turns as one of the source's does, or between two.
+struct Follower {
     pub joint: usize,
     pub leaders: [usize; 2],
-    pub way: f32,
+    pub fraction: f32,
     /// Lays it on its leader at rest.
     pub rest: Quat,
 }
 
 pub(super) struct Aim {
     limbs: Vec<Limb>,
-    pub followers: Vec<Follower>,
+    followers: Vec<Follower>,
     /// Lays the rig on the source, both at rest.
     pub rest: Quat,
 }
@@ -112,7 +115,7 @@ fn spread(from: &[usize], below: usize, to: &[usize], rest: Quat) -> Vec<Followe
         Follower {
             joint,
             leaders: [leaders[before], leaders[(before + 1).min(from.len())]],
-            way: at - before as f32,
+            fraction: at - before as f32,
             rest,
         }
     };
@@ -122,26 +125,27 @@ fn spread(from: &[usize], below: usize, to: &[usize], rest: Quat) -> Vec<Followe
 impl Aim {
     /// `planted` has each foot's share of standing still on the ground, in each moment.
     pub fn new(
-        source: (&Body, &Tree),
-        target: (&Body, &Puppet),
-        moments: &[Moment],
+        source: (&Body, &RestSkeleton),
+        target: (&Body, &TargetRig),
+        moments: &[SourceFrame],
         planted: &[[f32; 2]],
     ) -> Self {
-        let ((from, tree), (to, puppet)) = (source, target);
-        let facings = [facing(from, tree), facing(to, &puppet.tree)];
+        let ((from, skeleton), (to, target)) = (source, target);
+        let facings = [facing(from, skeleton), facing(to, &target.skeleton)];
         let rest = facings[0] * facings[1].inverse();
         let limb = |(kind, side): (usize, usize)| {
             let (from, to) = (from.limbs[kind][side], to.limbs[kind][side]);
-            let (source_bones, own) = (bones(from, &tree.places), bones(to, &puppet.tree.places));
+            let (source_bones, own) =
+                (bones(from, &skeleton.places), bones(to, &target.skeleton.places));
             // The motion shows best how the source's limb bends.
-            let bend = |moment: &Moment| {
+            let bend = |moment: &SourceFrame| {
                 let [upper, lower] = bones(from, &moment.places);
                 moment.turns[from[0]].inverse() * upper.cross(lower) / moments.len() as f32
             };
             let natural = natural_hinge(kind == 1, source_bones[0], facings[0]);
             let source_hinge =
                 (natural * 0.03 + moments.iter().map(bend).sum::<Vec3>()).normalize_or(natural);
-            let axes = puppet.rig.joints[to[1]].orientation;
+            let axes = target.rig.joints[to[1]].orientation;
             // A limb that is modelled bent shows its own hinge.
             let (natural, bent) =
                 (natural_hinge(kind == 1, own[0], facings[1]), own[0].cross(own[1]));
@@ -164,7 +168,7 @@ impl Aim {
         let plain = |joint: usize, leader: usize, rest: Quat| Follower {
             joint,
             leaders: [leader; 2],
-            way: 0.0,
+            fraction: 0.0,
             rest,
         };
         let mut followers = vec![plain(to.hips, from.hips, rest)];
@@ -192,6 +196,17 @@ impl Aim {
         Self { limbs: Vec::new(), followers: Vec::new(), rest: Quat::IDENTITY }
     }
 
+    /// Each of these joints of the rig that follows nothing yet follows its pair in the source.
+    pub fn with_pairs(mut self, pairs: &[[usize; 2]]) -> Self {
+        for &[joint, leader] in pairs {
+            if self.pairs().iter().all(|pair| pair[0] != joint) {
+                let rest = self.rest;
+                self.followers.push(Follower { joint, leaders: [leader; 2], fraction: 0.0, rest });
+            }
+        }
+        self
+    }
+
     /// Each of the rig's joints that moves, with the source's that it mostly follows.
     pub fn pairs(&self) -> Vec<[usize; 2]> {
         let limbs =
@@ -200,7 +215,7 @@ impl Aim {
             .chain(
                 self.followers
                     .iter()
-                    .map(|each| [each.joint, each.leaders[usize::from(each.way >= 0.5)]]),
+                    .map(|each| [each.joint, each.leaders[usize::from(each.fraction >= 0.5)]]),
             )
             .collect();
         pairs.sort_unstable();
@@ -208,10 +223,10 @@ impl Aim {
     }
 
     /// For each of the rig's joints, its turn in the world.
-    pub fn turns(&self, moment: &Moment, joints: usize) -> Vec<Option<Quat>> {
+    pub fn turns(&self, moment: &SourceFrame, joints: usize) -> Vec<Option<Quat>> {
         let mut turns = vec![None; joints];
-        for &Follower { joint, leaders: [one, other], way, rest } in &self.followers {
-            turns[joint] = Some(moment.turns[one].slerp(moment.turns[other], way) * rest);
+        for &Follower { joint, leaders: [one, other], fraction, rest } in &self.followers {
+            turns[joint] = Some(moment.turns[one].slerp(moment.turns[other], fraction) * rest);
         }
         for limb in &self.limbs {
             [turns[limb.to[0]], turns[limb.to[1]]] = limb.turns(moment).map(Some);

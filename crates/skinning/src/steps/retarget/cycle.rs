@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::puppet::Stance;
+use super::target::TargetFrame;
 
 /// The shortest and the longest cycle that is looked for, in seconds.
 const CYCLE: [f32; 2] = [0.5, 5.0];
@@ -11,7 +11,7 @@ const STRIDE: f32 = 0.6;
 
 /// Cuts out the stretch whose ends are most alike, and spreads what difference is left along it. Its
 /// last frame is then its first.
-pub(super) fn close(stances: &mut Vec<Stance>, travel: &mut Vec<Vec3>, rate: f32) {
+pub(super) fn close(stances: &mut Vec<TargetFrame>, travel: &mut Vec<Vec3>, rate: f32) {
     let count = stances.len();
     let apart = |one: usize, other: usize| {
         stances[one]
@@ -51,7 +51,7 @@ pub(super) fn close(stances: &mut Vec<Stance>, travel: &mut Vec<Vec3>, rate: f32
     }
 }
 
-/// Takes out the root's way across the floor, and leaves its sway.
+/// Takes out the root's path across the floor, and leaves its sway.
 pub(super) fn hold(travel: &mut [Vec3], rate: f32, is_loop: bool) {
     let (path, last) = (travel.to_vec(), travel.len() - 1);
     let reach = (STRIDE * rate) as usize;

@@ -1,23 +1,24 @@
 //! Plays one skeleton's clip on another rig.
 //!
-//! `take` samples the source, `aim` points the limbs, `puppet` finds the rig's angles, `ground` moves
+//! `sample` samples the source, `aim` points the limbs, `target` finds the rig's angles, `ground` moves
 //! its root, and `cycle` makes a loop.
 
 mod aim;
 mod cycle;
 mod ground;
-mod puppet;
+mod sample;
 mod soles;
-mod take;
+mod target;
 
 use glam::Vec3;
 
-use crate::steps::humanoid::{Body, Tree};
-use crate::{Clip, Deformer, Motion, Skin};
-use aim::{Aim, Follower};
+use crate::steps::humanoid::{Body, RestSkeleton};
+use crate::{Clip, Deformer, Motion, Pose, Skin};
+use aim::Aim;
 use ground::Footing;
-use puppet::{Puppet, Stance};
+use sample::SourceFrame;
 use soles::Soles;
+use target::{TargetFrame, TargetRig};
 
 /// Settings for [`retarget`].
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +28,7 @@ pub struct RetargetOptions {
     pub rate: f32,
     /// The first and last of the source's frames to use, from 0.
     pub range: Option<[usize; 2]>,
-    /// Takes out the way across the floor.
+    /// Takes out the path across the floor.
     pub on_the_spot: bool,
     /// Cuts out one cycle, whose last frame is its first.
     pub looped: bool,
@@ -69,26 +70,27 @@ pub enum RetargetError {
     #[error("the range holds none of the {0} frames")]
     Range(usize),
     /// The result would have so many frames.
-    #[error("this clip would have {0} frames, which is past the limit of {most}", most = take::MOST_FRAMES)]
+    #[error("this clip would have {0} frames, which is past the limit of {most}", most = sample::MOST_FRAMES)]
     TooLong(usize),
     /// The source's numbers are too large to compute with.
     #[error("a joint's place is not finite")]
     NotFinite,
 }
 
-fn find(tree: &Tree, name: &str) -> Option<usize> {
-    tree.names.iter().position(|own| own.eq_ignore_ascii_case(name))
+fn find(skeleton: &RestSkeleton, name: &str) -> Option<usize> {
+    skeleton.names.iter().position(|own| own.eq_ignore_ascii_case(name))
 }
 
 /// Renames joints as the map says, so that limbs are found. Returns the pairs of a rig's joint and a
 /// source's that it names outright.
 fn apply_map(
     map: &[(String, String)],
-    source: &mut Tree,
-    rig: &mut Tree,
+    source: &mut RestSkeleton,
+    rig: &mut RestSkeleton,
 ) -> Result<Vec<[usize; 2]>, RetargetError> {
-    let standard =
-        |tree: &Tree| Body::find(tree).map(|body| body.standard_names(tree)).unwrap_or_default();
+    let standard = |skeleton: &RestSkeleton| {
+        Body::find(skeleton).map(|body| body.standard_names(skeleton)).unwrap_or_default()
+    };
     let is_standard = |name: &str| {
         ["Left", "Right", "Head", "Neck", "Hips", "Spine", "Chest", "UpperChest"]
             .iter()
@@ -111,9 +113,9 @@ fn apply_map(
             _ => return Err(RetargetError::Map(second.clone())),
         }
     }
-    for (tree, renames) in [(source, in_source), (rig, in_rig)] {
+    for (skeleton, renames) in [(source, in_source), (rig, in_rig)] {
         for (joint, name) in renames {
-            tree.names[joint] = name;
+            skeleton.names[joint] = name;
         }
     }
     Ok(pairs)
@@ -136,102 +138,118 @@ pub fn retarget(
     target: &Deformer,
     options: &RetargetOptions,
 ) -> Result<Retargeted, RetargetError> {
-    let (mut tree, mut puppet) = (Tree::of_skin(source), Puppet::new(target));
-    let mut named = apply_map(&options.map, &mut tree, &mut puppet.tree)?;
-    let mut moments = take::sample(source, clip, options)?;
-    if !moments
-        .iter()
-        .flat_map(|moment| &moment.places)
-        .all(|place| place.length_squared().is_finite())
-    {
-        return Err(RetargetError::NotFinite);
-    }
-    let count = puppet.tree.names.len();
-    let bodies = Body::find(&tree)
-        .map_err(RetargetError::Source)
-        .and_then(|from| Ok((from, Body::find(&puppet.tree).map_err(RetargetError::Target)?)));
-    let (mut aim, feet) = match &bodies {
-        Ok((from, to)) => {
-            ground::stand_up(from, &tree, &mut moments);
-            let footing = Footing::new(from, &tree, &moments, options.rate);
-            (
-                Aim::new((from, &tree), (to, &puppet), &moments, &footing.planted),
-                Some((footing, to.hips, Soles::new(to, &puppet))),
-            )
+    let (mut skeleton, mut target) = (RestSkeleton::of_skin(source), TargetRig::new(target));
+    let mapped = apply_map(&options.map, &mut skeleton, &mut target.skeleton)?;
+    let mut moments = sample::sample(source, clip, options)?;
+    let mut played = match find_bodies(&skeleton, &target.skeleton) {
+        Ok([from, to]) => {
+            ground::stand_up(&from, &skeleton, &mut moments);
+            play_humanoid((&from, &skeleton), (&to, &target), &mapped, &moments, options.rate)
         }
         Err(error) => {
-            named.extend(
-                puppet
-                    .tree
-                    .names
-                    .iter()
-                    .enumerate()
-                    .filter_map(|(joint, name)| Some([joint, find(&tree, name)?])),
-            );
-            let turning = tree.children.iter().filter(|children| !children.is_empty()).count();
-            if named.is_empty() || (options.map.is_empty() && 2 * named.len() < count.max(turning))
-            {
-                return Err(error.clone());
-            }
-            (Aim::none(), None)
-        }
-    };
-    for [joint, leader] in named {
-        if aim.pairs().iter().all(|pair| pair[0] != joint) {
-            aim.followers.push(Follower { joint, leaders: [leader; 2], way: 0.0, rest: aim.rest });
-        }
-    }
-    let mut stances: Vec<Stance> = Vec::new();
-
-    for (at, moment) in moments.iter().enumerate() {
-        let mut wanted = aim.turns(moment, count);
-        if let Some((footing, _, soles)) = &feet {
-            soles.lift(&puppet.stand(&wanted, stances.last()), footing.touching[at], &mut wanted);
-        }
-        stances.push(puppet.stand(&wanted, stances.last()));
-    }
-    let pairs = aim.pairs();
-    let (root, mut travel) = match feet {
-        Some((footing, hips, soles)) => (hips, footing.travel(&soles, puppet.floor, &stances)),
-        None => {
-            let [root, leader] = pairs[0];
-            let size = |tree: &Tree, side: usize| {
-                pairs
-                    .iter()
-                    .map(|pair| tree.places[pair[side]].distance(tree.places[pairs[0][side]]))
-                    .sum::<f32>()
-            };
-            let scale = Some(size(&puppet.tree, 0) / size(&tree, 1))
-                .filter(|scale| scale.is_finite())
-                .unwrap_or(0.0);
-            (
-                root,
-                moments
-                    .iter()
-                    .map(|moment| (moment.places[leader] - tree.places[leader]) * scale)
-                    .collect::<Vec<Vec3>>(),
-            )
+            let pairs = pair_by_name(&skeleton, &target.skeleton, mapped, options).ok_or(error)?;
+            play_alike(&skeleton, &target, &pairs, &moments)
         }
     };
     if options.looped {
-        cycle::close(&mut stances, &mut travel, options.rate);
+        cycle::close(&mut played.stances, &mut played.travel, options.rate);
     }
     if options.on_the_spot {
-        cycle::hold(&mut travel, options.rate, options.looped);
+        cycle::hold(&mut played.travel, options.rate, options.looped);
     }
-    let mut driven = vec![false; count];
-    pairs.iter().flat_map(|pair| puppet.tree.line(pair[0])).for_each(|joint| driven[joint] = true);
-    let poses = stances
-        .iter()
-        .zip(travel)
-        .map(|(stance, offset)| puppet.pose(&driven, &stance.angles, root, offset));
+    let names = |&[to, from]: &[usize; 2]| {
+        (source.nodes[from].name.clone(), target.rig.joints[to].name.clone())
+    };
     Ok(Retargeted {
-        motion: Motion::new(&clip.name, options.rate, poses.collect()),
-        pairs: pairs
-            .iter()
-            .map(|&[to, from]| {
-                (source.nodes[from].name.clone(), puppet.rig.joints[to].name.clone())
-            })
-            .collect(),
+        motion: Motion::new(&clip.name, options.rate, played.poses(&target)),
+        pairs: played.pairs.iter().map(names).collect(),
     })
+}
+
+/// The rig in each frame of a clip.
+struct Played {
+    stances: Vec<TargetFrame>,
+    /// The joint that travels, and how far it is from its rest in each frame.
+    root: usize,
+    travel: Vec<Vec3>,
+    /// Each of the rig's joints that moves, with the source's that it follows.
+    pairs: Vec<[usize; 2]>,
+}
+
+impl Played {
+    fn poses(&self, target: &TargetRig) -> Vec<Pose> {
+        let mut driven = vec![false; target.skeleton.names.len()];
+        for joint in self.pairs.iter().flat_map(|pair| target.skeleton.ancestors(pair[0])) {
+            driven[joint] = true;
+        }
+        let frames = self.stances.iter().zip(&self.travel);
+        frames
+            .map(|(stance, &offset)| target.pose(&driven, &stance.angles, self.root, offset))
+            .collect()
+    }
+}
+
+fn find_bodies(source: &RestSkeleton, target: &RestSkeleton) -> Result<[Body; 2], RetargetError> {
+    let from = Body::find(source).map_err(RetargetError::Source)?;
+    Ok([from, Body::find(target).map_err(RetargetError::Target)?])
+}
+
+/// The `mapped` pairs, and those that share a name. With no map, they must be half of the joints.
+fn pair_by_name(
+    source: &RestSkeleton,
+    target: &RestSkeleton,
+    mut mapped: Vec<[usize; 2]>,
+    options: &RetargetOptions,
+) -> Option<Vec<[usize; 2]>> {
+    let names = target.names.iter().enumerate();
+    mapped.extend(names.filter_map(|(joint, name)| Some([joint, find(source, name)?])));
+    let turning = source.children.iter().filter(|children| !children.is_empty()).count();
+    let is_enough = !options.map.is_empty() || 2 * mapped.len() >= target.names.len().max(turning);
+    (is_enough && !mapped.is_empty()).then_some(mapped)
+}
+
+fn play_humanoid(
+    (from, skeleton): (&Body, &RestSkeleton),
+    (to, target): (&Body, &TargetRig),
+    mapped: &[[usize; 2]],
+    moments: &[SourceFrame],
+    rate: f32,
+) -> Played {
+    let footing = Footing::new(from, skeleton, moments, rate);
+    let aim =
+        Aim::new((from, skeleton), (to, target), moments, &footing.planted).with_pairs(mapped);
+    let soles = Soles::new(to, target);
+    let mut stances: Vec<TargetFrame> = Vec::new();
+    for (moment, &touching) in moments.iter().zip(&footing.touching) {
+        let mut wanted = aim.turns(moment, target.skeleton.names.len());
+        soles.lift(&target.stand(&wanted, stances.last()), touching, &mut wanted);
+        stances.push(target.stand(&wanted, stances.last()));
+    }
+    let travel = footing.travel(&soles, target.floor, &stances);
+    Played { stances, root: to.hips, travel, pairs: aim.pairs() }
+}
+
+/// Each joint turns as its pair does, and the root's path is scaled to the rig's size.
+fn play_alike(
+    skeleton: &RestSkeleton,
+    target: &TargetRig,
+    pairs: &[[usize; 2]],
+    moments: &[SourceFrame],
+) -> Played {
+    let aim = Aim::none().with_pairs(pairs);
+    let mut stances: Vec<TargetFrame> = Vec::new();
+    for moment in moments {
+        stances.push(target.stand(&aim.turns(moment, target.skeleton.names.len()), stances.last()));
+    }
+    let pairs = aim.pairs();
+    let [root, leader] = pairs[0];
+    let size = |skeleton: &RestSkeleton, side: usize| {
+        let start = skeleton.places[pairs[0][side]];
+        pairs.iter().map(|pair| skeleton.places[pair[side]].distance(start)).sum::<f32>()
+    };
+    let ratio = size(&target.skeleton, 0) / size(skeleton, 1);
+    let scale = if ratio.is_finite() { ratio } else { 0.0 };
+    let travel =
+        moments.iter().map(|moment| (moment.places[leader] - skeleton.places[leader]) * scale);
+    Played { stances, root, travel: travel.collect(), pairs }
 }

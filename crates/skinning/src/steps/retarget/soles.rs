@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::ground::leg_length;
-use super::puppet::{Puppet, Stance};
+use super::target::{TargetFrame, TargetRig};
 use crate::steps::humanoid::Body;
 
 /// The most points that stand for a sole.
@@ -23,23 +23,23 @@ pub(super) struct Soles {
 }
 
 impl Soles {
-    pub fn new(body: &Body, puppet: &Puppet) -> Self {
-        let (leg, rest) = (leg_length(body, &puppet.tree), &puppet.tree.places);
+    pub fn new(body: &Body, target: &TargetRig) -> Self {
+        let (leg, rest) = (leg_length(body, &target.skeleton), &target.skeleton.places);
         let left = rest[body.limbs[0][0][0]] - rest[body.limbs[0][1][0]];
         let forward = left.cross(Vec3::Y).normalize_or(Vec3::Z);
         let ankles = body.limbs[0].map(|leg| leg[2]);
         let joints = ankles.map(|ankle| {
-            let hangs = |&joint: &usize| puppet.tree.line(joint).any(|each| each == ankle);
+            let hangs = |&joint: &usize| target.skeleton.ancestors(joint).any(|each| each == ankle);
             (0..rest.len()).filter(hangs).collect::<Vec<_>>()
         });
         let points = [0, 1].map(|side| {
-            let own = puppet.low.iter().filter(|(joint, _)| joints[side].contains(joint));
+            let own = target.low.iter().filter(|(joint, _)| joints[side].contains(joint));
             let mut sole: Vec<_> = own.copied().collect();
             if sole.is_empty() {
                 // The foot has no surface of its own down there, so its heel and ball are guessed.
                 let heel = rest[ankles[side]];
                 let ball = body.toes[side].map_or(heel + forward * 0.16 * leg, |toes| rest[toes]);
-                sole.extend([heel, ball].map(|point| (ankles[side], point.with_y(puppet.floor))));
+                sole.extend([heel, ball].map(|point| (ankles[side], point.with_y(target.floor))));
             }
             let some = sole.iter().step_by(sole.len().div_ceil(POINTS));
             some.map(|&(joint, point)| (joint, point - rest[joint])).collect()
@@ -48,25 +48,25 @@ impl Soles {
     }
 
     /// Where one sole's points are.
-    pub fn of(&self, side: usize, stance: &Stance) -> impl Iterator<Item = Vec3> {
+    pub fn of(&self, side: usize, stance: &TargetFrame) -> impl Iterator<Item = Vec3> {
         self.points[side]
             .iter()
             .map(|&(joint, offset)| stance.places[joint] + stance.turns[joint] * offset)
     }
 
-    fn bottom(&self, side: usize, stance: &Stance) -> f32 {
+    fn bottom(&self, side: usize, stance: &TargetFrame) -> f32 {
         self.of(side, stance).map(|point| point.y).fold(f32::MAX, f32::min)
     }
 
     /// The lowest Y of both.
-    pub fn lowest(&self, stance: &Stance) -> f32 {
+    pub fn lowest(&self, stance: &TargetFrame) -> f32 {
         self.bottom(0, stance).min(self.bottom(1, stance))
     }
 
     /// A long foot on a short leg would scrape where the source's clears the floor. This tilts the
     /// swinging foot toward level in `wanted`, as little as it needs. `touching` says how much each
     /// of the source's feet stands.
-    pub fn lift(&self, stance: &Stance, touching: [f32; 2], wanted: &mut [Option<Quat>]) {
+    pub fn lift(&self, stance: &TargetFrame, touching: [f32; 2], wanted: &mut [Option<Quat>]) {
         let side = usize::from(touching[1] < touching[0]);
         let (ankle, swinging) = (self.ankles[side], touching[1 - side] - touching[side]);
         let pivot = stance.places[ankle];

@@ -2,16 +2,16 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::steps::humanoid::Tree;
 use crate::data::euler::{euler, euler_solutions};
+use crate::steps::humanoid::RestSkeleton;
 use crate::{Deformer, DialId, Pose, Rig};
 
 /// A vertex within this share of the height from the floor may be part of a sole.
 const SOLE: f32 = 0.015;
 
-pub(super) struct Puppet<'r> {
+pub(super) struct TargetRig<'r> {
     pub rig: &'r Rig,
-    pub tree: Tree,
+    pub skeleton: RestSkeleton,
     /// The lowest Y of its surface.
     pub floor: f32,
     /// The vertices near the floor, each with its joint.
@@ -22,7 +22,7 @@ pub(super) struct Puppet<'r> {
 
 /// One frame of it.
 #[derive(Clone)]
-pub(super) struct Stance {
+pub(super) struct TargetFrame {
     pub angles: Vec<Vec3>,
     /// From the rest pose, in the world.
     pub turns: Vec<Quat>,
@@ -30,7 +30,7 @@ pub(super) struct Stance {
     pub places: Vec<Vec3>,
 }
 
-impl<'r> Puppet<'r> {
+impl<'r> TargetRig<'r> {
     /// A figure that is placed in a scene is taken as it stands before that.
     pub fn new(deformer: &Deformer<'r>) -> Self {
         let rig = deformer.rig();
@@ -54,7 +54,7 @@ impl<'r> Puppet<'r> {
         used.retain(|&vertex| place(vertex).y < top);
         Self {
             rig,
-            tree: Tree::new(names, parents, places, |_| true),
+            skeleton: RestSkeleton::new(names, parents, places, |_| true),
             floor,
             low: used
                 .into_iter()
@@ -65,10 +65,10 @@ impl<'r> Puppet<'r> {
     }
 
     /// Turns each joint as `wanted` says, as far as its dials allow. The others follow their parents.
-    pub fn stand(&self, wanted: &[Option<Quat>], before: Option<&Stance>) -> Stance {
-        let mut stance = Stance { angles: Vec::new(), turns: Vec::new(), places: Vec::new() };
+    pub fn stand(&self, wanted: &[Option<Quat>], before: Option<&TargetFrame>) -> TargetFrame {
+        let mut stance = TargetFrame { angles: Vec::new(), turns: Vec::new(), places: Vec::new() };
         for (index, joint) in self.rig.joints.iter().enumerate() {
-            let (parent, rest) = (self.tree.parents[index], self.tree.places[index]);
+            let (parent, rest) = (self.skeleton.parents[index], self.skeleton.places[index]);
             let outer = parent.map_or(Quat::IDENTITY, |parent| stance.turns[parent]);
             let near = before.map_or(Vec3::ZERO, |before| before.angles[index]);
             let angles = wanted[index].map_or(Vec3::ZERO, |turn| {
@@ -85,7 +85,7 @@ impl<'r> Puppet<'r> {
                 }))
             });
             stance.places.push(parent.map_or(rest, |parent| {
-                stance.places[parent] + outer * (rest - self.tree.places[parent])
+                stance.places[parent] + outer * (rest - self.skeleton.places[parent])
             }));
             stance.turns.push(
                 outer
@@ -118,7 +118,7 @@ impl<'r> Puppet<'r> {
             set(joint.rotate, angles[index]);
             set(joint.translate, Vec3::ZERO);
         }
-        if let Some(mover) = self.tree.line(root).find(can_move) {
+        if let Some(mover) = self.skeleton.ancestors(root).find(can_move) {
             set(self.rig.joints[mover].translate, self.shifts[mover].transform_vector3(offset));
         }
         pose

@@ -9,17 +9,17 @@ use crate::{Clip, Keyframe, Skin, Transform};
 pub(super) const MOST_FRAMES: usize = 20_000;
 
 /// For each joint in one frame.
-pub(super) struct Moment {
+pub(super) struct SourceFrame {
     /// From its rest pose, in the world.
     pub turns: Vec<Quat>,
     pub places: Vec<Vec3>,
 }
 
-fn between(one: &Keyframe, other: &Keyframe, way: f32) -> Keyframe {
+fn between(one: &Keyframe, other: &Keyframe, fraction: f32) -> Keyframe {
     let mix = |(one, other): (&Transform, &Transform)| Transform {
-        translation: one.translation.lerp(other.translation, way),
-        rotation: one.rotation.slerp(other.rotation, way),
-        scale: one.scale.lerp(other.scale, way),
+        translation: one.translation.lerp(other.translation, fraction),
+        rotation: one.rotation.slerp(other.rotation, fraction),
+        scale: one.scale.lerp(other.scale, fraction),
     };
     Keyframe { nodes: one.nodes.iter().zip(&other.nodes).map(mix).collect(), weights: Vec::new() }
 }
@@ -28,7 +28,7 @@ pub(super) fn sample(
     source: &Skin,
     clip: &Clip,
     options: &RetargetOptions,
-) -> Result<Vec<Moment>, RetargetError> {
+) -> Result<Vec<SourceFrame>, RetargetError> {
     let count = clip.frames.len();
     let [first, last] =
         options.range.map_or([0, count - 1], |[first, last]| [first, last.min(count - 1)]);
@@ -55,10 +55,15 @@ pub(super) fn sample(
                 .filter(|turn| turn.is_finite())
                 .unwrap_or_default()
         };
-        Moment {
+        SourceFrame {
             turns: world.iter().zip(&unbind).map(turn).collect(),
             places: world.iter().map(|matrix| matrix.translation.into()).collect(),
         }
     };
-    Ok((0..frames).map(moment).collect())
+    let moments: Vec<_> = (0..frames).map(moment).collect();
+    let is_finite = |place: &Vec3| place.length_squared().is_finite();
+    if !moments.iter().flat_map(|moment| &moment.places).all(is_finite) {
+        return Err(RetargetError::NotFinite);
+    }
+    Ok(moments)
 }

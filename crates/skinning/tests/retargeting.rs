@@ -1,0 +1,160 @@
+//! Retargeting between stick figures, against places that were worked out by hand.
+
+use std::f32::consts::FRAC_PI_2;
+
+use glam::{Quat, Vec2, Vec3};
+use skinning::*;
+
+type Bone = (String, Option<usize>, Vec3);
+
+/// Hips at the height `leg`, and arms of 0.6 that point along `arm` on the left.
+fn human(names: [&str; 6], leg: f32, arm: Vec3) -> Vec<Bone> {
+    let mut bones = vec![
+        ("Hips".into(), None, Vec3::Y * leg),
+        ("Chest".into(), Some(0), Vec3::Y * (leg + 0.5)),
+        ("Head".into(), Some(1), Vec3::Y * (leg + 0.7)),
+    ];
+    for (side, sign) in [("Left", 1.0), ("Right", -1.0)] {
+        let shoulder = Vec3::new(0.2, leg + 0.5, 0.0);
+        let legs = [leg, leg / 2.0, 0.0].map(|height| Vec3::new(0.1, height, 0.0));
+        let arms = [0.0, 0.3, 0.6].map(|length| shoulder + arm * length);
+        for (at, place) in legs.into_iter().chain(arms).enumerate() {
+            let parent = if at % 3 == 0 { at / 3 } else { bones.len() - 1 };
+            bones.push((
+                format!("{side}{}", names[at]),
+                Some(parent),
+                place.with_x(place.x * sign),
+            ));
+        }
+    }
+    bones
+}
+
+fn source() -> Vec<Bone> {
+    human(["UpLeg", "Leg", "Foot", "Arm", "ForeArm", "Hand"], 1.0, Vec3::X)
+}
+
+/// Half the legs, other names, and arms that hang at 45°.
+fn target() -> Vec<Bone> {
+    let arm = Vec3::new(1.0, -1.0, 0.0).normalize();
+    human(["Thigh", "Shin", "Foot", "Shldr", "Elbow", "Wrist"], 0.5, arm)
+}
+
+fn skin(bones: &[Bone]) -> Skin {
+    let mut skin = Skin::default();
+    for (name, parent, place) in bones {
+        let translation = place - parent.map_or(Vec3::ZERO, |parent| bones[parent].2);
+        let rest = Transform { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+        skin.nodes.push(Node::new(name, parent.map(|parent| parent as u32), rest));
+    }
+    skin
+}
+
+/// Its surface is one triangle on the root, from the floor to the height of 1.
+fn rig(bones: &[Bone]) -> Rig {
+    let mut rig = Rig::default();
+    rig.dials = Dials::new(vec![Dial::new("dial", 0.0); 3 * bones.len() + 3]);
+    let dials = |first: usize| [0, 1, 2].map(|axis| Some(DialId((3 * first + axis) as u32)));
+    for (index, (name, parent, place)) in bones.iter().enumerate() {
+        let mut joint = Joint::new(name, parent.map(|parent| JointId(parent as u32)), *place);
+        joint.rotate = dials(index);
+        rig.joints.push(joint);
+    }
+    rig.joints[0].translate = dials(bones.len());
+    let mut piece = Piece::default();
+    (piece.points, piece.vertices) = (vec![Vec3::ZERO, Vec3::X, Vec3::Y], vec![0, 1, 2]);
+    rig.pieces.push(piece);
+    rig.mesh.vertex_count = 3;
+    rig.mesh.uvs = vec![Vec2::ZERO];
+    rig.mesh.materials = vec![Material::new("skin")];
+    rig.mesh.triangles = vec![Triangle::new([0, 1, 2], [0; 3], 0, 0)];
+    rig
+}
+
+/// Where a joint of `to` is in each frame, when `change` has made each of so many frames of `from`.
+fn path(
+    [from, to]: [&[Bone]; 2],
+    frames: usize,
+    change: impl Fn(usize, &mut Keyframe),
+    options: &RetargetOptions,
+    joint: &str,
+) -> Result<Vec<Vec3>, RetargetError> {
+    let (skin, rig) = (skin(from), rig(to));
+    let frame = |at: usize| {
+        let mut frame = skin.rest();
+        change(at, &mut frame);
+        frame
+    };
+    let clip = Clip::new("clip", 30.0, (0..frames).map(frame).collect());
+    let done = retarget(&skin, &clip, &Deformer::new(&rig).unwrap(), options)?;
+    let joint = to.iter().position(|bone| bone.0 == joint).unwrap();
+    let place = |pose: &Pose| rig.joint_matrices(pose)[joint].transform_point3(to[joint].2);
+    Ok(done.motion.poses.iter().map(place).collect())
+}
+
+#[track_caller]
+fn assert_near(found: Vec3, wanted: [f32; 3]) {
+    assert!(found.distance(wanted.into()) < 2e-3, "{found}");
+}
+
+#[test]
+fn limbs_point_as_the_sources_do_whatever_the_rest_pose() {
+    const LEFT_ELBOW: usize = 7;
+    let bend = |at: usize, frame: &mut Keyframe| {
+        frame.nodes[LEFT_ELBOW].rotation = Quat::from_rotation_y(-FRAC_PI_2 * at as f32)
+    };
+    let hand = |name| path([&source(), &target()], 2, bend, &Default::default(), name).unwrap();
+    // The shoulder is at (0.2, 1, 0). The arm goes straight out, and then the forearm forward.
+    assert_near(hand("LeftWrist")[0], [0.8, 1.0, 0.0]);
+    assert_near(hand("LeftWrist")[1], [0.5, 1.0, 0.3]);
+    assert_near(hand("RightWrist")[1], [-0.8, 1.0, 0.0]);
+}
+
+#[test]
+fn a_squat_lowers_the_hips_by_the_figures_own_legs() {
+    let squat = |at: usize, frame: &mut Keyframe| {
+        let angle = at as f32 * 60f32.to_radians() / 9.0;
+        frame.nodes[0].translation.y = libm::cosf(angle);
+        for thigh in [3, 9] {
+            for (joint, times) in [-1.0, 2.0, -1.0].into_iter().enumerate() {
+                frame.nodes[thigh + joint].rotation = Quat::from_rotation_x(times * angle);
+            }
+        }
+    };
+    let last =
+        |name| path([&source(), &target()], 10, squat, &Default::default(), name).unwrap()[9];
+    // Both bones of 0.25 lean by 60°.
+    assert_near(last("Hips"), [0.0, 0.25, 0.0]);
+    assert_near(last("LeftShin"), [0.1, 0.125, 0.2165]);
+    assert_near(last("RightFoot"), [-0.1, 0.0, 0.0]);
+}
+
+fn tail(size: f32) -> Vec<Bone> {
+    let bone = |at: usize| (format!("tail{at}"), at.checked_sub(1), Vec3::Z * size * at as f32);
+    (0..3).map(bone).collect()
+}
+
+#[test]
+fn a_like_skeleton_turns_alike_and_travels_by_its_own_size() {
+    let swim = |at: usize, frame: &mut Keyframe| {
+        frame.nodes[0].translation.x = 0.1 * at as f32;
+        frame.nodes[1].rotation = Quat::from_rotation_y(FRAC_PI_2);
+    };
+    let tip = |options: &RetargetOptions| path([&tail(1.0), &tail(2.0)], 5, swim, options, "tail2");
+    let mut options = RetargetOptions::default();
+    assert_near(tip(&options).unwrap()[4], [2.8, 0.0, 2.0]);
+    (options.range, options.rate) = (Some([1, 2]), 60.0);
+    let part = tip(&options).unwrap();
+    assert_eq!(part.len(), 3);
+    assert_near(part[1], [2.3, 0.0, 2.0]);
+    options.on_the_spot = true;
+    assert_near(tip(&options).unwrap()[1], [2.0, 0.0, 2.0]);
+    options.range = Some([5, 9]);
+    assert_eq!(tip(&options), Err(RetargetError::Range(5)));
+}
+
+#[test]
+fn unlike_skeletons_are_refused() {
+    let found = path([&source(), &tail(1.0)], 1, |_, _| {}, &Default::default(), "tail0");
+    assert!(matches!(found, Err(RetargetError::Target(missing)) if missing.len() == 4));
+}
