@@ -1,0 +1,272 @@
+//! Chooses a character's clips, brings in those of other files, and trims them.
+
+use std::path::{Path, PathBuf};
+
+use poser_figure::Code;
+use skinning::{Clip, Deformer, Motion, Pose, Skin};
+
+use super::shape::chosen;
+use super::{Body, Character, UnplayedMorphs};
+use crate::motions::{self, Borrower};
+use crate::stage::deformer;
+use crate::{Error, Finding, Kind, Options};
+
+/// A clip of another file, in the character's terms.
+enum Take {
+    /// The values of its rig's dials.
+    Poses(Motion),
+    /// The places of its skin's nodes.
+    Frames(Clip),
+}
+
+/// A file of poses or clips.
+enum MotionFile {
+    /// It names the character's own dials.
+    Dials(Motion),
+    /// It has a skeleton of its own.
+    Skeleton(Skin),
+}
+
+impl MotionFile {
+    fn clip_names(&self) -> Vec<&str> {
+        match self {
+            Self::Dials(motion) => vec![&motion.name],
+            Self::Skeleton(skin) => skin.clips.iter().map(|clip| clip.name.as_str()).collect(),
+        }
+    }
+}
+
+/// Brings the motions of other files to one character.
+struct Importer<'a> {
+    character: &'a Character,
+    deformer: Deformer<'a>,
+    options: &'a Options,
+    borrower: Borrower<'a>,
+    warnings: &'a mut Vec<Finding>,
+}
+
+impl Character {
+    pub(super) fn choose_own_clips(&mut self, patterns: Option<&[String]>) -> Result<(), Error> {
+        let Some((skin, patterns)) = self.skin().zip(patterns) else { return Ok(()) };
+        let names: Vec<_> = skin.clips.iter().map(|clip| clip.name.as_str()).collect();
+        let chosen = chosen(&self.path, patterns, &names, "clip")?;
+        if let Some(skin) = self.skin_mut() {
+            skin.clips = chosen.into_iter().map(|at| skin.clips[at].clone()).collect();
+        }
+        self.untouched_niff = None;
+        Ok(())
+    }
+
+    /// Adds the clips to write, the examples, and the poses to show.
+    pub(super) fn add_motions(
+        &mut self,
+        options: &Options,
+        warnings: &mut Vec<Finding>,
+    ) -> Result<(), Error> {
+        self.inputs.extend(options.map.iter().cloned());
+        if options.motion_files().next().is_none() {
+            return Ok(());
+        }
+        let mut importer = Importer {
+            character: self,
+            deformer: deformer(self.rig(), &self.path)?,
+            options,
+            borrower: Borrower::new(options),
+            warnings,
+        };
+        let (animation, unplayed) =
+            importer.import(&options.animate, options.animate_clips.as_deref())?;
+        let (examples, _) = importer.import(&options.fit, None)?;
+        let (shown, _) = importer.import(&options.shown, None)?;
+        let Borrower { matches, inputs, was_resampled, .. } = importer.borrower;
+        self.matches.extend(matches);
+        self.inputs.extend(inputs);
+        self.was_resampled |= was_resampled;
+        self.unplayed_morphs = unplayed;
+        self.append(animation);
+        self.examples = examples.into_iter().map(|take| self.motion(take)).collect();
+        self.shown = shown.into_iter().map(|take| self.motion(take)).collect();
+        Ok(())
+    }
+
+    fn motion(&self, take: Take) -> Motion {
+        match take {
+            Take::Poses(motion) => motion,
+            Take::Frames(clip) => self.rigged().expect("only a skin has frames").motion(&clip),
+        }
+    }
+
+    fn clip(&self, take: Take) -> Clip {
+        match take {
+            Take::Poses(motion) => self.rigged().expect("only a skin has frames").clip(&motion),
+            Take::Frames(clip) => clip,
+        }
+    }
+
+    fn append(&mut self, takes: Vec<Take>) {
+        if takes.is_empty() {
+            return;
+        }
+        if let Body::Rig(_) = self.body {
+            let mut motions = self.animation.take().unwrap_or_default();
+            motions.extend(takes.into_iter().map(|take| self.motion(take)));
+            self.animation = motions.into();
+        } else {
+            let clips: Vec<_> = takes.into_iter().map(|take| self.clip(take)).collect();
+            self.skin_mut().expect("a body is a rig or a skin").clips.extend(clips);
+        }
+        self.untouched_niff = None;
+    }
+
+    /// Where there is a motion to retarget, the range, the loop and the spot are for that. Otherwise
+    /// they are for the animation.
+    pub(super) fn trim_animation(&mut self, options: &Options) -> Result<(), Error> {
+        let asked = &options.retarget;
+        if asked.range.is_none() && !asked.looped && !asked.on_the_spot {
+            return Ok(());
+        }
+        if !self.matches.is_empty() {
+            self.was_trimmed = true;
+            return Ok(());
+        }
+        if self.animation().iter().all(|motion| motion.poses.len() == 1) {
+            return Ok(());
+        }
+        let trim = |motion: &Motion| {
+            if motion.poses.len() == 1 {
+                return Ok(Take::Poses(motion.clone()));
+            }
+            let trimmed = skinning::trim(self.rig(), motion, asked).map_err(|error| {
+                let message = format!("{error} of `{}`", motion.name);
+                let hint = "--range counts each clip's frames from 0; --clips leaves clips out";
+                Finding::error(Code::NoMatch.name(), &self.path, message, hint)
+            });
+            Ok(Take::Poses(trimmed?))
+        };
+        let takes = self.animation().iter().map(trim).collect::<Result<_, Error>>()?;
+        self.replace_animation(takes);
+        self.was_trimmed = true;
+        Ok(())
+    }
+
+    fn replace_animation(&mut self, takes: Vec<Take>) {
+        let count = self.animation().len();
+        self.append(takes);
+        if let Some(skin) = self.skin_mut() {
+            skin.clips.drain(..count);
+        } else if let Some(motions) = self.animation.get_mut() {
+            motions.drain(..count);
+        }
+    }
+
+    /// A warning for each written Poser motion that turns a dial which nodes cannot follow.
+    pub(super) fn reshaping_clips(&self, options: &Options) -> Result<Vec<Finding>, Error> {
+        let is_written =
+            |motion: &Motion| self.animation().iter().any(|clip| clip.name == motion.name);
+        let native = options.animate.iter().filter_map(|path| self.native_motions.get_key_value(path));
+        let written: Vec<_> = native.filter(|(_, motion)| is_written(motion)).collect();
+        if written.is_empty() {
+            return Ok(Vec::new());
+        }
+        let deformer = deformer(self.rig(), &self.path)?;
+        Ok(written.iter().filter_map(|(path, motion)| reshaping(&deformer, motion, path)).collect())
+    }
+}
+
+impl Importer<'_> {
+    /// The clips of these files that match, or all of them, and the morphs that they no longer turn.
+    fn import(
+        &mut self,
+        paths: &[PathBuf],
+        patterns: Option<&[String]>,
+    ) -> Result<(Vec<Take>, Vec<UnplayedMorphs>), Error> {
+        let files = paths.iter().map(|path| self.read(path)).collect::<Result<Vec<_>, _>>()?;
+        let (mut names, mut places) = (Vec::new(), Vec::new());
+        for (index, file) in files.iter().enumerate() {
+            let own = file.clip_names();
+            places.extend((0..own.len()).map(|clip| (index, clip)));
+            names.extend(own);
+        }
+        let order = match patterns.zip(paths.first()) {
+            Some((patterns, path)) => chosen(path, patterns, &names, "clip that --animate brings")?,
+            None => (0..names.len()).collect(),
+        };
+        let (mut takes, mut unplayed) = (Vec::new(), Vec::new());
+        for (index, clip) in order.into_iter().map(|at| places[at]) {
+            let path = &paths[index];
+            match &files[index] {
+                MotionFile::Dials(motion) => takes.push(Take::Poses(motion.clone())),
+                MotionFile::Skeleton(source) => {
+                    let clip = &source.clips[clip];
+                    let (take, targets) = self.transfer(path, source, clip)?;
+                    takes.push(take);
+                    if !targets.is_empty() {
+                        let (path, clip) = (path.clone(), clip.name.clone());
+                        unplayed.push(UnplayedMorphs { path, clip, targets });
+                    }
+                }
+            }
+        }
+        Ok((takes, unplayed))
+    }
+
+    fn read(&mut self, path: &Path) -> Result<MotionFile, Error> {
+        if let Some(motion) = self.character.native_motions.get(path) {
+            return Ok(MotionFile::Dials(motion.clone()));
+        }
+        if Kind::of(path) != Kind::Poser {
+            return self.borrower.open(path).map(MotionFile::Skeleton);
+        }
+        let (motion, found) =
+            poser_figure::motion_for(self.character.rig(), path, &self.options.library)?;
+        self.warnings.extend(found.into_iter().map(Finding::from));
+        if self.character.has_authoring_skeleton {
+            let message = "glTF joints have no order of axes, \
+                           so one that this pose turns about two axes may point wrongly";
+            let hint = "pose the Poser figure itself, \
+                        or write the pose as a .glb clip from that figure and give that";
+            self.warnings.push(Finding::warning(Code::Unsupported.name(), path, message, hint));
+        }
+        self.borrower.inputs.push(path.into());
+        Ok(MotionFile::Dials(motion))
+    }
+
+    /// Copies a clip of the same skeleton, and retargets any other. Also returns the names of the
+    /// morph targets that it no longer turns.
+    fn transfer(
+        &mut self,
+        path: &Path,
+        source: &Skin,
+        clip: &Clip,
+    ) -> Result<(Take, Vec<String>), Error> {
+        let is_plain = self.options.map.is_none()
+            && self.options.retarget == Options::default().retarget
+            && Kind::of(path).is_baked();
+        if is_plain
+            && let Some(skin) = self.character.skin()
+            && let Some(mut copy) = motions::copied(source, clip, skin)
+        {
+            let unplayed = motions::copy_weights(source, clip, skin, &mut copy);
+            return Ok((Take::Frames(copy), unplayed));
+        }
+        let mut motion = self.borrower.retarget(path, source, clip, &self.deformer)?;
+        let unplayed = self.borrower.turn_morphs(source, clip, self.deformer.rig(), &mut motion);
+        Ok((Take::Poses(motion), unplayed))
+    }
+}
+
+fn reshaping(deformer: &Deformer, motion: &Motion, path: &Path) -> Option<Finding> {
+    let dials = &deformer.rig().dials;
+    // Users' dials are there only if they become morph targets, which clips can drive.
+    let reshaping_dial = |pose: &Pose| {
+        let own = pose.0.iter().zip(dials.iter());
+        let rest = own.map(|(&value, dial)| if dial.for_users { dial.value } else { value });
+        deformer.reshaping_dial(&Pose(rest.collect()))
+    };
+    let name = &dials[motion.poses.iter().find_map(reshaping_dial)?.index()].name;
+    let message = format!(
+        "this clip turns `{name}`, which changes the shape itself, and nodes cannot follow that"
+    );
+    let hint = "give a lasting shape with --apply or --set; glTF keeps morph dials as targets";
+    Some(Finding::warning(Code::Unsupported.name(), path, message, hint))
+}
