@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 
 use meshopt::{SimplifyOptions, VertexDataAdapter};
-use skinning::{Deformer, FitOptions, Pose, Rig, Triangle, fit, reduce, surface_distance};
+use skinning::{
+    Deformer, FitOptions, Pose, Ranges, Rig, ShellOptions, Triangle, fit, shell, surface_distance,
+};
 
 use crate::fitting::UNSEEN;
 use crate::{Result, Setting};
@@ -15,7 +17,8 @@ pub fn run(setting: &Setting) -> Result {
     let figure = setting.load(&UNSEEN)?;
     let full = Deformer::new(&figure.rig)?;
     let poses: Vec<_> = figure.motions.iter().flat_map(|motion| motion.poses.clone()).collect();
-    let ours = error_percent(&full, &reduce(&full, &[], TRIANGLES)?, &poses)?;
+    let reduced = shell(&full, &Ranges::new(&full, &[]), &ShellOptions::new(TRIANGLES))?;
+    let ours = error_percent(&full, &reduced.rig, &poses)?;
     let simplified = simplify(&full)?;
     let theirs = error_percent(&full, &simplified, &poses)?;
     let count = simplified.mesh.triangles.len();

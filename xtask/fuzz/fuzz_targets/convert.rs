@@ -4,7 +4,7 @@
 use poser_figure::edit::{Editor, Pattern};
 use poser_figure::{Figure, LoadOptions, check};
 use skin_io::{Error, glb, niff};
-use skinning::{Deformer, FitOptions, Positions, fit, reduce};
+use skinning::{Deformer, FitOptions, Positions, Ranges, ShellOptions, fit, shell};
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     // The folder holds a copy of the test cases' parts, for the text to refer to.
@@ -27,7 +27,12 @@ libfuzzer_sys::fuzz_target!(|text: &[u8]| {
     (options.motions, options.user_dials) = (vec![path.clone()], for_gltf);
     let Ok(mut figure) = Figure::load(&path, &options) else { return };
     let deformer = Deformer::new(&figure.rig).unwrap();
-    let _ = reduce(&deformer, &[], 3);
+    // From budgets that nothing can meet to ones that a small figure is within, baked or not.
+    let mut budget = ShellOptions::new(1 << (text.len() / 2 % 8));
+    budget.bake = [None, Some(1), Some(3)][text.len() / 16 % 3];
+    if let Ok(reduced) = shell(&deformer, &Ranges::new(&deformer, &[]), &budget) {
+        Deformer::new(&reduced.rig).unwrap();
+    }
     let mut options = FitOptions::default();
     (options.helpers, options.targets, options.positions) =
         (1, for_gltf, if for_gltf { Positions::Shared } else { Positions::PerNode });

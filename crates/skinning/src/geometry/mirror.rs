@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use glam::{IVec3, Vec3};
 
-use crate::Joint;
+use crate::{Joint, Triangle};
 
 /// Joints are twins if one is within this share of the figure's height of the other's image.
-const JOINT_TOLERANCE: f32 = 0.01;
+pub(super) const JOINT_TOLERANCE: f32 = 0.01;
 
 /// The plane between a figure's left and right, which stands across the X axis.
 ///
@@ -46,6 +46,15 @@ impl Mirror {
     /// The image of angles about X, Y and Z, in any order, or of an axis of rotation.
     pub fn angles(angles: Vec3) -> Vec3 {
         -Self::vector(angles)
+    }
+
+    /// The same corners the other way round, as a triangle's image needs them to face outward.
+    pub(crate) fn winding(mut triangle: Triangle) -> Triangle {
+        triangle.vertices.swap(1, 2);
+        triangle.uvs.swap(1, 2);
+        triangle.colors.swap(1, 2);
+        triangle.normals.iter_mut().for_each(|normals| normals.swap(1, 2));
+        triangle
     }
 
     /// Of some numbered places, the nearest to the image of `point`, if it is within `tolerance`.

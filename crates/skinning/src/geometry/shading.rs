@@ -3,8 +3,8 @@
 use glam::{Mat3, Vec3};
 
 use crate::Mesh;
-use crate::geometry::lanes::{Floats, Vec3s};
 use crate::data::mesh::Grouped;
+use crate::geometry::lanes::{Floats, Vec3s};
 
 /// The shading vertices of a mesh. A vertex that is in no triangle has none.
 pub(crate) struct Shading {

@@ -7,7 +7,7 @@ use crate::Mesh;
 const LEAF: usize = 4;
 
 /// Boxes around triangles, halved along their longest side. Node n's halves are 2n and 2n + 1.
-pub(crate) struct Tree {
+pub(crate) struct TriangleTree {
     triangles: Vec<Entry>,
     boxes: Vec<[Vec3A; 2]>,
 }
@@ -17,17 +17,17 @@ type Entry = ([Vec3A; 3], u32);
 
 /// A place on a triangle.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Found {
+pub(crate) struct Hit {
     pub triangle: usize,
-    /// Each corner's share of the place.
-    pub shares: Vec3,
+    /// The place's barycentric coordinates.
+    pub barycentric: Vec3,
     /// From the point, or along the ray.
     pub distance: f32,
 }
 
-/// The sum of three vectors by their shares.
-pub(crate) fn mix([a, b, c]: [Vec3; 3], shares: Vec3) -> Vec3 {
-    a * shares.x + b * shares.y + c * shares.z
+/// What the values at a triangle's corners come to at some barycentric coordinates.
+pub(crate) fn interpolate([a, b, c]: [Vec3; 3], barycentric: Vec3) -> Vec3 {
+    a * barycentric.x + b * barycentric.y + c * barycentric.z
 }
 
 fn build(node: usize, triangles: &mut [Entry], boxes: &mut [[Vec3A; 2]]) {
@@ -44,7 +44,7 @@ fn build(node: usize, triangles: &mut [Entry], boxes: &mut [[Vec3A; 2]]) {
     }
 }
 
-impl Tree {
+impl TriangleTree {
     pub fn new(triangles: impl Iterator<Item = (usize, [Vec3; 3])>) -> Self {
         let mut triangles: Vec<_> =
             triangles.map(|(index, corners)| (corners.map(Vec3A::from), index as u32)).collect();
@@ -63,7 +63,7 @@ impl Tree {
         Self::new(visible.map(|(index, triangle)| (index, triangle.corners(positions))))
     }
 
-    pub fn nearest(&self, point: Vec3) -> Option<Found> {
+    pub fn nearest(&self, point: Vec3) -> Option<Hit> {
         self.nearest_of(point, f32::INFINITY, |_| true)
     }
 
@@ -73,10 +73,11 @@ impl Tree {
         point: Vec3,
         reach: f32,
         wanted: impl Fn(usize) -> bool,
-    ) -> Option<Found> {
-        let mut best = Found { triangle: usize::MAX, shares: Vec3::ZERO, distance: reach * reach };
+    ) -> Option<Hit> {
+        let mut best =
+            Hit { triangle: usize::MAX, barycentric: Vec3::ZERO, distance: reach * reach };
         self.search(1, &self.triangles, point.into(), &wanted, &mut best);
-        (best.triangle != usize::MAX).then(|| Found { distance: best.distance.sqrt(), ..best })
+        (best.triangle != usize::MAX).then(|| Hit { distance: best.distance.sqrt(), ..best })
     }
 
     /// `best` has the square of its distance.
@@ -86,13 +87,13 @@ impl Tree {
         triangles: &[Entry],
         point: Vec3A,
         wanted: &impl Fn(usize) -> bool,
-        best: &mut Found,
+        best: &mut Hit,
     ) {
         if triangles.len() <= LEAF {
             for &(corners, index) in triangles.iter().filter(|(_, index)| wanted(*index as usize)) {
-                let (shares, distance) = nearest_on(corners, point);
+                let (barycentric, distance) = nearest_on(corners, point);
                 if distance < best.distance {
-                    *best = Found { triangle: index as usize, shares, distance };
+                    *best = Hit { triangle: index as usize, barycentric, distance };
                 }
             }
             return;
@@ -115,7 +116,7 @@ impl Tree {
 
     /// Where the line through `point` meets a triangle, within `reach` each way, from the lowest
     /// distance to the highest.
-    pub fn along(&self, point: Vec3, direction: Vec3, reach: f32) -> Vec<Found> {
+    pub fn along(&self, point: Vec3, direction: Vec3, reach: f32) -> Vec<Hit> {
         let (point, direction) = (Vec3A::from(point), Vec3A::from(direction));
         let inverse =
             direction.map(|part| 1.0 / if part == 0.0 { f32::MIN_POSITIVE } else { part });
@@ -131,17 +132,18 @@ impl Tree {
                 continue;
             }
             for &([a, b, c], index) in triangles {
-                // Each corner's share is the volume that the ray makes with the far edge.
+                // Each corner's weight is the volume that the ray makes with the far edge.
                 let [a, b, c] = [a - point, b - point, c - point];
                 let volumes = Vec3::new(
                     b.cross(c).dot(direction),
                     c.cross(a).dot(direction),
                     a.cross(b).dot(direction),
                 );
-                let shares = volumes / volumes.element_sum();
-                let distance = (a * shares.x + b * shares.y + c * shares.z).dot(direction);
-                if shares.min_element() >= -1e-5 && distance.abs() <= reach {
-                    hits.push(Found { triangle: index as usize, shares, distance });
+                let barycentric = volumes / volumes.element_sum();
+                let distance =
+                    (a * barycentric.x + b * barycentric.y + c * barycentric.z).dot(direction);
+                if barycentric.min_element() >= -1e-5 && distance.abs() <= reach {
+                    hits.push(Hit { triangle: index as usize, barycentric, distance });
                 }
             }
         }
@@ -150,26 +152,29 @@ impl Tree {
     }
 }
 
-/// Each corner's share of the point's foot on the triangle's plane. Outside it, some are negative.
-pub(crate) fn shares_of([a, b, c]: [Vec3A; 3], point: Vec3A) -> Vec3 {
+/// The barycentric coordinates of the point's foot on the triangle's plane. Outside it, some are
+/// negative.
+pub(crate) fn barycentric_of([a, b, c]: [Vec3A; 3], point: Vec3A) -> Vec3 {
     let normal = (b - a).cross(c - a);
     let side = |from: Vec3A, to: Vec3A| (to - from).cross(point - from).dot(normal);
     Vec3::new(side(b, c), side(c, a), side(a, b)) / normal.length_squared()
 }
 
-/// The shares of the nearest place, and the square of its distance.
+/// The barycentric coordinates of the nearest place, and the square of its distance.
 pub(crate) fn nearest_on(corners: [Vec3A; 3], point: Vec3A) -> (Vec3, f32) {
-    let shares = shares_of(corners, point);
-    if shares.cmpgt(Vec3::ZERO).all() {
-        let foot = corners[0] * shares.x + corners[1] * shares.y + corners[2] * shares.z;
-        return (shares, point.distance_squared(foot));
+    let barycentric = barycentric_of(corners, point);
+    if barycentric.cmpgt(Vec3::ZERO).all() {
+        let foot =
+            corners[0] * barycentric.x + corners[1] * barycentric.y + corners[2] * barycentric.z;
+        return (barycentric, point.distance_squared(foot));
     }
     let on_edge = |(from, to): (usize, usize)| {
         let edge = corners[to] - corners[from];
-        let way = 1f32.min(((point - corners[from]).dot(edge) / edge.length_squared()).max(0.0));
+        let fraction =
+            1f32.min(((point - corners[from]).dot(edge) / edge.length_squared()).max(0.0));
         (
-            Vec3::AXES[from].lerp(Vec3::AXES[to], way),
-            point.distance_squared(corners[from] + edge * way),
+            Vec3::AXES[from].lerp(Vec3::AXES[to], fraction),
+            point.distance_squared(corners[from] + edge * fraction),
         )
     };
     let [a, b, c] = [(0, 1), (1, 2), (2, 0)].map(on_edge);
@@ -177,7 +182,7 @@ pub(crate) fn nearest_on(corners: [Vec3A; 3], point: Vec3A) -> (Vec3, f32) {
 }
 
 /// The middles of the triangles that one falls into when each edge has so many `cuts`.
-pub(crate) fn even_shares(cuts: usize) -> impl Iterator<Item = Vec3> {
+pub(crate) fn barycentric_grid(cuts: usize) -> impl Iterator<Item = Vec3> {
     let middle = move |(i, j): (usize, usize)| {
         let [u, v] = [i, j].map(|at| (at as f32 + 1.0 / 3.0) / cuts as f32);
         let (u, v) = if i + j < cuts { (u, v) } else { (1.0 - u, 1.0 - v) };

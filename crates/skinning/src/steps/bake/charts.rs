@@ -5,9 +5,9 @@ use std::collections::{HashMap, VecDeque};
 use glam::{Vec2, Vec3, Vec3A};
 
 use super::Canvas;
-use crate::geometry::triangle_tree::shares_of;
+use crate::geometry::triangle_tree::barycentric_of;
 
-/// A triangle joins a chart if it faces within this cosine of the chart's way.
+/// A triangle joins a chart if it faces within this cosine of the chart's axis.
 const FACING: f32 = 0.45;
 /// A chart reaches no further from its first triangle than this share of the shell's size.
 const REACH: f32 = 0.12;
@@ -43,22 +43,23 @@ pub(super) fn cut(canvas: &Canvas, worths: &[f32]) -> Vec<Chart> {
             continue;
         }
         // The corners' normals have seen the neighbours, and so are steadier than the triangle's own.
-        let way = (triangles[seed].normals.unwrap_or_default().iter().sum::<Vec3>() + normal(seed))
-            .normalize_or(Vec3::Z);
-        let way = if way.dot(normal(seed)) > FACING { way } else { normal(seed) };
-        let across = Vec3::Y.cross(way).try_normalize().unwrap_or(Vec3::X);
-        let flat = |point: Vec3| Vec2::new(point.dot(across), point.dot(across.cross(way)));
+        let axis = (triangles[seed].normals.unwrap_or_default().iter().sum::<Vec3>()
+            + normal(seed))
+        .normalize_or(Vec3::Z);
+        let axis = if axis.dot(normal(seed)) > FACING { axis } else { normal(seed) };
+        let across = Vec3::Y.cross(axis).try_normalize().unwrap_or(Vec3::X);
+        let flat = |point: Vec3| Vec2::new(point.dot(across), point.dot(across.cross(axis)));
         let (mut members, mut pending) = (Vec::<(usize, [Vec2; 3])>::new(), VecDeque::from([seed]));
         while let Some(index) = pending.pop_front() {
             let covers = |(_, corners): &(usize, [Vec2; 3])| {
-                shares_of(
+                barycentric_of(
                     corners.map(|corner| Vec3A::from(corner.extend(0.0))),
                     flat(middle(index)).extend(0.0).into(),
                 )
                 .min_element()
                     > 0.0
             };
-            let fits = normal(index).dot(way) > FACING
+            let fits = normal(index).dot(axis) > FACING
                 && middle(index).distance(middle(seed)) < REACH * low.distance(high);
             if taken[index] || (index != seed && (!fits || members.iter().any(covers))) {
                 continue;

@@ -1,9 +1,9 @@
-//! What the original looks like from a point of the shell.
+//! What the original shows at a point of the shell.
 
 use glam::{Vec3, Vec4};
 
-use crate::Mesh;
-use crate::geometry::triangle_tree::{Found, Tree, mix};
+use crate::geometry::triangle_tree::{Hit, TriangleTree, interpolate};
+use crate::{Material, Mesh};
 
 /// How dark the deepest crease is.
 const OCCLUSION: f32 = 0.15;
@@ -15,16 +15,31 @@ const RELIEF: f32 = 1.0;
 pub(crate) struct Original<'a> {
     /// Its triangles have their normals.
     mesh: &'a Mesh,
-    tree: Tree,
+    tree: &'a TriangleTree,
     /// For each vertex, the share of views in which it shows.
     exposure: Vec<f32>,
     /// How far from the shell it is looked for.
     reach: f32,
+    /// What all of it gives off. The baked materials keep that, and any more is painted on.
+    pub(super) emission: Vec3,
+}
+
+/// What a baked material takes from its sources: each is set if any of them has it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Flags {
+    pub two_sided: bool,
+    pub lit: bool,
+}
+
+impl Flags {
+    pub fn union(self, other: Self) -> Self {
+        Self { two_sided: self.two_sided || other.two_sided, lit: self.lit || other.lit }
+    }
 }
 
 impl<'a> Original<'a> {
-    /// `exposure` is for each triangle.
-    pub fn new(mesh: &'a Mesh, rest: &[Vec3], exposure: &[f32], reach: f32) -> Self {
+    /// `tree` is of the mesh at rest, and `exposure` is for each triangle.
+    pub fn new(mesh: &'a Mesh, tree: &'a TriangleTree, exposure: &[f32], reach: f32) -> Self {
         let mut sums = vec![[0.0, f32::MIN_POSITIVE]; mesh.vertex_count];
         for (triangle, exposure) in mesh.triangles.iter().zip(exposure) {
             for vertex in triangle.vertices {
@@ -33,41 +48,57 @@ impl<'a> Original<'a> {
             }
         }
         let exposure = sums.into_iter().map(|[sum, count]| sum / count).collect();
-        Self { mesh, tree: Tree::of_visible(mesh, rest), exposure, reach }
+        let emissions = mesh
+            .triangles
+            .iter()
+            .map(|triangle| Vec3::from(mesh.materials[triangle.material as usize].emission));
+        let emission = emissions.reduce(Vec3::min).unwrap_or_default();
+        Self { mesh, tree, exposure, reach, emission }
     }
 
-    fn normal(&self, found: &Found) -> Vec3 {
-        mix(self.mesh.triangles[found.triangle].normals.unwrap_or_default(), found.shares)
-            .normalize_or_zero()
+    fn normal(&self, found: &Hit) -> Vec3 {
+        interpolate(
+            self.mesh.triangles[found.triangle].normals.unwrap_or_default(),
+            found.barycentric,
+        )
+        .normalize_or_zero()
     }
 
-    /// The colour and alpha at a place, for a shell whose normal there is `outward`.
-    fn paint(&self, found: &Found, outward: Vec3) -> Vec4 {
-        let triangle = &self.mesh.triangles[found.triangle];
-        let material = &self.mesh.materials[triangle.material as usize];
-        let uv = mix(triangle.uvs.map(|uv| self.mesh.uvs[uv as usize].extend(0.0)), found.shares)
-            .truncate();
-        let tint =
-            mix(triangle.colors.map(|color| color.map(f32::from).into()), found.shares) / 255.0;
-        let exposure = Vec3::from(triangle.vertices.map(|vertex| self.exposure[vertex as usize]))
-            .dot(found.shares);
+    fn material(&self, hit: &Hit) -> &Material {
+        &self.mesh.materials[self.mesh.triangles[hit.triangle].material as usize]
+    }
+
+    /// How much of the light a place gets: less in a crease, and as the lost detail faces.
+    fn shading(&self, hit: &Hit, outward: Vec3) -> [f32; 2] {
+        let vertices = self.mesh.triangles[hit.triangle].vertices;
+        let exposure =
+            Vec3::from(vertices.map(|vertex| self.exposure[vertex as usize])).dot(hit.barycentric);
         let open = 1.0 - OCCLUSION * (1.0 - exposure / OPEN).max(0.0);
         // Light mostly comes from the viewer's side and from above, whichever way the figure faces.
         let toward = (outward + Vec3::Y * 0.6).normalize_or(outward);
         let lit = |normal: Vec3| 0.4 + 0.6 * normal.dot(toward).max(0.0);
-        let normal = self.normal(found);
-        let relief =
-            1.0 + RELIEF * (lit(normal * normal.dot(outward).signum()) / lit(outward) - 1.0);
-        let own = (Vec3::from(material.color) * tint * open * relief).extend(material.opacity);
-        own * material.texture.as_ref().map_or(Vec4::ONE, |texture| texture.sample(uv))
+        let normal = self.normal(hit);
+        [open, 1.0 + RELIEF * (lit(normal * normal.dot(outward).signum()) / lit(outward) - 1.0)]
     }
 
-    /// What one sees on looking straight at the shell at `point`: every layer, from the outside in.
-    pub fn look(&self, point: Vec3, outward: Vec3) -> Vec4 {
+    /// The colour and alpha at a place, for a shell whose normal there is `outward`.
+    fn paint(&self, hit: &Hit, outward: Vec3) -> Vec4 {
+        let (triangle, material) = (&self.mesh.triangles[hit.triangle], self.material(hit));
+        let uvs = triangle.uvs.map(|uv| self.mesh.uvs[uv as usize].extend(0.0));
+        let colors = triangle.colors.map(|color| color.map(f32::from).into());
+        let tint = interpolate(colors, hit.barycentric) / 255.0;
+        let [open, relief] = if material.lit { self.shading(hit, outward) } else { [1.0; 2] };
+        let own = (Vec3::from(material.color) * tint * open * relief).extend(material.opacity);
+        let glow = Vec3::from(material.emission) - self.emission;
+        own * material.sample(interpolate(uvs, hit.barycentric).truncate()) + glow.extend(0.0)
+    }
+
+    /// The surfaces that one meets on looking straight at the shell at `point`, innermost first.
+    fn layers(&self, point: Vec3, outward: Vec3) -> Vec<Hit> {
         let mut hits = self.tree.along(point, outward, self.reach);
         // What lies beyond the back of something else, as the next finger does, belongs to that.
-        let is_back = |hit: &Found| self.normal(hit).dot(outward) < 0.0;
-        let is_solid = |hit: &Found| self.paint(hit, outward).w > 0.99;
+        let is_back = |hit: &Hit| self.normal(hit).dot(outward) < 0.0;
+        let is_solid = |hit: &Hit| self.paint(hit, outward).w > 0.99;
         let first_front = hits.iter().position(|hit| !is_back(hit)).unwrap_or(hits.len());
         let beyond = hits
             .iter()
@@ -77,14 +108,22 @@ impl<'a> Original<'a> {
         if first_front == hits.len() {
             hits = self.tree.nearest(point).into_iter().collect();
         }
-        let mut seen = Vec4::ZERO;
-        for hit in hits.iter().rev() {
-            let layer = self.paint(hit, outward);
+        hits
+    }
+
+    /// The colour and alpha of those layers together, and the flags of the ones that show.
+    pub(super) fn sample(&self, point: Vec3, outward: Vec3) -> (Vec4, Flags) {
+        let (mut seen, mut flags) = (Vec4::ZERO, Flags::default());
+        for hit in self.layers(point, outward).iter().rev() {
+            let (layer, material) = (self.paint(hit, outward), self.material(hit));
             seen += layer.truncate().extend(1.0) * layer.w * (1.0 - seen.w);
+            if layer.w > 0.0 {
+                flags = flags.union(Flags { two_sided: material.two_sided, lit: material.lit });
+            }
             if seen.w > 0.99 {
                 break;
             }
         }
-        (seen.truncate() / seen.w.max(1e-6)).min(Vec3::ONE).extend(seen.w)
+        ((seen.truncate() / seen.w.max(1e-6)).min(Vec3::ONE).extend(seen.w), flags)
     }
 }

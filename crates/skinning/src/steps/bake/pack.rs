@@ -7,7 +7,7 @@ use super::charts::Chart;
 use crate::geometry::triangle_tree::nearest_on;
 
 /// A texture's side. With sixteen colours, this fills the console's texture memory.
-pub(super) const SIDE: usize = 64;
+pub(super) const SIDE: usize = crate::data::texture_memory::MOST_TEXELS.isqrt() as usize;
 /// Filtering reads texels this far from a triangle, so they belong to it too.
 const PADDING: f32 = 1.15;
 /// A chart starts in the middle of its first texel, and ends no further than the middle of the last.

@@ -4,9 +4,10 @@ use glam::{Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::Canvas;
-use crate::geometry::triangle_tree::even_shares;
+use super::original::Flags;
+use crate::geometry::triangle_tree::{barycentric_grid, interpolate};
 
-/// The whole shell is looked at in about so many places.
+/// The whole shell is sampled in about so many places.
 const SAMPLES: f32 = 30_000.0;
 /// Mirrored triangles share texels if their colours differ by less than these shares of white: as an
 /// RMS, and at the worst.
@@ -15,37 +16,49 @@ const ALIKE: [f32; 2] = [0.03, 0.3];
 pub(super) struct Surveyed {
     /// The colours at its corners that come closest.
     pub corners: [Vec3; 3],
-    /// How far the look is from those: as an RMS, and at the worst.
+    /// How far the samples are from those: as an RMS, and at the worst.
     pub detail: f32,
     pub worst: f32,
     /// Whether it is the image of a triangle that looks the same.
     pub is_copy: bool,
+    pub flags: Flags,
 }
 
 pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
     let count = canvas.mesh.triangles.len();
     let total: f32 = (0..count).map(|index| canvas.importance(index)).sum();
-    let look = |index: usize| {
+    let sample = |index: usize| {
         // An image has its last two corners the other way round.
         let first = canvas.images[index].unwrap_or(index);
         let cuts =
             ((canvas.importance(first) / total * SAMPLES).sqrt().round() as usize).clamp(2, 40);
-        let shares = even_shares(cuts).map(|shares| {
-            if first == index { shares } else { Vec3::new(shares.x, shares.z, shares.y) }
+        let places = barycentric_grid(cuts).map(|barycentric| {
+            if first == index {
+                barycentric
+            } else {
+                Vec3::new(barycentric.x, barycentric.z, barycentric.y)
+            }
         });
-        shares.map(|shares| (shares, canvas.look(index, shares))).collect::<Vec<_>>()
+        let (mut colors, mut all_flags) = (Vec::new(), Flags::default());
+        for barycentric in places {
+            let (color, flags) = canvas.sample(index, barycentric);
+            colors.push((barycentric, color));
+            all_flags = all_flags.union(flags);
+        }
+        (colors, all_flags)
     };
-    let seen: Vec<_> = (0..count).into_par_iter().map(look).collect();
-    let judge = |(own, image_of): (&Vec<(Vec3, Vec4)>, &Option<usize>)| {
+    let (seen, flags): (Vec<_>, Vec<_>) = (0..count).into_par_iter().map(sample).unzip();
+    let judge = |index: usize| {
+        let own: &[(Vec3, Vec4)] = &seen[index];
         let corners = [0, 1, 2].map(|at| {
             let near = own
                 .iter()
-                .map(|&(shares, color)| color.truncate().extend(1.0) * shares[at].powi(3))
+                .map(|&(barycentric, color)| color.truncate().extend(1.0) * barycentric[at].powi(3))
                 .sum::<Vec4>();
             near.truncate() / near.w
         });
-        let misses = own.iter().map(|&(shares, color)| {
-            (color - crate::geometry::triangle_tree::mix(corners, shares).extend(1.0)).abs().max_element()
+        let misses = own.iter().map(|&(barycentric, color)| {
+            (color - interpolate(corners, barycentric).extend(1.0)).abs().max_element()
         });
         let rms = |misses: &mut dyn Iterator<Item = f32>| {
             (misses.map(|miss| miss * miss).sum::<f32>() / own.len() as f32).sqrt()
@@ -58,8 +71,9 @@ pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
             corners,
             detail: rms(&mut misses.clone()),
             worst: misses.fold(0.0, f32::max),
-            is_copy: image_of.is_some_and(is_like),
+            is_copy: canvas.images[index].is_some_and(is_like),
+            flags: flags[index],
         }
     };
-    seen.iter().zip(canvas.images).map(judge).collect()
+    (0..count).map(judge).collect()
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::{Distances, Tally};
 use crate::geometry::lanes::LANES;
-use crate::geometry::triangle_tree::{Tree, even_shares};
+use crate::geometry::triangle_tree::{TriangleTree, barycentric_grid};
 use crate::{Deformer, Keyframe, Mesh, Player, Pose, Skin};
 
 /// Each surface is sampled at about this many points, and at least once in each triangle.
@@ -38,9 +38,11 @@ pub fn surface_distance(
             for (from, tally) in tallies.iter_mut().enumerate() {
                 let to = &surfaces[1 - from];
                 let points = &surfaces[from].1;
-                let tree = Tree::of_visible(to.0, &to.1);
+                let tree = TriangleTree::of_visible(to.0, &to.1);
                 let place = |sample: &Sample| {
-                    (0..3).map(|at| points[sample.vertices[at] as usize] * sample.shares[at]).sum()
+                    (0..3)
+                        .map(|at| points[sample.vertices[at] as usize] * sample.barycentric[at])
+                        .sum()
                 };
                 let distances: Vec<_> = samples[from]
                     .par_iter()
@@ -59,7 +61,7 @@ pub fn surface_distance(
 
 struct Sample {
     vertices: [u32; 3],
-    shares: Vec3,
+    barycentric: Vec3,
     area: f32,
 }
 
@@ -70,12 +72,11 @@ fn samples(mesh: &Mesh, rest: &[Vec3]) -> Vec<Sample> {
     for triangle in mesh.visible() {
         let area = triangle.area_vector(rest).length();
         let cuts = ((area / total * SAMPLES).sqrt().round() as usize).clamp(1, 200);
-        samples.extend(even_shares(cuts).map(|shares| Sample {
+        samples.extend(barycentric_grid(cuts).map(|barycentric| Sample {
             vertices: triangle.vertices,
-            shares,
+            barycentric,
             area: area / (cuts * cuts) as f32,
         }));
     }
     samples
 }
-

@@ -27,8 +27,8 @@ const COARSE_CREASE_DEG: f32 = 140.0;
 /// A vertex with more triangles than this neither collapses nor gains any.
 const MOST_AROUND: usize = 200;
 
-/// What a triangle shows at one corner. An edge with different looks on its sides is a border.
-type Look = (u32, u32);
+/// A corner's material and UV. An edge with different ones on its sides is a border.
+type Attributes = (u32, u32);
 
 /// What a collapse gives up. One that gives up more costs more, so it is taken only where a small
 /// tangle would otherwise keep its triangles at the expense of the rest.
@@ -59,11 +59,11 @@ pub(super) struct Collapser<'a> {
     quadrics: Vec<Quadric>,
     /// Tells a vertex's current entry in the queue from stale ones.
     stamps: Vec<u32>,
-    /// For each vertex, the way that the surface which has collapsed onto it faces.
+    /// For each vertex, the direction that the surface which has collapsed onto it faces.
     outward: Vec<Vec3>,
 }
 
-fn look(triangle: &Triangle, vertex: u32) -> Look {
+fn attributes(triangle: &Triangle, vertex: u32) -> Attributes {
     (triangle.material, triangle.uvs[corner(triangle, vertex)])
 }
 
@@ -160,9 +160,10 @@ impl<'a> Collapser<'a> {
     }
 
     fn is_border(&self, from: u32, to: u32) -> bool {
-        let mut looks = self.sides(from, to).map(|side| [look(side, from), look(side, to)]);
-        let first = looks.next();
-        first.is_none() || looks.next() != first || looks.next().is_some()
+        let mut pairs =
+            self.sides(from, to).map(|side| [attributes(side, from), attributes(side, to)]);
+        let first = pairs.next();
+        first.is_none() || pairs.next() != first || pairs.next().is_some()
     }
 
     /// Collapses until `budget` is met or nothing more can go.
@@ -293,13 +294,14 @@ impl<'a> Collapser<'a> {
             let doubles = self
                 .fan(to)
                 .any(|other| other.vertices.iter().all(|vertex| moved.vertices.contains(vertex)));
-            // Each look at `from` must go on at `to`, which holds only along a border.
-            let keeps_look = || sides.clone().any(|side| look(side, from) == look(triangle, from));
+            // The attributes at `from` must go on at `to`, which holds only along a border.
+            let keeps_attributes =
+                || sides.clone().any(|side| attributes(side, from) == attributes(triangle, from));
             let is_plump = || {
                 plumpness(&moved, &self.shapes[0])
                     >= SLIVER.min(plumpness(triangle, &self.shapes[0]))
             };
-            !doubles && upright && is_unfolded() && (loose || (keeps_look() && is_plump()))
+            !doubles && upright && is_unfolded() && (loose || (keeps_attributes() && is_plump()))
         })
     }
 
@@ -329,8 +331,9 @@ impl<'a> Collapser<'a> {
                 }
             } else if let Some(triangle) = slot {
                 let at = corner(triangle, from);
-                let like = sides.iter().find(|side| look(side, from) == look(triangle, from));
-                triangle.uvs[at] = like.map_or(triangle.uvs[at], |side| look(side, to).1);
+                let like =
+                    sides.iter().find(|side| attributes(side, from) == attributes(triangle, from));
+                triangle.uvs[at] = like.map_or(triangle.uvs[at], |side| attributes(side, to).1);
                 triangle.vertices[at] = to;
                 triangle.polygon = u32::MAX - index;
                 triangle.normals = None;

@@ -8,7 +8,7 @@ use super::collapse::plumpness;
 use super::settle::Sample;
 use super::sheet::{Sheet, Side};
 use crate::Triangle;
-use crate::geometry::triangle_tree::{Found, nearest_on};
+use crate::geometry::triangle_tree::{Hit, nearest_on};
 
 /// A flip must leave less than this share of the error.
 const GAIN: f32 = 0.95;
@@ -36,7 +36,7 @@ pub(super) fn flip_edges(
     sheet: &mut Sheet,
     unmoved: &[Vec3],
     samples: &[Sample],
-    found: &[Option<Found>],
+    found: &[Option<Hit>],
 ) {
     let mut own = vec![Vec::new(); sheet.faces.len()];
     for (sample, found) in samples.iter().zip(found) {

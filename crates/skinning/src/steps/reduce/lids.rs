@@ -86,7 +86,7 @@ impl Sheet {
         let outside: HashSet<_> =
             self.faces.iter().filter(|face| !is_sunken(face)).flat_map(edges).collect();
         let mut gone = Vec::new();
-        for hollow in self.pieces(is_sunken) {
+        for hollow in self.components(is_sunken) {
             let all = hollow.iter().flat_map(|&face| edges(&self.faces[face]));
             let (rims, all_closed) = loops(all.filter(|&[from, to]| outside.contains(&[to, from])));
             let ends = || rims.iter().flatten().map(|&vertex| self.rest()[vertex as usize]);
@@ -104,9 +104,9 @@ impl Sheet {
         let weights = self.means(|face| face.weight);
         let longest = SMALL_RIM * edge_length(self.seen_area(), budget);
         let present: HashSet<_> = self.faces.iter().flat_map(edges).collect();
-        for piece in self.pieces(|_| true) {
-            let area: f32 = piece.iter().map(|&face| self.area(&self.faces[face])).sum();
-            let reversed = piece
+        for component in self.components(|_| true) {
+            let area: f32 = component.iter().map(|&face| self.area(&self.faces[face])).sum();
+            let reversed = component
                 .iter()
                 .flat_map(|&face| edges(&self.faces[face]))
                 .map(|[from, to]| [to, from]);

@@ -7,16 +7,17 @@ use glam::Vec3;
 use super::settle::Sample;
 use super::sheet::{Sheet, Side};
 
-use crate::geometry::triangle_tree::{Found, mix};
+use crate::Mirror;
+use crate::geometry::triangle_tree::{Hit, interpolate};
 
 /// A vertex's corners share a normal if the original's agree to this cosine, which is 65°.
 const SMOOTH: f32 = 0.42;
 const ROUNDS: usize = 4;
-/// A normal that is further off than this belongs to a lost detail, and has half its say.
+/// A normal that is further off than this belongs to a lost detail, and has half its influence.
 const STRAY: f32 = 0.25;
 
 /// Gives each corner the normal that the original has near it.
-pub(super) fn take(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Found>]) {
+pub(super) fn take(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Hit>]) {
     // A corner with no sample of its own leans on its triangle's normal.
     let mut sums: Vec<_> = sheet
         .faces
@@ -24,10 +25,10 @@ pub(super) fn take(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Found>
         .map(|face| [face.triangle.area_vector(sheet.rest()) * 1e-3; 3])
         .collect();
     for (sample, found) in samples.iter().zip(found) {
-        let &Some(Found { triangle, shares, .. }) = found else { continue };
+        let &Some(Hit { triangle, barycentric, .. }) = found else { continue };
 
-        for (sum, share) in sums[triangle].iter_mut().zip(shares.to_array()) {
-            *sum += sample.normal * (share.powi(2) * sample.area * sample.weight.min(1.0));
+        for (sum, weight) in sums[triangle].iter_mut().zip(barycentric.to_array()) {
+            *sum += sample.normal * (weight.powi(2) * sample.area * sample.weight.min(1.0));
         }
     }
     let mut corners = vec![Vec::new(); sheet.sides.len()];
@@ -51,7 +52,7 @@ pub(super) fn take(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Found>
             let first = sums[face][at];
             let belongs = |sum: Vec3| is_smooth || sum == first || agree(sum, first);
             let mut normal = mean(&belongs);
-            if *side == Side::Middle && agree(normal, normal.with_x(-normal.x)) | is_smooth {
+            if *side == Side::Middle && agree(normal, Mirror::vector(normal)) | is_smooth {
                 normal.x = 0.0;
             }
             for (face, at) in corners.extract_if(.., |&mut (face, at)| belongs(sums[face][at])) {
@@ -75,7 +76,7 @@ fn is_hard(corners: &[(usize, usize)], sums: &[[Vec3; 3]]) -> bool {
 
 /// Means blur. This turns the normals so that their blend across each triangle is nearest to the
 /// original's, by least squares.
-fn sharpen(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Found>]) {
+fn sharpen(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Hit>]) {
     let (mut normals, mut numbers) = (Vec::new(), HashMap::new());
     let mut number = |vertex: u32, normal: Vec3| {
         *numbers.entry((vertex, normal.to_array().map(f32::to_bits))).or_insert_with(|| {
@@ -96,16 +97,19 @@ fn sharpen(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Found>]) {
     for _ in 0..ROUNDS {
         let mut pulls = vec![(Vec3::ZERO, f32::MIN_POSITIVE); normals.len()];
         for (sample, found) in samples.iter().zip(found) {
-            let &Some(Found { triangle, shares, .. }) = found else { continue };
+            let &Some(Hit { triangle, barycentric, .. }) = found else { continue };
             let miss = sample.normal
-                - mix(corners[triangle].map(|at| normals[at].0), shares).normalize_or_zero();
-            let say = sample.area * sample.weight / (1.0 + miss.length_squared() / (STRAY * STRAY));
-            for (at, share) in corners[triangle].into_iter().zip(shares.to_array()) {
-                pulls[at] = (pulls[at].0 + miss * share * say, pulls[at].1 + share * say);
+                - interpolate(corners[triangle].map(|at| normals[at].0), barycentric)
+                    .normalize_or_zero();
+            let influence =
+                sample.area * sample.weight / (1.0 + miss.length_squared() / (STRAY * STRAY));
+            for (at, weight) in corners[triangle].into_iter().zip(barycentric.to_array()) {
+                pulls[at] =
+                    (pulls[at].0 + miss * weight * influence, pulls[at].1 + weight * influence);
             }
         }
-        for ((normal, is_on_plane), (pull, say)) in normals.iter_mut().zip(pulls) {
-            let step = pull / say;
+        for ((normal, is_on_plane), (pull, influence)) in normals.iter_mut().zip(pulls) {
+            let step = pull / influence;
             *normal = (*normal + if *is_on_plane { step.with_x(0.0) } else { step })
                 .normalize_or(*normal);
         }

@@ -12,7 +12,7 @@ const SLACK: f32 = 0.7;
 
 /// For each triangle, the share of the views of its better side in which its middle shows. The
 /// views are from the sides, edges and corners of a cube around the figure.
-pub(crate) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
+pub(super) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
     let [low, high] = mesh.bounds(positions);
     let middle = low.midpoint(high);
     let scale = (PIXELS - 1) as f32 / low.distance(high);
@@ -21,7 +21,7 @@ pub(crate) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
     let views: Vec<_> = steps.filter_map(Vec3::try_normalize).collect();
     let is_solid =
         |triangle: &&Triangle| mesh.materials[triangle.material as usize].opacity >= 0.99;
-    let look = |&view: &Vec3| {
+    let shown_from = |&view: &Vec3| {
         let (across, up) = view.any_orthonormal_pair();
         let project = |&point: &Vec3| {
             Vec3::from(
@@ -34,8 +34,8 @@ pub(crate) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
         for triangle in mesh.triangles.iter().filter(is_solid) {
             let corners = triangle.corners(&projected);
             let depths = Vec3::from(corners.map(|corner| corner.z));
-            rasterise(corners, [PIXELS; 2], |at, shares| {
-                nearest[at] = nearest[at].max(shares.dot(depths))
+            rasterise(corners, [PIXELS; 2], |at, barycentric| {
+                nearest[at] = nearest[at].max(barycentric.dot(depths))
             });
         }
         let shows = |triangle: &Triangle| {
@@ -49,7 +49,7 @@ pub(crate) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
         };
         mesh.triangles.iter().map(shows).collect::<Vec<_>>()
     };
-    let shown: Vec<_> = views.par_iter().map(look).collect();
+    let shown: Vec<_> = views.par_iter().map(shown_from).collect();
     let share = |(index, triangle): (usize, &Triangle)| {
         let normal = triangle.area_vector(positions).normalize_or_zero();
         // For its back and its front: what shows, and what could.

@@ -8,7 +8,7 @@ use super::collapse::plumpness;
 use super::sheet::{Sheet, Side};
 
 use crate::geometry::distances::Tally;
-use crate::geometry::triangle_tree::{Found, Tree, mix};
+use crate::geometry::triangle_tree::{Hit, TriangleTree, interpolate};
 use crate::{Distances, Triangle};
 
 const ROUNDS: usize = 12;
@@ -32,18 +32,20 @@ pub(super) struct Sample {
 /// The sheet before it is reduced.
 pub(super) struct Surface {
     triangles: Vec<[Vec3; 3]>,
-    tree: Tree,
+    tree: TriangleTree,
 }
 
 impl Surface {
     pub fn new(sheet: &Sheet) -> Self {
         let triangles: Vec<_> =
             sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).collect();
-        Self { tree: Tree::new(triangles.iter().copied().enumerate()), triangles }
+        Self { tree: TriangleTree::new(triangles.iter().copied().enumerate()), triangles }
     }
 
     fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
-        self.tree.nearest(point).map(|found| mix(self.triangles[found.triangle], found.shares))
+        self.tree
+            .nearest(point)
+            .map(|found| interpolate(self.triangles[found.triangle], found.barycentric))
     }
 }
 
@@ -58,20 +60,23 @@ pub(super) fn samples(sheet: &Sheet) -> Vec<Sample> {
         let normals = triangle.normals.unwrap_or([triangle.area_vector(sheet.rest()); 3]);
         let cuts =
             ((area * face.weight / total * SAMPLES as f32).sqrt().round() as usize).clamp(1, 100);
-        samples.extend(crate::geometry::triangle_tree::even_shares(cuts).map(|shares| Sample {
-            point: mix(triangle.corners(sheet.rest()), shares),
-            normal: mix(normals, shares).normalize_or_zero(),
-            area: area / (cuts * cuts) as f32,
-            weight: face.weight,
+        samples.extend(crate::geometry::triangle_tree::barycentric_grid(cuts).map(|barycentric| {
+            Sample {
+                point: interpolate(triangle.corners(sheet.rest()), barycentric),
+                normal: interpolate(normals, barycentric).normalize_or_zero(),
+                area: area / (cuts * cuts) as f32,
+                weight: face.weight,
+            }
         }));
     }
     samples
 }
 
 /// For each sample, the nearest place on the sheet that faces its way.
-pub(super) fn matches(sheet: &Sheet, samples: &[Sample]) -> Vec<Option<Found>> {
-    let tree =
-        Tree::new(sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).enumerate());
+pub(super) fn matches(sheet: &Sheet, samples: &[Sample]) -> Vec<Option<Hit>> {
+    let tree = TriangleTree::new(
+        sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).enumerate(),
+    );
     let normals: Vec<_> = sheet
         .faces
         .iter()
@@ -93,21 +98,21 @@ pub(super) fn matches(sheet: &Sheet, samples: &[Sample]) -> Vec<Option<Found>> {
 fn steps(
     sheet: &Sheet,
     samples: &[Sample],
-    found: &[Option<Found>],
+    found: &[Option<Hit>],
     original: &Surface,
 ) -> Vec<Vec3> {
     let mut systems = vec![(Mat3::ZERO, Vec3::ZERO); sheet.sides.len()];
     for (sample, found) in samples.iter().zip(found) {
-        let &Some(Found { triangle, shares, .. }) = found else { continue };
+        let &Some(Hit { triangle, barycentric, .. }) = found else { continue };
         let triangle = &sheet.faces[triangle].triangle;
         let normal = triangle.area_vector(sheet.rest()).normalize_or_zero();
         let pull = Mat3::from_cols(normal * normal.x, normal * normal.y, normal * normal.z)
             + Mat3::IDENTITY * SLIDE;
-        let miss = pull * (sample.point - mix(triangle.corners(sheet.rest()), shares));
-        for (vertex, share) in triangle.vertices.into_iter().zip(shares.to_array()) {
+        let miss = pull * (sample.point - interpolate(triangle.corners(sheet.rest()), barycentric));
+        for (vertex, weight) in triangle.vertices.into_iter().zip(barycentric.to_array()) {
             let (matrix, vector) = &mut systems[vertex as usize];
-            *matrix += pull * (share * sample.area * sample.weight);
-            *vector += miss * (share * sample.area * sample.weight);
+            *matrix += pull * (weight * sample.area * sample.weight);
+            *vector += miss * (weight * sample.area * sample.weight);
         }
     }
     let step = |(((matrix, vector), side), &point): (((Mat3, Vec3), &Side), &Vec3)| {
@@ -117,8 +122,12 @@ fn steps(
         if let Some(to_surface) =
             (size > 0.0).then(|| original.nearest_point(point)).flatten().map(|near| near - point)
         {
-            let way = to_surface.normalize_or_zero();
-            matrix += Mat3::from_cols(way * way.x, way * way.y, way * way.z) * BACK;
+            let direction = to_surface.normalize_or_zero();
+            matrix += Mat3::from_cols(
+                direction * direction.x,
+                direction * direction.y,
+                direction * direction.z,
+            ) * BACK;
             vector += to_surface * BACK;
         }
         if *side == Side::Middle {
@@ -189,17 +198,19 @@ pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, 
 pub(super) fn errors(
     sheet: &Sheet,
     samples: &[Sample],
-    found: &[Option<Found>],
+    found: &[Option<Hit>],
 ) -> (Distances, Vec<f32>) {
     let (mut tally, mut sums) = (Tally::new(), vec![(0.0, f32::MIN_POSITIVE); sheet.sides.len()]);
     for (sample, found) in samples.iter().zip(found) {
-        let &Some(Found { triangle, shares, distance }) = found else { continue };
+        let &Some(Hit { triangle, barycentric, distance }) = found else { continue };
         let triangle = &sheet.faces[triangle].triangle;
         tally.add(distance, sample.area * sheet.copies(triangle) as f32);
-        for (vertex, share) in triangle.vertices.into_iter().zip(shares.to_array()) {
+        for (vertex, weight) in triangle.vertices.into_iter().zip(barycentric.to_array()) {
             let (squares, area) = &mut sums[vertex as usize];
-            (*squares, *area) =
-                (*squares + distance * distance * share * sample.area, *area + share * sample.area);
+            (*squares, *area) = (
+                *squares + distance * distance * weight * sample.area,
+                *area + weight * sample.area,
+            );
         }
     }
     (

@@ -7,7 +7,7 @@ use crate::{Mesh, Triangle};
 /// Where a vertex stands toward the mirror plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Side {
-    /// It is in a piece that has no mirror image.
+    /// It is in a component that has no mirror image.
     Whole,
     /// It stands for itself and its mirror image.
     Half,
@@ -74,7 +74,7 @@ impl Sheet {
     }
 
     /// The faces that are `wanted`, in groups that hang together by their vertices.
-    pub fn pieces(&self, wanted: impl Fn(&Face) -> bool) -> Vec<Vec<usize>> {
+    pub fn components(&self, wanted: impl Fn(&Face) -> bool) -> Vec<Vec<usize>> {
         fn root(joined: &mut [u32], mut vertex: u32) -> u32 {
             while joined[vertex as usize] != vertex {
                 joined[vertex as usize] = joined[joined[vertex as usize] as usize];
@@ -89,11 +89,11 @@ impl Sheet {
             let first = roots[0].min(roots[1]).min(roots[2]);
             roots.iter().for_each(|&other| joined[other as usize] = first);
         }
-        let mut pieces = std::collections::BTreeMap::<_, Vec<_>>::new();
+        let mut components = std::collections::BTreeMap::<_, Vec<_>>::new();
         for (index, face) in faces() {
-            pieces.entry(root(&mut joined, face.triangle.vertices[0])).or_default().push(index);
+            components.entry(root(&mut joined, face.triangle.vertices[0])).or_default().push(index);
         }
-        pieces.into_values().collect()
+        components.into_values().collect()
     }
 
     pub fn remove(&mut self, faces: impl IntoIterator<Item = usize>) {

@@ -1,18 +1,21 @@
-//! A clean, symmetric shell within a budget of triangles, with the look baked on if that is wanted.
+//! A clean, symmetric shell within a budget of triangles, with its colours baked on if that is wanted.
 
-use glam::Vec3;
-
+use super::attributes::AttributeTable;
 use super::collapse::Collapser;
-use super::looks::Looks;
-use super::mirror::{self, Mirror};
-use super::sheet::{Sheet, Side};
-use super::{ReduceError, normals, seen, settle};
-
-use crate::steps::bake::{Original, bake};
-use crate::{Deformer, Distances, Mesh, Ranges, Rig, Triangle};
+use super::sheet::Sheet;
+use super::source::Source;
+use super::symmetry::{self, Symmetry};
+use super::unfold::Unfolded;
+use super::{ReduceError, normals, pieces, settle};
+use crate::steps::bake::{Canvas, Original, bake};
+use crate::{Deformer, Distances, Mesh, Ranges, Rig};
 
 /// How much more the head counts, since that is where people look.
 const HEAD: f32 = 25.0;
+/// A bake searches for the original at least this share of the figure's size from the shell,
+const LEAST_REACH: f32 = 5e-3;
+/// and at least so many times the distance that 99% of it is within.
+const ERROR_REACH: f32 = 2.5;
 
 /// Settings for [`shell`].
 #[derive(Clone, Debug)]
@@ -20,15 +23,23 @@ const HEAD: f32 = 25.0;
 pub struct ShellOptions {
     /// The most triangles.
     pub triangles: usize,
-    /// Bakes the look into at most so many materials, with a small texture or vertex colours each.
+    /// Bakes the rig's colours into at most so many materials, with a small texture or vertex colours each.
     /// Without it, the rig's own materials and UVs are kept.
     pub bake: Option<usize>,
+    /// Whether vertices keep their numbers and places.
+    keep_vertices: bool,
+    head_weight: f32,
 }
 
 impl ShellOptions {
     /// At most so many triangles, and no baking.
     pub fn new(triangles: usize) -> Self {
-        Self { triangles, bake: None }
+        Self { triangles, bake: None, keep_vertices: false, head_weight: HEAD }
+    }
+
+    /// What [`reduce`](super::reduce) asks for.
+    pub(super) fn keeping_vertices(triangles: usize) -> Self {
+        Self { keep_vertices: true, head_weight: 1.0, ..Self::new(triangles) }
     }
 }
 
@@ -44,66 +55,6 @@ pub struct Shell {
     pub errors: Vec<f32>,
 }
 
-/// The mesh with both its halves.
-struct Unfolded {
-    mesh: Mesh,
-    /// For each vertex, the rig's two that it moves as, and its place.
-    vertices: Vec<([u32; 2], Vec3)>,
-    /// For each triangle that is the image of another, that one.
-    images: Vec<Option<usize>>,
-    /// For each vertex, the sheet's.
-    origins: Vec<u32>,
-}
-
-fn unfold(sheet: &Sheet, mirror: &Mirror, looks: Option<&Looks>) -> Unfolded {
-    let mut whole = Unfolded {
-        mesh: Mesh::default(),
-        vertices: Vec::new(),
-        images: Vec::new(),
-        origins: Vec::new(),
-    };
-    let mut numbers = vec![[None; 2]; sheet.sides.len()];
-    for face in &sheet.faces {
-        let first = whole.images.len();
-        for side in 0..sheet.copies(&face.triangle) {
-            let mut triangle =
-                looks.map_or(face.triangle, |looks| looks.restore(face.triangle, side));
-            triangle.polygon = whole.images.len() as u32;
-            triangle.vertices = triangle.vertices.map(|vertex| {
-                let (sources, place) =
-                    (sheet.sources[vertex as usize], sheet.rest()[vertex as usize]);
-                let is_image = side == 1 && sheet.sides[vertex as usize] == Side::Half;
-                *numbers[vertex as usize][usize::from(is_image)].get_or_insert_with(|| {
-                    let image = || {
-                        (sources.map(|source| mirror.twins[source as usize]), mirror.reflect(place))
-                    };
-                    whole.vertices.push(if is_image { image() } else { (sources, place) });
-                    whole.origins.push(vertex);
-                    whole.vertices.len() as u32 - 1
-                })
-            });
-            if side == 1 {
-                triangle.normals =
-                    triangle.normals.map(|normals| normals.map(|normal| normal.with_x(-normal.x)));
-                triangle = turned_over(triangle);
-            }
-            whole.mesh.triangles.push(triangle);
-            whole.images.push((side == 1).then_some(first));
-        }
-    }
-    whole.mesh.vertex_count = whole.vertices.len();
-    whole
-}
-
-/// The same corners, the other way round.
-pub(crate) fn turned_over(mut triangle: Triangle) -> Triangle {
-    triangle.vertices.swap(1, 2);
-    triangle.uvs.swap(1, 2);
-    triangle.colors.swap(1, 2);
-    triangle.normals.iter_mut().for_each(|normals| normals.swap(1, 2));
-    triangle
-}
-
 /// Reduces the deformer's rig. What has a mirror image stays symmetric, and normals come from the
 /// original. A mesh that is within the budget keeps its shape.
 ///
@@ -114,79 +65,167 @@ pub fn shell(
     ranges: &Ranges,
     options: &ShellOptions,
 ) -> Result<Shell, ReduceError> {
-    let (budget, rest) = (options.triangles, deformer.rest());
-    let mut source = super::visible(&deformer.rig().mesh);
-    let bounds = source.bounds(rest);
-    let size = bounds[0].distance(bounds[1]);
-    let is_within = source.triangles.len() <= budget;
+    let mesh = &deformer.rig().mesh;
+    let visible = Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() };
+    let [low, high] = visible.bounds(deformer.rest());
+    let size = low.distance(high);
+    let is_within = visible.triangles.len() <= options.triangles;
     // A shape that is empty or not finite is left for the fit to refuse.
     if (is_within && options.bake.is_none()) || !size.is_normal() {
-        let mut rig = deformer.rig().clone();
-        if rig.mesh.triangles.len() > budget {
-            rig.mesh = source;
-        }
-        return Ok(Shell {
-            errors: vec![0.0; rig.mesh.vertex_count],
-            rig,
-            error: Distances::default(),
-        });
+        return Ok(unreduced(deformer.rig(), visible, options.triangles));
     }
-    let normals = source.corner_normals(rest, rest);
-    for (triangle, &corners) in source.triangles.iter_mut().zip(normals.as_chunks().0) {
-        triangle.normals = Some(corners);
-    }
-    let exposure = seen::exposure(&source, rest);
-    let mut sheet = super::sheet(deformer, ranges, &source, &exposure, HEAD);
-    let mut mirror = Mirror { x: 0.0, twins: Vec::new() };
-    let (mut looks, mut error, mut errors) =
-        (None, Distances::default(), vec![0.0; sheet.sides.len()]);
-    let mut reach = 5e-3 * size;
+    let source = Source::new(deformer, visible);
+    let sheet = source.sheet(deformer, ranges, options.head_weight);
+    let mut reduction = Reduction::new(&source, sheet, size, options);
     if !is_within {
-        mirror = mirror::find(&mut sheet, bounds);
-        if options.bake.is_some() {
-            reach = reach.max(sheet.detail_reach(budget));
-            sheet.close_hollows(budget);
-            sheet.drop_details(budget);
-            sheet.close_holes(budget);
-            sheet.drop_layers();
-            sheet
-                .faces
-                .iter_mut()
-                .for_each(|face| (face.triangle.uvs, face.triangle.material) = ([0; 3], 0));
-        } else {
-            looks = Some(Looks::number(&mut sheet, &source, rest, &mirror));
+        reduction.find_symmetry();
+        match options.bake {
+            Some(_) => reduction.leave_details_to_the_bake(),
+            None => reduction.number_attributes(),
         }
-        mirror::halve(&mut sheet, &mirror, size, |from, to, way| {
-            looks.as_mut().map_or(0, |looks| looks.between(from, to, way))
+        reduction.halve();
+        reduction.simplify()?;
+    }
+    let mut whole = reduction.unfold();
+    if !is_within {
+        pieces::assign(&mut whole.mesh, &whole.positions, &source, options.bake.is_none());
+    }
+    if let Some(most) = options.bake {
+        whole.mesh = reduction.bake(&whole, most);
+    }
+    Ok(reduction.finish(deformer, whole))
+}
+
+/// The rig as it is, or with only its `visible` triangles if the others break the budget.
+fn unreduced(rig: &Rig, visible: Mesh, budget: usize) -> Shell {
+    let mut rig = rig.clone();
+    if rig.mesh.triangles.len() > budget {
+        rig.mesh = visible;
+    }
+    Shell { errors: vec![0.0; rig.mesh.vertex_count], rig, error: Distances::default() }
+}
+
+/// What the steps of [`shell`] hand on to one another.
+struct Reduction<'a> {
+    source: &'a Source<'a>,
+    options: &'a ShellOptions,
+    /// The diagonal of the box around the source.
+    size: f32,
+    sheet: Sheet,
+    symmetry: Symmetry,
+    /// None if they are baked.
+    attributes: Option<AttributeTable>,
+    /// How far from the shell the source may lie, even if the error is small.
+    reach: f32,
+    error: Distances,
+    /// For each of the sheet's vertices.
+    errors: Vec<f32>,
+}
+
+impl<'a> Reduction<'a> {
+    fn new(source: &'a Source<'a>, sheet: Sheet, size: f32, options: &'a ShellOptions) -> Self {
+        Self {
+            source,
+            options,
+            size,
+            symmetry: Symmetry::NONE,
+            attributes: None,
+            reach: LEAST_REACH * size,
+            error: Distances::default(),
+            errors: vec![0.0; sheet.sides.len()],
+            sheet,
+        }
+    }
+
+    fn find_symmetry(&mut self) {
+        if !self.options.keep_vertices {
+            let bounds = self.source.mesh.bounds(self.source.rest);
+            self.symmetry = symmetry::find(&mut self.sheet, bounds);
+        }
+    }
+
+    /// Takes out what will be painted on, and the borders between materials and UVs.
+    fn leave_details_to_the_bake(&mut self) {
+        let (sheet, budget) = (&mut self.sheet, self.options.triangles);
+        self.reach = self.reach.max(sheet.detail_reach(budget));
+        sheet.close_hollows(budget);
+        sheet.drop_details(budget);
+        sheet.close_holes(budget);
+        sheet.drop_layers();
+        for face in &mut sheet.faces {
+            (face.triangle.uvs, face.triangle.material) = ([0; 3], 0);
+        }
+    }
+
+    fn number_attributes(&mut self) {
+        let Source { mesh, rest, tree, .. } = self.source;
+        self.attributes =
+            Some(AttributeTable::number(&mut self.sheet, mesh, rest, tree, self.symmetry.mirror));
+    }
+
+    fn halve(&mut self) {
+        symmetry::halve(&mut self.sheet, self.symmetry.mirror, self.size, |from, to, fraction| {
+            self.attributes.as_mut().map_or(0, |table| table.between(from, to, fraction))
         });
-        sheet.drop_loose_pieces(budget);
-        let samples = settle::samples(&sheet);
-        let original = settle::Surface::new(&sheet);
-        sheet.faces = Collapser::new(&sheet).run(budget);
+    }
+
+    /// Collapses edges down to the budget, and fits what is left to the surface as it was.
+    fn simplify(&mut self) -> Result<(), ReduceError> {
+        let (sheet, budget) = (&mut self.sheet, self.options.triangles);
+        sheet.drop_loose_components(budget);
+        let samples = settle::samples(sheet);
+        let original = settle::Surface::new(sheet);
+        sheet.faces = Collapser::new(sheet).run(budget);
         if sheet.count() > budget {
             return Err(ReduceError { least: sheet.count() });
         }
-        settle::settle(&mut sheet, &samples, &original, mirror.x);
-        let found = settle::matches(&sheet, &samples);
-        normals::take(&mut sheet, &samples, &found);
-        (error, errors) = settle::errors(&sheet, &samples, &found);
+        if !self.options.keep_vertices {
+            settle::settle(sheet, &samples, &original, self.symmetry.mirror.x);
+        }
+        let hits = settle::matches(sheet, &samples);
+        normals::take(sheet, &samples, &hits);
+        (self.error, self.errors) = settle::errors(sheet, &samples, &hits);
+        Ok(())
     }
-    let Unfolded { mut mesh, vertices, images, origins } = unfold(&sheet, &mirror, looks.as_ref());
-    if let Some(most) = options.bake {
-        let positions: Vec<_> = vertices.iter().map(|&(_, place)| place).collect();
-        let in_head = deformer.head().map(|head| deformer.carried_by(head));
-        let in_head: Vec<_> = vertices
-            .iter()
-            .map(|([source, _], _)| {
-                in_head.as_ref().is_some_and(|carried| carried[*source as usize])
-            })
-            .collect();
-        let original = Original::new(&source, rest, &exposure, reach.max(2.5 * error.p99));
-        bake(&mut mesh, &positions, &images, &in_head, &original, most);
-    } else {
-        (mesh.uvs, mesh.materials) =
-            (looks.map(|looks| looks.uvs()).unwrap_or_default(), source.materials);
+
+    fn unfold(&self) -> Unfolded {
+        let mut whole = Unfolded::new(&self.sheet, &self.symmetry, self.attributes.as_ref());
+        whole.mesh.pieces = self.source.mesh.pieces.clone();
+        if let Some(attributes) = &self.attributes {
+            whole.mesh.uvs = attributes.uvs();
+            whole.mesh.materials = self.source.mesh.materials.clone();
+        }
+        whole
     }
-    let errors = origins.iter().map(|&vertex| errors[vertex as usize]).collect();
-    Ok(Shell { rig: deformer.with_mesh(mesh, &vertices), error, errors })
+
+    fn bake(&self, whole: &Unfolded, most_materials: usize) -> Mesh {
+        let Source { mesh, tree, exposure, in_head, .. } = self.source;
+        let reach = self.reach.max(ERROR_REACH * self.error.p99);
+        let in_head: Vec<_> =
+            whole.sources.iter().map(|&[source, _]| in_head[source as usize]).collect();
+        let canvas = Canvas {
+            mesh: &whole.mesh,
+            rest: &whole.positions,
+            images: &whole.images,
+            in_head: &in_head,
+            original: &Original::new(mesh, tree, exposure, reach),
+        };
+        bake(&canvas, most_materials)
+    }
+
+    /// Hangs the new mesh on the deformer's rig.
+    fn finish(self, deformer: &Deformer, whole: Unfolded) -> Shell {
+        let Unfolded { mut mesh, positions, sources, origins, .. } = whole;
+        if self.options.keep_vertices {
+            mesh.vertex_count = self.source.mesh.vertex_count;
+            for triangle in &mut mesh.triangles {
+                triangle.vertices = triangle.vertices.map(|vertex| origins[vertex as usize]);
+            }
+            let rig = Rig { mesh, ..deformer.rig().clone() };
+            return Shell { rig, error: self.error, errors: self.errors };
+        }
+        let anchors: Vec<_> = sources.into_iter().zip(positions).collect();
+        let errors = origins.iter().map(|&vertex| self.errors[vertex as usize]).collect();
+        Shell { rig: deformer.with_mesh(mesh, &anchors), error: self.error, errors }
+    }
 }

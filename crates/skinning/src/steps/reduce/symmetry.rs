@@ -1,5 +1,5 @@
-//! Symmetry. The pieces that have a mirror image are cut down to one half, which is reduced alone
-//! and then mirrored.
+//! Symmetry. The components that have a mirror image are cut down to one half, which is reduced
+//! alone and then mirrored.
 
 use std::collections::HashMap;
 
@@ -7,73 +7,76 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::sheet::{Face, Sheet, Side};
-use crate::Triangle;
-use crate::geometry::triangle_tree::Tree;
+use crate::geometry::triangle_tree::TriangleTree;
+use crate::{Mirror, Triangle};
 
 /// A vertex is mirrored if the surface passes within this share of the figure's size of its image.
 const NEAR: f32 = 0.002;
-/// A piece is symmetric if all but this share of its vertices are mirrored, and those within so many
+/// A component is symmetric if all but this share of its vertices are mirrored, and those within so many
 /// times that distance.
 const STRAYS: f32 = 0.05;
 const FAR: f32 = 4.0;
 /// A vertex within this share of the size lies on the plane.
 const ON_PLANE: f32 = 2e-4;
 
-/// The plane at some X.
-pub(super) struct Mirror {
-    pub x: f32,
+/// How a figure is mirrored.
+pub(super) struct Symmetry {
+    pub mirror: Mirror,
     /// For each of the rig's vertices, the one nearest to its image.
     pub twins: Vec<u32>,
 }
 
-impl Mirror {
-    pub fn reflect(&self, point: Vec3) -> Vec3 {
-        point.with_x(2.0 * self.x - point.x)
-    }
+impl Symmetry {
+    /// For a sheet of which nothing is mirrored.
+    pub const NONE: Self = Self { mirror: Mirror::CENTRE, twins: Vec::new() };
 }
 
 /// For each vertex of the sheet's faces: how far its image is from the surface, and its twin.
-fn images(sheet: &Sheet, tree: &Tree, mirror: &Mirror, reach: f32) -> Vec<(f32, u32)> {
+fn images(sheet: &Sheet, tree: &TriangleTree, mirror: Mirror, reach: f32) -> Vec<(f32, u32)> {
     let image = |(vertex, &point): (usize, &Vec3)| {
-        let image = mirror.reflect(point);
+        let image = mirror.point(point);
         let Some(found) = tree.nearest_of(image, reach, |_| true) else {
             return (f32::INFINITY, vertex as u32);
         };
-        (found.distance, sheet.faces[found.triangle].triangle.vertices[found.shares.max_position()])
+        (
+            found.distance,
+            sheet.faces[found.triangle].triangle.vertices[found.barycentric.max_position()],
+        )
     };
     sheet.rest().par_iter().enumerate().map(image).collect()
 }
 
-/// Marks the vertices of symmetric pieces as [`Side::Half`].
-pub(super) fn find(sheet: &mut Sheet, bounds: [Vec3; 2]) -> Mirror {
+/// Marks the vertices of symmetric components as [`Side::Half`].
+pub(super) fn find(sheet: &mut Sheet, bounds: [Vec3; 2]) -> Symmetry {
     let near = NEAR * bounds[0].distance(bounds[1]);
-    let tree =
-        Tree::new(sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).enumerate());
-    let pieces = sheet.pieces(|_| true);
-    let corners = |piece: &[usize]| {
-        piece.iter().flat_map(|&face| sheet.faces[face].triangle.vertices).collect::<Vec<_>>()
+    let tree = TriangleTree::new(
+        sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).enumerate(),
+    );
+    let components = sheet.components(|_| true);
+    let corners = |component: &[usize]| {
+        component.iter().flat_map(|&face| sheet.faces[face].triangle.vertices).collect::<Vec<_>>()
     };
     let judge = |x: f32| {
-        let mut mirror = Mirror { x, twins: Vec::new() };
-        let images = images(sheet, &tree, &mirror, FAR * near);
+        let mirror = Mirror::at(x);
+        let images = images(sheet, &tree, mirror, FAR * near);
         let mut is_mirrored = vec![false; images.len()];
-        for corners in pieces.iter().map(|piece| corners(piece)) {
+        for corners in components.iter().map(|component| corners(component)) {
             let misses = || corners.iter().map(|&vertex| images[vertex as usize].0);
             let fits = misses().all(f32::is_finite)
                 && misses().filter(|&miss| miss > near).count() as f32
                     <= STRAYS * corners.len() as f32;
             corners.iter().for_each(|&vertex| is_mirrored[vertex as usize] = fits);
         }
-        // The image must lie on a piece that is mirrored too.
+        // The image must lie on a component that is mirrored too.
         let is_paired = |vertex: &u32| {
             is_mirrored[*vertex as usize] && is_mirrored[images[*vertex as usize].1 as usize]
         };
-        let paired = pieces.iter().map(|piece| corners(piece)).filter(|corners| {
+        let paired = components.iter().map(|component| corners(component)).filter(|corners| {
             2 * corners.iter().filter(|vertex| is_paired(vertex)).count() > corners.len()
         });
         let paired: Vec<_> = paired.flatten().collect();
-        mirror.twins = images.iter().map(|&(_, twin)| sheet.sources[twin as usize][0]).collect();
-        (mirror, paired)
+        let twins = images.iter().map(|&(_, twin)| sheet.sources[twin as usize][0]).collect();
+        (Symmetry { mirror, twins }, paired)
     };
     // Figures are modelled about X = 0, but one may have been moved.
     let middle = bounds[0].x.midpoint(bounds[1].x);
@@ -87,13 +90,13 @@ pub(super) fn find(sheet: &mut Sheet, bounds: [Vec3; 2]) -> Mirror {
     best.0
 }
 
-/// Cuts the symmetric pieces at the plane, and keeps the +X half. `look_between` gives the look that
-/// lies some way between two.
+/// Cuts the symmetric components at the plane, and keeps the +X half. `attributes_between`
+/// interpolates those of two corners.
 pub(super) fn halve(
     sheet: &mut Sheet,
-    mirror: &Mirror,
+    mirror: Mirror,
     size: f32,
-    mut look_between: impl FnMut(u32, u32, f32) -> u32,
+    mut attributes_between: impl FnMut(u32, u32, f32) -> u32,
 ) {
     for (point, side) in sheet.shapes[0].iter_mut().zip(&mut sheet.sides) {
         if *side == Side::Half && (point.x - mirror.x).abs() < ON_PLANE * size {
@@ -120,12 +123,13 @@ pub(super) fn halve(
             }
             if heights[at] * heights[next] < 0.0 {
                 let (inner, outer) = if heights[at] > 0.0 { (at, next) } else { (next, at) };
-                let (ends, way) = (
+                let (ends, fraction) = (
                     [vertices[inner], vertices[outer]],
                     heights[inner] / (heights[inner] - heights[outer]),
                 );
-                let cut = *cuts.entry(ends).or_insert_with(|| add_cut(sheet, ends, way, mirror.x));
-                kept.push((cut, look_between(uvs[inner], uvs[outer], way)));
+                let cut =
+                    *cuts.entry(ends).or_insert_with(|| add_cut(sheet, ends, fraction, mirror.x));
+                kept.push((cut, attributes_between(uvs[inner], uvs[outer], fraction)));
             }
         }
         if heights.iter().any(|&height| height > 0.0) {
@@ -141,10 +145,10 @@ pub(super) fn halve(
     }
 }
 
-/// A new vertex on the plane, some way along an edge.
-fn add_cut(sheet: &mut Sheet, [from, to]: [u32; 2], way: f32, x: f32) -> u32 {
+/// A new vertex on the plane, a fraction along an edge.
+fn add_cut(sheet: &mut Sheet, [from, to]: [u32; 2], fraction: f32, x: f32) -> u32 {
     for shape in &mut sheet.shapes {
-        shape.push(shape[from as usize].lerp(shape[to as usize], way));
+        shape.push(shape[from as usize].lerp(shape[to as usize], fraction));
     }
     let cut = sheet.sides.len();
     sheet.shapes[0][cut].x = x;

@@ -1,0 +1,82 @@
+//! Fills a texture with what its charts show.
+
+use glam::{Vec2, Vec3, Vec3A, Vec4};
+use rayon::prelude::*;
+
+use super::pack::{self, Placed, SIDE};
+use super::{Canvas, five_bits};
+use crate::Texture;
+use crate::geometry::triangle_tree::{barycentric_of, nearest_on};
+
+/// A texel is the mean of so many samples each way.
+const SUPERSAMPLING: usize = 3;
+/// A texel is solid if its samples' mean alpha is above this.
+const SOLID: f32 = 0.4;
+
+/// A texel that some chart needs.
+struct Texel {
+    place: [usize; 2],
+    /// The shell's triangle that it belongs to, and that one's corners in the texture.
+    triangle: usize,
+    corners: [Vec3A; 3],
+}
+
+impl Canvas<'_> {
+    /// The texture with this number. `with_white` keeps that colour in its palette and its gaps.
+    pub(super) fn draw(&self, placed: &[Placed], texture: usize, with_white: bool) -> Texture {
+        let charts = placed.iter().filter(|chart| chart.texture == texture);
+        let texels: Vec<_> = charts.flat_map(texels_of).collect();
+        let mut colors: Vec<_> = texels.par_iter().map(|texel| self.supersample(texel)).collect();
+        if with_white {
+            colors.extend([[u8::MAX; 4]; SIDE * SIDE]);
+        }
+        lay_out(&texels, &quantise(&colors))
+    }
+
+    fn supersample(&self, texel: &Texel) -> [u8; 4] {
+        let count = SUPERSAMPLING * SUPERSAMPLING;
+        let sample = |at: usize| {
+            let cell = Vec2::new((at % SUPERSAMPLING) as f32, (at / SUPERSAMPLING) as f32);
+            let corner = Vec2::from(texel.place.map(|part| part as f32));
+            let point = (corner + (cell + 0.5) / SUPERSAMPLING as f32).extend(0.0).into();
+            // The padding carries on past the edge, but not so far as to leave the surface.
+            let on_plane = barycentric_of(texel.corners, point);
+            let is_near = on_plane.min_element() > -0.5;
+            let barycentric = if is_near { on_plane } else { nearest_on(texel.corners, point).0 };
+            let (color, _) = self.sample(texel.triangle, barycentric);
+            color.truncate().extend(1.0) * color.w
+        };
+        let sum: Vec4 = (0..count).map(sample).sum();
+        let mean = sum.truncate() / sum.w.max(1e-6);
+        let [red, green, blue] = (mean * 255.0).round().to_array().map(|part| part as u8);
+        [red, green, blue, if sum.w > SOLID * count as f32 { u8::MAX } else { 0 }]
+    }
+}
+
+fn texels_of(chart: &Placed) -> impl Iterator<Item = Texel> {
+    pack::texels(&chart.triangles).into_iter().filter_map(|(place, triangle)| {
+        let (_, corners) = chart.triangles.iter().find(|(own, _)| *own == triangle)?;
+        Some(Texel { place, triangle, corners: corners.map(|corner| corner.extend(0.0).into()) })
+    })
+}
+
+/// Each colour's nearest in a palette of sixteen, which is chosen for these and not for the gaps.
+fn quantise(colors: &[[u8; 4]]) -> Vec<[u8; 4]> {
+    let mut strip = Texture { width: colors.len() as u32, height: 1, rgba: colors.concat() };
+    strip.keep_sixteen_colours();
+    let round = |&[red, green, blue, alpha]: &[u8; 4]| {
+        let [red, green, blue] = five_bits(Vec3::from([red, green, blue].map(f32::from)) / 255.0);
+        [red, green, blue, alpha]
+    };
+    strip.rgba.as_chunks().0.iter().map(round).collect()
+}
+
+/// Puts each texel's colour in its place. The gaps take the last solid one.
+fn lay_out(texels: &[Texel], colors: &[[u8; 4]]) -> Texture {
+    let gap = colors.iter().rfind(|color| color[3] > 0).copied().unwrap_or_default();
+    let mut pixels = vec![gap; SIDE * SIDE];
+    for (&Texel { place: [x, y], .. }, &color) in texels.iter().zip(colors) {
+        pixels[y * SIDE + x] = color;
+    }
+    Texture { width: SIDE as u32, height: SIDE as u32, rgba: pixels.concat() }
+}

@@ -1,0 +1,37 @@
+//! Which named piece each reduced triangle belongs to.
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::source::Source;
+use crate::Mesh;
+use crate::geometry::triangle_tree::{barycentric_grid, interpolate};
+
+/// A triangle is sampled in the square of so many places.
+const CUTS: usize = 2;
+
+/// Gives each triangle the piece that most of it stands for. The one that it started in will not
+/// do, since it may have been stretched, mirrored or made up.
+pub(super) fn assign(mesh: &mut Mesh, positions: &[Vec3], source: &Source, same_material: bool) {
+    if source.mesh.pieces.len() < 2 {
+        return;
+    }
+    let originals = &source.mesh.triangles;
+    mesh.triangles.par_iter_mut().for_each(|triangle| {
+        let is_alike =
+            |index: usize| !same_material || originals[index].material == triangle.material;
+        let corners = triangle.corners(positions);
+        let reach = corners[0].distance(corners[1]).max(corners[0].distance(corners[2]));
+        let piece_at = |barycentric: Vec3| {
+            let point = interpolate(corners, barycentric);
+            // What lies under clothes may be the nearer.
+            let outer =
+                source.tree.nearest_of(point, reach, |at| is_alike(at) && source.is_exposed(at));
+            let hit = outer.or_else(|| source.tree.nearest_of(point, f32::INFINITY, is_alike))?;
+            Some(originals[hit.triangle].piece)
+        };
+        let votes: Vec<_> = barycentric_grid(CUTS).filter_map(piece_at).collect();
+        let count = |piece: &&u32| votes.iter().filter(|vote| vote == piece).count();
+        triangle.piece = votes.iter().max_by_key(count).copied().unwrap_or(triangle.piece);
+    });
+}
