@@ -100,7 +100,7 @@ static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
                   *other = exactly(model.node_count, sizeof *other);
         snw_matrix *matrices = exactly(model.node_count, sizeof *matrices);
         snw_vertex *vertices = exactly(model.vertex_count, sizeof *vertices);
-        void *packed = exactly(model.corner_count + model.corner_count % 2, 16);
+        void *packed = exactly(model.corner_count, 16);
         volatile unsigned sum =
             walk(&model) + (unsigned)(snw_find_node(&model, "?") + snw_find_clip(&model, "?"));
         (void)sum;
@@ -134,6 +134,29 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     return 0;
 }
 #else
+static size_t get_u32(const uint8_t *at) {
+    return (size_t)at[0] << 24 | (size_t)at[1] << 16 | (size_t)at[2] << 8 | at[3];
+}
+
+static void put_u32(uint8_t *at, size_t value) {
+    for (int byte = 0; byte < 4; byte++) at[byte] = (uint8_t)(value >> (24 - 8 * byte));
+}
+
+/* Whether a sound file opens with corners added that no batch has. tiny3d takes them in pairs. */
+static int opens_with_spare_corners(const uint8_t *bytes, size_t size, size_t spare) {
+    enum { FILE_SIZE = 8, CORNER_OFFSET = 96, CORNER_COUNT = 100, CORNER_BYTES = 4 };
+    const size_t count = get_u32(bytes + CORNER_COUNT), end = (size + 7) / 8 * 8;
+    const size_t longer = end + (count + spare) * CORNER_BYTES;
+    uint8_t *copy = memcpy(exactly((int)longer, 1), bytes, size);
+    memcpy(copy + end, bytes + get_u32(bytes + CORNER_OFFSET), count * CORNER_BYTES);
+    put_u32(copy + FILE_SIZE, longer);
+    put_u32(copy + CORNER_OFFSET, end);
+    put_u32(copy + CORNER_COUNT, count + spare);
+    const int opens = exercise(copy, longer, 0);
+    free(copy);
+    return opens;
+}
+
 int main(int argc, char **argv) {
     static uint8_t bytes[1 << 16];
     static const uint8_t flips[] = {0x01, 0x80, 0xff};
@@ -142,6 +165,8 @@ int main(int argc, char **argv) {
     const size_t size = fread(bytes, 1, sizeof bytes, file);
     fclose(file);
     if (!exercise(bytes, size, 1)) return 1;
+    if (opens_with_spare_corners(bytes, size, 1) || !opens_with_spare_corners(bytes, size, 2))
+        return 1;
     for (size_t length = 0; length < size; length++) putchar('0' + exercise(bytes, length, 0));
     for (size_t at = 0; at < 3 * size; at++) {
         bytes[at / 3] ^= flips[at % 3];

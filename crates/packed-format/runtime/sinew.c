@@ -279,6 +279,7 @@ static int are_batches_sound(const snw_model *model, uint32_t vertices) {
     const file_batch *batch = model->sections[BATCHES];
     const uint8_t *indices = model->sections[TRIANGLES];
     uint32_t corners = 0, triangles = 0;
+    if (model->counts[CORNERS] % 2) return 0; /* They are packed in pairs. */
     for (uint32_t at = 0; at < model->counts[CORNERS]; at++, corner++)
         if (u16(corner->vertex) >= vertices || u16(corner->look) >= model->counts[LOOKS]) return 0;
     for (uint32_t at = 0; at < model->counts[BATCHES]; at++, batch++) {

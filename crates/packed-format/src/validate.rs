@@ -5,7 +5,6 @@ use crate::{Fault, Packed};
 
 /// No number in a file is larger.
 const LARGEST: f32 = 1e12;
-const TEXTURE_MEMORY: usize = 4096;
 
 fn each<T>(
     section: &'static str,
@@ -52,8 +51,10 @@ impl Packed<'_> {
                 && (material.texture == NONE || at(material.texture) < self.textures.len())
         })?;
         each("textures", &self.textures, |_, texture| self.is_texture(texture))?;
-        each("corners", &self.corners, |_, corner| {
-            at(corner.vertex) < vertices && at(corner.look) < self.looks.len()
+        each("corners", &self.corners, |index, corner| {
+            // The runtime packs them in pairs.
+            let is_paired = (index ^ 1) < self.corners.len();
+            is_paired && at(corner.vertex) < vertices && at(corner.look) < self.looks.len()
         })?;
         let (mut corners, mut triangles) = (0, 0);
         each("batches", &self.batches, |_, batch| {
@@ -99,16 +100,8 @@ impl Packed<'_> {
     }
 
     fn is_texture(&self, texture: &Texture) -> bool {
-        let (first, bits) = (texture.texels.get() as usize, texture.bits.get());
-        let room =
-            if bits == 4 { TEXTURE_MEMORY / 2 + Texture::PALETTE_BYTES } else { TEXTURE_MEMORY };
-        [4, 16, 32].contains(&bits)
-            && [texture.width, texture.height]
-                .iter()
-                .all(|side| side.get().is_power_of_two() && (4..=256).contains(&side.get()))
-            && first % 8 == 0
-            && texture.bytes() <= room
-            && first + texture.bytes() <= self.texels.len()
+        let first = texture.texels.get() as usize;
+        texture.is_loadable() && first % 8 == 0 && first + texture.bytes() <= self.texels.len()
     }
 
     fn is_track(&self, track: &Track, keys: &mut usize) -> bool {

@@ -67,6 +67,14 @@ fn cuts_a_later_version_and_a_bad_index_are_refused() {
 }
 
 #[test]
+fn an_odd_corner_is_refused() {
+    let bytes = typed();
+    let mut file = Packed::parse(&bytes).unwrap();
+    file.corners.to_mut().extend_from_within(..1);
+    assert_eq!(file.to_bytes(), Err(Fault::Damaged { section: "corners", record: 4 }));
+}
+
+#[test]
 fn a_rom_holds_the_file_and_refuses_one_that_is_too_large() {
     let bytes = typed();
     let open = rom::write(&bytes, &rom::Options::default()).unwrap();
