@@ -7,11 +7,12 @@ mod steps;
 
 pub use glam;
 
-pub use data::euler::{euler, euler_solutions};
+pub use data::euler::{Axis, euler, euler_nearest, euler_radians, euler_solutions, euler_unwrapped};
 pub use data::mesh::{Filter, Material, Mesh, Texture, Triangle, Wrap};
 pub use data::motion::Motion;
 pub use data::rig::*;
 pub use data::skin::*;
+pub use data::texture_memory;
 
 pub use geometry::deform::Deformer;
 pub use geometry::distances::Distances;
@@ -25,4 +26,4 @@ pub use steps::fit::{Fit, FitError, FitOptions, Positions, Tables, fit, fit_with
 pub use steps::humanoid::NotHumanoid;
 pub use steps::measure::{Errors, measure, surface_distance};
 pub use steps::reduce::{ReduceError, Shell, ShellOptions, reduce, shell};
-pub use steps::retarget::{RetargetError, RetargetOptions, Retargeted, retarget};
+pub use steps::retarget::{RetargetError, RetargetOptions, Retargeted, retarget, trim};

@@ -7,11 +7,14 @@ mod chores;
 mod corpus;
 mod edits;
 mod files;
+mod flags;
 mod gltf;
 mod goldens;
 mod labels;
 mod looks;
+mod losses;
 mod manual;
+mod materials;
 mod motion;
 mod options;
 mod packed;
@@ -21,6 +24,7 @@ mod released;
 mod repair;
 mod safe_edits;
 mod sample;
+mod skeleton;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -127,11 +131,13 @@ fn number(value: &Value) -> f64 {
 #[track_caller]
 fn worst(points: &[Vec3], others: &[Vec3]) -> f32 {
     assert_eq!(points.len(), others.len());
+    assert!(points.iter().chain(others).all(|point| point.is_finite()));
     points.iter().zip(others).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
 }
 
 /// How far any of `points` is from the nearest of `others`.
 fn furthest(points: &[Vec3], others: &[Vec3]) -> f32 {
+    assert!(points.iter().chain(others).all(|point| point.is_finite()));
     points
         .iter()
         .map(|point| {

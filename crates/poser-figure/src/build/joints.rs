@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use glam::{EulerRot, Quat};
 use skinning::{Axis, DialId, Joint, JointId};
 
 use super::dials::Kept;
@@ -93,8 +92,7 @@ pub(super) fn joint(
     let mut joint = Joint::new(actor.base_name(), parent, actor.origin.unwrap_or_default());
     joint.end = actor.end.unwrap_or(joint.origin);
     // X, then Y, then Z is our reading.
-    let [x, y, z] = actor.orientation_deg.unwrap_or_default().to_array().map(f32::to_radians);
-    joint.orientation = Quat::from_euler(EulerRot::XYZEx, x, y, z);
+    joint.orientation = skinning::euler(Axis::ALL, actor.orientation_deg.unwrap_or_default());
     let mut order = Vec::new();
     let dialled = actor
         .channels

@@ -22,10 +22,3 @@ type Beside<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
 /// NIFF has no unit of its own. We write millimetres unless told otherwise, and read others' files
 /// so.
 pub const UNITS_PER_METRE: f32 = 1000.0;
-
-/// The order of Euler angles that turns about these axes, the first one first.
-fn euler_order(axes: [usize; 3]) -> glam::EulerRot {
-    use glam::EulerRot::{XYZEx, XZYEx, YXZEx, YZXEx, ZXYEx, ZYXEx};
-    // Two orders start with each axis: the one whose other axes rise, then the one where they fall.
-    [XYZEx, XZYEx, YXZEx, YZXEx, ZXYEx, ZYXEx][2 * axes[0] + usize::from(axes[1] > axes[2])]
-}

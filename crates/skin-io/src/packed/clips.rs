@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use packed_format::{CHANNELS, Clip, DEGREES_PER_STEP, Key, Packed, Track};
-use skinning::{Player, Skin, euler_solutions};
+use skinning::{Player, Skin, euler_nearest, euler_unwrapped};
 
 use super::nodes::Layout;
 use super::short;
@@ -56,16 +56,12 @@ fn channels(
     for frame in &clip.frames {
         let led = skin.angles(frame);
         for (node, (layout, place)) in layouts.iter().zip(&frame.nodes).enumerate() {
-            let before_now = last[node];
-            let near = |angles: Vec3| angles + ((before_now - angles) / 360.0).round() * 360.0;
             last[node] = match *layout {
                 Layout::Computed => continue,
-                Layout::Leader => near(led[node].unwrap_or_default()),
+                Layout::Leader => euler_unwrapped(led[node].unwrap_or_default(), last[node]),
                 Layout::Free { before, after, order } => {
-                    let [one, other] =
-                        euler_solutions(order, before.inverse() * place.rotation * after.inverse())
-                            .map(near);
-                    if other.distance(before_now) < one.distance(before_now) { other } else { one }
+                    let turn = before.inverse() * place.rotation * after.inverse();
+                    euler_nearest(order, turn, last[node])
                 }
             };
             let all = [last[node], place.translation * scale, place.scale]

@@ -2,12 +2,10 @@
 
 use glam::{Quat, Vec3};
 use packed_format::{F32, I16, NONE, Node, Packed};
-use skinning::{Axis, Drive, Role, Skin, Transform, euler_solutions};
+use skinning::{Axis, Drive, Role, Skin};
 
 /// A drive is trusted if it gives every frame's place to within this, in radians or shares of one.
 const CLOSE: f32 = 1e-3;
-/// A node's order is chosen on at most so many frames.
-const ORDER_FRAMES: usize = 256;
 
 /// Where a node's channels come from.
 #[derive(Clone, Copy)]
@@ -39,38 +37,16 @@ fn computed(skin: &Skin, joints: &[Option<usize>]) -> Vec<bool> {
             let (Some(drive), Some(joint)) = (&skin.nodes[index].drive, joints[index]) else {
                 continue;
             };
-            let (rotation, growth) = drive.evaluate(angles[joint].unwrap_or_default());
-            let like = if matches!(drive.role, Role::HingeTip { .. }) {
-                Transform::IDENTITY
-            } else {
-                frame.nodes[joint]
-            };
-            let own = frame.nodes[index];
-            *computed = (rotation.inverse() * own.rotation).xyz().length() < CLOSE / 2.0
-                && own.scale.distance(like.scale * growth) <= CLOSE * own.scale.length()
-                && own.translation.distance(like.translation) <= CLOSE * like.translation.length();
+            let (own, leader) = (frame.nodes[index], frame.nodes[joint]);
+            let driven =
+                drive.place(angles[joint].unwrap_or_default(), leader.translation, leader.scale);
+            *computed = (driven.rotation.inverse() * own.rotation).xyz().length() < CLOSE / 2.0
+                && own.scale.distance(driven.scale) <= CLOSE * own.scale.length()
+                && own.translation.distance(driven.translation)
+                    <= CLOSE * driven.translation.length();
         }
     }
     computed
-}
-
-/// The order whose middle angle stays furthest from a right angle, where angles lock.
-fn safest_order(skin: &Skin, node: usize) -> [Axis; 3] {
-    let step = skin.timeline().count().div_ceil(ORDER_FRAMES).max(1);
-    let back = skin.nodes[node].rest.rotation.inverse();
-    let turns: Vec<_> =
-        skin.timeline().step_by(step).map(|frame| back * frame.nodes[node].rotation).collect();
-    let risk = |order: &[Axis; 3]| {
-        turns
-            .iter()
-            .map(|&turn| {
-                libm::sinf(euler_solutions(*order, turn)[0][order[1].index()].to_radians()).powi(4)
-            })
-            .sum::<f32>()
-    };
-    let orders = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]]
-        .map(|order| order.map(|axis| Axis::ALL[axis]));
-    orders.into_iter().min_by(|a, b| risk(a).total_cmp(&risk(b))).unwrap_or(Axis::ALL)
 }
 
 fn hinge(joint: Node, axis: Axis, low_deg: f32) -> Node {
@@ -78,10 +54,11 @@ fn hinge(joint: Node, axis: Axis, low_deg: f32) -> Node {
 }
 
 fn of_drive(drive: &Drive) -> Node {
+    let [before, after] = drive.fixed_rotations().map(quaternion);
     let own = Node {
         order: drive.order.map(|axis| axis.index() as u8),
-        before: quaternion(drive.orientation),
-        after: quaternion(drive.orientation.inverse()),
+        before,
+        after,
         shares: [100.into(); 3],
         axis: 3,
         driven: 1,
@@ -96,19 +73,13 @@ fn of_drive(drive: &Drive) -> Node {
                 .map(|end| F32::new(end.into()));
             Node { role: Node::HELPER, shares: shares.map(I16::new), axis, range, ..own }
         }
-        Role::HingeBase { shares, axis, low_deg } => {
-            let after =
-                quaternion(Quat::from_axis_angle(Vec3::AXES[axis.index()], low_deg.to_radians()));
-            Node {
-                role: Node::HINGE_BASE,
-                shares: shares.map(I16::new),
-                after,
-                ..hinge(own, axis, low_deg)
-            }
-        }
+        Role::HingeBase { shares, axis, low_deg } => Node {
+            role: Node::HINGE_BASE,
+            shares: shares.map(I16::new),
+            ..hinge(own, axis, low_deg)
+        },
         Role::HingeTip { axis, low_deg } => {
-            let none = quaternion(Quat::IDENTITY);
-            Node { role: Node::HINGE_TIP, before: none, after: none, ..hinge(own, axis, low_deg) }
+            Node { role: Node::HINGE_TIP, ..hinge(own, axis, low_deg) }
         }
         _ => own,
     }
@@ -127,6 +98,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin, scale: f32) -> Vec<Layout> {
         leads[joint] = true;
     }
     let rest_angles = skin.angles(&skin.rest());
+    let axes = skin.joint_axes();
     let mut layouts = Vec::new();
     for (index, node) in skin.nodes.iter().enumerate() {
         let (record, layout, angles) = match (&node.drive, rest_angles[index]) {
@@ -134,23 +106,17 @@ pub(super) fn add(file: &mut Packed, skin: &Skin, scale: f32) -> Vec<Layout> {
             (Some(drive), Some(angles)) if leads[index] => {
                 (of_drive(drive), Layout::Leader, angles)
             }
-            (Some(drive), Some(angles)) => (
-                of_drive(drive),
-                Layout::Free {
-                    before: drive.orientation,
-                    after: drive.orientation.inverse(),
-                    order: drive.order,
-                },
-                angles,
-            ),
+            (Some(drive), Some(angles)) => {
+                let [before, after] = drive.fixed_rotations();
+                (of_drive(drive), Layout::Free { before, after, order: drive.order }, angles)
+            }
             _ => {
-                let (before, order) = (node.rest.rotation, safest_order(skin, index));
+                // The axes that a fit would give it, so that its angles mean the same either way.
+                let (frame, order) = axes[index];
+                let (before, after) = (node.rest.rotation * frame, frame.inverse());
                 let plain = of_drive(&Drive::new("", before, order, Role::Joint));
-                (
-                    Node { after: quaternion(Quat::IDENTITY), driven: 0, ..plain },
-                    Layout::Free { before, after: Quat::IDENTITY, order },
-                    Vec3::ZERO,
-                )
+                let record = Node { after: quaternion(after), driven: 0, ..plain };
+                (record, Layout::Free { before, after, order }, Vec3::ZERO)
             }
         };
         let rest =

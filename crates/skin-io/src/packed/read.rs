@@ -6,7 +6,7 @@ use glam::{Quat, Vec2, Vec3};
 use packed_format::{self as packed, CHANNELS, I16, Key, NONE, Packed, Point};
 use skinning::{
     Axis, Clip, Drive, Influence, Keyframe, Material, Node, Part, Ramp, Role, Shape, Skin, Texture,
-    Transform, Triangle, euler,
+    Transform, Triangle,
 };
 
 use super::batches::TEXEL;
@@ -70,23 +70,14 @@ fn drive(file: &Packed, node: &packed::Node) -> Drive {
 
 fn places(file: &Packed, pose: &[Channels]) -> Vec<Transform> {
     let place = |node: &packed::Node| {
-        let [angles, translation, scale] =
+        let channels =
             [0, 3, 6].map(|first| Vec3::from_slice(&pose[usize::from(node.joint.get())][first..]));
-        let turned = |turn: Quat| quaternion(node.before) * turn * quaternion(node.after);
-        let rotation = turned(euler(
-            order(node),
-            angles * Vec3::from(node.shares.map(|share| f32::from(share.get()))) / 100.0,
-        ));
-        match role(node) {
-            tip @ Role::HingeTip { .. } => Transform {
-                rotation: turned(Drive::new("", Quat::IDENTITY, Axis::ALL, tip).evaluate(angles).0),
-                ..Transform::IDENTITY
-            },
-            Role::Helper { grow: Some(ramp), .. } => {
-                Transform { translation, rotation, scale: scale * (1.0 + ramp.at(angles)) }
-            }
-            _ => Transform { translation, rotation, scale },
-        }
+        let role = match role(node) {
+            // The format gives a joint percentages too.
+            Role::Joint => Role::Helper { shares: node.shares.map(i16::from), grow: None },
+            role => role,
+        };
+        role.place(order(node), [node.before, node.after].map(quaternion), channels)
     };
     file.nodes.iter().map(place).collect()
 }
@@ -197,6 +188,7 @@ fn add_surface(file: &Packed, skin: &mut Skin) {
         let mut material = Material::new(file.name(stored.name));
         let [red, green, blue, alpha] = stored.color.map(|part| f32::from(part) / 255.0);
         (material.color, material.opacity) = ([red, green, blue], alpha);
+        material.two_sided = stored.two_sided != 0;
         let own = file.textures.get(usize::from(stored.texture.get()));
         material.texture = own.map(|own| {
             Arc::clone(textures.entry(stored.texture).or_insert_with(|| texture(file, own)))

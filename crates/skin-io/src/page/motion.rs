@@ -151,3 +151,69 @@ impl<'s> Clips<'s> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+    use std::process::Command;
+
+    use glam::{Quat, vec3};
+    use skinning::{Drive, Node, Transform, euler, euler_solutions};
+
+    use super::*;
+
+    /// What the page's `Posing` makes of a joint turned by hand: the places, and the angles in them.
+    fn pose_in_node(skin: &Skin, angles: Vec3) -> Option<Value> {
+        let script = format!(
+            "{}; const posing = new Posing({}), rest = {{ scale: [1, 1, 1] }};
+            posing.turned.set(0, {angles});
+            const places = posing.apply(posing.nodes.map(() => rest));
+            posing.turned.clear();
+            console.log(JSON.stringify({{ places, angles: posing.angles(0, places) }}));",
+            include_str!("posing.js"),
+            nodes(skin),
+        );
+        let mut node = Command::new("node");
+        let node = node.stdin(std::process::Stdio::piped()).stdout(std::process::Stdio::piped());
+        let mut child = node.spawn().ok()?;
+        child.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
+        Some(serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap())
+    }
+
+    #[test]
+    fn the_page_drives_nodes_and_finds_angles_as_the_library_does() {
+        let grow = Some(Ramp { axis: Axis::Z, from_deg: 10, to_deg: 120 });
+        let roles = [
+            Role::Joint,
+            Role::Helper { shares: [25, 50, -40], grow },
+            Role::HingeBase { shares: [0, 30, 60], axis: Axis::X, low_deg: -20.0 },
+            Role::HingeTip { axis: Axis::X, low_deg: -20.0 },
+        ];
+        let orientation = euler(Axis::ALL, vec3(10.0, 20.0, 30.0));
+        // Each order meets gimbal lock in one of these.
+        let poses = [vec3(90.0, -40.0, 65.0), vec3(-50.0, -90.0, 140.0), vec3(170.0, 25.0, 90.0)];
+        for (order, angles) in
+            Axis::ORDERS.into_iter().flat_map(|order| poses.map(|each| (order, each)))
+        {
+            let drives = roles.map(|role| Drive::new("joint", orientation, order, role));
+            let mut skin = Skin::default();
+            for drive in &drives {
+                let mut node = Node::new(drive.node_name(), None, Transform::IDENTITY);
+                node.drive = Some(drive.clone());
+                skin.nodes.push(node);
+            }
+            let Some(found) = pose_in_node(&skin, angles) else {
+                return std::io::stderr().write_all(b"skipped: node is not installed\n").unwrap();
+            };
+            let floats = |list: &Value| serde_json::from_value::<Vec<f32>>(list.clone()).unwrap();
+            for (index, drive) in drives.iter().enumerate() {
+                let ((rotation, growth), place) = (drive.evaluate(angles), &found["places"][index]);
+                assert!(Quat::from_slice(&floats(&place["rotation"])).abs_diff_eq(rotation, 1e-5));
+                assert!((floats(&place["scale"])[0] - growth).abs() < 1e-5, "{drive:?}");
+            }
+            let [wanted, _] = euler_solutions(order, euler(order, angles));
+            let found = Vec3::from_slice(&floats(&found["angles"]));
+            assert!(found.abs_diff_eq(wanted, 0.01), "{order:?}, {angles}: {found}, not {wanted}");
+        }
+    }
+}

@@ -57,10 +57,16 @@ class Posing {
     const [i, j, k] = order;
     const sign = j === (i + 1) % 3 ? 1 : -1;
     const [a, b, c, w] = [turn[i], turn[j], sign * turn[k], turn[3]];
+    // The sum and the difference of the outer angles. At gimbal lock one of them is free.
+    const [sum, difference] = [1, -1].map((side) => {
+      const [x, y] = [w - side * b, a + side * c];
+      const length = Math.hypot(x, y);
+      return { length, half: length < 1e-5 ? 0 : Math.atan2(y, x) };
+    });
     const [first, second, third] = [
-      Math.atan2(2 * (w * a + b * c), 1 - 2 * (a * a + b * b)),
-      Math.asin(Math.max(-1, Math.min(1, 2 * (w * b - a * c)))),
-      sign * Math.atan2(2 * (w * c + a * b), 1 - 2 * (b * b + c * c)),
+      sum.half + difference.half,
+      2 * Math.atan2(difference.length, sum.length) - Math.PI / 2,
+      sign * (sum.half - difference.half),
     ].map((angle) => (angle * 180) / Math.PI);
     const [one, other] = [
       [first, second, third],

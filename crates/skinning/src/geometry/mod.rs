@@ -1,5 +1,6 @@
 //! Where things are: posing, playing, searching and drawing. It uses `data`.
 
+pub mod counterparts;
 pub mod deform;
 pub mod distances;
 pub mod lanes;
@@ -9,4 +10,5 @@ pub mod ranges;
 pub mod raster;
 pub mod rigged;
 pub mod shading;
+pub mod sidedness;
 pub mod triangle_tree;

@@ -3,6 +3,8 @@
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::counterparts::counterparts;
+use super::mirror::Mirror;
 use crate::Motion;
 use crate::{Axis, Deformer, DialId, Joint, Ramp};
 
@@ -30,7 +32,9 @@ pub(crate) struct JointRange {
     pub limited: bool,
     /// The angles over which corrective morphs grow.
     pub ramps: Vec<Ramp>,
-    /// Its twin across the plane x = 0, which on that plane is itself.
+    /// Its like on the figure's other side. That one's counterpart is this one.
+    pub counterpart: Option<usize>,
+    /// The joint whose angles, mirrored, serve as its own. On the plane x = 0 that is itself.
     pub mirror: Option<usize>,
 }
 
@@ -41,10 +45,6 @@ pub(crate) fn rotation_dials(deformer: &Deformer) -> Vec<bool> {
         marked[dial.index()] = true;
     }
     marked
-}
-
-pub(crate) fn mirrored(angles_deg: Vec3) -> Vec3 {
-    angles_deg * Vec3::new(1.0, -1.0, -1.0)
 }
 
 impl Ranges {
@@ -82,12 +82,17 @@ impl Ranges {
             .par_iter()
             .map(|joint| JointRange::new(deformer, joint, &drivers, &morphs))
             .collect();
-        find_mirrors(deformer, &mut joints);
+        let mirrors = Mirror::CENTRE.joint_twins(&rig.joints, deformer.height());
+        let sides = mirrors.into_iter().zip(counterparts(&rig.joints, deformer.height()));
+        for (range, sides) in joints.iter_mut().zip(sides) {
+            (range.mirror, range.counterpart) = sides;
+        }
         for (index, joint) in joints.iter_mut().enumerate() {
             for pose in examples.iter().flatten() {
-                let both_sides = [Some(pose[index]), joint.mirror.map(|twin| mirrored(pose[twin]))]
-                    .into_iter()
-                    .flatten();
+                let both_sides =
+                    [Some(pose[index]), joint.mirror.map(|twin| Mirror::angles(pose[twin]))]
+                        .into_iter()
+                        .flatten();
                 for seen in both_sides {
                     joint.low_deg = joint.low_deg.min(seen);
                     joint.high_deg = joint.high_deg.max(seen);
@@ -182,27 +187,4 @@ fn ramps(deformer: &Deformer, axis: Axis, dial: DialId, morphs: &[DialId]) -> Ve
         }
     }
     found
-}
-
-/// Twins are found by place, never by name: they mirror each other, and so do their parents.
-fn find_mirrors(deformer: &Deformer, ranges: &mut [JointRange]) {
-    let joints = &deformer.rig().joints;
-    for (index, joint) in joints.iter().enumerate() {
-        let Some(parent) = joint.parent else {
-            ranges[index].mirror = Some(index);
-            continue;
-        };
-        let apart =
-            |other: usize| joints[other].origin.distance(joint.origin * Vec3::new(-1.0, 1.0, 1.0));
-        let alike = |&other: &usize| {
-            joints[other].parent.map(|parent| parent.index()) == ranges[parent.index()].mirror
-                && joints[other].order == joint.order
-        };
-        let nearest = std::iter::once(index)
-            .chain(0..joints.len())
-            .filter(alike)
-            .min_by(|&a, &b| apart(a).total_cmp(&apart(b)));
-        ranges[index].mirror =
-            nearest.filter(|&other| !joint.placed && apart(other) < 0.01 * deformer.height());
-    }
 }

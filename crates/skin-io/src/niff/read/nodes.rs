@@ -5,14 +5,14 @@ use std::rc::Rc;
 
 use envelope_format::node_kind::{CHAIN_ROOT, EFFECTOR, JOINT, OBJ};
 use envelope_format::{Anim, AnimGroup, Joint, NONE, Niff, NodeRef, Word};
-use glam::{Quat, Vec3};
-use skinning::{Node, Transform};
+use glam::Vec3;
+use skinning::{Axis, Node, Transform, euler_radians};
 
 use super::chain::Chain;
 
 use crate::Error;
 use crate::niff::names::Spellings;
-use crate::niff::{drives, euler_order, notes};
+use crate::niff::{drives, notes};
 
 #[derive(Default)]
 pub(super) struct Hierarchy {
@@ -34,7 +34,7 @@ pub(super) struct Hierarchy {
 struct Track {
     /// A frame, with translation, angles and scale.
     keys: Vec<(u32, [Vec3; 3])>,
-    order: [usize; 3],
+    order: [Axis; 3],
     /// How often it plays; 0 is without end.
     loops: u32,
 }
@@ -47,7 +47,7 @@ impl Track {
         };
         Self {
             keys: (0..).zip(group.anims().flatten()).map(key).collect(),
-            order: order.unwrap_or([0, 1, 2]),
+            order: order.map_or(Axis::ALL, |order| order.map(|axis| Axis::ALL[axis])),
             loops: group.anim_loop,
         }
     }
@@ -74,12 +74,7 @@ impl Track {
             }),
             _ => *before,
         };
-        let [first, second, third] = self.order.map(|axis| angles[axis]);
-        Transform {
-            translation,
-            rotation: Quat::from_euler(euler_order(self.order), first, second, third),
-            scale,
-        }
+        Transform { translation, rotation: euler_radians(self.order, angles), scale }
     }
 }
 

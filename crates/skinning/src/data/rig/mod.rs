@@ -1,5 +1,6 @@
 //! A figure as its author made it: dials, joints, and pieces of geometry with their zones.
 
+pub(crate) mod blend;
 mod dial;
 mod frame;
 mod reach;
@@ -12,7 +13,7 @@ pub(crate) use frame::{Frame, about};
 pub use reach::Chain;
 pub use zone::{Bulge, Capsule, Combine, Falloff, Sweep, Zone};
 
-use crate::Mesh;
+use crate::{Axis, Mesh};
 
 /// Everything that decides a figure's shape in any pose.
 #[derive(Clone, Debug)]
@@ -31,7 +32,7 @@ pub struct Rig {
     /// In a rig whose mesh was made anew, what each of its vertices hangs from.
     pub(crate) anchors: Option<Anchors>,
     /// In a rig that was made from a skin, what moves the pieces in place of zones.
-    pub(crate) blend: Option<std::sync::Arc<crate::geometry::rigged::Blend>>,
+    pub(crate) blend: Option<std::sync::Arc<blend::Blend>>,
 }
 
 impl Default for Rig {
@@ -65,36 +66,6 @@ impl JointId {
     /// The index as a `usize`.
     pub fn index(self) -> usize {
         self.0 as usize
-    }
-}
-
-/// A coordinate axis.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[allow(missing_docs, reason = "the names say it all")]
-pub enum Axis {
-    #[default]
-    X,
-    Y,
-    Z,
-}
-
-impl Axis {
-    /// X, Y and Z.
-    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
-
-    /// 0, 1 or 2.
-    pub fn index(self) -> usize {
-        self as usize
-    }
-
-    /// `x`, `y` or `z`.
-    pub fn letter(self) -> char {
-        ['x', 'y', 'z'][self.index()]
-    }
-
-    /// The other two axes, so that a positive turn takes the first toward the second.
-    pub(crate) fn across(self) -> [usize; 2] {
-        [(self.index() + 1) % 3, (self.index() + 2) % 3]
     }
 }
 

@@ -2,8 +2,8 @@
 
 use glam::{Mat3, Vec3};
 
-use crate::data::euler::angles_deg;
 use super::{DialId, Frame, JointId, Pose, Rig};
+use crate::data::euler::solutions_near;
 
 /// Joints that turn so that the last one's child stays where its dials put it.
 #[derive(Clone, Debug)]
@@ -73,7 +73,8 @@ impl Rig {
             * rotation(end(&values).outer).inverse()
             * rotation(wanted.matrix)
             * goal.orientation;
-        for (dial, angle) in goal.rotate.iter().zip(angles_deg(goal.order, turn).to_array()) {
+        let [angles, _] = solutions_near(goal.order, turn, Vec3::ZERO);
+        for (dial, angle) in goal.rotate.iter().zip(angles.to_array()) {
             if let Some(dial) = dial {
                 values[dial.index()] = angle;
             }

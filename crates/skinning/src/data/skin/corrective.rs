@@ -43,6 +43,11 @@ impl Term {
 }
 
 impl Corrective {
+    /// The sum of `terms` in the angles of the joint of this name.
+    pub fn new(joint: impl Into<String>, range_deg: [Vec3; 2], terms: Vec<(Term, f32)>) -> Self {
+        Self { joint: joint.into(), range_deg, terms }
+    }
+
     /// The target's weight at these angles.
     pub fn weight(&self, angles_deg: Vec3) -> f32 {
         let angles = angles_deg.max(self.range_deg[0]).min(self.range_deg[1]);

@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use super::Transform;
 use crate::Axis;
 use crate::data::euler::euler;
 
@@ -82,28 +83,26 @@ impl Drive {
         Self { joint: joint.into(), orientation, order, role }
     }
 
+    /// The fixed rotations to the left and to the right of the part that the angles turn.
+    pub fn fixed_rotations(&self) -> [Quat; 2] {
+        match self.role {
+            Role::Joint | Role::Helper { .. } => [self.orientation, self.orientation.inverse()],
+            Role::HingeBase { axis, low_deg, .. } => {
+                [self.orientation, axis.turn(low_deg.to_radians())]
+            }
+            Role::HingeTip { .. } => [Quat::IDENTITY; 2],
+        }
+    }
+
     /// The node's rotation in its parent, and the factor on its scale.
     pub fn evaluate(&self, angles_deg: Vec3) -> (Quat, f32) {
-        let shared = |shares: [i16; 3]| {
-            self.orientation
-                * euler(self.order, angles_deg * Vec3::from(shares.map(f32::from)) / 100.0)
-        };
-        let about = |axis: Axis, degrees: f32| {
-            Quat::from_axis_angle(Vec3::AXES[axis.index()], degrees.to_radians())
-        };
-        match self.role {
-            Role::Joint => (shared([100; 3]) * self.orientation.inverse(), 1.0),
-            Role::Helper { shares, grow } => (
-                shared(shares) * self.orientation.inverse(),
-                1.0 + grow.map_or(0.0, |ramp| ramp.at(angles_deg)),
-            ),
-            Role::HingeBase { shares, axis, low_deg } => {
-                (shared(shares) * about(axis, low_deg), 1.0)
-            }
-            Role::HingeTip { axis, low_deg } => {
-                (about(axis, (angles_deg[axis.index()] - low_deg).clamp(0.0, 180.0)), 1.0)
-            }
-        }
+        let place = self.place(angles_deg, Vec3::ZERO, Vec3::ONE);
+        (place.rotation, place.scale.x)
+    }
+
+    /// The node's place in its parent, when its joint has these angles, translation and scale.
+    pub fn place(&self, angles_deg: Vec3, translation: Vec3, scale: Vec3) -> Transform {
+        self.role.place(self.order, self.fixed_rotations(), [angles_deg, translation, scale])
     }
 
     /// The node's name, which spells out its role, such as `rThigh~x50y0z50~grow_x0to-120`.
@@ -124,6 +123,28 @@ impl Drive {
 }
 
 impl Role {
+    /// As [`Drive::place`], for a format that stores the [fixed rotations](Drive::fixed_rotations).
+    pub fn place(
+        self,
+        order: [Axis; 3],
+        [left, right]: [Quat; 2],
+        [angles_deg, translation, scale]: [Vec3; 3],
+    ) -> Transform {
+        let (percent, grow) = match self {
+            Self::Joint => ([100; 3], None),
+            Self::Helper { shares, grow } => (shares, grow),
+            Self::HingeBase { shares, .. } => (shares, None),
+            Self::HingeTip { axis, low_deg } => {
+                let bend_deg = (angles_deg[axis.index()] - low_deg).clamp(0.0, 180.0);
+                let rotation = left * axis.turn(bend_deg.to_radians()) * right;
+                return Transform { rotation, ..Transform::IDENTITY };
+            }
+        };
+        let turn = euler(order, angles_deg * Vec3::from(percent.map(f32::from)) / 100.0);
+        let growth = 1.0 + grow.map_or(0.0, |ramp| ramp.at(angles_deg));
+        Transform { translation, rotation: left * turn * right, scale: scale * growth }
+    }
+
     /// The joint's name and the role in a name that [`Drive::node_name`] made.
     pub fn parse(name: &str) -> (&str, Self) {
         let on_axis = |text: &str| {

@@ -2,15 +2,15 @@
 
 use glam::{Affine3A, Vec3};
 
-use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, gather};
 use crate::data::rig::Frame;
+use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, gather};
 
 /// Up to eight poses, laid out for [`super::Deformer::vertex`].
 pub(crate) struct Batch {
     pub dials: Vec<Floats>,
     pub joints: Vec<JointLanes>,
     /// Empty, unless the rig was made from a skin.
-    pub blend: crate::geometry::rigged::BlendLanes,
+    pub blend: super::blend::BlendLanes,
 }
 
 pub(crate) struct JointLanes {

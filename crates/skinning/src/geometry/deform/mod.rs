@@ -3,6 +3,7 @@
 //! Zones are weighed once. Each vertex is then posed eight poses at a time.
 
 mod batch;
+pub(super) mod blend;
 mod weighed;
 
 pub(crate) use batch::Batch;
@@ -10,9 +11,9 @@ pub(crate) use batch::Batch;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, gather};
 use crate::data::mesh::Grouped;
 use crate::data::rig::{Anchors, Frame};
+use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, gather};
 use crate::{DialId, JointId, Pose, Rig, RigError};
 use batch::JointLanes;
 use weighed::{Turn, Weighed};

@@ -4,9 +4,9 @@ mod blend;
 
 use glam::{Affine3A, Mat3A, Vec3};
 
-use blend::{Block, blend};
-use crate::{Influence, Keyframe, Part, Shape, Skin};
 use crate::geometry::lanes::LANES;
+use crate::{Influence, Keyframe, Part, Shape, Skin};
+use blend::{Block, blend};
 
 /// A position and a unit normal for each vertex of a skin.
 pub type Posed = Shape;

@@ -2,15 +2,14 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
-use super::blend::Mover;
-use crate::data::euler::euler_solutions;
+use crate::data::rig::blend::Mover;
 use crate::{Axis, Dial, DialId, Joint, JointId, Role, Skin, Transform};
 
 /// The names of a joint's dials, in the order in which they are made.
 const DIALS: [&str; 9] =
     ["xrot", "yrot", "zrot", "xtran", "ytran", "ztran", "xScale", "yScale", "zScale"];
-/// A joint's order is chosen on at most so many frames.
-const ORDER_FRAMES: usize = 256;
+/// An upper arm is at least this long beside its forearm. A collar is shorter beside its upper arm.
+const UPPER_ARM: f32 = 0.7;
 
 /// What ties a joint to its node.
 #[derive(Clone, Debug)]
@@ -122,7 +121,7 @@ impl Joints {
                         (joint.orientation, joint.order) = (drive.orientation, drive.order);
                     } else {
                         joint.orientation = nearest_axes(&world[index]);
-                        joint.order = all.order(skin, &joint, &bone);
+                        joint.order = all.order(&joint);
                     }
                     all.push(joint, bone)
                 }
@@ -132,28 +131,29 @@ impl Joints {
         all
     }
 
-    /// The twist along the bone comes first. The axis that the clips turn least comes second, since
-    /// angles lock when that one reaches a right angle.
-    fn order(&self, skin: &Skin, joint: &Joint, bone: &Bone) -> [Axis; 3] {
-        let from_parent = joint
-            .parent
-            .map_or(Vec3::Y, |parent| joint.origin - self.joints[parent.index()].origin);
+    /// From the rest pose alone, so that angles mean the same whatever clips a file has.
+    ///
+    /// The twist along the bone comes first. Angles lock when the second reaches a right angle, so
+    /// the axis that such a bone bends furthest about comes last. Spines, legs and tails bend about
+    /// X. Bones that point sideways rise and fall about Z, but for the forearm, which swings about Y.
+    fn order(&self, joint: &Joint) -> [Axis; 3] {
+        use Axis::{X, Y, Z};
+        let parent_of = |joint: &Joint| joint.parent.map(|parent| &self.joints[parent.index()]);
+        let parent = parent_of(joint);
+        let from_parent = parent.map_or(Vec3::Y, |parent| joint.origin - parent.origin);
         let along = if joint.end == joint.origin { from_parent } else { joint.end - joint.origin };
-        let twist = Axis::ALL[(joint.orientation.inverse() * along).abs().max_position()];
-        let [a, b] = twist.across().map(|axis| Axis::ALL[axis]);
-        let step = skin.timeline().count().div_ceil(ORDER_FRAMES).max(1);
-        let turns: Vec<_> = skin
-            .timeline()
-            .step_by(step)
-            .map(|frame| bone.turn(joint, &frame.nodes[bone.node]))
-            .collect();
-        let middle = |order: [Axis; 3]| {
-            turns
-                .iter()
-                .map(|&turn| euler_solutions(order, turn)[0][order[1].index()].powi(2))
-                .sum::<f32>()
+        let is_forearm = || {
+            let mut above = std::iter::successors(parent, |joint| parent_of(joint));
+            parent.is_some_and(|parent| parent.order[0] == X)
+                && from_parent.length() >= UPPER_ARM * along.length()
+                && above.all(|joint| joint.order != [X, Z, Y])
         };
-        if middle([twist, a, b]) <= middle([twist, b, a]) { [twist, a, b] } else { [twist, b, a] }
+        match Axis::ALL[(joint.orientation.inverse() * along).abs().max_position()] {
+            X if is_forearm() => [X, Z, Y],
+            X => [X, Y, Z],
+            Y => [Y, Z, X],
+            Z => [Z, Y, X],
+        }
     }
 
     fn push(&mut self, mut joint: Joint, bone: Bone) -> Mover {
@@ -168,5 +168,24 @@ impl Joints {
         self.joints.push(joint);
         self.bones.push(bone);
         Mover::Joint(JointId(self.joints.len() as u32 - 1))
+    }
+}
+
+impl Skin {
+    /// For each node, the axes that it turns about as a joint of [`Rigged`](super::Rigged): their
+    /// frame in the node's own at rest, and their order. Clips have no part in them.
+    ///
+    /// # Panics
+    /// If it fails [`Skin::validate`].
+    pub fn joint_axes(&self) -> Vec<(Quat, [Axis; 3])> {
+        let world = self.world(&self.rest());
+        let Joints { joints, movers, .. } = Joints::new(self, &world);
+        let axes = |(mover, matrix): (&Mover, &Affine3A)| {
+            let joint = &joints[mover.joint().index()];
+            let (_, own, _) = matrix.to_scale_rotation_translation();
+            let frame = (own.conjugate() * joint.orientation).normalize();
+            (if frame.is_finite() { frame } else { Quat::IDENTITY }, joint.order)
+        };
+        movers.iter().zip(&world).map(axes).collect()
     }
 }

@@ -1,6 +1,5 @@
 //! A baked [`Skin`] as a [`Rig`], so that it can be reduced, baked, fitted and measured like any.
 
-mod blend;
 mod joints;
 mod plain;
 mod surface;
@@ -8,11 +7,10 @@ mod surface;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-pub(crate) use blend::{Blend, BlendLanes};
-
 use crate::data::euler::euler_solutions;
+use crate::data::rig::blend::Mover;
+use crate::geometry::deform::blend;
 use crate::{Clip, Dial, Dials, Keyframe, Motion, Pose, Rig, Skin, SkinError, Transform};
-use blend::Mover;
 use joints::{Bone, Joints};
 
 /// A skin that can be posed by joint angles. Each joint has nine dials, such as `head/xrot`,

@@ -27,20 +27,20 @@ impl Rigged {
             .collect();
         let part = |vertex: usize| {
             let source = deformer.source(vertex as u32);
-            let mut shares: Vec<_> =
-                self.rig.blend.iter().flat_map(|blend| blend.shares.of(source)).collect();
-            shares.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            shares.truncate(most.max(1));
-            let total: f32 = shares.iter().map(|share| share.weight).sum();
-            let influence = |share: &&super::blend::Share| {
-                let space = unbind[share.node as usize];
+            let mut copies: Vec<_> =
+                self.rig.blend.iter().flat_map(|blend| blend.copies.of(source)).collect();
+            copies.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+            copies.truncate(most.max(1));
+            let total: f32 = copies.iter().map(|copy| copy.weight).sum();
+            let influence = |copy: &&crate::data::rig::blend::VertexCopy| {
+                let space = unbind[copy.node as usize];
                 let shape = Shape {
                     positions: vec![space.transform_point3(rest[vertex])],
                     normals: vec![space.transform_vector3(normals[vertex])],
                 };
-                Influence { node: share.node, weights: vec![share.weight / total], shape }
+                Influence { node: copy.node, weights: vec![copy.weight / total], shape }
             };
-            Part::Weighted(shares.iter().map(influence).collect())
+            Part::Weighted(copies.iter().map(influence).collect())
         };
         Skin {
             parts: (0..rest.len()).map(part).collect(),

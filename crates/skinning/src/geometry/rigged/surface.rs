@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 
 use glam::{Affine3A, Vec3};
 
-use super::blend::{Blend, Hinge, Mover, Share};
 use crate::data::mesh::Grouped;
+use crate::data::rig::blend::{Blend, Hinge, Mover, VertexCopy};
 use crate::{DialId, JointId, Morph, Part, Piece, Player, Rig, Skin};
 
 /// Vertices are alike if they agree to this share of the skin's size.
@@ -14,7 +14,7 @@ const WELD: f32 = 1e-5;
 const WEIGHT_STEP: f32 = 1e-3;
 
 struct Vertex {
-    shares: Vec<Share>,
+    copies: Vec<VertexCopy>,
     tabled: Option<(u32, u32)>,
     /// Each target that moves it, and how.
     offsets: Vec<(u32, Vec3)>,
@@ -44,24 +44,24 @@ fn vertices(skin: &Skin, world: &[Affine3A], rest: &[Vec3]) -> (Vec<Vertex>, Vec
             });
         }
         for at in 0..part.vertex_count() {
-            let mut shares: Vec<_> = match part {
+            let mut copies: Vec<_> = match part {
                 Part::Full(node, _) | Part::Morph([node, _], _) => {
-                    vec![Share { node: *node, weight: 1.0, offset: Vec3::ZERO }]
+                    vec![VertexCopy { node: *node, weight: 1.0, offset: Vec3::ZERO }]
                 }
                 Part::Weighted(influences) => influences
                     .iter()
-                    .map(|each| Share {
+                    .map(|each| VertexCopy {
                         node: each.node,
                         weight: each.weights[at],
                         offset: offset(each.node, at, each.shape.positions[at]),
                     })
                     .collect(),
             };
-            shares.retain(|share| share.weight != 0.0);
-            shares.sort_by_key(|share| share.node);
+            copies.retain(|copy| copy.weight != 0.0);
+            copies.sort_by_key(|copy| copy.node);
             let tabled =
                 matches!(part, Part::Morph(..)).then(|| (hinges.len() as u32 - 1, at as u32));
-            vertices.push(Vertex { shares, tabled, offsets: Vec::new() });
+            vertices.push(Vertex { copies, tabled, offsets: Vec::new() });
         }
     }
     for (index, target) in (0..).zip(&skin.targets) {
@@ -89,11 +89,11 @@ fn between(rig: &Rig, mut one: JointId, mut other: JointId) -> Vec<JointId> {
 
 /// The joint that has most of a vertex's weight, and those that bend it.
 fn owner_and_benders(rig: &Rig, movers: &[Mover], vertex: &Vertex) -> (JointId, Vec<JointId>) {
-    let mover = |share: &Share| &movers[share.node as usize];
-    let heaviest = vertex.shares.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
-    let owner = heaviest.map_or(JointId(0), |share| mover(share).joint());
+    let mover = |copy: &VertexCopy| &movers[copy.node as usize];
+    let heaviest = vertex.copies.iter().max_by(|a, b| a.weight.total_cmp(&b.weight));
+    let owner = heaviest.map_or(JointId(0), |copy| mover(copy).joint());
     let mut joints = Vec::new();
-    for mover in vertex.shares.iter().map(mover) {
+    for mover in vertex.copies.iter().map(mover) {
         joints.extend(between(rig, owner, mover.joint()));
         if !matches!(mover, Mover::Joint(_)) {
             joints.push(mover.joint());
@@ -122,9 +122,9 @@ pub(super) fn add(
     let mut welded = Vec::new();
     for (vertex, &position) in vertices.into_iter().zip(&rest.positions) {
         let weights: Vec<_> = vertex
-            .shares
+            .copies
             .iter()
-            .map(|share| (share.node, (share.weight / WEIGHT_STEP).round() as i32))
+            .map(|copy| (copy.node, (copy.weight / WEIGHT_STEP).round() as i32))
             .collect();
         let offsets: Vec<_> =
             vertex.offsets.iter().map(|&(target, offset)| (target, cell(offset))).collect();
@@ -163,12 +163,12 @@ pub(super) fn add(
             ..piece
         })
         .collect();
-    let shares = (0..)
+    let copies = (0..)
         .zip(&kept)
-        .flat_map(|(index, (_, vertex))| vertex.shares.iter().map(move |&share| (index, share)));
+        .flat_map(|(index, (_, vertex))| vertex.copies.iter().map(move |&copy| (index, copy)));
     rig.blend = Some(std::sync::Arc::new(Blend {
         movers,
-        shares: Grouped::new(kept.len(), shares),
+        copies: Grouped::new(kept.len(), copies),
         hinges,
         tabled: kept.iter().map(|(_, vertex)| vertex.tabled).collect(),
         bending: Grouped::new(kept.len(), bending.into_iter()),

@@ -2,16 +2,17 @@
 //!
 //! The steps, in the order of [`fit`]: `ranges` and `training` make poses; `skeleton` gives joints
 //! their nodes; `helpers` and `hinge` add nodes where they remove most error; `assign` gives each
-//! vertex its nodes, using `region`, `sets` and `solve`; `bake` builds the parts, with `normals`
+//! vertex its nodes, using `region`, `sets` and `solve`; `parts` builds the skin, with `normals`
 //! and `targets`, which uses `correctives`.
 
 mod assign;
-mod bake;
 mod correctives;
+mod fold;
 mod helpers;
 mod hinge;
 mod normals;
 mod options;
+mod parts;
 mod region;
 mod sets;
 mod skeleton;
@@ -117,7 +118,7 @@ pub fn fit_within(
     let areas = region::areas(&job, &skeleton);
     let hinges = helpers::add(&job, ranges, &areas, &mut skeleton);
     let bindings = assign::assign(&job, &areas, &mut skeleton, &hinges);
-    let fit = bake::bake(&job, skeleton, &hinges, &bindings);
+    let fit = parts::assemble(&job, skeleton, &hinges, &bindings);
     let finite = |shape: &&crate::Shape| {
         shape.positions.iter().chain(&shape.normals).all(|vector| vector.is_finite())
     };

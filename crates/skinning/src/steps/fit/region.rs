@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, DMat4, DVec4, Vec3};
 
 use super::Job;
-use crate::geometry::ranges::rotation_dials;
 use super::skeleton::Skeleton;
 use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, total};
+use crate::geometry::ranges::rotation_dials;
 use crate::{JointId, Role};
 
 /// An owner that more joints than this bend is split by which of them bend each vertex.

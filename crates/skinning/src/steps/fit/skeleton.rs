@@ -6,11 +6,12 @@
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use crate::geometry::ranges::Ranges;
+use super::fold::fold;
 use super::training::Training;
 use super::{FitError, FitOptions};
-use crate::geometry::lanes::{Affines, LANES};
 use crate::data::rig::Frame;
+use crate::geometry::lanes::{Affines, LANES};
+use crate::geometry::ranges::Ranges;
 use crate::{Deformer, Drive, JointId, Node, Role, Transform};
 
 /// Under a limit on nodes, one in this many is kept back for helpers and hinges. With nothing to
@@ -207,11 +208,7 @@ impl Skeleton {
 
 impl Socket {
     fn transform(&self, drive: &Drive) -> Transform {
-        let (rotation, grow) = drive.evaluate(self.angles_deg);
-        match drive.role {
-            Role::HingeTip { .. } => Transform { rotation, ..Transform::IDENTITY },
-            _ => Transform { translation: self.translation, rotation, scale: self.scale * grow },
-        }
+        drive.place(self.angles_deg, self.translation, self.scale)
     }
 }
 
@@ -236,67 +233,4 @@ fn keep_named(deformer: &Deformer, names: &[&str], kept: &mut [bool]) -> Result<
         }
     }
     Ok(())
-}
-
-/// Folds away, tips first, the joints whose turning moves the least surface the least far.
-fn fold(
-    deformer: &Deformer,
-    ranges: &Ranges,
-    areas: &[f64],
-    most: usize,
-    spared: &[JointId],
-    kept: &mut [bool],
-) {
-    let joints = &deformer.rig().joints;
-    let frames = deformer.rig().frames(deformer.rest_values());
-    // Area, first and second moment of all that each joint carries.
-    let mut carried = vec![(0.0, glam::DVec3::ZERO, 0.0); joints.len()];
-    let mut add = |joint: usize, (area, first, second): (f64, glam::DVec3, f64)| {
-        carried[joint] =
-            (carried[joint].0 + area, carried[joint].1 + first, carried[joint].2 + second);
-        carried[joint]
-    };
-    for (vertex, (&area, point)) in (0..).zip(areas.iter().zip(deformer.rest())) {
-        add(
-            deformer.owner(vertex).index(),
-            (area, point.as_dvec3() * area, f64::from(point.length_squared()) * area),
-        );
-    }
-    let mut costs = vec![0.0; joints.len()];
-    let mut children = vec![0usize; joints.len()];
-    for (index, joint) in joints.iter().enumerate().rev() {
-        let (area, first, second) = add(index, (0.0, glam::DVec3::ZERO, 0.0));
-        let pivot = frames[index].matrix.transform_point3(frames[index].pivot).as_dvec3();
-        let span = (ranges.joints[index].high_deg - ranges.joints[index].low_deg).length_squared();
-        costs[index] =
-            (second - 2.0 * first.dot(pivot) + area * pivot.length_squared()) * f64::from(span);
-        if let Some(parent) = joint.parent {
-            add(parent.index(), (area, first, second));
-            children[parent.index()] += 1;
-        }
-    }
-    // A joint and its twin go together, so that the figure moves alike on both sides.
-    let twin = |index: usize| {
-        ranges.joints[index]
-            .mirror
-            .filter(|&twin| ranges.joints[twin].mirror == Some(index))
-            .unwrap_or(index)
-    };
-    let mut count = joints.len();
-    while count > most {
-        let is_tip = |index: usize| {
-            kept[index]
-                && children[index] == 0
-                && joints[index].parent.is_some()
-                && !spared.contains(&JointId(index as u32))
-        };
-        let cost = |index: usize| costs[index].max(costs[twin(index)]);
-        let tips = (0..joints.len()).filter(|&index| is_tip(index) && is_tip(twin(index)));
-        let Some(tip) = tips.min_by(|&a, &b| cost(a).total_cmp(&cost(b))) else { return };
-        for gone in std::collections::BTreeSet::from([tip, twin(tip)]) {
-            kept[gone] = false;
-            children[joints[gone].parent.unwrap_or_default().index()] -= 1;
-            count -= 1;
-        }
-    }
 }

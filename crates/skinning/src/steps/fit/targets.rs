@@ -7,8 +7,8 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{Fit, Job, correctives};
-use crate::geometry::lanes::LANES;
 use crate::data::rig::Frame;
+use crate::geometry::lanes::LANES;
 use crate::geometry::shading::Shading;
 use crate::{Deformer, DialId, JointId, Keyframe, Player, Pose, Target};
 

@@ -7,11 +7,12 @@ use fastrand::Rng;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use crate::geometry::ranges::{JointRange, Ranges, mirrored};
 use super::skeleton::{Skeleton, Socket};
 use super::{FitOptions, Motion};
 use crate::geometry::deform::Batch;
 use crate::geometry::lanes::LANES;
+use crate::geometry::mirror::Mirror;
+use crate::geometry::ranges::{JointRange, Ranges};
 use crate::{Deformer, Pose};
 
 const POSES: usize = 256;
@@ -156,7 +157,7 @@ fn draw(deformer: &Deformer, ranges: &Ranges, count: usize, seed: u64) -> Vec<Ve
                     range
                         .mirror
                         .filter(|_| pick.mirror)
-                        .map_or(pick.pose[index], |twin| mirrored(pick.pose[twin])),
+                        .map_or(pick.pose[index], |twin| Mirror::angles(pick.pose[twin])),
                     rng,
                 ),
                 None => from_rig(range, rng),

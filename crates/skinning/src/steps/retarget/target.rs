@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Quat, Vec3};
 
-use crate::data::euler::{euler, euler_solutions};
+use crate::data::euler::{euler, solutions_near};
 use crate::steps::humanoid::RestSkeleton;
 use crate::{Deformer, DialId, Pose, Rig};
 
@@ -75,8 +75,7 @@ impl<'r> TargetRig<'r> {
                 let local =
                     joint.orientation.inverse() * outer.inverse() * turn * joint.orientation;
                 // Of all the angles that give this turn, those nearest to the last frame's.
-                let [one, other] = euler_solutions(joint.order, local)
-                    .map(|angles| angles + ((near - angles) / 360.0).round() * 360.0);
+                let [one, other] = solutions_near(joint.order, local, near);
                 let cost = |angles: Vec3| angles.distance(near) + 0.5 * angles.length();
                 let best = if cost(one) <= cost(other) { one } else { other };
                 Vec3::from([0, 1, 2].map(|axis| {

@@ -11,10 +11,10 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use crate::geometry::ranges::rotation_dials;
 use super::solve::solve_symmetric;
 use super::{Fit, Job};
 use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, total};
+use crate::geometry::ranges::rotation_dials;
 use crate::{Corrective, JointId};
 use terms::{Basis, Series, mean_product, series};
 

@@ -8,10 +8,10 @@ mod survey;
 use rayon::prelude::*;
 
 use super::hinge::Hinge;
-use crate::geometry::ranges::Ranges;
 use super::region::Area;
 use super::skeleton::Skeleton;
 use super::{Job, Positions, Tables};
+use crate::geometry::ranges::Ranges;
 use crate::{JointId, Role};
 use search::{Helper, walk};
 use survey::{JudgedHinge, Survey};

@@ -4,13 +4,13 @@
 
 use rayon::prelude::*;
 
+use crate::geometry::lanes::{Affines, Vec3s};
 use crate::steps::fit::Job;
 use crate::steps::fit::hinge::Hinge;
 use crate::steps::fit::region::{Area, Column, Region, Trace, follow, mean_square};
 use crate::steps::fit::sets::{Set, allowed, swapped};
 use crate::steps::fit::skeleton::Skeleton;
 use crate::steps::fit::solve::Solver;
-use crate::geometry::lanes::{Affines, Vec3s};
 use crate::{JointId, Role};
 
 const SAMPLES: usize = 640;

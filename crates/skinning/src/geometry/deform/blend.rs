@@ -2,68 +2,18 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
-use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s};
-use crate::data::mesh::Grouped;
+use crate::data::rig::blend::{Blend, Hinge, Mover};
 use crate::data::rig::{Frame, about};
+use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s};
 use crate::geometry::play::{hinge_turn, table_at};
-use crate::{Drive, JointId, Role};
-
-/// How one of the skin's nodes moves.
-#[derive(Clone, Debug)]
-pub(crate) enum Mover {
-    Joint(JointId),
-    /// A helper, or a hinge's base.
-    Beside(JointId, Drive),
-    /// A hinge's tip, with its base's node.
-    Tip(JointId, Drive, usize),
-}
-
-/// One node's copy of a vertex.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Share {
-    pub node: u32,
-    pub weight: f32,
-    /// From the vertex at rest to this copy at rest.
-    pub offset: Vec3,
-}
-
-/// A part with tables.
-#[derive(Clone, Debug)]
-pub(crate) struct Hinge {
-    pub nodes: [usize; 2],
-    /// Those nodes' matrices at rest.
-    pub rest: [Affine3A; 2],
-    /// For each table and vertex of the part, its offset from the rest shape.
-    pub tables: Vec<Vec<Vec3>>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Blend {
-    /// For each of the skin's nodes.
-    pub movers: Vec<Mover>,
-    /// For each vertex. One in tables has only its hinge's base.
-    pub shares: Grouped<Share>,
-    pub hinges: Vec<Hinge>,
-    /// For each vertex in tables, its hinge and its place in that part.
-    pub tabled: Vec<Option<(u32, u32)>>,
-    /// For each vertex, the joints that bend it.
-    pub bending: Grouped<JointId>,
-}
+use crate::{Drive, Role};
 
 /// A [`Blend`]'s nodes in eight poses.
 #[derive(Default)]
 pub(crate) struct BlendLanes {
     nodes: Vec<Affines>,
-    /// For each hinge and lane, the table and the way to the next.
+    /// For each hinge and lane, the table and the fraction toward the next.
     lookups: Vec<[(usize, f32); LANES]>,
-}
-
-impl Mover {
-    pub fn joint(&self) -> JointId {
-        match *self {
-            Self::Joint(joint) | Self::Beside(joint, _) | Self::Tip(joint, ..) => joint,
-        }
-    }
 }
 
 /// How each node moves the rest shape, given each joint's frame.
@@ -115,14 +65,14 @@ impl Blend {
         if let Some((hinge, at)) = self.tabled[vertex as usize] {
             let tables = &self.hinges[hinge as usize].tables;
             let look_up = |lane: usize| {
-                let (table, way) = lanes.lookups[hinge as usize][lane];
-                tables[table][at as usize].lerp(tables[table + 1][at as usize], way)
+                let (table, fraction) = lanes.lookups[hinge as usize][lane];
+                tables[table][at as usize].lerp(tables[table + 1][at as usize], fraction)
             };
             point = point + Vec3s::gather(LANES, look_up);
         }
-        self.shares.of(vertex).iter().fold(Vec3s::ZERO, |sum, share| {
-            sum + lanes.nodes[share.node as usize].point(point + Vec3s::splat(share.offset))
-                * Floats::splat(share.weight)
+        self.copies.of(vertex).iter().fold(Vec3s::ZERO, |sum, copy| {
+            sum + lanes.nodes[copy.node as usize].point(point + Vec3s::splat(copy.offset))
+                * Floats::splat(copy.weight)
         })
     }
 }

@@ -22,7 +22,7 @@ enum Key {
     Morph(usize),
 }
 
-pub(super) fn bake(
+pub(super) fn assemble(
     job: &Job,
     mut skeleton: Skeleton,
     hinges: &[Hinge],

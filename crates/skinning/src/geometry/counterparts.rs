@@ -1,0 +1,71 @@
+//! Pairs a skeleton's left joints with its right ones, by its shape and never by name.
+
+use super::mirror::{JOINT_TOLERANCE, Mirror};
+use crate::Joint;
+
+/// For each joint of a figure so high, its like on the other side; in the middle, itself. The two
+/// have bones of one length and hang from counterparts, so a figure that rests in mid-stride has
+/// them too. A pair of limbs starts at mirrored places, or else is of one length in all.
+pub(crate) fn counterparts(joints: &[Joint], height: f32) -> Vec<Option<usize>> {
+    let tolerance = JOINT_TOLERANCE * height;
+    let parent = |index: usize| joints[index].parent.map(|parent| parent.index());
+    let bone = |index: usize| {
+        parent(index).map_or(0.0, |parent| joints[index].origin.distance(joints[parent].origin))
+    };
+    // The summed length of the bones beyond each joint.
+    let mut limbs = vec![0.0; joints.len()];
+    for index in (0..joints.len()).rev() {
+        if let Some(parent) = parent(index) {
+            limbs[parent] += limbs[index] + bone(index);
+        }
+    }
+    let mut twins = vec![None; joints.len()];
+    for index in 0..joints.len() {
+        if twins[index].is_some() {
+            continue;
+        }
+        let across = parent(index).map(|parent| twins[parent].unwrap_or(parent));
+        let image = Mirror::CENTRE.point(joints[index].origin);
+        let apart = |other: usize| joints[other].origin.distance(image);
+        let unlike = |other: usize| (limbs[other] - limbs[index]).abs();
+        let may_pair = |&other: &usize| {
+            let is_free = twins[other].is_none() && parent(other) == across;
+            let is_like_bone = || (bone(other) - bone(index)).abs() < tolerance;
+            let is_like_limb = other != index && limbs[index] > 0.0 && unlike(other) < tolerance;
+            let hang_from_twins = across != parent(index);
+            is_free
+                && (apart(other) < tolerance || is_like_bone() && (hang_from_twins || is_like_limb))
+        };
+        let miss = |other: usize| apart(other) + unlike(other);
+        let candidates = (index..joints.len()).chain(0..index).filter(may_pair);
+        if let Some(twin) = candidates.min_by(|&a, &b| miss(a).total_cmp(&miss(b))) {
+            (twins[index], twins[twin]) = (Some(twin), Some(index));
+        }
+    }
+    twins
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::JointId;
+
+    #[test]
+    fn legs_in_mid_stride_are_paired_and_a_prop_in_one_hand_is_not() {
+        let joints = [
+            (None, [0.0, 1.0, 0.0]),
+            (Some(0), [0.1, 1.0, 0.0]),
+            (Some(1), [0.1, 0.6, 0.3]),
+            (Some(0), [-0.1, 1.0, 0.0]),
+            (Some(3), [-0.1, 0.5, 0.0]),
+            (Some(0), [0.0, 1.5, 0.0]),
+            (Some(5), [0.6, 1.5, 0.0]),
+            (Some(5), [-0.6, 1.5, 0.0]),
+            (Some(7), [-0.7, 1.5, 0.0]),
+        ]
+        .map(|(parent, origin)| Joint::new("", parent.map(JointId), origin.into()));
+        let found = counterparts(&joints, 2.0);
+        assert_eq!(found[..8], [0, 3, 4, 1, 2, 5, 7, 6].map(Some));
+        assert_eq!(found[8], None);
+    }
+}
