@@ -1,6 +1,7 @@
 //! A reduced and baked character looks like itself.
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use skinning::{Player, Skin};
 
@@ -24,12 +25,34 @@ fn pixels_like(desk: &Desk, input: &str, colour: [f32; 3]) -> usize {
     picture.rgba.chunks(4).filter(is_like).count()
 }
 
+/// The area and the centre of each of Nell's irises and of her star, in pixels from the front.
+fn marks(desk: &Desk, input: &str) -> [(f32, Vec3); 3] {
+    desk.json(&format!("render {input} --view front --size 600 -o a.png"));
+    let picture = skin_io::texture::decode(&desk.get("a.png")).unwrap();
+    let mark = |columns: Range<usize>, rows: Range<usize>, is_colour: fn([u16; 3]) -> bool| {
+        let colour = |x, y| [0, 1, 2].map(|part| u16::from(picture.rgba[4 * (600 * y + x) + part]));
+        let places: Vec<_> = rows
+            .flat_map(|y| columns.clone().map(move |x| (x, y)))
+            .filter(|&(x, y)| is_colour(colour(x, y)))
+            .map(|(x, y)| Vec3::new(x as f32, y as f32, 0.0))
+            .collect();
+        (places.len() as f32, places.iter().sum::<Vec3>() / places.len() as f32)
+    };
+    let is_green = |[red, green, blue]: [u16; 3]| green > red + 10 && green > blue;
+    let is_yellow = |[red, green, blue]: [u16; 3]| red > green && green > 2 * blue;
+    // Nothing else on her head is green, and nothing else on her chest is yellow.
+    [
+        mark(0..300, 0..200, is_green),
+        mark(300..600, 0..200, is_green),
+        mark(240..360, 240..300, is_yellow),
+    ]
+}
+
 #[test]
 fn a_shell_is_symmetric_and_keeps_its_look_in_a_few_small_textures() {
     let desk = Desk::new();
-    let (iris, star) = ([40.0, 128.0, 96.0], [250.0, 206.0, 60.0]);
-    let wanted = [iris, star].map(|colour| pixels_like(&desk, NELL, colour));
-    for (triangles, most) in [(1500, 3), (800, 4), (400, 4)] {
+    let wanted = marks(&desk, NELL);
+    for (triangles, most, least_area) in [(1500, 3, 0.8), (800, 4, 0.6), (400, 4, 0.6)] {
         desk.json(&format!(
             "convert {NELL} --preset n64 --triangles {triangles} --bake {most} --strict -o a.nif"
         ));
@@ -39,9 +62,11 @@ fn a_shell_is_symmetric_and_keeps_its_look_in_a_few_small_textures() {
         assert!(desk.json("info a.nif")["materials"].as_array().unwrap().len() <= most);
         let mut textures = skin.mesh.materials.iter().flat_map(|material| &material.texture);
         assert!(textures.all(|texture| texture.width * texture.height <= 4096));
-        for (colour, wanted) in [iris, star].into_iter().zip(wanted) {
-            let found = pixels_like(&desk, "a.nif", colour);
-            assert!(5 * found > wanted && found < 2 * wanted, "{triangles}: {found} of {wanted}");
+        for (found, wanted) in marks(&desk, "a.nif").into_iter().zip(wanted) {
+            // An iris is 17 pixels across.
+            let is_in_place = found.1.distance(wanted.1) < 2.0;
+            let is_whole = (least_area..1.5).contains(&(found.0 / wanted.0));
+            assert!(is_in_place && is_whole, "{triangles}: {found:?} for {wanted:?}");
         }
     }
 }
