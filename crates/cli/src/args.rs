@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use encoding_rs::Encoding;
+use packed_format::rom::Boot;
 use poser_figure::{Library, LoadOptions};
 use sinew::{Format, Options, Preset};
 use skinning::Tables;
@@ -55,7 +56,7 @@ pub struct Dressing {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "BVH and other models' clips")]
+#[command(next_help_heading = "Clips")]
 pub struct Retargeting {
     /// Joint names where guessing fails, with lines such as `joint7 = LeftLowerArm`
     #[arg(long, value_name = "FILE")]
@@ -66,7 +67,7 @@ pub struct Retargeting {
     /// The first and last of the file's own frames to use, from 0; either may be left out
     #[arg(long, value_name = "FIRST..LAST", value_parser = range)]
     range: Option<[usize; 2]>,
-    /// Take out the way across the floor
+    /// Take out the travel across the floor
     #[arg(long)]
     on_the_spot: bool,
     /// Cut out one cycle that ends as it starts
@@ -93,6 +94,9 @@ pub struct Fitting {
     /// Which of a model's own clips to write, or off; * and ? are wild [default: all]
     #[arg(long, num_args = 1.., value_name = "NAME")]
     pub clips: Option<Vec<String>>,
+    /// Which of the clips that --animate brings to write; * and ? are wild [default: all]
+    #[arg(long, num_args = 1.., value_name = "NAME")]
+    pub animate_clips: Option<Vec<String>>,
     /// Examples of how the figure will move, besides the animation
     #[arg(long, num_args = 1.., value_name = "POSE")]
     pub fit: Vec<PathBuf>,
@@ -139,11 +143,18 @@ pub struct Fitting {
     /// Use this NIFF file's nodes, by external reference, in place of a skeleton
     #[arg(long, value_name = "BODY.nif", help_heading = "Output")]
     pub skeleton: Option<PathBuf>,
+    /// A ROM's boot block [default: open]
+    #[arg(long, help_heading = "Output", value_parser = boots())]
+    pub boot: Option<Boot>,
+    /// The vertex cache that a .snw file's batches fit [default: 70]
+    #[arg(long, help_heading = "Output", value_parser = caches())]
+    pub cache: Option<u8>,
     /// The dials that become morph targets, or off; * and ? are wild [default: all]
     #[arg(long, num_args = 1.., value_name = "PATTERN", help_heading = "glTF")]
     pub morphs: Option<Vec<String>>,
     /// The most morph targets that correct the bending [default: 128]
-    #[arg(long, value_name = "N", help_heading = "glTF", value_parser = value_parser!(u16).range(..=1024))]
+    #[arg(long, value_name = "N", help_heading = "glTF")]
+    #[arg(value_parser = value_parser!(u16).range(..=1024))]
     pub correctives: Option<u16>,
     /// Give standard humanoid joint names, and point each bone at its child
     #[arg(long, help_heading = "glTF")]
@@ -179,6 +190,17 @@ fn presets() -> impl TypedValueParser<Value = Preset> {
     ])
 }
 
+fn boots() -> impl TypedValueParser<Value = Boot> {
+    choice(vec![
+        ("open", Boot::Open, "What a console accepts"),
+        ("plain", Boot::Plain, "For mupen64plus"),
+    ])
+}
+
+fn caches() -> impl TypedValueParser<Value = u8> {
+    choice(vec![("70", 70, "tiny3d"), ("32", 32, "libultra's F3DEX2")])
+}
+
 pub fn formats() -> impl TypedValueParser<Value = Format> {
     let all = [
         (Format::Nif, "NIFF 2.0"),
@@ -191,6 +213,20 @@ pub fn formats() -> impl TypedValueParser<Value = Format> {
 }
 
 impl Fitting {
+    /// For a command that plays the conversion. An .obj file is one frame of the NIFF envelope.
+    pub fn options_to_play(
+        &self,
+        format: Option<Format>,
+        dressing: &Dressing,
+        shared: &Shared,
+        console: &Console,
+    ) -> Result<Options, Failure> {
+        let played = if format == Some(Format::Obj) { Some(Format::Nif) } else { format };
+        let mut options = self.options(played, dressing, shared, console)?;
+        options.is_format_assumed = format.is_none() || played != format;
+        Ok(options)
+    }
+
     /// All that the library needs. With no `format`, it is the preset's.
     pub fn options(
         &self,
@@ -220,6 +256,9 @@ impl Fitting {
         let unless_off =
             |names: &Vec<String>| if *names == ["off"] { Vec::new() } else { names.clone() };
         options.clips = self.clips.as_ref().map(unless_off);
+        options.animate_clips = self.animate_clips.clone();
+        options.boot = self.boot;
+        options.cache = self.cache;
         options.morphs = self.morphs.as_ref().map(unless_off);
         options.keep = self.keep.clone();
         options.correctives = self.correctives.map(usize::from);

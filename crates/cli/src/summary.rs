@@ -122,7 +122,11 @@ impl Summary {
             "drawing".into(),
             format!("{batches} batches and {texture_loads} texture loads a frame"),
         ));
-        self.rows.push(("memory".into(), format!("{ram_bytes} bytes of RAM, of which the model is {model_bytes} and its clips {clip_bytes}")));
+        let text = format!(
+            "{ram_bytes} bytes of RAM, \
+             of which the model is {model_bytes} and its clips {clip_bytes}"
+        );
+        self.rows.push(("memory".into(), text));
     }
 
     fn add_clips(&mut self, skin: &Skin) {

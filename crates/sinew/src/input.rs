@@ -71,6 +71,8 @@ pub struct Baked {
     pub(crate) weights: Vec<f32>,
     /// The nodes that are no joints, and only hold the mesh or other things.
     pub(crate) shape_nodes: Vec<u32>,
+    /// Whether its bones pointed at their children, as those of a humanoid do.
+    pub(crate) aimed_bones: bool,
     /// The file, or the `.snw` file within a ROM.
     pub bytes: Vec<u8>,
 }
@@ -118,11 +120,12 @@ impl Baked {
             parts: Vec::new(),
             weights: Vec::new(),
             shape_nodes: Vec::new(),
+            aimed_bones: false,
             bytes: read(path)?,
         };
         let fault = |error| Error::of_skin_io(path, error);
         let mut fetch = |name: &str| beside(path, name, &mut file.inputs);
-        let mut left_out = Vec::new();
+        let (mut left_out, mut notes) = (Vec::new(), Vec::new());
         match Kind::of(path) {
             Kind::Packed => {
                 if let Some(inner) = packed_format::rom::packed_in(&file.bytes)
@@ -140,6 +143,7 @@ impl Baked {
                     .filter(|(_, is_joint)| !is_joint)
                     .map(|(node, _)| node)
                     .collect();
+                (file.aimed_bones, notes) = (found.aimed_bones, found.notes);
                 (file.skin, file.parts, file.weights, left_out) =
                     (found.skin, found.parts, found.weights, found.warnings);
             }
@@ -150,15 +154,7 @@ impl Baked {
                 (file.skin, file.shape_nodes) = (loaded.skin, loaded.shape_nodes);
             }
         }
-        let warning = |message| {
-            Finding::warning(
-                Code::Unsupported.name(),
-                path,
-                message,
-                "the rest of the file is played as usual",
-            )
-        };
-        file.warnings = left_out.iter().map(warning).collect();
+        file.warnings = crate::losses::unread(path, &left_out, &notes);
         Ok(file)
     }
 }
@@ -167,7 +163,8 @@ fn gltf_fault(path: &Path, error: skin_io::Error) -> Error {
     let (code, hint) = match error {
         skin_io::Error::Unsupported(_) => (
             Code::Unsupported,
-            "export it again with no compression, and with PNG or JPEG images; Blender can import most such files",
+            "export it again with no compression, and with PNG or JPEG images; \
+             Blender can import most such files",
         ),
         skin_io::Error::External(_) => (
             Code::MissingGeometry,

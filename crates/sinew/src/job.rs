@@ -4,13 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use skin_io::niff;
+use skin_io::texture::console;
 use skinning::{Mesh, Part, Shell, Skin};
 
-use crate::source::Source;
-use crate::{Baked, Error, Finding, Format, Options, Profile, Step};
-
-/// The most that texture memory holds.
-const CONSOLE_TEXELS: u32 = 4096;
+use crate::character::Character;
+use crate::{Baked, Error, Finding, Options, Profile, Step};
 
 /// An input that has been read, ready to [convert](Self::convert), [measure](Self::measure) or
 /// [preview](Self::preview).
@@ -18,7 +16,7 @@ pub struct Job {
     pub(crate) path: PathBuf,
     pub(crate) options: Options,
     pub(crate) profile: Profile,
-    pub(crate) source: Source,
+    pub(crate) source: Character,
     /// The file whose nodes are borrowed, by its bare name.
     pub(crate) skeleton: Option<(String, Baked)>,
     /// The rig within its budget of triangles, once that has been made.
@@ -36,7 +34,7 @@ impl Job {
         let mut profile = Profile::of(options)?;
         options.step(Step::Reading);
         let mut warnings = Vec::new();
-        let mut source = Source::open(path, options, &profile, &mut warnings)?;
+        let mut source = Character::open(path, options, &profile, &mut warnings)?;
         let mut skeleton = None;
         if let Some(path) = &options.skeleton {
             let baked = Baked::open(path)?;
@@ -83,56 +81,61 @@ impl Job {
     }
 
     fn name_unused_options(&self) {
-        let options = &self.options;
-        let borrows = self.skeleton.is_some();
-        let has_tables = self.profile.positions == skinning::Positions::PerNode;
+        let all = self.motion_options().into_iter().chain(self.target_options());
+        for (_, flag, here) in all.filter(|(is_unused, ..)| *is_unused) {
+            self.warn(Finding::unused(&self.path, flag, here));
+        }
+    }
+
+    /// The options that need a motion: whether each is unused, its flag, and why.
+    fn motion_options(&self) -> Vec<(bool, &'static str, &'static str)> {
+        let (options, character) = (&self.options, &self.source);
         let (retarget, plain) = (&options.retarget, skinning::RetargetOptions::default());
-        let (borrows_motion, no_motion) =
-            (!self.matches().is_empty(), "without a BVH file or another model's clips");
-        let has_gltf = [&options.animate, &options.fit, &options.shown]
-            .into_iter()
-            .flatten()
-            .chain([&self.path])
-            .any(|path| crate::Kind::of(path) == crate::Kind::Gltf);
-        let unused = [
-            (options.map.is_some() && !borrows_motion && !options.humanoid, "--map", no_motion),
-            (retarget.range.is_some() && !borrows_motion, "--range", no_motion),
-            (retarget.on_the_spot && !borrows_motion, "--on-the-spot", no_motion),
-            (retarget.looped && !borrows_motion, "--loop", no_motion),
+        let (is_still, no_clip) = (!character.was_trimmed, "without a clip");
+        let is_retargeted = !character.matches.is_empty();
+        vec![
             (
-                retarget.rate != plain.rate && !borrows_motion && !has_gltf,
+                options.map.is_some() && !is_retargeted && !options.humanoid,
+                "--map",
+                "without a BVH file or another model's clips",
+            ),
+            (retarget.range.is_some() && is_still, "--range", no_clip),
+            (retarget.on_the_spot && is_still, "--on-the-spot", no_clip),
+            (retarget.looped && is_still, "--loop", no_clip),
+            (
+                retarget.rate != plain.rate && !is_retargeted && !character.was_resampled,
                 "--fps",
                 "without a BVH or glTF file",
             ),
-            (options.clips.is_some() && self.source.skin().is_none(), "--clips", "on a Poser file"),
+            (options.clips.is_some() && character.skin().is_none(), "--clips", "on a Poser file"),
             (
-                options.morphs.is_some() && !self.profile.targets,
-                "--morphs",
-                "without morph targets",
+                options.animate_clips.is_some() && options.animate.is_empty(),
+                "--animate-clips",
+                "without --animate",
             ),
-            (
-                options.correctives.is_some() && !self.profile.targets,
-                "--correctives",
-                "without morph targets",
-            ),
-            (options.humanoid && !self.profile.humanoid, "--humanoid", "outside glTF"),
+        ]
+    }
+
+    /// The same for those that need something of the target.
+    fn target_options(&self) -> Vec<(bool, &'static str, &'static str)> {
+        let (options, profile) = (&self.options, &self.profile);
+        let borrows = self.skeleton.is_some();
+        let has_tables = profile.positions == skinning::Positions::PerNode;
+        let no_targets = "without morph targets";
+        vec![
+            (options.morphs.is_some() && !profile.targets, "--morphs", no_targets),
+            (options.correctives.is_some() && !profile.targets, "--correctives", no_targets),
+            (options.humanoid && !profile.humanoid, "--humanoid", "outside glTF"),
             (options.helpers.is_some() && borrows, "--helpers", "with --skeleton"),
             (options.nodes.is_some() && borrows, "--nodes", "with --skeleton"),
             (options.tables.is_some() && !has_tables, "--tables", "in glTF"),
+            (options.boot.is_some() && !profile.boot_block, "--boot", "without a .z64 file"),
             (
-                options.boot.is_some() && options.format != Format::Z64,
-                "--boot",
-                "without a .z64 file",
-            ),
-            (
-                options.cache.is_some() && ![Format::Snw, Format::Z64].contains(&options.format),
+                options.cache.is_some() && !profile.vertex_cache,
                 "--cache",
                 "without a .snw or .z64 file",
             ),
-        ];
-        for (_, flag, here) in unused.into_iter().filter(|(found, ..)| *found) {
-            self.warn(Finding::unused(&self.path, flag, here));
-        }
+        ]
     }
 
     /// The nodes that hold a mesh, which count against the budget too.
@@ -160,7 +163,7 @@ impl Job {
         // Textures that the console can hold as they are need no baking, unless it is asked for.
         let mut textures =
             skin.mesh.materials.iter().filter_map(|material| material.texture.as_ref());
-        let is_large = textures.any(|texture| texture.width * texture.height > CONSOLE_TEXELS);
+        let is_large = textures.any(|texture| !console::fits(texture));
         let bakes = profile.bake.is_some() && (is_large || options.bake.is_some());
         (is_within && !asks_for_fit && !bakes).then_some(skin)
     }

@@ -1,17 +1,18 @@
 #![doc = include_str!("../README.md")]
 
+mod character;
 mod conversion;
 mod encode;
 mod finding;
 mod input;
 mod job;
 mod looks;
+mod losses;
 mod measure;
 mod motions;
 mod options;
 mod preview;
 mod profile;
-mod source;
 mod stage;
 mod textures;
 

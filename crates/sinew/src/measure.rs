@@ -1,8 +1,10 @@
 //! Scores the written bytes against the source, beside two baselines.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::Vec3;
 use skinning::{
-    Deformer, Distances, Drive, Errors, FitOptions, Keyframe, Motion, Pose, Role, Skin,
+    Deformer, Distances, Drive, Errors, FitOptions, Joint, Keyframe, Motion, Pose, Role, Skin,
 };
 
 use crate::stage::{Built, Stage};
@@ -90,31 +92,44 @@ impl Stage<'_> {
         skinning::measure(self.deformer(), &built.skin, &built.sources, &frames)
     }
 
-    /// The frame of a skin that has another file's nodes. They take the source's angles, each by its
-    /// own drive, as they would in a game.
-    fn borrowed_frame(&self, skin: &Skin, pose: &Pose) -> Keyframe {
+    /// The nodes of a skin that has another file's. Those whose file gave them no axes take the rig's.
+    fn borrowed_skeleton(&self, skin: &Skin) -> Skin {
+        let mut skeleton = Skin::default();
+        (skeleton.nodes, skeleton.metres_per_unit) = (skin.nodes.clone(), skin.metres_per_unit);
+        for node in &mut skeleton.nodes {
+            let (name, role) = node.role();
+            let drive = self.joint(name).map(|joint| {
+                let of_rig = || Drive::new(name, joint.orientation, joint.order, role);
+                node.drive.clone().unwrap_or_else(of_rig)
+            });
+            node.drive = drive;
+        }
+        skeleton
+    }
+
+    fn joint(&self, name: &str) -> Option<&Joint> {
+        self.original.rig().joints.iter().find(|joint| joint.name == name && !joint.placed)
+    }
+
+    /// That skeleton's frame when it is given the source's angles and offsets, as in a game.
+    fn borrowed_frame(&self, skeleton: &Skin, pose: &Pose) -> Keyframe {
         let rig = self.original.rig();
         let values = rig.dials.evaluate(pose);
         let vector = |dials: [Option<skinning::DialId>; 3]| {
             Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])))
         };
-        let mut frame = skin.rest();
-        for (node, place) in skin.nodes.iter().zip(&mut frame.nodes) {
-            let (name, role) = node.role();
-            let Some(joint) = rig.joints.iter().find(|joint| joint.name == name && !joint.placed)
-            else {
-                continue;
-            };
-            let drive = node
-                .drive
-                .clone()
-                .unwrap_or_else(|| Drive::new(name, joint.orientation, joint.order, role));
-            let (rotation, growth) = drive.evaluate(vector(joint.rotate));
-            place.rotation = rotation;
-            place.scale *= growth;
-            if !matches!(role, Role::HingeTip { .. }) {
+        let joints: Vec<_> = skeleton.nodes.iter().map(|node| self.joint(node.role().0)).collect();
+        let angles: BTreeMap<_, _> =
+            joints.iter().flatten().map(|joint| (&joint.name[..], vector(joint.rotate))).collect();
+        let mut frame =
+            skeleton.keyframe(&Vec::from_iter(angles)).expect("these joints' nodes have drives");
+        for ((node, joint), place) in skeleton.nodes.iter().zip(joints).zip(&mut frame.nodes) {
+            // A hinge's tip hangs from its base, which has moved already.
+            if let Some(joint) = joint
+                && !matches!(node.role().1, Role::HingeTip { .. })
+            {
                 place.translation +=
-                    vector(joint.translate) * rig.metres_per_unit / skin.metres_per_unit;
+                    vector(joint.translate) * rig.metres_per_unit / skeleton.metres_per_unit;
             }
         }
         frame
@@ -130,32 +145,15 @@ impl Stage<'_> {
         let encoded = self.job.encode(&built.skin, true)?;
         let mut read = self.job.read_back(&encoded, built)?;
         if self.job.skeleton.is_some() {
+            let skeleton = self.borrowed_skeleton(&read.skin);
             let clip = |motion: &Motion| {
-                let frames = motion.poses.iter().map(|pose| self.borrowed_frame(&read.skin, pose));
+                let frames = motion.poses.iter().map(|pose| self.borrowed_frame(&skeleton, pose));
                 skinning::Clip::new(&motion.name, motion.rate, frames.collect())
             };
             read.skin.clips = motions.iter().map(clip).collect();
         }
         Ok((read, encoded.bytes.len()))
     }
-}
-
-/// A file that was written from `written`, as it plays when only its joints are turned.
-fn undriven(read: &Built, written: &Skin) -> Built {
-    let followers = written.nodes.iter().filter(|node| node.role().1 != Role::Joint);
-    let followers: std::collections::HashSet<_> =
-        followers.map(|node| node.name.rsplit_once('~').map(|(_, role)| role)).collect();
-    let mut skin = read.skin.clone();
-    for frame in skin.clips.iter_mut().flat_map(|clip| &mut clip.frames) {
-        frame.weights.clear();
-        for (node, place) in skin.nodes.iter().zip(&mut frame.nodes) {
-            // Humanoid names change a helper's front, but not the role at its end.
-            if followers.contains(&node.name.rsplit_once('~').map(|(_, role)| role)) {
-                *place = node.rest;
-            }
-        }
-    }
-    Built { skin, sources: read.sources.clone() }
 }
 
 impl Job {
@@ -214,7 +212,9 @@ impl Job {
                 &poses.iter().zip(looked.timeline()).collect::<Vec<_>>(),
             ),
             joints_only: (self.profile.positions == skinning::Positions::Shared)
-                .then(|| stage.score(&undriven(&read, &built.skin), poses)),
+                .then(|| self.undriven(&read, &built.skin))
+                .transpose()?
+                .map(|undriven| stage.score(&undriven, poses)),
             two_largest: self.source.rigged().map(|rigged| {
                 let mut skin = rigged.largest_weights(stage.deformer(), 2);
                 skin.clips = vec![rigged.clip(&all[0])];
@@ -230,6 +230,29 @@ impl Job {
                 .is_some()
                 .then(|| skinning::surface_distance(&stage.original, &read.skin, &frames)),
         })
+    }
+
+    /// The file that was written from `written`, as it plays when only its joints are turned.
+    fn undriven(&self, read: &Built, written: &Skin) -> Result<Built, Error> {
+        // The file has its nodes in another order.
+        let names = if self.options.humanoid {
+            self.humanoid_names(written)?
+        } else {
+            written.nodes.iter().map(|node| node.name.clone()).collect()
+        };
+        let helpers = written.nodes.iter().zip(&names);
+        let helpers = helpers.filter(|(node, _)| node.role().1 != Role::Joint);
+        let helpers: BTreeSet<_> = helpers.map(|(_, name)| name).collect();
+        let mut skin = read.skin.clone();
+        for frame in skin.clips.iter_mut().flat_map(|clip| &mut clip.frames) {
+            frame.weights.clear();
+            for (node, place) in skin.nodes.iter().zip(&mut frame.nodes) {
+                if helpers.contains(&node.name) {
+                    *place = node.rest;
+                }
+            }
+        }
+        Ok(Built { skin, sources: read.sources.clone() })
     }
 
     fn describe(&self, motion: &Motion, scored: usize) -> ScoredMotion {

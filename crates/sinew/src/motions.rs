@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use poser_figure::{Code, Diagnostic, Figure, LoadOptions, Severity};
 use skin_io::bvh;
-use skinning::{Clip, Deformer, Dials, Motion, RetargetError, Retargeted, Skin};
+use skinning::{Clip, Deformer, Dials, RetargetError, Retargeted, Rig, Role, Skin};
 
 use crate::input::{read, stem};
 use crate::stage::deformer;
@@ -84,10 +84,12 @@ pub(crate) struct Borrower<'a> {
     options: &'a Options,
     pub matches: Vec<Matched>,
     pub inputs: Vec<PathBuf>,
+    /// Whether a file was sampled at the options' rate.
+    pub was_resampled: bool,
 }
 
-/// The clips of `from` on the nodes of `to`, if those are the same skeleton.
-fn copied(from: &Skin, to: &Skin) -> Option<Vec<Clip>> {
+/// A clip of `from` on the nodes of `to`, if those are the same skeleton.
+pub(crate) fn copied(from: &Skin, clip: &Clip, to: &Skin) -> Option<Clip> {
     let by_name: std::collections::HashMap<_, _> =
         from.nodes.iter().map(|node| &node.name).zip(0..).collect();
     let found: Vec<Option<usize>> =
@@ -114,12 +116,40 @@ fn copied(from: &Skin, to: &Skin) -> Option<Vec<Clip>> {
         }
         frame
     };
-    let clips = from
-        .clips
-        .iter()
-        .map(|clip| Clip::new(&clip.name, clip.rate, clip.frames.iter().map(frame).collect()));
     // A root or two may be named or placed otherwise.
-    (10 * alike > 8 * to.nodes.len() || alike == to.nodes.len()).then(|| clips.collect())
+    let is_same = 10 * alike > 8 * to.nodes.len() || alike == to.nodes.len();
+    is_same.then(|| Clip::new(&clip.name, clip.rate, clip.frames.iter().map(frame).collect()))
+}
+
+fn weight(frame: &skinning::Keyframe, target: usize) -> f32 {
+    frame.weights.get(target).copied().unwrap_or(0.0)
+}
+
+/// Whether the clip turns the morph target of this index.
+pub(crate) fn turns(clip: &Clip, target: usize) -> bool {
+    clip.frames.iter().any(|frame| weight(frame, target) != 0.0)
+}
+
+/// Gives `copy` the clip's weights for the targets of the same name. Returns the names of the others
+/// that it turns, but for correctives, which belong to their own skin.
+pub(crate) fn copy_weights(from: &Skin, clip: &Clip, to: &Skin, copy: &mut Clip) -> Vec<String> {
+    let mut unplayed = Vec::new();
+    for (at, target) in from.targets.iter().enumerate().filter(|(at, _)| turns(clip, *at)) {
+        let is_twin = |own: &skinning::Target| own.name == target.name && own.drive == target.drive;
+        let twins: Vec<_> =
+            (0..to.targets.len()).filter(|&own| is_twin(&to.targets[own])).collect();
+        // Several meshes may each have a target of one name.
+        let nth = from.targets[..at].iter().filter(|earlier| is_twin(earlier)).count();
+        if let Some(&own) = twins.get(nth) {
+            for (frame, source) in copy.frames.iter_mut().zip(&clip.frames) {
+                frame.weights.resize(to.targets.len(), 0.0);
+                frame.weights[own] = weight(source, at);
+            }
+        } else if target.drive.is_none() {
+            unplayed.push(target.name.clone());
+        }
+    }
+    unplayed
 }
 
 fn starts_with_a_jump(clip: &Clip) -> bool {
@@ -137,11 +167,13 @@ fn starts_with_a_jump(clip: &Clip) -> bool {
 
 impl<'a> Borrower<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, matches: Vec::new(), inputs: options.map.iter().cloned().collect() }
+        Self { options, matches: Vec::new(), inputs: Vec::new(), was_resampled: false }
     }
 
-    fn open(&mut self, path: &Path) -> Result<Skin, Error> {
+    /// A BVH file or a model, with at least one clip.
+    pub fn open(&mut self, path: &Path) -> Result<Skin, Error> {
         self.inputs.push(path.into());
+        self.was_resampled |= Kind::of(path) == Kind::Gltf;
         let skin = if Kind::of(path) == Kind::Bvh {
             read_bvh(path)?
         } else {
@@ -159,68 +191,97 @@ impl<'a> Borrower<'a> {
         Ok(skin)
     }
 
-    fn retarget(
+    /// One of the source's clips on the target's rig.
+    pub fn retarget(
         &mut self,
         path: &Path,
         source: &Skin,
+        clip: &Clip,
         target: &Deformer,
-    ) -> Result<Vec<Motion>, Error> {
+    ) -> Result<Retargeted, Error> {
         let mut options = self.options.retarget.clone();
         options.map = read_map(self.options)?;
-        let explain = |error: RetargetError| {
-            let (code, hint) = match error {
-                RetargetError::TooLong(_) => (Code::Limit.name(), "take a part of it with --range"),
-                RetargetError::Range(_) => {
-                    (Code::NoMatch.name(), "--range counts this file's own frames, from 0")
-                }
-                RetargetError::NotFinite => ("not-finite", "look for a huge number"),
-                _ => (
-                    Code::NoMatch.name(),
-                    "name the joints in a --map file, with lines such as `joint7 = LeftLowerArm`; `sinew info --json` lists a file's joints",
-                ),
-            };
-            Finding::error(code, path, error, hint)
-        };
-        let done: Vec<Retargeted> = source
-            .clips
-            .iter()
-            .map(|clip| skinning::retarget(source, clip, target, &options))
-            .collect::<Result<_, _>>()
-            .map_err(explain)?;
-        let keeps_start = options.range.is_none_or(|[first, _]| first == 0) && !options.looped;
-        let matched = Matched {
-            path: path.into(),
-            pairs: done[0].pairs.clone(),
-            starts_with_a_jump: keeps_start && starts_with_a_jump(&source.clips[0]),
-        };
-        if !self.matches.contains(&matched) {
-            self.matches.push(matched);
+        let done = skinning::retarget(source, clip, target, &options)
+            .map_err(|error| explain(path, error))?;
+        if self.matches.iter().all(|matched| matched.path != path) {
+            let keeps_start = options.range.is_none_or(|[first, _]| first == 0) && !options.looped;
+            self.matches.push(Matched {
+                path: path.into(),
+                pairs: done.pairs.clone(),
+                starts_with_a_jump: keeps_start && starts_with_a_jump(clip),
+            });
         }
-        Ok(done.into_iter().map(|done| done.motion).collect())
+        Ok(done)
     }
+}
 
-    pub fn for_rig(&mut self, path: &Path, target: &Deformer) -> Result<Vec<Motion>, Error> {
-        let source = self.open(path)?;
-        self.retarget(path, &source, target)
-    }
-
-    /// Clips of the same skeleton are taken as they are.
-    pub fn for_skin(
-        &mut self,
-        path: &Path,
-        skin: &Skin,
-        rigged: &skinning::Rigged,
-    ) -> Result<Vec<Clip>, Error> {
-        let source = self.open(path)?;
-        let is_plain = self.options.map.is_none()
-            && self.options.retarget == Options::default().retarget
-            && Kind::of(path).is_baked();
-        if let Some(clips) = copied(&source, skin).filter(|_| is_plain) {
-            return Ok(clips);
+/// Turns the rig's morphs in a retargeted motion as the clip turns the targets of the same name.
+/// Returns the names of those that the rig lacks.
+pub(crate) fn turn_morphs(
+    source: &Skin,
+    clip: &Clip,
+    rig: &Rig,
+    done: &mut Retargeted,
+) -> Vec<String> {
+    let mut unplayed = Vec::new();
+    for (at, target) in source.targets.iter().enumerate() {
+        if target.drive.is_some() || !turns(clip, at) {
+            continue;
         }
-        let motions = self.retarget(path, &source, &deformer(&rigged.rig, path)?)?;
-        Ok(motions.iter().map(|motion| rigged.clip(motion)).collect())
+        let is_twin = |&dial: &usize| {
+            let skinning::Dial { name, for_users, .. } = &rig.dials[dial];
+            let bare = name.split_once('/').map(|(_, name)| name);
+            *for_users && (*name == target.name || bare == Some(&target.name))
+        };
+        let nth = source.targets[..at].iter().filter(|earlier| earlier.name == target.name).count();
+        let Some(dial) = (0..rig.dials.len()).filter(is_twin).nth(nth) else {
+            unplayed.push(target.name.clone());
+            continue;
+        };
+        for (pose, time) in done.motion.poses.iter_mut().zip(&done.source_frames) {
+            let [before, after] =
+                [time.floor(), time.ceil()].map(|frame| weight(&clip.frames[frame as usize], at));
+            pose.0[dial] = rig.dials[dial].value + before + (after - before) * time.fract() as f32;
+        }
     }
+    unplayed
+}
+
+/// Lets the corrective targets of `skin` follow their joints in a clip that was made without them.
+pub(crate) fn drive_correctives(skin: &Skin, clip: &mut Clip) {
+    let corrective = |(index, target): (usize, &skinning::Target)| {
+        let drive = target.drive.clone()?;
+        let joint =
+            skin.nodes.iter().position(|node| node.role() == (&drive.joint, Role::Joint))?;
+        Some((index, joint, drive))
+    };
+    let correctives: Vec<_> = skin.targets.iter().enumerate().filter_map(corrective).collect();
+    if correctives.is_empty() {
+        return;
+    }
+    for frame in &mut clip.frames {
+        let angles = skin.angles(frame);
+        frame.weights.resize(skin.targets.len(), 0.0);
+        for (target, joint, drive) in &correctives {
+            frame.weights[*target] = angles[*joint].map_or(0.0, |angles| drive.weight(angles));
+        }
+    }
+}
+
+fn explain(path: &Path, error: RetargetError) -> Finding {
+    let (code, hint) = match error {
+        RetargetError::TooLong(_) => (Code::Limit.name(), "take a part of it with --range"),
+        RetargetError::Range(_) => {
+            (Code::NoMatch.name(), "--range counts this file's own frames, from 0")
+        }
+        RetargetError::NotFinite => ("not-finite", "look for a huge number"),
+        _ => (
+            Code::NoMatch.name(),
+            "name the joints in a --map file, with lines such as `joint7 = LeftLowerArm`; \
+             `sinew info --json` lists a file's joints",
+        ),
+    };
+    Finding::error(code, path, error, hint)
 }
 
 /// [`Figure::load`], but BVH files and models may be among the files to apply. They are applied after
@@ -237,7 +298,9 @@ pub fn load_figure(
     let foreign: Vec<_> = load.apply.extract_if(.., |path| Kind::of(path) != Kind::Poser).collect();
     let mut figure = Figure::load(path, &load)?;
     for motion in foreign {
-        let poses = borrower.for_rig(&motion, &deformer(&figure.rig, path)?)?.remove(0).poses;
+        let (source, target) = (borrower.open(&motion)?, deformer(&figure.rig, path)?);
+        let poses = borrower.retarget(&motion, &source, &source.clips[0], &target)?.motion.poses;
+        drop(target);
         let past = || {
             Error::Usage(format!(
                 "there is no frame {}; the frames go from 0 to {}",
@@ -252,6 +315,6 @@ pub fn load_figure(
             .for_each(|(dial, &value)| dial.value = value);
         figure.rig.dials = Dials::new(dials);
     }
-    figure.inputs.extend(borrower.inputs);
+    figure.inputs.extend(options.map.iter().cloned().chain(borrower.inputs));
     Ok((figure, borrower.matches))
 }

@@ -81,6 +81,9 @@ pub type Progress = Arc<dyn Fn(Step) + Send + Sync>;
 pub struct Options {
     /// What to write.
     pub format: Format,
+    /// Whether `format` only stands in for an output that is not chosen yet, as for a picture. A
+    /// coordinate that is too large for just that format is then a warning.
+    pub is_format_assumed: bool,
     /// Budgets for a target.
     pub preset: Option<Preset>,
     /// The name in the file, and the start of the names of files beside it. The default is the input's.
@@ -104,7 +107,10 @@ pub struct Options {
     pub shown: Vec<PathBuf>,
     /// Which of the input's own clips are written, by name and in this order. `*` and `?` are wild.
     pub clips: Option<Vec<String>>,
+    /// The same for the clips that `animate` brings.
+    pub animate_clips: Option<Vec<String>>,
     /// How BVH files and other models' clips are played. Its rate is also that of a glTF input's clips.
+    /// With no such motion, its range, loop and spot are for the rest of the animation.
     pub retarget: skinning::RetargetOptions,
     /// A text file that adds to its map, with two names on each line.
     pub map: Option<PathBuf>,
@@ -152,6 +158,11 @@ impl Options {
     /// The defaults for a format.
     pub fn new(format: Format) -> Self {
         Self { format, ..Self::default() }
+    }
+
+    /// The files of poses and clips: those to write, the examples, and those to show.
+    pub(crate) fn motion_files(&self) -> impl Iterator<Item = &PathBuf> {
+        self.animate.iter().chain(&self.fit).chain(&self.shown)
     }
 
     pub(crate) fn step(&self, step: Step) {

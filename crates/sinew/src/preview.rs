@@ -82,7 +82,7 @@ impl Job {
             }
             let bytes = self.path.metadata().map_or(0, |file| file.len() as usize);
             return Ok(Preview {
-                shown: Shown { skin, sources: Vec::new() },
+                shown: Shown { skin: self.recast(&skin), sources: Vec::new() },
                 bytes,
                 original: None,
             });

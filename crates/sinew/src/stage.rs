@@ -109,7 +109,8 @@ impl<'j> Stage<'j> {
         let reduced = job.reduced.get().map(|shell| deformer(&shell.rig, &job.path)).transpose()?;
         let mut options = job.fit_options(reduced.as_ref().unwrap_or(&original).rig());
         let names: Vec<_> = original.rig().joints.iter().map(|joint| joint.name.as_str()).collect();
-        let kept = crate::source::shape::matching(&job.path, &job.options.keep, &names, "joint")?;
+        let kept =
+            crate::character::shape::matching(&job.path, &job.options.keep, &names, "joint")?;
         options.keep = (0..)
             .zip(kept)
             .filter(|(_, kept)| *kept)

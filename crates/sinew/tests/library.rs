@@ -21,7 +21,16 @@ fn walking_pip() -> Skin {
 }
 
 fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
+    assert_eq!(a.len(), b.len());
+    let distances: Vec<_> = a.iter().zip(b).map(|(a, b)| a.distance(*b)).collect();
+    assert!(distances.iter().all(|distance| distance.is_finite()), "a point is not finite");
+    distances.into_iter().fold(0.0, f32::max)
+}
+
+#[test]
+#[should_panic(expected = "not finite")]
+fn no_point_is_near_one_that_is_not_a_number() {
+    furthest(&[Vec3::NAN], &[Vec3::ZERO]);
 }
 
 #[test]

@@ -69,7 +69,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     });
 
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let warnings = findings.iter().filter(|found| !console.allows(found)).count() - errors;
+    let counts = |found: &&sinew::Finding| !found.is_note && !console.allows(found);
+    let warnings = findings.iter().filter(counts).count() - errors;
     let mut diagnostics = console.take_diagnostics().as_array().cloned().unwrap_or_default();
     diagnostics.extend(findings.iter().map(crate::finding::json));
     if !console.json {
@@ -135,7 +136,10 @@ impl Checker {
         if files::is_baked(path) {
             let sinew::Baked { skin, mut warnings, outdated, .. } = sinew::Baked::open(path)?;
             if outdated {
-                warnings.push(Finding::warning("outdated", path, "this file is outdated: it is in sinew's format 1, which other readers play wrongly", "upgrade it with `sinew convert OLD.nif -o NEW.nif`"));
+                let message = "this file is outdated: \
+                               it is in sinew's format 1, which other readers play wrongly";
+                let hint = "upgrade it with `sinew convert OLD.nif -o NEW.nif`";
+                warnings.push(Finding::warning("outdated", path, message, hint));
             }
             let posed = Player::new(&skin).play(&sinew::frame(&skin, self.frame)?);
             if posed.positions.iter().all(|position| position.is_finite()) {

@@ -7,7 +7,7 @@ use packed_format::rom::Boot;
 use serde_json::json;
 use sinew::{Conversion, Format, Options, Profile, Score};
 
-use crate::args::{Dressing, Fitting, Shared, choice, formats};
+use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::summary::{Summary, distances_json, rms_and_worst, rounded};
@@ -40,12 +40,6 @@ pub struct Args {
     /// The frame of the animation to write as OBJ
     #[arg(long, value_name = "N")]
     frame: Option<usize>,
-    /// A ROM's boot block [default: open]
-    #[arg(long, value_parser = choice(vec![("open", Boot::Open, "What a console accepts"), ("plain", Boot::Plain, "For mupen64plus")]))]
-    boot: Option<Boot>,
-    /// The vertex cache that a .snw file's batches fit [default: 70]
-    #[arg(long, value_parser = choice(vec![("70", 70u8, "tiny3d"), ("32", 32, "libultra's F3DEX2")]))]
-    cache: Option<u8>,
     #[command(flatten)]
     dressing: Dressing,
     #[command(flatten)]
@@ -68,15 +62,14 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         (None, _) if many => {
             Err("with several inputs or a folder, OUT is a folder: give the format with --to")
         }
-        (to, named) => to
-            .or(named)
-            .ok_or("the output must end in .nif, .snw, .z64, .glb or .obj, or else give --to; a .pz2 needs --for FIGURE"),
+        (to, named) => to.or(named).ok_or(
+            "the output must end in .nif, .snw, .z64, .glb or .obj, or else give --to; \
+                    a .pz2 needs --for FIGURE",
+        ),
     };
     let format = format.map_err(|message| Failure::Usage(message.into()))?;
     let mut options = args.fitting.options(Some(format), &args.dressing, shared, console)?;
     options.frame = args.frame.unwrap_or(0);
-    options.boot = args.boot;
-    options.cache = args.cache;
     if args.frame.is_some() && format != Format::Obj {
         return Err(Failure::Usage(
             "--frame picks the frame of an .obj file; other formats hold them all".into(),

@@ -26,10 +26,20 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let found = poser_figure::diff(&args.a, &args.b, &shared.library())?;
     let describe = |each: &poser_figure::Difference| {
         let (vertices, most) = each.moved.unzip();
-        json!({ "kind": each.kind, "subject": each.subject, "before": each.before, "after": each.after, "vertices": vertices, "worst_mm": most.map(rounded) })
+        json!({
+            "kind": each.kind,
+            "subject": each.subject,
+            "before": each.before,
+            "after": each.after,
+            "vertices": vertices,
+            "worst_mm": most.map(rounded),
+        })
     };
     let text: String = found.iter().map(|each| format!("{each}\n")).collect();
-    let result = json!({ "alike": found.is_empty(), "differences": found.iter().map(describe).collect::<Value>() });
+    let result = json!({
+        "alike": found.is_empty(),
+        "differences": found.iter().map(describe).collect::<Value>(),
+    });
     console.result(result, if found.is_empty() { "the files mean the same" } else { &text })?;
     if found.is_empty() { Ok(()) } else { Err(Failure::Said(1)) }
 }

@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    let mut options = args.fitting.options(args.to, &args.dressing, shared, console)?;
+    let mut options = args.fitting.options_to_play(args.to, &args.dressing, shared, console)?;
     options.shown = files::expand_poses(&args.on)?;
     let job = super::open(&args.input, &options, shared, console)?;
     let found = job.measure()?;
@@ -59,7 +59,11 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
             .iter()
             .map(|errors| ("two_largest_weights", "two largest weights", errors)),
     );
-    let json = json!({ "format": options.format.extension(), "height_mm": rounded(ruler.height_mm()), "bytes": bytes });
+    let json = json!({
+        "format": options.format.extension(),
+        "height_mm": rounded(ruler.height_mm()),
+        "bytes": bytes,
+    });
     let mut report = Report { json, text: String::new(), ruler };
     report.overall(&skins, &found.joints);
     report.poses(&skins, &found.motions);
@@ -163,7 +167,12 @@ impl Report {
                 &format!("  {}{}", motion.name, if seen { " *" } else { "" }),
                 rms.clone().map(|rms| distance_text(ruler, rms)),
             );
-            let mut pose = json!({ "name": motion.name, "frames": motion.frames, "scored_frames": motion.scored, "was_fit_example": seen });
+            let mut pose = json!({
+                "name": motion.name,
+                "frames": motion.frames,
+                "scored_frames": motion.scored,
+                "was_fit_example": seen,
+            });
             for ((name, ..), rms) in skins.iter().zip(rms) {
                 pose[name] = json!({
                     "rms_percent": rounded(ruler.percent(rms)),
@@ -196,7 +205,11 @@ impl Report {
                 self.row(label, [format!("{error:.4}")]);
             }
         }
-        self.json["picture"] = json!({ "error": rounded(picture.both()), "body": rounded(picture.body), "head": picture.head.map(rounded) });
+        self.json["picture"] = json!({
+            "error": rounded(picture.both()),
+            "body": rounded(picture.body),
+            "head": picture.head.map(rounded),
+        });
     }
 
     fn surface(&mut self, [to_envelope, to_figure]: [skinning::Distances; 2]) {

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use serde_json::json;
-use sinew::{Original, Shown};
+use sinew::{Format, Original, Shown};
 use skin_io::picture::{self, Paint, Panel};
 use skinning::{Keyframe, Player, Skin};
 
-use crate::args::{Dressing, Fitting, Shared, number};
+use crate::args::{Dressing, Fitting, Shared, formats, number};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
@@ -60,6 +60,9 @@ pub struct Args {
     /// Show the console's 320x240 pixels, texture sizes, filtering and colour depth
     #[arg(long)]
     console: bool,
+    /// The format to show [default: nif]
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
+    to: Option<Format>,
     #[command(flatten)]
     dressing: Dressing,
     #[command(flatten)]
@@ -119,7 +122,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     if !files::has_extension(&args.output, &["png"]) {
         return Err(Failure::Usage("the output must end in .png".into()));
     }
-    let mut options = args.fitting.options(None, &args.dressing, shared, console)?;
+    let mut options = args.fitting.options_to_play(args.to, &args.dressing, shared, console)?;
     options.shown = files::expand_poses(&args.pose)?;
     if args.error_scale.is_some() && args.color != Coloring::Error {
         console.unused("--error-scale", "without --color error");

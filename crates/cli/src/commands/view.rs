@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use serde_json::json;
-use sinew::{FrameError, Ruler};
+use sinew::{Format, FrameError, Ruler};
 use skin_io::page::{Page, Unreduced};
 
-use crate::args::{Dressing, Fitting, Shared};
+use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
@@ -26,6 +26,9 @@ pub struct Args {
     /// The .html file to write
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// The format to show [default: nif]
+    #[arg(long, value_name = "FORMAT", value_parser = formats())]
+    to: Option<Format>,
     #[command(flatten)]
     dressing: Dressing,
     #[command(flatten)]
@@ -36,7 +39,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     if !files::has_extension(&args.output, &["html", "htm"]) {
         return Err(Failure::Usage("the output must end in .html".into()));
     }
-    let options = args.fitting.options(None, &args.dressing, shared, console)?;
+    let options = args.fitting.options_to_play(args.to, &args.dressing, shared, console)?;
     let job = super::open(&args.input, &options, shared, console)?;
     let mut preview = job.preview()?;
     tell_clips_apart(&mut preview.shown.skin.clips, &options.animate);

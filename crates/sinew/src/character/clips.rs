@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use poser_figure::Code;
-use skinning::{Clip, Deformer, Motion, Pose, Skin};
+use skinning::{Clip, Deformer, Motion, Skin};
 
 use super::shape::chosen;
 use super::{Body, Character, UnplayedMorphs};
@@ -112,8 +112,10 @@ impl Character {
             motions.extend(takes.into_iter().map(|take| self.motion(take)));
             self.animation = motions.into();
         } else {
-            let clips: Vec<_> = takes.into_iter().map(|take| self.clip(take)).collect();
-            self.skin_mut().expect("a body is a rig or a skin").clips.extend(clips);
+            let mut clips: Vec<_> = takes.into_iter().map(|take| self.clip(take)).collect();
+            let skin = self.skin_mut().expect("a body is a rig or a skin");
+            clips.iter_mut().for_each(|clip| motions::drive_correctives(skin, clip));
+            skin.clips.extend(clips);
         }
         self.untouched_niff = None;
     }
@@ -157,19 +159,6 @@ impl Character {
         } else if let Some(motions) = self.animation.get_mut() {
             motions.drain(..count);
         }
-    }
-
-    /// A warning for each written Poser motion that turns a dial which nodes cannot follow.
-    pub(super) fn reshaping_clips(&self, options: &Options) -> Result<Vec<Finding>, Error> {
-        let is_written =
-            |motion: &Motion| self.animation().iter().any(|clip| clip.name == motion.name);
-        let native = options.animate.iter().filter_map(|path| self.native_motions.get_key_value(path));
-        let written: Vec<_> = native.filter(|(_, motion)| is_written(motion)).collect();
-        if written.is_empty() {
-            return Ok(Vec::new());
-        }
-        let deformer = deformer(self.rig(), &self.path)?;
-        Ok(written.iter().filter_map(|(path, motion)| reshaping(&deformer, motion, path)).collect())
     }
 }
 
@@ -249,24 +238,8 @@ impl Importer<'_> {
             let unplayed = motions::copy_weights(source, clip, skin, &mut copy);
             return Ok((Take::Frames(copy), unplayed));
         }
-        let mut motion = self.borrower.retarget(path, source, clip, &self.deformer)?;
-        let unplayed = self.borrower.turn_morphs(source, clip, self.deformer.rig(), &mut motion);
-        Ok((Take::Poses(motion), unplayed))
+        let mut done = self.borrower.retarget(path, source, clip, &self.deformer)?;
+        let unplayed = motions::turn_morphs(source, clip, self.deformer.rig(), &mut done);
+        Ok((Take::Poses(done.motion), unplayed))
     }
-}
-
-fn reshaping(deformer: &Deformer, motion: &Motion, path: &Path) -> Option<Finding> {
-    let dials = &deformer.rig().dials;
-    // Users' dials are there only if they become morph targets, which clips can drive.
-    let reshaping_dial = |pose: &Pose| {
-        let own = pose.0.iter().zip(dials.iter());
-        let rest = own.map(|(&value, dial)| if dial.for_users { dial.value } else { value });
-        deformer.reshaping_dial(&Pose(rest.collect()))
-    };
-    let name = &dials[motion.poses.iter().find_map(reshaping_dial)?.index()].name;
-    let message = format!(
-        "this clip turns `{name}`, which changes the shape itself, and nodes cannot follow that"
-    );
-    let hint = "give a lasting shape with --apply or --set; glTF keeps morph dials as targets";
-    Some(Finding::warning(Code::Unsupported.name(), path, message, hint))
 }

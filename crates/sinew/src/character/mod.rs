@@ -28,6 +28,12 @@ pub(crate) struct Character {
     pub matches: Vec<Matched>,
     /// What the clips to write turned in their own files, and cannot turn here.
     pub unplayed_morphs: Vec<UnplayedMorphs>,
+    /// The morph targets that the profile has no place for, and that no clip turns.
+    pub dropped_targets: Vec<skinning::Target>,
+    /// Whether its unit was chosen for a game, and so is worth keeping.
+    pub has_own_units: bool,
+    /// Whether its bones pointed at their children.
+    pub has_aimed_bones: bool,
     /// Whether the options' frame rate was used, on the input or on a motion.
     pub was_resampled: bool,
     /// Whether a clip was cut to a range, looped or held on the spot.
@@ -36,6 +42,8 @@ pub(crate) struct Character {
     pub untouched_niff: Option<Vec<u8>>,
     /// The motions that the reader had to read with the body, by their files.
     native_motions: HashMap<PathBuf, Motion>,
+    /// Other names that pieces go by, each with its piece. A glTF mesh has its own and its node's.
+    piece_aliases: Vec<(String, u32)>,
     /// For each morph target, the weight that the file has in its shape.
     saved_weights: Vec<f32>,
     /// The nodes that are no joints, and only hold the mesh or other things.
@@ -82,7 +90,6 @@ impl Character {
         character.trim_animation(options)?;
         character.choose_morphs(options.morphs.as_deref(), profile)?;
         character.resize(options.height)?;
-        warnings.extend(character.reshaping_clips(options)?);
         if options.scale.is_some() {
             character.untouched_niff = None;
         }
@@ -99,10 +106,14 @@ impl Character {
             inputs,
             matches: Vec::new(),
             unplayed_morphs: Vec::new(),
+            dropped_targets: Vec::new(),
+            has_own_units: false,
+            has_aimed_bones: false,
             was_resampled: false,
             was_trimmed: false,
             untouched_niff: None,
             native_motions: HashMap::new(),
+            piece_aliases: Vec::new(),
             saved_weights: Vec::new(),
             shape_nodes: Vec::new(),
             has_authoring_skeleton: false,

@@ -1,5 +1,6 @@
 //! The readers. Each turns one family of files into a [`Character`], and does nothing else.
 
+use std::ops::Range;
 use std::path::Path;
 
 use poser_figure::{Code, LoadOptions};
@@ -71,11 +72,17 @@ fn baked(
         return Err(Finding::error(Code::NoGeometry.name(), path, message, hint).into());
     }
     let was_resampled = kind == Kind::Gltf && !file.skin.clips.is_empty();
+    let triangles = &file.skin.mesh.triangles;
+    let piece = |(name, run): (String, Range<usize>)| Some((name, triangles[run].first()?.piece));
+    let piece_aliases = file.parts.into_iter().filter_map(piece).collect();
     let body = Body::Skin(file.skin.into(), Box::default());
     let mut character = Character::new(path, body, file.inputs);
+    character.piece_aliases = piece_aliases;
     character.saved_weights = file.weights;
     character.shape_nodes = file.shape_nodes;
     character.has_authoring_skeleton = kind == Kind::Gltf;
+    character.has_own_units = kind != Kind::Gltf;
+    character.has_aimed_bones = file.aimed_bones;
     character.was_resampled = was_resampled;
     character.untouched_niff = (kind == Kind::Niff).then_some(file.bytes);
     Ok(character)

@@ -18,13 +18,16 @@ impl Character {
             return Ok(());
         }
         let Mesh { pieces, materials, .. } = self.mesh();
-        let names = pieces.iter().chain(materials.iter().map(|material| &material.name));
-        let names: Vec<_> = names.map(String::as_str).collect();
+        let aliases = self.piece_aliases.iter().map(|(name, piece)| (name, *piece));
+        let pieces: Vec<_> = pieces.iter().zip(0..).chain(aliases).collect();
+        let names = pieces.iter().map(|(name, _)| name.as_str());
+        let names: Vec<_> = names.chain(materials.iter().map(|each| each.name.as_str())).collect();
         let matched = matching(&self.path, patterns, &names, "mesh, actor or material")?;
         let (of_pieces, of_materials) = matched.split_at(pieces.len());
+        let hidden: HashSet<_> =
+            (0..pieces.len()).filter(|&at| of_pieces[at]).map(|at| pieces[at].1).collect();
         let is_shown = |triangle: &skinning::Triangle| {
-            of_pieces.get(triangle.piece as usize) != Some(&true)
-                && !of_materials[triangle.material as usize]
+            !hidden.contains(&triangle.piece) && !of_materials[triangle.material as usize]
         };
         if let Body::Rig(rig) = &mut self.body {
             rig.mesh.triangles.retain(is_shown);
@@ -90,6 +93,8 @@ impl Character {
             }
             (Body::Skin(skin, _), None) if !profile.targets => {
                 let is_turned = |at| skin.clips.iter().any(|clip| crate::motions::turns(clip, at));
+                let idle = (0..skin.targets.len()).filter(|&at| !is_turned(at));
+                self.dropped_targets = idle.map(|at| skin.targets[at].clone()).collect();
                 (0..skin.targets.len()).map(is_turned).collect()
             }
             _ => return Ok(()),

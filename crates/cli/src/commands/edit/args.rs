@@ -165,7 +165,8 @@ pub struct Select {
     /// The channels, by pattern; may be repeated
     #[arg(long, value_name = "ACTOR/NAME")]
     channel: Vec<String>,
-    #[arg(long, value_delimiter = ',', help = format!("Only channels of these kinds: {}, or a keyword", KINDS.join(", ")))]
+    #[arg(long, value_delimiter = ',')]
+    #[arg(help = format!("Only channels of these kinds: {}, or a keyword", KINDS.join(", ")))]
     kind: Vec<String>,
     /// But not these; may be repeated
     #[arg(long, value_name = "ACTOR/NAME")]
@@ -192,8 +193,13 @@ impl Select {
 }
 
 #[derive(clap::Args)]
-#[command(group = ArgGroup::new("setting").required(true).multiple(true).args(["value", "min", "max", "force_limits", "label", "hidden", "bend", "visible", "parent", "color", "map"]))]
-#[command(group = ArgGroup::new("of_dials").multiple(true).args(["value", "min", "max", "force_limits", "label", "hidden"]).conflicts_with_all(["actor", "material"]))]
+#[command(group = ArgGroup::new("setting").required(true).multiple(true).args([
+    "value", "min", "max", "force_limits", "label", "hidden",
+    "bend", "visible", "parent", "color", "map",
+]))]
+#[command(group = ArgGroup::new("of_dials").multiple(true)
+    .args(["value", "min", "max", "force_limits", "label", "hidden"])
+    .conflicts_with_all(["actor", "material"]))]
 pub struct Settings {
     /// The dials' value
     #[arg(long, allow_hyphen_values = true, value_parser = any_number, help_heading = "Dials")]
@@ -205,28 +211,33 @@ pub struct Settings {
     #[arg(long, allow_hyphen_values = true, value_parser = any_number, help_heading = "Dials")]
     pub max: Option<f32>,
     /// Whether those always hold
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = "Dials")]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true, help_heading = "Dials")]
     pub force_limits: Option<bool>,
     /// The name that Poser shows
     #[arg(long, help_heading = "Dials")]
     pub label: Option<String>,
     /// Whether Poser hides them
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = "Dials")]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true, help_heading = "Dials")]
     pub hidden: Option<bool>,
     /// The actors to change; may be repeated
     #[arg(long, value_name = "PATTERN", conflicts_with_all = SELECTING, help_heading = "Actors")]
     pub actor: Vec<String>,
     /// Whether joints bend them
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = "Actors")]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true, help_heading = "Actors")]
     pub bend: Option<bool>,
     /// Whether they show
-    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new(), hide_possible_values = true, help_heading = "Actors")]
+    #[arg(long, value_name = "on|off", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true, help_heading = "Actors")]
     pub visible: Option<bool>,
     /// The actor that they hang from
     #[arg(long, value_name = "ACTOR", help_heading = "Actors")]
     pub parent: Option<String>,
     /// The materials to change; may be repeated
-    #[arg(long, value_name = "PATTERN", conflicts_with_all = SELECTING, conflicts_with = "actor", help_heading = "Materials")]
+    #[arg(long, value_name = "PATTERN", help_heading = "Materials")]
+    #[arg(conflicts_with_all = SELECTING, conflicts_with = "actor")]
     pub material: Vec<String>,
     /// Their colour, from 0 to 1
     #[arg(long, alias = "colour", value_name = "R,G,B", value_parser = color, help_heading = "Materials")]

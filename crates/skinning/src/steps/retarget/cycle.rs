@@ -1,6 +1,6 @@
 //! Makes a motion loop, or stay on the spot.
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::target::TargetFrame;
 
@@ -9,28 +9,30 @@ const CYCLE: [f32; 2] = [0.5, 5.0];
 /// A path is steadied over this many seconds each way, which is about a stride.
 const STRIDE: f32 = 0.6;
 
-/// Cuts out the stretch whose ends are most alike, and spreads what difference is left along it. Its
-/// last frame is then its first.
-pub(super) fn close(stances: &mut Vec<TargetFrame>, travel: &mut Vec<Vec3>, rate: f32) {
-    let count = stances.len();
-    let apart = |one: usize, other: usize| {
-        stances[one]
-            .turns
-            .iter()
-            .zip(&stances[other].turns)
-            .map(|(a, b)| 1.0 - a.dot(*b).abs())
-            .sum::<f32>()
-    };
+/// How unlike the joints' rotations in two frames are.
+pub(super) fn difference(one: &[Quat], other: &[Quat]) -> f32 {
+    one.iter().zip(other).map(|(a, b)| 1.0 - a.dot(*b).abs()).sum()
+}
+
+/// The first and last frame of the stretch whose ends are most alike.
+pub(super) fn find(frames: &[&[Quat]], rate: f32) -> (usize, usize) {
+    let count = frames.len();
+    let apart = |one: usize, other: usize| difference(frames[one], frames[other]);
     // The next frames must agree too, or a leg could be on its way back.
     let cost = |&(first, last): &(usize, usize)| apart(first, last) + apart(first + 1, last + 1);
     let [least, most] = CYCLE.map(|seconds| (seconds * rate).ceil() as usize);
     let cuts = (0..count).flat_map(|first| {
         (first + least..(first + most + 1).min(count - 1)).map(move |last| (first, last))
     });
-    let (first, last) = cuts
-        .map(|cut| (cost(&cut), cut))
+    cuts.map(|cut| (cost(&cut), cut))
         .min_by(|a, b| a.0.total_cmp(&b.0))
-        .map_or((0, count - 1), |(_, cut)| cut);
+        .map_or((0, count - 1), |(_, cut)| cut)
+}
+
+/// Cuts out that stretch, and spreads what difference is left along it. Its last frame is then its
+/// first. Returns the frame at which it starts.
+pub(super) fn close(stances: &mut Vec<TargetFrame>, travel: &mut Vec<Vec3>, rate: f32) -> usize {
+    let (first, last) = find(&Vec::from_iter(stances.iter().map(|frame| &frame.turns[..])), rate);
     let start = travel[first].with_y(0.0);
     (*stances, *travel) = (
         stances[first..=last].to_vec(),
@@ -49,6 +51,7 @@ pub(super) fn close(stances: &mut Vec<TargetFrame>, travel: &mut Vec<Vec3>, rate
             .for_each(|(angles, gap)| *angles -= gap * (at as f32 / steps));
         place.y -= rise * at as f32 / steps;
     }
+    first
 }
 
 /// Takes out the root's path across the floor, and leaves its sway.

@@ -1,0 +1,149 @@
+//! Cuts, loops and holds a motion that is already on its rig.
+
+use glam::{Quat, Vec3};
+
+use super::{RetargetError, RetargetOptions, cycle};
+use crate::data::euler::{euler, euler_nearest};
+use crate::{DialId, Joint, Motion, Pose, Rig};
+
+/// A motion whose ends differ by less than this, by [`cycle::difference`], is a cycle as it is.
+const CLOSED: f32 = 1e-5;
+
+/// Takes a range of one of the rig's own motions, cuts out a cycle, and takes out its path across the
+/// floor, as the options ask. Their rate and map are not used.
+///
+/// # Errors
+/// If the range lies outside the motion.
+pub fn trim(
+    rig: &Rig,
+    motion: &Motion,
+    options: &RetargetOptions,
+) -> Result<Motion, RetargetError> {
+    let [first, last] = options.range.unwrap_or([0, usize::MAX]);
+    let wanted = motion.poses.iter().take(last.saturating_add(1)).skip(first);
+    let mut poses: Vec<_> = wanted.cloned().collect();
+    if poses.is_empty() {
+        return Err(RetargetError::Range(motion.poses.len()));
+    }
+    let hips = hips(rig, &poses);
+    let path_of =
+        |poses: &[Pose], hips| Vec::from_iter(poses.iter().map(|at| place(rig, at, hips)));
+    let before = hips.map(|hips| (hips, path_of(&poses, hips)));
+    let mut kept = 0..poses.len();
+    if options.looped {
+        let (first, last) = find_cycle(rig, &poses, motion.rate);
+        kept = first..last + 1;
+        poses = poses[kept.clone()].to_vec();
+        close(rig, &mut poses);
+    }
+    if let Some((hips, before)) = before
+        && (options.looped || options.on_the_spot)
+    {
+        let start = (before[kept.start] - before[0]).with_y(0.0);
+        let mut path: Vec<_> = before[kept].iter().map(|&place| place - start).collect();
+        if options.on_the_spot {
+            cycle::hold(&mut path, motion.rate, options.looped);
+            let origin = rig.joints[hips].origin.with_y(0.0);
+            path.iter_mut().for_each(|place| *place += origin);
+        }
+        for (pose, wanted) in poses.iter_mut().zip(path) {
+            let offset = (wanted - place(rig, pose, hips)).with_y(0.0);
+            carry(rig, pose, hips, offset);
+        }
+    }
+    Ok(Motion::new(&motion.name, motion.rate, poses))
+}
+
+fn values(pose: &Pose, dials: [Option<DialId>; 3]) -> Vec3 {
+    Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| pose.0[dial.index()])))
+}
+
+fn set_values(pose: &mut Pose, dials: [Option<DialId>; 3], values: Vec3) {
+    for (dial, value) in dials.into_iter().zip(values.to_array()) {
+        if let Some(dial) = dial {
+            pose.0[dial.index()] = value;
+        }
+    }
+}
+
+fn rotation(joint: &Joint, pose: &Pose) -> Quat {
+    euler(joint.order, values(pose, joint.rotate))
+}
+
+fn place(rig: &Rig, pose: &Pose, joint: usize) -> Vec3 {
+    rig.joint_matrices(pose)[joint].transform_point3(rig.joints[joint].origin)
+}
+
+/// The joint and its ancestors.
+fn lineage(rig: &Rig, joint: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(Some(joint), |&at| rig.joints[at].parent.map(|parent| parent.index()))
+}
+
+/// The joint whose path is the body's. Of those that slide, it is the lowest that carries most of
+/// what the largest of them carries.
+fn hips(rig: &Rig, poses: &[Pose]) -> Option<usize> {
+    let mut carried = vec![0usize; rig.joints.len()];
+    for joint in (0..rig.joints.len()).flat_map(|joint| lineage(rig, joint)) {
+        carried[joint] += 1;
+    }
+    let slides = |&joint: &usize| {
+        let offset = |pose| values(pose, rig.joints[joint].translate);
+        let least = 1e-4 / rig.metres_per_unit;
+        poses.iter().any(|pose| offset(pose).distance(offset(&poses[0])) > least)
+    };
+    let sliding: Vec<_> = (0..rig.joints.len()).filter(slides).collect();
+    let most = sliding.iter().map(|&joint| carried[joint]).max()?;
+    sliding.into_iter().filter(|&at| 2 * carried[at] > most).min_by_key(|&at| carried[at])
+}
+
+/// Moves the hips by `offset` in the world. The topmost joints that can slide do it, so that feet
+/// which do not hang from the hips come along.
+fn carry(rig: &Rig, pose: &mut Pose, hips: usize, offset: Vec3) {
+    let can_slide = |&joint: &usize| rig.joints[joint].translate.iter().any(Option::is_some);
+    let Some(top) = lineage(rig, hips).filter(can_slide).last() else { return };
+    let is_beside = |&joint: &usize| {
+        let own = &rig.joints[joint];
+        joint == top || (own.parent == rig.joints[top].parent && !own.placed)
+    };
+    for joint in (0..rig.joints.len()).filter(is_beside) {
+        let (start, from) = (pose.clone(), place(rig, pose, joint));
+        for dial in rig.joints[joint].translate.into_iter().flatten() {
+            let mut moved = start.clone();
+            moved.0[dial.index()] += 1.0;
+            let axis = place(rig, &moved, joint) - from;
+            if axis.length_squared() > 0.0 {
+                pose.0[dial.index()] += axis.dot(offset) / axis.length_squared();
+            }
+        }
+    }
+}
+
+fn find_cycle(rig: &Rig, poses: &[Pose], rate: f32) -> (usize, usize) {
+    let rotations = |pose| Vec::from_iter(rig.joints.iter().map(|joint| rotation(joint, pose)));
+    let frames: Vec<_> = poses.iter().map(rotations).collect();
+    let last = frames.len() - 1;
+    if cycle::difference(&frames[0], &frames[last]) < CLOSED {
+        return (0, last);
+    }
+    cycle::find(&Vec::from_iter(frames.iter().map(Vec::as_slice)), rate)
+}
+
+/// Spreads the difference between the ends along the motion, so that its last pose is its first.
+fn close(rig: &Rig, poses: &mut [Pose]) {
+    let steps = poses.len() - 1;
+    let (first, last) = (poses[0].clone(), poses[steps].clone());
+    for (at, pose) in poses.iter_mut().enumerate().skip(1) {
+        let (fraction, before) = (at as f32 / steps as f32, pose.clone());
+        for (value, (first, last)) in pose.0.iter_mut().zip(first.0.iter().zip(&last.0)) {
+            *value += (first - last) * fraction;
+        }
+        // Far apart angles can give like rotations, so those are mended as rotations.
+        for joint in &rig.joints {
+            let gap = rotation(joint, &first) * rotation(joint, &last).inverse();
+            let wanted = Quat::IDENTITY.slerp(gap, fraction) * rotation(joint, &before);
+            let near = values(&before, joint.rotate);
+            set_values(pose, joint.rotate, euler_nearest(joint.order, wanted, near));
+        }
+    }
+    poses[steps] = first;
+}
