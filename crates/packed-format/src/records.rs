@@ -232,6 +232,17 @@ impl Texture {
     /// The size of a palette.
     pub const PALETTE_BYTES: usize = 32;
 
+    /// Whether the format allows its size and depth: those that texture memory holds.
+    pub fn is_loadable(&self) -> bool {
+        const MEMORY: usize = 4096;
+        let room = if self.bits == 4 { MEMORY / 2 + Self::PALETTE_BYTES } else { MEMORY };
+        let is_side = |side: U16| side.get().is_power_of_two() && (4..=256).contains(&side.get());
+        [4, 16, 32].contains(&self.bits.get())
+            && is_side(self.width)
+            && is_side(self.height)
+            && self.bytes() <= room
+    }
+
     /// The size of its palette and texels.
     pub fn bytes(&self) -> usize {
         let texels = usize::from(self.width.get()) * usize::from(self.height.get());

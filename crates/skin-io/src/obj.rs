@@ -38,7 +38,10 @@ pub fn write(skin: &Skin, posed: &Posed, scale: f32, out: &mut impl Write) -> io
         writeln!(out, "vn {:.4} {:.4} {:.4}", normal.x, normal.y, normal.z)?;
     }
     let names = mtl::names(&skin.mesh.materials);
-    for run in skin.mesh.triangles.chunk_by(|a, b| a.material == b.material) {
+    for run in skin.mesh.triangles.chunk_by(|a, b| (a.material, a.piece) == (b.material, b.piece)) {
+        if skin.mesh.pieces.len() > 1 {
+            writeln!(out, "g {}", group_name(&skin.mesh.pieces[run[0].piece as usize]))?;
+        }
         writeln!(out, "usemtl {}", names[run[0].material as usize])?;
         for triangle in run {
             let [a, b, c] = triangle.vertices.map(|index| index + 1);
@@ -47,4 +50,12 @@ pub fn write(skin: &Skin, posed: &Posed, scale: f32, out: &mut impl Write) -> io
         }
     }
     Ok(())
+}
+
+/// A space would start the name of a second group, and a backslash join two lines.
+fn group_name(piece: &str) -> String {
+    piece.replace(
+        |letter: char| letter.is_whitespace() || letter.is_control() || letter == '\\',
+        "_",
+    )
 }

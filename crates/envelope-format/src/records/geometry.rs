@@ -26,6 +26,9 @@ record! {
 }
 
 impl Shape<'_> {
+    /// In `shape_type`: back faces are not drawn.
+    pub const CULL_BACK: u32 = 0x10;
+
     /// Whether `shape_tri_link` names an envelope, not a triangle group.
     pub fn is_envelope(&self) -> bool {
         self.extension("kind_of_node_for_geometry") == Some(crate::Envelope::TAG)

@@ -48,6 +48,14 @@ impl Mat<'_> {
     pub const PRIM: u32 = 4;
     /// In the colour types: the first texture.
     pub const TEX0: u32 = 8;
+    /// In `mat_shade_type`: lit by a light of its own.
+    pub const LOCAL_LIGHT: u32 = 1;
+    /// In `mat_shade_type`: lit by the scene's lights.
+    pub const GLOBAL_LIGHT: u32 = 2;
+    /// In `mat_shade_type`: smooth shading.
+    pub const SMOOTH: u32 = 0x10;
+    /// The words of the extension that hold the colour of its emission, as floats.
+    pub const EMISSION: [&'static str; 3] = ["emission_red", "emission_green", "emission_blue"];
 }
 
 record! {
@@ -85,6 +93,14 @@ impl Tex<'_> {
     pub const RGBA16: u32 = 0x205;
     /// `tex_type` for eight bits of each.
     pub const RGBA32: u32 = 0x405;
+    /// `tex_wrap_s` or `tex_wrap_t` for an image that repeats.
+    pub const WRAP: u32 = 0;
+    /// The same for one whose edge goes on.
+    pub const CLAMP: u32 = 1;
+    /// The same for one that repeats with every other copy reversed.
+    pub const MIRROR: u32 = 2;
+    /// `tex_filter` for the nearest texel.
+    pub const POINT: u32 = 0;
 
     /// The index of its [`ColorPalette`], if it uses one.
     pub fn palette(&self) -> Option<u32> {

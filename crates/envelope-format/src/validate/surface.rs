@@ -194,7 +194,7 @@ impl Checker<'_> {
         self.each("mat_list", &file.mats, |c, mat| {
             c.name(mat.mat_name_index);
             c.links("tex_index", &mat.tex_index, file.texs.len());
-            if mat.mat_shade_type & 1 != 0 {
+            if mat.mat_shade_type & crate::Mat::LOCAL_LIGHT != 0 {
                 c.optional("local_light_index", mat.local_light_index, file.lights.len());
             }
         });

@@ -31,6 +31,8 @@ impl Materials {
             .filter(|_| of.kind != ActorKind::BodyPart || of.custom_material != Some(false));
         *self.known.entry((own.map(|_| actor), figure, name.to_owned())).or_insert_with(|| {
             let mut material = Material::new(name);
+            // Poser draws both sides of every polygon.
+            material.two_sided = true;
             let mut maps = Maps::default();
             if let Some(def) = own.or_else(|| cast.figures[figure?].materials.iter().find(named)) {
                 let mut find = |map: &Option<Option<File>>| {
@@ -47,6 +49,8 @@ impl Materials {
                 };
                 let plain = if maps.color.is_some() { [1.0; 3] } else { material.color };
                 material.color = def.color.unwrap_or(plain).map(|part| part.clamp(0.0, 1.0));
+                material.emission =
+                    def.ambient.unwrap_or_default().map(|part| part.clamp(0.0, 1.0));
                 // A map says where the surface is transparent; without one, all of it is.
                 material.opacity = if matches!(def.transparency_map, Some(Some(_))) {
                     1.0

@@ -106,12 +106,12 @@ pub(crate) fn load(
         .cloned()
         .collect();
     Ok(Figure {
+        parts: rig.mesh.piece_runs(),
         rig,
         motions,
         maps: surface.maps,
         warnings: Vec::new(),
         inputs,
-        parts: surface.parts,
         run_materials: surface.run_materials,
         surface: surface.obj,
         first_vertices: meshes.uses().next().map_or(0, |obj| obj.positions.len()),

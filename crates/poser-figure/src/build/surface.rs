@@ -28,7 +28,6 @@ pub(super) struct Surface {
     pub welded: Vec<Option<u32>>,
     pub mesh: Mesh,
     pub maps: Vec<Maps>,
-    pub parts: Vec<(String, std::ops::Range<usize>)>,
     /// Each copy's first vertex and first texture vertex.
     firsts: Vec<[u32; 2]>,
 }
@@ -46,7 +45,6 @@ impl Surface {
             welded: Vec::new(),
             mesh: Mesh::default(),
             maps: Vec::new(),
-            parts: Vec::new(),
             firsts: Vec::new(),
         };
         for obj in meshes.uses() {
@@ -73,6 +71,7 @@ impl Surface {
             }
         }
         let mut materials = Materials::default();
+        let mut piece_of = vec![None; bodies.len()];
         for (copy, obj) in meshes.uses().enumerate() {
             for run in &obj.runs {
                 let Some(actor) = drawn_by[copy][run.faces.start as usize] else { continue };
@@ -85,9 +84,13 @@ impl Surface {
                 for face in run.faces.clone() {
                     surface.add_face(obj.corners_of(face), copy, material, crease_deg);
                 }
-                let name = stage.cast.actors[actor].base_name().to_owned();
+                let piece = *piece_of[actor].get_or_insert_with(|| {
+                    surface.mesh.piece_named(stage.cast.actors[actor].base_name())
+                });
+                for triangle in &mut surface.mesh.triangles[first_triangle..] {
+                    triangle.piece = piece;
+                }
                 surface.run_materials.push(material);
-                surface.parts.push((name, first_triangle..surface.mesh.triangles.len()));
                 surface
                     .obj
                     .runs

@@ -8,6 +8,8 @@ pub(crate) struct MaterialDef {
     pub name: String,
     pub place: Option<crate::source::Place>,
     pub color: Option<[f32; 3]>,
+    /// Inferred: it is added whatever the lights, so it is emission.
+    pub ambient: Option<[f32; 3]>,
     pub transparency: Option<f32>,
     /// The inner `None` is `NO_MAP`, which takes a map away.
     pub color_map: Option<Option<File>>,
@@ -17,6 +19,7 @@ pub(crate) struct MaterialDef {
 impl MaterialDef {
     pub fn overlay(&mut self, over: &Self) {
         self.color = over.color.or(self.color);
+        self.ambient = over.ambient.or(self.ambient);
         self.transparency = over.transparency.or(self.transparency);
         self.color_map = over.color_map.clone().or(self.color_map.take());
         self.transparency_map = over.transparency_map.clone().or(self.transparency_map.take());
@@ -42,6 +45,15 @@ impl ShaderNode {
     fn input(&self, names: &[&str]) -> Option<&ShaderInput> {
         self.inputs.iter().find(|input| names.contains(&&*input.name))
     }
+
+    /// Black if a node feeds it, since the value then only tints that node.
+    fn ambient(&self) -> Option<[f32; 3]> {
+        let plain =
+            |input: &ShaderInput| if input.node.is_some() { Some([0.0; 3]) } else { input.value };
+        let color = plain(self.input(&["Ambient_Color"])?)?;
+        let [strength, ..] = self.input(&["Ambient_Value"]).and_then(plain).unwrap_or_default();
+        Some(color.map(|part| part * strength))
+    }
 }
 
 impl Reader<'_> {
@@ -54,6 +66,7 @@ impl Reader<'_> {
         let mut shaded = MaterialDef::default();
         self.block(row, |reader, row| match row.keyword {
             "kdcolor" => material.color = reader.numbers(row),
+            "kacolor" => material.ambient = reader.numbers(row),
             "tmax" => material.transparency = reader.number(row),
             "texturemap" => material.color_map = Some(reader.map(row)),
             "transparencymap" => material.transparency_map = Some(reader.map(row)),
@@ -114,6 +127,7 @@ impl Reader<'_> {
                 .and_then(|input| input.value)
                 .filter(|_| strength > 0.0)
                 .map(|color| color.map(|part| part * strength)),
+            ambient: root.ambient(),
             transparency: transparency.and_then(|input| input.value).map(|[value, ..]| value),
             color_map: diffuse.and_then(&mut image),
             transparency_map: transparency.and_then(&mut image),

@@ -160,11 +160,11 @@ const WORDS: &[(Block, Use, &str)] = &[
     (Block::Figure, Use::Unsupported("subdivision"), "subdivLevels"),
     (Block::Chain, Use::Applied, "on off addLink goal linkWeight"),
     (Block::Chain, Use::Inert, "name"),
-    (Block::Material, Use::Applied, "KdColor tMax textureMap transparencyMap shaderTree"),
+    (Block::Material, Use::Applied, "KaColor KdColor tMax textureMap transparencyMap shaderTree"),
     (
         Block::Material,
         Use::Inert,
-        "KaColor KsColor TextureColor ReflectionColor NsExponent tMin tExpo bumpStrength bumpMap \
+        "KsColor TextureColor ReflectionColor NsExponent tMin tExpo bumpStrength bumpMap \
         reflectionMap reflectionStrength ksIgnoreTexture reflectThruLights reflectThruKd \
         textureStrength fireflyRoot superflyRoot",
     ),

@@ -1,177 +1,145 @@
-//! Materials, and the Fast64 description of them that tiny3d reads.
+//! Materials, with their textures, samplers and images.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use gltf::json::material::{AlphaMode, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor};
+use gltf::json::extensions::material::{Material as Extensions, Unlit};
+use gltf::json::material::{
+    AlphaMode, EmissiveFactor, PbrBaseColorFactor, PbrMetallicRoughness, StrengthFactor,
+};
+use gltf::json::texture::{Info, MagFilter, MinFilter, Sampler, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self as gltf_json, Index};
-use serde_json::{Value, json};
-use skinning::{Material, Mesh, Texture};
+use serde_json::json;
+use skinning::{Filter, Material, Skin, Texture, Wrap};
 
 use super::buffer::{Builder, extras};
-use super::{Options, to_linear};
-use crate::texture::console::{is_paletted, shrunk};
+use super::{Options, fast64, to_linear};
 use crate::texture::{Coverage, distinct, png};
 
-/// RGBA16 fills texture memory with this many.
-const TINY3D_PIXELS: u32 = 2048;
+/// Returns the image files that go beside a file for tiny3d.
+pub(super) fn build(skin: &Skin, options: &Options, file: &mut Builder) -> Vec<(String, Vec<u8>)> {
+    let materials = &skin.mesh.materials;
+    let textures = add_textures(materials, options, file);
+    for ((material, name), texture) in materials.iter().zip(unique_names(materials)).zip(textures) {
+        file.root.push(record(material, name, texture));
+    }
+    if materials.iter().any(|material| !material.lit) {
+        file.root.extensions_used.push("KHR_materials_unlit".into());
+    }
+    let mut files = Vec::new();
+    if options.tiny3d {
+        let descriptions = fast64::describe(skin, options.name, &mut files);
+        for (written, described) in file.root.materials.iter_mut().zip(descriptions) {
+            written.extras = extras(&json!({ "f3d_mat": described }));
+        }
+    }
+    files
+}
 
-fn linear(material: &Material) -> [f32; 4] {
+/// Linear, with alpha.
+pub(super) fn base_color(material: &Material) -> [f32; 4] {
     let [red, green, blue] = material.color.map(to_linear);
     [red, green, blue, material.opacity]
 }
 
-/// The texture within texture memory, and the name of its format as libdragon's tools know it.
-fn for_tiny3d(texture: &Texture) -> (Texture, &'static str) {
-    if is_paletted(texture) {
-        (texture.clone(), "ci4")
-    } else {
-        (shrunk(texture, TINY3D_PIXELS), "rgba16")
+/// tiny3d's importer knows materials by name, so no two may share one.
+fn unique_names(materials: &[Material]) -> Vec<Option<String>> {
+    let mut taken = HashSet::new();
+    let name = |material: &Material| {
+        let numbered = (2..).map(|number| format!("{}.{number}", material.name));
+        [material.name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone()))
+    };
+    materials.iter().map(name).collect()
+}
+
+fn record(
+    material: &Material,
+    name: Option<String>,
+    texture: Option<Index<gltf_json::Texture>>,
+) -> gltf_json::Material {
+    let alpha_mode = match Coverage::of(material) {
+        Coverage::Opaque => AlphaMode::Opaque,
+        Coverage::CutOut => AlphaMode::Mask,
+        Coverage::Translucent => AlphaMode::Blend,
+    };
+    let info = |index| Info { index, tex_coord: 0, extensions: None, extras: None };
+    let unlit = || Extensions { unlit: Some(Unlit {}), ..Extensions::default() };
+    gltf_json::Material {
+        name,
+        alpha_mode: Valid(alpha_mode),
+        double_sided: material.two_sided,
+        emissive_factor: EmissiveFactor(material.emission.map(to_linear)),
+        pbr_metallic_roughness: PbrMetallicRoughness {
+            base_color_factor: PbrBaseColorFactor(base_color(material)),
+            base_color_texture: texture.map(info),
+            metallic_factor: StrengthFactor(0.0),
+            roughness_factor: StrengthFactor(0.8),
+            ..PbrMetallicRoughness::default()
+        },
+        extensions: (!material.lit).then(unlit),
+        ..gltf_json::Material::default()
     }
 }
 
-fn add_image(texture: &Texture, jpeg: Option<&[u8]>, options: &Options, file: &mut Builder) {
+/// Each material's texture. An image is stored once, however many ways it is sampled.
+fn add_textures(
+    materials: &[Material],
+    options: &Options,
+    file: &mut Builder,
+) -> Vec<Option<Index<gltf_json::Texture>>> {
+    let (images, places) = distinct(materials);
+    let (mut sources, mut textures) = (HashMap::new(), HashMap::new());
+    let texture = |(material, place): (&Material, Option<usize>)| {
+        let place = place?;
+        let source = *sources
+            .entry(place)
+            .or_insert_with(|| add_image(images[place], material.jpeg.as_deref(), options, file));
+        Some(*textures.entry((place, material.wrap, material.filter)).or_insert_with(|| {
+            let sampler = sampler(material).map(|sampler| file.root.push(sampler));
+            let (name, extensions, extras) = (None, None, None);
+            file.root.push(gltf_json::Texture { source, sampler, name, extensions, extras })
+        }))
+    };
+    materials.iter().zip(places).map(texture).collect()
+}
+
+/// None if glTF's default will do.
+fn sampler(material: &Material) -> Option<Sampler> {
+    let is_nearest = material.filter == Filter::Nearest;
+    if material.wrap == [Wrap::Repeat; 2] && !is_nearest {
+        return None;
+    }
+    let [wrap_s, wrap_t] = material.wrap.map(|wrap| match wrap {
+        Wrap::Repeat => Valid(WrappingMode::Repeat),
+        Wrap::Clamp => Valid(WrappingMode::ClampToEdge),
+        Wrap::Mirror => Valid(WrappingMode::MirroredRepeat),
+    });
+    Some(Sampler {
+        wrap_s,
+        wrap_t,
+        mag_filter: is_nearest.then_some(Valid(MagFilter::Nearest)),
+        min_filter: is_nearest.then_some(Valid(MinFilter::Nearest)),
+        ..Sampler::default()
+    })
+}
+
+fn add_image(
+    texture: &Texture,
+    jpeg: Option<&[u8]>,
+    options: &Options,
+    file: &mut Builder,
+) -> Index<gltf_json::Image> {
     let (view, kind) = match jpeg {
-        _ if options.tiny3d => (file.view(png(&for_tiny3d(texture).0), None), "image/png"),
+        _ if options.tiny3d => (file.view(png(&fast64::fitted(texture).0), None), "image/png"),
         Some(bytes) => (file.view(bytes.iter().copied(), None), "image/jpeg"),
         None => (file.view(png(texture), None), "image/png"),
     };
-    let source = file.root.push(gltf_json::Image {
+    file.root.push(gltf_json::Image {
         buffer_view: Some(view),
         mime_type: Some(gltf_json::image::MimeType(kind.into())),
         name: None,
         uri: None,
         extensions: None,
         extras: None,
-    });
-    file.root.push(gltf_json::Texture {
-        source,
-        sampler: None,
-        name: None,
-        extensions: None,
-        extras: None,
-    });
-}
-
-/// Returns the image files that go beside a file for tiny3d.
-pub(super) fn build(mesh: &Mesh, options: &Options, file: &mut Builder) -> Vec<(String, Vec<u8>)> {
-    let (textures, places) = distinct(&mesh.materials);
-    for (place, texture) in textures.iter().enumerate() {
-        let user = places.iter().position(|&own| own == Some(place));
-        add_image(
-            texture,
-            user.and_then(|user| mesh.materials[user].jpeg.as_deref()),
-            options,
-            file,
-        );
-    }
-    let mut files: Vec<(String, Vec<u8>)> = Vec::new();
-    let mut beside = |texture: &Texture, color: [f32; 3]| {
-        let (small, format) = for_tiny3d(texture);
-        let small = tinted(small, color);
-        let bytes = png(&small);
-        let index = files.iter().position(|(_, known)| *known == bytes).unwrap_or(files.len());
-        let name = format!("{}_{index}.{format}.png", options.name);
-        if index == files.len() {
-            files.push((name.clone(), bytes));
-        }
-        (name, small)
-    };
-    let mut names = HashSet::new();
-    for (material, place) in mesh.materials.iter().zip(places) {
-        let coverage = Coverage::of(material);
-        // tiny3d's importer knows materials by name, so no two may share one.
-        let numbered = (2..).map(|number| format!("{}.{number}", material.name));
-        let name = [material.name.clone()]
-            .into_iter()
-            .chain(numbered)
-            .find(|name| names.insert(name.clone()));
-        let mut written = gltf_json::Material {
-            name,
-            alpha_mode: Valid(
-                [AlphaMode::Opaque, AlphaMode::Mask, AlphaMode::Blend][coverage as usize],
-            ),
-            double_sided: true,
-            pbr_metallic_roughness: PbrMetallicRoughness {
-                base_color_factor: PbrBaseColorFactor(linear(material)),
-                base_color_texture: place.map(|place| gltf_json::texture::Info {
-                    index: Index::new(place as u32),
-                    tex_coord: 0,
-                    extensions: None,
-                    extras: None,
-                }),
-                metallic_factor: StrengthFactor(0.0),
-                roughness_factor: StrengthFactor(0.8),
-                ..PbrMetallicRoughness::default()
-            },
-            ..gltf_json::Material::default()
-        };
-        if options.tiny3d {
-            let image = place.map(|place| beside(textures[place], material.color));
-            written.extras = extras(&json!({ "f3d_mat": fast64(material, coverage, image) }));
-        }
-        file.root.push(written);
-    }
-    files
-}
-
-/// One cycle of the colour combiner has room for the texture and the light, but not a colour too.
-fn tinted(mut texture: Texture, color: [f32; 3]) -> Texture {
-    for (part, tint) in
-        texture.rgba.chunks_exact_mut(4).flat_map(|pixel| pixel.iter_mut().zip(color))
-    {
-        *part = (f32::from(*part) * tint).round() as u8;
-    }
-    texture
-}
-
-fn fast64(material: &Material, coverage: Coverage, texture: Option<(String, Texture)>) -> Value {
-    // The combiner computes (A − B) × C + D. These are its codes; each slot has its own for zero.
-    let (texel, primitive, shade) = (1, 3, 4);
-    let (colour, alpha) = if texture.is_some() {
-        (texel, [texel, 7, primitive, 7])
-    } else {
-        (primitive, [7, 7, 7, primitive])
-    };
-    let combiner = json!({
-        "A": colour,
-        "B": 8,
-        "C": shade,
-        "D": 7,
-        "A_alpha": alpha[0],
-        "B_alpha": alpha[1],
-        "C_alpha": alpha[2],
-        "D_alpha": alpha[3],
-    });
-    let axis = |side: u32| {
-        json!({
-            "clamp": 0,
-            "mirror": 0,
-            "low": 0.0,
-            "high": f64::from(side - 1),
-            "mask": side.ilog2(),
-            "shift": 0,
-        })
-    };
-    let (oot, sm64) = [(0, 1), (0, 4), (1, 5)][coverage as usize];
-    let mut described = json!({ "combiner1": combiner,
-    "combiner2": combiner,
-    "set_prim": 1,
-    "prim_color": linear(material),
-    "rdp_settings": {
-        "g_mdsft_cycletype": 0,
-        "g_cull_back": 1,
-        "g_cull_front": 0,
-        "g_fog": 0,
-        "g_mdsft_text_filt": 2,
-        "g_tex_gen": 0,
-        "set_rendermode": 0,
-    },
-    "draw_layer": { "oot": oot, "sm64": sm64 },
-    });
-    if let Some((name, texture)) = texture {
-        described["tex0"] =
-            json!({ "tex": { "name": name }, "S": axis(texture.width), "T": axis(texture.height) });
-    }
-    described
+    })
 }

@@ -49,7 +49,7 @@ pub(super) fn build(
     let weights = skin.weights().map(|nodes| influences(nodes, &joint_of)).collect();
     let surface = Surface { skin, rest, weights, offsets };
     let mut triangles: Vec<&Triangle> = skin.mesh.triangles.iter().collect();
-    triangles.sort_by_key(|triangle| triangle.material);
+    triangles.sort_by_key(|triangle| (triangle.material, triangle.piece));
     let batches = triangles
         .chunk_by(|a, b| a.material == b.material)
         .flat_map(|like| like.chunks(MOST_TRIANGLES));
@@ -107,7 +107,7 @@ impl Surface<'_> {
             material: Some(Index::new(triangles[0].material)),
             mode: Valid(Mode::Triangles),
             extensions: None,
-            extras: None,
+            extras: super::pieces::write(&self.skin.mesh, triangles),
         };
         (primitive, vertices)
     }

@@ -1,8 +1,8 @@
-//! The `.mtl` file that gives an OBJ file's materials their look.
+//! The `.mtl` file that describes an OBJ file's materials.
 
 use std::collections::{HashMap, HashSet};
 
-use skinning::Material;
+use skinning::{Material, Wrap};
 
 /// The first line starts so, and goes on with the checksums of the other lines and of the images.
 const SIGNATURE: &str = "# Written by sinew:";
@@ -48,23 +48,40 @@ pub fn names(materials: &[Material]) -> Vec<String> {
 pub fn write(materials: &[Material], maps: &[Maps], images: &[(String, Vec<u8>)]) -> Vec<u8> {
     let mut text = String::new();
     for ((material, name), maps) in materials.iter().zip(names(materials)).zip(maps) {
-        let [red, green, blue] = material.color;
-        let opacity = material.opacity;
-        text += &format!("\nnewmtl {name}\nKd {red} {green} {blue}\nd {opacity}\nillum 1\n");
-        if let Some(path) = &maps.color {
-            text += &map_line("map_Kd", path);
-        }
-        match &maps.transparency {
-            Some((path, 1.0..)) => text += &map_line("map_d", path),
-            Some((path, gain)) if *gain > 0.0 => {
-                text += &map_line(&format!("map_d -mm {} {gain}", 1.0 - gain), path);
-            }
-            _ => {}
-        }
+        text += &format!("\nnewmtl {name}\n{}{}", color_lines(material), map_lines(material, maps));
     }
     let files = [text.as_bytes()].into_iter().chain(images.iter().map(|(_, bytes)| &bytes[..]));
     let checksums: Vec<_> = files.map(checksum).collect();
     format!("{SIGNATURE} {}\n{text}", checksums.join(" ")).into()
+}
+
+fn color_lines(material: &Material) -> String {
+    let [red, green, blue] = material.color;
+    // Model 0 is a constant colour, and 1 is diffuse light.
+    let (opacity, model) = (material.opacity, u8::from(material.lit));
+    let mut text = format!("Kd {red} {green} {blue}\nd {opacity}\nillum {model}\n");
+    if material.glows() {
+        let [red, green, blue] = material.emission;
+        text += &format!("Ke {red} {green} {blue}\n");
+    }
+    text
+}
+
+fn map_lines(material: &Material, maps: &Maps) -> String {
+    // The format clamps both axes or neither.
+    let clamp = if material.wrap == [Wrap::Clamp; 2] { " -clamp on" } else { "" };
+    let mut text = String::new();
+    if let Some(path) = &maps.color {
+        text += &map_line(&format!("map_Kd{clamp}"), path);
+    }
+    match &maps.transparency {
+        Some((path, 1.0..)) => text += &map_line(&format!("map_d{clamp}"), path),
+        Some((path, gain)) if *gain > 0.0 => {
+            text += &map_line(&format!("map_d{clamp} -mm {} {gain}", 1.0 - gain), path);
+        }
+        _ => {}
+    }
+    text
 }
 
 fn map_line(statement: &str, path: &str) -> String {

@@ -70,7 +70,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<(), Error> {
         of_material[triangle.material as usize].push(triangle);
     }
     let mut looks = HashMap::new();
-    for (index, material) in super::looks::add(file, skin).into_iter().enumerate() {
+    for (index, material) in super::materials::add(file, skin).into_iter().enumerate() {
         let texture = file.materials[index].texture;
         let size = (texture != NONE)
             .then(|| file.textures[usize::from(texture.get())])

@@ -2,7 +2,7 @@
 
 mod batches;
 mod clips;
-mod looks;
+mod materials;
 mod nodes;
 mod points;
 mod read;

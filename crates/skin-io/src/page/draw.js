@@ -16,16 +16,17 @@ void main() {
 const FRAGMENT_SHADER = `#version 300 es
 precision highp float;
 in vec3 p, n, c, s, corner; in vec2 t;
-uniform vec4 tint; uniform sampler2D image; uniform bool painted, wired, lit;
+uniform vec4 tint; uniform vec3 emission; uniform sampler2D image; uniform bool painted, wired, lit;
 out vec4 result;
 void main() {
   vec4 own = tint * texture(image, t);
   vec3 m = length(n) < 1e-3 ? normalize(cross(dFdx(p), dFdy(p))) : normalize(gl_FrontFacing ? n : -n);
   float light = 0.4 + 0.07 * m.y + 0.52 * max(dot(m, vec3(-0.45, 0.55, 0.7)), 0.0) + 0.22 * max(dot(m, vec3(0.7, -0.1, 0.7)), 0.0);
+  vec3 shown = painted ? c * light : lit ? own.rgb * s * light + emission : own.rgb * s;
   vec3 edges = corner / fwidth(corner);
-  if (wired) light *= 0.35 + 0.65 * smoothstep(0.0, 1.0, min(edges.x, min(edges.y, edges.z)));
+  if (wired) shown *= 0.35 + 0.65 * smoothstep(0.0, 1.0, min(edges.x, min(edges.y, edges.z)));
   if (own.a < 0.02) discard;
-  result = lit ? vec4((painted ? c : own.rgb * s) * light, own.a) : tint;
+  result = vec4(shown, own.a);
 }`;
 
 class Painter {
@@ -54,11 +55,10 @@ class Painter {
       const texture = gl.createTexture();
       gl.bindTexture(gl.TEXTURE_2D, texture);
       gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, gl.RGBA, gl.UNSIGNED_BYTE, image);
-      // A baked texture's patches lie close, and smaller copies would mix them.
-      if (image.width > 64) gl.generateMipmap(gl.TEXTURE_2D);
-      else gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+      gl.generateMipmap(gl.TEXTURE_2D);
       return texture;
     };
+    this.images = images;
     this.textures = new Map([...images].map(([text, image]) => [text, upload(image)]));
     this.white = upload(new ImageData(new Uint8ClampedArray(4).fill(255), 1));
   }
@@ -98,12 +98,36 @@ class Painter {
     gl.uniform3f(this.uniform("zoom"), across, up, -0.1 / Math.hypot(...camera.half));
   }
 
+  /** @param {Record<string, boolean>} values @returns {void} */
+  switches(values) {
+    for (const [name, on] of Object.entries(values))
+      this.gl.uniform1i(this.uniform(name), on ? 1 : 0);
+  }
+
+  /** @param {Material} material @param {string} image its text @returns {void} */
+  material(material, image) {
+    const gl = this.gl;
+    const filter = material.nearest ? gl.NEAREST : gl.LINEAR;
+    // A baked texture's patches lie close, and smaller copies would mix them.
+    const isLarge = (this.images.get(image)?.width ?? 0) > 64;
+    const minified = isLarge ? gl.NEAREST_MIPMAP_LINEAR : filter;
+    gl.bindTexture(gl.TEXTURE_2D, this.textures.get(image) ?? this.white);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_S, gl[material.wrap[0]]);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, gl[material.wrap[1]]);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, filter);
+    gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, minified);
+    if (material.twoSided) gl.disable(gl.CULL_FACE);
+    else gl.enable(gl.CULL_FACE);
+    gl.uniform4fv(this.uniform("tint"), [...material.color, material.opacity]);
+    gl.uniform3fv(this.uniform("emission"), material.emission);
+    this.switches({ lit: material.lit });
+  }
+
   /** @param {Look} look @param {Posed} posed @param {Float32Array | null} colors @param {boolean} wired @returns {void} */
   surface(look, posed, colors, wired) {
     const gl = this.gl;
     gl.enable(gl.DEPTH_TEST);
-    for (const [name, on] of Object.entries({ painted: colors, wired, lit: true }))
-      gl.uniform1i(this.uniform(name), on ? 1 : 0);
+    this.switches({ painted: colors !== null, wired });
     for (const material of look.materials) {
       const corners = this.model.get(material.vertices);
       [posed.positions, posed.normals, colors].forEach((values, slot) => {
@@ -118,11 +142,7 @@ class Painter {
       });
       this.attribute(3, 2, this.model.get(material.uvs));
       this.attribute(4, 3, this.model.get(material.tints));
-      gl.bindTexture(
-        gl.TEXTURE_2D,
-        this.textures.get(look.textures[material.texture ?? -1]) ?? this.white,
-      );
-      gl.uniform4fv(this.uniform("tint"), [...material.color, material.opacity]);
+      this.material(material, look.textures[material.texture ?? -1]);
       gl.drawArrays(gl.TRIANGLES, 0, corners.length);
     }
   }
@@ -135,7 +155,7 @@ class Painter {
       this.attribute(slot, 3, values),
     );
     gl.bindTexture(gl.TEXTURE_2D, this.white);
-    gl.uniform1i(this.uniform("lit"), 0);
+    this.switches({ painted: false, wired: false, lit: false });
     gl.uniform4f(this.uniform("tint"), 0.8, 0, 0.3, 1);
     gl.drawArrays(gl.LINES, 0, ends.length / 3);
   }

@@ -109,14 +109,14 @@ impl<'a> Page<'a> {
         let mut clips: Vec<_> =
             skin.clips.iter().chain([&resting]).map(|clip| mover.describe(clip, numbers)).collect();
         self.add_originals(&mut clips, fine, numbers);
-        let unreduced = self.unreduced.as_ref().map(|whole| json!({ "look": surface::look(whole.mesh, numbers), "reduction": numbers.add(fine + 2, whole.reduction.iter().copied()) }));
+        let unreduced = self.unreduced.as_ref().map(|whole| json!({ "look": surface::materials(whole.mesh, numbers), "reduction": numbers.add(fine + 2, whole.reduction.iter().copied()) }));
         json!({
             "title": self.title,
             "facts": self.facts,
             "nodes": motion::nodes(skin),
             "parts": surface::parts(skin, fine, numbers),
             "targets": mover.targets(fine, numbers),
-            "look": surface::look(&skin.mesh, numbers),
+            "look": surface::materials(&skin.mesh, numbers),
             "unreduced": unreduced,
             "clips": clips,
             "heat": HEAT,

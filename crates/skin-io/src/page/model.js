@@ -7,7 +7,20 @@
 /** @typedef {{kind: number, count: number, nodes: number[], shapes: Shape[], weights: Span[]}} Part */
 /** @typedef {{frame: number, offsets: Span, whole: Span | null}} Original */
 /** @typedef {{name: string, rate: number, count: number, channels: Span, bounds: number[][], path: Span, originals?: Original[]}} Clip */
-/** @typedef {{color: number[], opacity: number, texture: number | null, vertices: Span, uvs: Span, tints: Span}} Material */
+/**
+ * @typedef {object} Material
+ * @property {number[]} color
+ * @property {number} opacity
+ * @property {number | null} texture
+ * @property {boolean} twoSided
+ * @property {("REPEAT" | "CLAMP_TO_EDGE" | "MIRRORED_REPEAT")[]} wrap
+ * @property {boolean} nearest
+ * @property {number[]} emission
+ * @property {boolean} lit
+ * @property {Span} vertices
+ * @property {Span} uvs
+ * @property {Span} tints
+ */
 /** @typedef {{materials: Material[], textures: string[]}} Look */
 /** @typedef {{name: string, parent: number | null, joint: number, rest: number[], drive?: Drive}} SkinNode */
 /** @typedef {{translation: number[], rotation: number[], scale: number[]}} Place */

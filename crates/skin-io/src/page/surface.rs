@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use skinning::{Material, Mesh, Part, Shape, Skin, Triangle};
+use skinning::{Filter, Material, Mesh, Part, Shape, Skin, Triangle, Wrap};
 
 use super::numbers::Numbers;
 use crate::texture::{Coverage, distinct, png, resized};
@@ -43,8 +43,17 @@ pub(super) fn parts(skin: &Skin, fine: i32, numbers: &mut Numbers) -> Value {
     skin.parts.iter().map(part).collect()
 }
 
+/// As WebGL calls it.
+fn wrap_name(wrap: Wrap) -> &'static str {
+    match wrap {
+        Wrap::Repeat => "REPEAT",
+        Wrap::Clamp => "CLAMP_TO_EDGE",
+        Wrap::Mirror => "MIRRORED_REPEAT",
+    }
+}
+
 /// The visible materials, in the order of drawing, each with its corners.
-pub(super) fn look(mesh: &Mesh, numbers: &mut Numbers) -> Value {
+pub(super) fn materials(mesh: &Mesh, numbers: &mut Numbers) -> Value {
     let (textures, places) = distinct(&mesh.materials);
     let mut materials: Vec<_> = mesh
         .materials
@@ -72,6 +81,11 @@ pub(super) fn look(mesh: &Mesh, numbers: &mut Numbers) -> Value {
             "color": material.color,
             "opacity": material.opacity,
             "texture": texture,
+            "twoSided": material.two_sided,
+            "wrap": material.wrap.map(wrap_name),
+            "nearest": material.filter == Filter::Nearest,
+            "emission": material.emission,
+            "lit": material.lit,
             "vertices": numbers.add(0, own().flat_map(|triangle| triangle.vertices).map(|vertex| vertex as f32)),
             "uvs": numbers.add(12, uvs),
             "tints": numbers.add(8, tints),

@@ -49,7 +49,8 @@ pub struct Options {
     pub legend: Option<Legend>,
     /// For each group, the points that fill the picture, in place of the whole figure.
     pub focus: Vec<Vec<Vec3>>,
-    /// Filters textures with three points, and keeps five bits of each colour, as the console does.
+    /// Filters textures with three points, culls, and keeps five bits of each colour, as the
+    /// console does.
     pub console: bool,
 }
 

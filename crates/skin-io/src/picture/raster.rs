@@ -3,9 +3,10 @@
 use glam::{Mat3, Vec2, Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 use rayon::prelude::*;
-use skinning::{Texture, Triangle};
+use skinning::Material;
 
 use super::{BACKGROUND, Panel};
+use crate::texture::Coverage;
 
 const SAMPLES: usize = 3;
 /// Rows of pixels that are drawn together, which bounds the memory that samples take.
@@ -18,7 +19,7 @@ pub(super) struct Camera {
     /// Pixels to a unit.
     pub scale: f32,
     pub size: [u32; 2],
-    /// Whether to filter textures and round colours as the console does.
+    /// Whether to filter textures, cull and round colours as the console does.
     pub console: bool,
 }
 
@@ -30,25 +31,7 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
             * SAMPLES as f32
     };
     let points: Vec<_> = panel.positions.iter().map(project).collect();
-    // What is solid is drawn from the front, so that little is shaded and then hidden. What can be
-    // seen through is drawn last, from the back.
-    let clear: Vec<_> = panel
-        .mesh
-        .materials
-        .iter()
-        .map(|material| crate::texture::Coverage::of(material) != crate::texture::Coverage::Opaque)
-        .collect();
-    let turn_of = |(index, triangle): (usize, &Triangle)| {
-        let depth: f32 = triangle.corners(&points).iter().map(|corner| corner.z).sum();
-        let clear = clear[triangle.material as usize];
-        panel.mesh.materials[triangle.material as usize].is_visible().then_some((
-            clear,
-            if clear { depth } else { -depth },
-            index,
-        ))
-    };
-    let mut order: Vec<_> = panel.mesh.triangles.iter().enumerate().filter_map(turn_of).collect();
-    order.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    let order = drawing_order(panel, camera, &points);
 
     let band = |top: usize| {
         let rows = BAND.min(height - top);
@@ -56,12 +39,12 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
             (Vec3::from(BACKGROUND.map(f32::from)) / 255.0, f32::MIN);
             width * rows * SAMPLES * SAMPLES
         ];
-        for &(.., index) in &order {
+        for &index in &order {
             let corners = panel.mesh.triangles[index]
                 .corners(&points)
                 .map(|corner| corner - Vec3::Y * (top * SAMPLES) as f32);
-            fill(corners, width * SAMPLES, &mut samples, |shares| {
-                shade(panel, camera, index, shares)
+            fill(corners, width * SAMPLES, &mut samples, |weights| {
+                shade(panel, camera, index, weights)
             });
         }
         let levels = if camera.console { 31.0 } else { 255.0 };
@@ -83,7 +66,36 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
     })
 }
 
-/// `color` takes each corner's share of a sample.
+/// The triangles that show. What is solid is drawn from the front, so that little is shaded and then
+/// hidden. What can be seen through is drawn last, from the back.
+fn drawing_order(panel: &Panel, camera: &Camera, points: &[Vec3]) -> Vec<usize> {
+    let materials = &panel.mesh.materials;
+    let is_clear: Vec<_> =
+        materials.iter().map(|material| Coverage::of(material) != Coverage::Opaque).collect();
+    let back_faces = if camera.console {
+        panel.mesh.console_back_faces(&panel.positions)
+    } else {
+        materials.iter().map(|material| material.two_sided).collect()
+    };
+    let mut order = Vec::new();
+    for (index, triangle) in panel.mesh.triangles.iter().enumerate() {
+        let material = triangle.material as usize;
+        // Rows count downward, which reverses a triangle.
+        let is_front = triangle.area_vector(points).z < 0.0;
+        if materials[material].is_visible() && (is_front || back_faces[material]) {
+            let depth: f32 = triangle.corners(points).iter().map(|corner| corner.z).sum();
+            order.push((
+                is_clear[material],
+                if is_clear[material] { depth } else { -depth },
+                index,
+            ));
+        }
+    }
+    order.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+    order.into_iter().map(|(.., index)| index).collect()
+}
+
+/// `color` takes a sample's barycentric weights.
 fn fill(
     corners: [Vec3; 3],
     width: usize,
@@ -91,10 +103,10 @@ fn fill(
     color: impl Fn(Vec3) -> Vec4,
 ) {
     let depths = Vec3::from(corners.map(|corner| corner.z));
-    skinning::rasterise(corners, [width, samples.len() / width], |at, shares| {
-        let (depth, sample) = (shares.dot(depths), &mut samples[at]);
+    skinning::rasterise(corners, [width, samples.len() / width], |at, weights| {
+        let (depth, sample) = (weights.dot(depths), &mut samples[at]);
         if depth > sample.1 {
-            let color = color(shares);
+            let color = color(weights);
             *sample = (
                 sample.0.lerp(color.truncate(), color.w),
                 if color.w > 0.5 { depth } else { sample.1 },
@@ -103,18 +115,19 @@ fn fill(
     });
 }
 
-fn shade(panel: &Panel, camera: &Camera, index: usize, shares: Vec3) -> Vec4 {
+fn shade(panel: &Panel, camera: &Camera, index: usize, weights: Vec3) -> Vec4 {
     let triangle = &panel.mesh.triangles[index];
-    let mix = |corners: [Vec3; 3]| Mat3::from_cols(corners[0], corners[1], corners[2]) * shares;
+    let mix = |corners: [Vec3; 3]| Mat3::from_cols(corners[0], corners[1], corners[2]) * weights;
     let material = &panel.mesh.materials[triangle.material as usize];
     let uv = mix(triangle.uvs.map(|uv| panel.mesh.uvs[uv as usize].extend(0.0))).truncate();
     let own = Vec3::from(material.color).extend(material.opacity)
-        * material.texture.as_deref().map_or(Vec4::ONE, |texture| {
-            if camera.console { three_point(texture, uv) } else { texture.sample(uv) }
-        })
+        * if camera.console { three_point(material, uv) } else { material.sample(uv) }
         * (mix(triangle.colors.map(|color| color.map(f32::from).into())) / 255.0).extend(1.0);
-    let color =
-        panel.colors.as_ref().map_or(own.truncate(), |colors| mix(triangle.corners(colors)));
+    let (color, emission) = match &panel.colors {
+        Some(colors) => (mix(triangle.corners(colors)), Vec3::ZERO),
+        None if material.lit => (own.truncate(), Vec3::from(material.emission)),
+        None => return own,
+    };
 
     let face = camera.turn * triangle.area_vector(&panel.positions);
     let normal = (camera.turn * mix([0, 1, 2].map(|at| panel.normals[3 * index + at])))
@@ -126,15 +139,16 @@ fn shade(panel: &Panel, camera: &Camera, index: usize, shares: Vec3) -> Vec4 {
         + 0.07 * normal.y
         + 0.52 * lamp(Vec3::new(-0.45, 0.55, 0.7))
         + 0.22 * lamp(Vec3::new(0.7, -0.1, 0.7));
-    (color * light + 0.07 * lamp(Vec3::new(-0.25, 0.3, 0.92)).powi(24)).min(Vec3::ONE).extend(own.w)
+    let highlight = 0.07 * lamp(Vec3::new(-0.25, 0.3, 0.92)).powi(24);
+    (color * light + highlight + emission).min(Vec3::ONE).extend(own.w)
 }
 
 /// The console mixes only the three texels of the half of their square that a place is in.
-fn three_point(texture: &Texture, uv: Vec2) -> Vec4 {
-    let ([a, b, c, d], way) = texture.around(uv);
-    if way.element_sum() < 1.0 {
-        a + (b - a) * way.x + (c - a) * way.y
+fn three_point(material: &Material, uv: Vec2) -> Vec4 {
+    let ([a, b, c, d], fraction) = material.texels_around(uv);
+    if fraction.element_sum() < 1.0 {
+        a + (b - a) * fraction.x + (c - a) * fraction.y
     } else {
-        d + (c - d) * (1.0 - way.x) + (b - d) * (1.0 - way.y)
+        d + (c - d) * (1.0 - fraction.x) + (b - d) * (1.0 - fraction.y)
     }
 }

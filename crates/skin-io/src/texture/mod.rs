@@ -2,7 +2,7 @@
 
 #[cfg(feature = "images")]
 mod codec;
-pub(crate) mod console;
+pub mod console;
 
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};

@@ -1,5 +1,6 @@
 //! The surface of a figure: triangles, texture coordinates and materials, but no positions.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
@@ -16,6 +17,8 @@ pub struct Mesh {
     pub uvs: Vec<Vec2>,
     /// What the triangles are made of.
     pub materials: Vec<Material>,
+    /// The names of the meshes or actors that the triangles came from. Empty if none has a name.
+    pub pieces: Vec<String>,
 }
 
 /// One triangle of a [`Mesh`].
@@ -28,6 +31,8 @@ pub struct Triangle {
     pub uvs: [u32; 3],
     /// An index into [`Mesh::materials`].
     pub material: u32,
+    /// An index into [`Mesh::pieces`], or 0 if there are none.
+    pub piece: u32,
     /// Triangles cut from one polygon share this number.
     pub polygon: u32,
     /// An edge that folds by more than this is shaded as a hard edge.
@@ -49,6 +54,7 @@ impl Triangle {
             vertices,
             uvs,
             material,
+            piece: 0,
             polygon,
             crease_deg: 180.0,
             colors: Self::WHITE,
@@ -68,7 +74,7 @@ impl Triangle {
     }
 }
 
-/// The look of a surface.
+/// How a surface is drawn.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Material {
@@ -82,12 +88,60 @@ pub struct Material {
     pub texture: Option<Arc<Texture>>,
     /// The JPEG file that the texture was decoded from, for formats that can keep it as it is.
     pub jpeg: Option<Arc<[u8]>>,
+    /// Whether its triangles are drawn from behind as well.
+    pub two_sided: bool,
+    /// What the texture shows beyond its edges, along u and along v.
+    pub wrap: [Wrap; 2],
+    /// What the texture shows between its texels.
+    pub filter: Filter,
+    /// sRGB, from 0 to 1: light that it gives off, whatever falls on it. Black is none.
+    pub emission: [f32; 3],
+    /// Whether lights shade it. If not, it shows its colour as it is.
+    pub lit: bool,
+}
+
+/// What a texture shows at coordinates outside 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Wrap {
+    /// The image again.
+    #[default]
+    Repeat,
+    /// The texel at its edge.
+    Clamp,
+    /// The image again, with every other copy reversed.
+    Mirror,
+}
+
+/// What a texture shows between the centres of its texels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Filter {
+    /// A mix of the texels around.
+    #[default]
+    Linear,
+    /// The nearest texel.
+    Nearest,
 }
 
 impl Material {
-    /// Plain light grey.
+    /// Plain light grey, lit and two-sided.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), color: [0.8; 3], opacity: 1.0, texture: None, jpeg: None }
+        Self {
+            name: name.into(),
+            color: [0.8; 3],
+            opacity: 1.0,
+            texture: None,
+            jpeg: None,
+            two_sided: true,
+            wrap: [Wrap::Repeat; 2],
+            filter: Filter::Linear,
+            emission: [0.0; 3],
+            lit: true,
+        }
+    }
+
+    /// Whether its emission shows. It does not if the material is unlit.
+    pub fn glows(&self) -> bool {
+        self.lit && self.emission != [0.0; 3]
     }
 
     /// Whether anything of it can be seen.
@@ -118,7 +172,30 @@ impl Mesh {
             triangle.vertices.iter().all(|&vertex| (vertex as usize) < self.vertex_count)
                 && triangle.uvs.iter().all(|&uv| (uv as usize) < self.uvs.len())
                 && (triangle.material as usize) < self.materials.len()
+                && (triangle.piece as usize) < self.pieces.len().max(1)
         })
+    }
+
+    /// The index of the piece with this name, which is added if it is new.
+    pub fn piece_named(&mut self, name: &str) -> u32 {
+        let known = self.pieces.iter().position(|piece| piece == name);
+        known.unwrap_or_else(|| {
+            self.pieces.push(name.into());
+            self.pieces.len() - 1
+        }) as u32
+    }
+
+    /// Each run of triangles that are of one piece, with the piece's name.
+    pub fn piece_runs(&self) -> Vec<(String, Range<usize>)> {
+        let mut runs = Vec::new();
+        let mut start = 0;
+        for run in self.triangles.chunk_by(|a, b| a.piece == b.piece) {
+            if let Some(name) = self.pieces.get(run[0].piece as usize) {
+                runs.push((name.clone(), start..start + run.len()));
+            }
+            start += run.len();
+        }
+        runs
     }
 
     /// The triangles whose material can be seen.

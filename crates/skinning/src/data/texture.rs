@@ -4,23 +4,73 @@ use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec4};
 
-use crate::Texture;
+use super::texture_memory::PALETTE_COLOURS;
+use crate::{Filter, Material, Texture, Wrap};
 
-const COLOURS: usize = 16;
 const ROUNDS: usize = 12;
 /// Alpha has one bit and must never be mixed, so it stands this far apart.
 const SOLID: f32 = 1000.0;
 
+impl Wrap {
+    /// The texel that stands at `index`, along a side of `count` texels.
+    fn texel(self, index: i64, count: u32) -> i64 {
+        let count = i64::from(count);
+        match self {
+            Self::Repeat => index.rem_euclid(count),
+            Self::Clamp => index.clamp(0, count - 1),
+            Self::Mirror => {
+                let within_pair = index.rem_euclid(2 * count);
+                within_pair.min(2 * count - 1 - within_pair)
+            }
+        }
+    }
+
+    /// A coordinate near 0 that shows the same.
+    fn reduced(self, coordinate: f32) -> f32 {
+        match self {
+            Self::Repeat => coordinate - coordinate.floor(),
+            Self::Clamp => coordinate.clamp(0.0, 1.0),
+            Self::Mirror => coordinate.rem_euclid(2.0),
+        }
+    }
+}
+
+impl Material {
+    /// The four texels around a place, row by row and from 0 to 1, and how far across them it is,
+    /// under this material's wrap and filter. They are white if it has no texture.
+    pub fn texels_around(&self, uv: Vec2) -> ([Vec4; 4], Vec2) {
+        let Some(texture) = &self.texture else { return ([Vec4::ONE; 4], Vec2::ZERO) };
+        let (texels, fraction) = texture.wrapped_around(uv, self.wrap);
+        match self.filter {
+            Filter::Linear => (texels, fraction),
+            Filter::Nearest => (texels, fraction.round()),
+        }
+    }
+
+    /// Its texture's colour and alpha at a place, under its wrap and filter. White if it has none.
+    pub fn sample(&self, uv: Vec2) -> Vec4 {
+        bilinear(self.texels_around(uv))
+    }
+}
+
+fn bilinear(([a, b, c, d], fraction): ([Vec4; 4], Vec2)) -> Vec4 {
+    a.lerp(b, fraction.x).lerp(c.lerp(d, fraction.x), fraction.y)
+}
+
 impl Texture {
-    /// The four pixels around a place, row by row and from 0 to 1, and its way across them. The
-    /// texture repeats.
+    /// The four pixels around a place, row by row and from 0 to 1, and how far across them it is.
+    /// The texture repeats.
     pub fn around(&self, uv: Vec2) -> ([Vec4; 4], Vec2) {
-        let at = Vec2::new(uv.x, 1.0 - uv.y).fract_gl()
+        self.wrapped_around(uv, [Wrap::Repeat; 2])
+    }
+
+    fn wrapped_around(&self, uv: Vec2, [along_u, along_v]: [Wrap; 2]) -> ([Vec4; 4], Vec2) {
+        let at = Vec2::new(along_u.reduced(uv.x), along_v.reduced(1.0 - uv.y))
             * Vec2::new(self.width as f32, self.height as f32)
             - 0.5;
         let pixel = |(dx, dy): (i64, i64)| {
-            let x = (at.x.floor() as i64 + dx).rem_euclid(self.width.into());
-            let y = (at.y.floor() as i64 + dy).rem_euclid(self.height.into());
+            let x = along_u.texel(at.x.floor() as i64 + dx, self.width);
+            let y = along_v.texel(at.y.floor() as i64 + dy, self.height);
             Vec4::from(
                 self.rgba.as_chunks::<4>().0[(y * i64::from(self.width) + x) as usize]
                     .map(f32::from),
@@ -31,8 +81,7 @@ impl Texture {
 
     /// Its colour and alpha at a place, mixed from four pixels.
     pub fn sample(&self, uv: Vec2) -> Vec4 {
-        let ([a, b, c, d], way) = self.around(uv);
-        a.lerp(b, way.x).lerp(c.lerp(d, way.x), way.y)
+        bilinear(self.around(uv))
     }
 
     /// Gives each pixel the nearest of sixteen colours, found by k-means from well-spread starts,
@@ -53,7 +102,7 @@ impl Texture {
                 .fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
         };
         let mut centres = Vec::new();
-        while centres.len() < COLOURS {
+        while centres.len() < PALETTE_COLOURS {
             let need =
                 |&(point, count): &(Vec4, f32)| nearest(&centres, point).1.min(1e9) * count.sqrt();
             centres.push(
@@ -65,7 +114,7 @@ impl Texture {
         }
         for _ in 0..ROUNDS {
             // For each centre: the sum and count of its pixels, and its commonest colour with its count.
-            let mut groups = [(Vec4::ZERO, 0.0, (Vec4::ZERO, 0.0)); COLOURS];
+            let mut groups = [(Vec4::ZERO, 0.0, (Vec4::ZERO, 0.0)); PALETTE_COLOURS];
             for &(point, count) in &points {
                 let (sum, total, commonest) = &mut groups[nearest(&centres, point).0];
                 (*sum, *total) = (*sum + point * count, *total + count);

@@ -2,11 +2,11 @@
 
 use glam::{Vec2, Vec3};
 
-/// A point this far outside an edge, as a share of the triangle, is inside, so that seams never leak.
+/// A point this far outside an edge, as a fraction of the triangle, is inside, so that seams never leak.
 const BLEED: f32 = 1e-5;
 
 /// Calls `visit` with the index of each point of a grid of `size` whose middle the triangle covers,
-/// and with each corner's share of that point. Rows are numbered first to last, and Z is ignored.
+/// and with that point's barycentric weights. Rows are numbered first to last, and Z is ignored.
 #[inline]
 pub fn rasterise(
     [a, b, c]: [Vec3; 3],
@@ -22,9 +22,9 @@ pub fn rasterise(
     for y in low.y as usize..(high.y as usize).min(height) {
         for x in low.x as usize..(high.x as usize).min(width) {
             let point = Vec2::new(x as f32, y as f32) + 0.5;
-            let shares = Vec3::new(side(b, c, point), side(c, a, point), side(a, b, point)) / area;
-            if shares.cmpge(Vec3::splat(-BLEED)).all() {
-                visit(y * width + x, shares);
+            let weights = Vec3::new(side(b, c, point), side(c, a, point), side(a, b, point)) / area;
+            if weights.cmpge(Vec3::splat(-BLEED)).all() {
+                visit(y * width + x, weights);
             }
         }
     }

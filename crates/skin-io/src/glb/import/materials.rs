@@ -1,14 +1,14 @@
-//! Base colours, with their textures and alpha.
+//! Materials, with their base colour textures and samplers.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use glam::{Affine2, Vec2};
 use gltf::json::material::AlphaMode;
-use gltf::json::texture::WrappingMode;
+use gltf::json::texture::{MagFilter, Sampler, WrappingMode};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Index};
-use skinning::{Material, Texture};
+use skinning::{Filter, Material, Texture, Wrap};
 
 use super::data::{Data, resolve};
 use super::{Fetch, faulty};
@@ -22,8 +22,6 @@ const MOST_TEXELS: usize = 1 << 28;
 pub(super) struct Mapping {
     pub set: u32,
     pub transform: Affine2,
-    /// Whether it does anything but repeat.
-    pub clamps: bool,
 }
 
 type Image = (Arc<Texture>, Option<Arc<[u8]>>);
@@ -59,6 +57,27 @@ fn image(
     Ok((Arc::new(decoded), texture::is_jpeg(&bytes).then(|| bytes.into())))
 }
 
+/// Linear light, as sRGB. The factor of an emissive map is for the map alone, which is not read.
+fn emission(own: &json::Material) -> [f32; 3] {
+    if own.emissive_texture.is_some() {
+        return [0.0; 3];
+    }
+    let strength = own.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
+    let strength = strength.map_or(1.0, |extension| extension.emissive_strength.0);
+    own.emissive_factor.0.map(|part| to_srgb(part * strength))
+}
+
+fn set_sampler(material: &mut Material, sampler: &Sampler) {
+    material.wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+        Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+        Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+        _ => Wrap::Repeat,
+    });
+    if sampler.mag_filter == Some(Valid(MagFilter::Nearest)) {
+        material.filter = Filter::Nearest;
+    }
+}
+
 /// The file's materials, and after them the one for a mesh that names none.
 pub(super) fn read(
     data: &Data,
@@ -80,20 +99,15 @@ pub(super) fn read(
         let mut material =
             Material::new(own.name.clone().unwrap_or_else(|| format!("material {index}")));
         (material.color, material.opacity) = ([red, green, blue].map(to_srgb), opacity);
-        if own.normal_texture.is_some()
-            || own.occlusion_texture.is_some()
-            || own.emissive_texture.is_some()
-            || pbr.metallic_roughness_texture.is_some()
-        {
-            warnings.insert("normal, occlusion, emissive and metallic maps are left out".into());
-        }
+        material.two_sided = own.double_sided;
+        material.lit = own.extensions.as_ref().is_none_or(|all| all.unlit.is_none());
+        material.emission = emission(own);
         let mut mapping = Mapping::default();
         if let Some(info) = &pbr.base_color_texture {
             let texture = data.get(info.index)?;
-            let sampler = texture.sampler.map(|sampler| data.get(sampler)).transpose()?;
-            mapping.clamps = sampler.is_some_and(|sampler| {
-                [sampler.wrap_s, sampler.wrap_t] != [Valid(WrappingMode::Repeat); 2]
-            });
+            if let Some(sampler) = texture.sampler {
+                set_sampler(&mut material, data.get(sampler)?);
+            }
             mapping.set = info.tex_coord;
             if let Some(moved) =
                 info.extensions.as_ref().and_then(|all| all.texture_transform.as_ref())

@@ -10,7 +10,7 @@ use envelope_format::{
 use glam::{Vec2, Vec3};
 use skinning::{Influence, Material, Part, Shape, Skin, Texture, Triangle};
 
-use super::MAX_VERTEX_COPIES;
+use super::{MAX_VERTEX_COPIES, materials};
 use crate::Error;
 use crate::niff::names::Spellings;
 
@@ -21,6 +21,18 @@ struct Reader<'a> {
     /// Each st group's first entry among the mesh's.
     first_uvs: Vec<u32>,
     spent: usize,
+    spellings: &'a Spellings<'a>,
+    /// Whether Parts are named for pieces, and not just for their materials.
+    has_named_parts: bool,
+    /// The mesh's pieces, by name.
+    pieces: HashMap<String, u32>,
+}
+
+/// A triangle's material and piece.
+#[derive(Clone, Copy)]
+struct Membership {
+    material: u32,
+    piece: u32,
 }
 
 /// The file must be valid.
@@ -30,8 +42,21 @@ pub(super) fn read(
     places: &BTreeMap<NodeRef, u32>,
     skin: &mut Skin,
 ) -> Result<(), Error> {
-    let mut reader = Reader { file, places, skin, first_uvs: Vec::new(), spent: 0 };
-    reader.materials(spellings)?;
+    let has_named_parts = file.parts.iter().any(|part| {
+        let mat = file.mats.get(part.mat_index as usize);
+        mat.is_some_and(|mat| ![NONE, mat.mat_name_index].contains(&part.part_name_index))
+    });
+    let mut reader = Reader {
+        file,
+        places,
+        skin,
+        first_uvs: Vec::new(),
+        spent: 0,
+        spellings,
+        has_named_parts,
+        pieces: HashMap::new(),
+    };
+    reader.materials()?;
     for group in file.st_groups.iter() {
         reader.first_uvs.push(reader.skin.mesh.uvs.len() as u32);
         reader.skin.mesh.uvs.extend(group.st.iter().map(|[s, t]| Vec2::new(s.get(), t.get())));
@@ -79,7 +104,7 @@ impl Reader<'_> {
     }
 
     /// The last material stands in where the file names none.
-    fn materials(&mut self, spellings: &Spellings) -> Result<(), Error> {
+    fn materials(&mut self) -> Result<(), Error> {
         let file = self.file;
         let mut textures = Vec::new();
         let readable = file
@@ -108,33 +133,45 @@ impl Reader<'_> {
             }));
         }
         for mat in file.mats.iter() {
-            let mut material = Material::new(spellings.own(mat.mat_name_index).unwrap_or_default());
-            let [red, green, blue, alpha] = mat.prim_color.map(|part| part.clamp(0.0, 1.0));
-            material.texture =
-                mat.tex_index.first().and_then(|tex| textures[tex.get() as usize].clone());
-            let tinted =
-                material.texture.is_none() || mat.mat_color_type0 & envelope_format::Mat::PRIM != 0;
-            material.color = if tinted { [red, green, blue] } else { [1.0; 3] };
-            material.opacity = alpha;
-            self.skin.mesh.materials.push(material);
+            let name = self.spellings.own(mat.mat_name_index).unwrap_or_default();
+            self.skin.mesh.materials.push(materials::material(file, mat, name, &textures));
         }
-        self.skin.mesh.materials.push(Material::new("default"));
+        let mut default = Material::new("default");
+        default.two_sided = false;
+        self.skin.mesh.materials.push(default);
         Ok(())
     }
 
-    /// The material of each of `count` triangles, as the objs that draw them have it.
-    fn triangle_materials(&mut self, count: usize, users: &[&Obj]) -> Result<Vec<u32>, Error> {
+    /// The piece that has this name of the file's.
+    fn piece(&mut self, name_index: u32) -> u32 {
+        let name = self.spellings.own(name_index).unwrap_or_else(|| "unnamed".into());
+        let names = &mut self.skin.mesh.pieces;
+        *self.pieces.entry(name).or_insert_with_key(|name| {
+            names.push(name.clone());
+            names.len() as u32 - 1
+        })
+    }
+
+    /// The material and piece of each of `count` triangles, as the Objs that draw them have it. Those
+    /// in no named Part are of the piece `name_index`. A material becomes two-sided if any Shape
+    /// draws its back.
+    fn memberships(
+        &mut self,
+        count: usize,
+        users: &[&Obj],
+        name_index: u32,
+    ) -> Result<Vec<Membership>, Error> {
         let file = self.file;
         let shape = |obj: &Obj| &file.shapes[obj.obj_shape_link as usize];
+        let culls = |obj: &Obj| shape(obj).shape_type & envelope_format::Shape::CULL_BACK != 0;
         let fallback = |obj: &Obj| {
             [shape(obj).shape_mat_link, obj.obj_mat_link].into_iter().find(|&mat| mat != NONE)
         };
         self.spend(count)?;
-        let mut materials =
-            vec![
-                users.first().and_then(|obj| fallback(obj)).unwrap_or(file.mats.len() as u32);
-                count
-            ];
+        let first = users.first().copied();
+        let default = first.and_then(fallback).unwrap_or(file.mats.len() as u32);
+        // For each triangle: its material, its Part's piece, and whether its back is culled.
+        let mut drawn = vec![(default, None, first.is_some_and(culls)); count];
         for obj in users {
             for link in shape(obj).shape_part_link.iter() {
                 let part = &file.parts[link.get() as usize];
@@ -144,12 +181,23 @@ impl Reader<'_> {
                     own => Some(own),
                 };
                 let Some(material) = material else { continue };
+                let is_named = self.has_named_parts
+                    && shape(obj).is_envelope()
+                    && part.part_name_index != NONE;
+                let piece = is_named.then(|| self.piece(part.part_name_index));
                 for index in part.tri_index.iter() {
-                    materials[index.get() as usize] = material;
+                    drawn[index.get() as usize] = (material, piece, culls(obj));
                 }
             }
         }
-        Ok(materials)
+        let mut whole = None;
+        let membership = |(material, piece, is_culled): (u32, Option<u32>, bool)| {
+            self.skin.mesh.materials[material as usize].two_sided |= !is_culled;
+            let piece =
+                piece.unwrap_or_else(|| *whole.get_or_insert_with(|| self.piece(name_index)));
+            Membership { material, piece }
+        };
+        Ok(drawn.into_iter().map(membership).collect())
     }
 
     fn uv(&self, group: u32, index: u32) -> u32 {
@@ -266,11 +314,9 @@ impl Reader<'_> {
             ));
         }
 
-        let with_materials = envelope
-            .envelope_tris()
-            .flatten()
-            .zip(self.triangle_materials(envelope.envelope_tris.len(), users)?);
-        for (triangle, material) in with_materials {
+        let memberships =
+            self.memberships(envelope.envelope_tris.len(), users, envelope.envelope_name_index)?;
+        for (triangle, membership) in envelope.envelope_tris().flatten().zip(memberships) {
             let corners = [0, 1, 2].map(|at| {
                 let corner = triangle.envelope_vtx[at];
                 // The index into `homes`. The file is valid, so any other tag is a MorphPart's.
@@ -285,10 +331,10 @@ impl Reader<'_> {
                 (
                     first + other.unwrap_or(&vertex),
                     self.uv(st_group, corner.st_index.get()),
-                    self.color(material, color_group, corner.vtx_color_index.get()),
+                    self.color(membership.material, color_group, corner.vtx_color_index.get()),
                 )
             });
-            self.add_triangle(corners, material);
+            self.add_triangle(corners, membership);
         }
         Ok(())
     }
@@ -313,14 +359,15 @@ impl Reader<'_> {
     }
 
     /// Each corner is a vertex, a UV and a colour.
-    fn add_triangle(&mut self, corners: [(u32, u32, [u8; 3]); 3], material: u32) {
+    fn add_triangle(&mut self, corners: [(u32, u32, [u8; 3]); 3], membership: Membership) {
         let triangles = &mut self.skin.mesh.triangles;
         let mut triangle = Triangle::new(
             corners.map(|corner| corner.0),
             corners.map(|corner| corner.1),
-            material,
+            membership.material,
             triangles.len() as u32,
         );
+        triangle.piece = membership.piece;
         triangle.colors = corners.map(|corner| corner.2);
         triangles.push(triangle);
     }
@@ -331,17 +378,16 @@ impl Reader<'_> {
         let first = self.skin.mesh.vertex_count as u32;
         let mut vertices = Vec::new();
         let mut known = HashMap::new();
-        for (triangle, material) in
-            group.tris().flatten().zip(self.triangle_materials(group.tris.len(), &[obj])?)
-        {
+        let memberships = self.memberships(group.tris.len(), &[obj], obj.obj_name_index)?;
+        for (triangle, membership) in group.tris().flatten().zip(memberships) {
             let corners = triangle.corners.map(|[position, uv, normal, color]| {
                 let vertex = known.entry((position, normal)).or_insert_with(|| {
                     vertices.push((position, normal));
                     first + vertices.len() as u32 - 1
                 });
-                (*vertex, self.uv(st, uv), self.color(material, colors, color))
+                (*vertex, self.uv(st, uv), self.color(membership.material, colors, color))
             });
-            self.add_triangle(corners, material);
+            self.add_triangle(corners, membership);
         }
         let shape = self.shape(vtx, vtx_nv, vertices.into_iter())?;
         self.push(Part::Full(self.places[&NodeRef::Local { kind: node_kind::OBJ, index }], shape));

@@ -2,6 +2,7 @@
 
 mod chain;
 mod geometry;
+mod materials;
 mod nodes;
 
 use std::collections::{BTreeMap, BTreeSet};

@@ -3,19 +3,20 @@
 mod anim;
 mod envelope;
 mod materials;
+mod shapes;
 
-use std::collections::BTreeMap;
-
-use envelope_format::{Envelope, NONE, Niff, NodeRef, Obj, Part, Shape, Word, Words, node_kind};
+use envelope_format::{Envelope, NONE, Niff, NodeRef, Obj, Word, Words, node_kind};
 use glam::Affine3A;
-use skinning::{Clip, Mesh, Skin, Transform};
+use skinning::texture_memory::MOST_TEXELS;
+use skinning::{Clip, Skin, Transform};
+
+pub use shapes::shape_count;
 
 use super::names::{self, Namer, legal};
 use super::notes::{self, ClipNote};
 use super::read::LEAST_NODES;
 use super::{MAX_NODE_FRAMES, MAX_VERTEX_COPIES, drives};
 use crate::Error;
-use crate::texture::Coverage;
 
 /// The largest file that sinew reads.
 const MAX_BYTES: usize = 512 << 20;
@@ -68,28 +69,6 @@ fn words(values: impl IntoIterator<Item = u32>) -> Words<'static> {
     values.into_iter().map(Word::new).collect()
 }
 
-/// The triangles of each material, by how they are drawn. Each way needs an Obj of its own.
-fn layers(mesh: &Mesh) -> BTreeMap<Coverage, Vec<(u32, Vec<u32>)>> {
-    let mut triangles = vec![Vec::new(); mesh.materials.len()];
-    for (triangle, index) in mesh.triangles.iter().zip(0..) {
-        triangles[triangle.material as usize].push(index);
-    }
-    let mut layers: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (material, triangles) in (0..).zip(triangles).filter(|(_, triangles)| !triangles.is_empty())
-    {
-        layers
-            .entry(Coverage::of(&mesh.materials[material as usize]))
-            .or_default()
-            .push((material, triangles));
-    }
-    layers
-}
-
-/// How many Objs a file with this mesh has besides the skin's nodes.
-pub fn shape_count(mesh: &Mesh) -> usize {
-    layers(mesh).len()
-}
-
 /// Writes the skin, with its clips end to end in one timeline. Morph targets are left out, and
 /// [`Written::left_out`] says so.
 ///
@@ -110,42 +89,7 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     let envelope = envelope::build(&mut file, skin, &bindings);
     file.envelopes.push(Envelope { envelope_name_index: name, ..envelope });
     let (mats, texture_bytes) = materials::add(&mut file, &skin.mesh, &mut namer);
-    for (coverage, parts) in layers(&skin.mesh) {
-        let (label, obj_render_pri) =
-            [("opaque", Obj::OPAQUE), ("cut-out", Obj::CUT_OUT), ("translucent", Obj::TRANSLUCENT)]
-                [coverage as usize];
-        let name = namer.another(&format!("{} {label}", options.name));
-        let first_mat = mats[parts[0].0 as usize];
-        let mut part = |(material, triangles): (u32, Vec<u32>)| {
-            let mat_index = mats[material as usize];
-            file.parts.push(Part {
-                part_name_index: file.mats[mat_index as usize].mat_name_index,
-                mat_index,
-                tri_index: words(triangles),
-                ..Part::default()
-            })
-        };
-        let shape_part_link = words(parts.into_iter().map(&mut part));
-        let mut shape = Shape {
-            shape_name_index: name,
-            shape_tri_link: 0,
-            shape_mat_link: first_mat,
-            shape_part_link,
-            ..Shape::default()
-        };
-        shape.set_extension("kind_of_node_for_geometry", Envelope::TAG);
-        let mut obj = Obj {
-            obj_name_index: name,
-            obj_type: 1,
-            obj_render_pri,
-            obj_mat_link: first_mat,
-            ..Obj::default()
-        };
-        obj.obj_shape_link = file.shapes.push(shape);
-        obj.obj_anim_link = file.anim_groups.push(anim::group(name, &[Transform::IDENTITY], 0.0));
-        obj.set_extension("obj_render_pri_for_fog", obj_render_pri);
-        file.objs.push(obj);
-    }
+    shapes::add(&mut file, skin, &mats, options.name, &mut namer);
     file.scene.scene_name_index = name;
     file.scene.scene_obj_link = words(
         (0..)
@@ -210,8 +154,8 @@ fn check_limits(skin: &Skin, options: &Options) -> Result<(), Error> {
         )));
     }
     let copies = skin.parts.iter().map(|part| part.vertex_count() * (part.shapes().len() + 1));
-    let texels =
-        skin.mesh.materials.iter().filter(|material| material.texture.is_some()).count() * 4096;
+    let texels = skin.mesh.materials.iter().filter(|material| material.texture.is_some()).count()
+        * MOST_TEXELS as usize;
     if copies.sum::<usize>() + 2 * skin.mesh.triangles.len() + texels > MAX_VERTEX_COPIES {
         return Err(Error::Limit(format!(
             "its geometry is past the limit of {MAX_VERTEX_COPIES} positions, triangles and texels"

@@ -1,0 +1,147 @@
+//! Materials as Fast64 describes them, which is what tiny3d's importer reads.
+
+use serde_json::{Value, json};
+use skinning::texture_memory::TexelFormat;
+use skinning::{Filter, Material, Skin, Texture, Triangle, Wrap};
+
+use super::materials::base_color;
+use super::to_linear;
+use crate::texture::console::{is_paletted, shrunk};
+use crate::texture::{Coverage, png};
+
+// The colour combiner computes (A − B) × C + D from inputs with these codes.
+const TEXEL: u8 = 1;
+const PRIMITIVE: u8 = 3;
+const SHADE: u8 = 4;
+const ENVIRONMENT: u8 = 5;
+/// Zero, as a colour's D or as any alpha.
+const ZERO: u8 = 7;
+/// Zero, as a colour's A or B.
+const ZERO_AB: u8 = 8;
+
+/// The texture within texture memory, and the name of its format as libdragon's tools know it.
+pub(super) fn fitted(texture: &Texture) -> (Texture, &'static str) {
+    if is_paletted(texture) {
+        (texture.clone(), "ci4")
+    } else {
+        (shrunk(texture, TexelFormat::Rgba16), "rgba16")
+    }
+}
+
+/// Each material's description. Their images are added to `files`, with names that start with `stem`.
+pub(super) fn describe(skin: &Skin, stem: &str, files: &mut Vec<(String, Vec<u8>)>) -> Vec<Value> {
+    let mut has_vertex_colors = vec![false; skin.mesh.materials.len()];
+    for triangle in &skin.mesh.triangles {
+        has_vertex_colors[triangle.material as usize] |= triangle.colors != Triangle::WHITE;
+    }
+    let back_faces = skin.console_back_faces();
+    let mut descriptions = Vec::new();
+    for (index, material) in skin.mesh.materials.iter().enumerate() {
+        // Vertex colours reach the combiner only together with the light.
+        let is_shaded = material.lit || has_vertex_colors[index];
+        let mut described = settings(material, is_shaded, back_faces[index]);
+        if let Some(texture) = &material.texture {
+            described["tex0"] = add_tile(material, texture, stem, files);
+        }
+        descriptions.push(described);
+    }
+    descriptions
+}
+
+fn settings(material: &Material, is_shaded: bool, back_faces: bool) -> Value {
+    let (oot, sm64) = match Coverage::of(material) {
+        Coverage::Opaque => (0, 1),
+        Coverage::CutOut => (0, 4),
+        Coverage::Translucent => (1, 5),
+    };
+    let filter = match material.filter {
+        Filter::Nearest => 0,
+        Filter::Linear => 2,
+    };
+    let combiner = combiner(material, is_shaded);
+    let mut described = json!({
+        "combiner1": combiner,
+        "combiner2": combiner,
+        "set_prim": 1,
+        "prim_color": base_color(material),
+        "rdp_settings": {
+            "g_mdsft_cycletype": 0,
+            "g_cull_back": u8::from(!back_faces),
+            "g_cull_front": 0,
+            "g_fog": 0,
+            "g_mdsft_text_filt": filter,
+            "g_tex_gen": 0,
+            "set_rendermode": 0,
+        },
+        "draw_layer": { "oot": oot, "sm64": sm64 },
+    });
+    if material.glows() {
+        let [red, green, blue] = material.emission.map(to_linear);
+        described["set_env"] = json!(1);
+        described["env_color"] = json!([red, green, blue, 1.0]);
+    }
+    described
+}
+
+fn combiner(material: &Material, is_shaded: bool) -> Value {
+    let (color, alpha) = match material.texture {
+        Some(_) => (TEXEL, [TEXEL, ZERO, PRIMITIVE, ZERO]),
+        None => (PRIMITIVE, [ZERO, ZERO, ZERO, PRIMITIVE]),
+    };
+    let emission = if material.glows() { ENVIRONMENT } else { ZERO };
+    let (shaded, added) = if is_shaded { (color, emission) } else { (ZERO_AB, color) };
+    json!({
+        "A": shaded,
+        "B": ZERO_AB,
+        "C": SHADE,
+        "D": added,
+        "A_alpha": alpha[0],
+        "B_alpha": alpha[1],
+        "C_alpha": alpha[2],
+        "D_alpha": alpha[3],
+    })
+}
+
+/// Adds the image to `files` unless it is there, and returns how it is sampled.
+fn add_tile(
+    material: &Material,
+    texture: &Texture,
+    stem: &str,
+    files: &mut Vec<(String, Vec<u8>)>,
+) -> Value {
+    let (small, format) = fitted(texture);
+    let small = tinted(small, material.color);
+    let bytes = png(&small);
+    let index = files.iter().position(|(_, known)| *known == bytes).unwrap_or(files.len());
+    let name = format!("{stem}_{index}.{format}.png");
+    if index == files.len() {
+        files.push((name.clone(), bytes));
+    }
+    let [along_u, along_v] = material.wrap;
+    json!({
+        "tex": { "name": name },
+        "S": tile_axis(small.width, along_u),
+        "T": tile_axis(small.height, along_v),
+    })
+}
+
+fn tile_axis(side: u32, wrap: Wrap) -> Value {
+    json!({
+        "clamp": u8::from(wrap == Wrap::Clamp),
+        "mirror": u8::from(wrap == Wrap::Mirror),
+        "low": 0.0,
+        "high": f64::from(side - 1),
+        "mask": side.ilog2(),
+        "shift": 0,
+    })
+}
+
+/// One cycle of the colour combiner has room for the texture and the light, but not a colour too.
+fn tinted(mut texture: Texture, color: [f32; 3]) -> Texture {
+    for pixel in texture.rgba.chunks_exact_mut(4) {
+        for (part, tint) in pixel.iter_mut().zip(color) {
+            *part = (f32::from(*part) * tint).round() as u8;
+        }
+    }
+    texture
+}

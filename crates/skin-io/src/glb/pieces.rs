@@ -1,0 +1,32 @@
+//! Pieces within a primitive. A mesh for each would cost a draw call for each, so the primitive's
+//! extras list them, as runs of triangles: `{ "pieces": [{ "name": "head", "triangles": 12 }] }`.
+
+use gltf::json::Extras;
+use gltf::json::mesh::Primitive;
+use serde_json::{Value, json};
+use skinning::{Mesh, Triangle};
+
+use super::buffer::extras;
+
+/// The extras of a primitive with these triangles.
+pub(super) fn write(mesh: &Mesh, triangles: &[&Triangle]) -> Extras {
+    if mesh.pieces.len() < 2 {
+        return None;
+    }
+    let run = |run: &[&Triangle]| json!({ "name": mesh.pieces[run[0].piece as usize], "triangles": run.len() });
+    let runs: Value = triangles.chunk_by(|a, b| a.piece == b.piece).map(run).collect();
+    extras(&json!({ "pieces": runs }))
+}
+
+/// The name and length of each run, if they account for all `count` triangles.
+pub(super) fn read(primitive: &Primitive, count: usize) -> Option<Vec<(String, usize)>> {
+    let extras: Value = serde_json::from_str(primitive.extras.as_ref()?.get()).ok()?;
+    let mut left = count;
+    let mut runs = Vec::new();
+    for run in extras["pieces"].as_array()? {
+        let length = usize::try_from(run["triangles"].as_u64()?).ok()?;
+        left = left.checked_sub(length)?;
+        runs.push((run["name"].as_str()?.to_owned(), length));
+    }
+    (left == 0).then_some(runs)
+}

@@ -1,0 +1,49 @@
+//! Whose back faces are drawn. A material says whether they may be. The console, which pays for
+//! each, also leaves out those that a closed surface hides.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+
+use crate::{Mesh, Player, Skin, Triangle};
+
+/// A surface is open if more than one in so many of its edges has no triangle across it.
+const OPEN_EDGES: usize = 50;
+/// Vertices are one if they round to the same cell, of this fraction of the mesh's diagonal.
+const CELL: f32 = 1e-4;
+
+impl Mesh {
+    /// For each material, whether the console draws its back faces: only if it is two-sided and its
+    /// surface is open.
+    pub fn console_back_faces(&self, positions: &[Vec3]) -> Vec<bool> {
+        let materials = self.materials.iter().zip(self.open_materials(positions));
+        materials.map(|(material, is_open)| material.two_sided && is_open).collect()
+    }
+
+    /// A seam, or a border with another material, leaves a surface closed.
+    fn open_materials(&self, positions: &[Vec3]) -> Vec<bool> {
+        let [low, high] = self.bounds(positions);
+        let cell_size = CELL * low.distance(high);
+        let edges = |triangle: &Triangle| {
+            let [a, b, c] =
+                triangle.corners(positions).map(|at| (at / cell_size).round().as_ivec3());
+            [[a, b], [b, c], [c, a]]
+        };
+        let present: HashSet<_> = self.triangles.iter().flat_map(edges).collect();
+        let mut counts = vec![(0, 0); self.materials.len()];
+        for triangle in &self.triangles {
+            let (open, closed) = &mut counts[triangle.material as usize];
+            for [from, to] in edges(triangle) {
+                if present.contains(&[to, from]) { *closed += 1 } else { *open += 1 }
+            }
+        }
+        counts.into_iter().map(|(open, closed)| open * OPEN_EDGES > closed).collect()
+    }
+}
+
+impl Skin {
+    /// [`Mesh::console_back_faces`], at rest. The skin must be valid.
+    pub fn console_back_faces(&self) -> Vec<bool> {
+        self.mesh.console_back_faces(&Player::new(self).play(&self.rest()).positions)
+    }
+}
