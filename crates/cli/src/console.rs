@@ -62,13 +62,14 @@ impl Console {
             && self.allowed.iter().any(|code| code == finding.code)
     }
 
-    /// Whether a warning fails the command. A needless flag never does.
+    /// Whether a warning fails the command. A note or a needless flag never does.
     pub fn fails_on(&self, warning: &Finding) -> bool {
-        self.strict && !self.allows(warning) && warning.code != Finding::UNUSED_OPTION
+        let is_harmless = warning.is_note || warning.code == Finding::UNUSED_OPTION;
+        self.strict && !is_harmless && !self.allows(warning)
     }
 
     /// Keeps the findings for the JSON, and says what `lines` makes of those that are not allowed.
-    fn say(&self, findings: &[Finding], lines: impl Fn(&[Finding]) -> Vec<String>) {
+    fn report(&self, findings: &[Finding], lines: impl Fn(&[Finding]) -> Vec<String>) {
         self.pending
             .lock()
             .expect("nothing panics with the lock held")
@@ -84,7 +85,7 @@ impl Console {
 
     /// Shows each finding in full.
     pub fn show(&self, findings: &[Finding]) {
-        self.say(findings, |shown| {
+        self.report(findings, |shown| {
             shown.iter().map(|found| finding::render(found) + "\n").collect()
         });
     }
@@ -98,7 +99,7 @@ impl Console {
         if warnings.iter().any(|warning| self.fails_on(warning)) {
             return Err(Failure::Findings(warnings));
         }
-        self.say(&warnings, finding::briefly);
+        self.report(&warnings, finding::briefly);
         Ok(())
     }
 
@@ -108,14 +109,18 @@ impl Console {
         if warnings.iter().any(|warning| self.fails_on(warning)) {
             return Err(Failure::Findings(warnings));
         }
-        self.say(&warnings, |shown| shown.chunks(1).flat_map(finding::briefly).collect());
+        self.report(&warnings, |shown| shown.chunks(1).flat_map(finding::briefly).collect());
         Ok(())
     }
 
     /// Says which joints of each motion were matched, and keeps that for the JSON.
     pub fn matched(&self, matches: &[sinew::Matched]) {
         let mut kept = self.matches.lock().expect("nothing panics with the lock held");
-        *kept = matches.iter().map(|found| json!({ "path": found.path.to_string_lossy(), "joints": found.pairs.iter().map(|(from, to)| (to.clone(), from.as_str())).collect::<Value>() })).collect();
+        let as_json = |found: &sinew::Matched| {
+            let joints = found.pairs.iter().map(|(from, to)| (to.clone(), from.as_str()));
+            json!({ "path": found.path.to_string_lossy(), "joints": joints.collect::<Value>() })
+        };
+        *kept = matches.iter().map(as_json).collect();
         for (at, found) in matches.iter().enumerate() {
             let pairs: Vec<_> =
                 found.pairs.iter().map(|(from, to)| format!("{from} > {to}")).collect();
@@ -134,12 +139,12 @@ impl Console {
     }
 
     pub fn note(&self, text: &str) {
-        self.say(&[], |_| vec![plain(&format!("note: {text}"))]);
+        self.report(&[], |_| vec![plain(&format!("note: {text}"))]);
     }
 
     /// Says that `flag` does nothing `here`.
     pub fn unused(&self, flag: &str, here: &str) {
-        self.say(&[Finding::unused(Path::new("sinew"), flag, here)], finding::briefly);
+        self.report(&[Finding::unused(Path::new("sinew"), flag, here)], finding::briefly);
     }
 
     /// The findings shown since the last call.

@@ -13,6 +13,7 @@ pub fn plain(text: &str) -> String {
 pub fn json(finding: &Finding) -> Value {
     json!({
         "severity": if finding.severity == Severity::Error { "error" } else { "warning" },
+        "note": finding.is_note,
         "code": finding.code,
         "path": finding.path.to_string_lossy(),
         "line": finding.excerpt.as_ref().map(|excerpt| excerpt.line),
@@ -25,7 +26,11 @@ pub fn json(finding: &Finding) -> Value {
 }
 
 pub fn render(finding: &Finding) -> String {
-    let level = if finding.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+    let level = match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning if finding.is_note => Level::NOTE,
+        Severity::Warning => Level::WARNING,
+    };
     let title = level.primary_title(plain(&finding.message)).id(finding.code);
     let path = plain(&finding.path.to_string_lossy());
     let group = match &finding.excerpt {
@@ -61,7 +66,8 @@ pub fn briefly(warnings: &[Finding]) -> Vec<String> {
             1 => first.hint.lines().next().unwrap_or_default().to_owned(),
             _ => format!("{count} of this kind; `sinew check` or --json shows each"),
         };
-        plain(&format!("warning[{}]: {first} ({rest})", first.code))
+        let level = if first.is_note { "note" } else { "warning" };
+        plain(&format!("{level}[{}]: {first} ({rest})", first.code))
     };
     kinds.into_iter().map(line).collect()
 }

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use skinning::{Distances, Skin};
+use skinning::{Deformer, Distances, Skin};
 
 use crate::encode::Encoded;
 use crate::stage::Stage;
-use crate::{Error, Finding, Job, Options, Ruler};
+use crate::{Error, Finding, Job, Options, Ruler, losses};
 
 /// A finished file.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ pub struct Conversion {
     pub base_scale: Option<u32>,
     /// How close the fit is. A skin that was written as it was has none.
     pub score: Option<Score>,
-    /// What was odd, or was not applied.
+    /// What was odd, was not applied, or is lost. Some may be [notes](Finding::is_note).
     pub warnings: Vec<Finding>,
 }
 
@@ -99,7 +99,7 @@ impl Job {
         if let Some(skin) = self.as_it_is() {
             let skin = self.recast(skin);
             let encoded = self.upgraded()?.map_or_else(|| self.encode(&skin, true), Ok)?;
-            return Ok(self.finish(skin, encoded, None));
+            return Ok(self.finish(skin, encoded, None, None));
         }
         let stage = Stage::new(self)?;
         let deformer = stage.deformer();
@@ -117,10 +117,18 @@ impl Job {
             }
         };
         let (encoded, score) = rayon::join(|| self.encode(&fit.skin, true), score);
-        Ok(self.finish(fit.skin, encoded?, Some(score)))
+        Ok(self.finish(fit.skin, encoded?, Some(score), Some(&stage.original)))
     }
 
-    fn finish(&self, skin: Skin, encoded: Encoded, score: Option<Score>) -> Conversion {
+    fn finish(
+        &self,
+        skin: Skin,
+        encoded: Encoded,
+        score: Option<Score>,
+        posed: Option<&Deformer>,
+    ) -> Conversion {
+        let mut warnings = self.take_warnings();
+        warnings.extend(losses::find(self, &skin, posed));
         Conversion {
             bytes: encoded.bytes,
             beside: encoded.beside,
@@ -131,7 +139,7 @@ impl Job {
             packed: encoded.packed,
             base_scale: encoded.base_scale,
             score,
-            warnings: self.take_warnings(),
+            warnings,
         }
     }
 }

@@ -7,8 +7,9 @@ use skin_io::{glb, niff, packed};
 use skinning::{Part, Player, Skin};
 
 use crate::input::{beside, stem};
+use crate::profile::Writer;
 use crate::stage::Built;
-use crate::{Error, Finding, Format, Job, PackedCost, Step};
+use crate::{Error, Finding, Job, PackedCost, Step};
 
 /// A skin as a file.
 #[derive(Default)]
@@ -60,12 +61,12 @@ impl Job {
     /// With `borrowing`, the file uses the nodes of the job's skeleton, if it has one.
     pub(crate) fn encode(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
         self.options.step(Step::Writing);
-        let encoded = match self.options.format {
-            Format::Nif => self.niff(skin, borrowing)?,
-            Format::Glb => self.glb(skin)?,
-            Format::Obj => self.obj(skin)?,
-            Format::Snw => self.packed(skin)?,
-            Format::Z64 => self.rom(skin)?,
+        let encoded = match self.profile.writer {
+            Writer::Niff => self.niff(skin, borrowing)?,
+            Writer::Gltf => self.glb(skin)?,
+            Writer::Obj => self.obj(skin)?,
+            Writer::Packed if self.profile.boot_block => self.rom(skin)?,
+            Writer::Packed => self.packed(skin)?,
         };
         if let Some(largest) = encoded.largest_coordinate {
             self.check_coordinates(largest)?;
@@ -75,7 +76,7 @@ impl Job {
 
     /// A NIFF input that needs no change, in today's format.
     pub(crate) fn upgraded(&self) -> Result<Option<Encoded>, Error> {
-        let (Format::Nif, Some(bytes)) = (self.options.format, &self.source.untouched_niff) else {
+        let (Writer::Niff, Some(bytes)) = (self.profile.writer, &self.source.untouched_niff) else {
             return Ok(None);
         };
         let upgraded = niff::upgrade(bytes, &mut |name| beside(&self.path, name, &mut Vec::new()));
@@ -85,11 +86,11 @@ impl Job {
         }))
     }
 
-    fn humanoid_names(&self, skin: &Skin) -> Result<Vec<String>, Error> {
-        skin.humanoid_names(&crate::motions::read_map(&self.options)?).map_err(|error| {
-let hint = "leave out --humanoid, or name the joints in a --map file, with lines such as `joint7 = LeftLowerArm`";
-Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
-})
+    pub(crate) fn humanoid_names(&self, skin: &Skin) -> Result<Vec<String>, Error> {
+        let hint = "leave out --humanoid, or name the joints in a --map file, \
+                    with lines such as `joint7 = LeftLowerArm`";
+        skin.humanoid_names(&crate::motions::read_map(&self.options)?)
+            .map_err(|error| Finding::error(Code::NoMatch.name(), &self.path, error, hint).into())
     }
 
     fn glb(&self, skin: &Skin) -> Result<Encoded, Error> {
@@ -99,7 +100,8 @@ Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
         options.units_per_metre = self.profile.units_per_metre;
         options.tiny3d = self.profile.fast64;
         let names = self.options.humanoid.then(|| self.humanoid_names(skin)).transpose()?;
-        (options.node_names, options.aim_bones) = (names.as_deref(), names.is_some());
+        options.node_names = names.as_deref();
+        options.aim_bones = self.options.humanoid || self.source.has_aimed_bones;
         let written = glb::write(skin, &options).map_err(|error| self.fault(error))?;
         Ok(Encoded {
             bytes: written.bytes,
@@ -129,7 +131,6 @@ Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
                 format!("for other readers than sinew, rename it to {legal}"),
             ));
         }
-        self.warn_of_loss(&written.left_out);
         Ok(Encoded {
             bytes: written.bytes,
             vertices: in_niff_order(skin),
@@ -153,7 +154,6 @@ Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
             .into(),
             error => self.fault(error),
         })?;
-        self.warn_of_loss(&written.left_out);
         let file = Packed::parse(&written.bytes).map_err(|fault| self.fault(fault.into()))?;
         let (texture_bytes, packed) =
             (Some(file.texels.len()), Some(PackedCost::of(&file, written.bytes.len())));
@@ -176,24 +176,11 @@ Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
         Ok(Encoded { bytes, ..packed })
     }
 
-    fn warn_of_loss(&self, left_out: &[&str]) {
-        for what in left_out {
-            let message = format!("{what} are left out, since this format has none");
-            self.warn(Finding::warning(
-                Code::Unsupported.name(),
-                &self.path,
-                message,
-                "--set bakes one into the shape, and glTF keeps them",
-            ));
-        }
-    }
-
-    /// A NIFF or packed input keeps its own units, unless others are asked for.
+    /// An input that has units of its own keeps them, unless others are asked for.
     fn obj(&self, skin: &Skin) -> Result<Encoded, Error> {
         let posed = Player::new(skin).play(&crate::frame(skin, self.options.frame)?);
         let keeps_units =
-            matches!(crate::Kind::of(&self.path), crate::Kind::Niff | crate::Kind::Packed)
-                && self.options.scale.or(self.options.height).is_none();
+            self.source.has_own_units && self.options.scale.or(self.options.height).is_none();
         let scale =
             if keeps_units { 1.0 } else { self.profile.units_per_metre * skin.metres_per_unit };
         if !posed.positions.iter().all(|&position| (position * scale).is_finite()) {
@@ -233,15 +220,17 @@ Finding::error(Code::NoMatch.name(), &self.path, error, hint).into()
         let mut skeleton = |_: &str| {
             Ok(self.skeleton.as_ref().map(|(_, baked)| baked.bytes.clone()).unwrap_or_default())
         };
-        let skin = match self.options.format {
-            Format::Nif => niff::read(&encoded.bytes, &mut skeleton).map(|mut loaded| {
+        let skin = match self.profile.writer {
+            Writer::Niff => niff::read(&encoded.bytes, &mut skeleton).map(|mut loaded| {
                 loaded.skin.drop_idle_nodes(|node| !loaded.shape_nodes.contains(&(node as u32)));
                 loaded.skin
             }),
-            Format::Glb => glb::read(&encoded.bytes),
-            Format::Snw => packed::read(&encoded.bytes),
-            Format::Z64 => packed::read(rom::packed_in(&encoded.bytes).unwrap_or_default()),
-            Format::Obj => {
+            Writer::Gltf => glb::read(&encoded.bytes),
+            Writer::Packed if self.profile.boot_block => {
+                packed::read(rom::packed_in(&encoded.bytes).unwrap_or_default())
+            }
+            Writer::Packed => packed::read(&encoded.bytes),
+            Writer::Obj => {
                 return Err(Error::Usage(
                     "an .obj file holds one frame, and cannot be scored or played".into(),
                 ));

@@ -37,6 +37,8 @@ pub struct Finding {
     pub record: Option<(String, usize)>,
     /// How many more like it were only counted.
     pub more: usize,
+    /// Whether this warning is only a note: of a loss that the target could not have avoided.
+    pub is_note: bool,
 }
 
 impl Finding {
@@ -59,6 +61,7 @@ impl Finding {
             excerpt: None,
             record: None,
             more: 0,
+            is_note: false,
         }
     }
 
@@ -70,6 +73,16 @@ impl Finding {
         hint: impl Into<String>,
     ) -> Self {
         Self { severity: Severity::Warning, ..Self::error(code, path, message, hint) }
+    }
+
+    /// A [note](Self::is_note) about a whole file.
+    pub fn note(
+        code: &'static str,
+        path: &Path,
+        message: impl ToString,
+        hint: impl Into<String>,
+    ) -> Self {
+        Self { is_note: true, ..Self::warning(code, path, message, hint) }
     }
 
     /// A warning that `flag` does nothing `here`, such as "on a .nif".
@@ -119,6 +132,7 @@ impl From<Diagnostic> for Finding {
             excerpt: found.excerpt,
             record: None,
             more: found.more,
+            is_note: false,
         }
     }
 }

@@ -40,6 +40,10 @@ pub struct Profile {
     pub jpeg: bool,
     /// Whether its bones can take humanoid names and axes.
     pub humanoid: bool,
+    /// Whether it starts with a boot block.
+    pub boot_block: bool,
+    /// Whether its triangles are in batches that fit a vertex cache.
+    pub vertex_cache: bool,
     /// The budget of helper nodes, if it is below the fit's default.
     pub helpers: Option<usize>,
     /// The budget of nodes to a vertex, if it is below the fit's default.
@@ -50,6 +54,48 @@ pub struct Profile {
     pub nodes: Option<usize>,
     /// The budget of materials, if the look is baked.
     pub bake: Option<usize>,
+    pub(crate) writer: Writer,
+    /// Whether it holds one posed frame, and no skin.
+    pub(crate) still: bool,
+    /// Whether each texture must fit the console's texture memory.
+    pub(crate) texture_memory: bool,
+    pub(crate) materials: MaterialSupport,
+}
+
+/// The code that turns a skin into a target's bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Writer {
+    Niff,
+    Gltf,
+    Obj,
+    Packed,
+}
+
+/// Which properties of a material a target holds, besides its colour, opacity and texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MaterialSupport {
+    pub sidedness: bool,
+    /// A texture that is clamped along both axes.
+    pub clamp: bool,
+    /// Any other wrap.
+    pub wrap: bool,
+    pub filter: bool,
+    pub emission: bool,
+    pub unlit: bool,
+}
+
+impl MaterialSupport {
+    const ALL: Self = Self {
+        sidedness: true,
+        clamp: true,
+        wrap: true,
+        filter: true,
+        emission: true,
+        unlit: true,
+    };
+    const OBJ: Self = Self { sidedness: false, wrap: false, filter: false, ..Self::ALL };
+    const PACKED: Self =
+        Self { sidedness: true, clamp: false, emission: false, unlit: false, ..Self::OBJ };
 }
 
 impl Profile {
@@ -72,18 +118,38 @@ impl Profile {
             files_beside: false,
             jpeg: false,
             humanoid: false,
+            boot_block: format == Format::Z64,
+            vertex_cache: matches!(format, Format::Snw | Format::Z64),
             helpers: None,
             influences: None,
             triangles: None,
             nodes: None,
             bake: None,
+            writer: Writer::Niff,
+            still: false,
+            texture_memory: true,
+            materials: MaterialSupport::ALL,
         };
         let plain = match format {
             Format::Nif => Self { external_nodes: true, ..envelope },
-            Format::Obj => Self { files_beside: true, ..envelope },
+            Format::Obj => Self {
+                writer: Writer::Obj,
+                still: true,
+                texture_memory: false,
+                materials: MaterialSupport::OBJ,
+                files_beside: true,
+                ..envelope
+            },
             // It has no shape nodes, but keeps room for them so that it holds the same fit as NIFF.
-            Format::Snw | Format::Z64 => Self { unit_normals: false, ..envelope },
+            Format::Snw | Format::Z64 => Self {
+                writer: Writer::Packed,
+                materials: MaterialSupport::PACKED,
+                unit_normals: false,
+                ..envelope
+            },
             Format::Glb => Self {
+                writer: Writer::Gltf,
+                texture_memory: false,
                 positions: Positions::Shared,
                 targets: true,
                 jpeg: true,
@@ -112,6 +178,7 @@ impl Profile {
                 targets: false,
                 most_influences: 1,
                 fast64: true,
+                texture_memory: true,
                 files_beside: true,
                 jpeg: false,
                 helpers: None,
@@ -160,6 +227,7 @@ impl Profile {
         }
         Ok(Self {
             units_per_metre: options.scale.unwrap_or(own.units_per_metre),
+            refuses_large_coordinates: own.refuses_large_coordinates && !options.is_format_assumed,
             influences: options.influences.or(own.influences),
             helpers: options.helpers.or(own.helpers),
             triangles: options.triangles.or(own.triangles),

@@ -97,6 +97,10 @@ impl AllDials {
                 varies[index] = true;
             }
         }
+        // A dial that is set by name stays in the rig, so that its effect can be looked for.
+        for &(id, _) in stage.changes.iter().flat_map(|layer| &layer.set) {
+            varies[all.index(id)] = true;
+        }
         all.dials.mark_driven(&mut varies);
         for (_, channel) in all
             .dials

@@ -71,6 +71,12 @@ impl<'s> Bones<'s> {
     }
 }
 
+/// Whether a node's scale is the same along its three axes, at rest and in every frame.
+pub(super) fn scales_evenly(skin: &Skin, node: usize) -> bool {
+    let is_even = |place: &Transform| place.scale.max_element() - place.scale.min_element() < 1e-4;
+    is_even(&skin.nodes[node].rest) && skin.timeline().all(|frame| is_even(&frame.nodes[node]))
+}
+
 /// For each node, the turn that takes +Y toward its child. A tip carries straight on.
 fn aims(skin: &Skin) -> Vec<Quat> {
     let world = skin.world(&skin.rest());
@@ -97,11 +103,8 @@ fn aims(skin: &Skin) -> Vec<Quat> {
     }
     let aim = |(index, direction): (usize, Vec3)| {
         // An uneven scale belongs to the node's own axes, which must then stay.
-        let is_even =
-            |place: &Transform| place.scale.max_element() - place.scale.min_element() < 1e-4;
-        let free = is_even(&skin.nodes[index].rest)
-            && skin.timeline().all(|frame| is_even(&frame.nodes[index]));
         let local = world[index].inverse().transform_vector3(direction).normalize_or(Vec3::Y);
+        let free = scales_evenly(skin, index);
         if free { Quat::from_rotation_arc(Vec3::Y, local) } else { Quat::IDENTITY }
     };
     directions.into_iter().enumerate().map(aim).collect()

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use skinning::{Axis, Ramp, Role, Skin, Term};
 
 /// The number of the layout of these extras.
-const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 1;
 
 fn ramp(ramp: Ramp) -> Value {
     json!({ "axis": ramp.axis.index(), "from": ramp.from_deg, "to": ramp.to_deg })

@@ -3,9 +3,12 @@
 
 mod clips;
 mod data;
+mod drives;
 mod materials;
 mod nodes;
+mod pieces;
 mod surface;
+mod unread;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -15,7 +18,9 @@ use skinning::{Skin, Target};
 
 use crate::Error;
 use data::Data;
+use drives::Drives;
 use nodes::Nodes;
+use pieces::Pieces;
 use surface::Surface;
 
 /// Reads the file of a name, which is relative to the glTF file's folder, or says why not.
@@ -50,6 +55,11 @@ pub struct Imported {
     pub weights: Vec<f32>,
     /// What the file has that is left out.
     pub warnings: Vec<String>,
+    /// The same for what no console has a use for, such as a normal map.
+    pub notes: Vec<String>,
+    /// Whether it was written with [aimed bones](super::Options::aim_bones). The skin's nodes have
+    /// the axes of their drives again.
+    pub aimed_bones: bool,
 }
 
 fn faulty(message: impl std::fmt::Display) -> Error {
@@ -109,8 +119,13 @@ fn target_names(mesh: &json::Mesh) -> Vec<String> {
 /// If it is faulty, is past a limit, needs an extension that is not read, or `fetch` gives no buffer.
 pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> {
     let data = open(bytes, fetch)?;
-    let nodes = Nodes::new(&data)?;
     let mut warnings = BTreeSet::new();
+    let drives = Drives::read(&data.root).unwrap_or_else(|| {
+        warnings
+            .insert("the drives in extras.sinew do not suit this file, and are left out".into());
+        Drives::default()
+    });
+    let nodes = Nodes::new(&data, &drives.helper_nodes())?;
     if data.root.extensions_used.iter().any(|name| name == "KHR_materials_pbrSpecularGlossiness") {
         warnings.insert("specular-glossiness materials are left out".into());
     }
@@ -133,8 +148,8 @@ pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> 
         .map(|channel| channel.target.node.value())
         .collect();
     let animated: Vec<_> = (0..nodes.order.len()).map(|node| moved.contains(&node)).collect();
-    let (mut parts, mut weights, mut targets) =
-        (Vec::new(), Vec::new(), vec![0..0; animated.len()]);
+    let (mut pieces, mut weights, mut targets) =
+        (Pieces::default(), Vec::new(), vec![0..0; animated.len()]);
     for &index in nodes.order.iter().filter(|&&node| nodes.shown[node]) {
         let node = &data.root.nodes[index];
         let Some(mesh) = node.mesh.map(|mesh| data.get(mesh)).transpose()? else { continue };
@@ -144,7 +159,7 @@ pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> 
             .transpose()?
             .filter(|joints| !joints.is_empty());
         let joints = skinned.unwrap_or_else(|| vec![nodes.holder(index, &animated)]);
-        let (names, first) = (target_names(mesh), surface.skin.mesh.triangles.len());
+        let names = target_names(mesh);
         // Each of these takes as much room as some hundreds of numbers.
         data.spend(256 * (names.len() + mesh.primitives.len()))?;
         targets[index] = weights.len()..weights.len() + names.len();
@@ -152,15 +167,11 @@ pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> 
             .extend(node.weights.iter().chain(&mesh.weights).take(1).flatten().take(names.len()));
         weights.resize(targets[index].end, 0.0);
         surface.skin.targets.extend(names.into_iter().map(|name| Target::new(name, Vec::new())));
-        mesh.primitives
-            .iter()
-            .try_for_each(|primitive| surface.add(primitive, &joints, targets[index].start))?;
-        parts.extend(
-            [&node.name, &mesh.name]
-                .into_iter()
-                .flatten()
-                .map(|name| (name.clone(), first..surface.skin.mesh.triangles.len())),
-        );
+        for primitive in &mesh.primitives {
+            let first = surface.skin.mesh.triangles.len();
+            surface.add(primitive, &joints, targets[index].start)?;
+            pieces.label(&mut surface.skin.mesh, first, (node, mesh, primitive));
+        }
     }
     let warnings = std::mem::take(&mut surface.warnings).into_iter().collect();
     let mut skin = surface.finish();
@@ -169,6 +180,9 @@ pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> 
             .clips()?;
     skin.validate()?;
     skin.bake_targets(&weights);
+    let aimed_bones = drives.restore(&mut skin, &nodes.numbers);
+    let notes = unread::notes(&data.root);
+    let parts = pieces.runs(&skin.mesh);
     let is_joint = nodes.order.iter().map(|&node| nodes.is_joint[node]).collect();
-    Ok(Imported { skin, parts, is_joint, weights, warnings })
+    Ok(Imported { skin, parts, is_joint, weights, warnings, notes, aimed_bones })
 }

@@ -30,7 +30,7 @@ pub(super) struct Nodes {
     pub sizes: Vec<f32>,
 }
 
-fn transform(matrix: Affine3A) -> Transform {
+pub(super) fn transform(matrix: Affine3A) -> Transform {
     let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
     Transform { translation, rotation: unit(rotation), scale }
 }
@@ -76,7 +76,8 @@ pub(super) fn joints(
 }
 
 impl Nodes {
-    pub fn new(data: &Data) -> Result<Self, Error> {
+    /// The nodes that come `last` have no children.
+    pub fn new(data: &Data, last: &[usize]) -> Result<Self, Error> {
         let all = &data.root.nodes;
         if all.len() > MOST_NODES {
             return Err(Error::Limit(format!("this file is past the limit of {MOST_NODES} nodes")));
@@ -95,13 +96,16 @@ impl Nodes {
         let mut pending: Vec<_> =
             (0..all.len()).rev().filter(|&node| parents[node].is_none()).collect();
         while let Some(node) = pending.pop() {
-            numbers[node] = order.len() as u32;
             order.push(node);
             pending.extend(children(node).rev().map(Index::value));
         }
         if order.len() < all.len() {
             return Err(faulty("a node is its own ancestor"));
         }
+        let moved = std::collections::BTreeSet::from_iter(last);
+        order.retain(|node| !moved.contains(node));
+        order.extend(last);
+        order.iter().zip(0..).for_each(|(&node, number)| numbers[node] = number);
         let scene =
             data.root.scene.map(|scene| data.get(scene)).transpose()?.or(data.root.scenes.first());
         let (mut shown, mut is_joint) = (vec![scene.is_none(); all.len()], vec![false; all.len()]);

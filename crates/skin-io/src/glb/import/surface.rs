@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{Affine3A, Mat3A, Vec2, Vec3};
+use gltf::json::material::AlphaMode;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index};
@@ -15,18 +16,16 @@ use super::nodes::Nodes;
 use crate::Error;
 
 const MOST_VERTICES: usize = 8_000_000;
-/// Sets of four weights.
-const MOST_SETS: u32 = 4;
 
 /// One node's copy of a vertex: the node's number in the skin, its weight, a position and a normal.
-type Share = (u32, f32, Vec3, Vec3);
+type VertexCopy = (u32, f32, Vec3, Vec3);
 
 pub(super) struct Surface<'a> {
     pub data: &'a Data<'a>,
     pub nodes: &'a Nodes,
     pub mappings: Vec<Mapping>,
     pub skin: Skin,
-    pub vertices: Vec<Vec<Share>>,
+    pub vertices: Vec<Vec<VertexCopy>>,
     pub warnings: BTreeSet<String>,
 }
 
@@ -70,7 +69,7 @@ impl Surface<'_> {
         count: usize,
     ) -> Result<Vec<Vec<(usize, f32)>>, Error> {
         let mut all = vec![Vec::new(); count];
-        for set in (0..MOST_SETS).filter(|_| joints.len() > 1) {
+        for set in (0..).take_while(|_| joints.len() > 1) {
             let Some((which, weights)) = attribute(primitive, Semantic::Joints(set))
                 .zip(attribute(primitive, Semantic::Weights(set)))
             else {
@@ -106,33 +105,32 @@ impl Surface<'_> {
     }
 
     /// Each vertex's texture coordinates and colour.
-    fn looks(
+    fn uvs_and_colors(
         &mut self,
         primitive: &Primitive,
         material: usize,
         count: usize,
     ) -> Result<Vec<(Vec2, [u8; 3])>, Error> {
-        let (mapping, mut looks) =
+        let (mapping, mut attributes) =
             (self.mappings[material], vec![(Vec2::ZERO, [u8::MAX; 3]); count]);
         if let Some(uvs) = attribute(primitive, Semantic::TexCoords(mapping.set)) {
-            for (look, uv) in looks.iter_mut().zip(self.data.exactly(uvs, count)?) {
+            for (vertex, uv) in attributes.iter_mut().zip(self.data.exactly(uvs, count)?) {
                 let uv = mapping.transform.transform_point2(uv.into());
-                look.0 = uv.with_y(1.0 - uv.y);
+                vertex.0 = uv.with_y(1.0 - uv.y);
             }
-        }
-        if mapping.clamps && looks.iter().any(|(uv, _)| (uv - 0.5).abs().max_element() > 0.51) {
-            self.warnings.insert(
-                "a texture that is clamped or mirrored past its edge repeats instead".into(),
-            );
         }
         if let Some(colors) = attribute(primitive, Semantic::Colors(0)) {
-            for (look, [red, green, blue, _]) in
-                looks.iter_mut().zip(self.data.exactly(colors, count)?)
-            {
-                look.1 = [red, green, blue].map(|part| (255.0 * to_srgb(part)).round() as u8);
+            let colors = self.data.exactly::<4>(colors, count)?;
+            let modes = self.data.root.materials.get(material).map(|own| own.alpha_mode);
+            let blends = modes.is_some_and(|mode| mode != Valid(AlphaMode::Opaque));
+            if blends && colors.iter().any(|color| color[3] < 1.0) {
+                self.warnings.insert("the alpha of vertex colours is left out".into());
+            }
+            for (vertex, [red, green, blue, _]) in attributes.iter_mut().zip(colors) {
+                vertex.1 = [red, green, blue].map(|part| (255.0 * to_srgb(part)).round() as u8);
             }
         }
-        Ok(looks)
+        Ok(attributes)
     }
 
     /// Adds a primitive that these `joints` move, each with the matrix into its space. Its morph
@@ -157,10 +155,10 @@ impl Surface<'_> {
             .map(|index| self.data.get(index).map(|_| index.value()))
             .transpose()?
             .unwrap_or(self.mappings.len() - 1);
-        let (mut corners, weights, looks) = (
+        let (mut corners, weights, attributes) = (
             self.corners(primitive, count)?,
             self.weights(primitive, joints, count)?,
-            self.looks(primitive, material, count)?,
+            self.uvs_and_colors(primitive, material, count)?,
         );
         // Each new vertex: the file's, and its normal. With no normals, triangles are flat and share none.
         let made: Vec<(usize, Vec3)> = match attribute(primitive, Semantic::Normals) {
@@ -190,7 +188,7 @@ impl Surface<'_> {
                 .sum::<Mat3A>()
         };
         for &(at, normal) in &made {
-            let share = |&(joint, weight): &(usize, f32)| {
+            let copy = |&(joint, weight): &(usize, f32)| {
                 let ((node, unbind), world) = (joints[joint], nodes.world[joints[joint].0].matrix3);
                 let outward = (world * unbind.matrix3).inverse().transpose() * normal;
                 (
@@ -200,8 +198,8 @@ impl Surface<'_> {
                     (world.inverse() * outward).normalize_or(Vec3::Y),
                 )
             };
-            self.vertices.push(weights[at].iter().map(share).collect());
-            self.skin.mesh.uvs.push(looks[at].0);
+            self.vertices.push(weights[at].iter().map(copy).collect());
+            self.skin.mesh.uvs.push(attributes[at].0);
         }
         for mut corners in corners {
             if resting(made[corners[0]].0).determinant() < 0.0 {
@@ -214,7 +212,7 @@ impl Surface<'_> {
                 material as u32,
                 self.skin.mesh.triangles.len() as u32,
             );
-            triangle.colors = corners.map(|at| looks[made[at].0].1);
+            triangle.colors = corners.map(|at| attributes[made[at].0].1);
             self.skin.mesh.triangles.push(triangle);
         }
         for (own, target) in
@@ -250,19 +248,19 @@ impl Surface<'_> {
     pub fn finish(self) -> Skin {
         let Self { mut skin, vertices, .. } = self;
         let mut members: BTreeMap<_, Vec<usize>> = BTreeMap::new();
-        for (index, shares) in vertices.iter().enumerate() {
+        for (index, copies) in vertices.iter().enumerate() {
             members
-                .entry((shares.len(), shares.iter().map(|share| share.0).collect::<Vec<_>>()))
+                .entry((copies.len(), copies.iter().map(|copy| copy.0).collect::<Vec<_>>()))
                 .or_default()
                 .push(index);
         }
         for ((count, nodes), own) in &members {
             let influence = |at: usize| {
                 let each = || own.iter().map(|&vertex| vertices[vertex][at]);
-                let (positions, normals) = each().map(|share| (share.2, share.3)).unzip();
+                let (positions, normals) = each().map(|copy| (copy.2, copy.3)).unzip();
                 Influence {
                     node: nodes[at],
-                    weights: each().map(|share| share.1).collect(),
+                    weights: each().map(|copy| copy.1).collect(),
                     shape: Shape { positions, normals },
                 }
             };

@@ -1,0 +1,353 @@
+//! What the character has and the output does not. This is the one place that decides it.
+//!
+//! A loss is a warning if the output plays or looks other than the input does, and a note if the
+//! target could not have done better.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use glam::Vec3;
+use poser_figure::Code;
+use skin_io::texture::console;
+use skinning::{
+    Deformer, Dial, Dials, Filter, Joint, Material, Motion, Part, Pose, Rig, Role, Skin, Target,
+    Wrap,
+};
+
+use crate::character::shape::matching;
+use crate::motions::turns;
+use crate::{Finding, Job, Profile};
+
+/// A message gives so many names, and counts the rest.
+const MOST_NAMES: usize = 6;
+/// A joint that turns by less than this stands still.
+const LEAST_TURN_DEG: f32 = 1.0;
+/// The same for one that travels less than this share of the figure's height.
+const LEAST_TRAVEL: f32 = 1e-3;
+/// The same for a vertex that a dial moves.
+const LEAST_SHIFT: f32 = 1e-6;
+const NO_CHANGE: &str = "changes nothing in the output";
+const NO_VERTEX: &str = "it moves no vertex that is kept; leave it out";
+
+/// Whether a material has some property.
+type Property = fn(&Material) -> bool;
+
+/// A character, held against a profile and the skin that was written for it.
+struct Losses<'a> {
+    job: &'a Job,
+    profile: &'a Profile,
+    written: &'a Skin,
+    found: Vec<Finding>,
+}
+
+/// All that is lost in `written`. If it was fitted, `posed` runs the character at full detail.
+pub(crate) fn find(job: &Job, written: &Skin, posed: Option<&Deformer>) -> Vec<Finding> {
+    let mut losses = Losses { job, profile: &job.profile, written, found: Vec::new() };
+    losses.borrowed_morphs();
+    if let Some(skin) = job.source.skin() {
+        let targets = Vec::from_iter(skin.targets.iter().chain(&job.source.dropped_targets));
+        losses.morph_targets(skin, &targets);
+        losses.correctives(&targets);
+        losses.idle_targets(&targets);
+    }
+    match (job.source.skin(), posed) {
+        (Some(skin), None) => losses.tables(skin),
+        (None, Some(deformer)) => {
+            losses.reshaping_clips(deformer);
+            losses.idle_dials(deformer);
+        }
+        _ => {}
+    }
+    if let Some(deformer) = posed {
+        losses.folded_joints(deformer);
+    }
+    losses.materials();
+    losses.texture_detail();
+    losses.found
+}
+
+/// What a reader found in the file at `path` that no character has a place for.
+pub(crate) fn unread(path: &Path, warnings: &[String], notes: &[String]) -> Vec<Finding> {
+    let (code, hint) = (Code::Unsupported.name(), "the rest of the file is played as usual");
+    let warnings = warnings.iter().map(|message| Finding::warning(code, path, message, hint));
+    warnings.chain(notes.iter().map(|message| Finding::note(code, path, message, hint))).collect()
+}
+
+/// The first few distinct names, if there are any.
+fn listed<'n>(names: impl IntoIterator<Item = &'n str>) -> Option<String> {
+    let mut seen = BTreeSet::new();
+    let names: Vec<_> = names.into_iter().filter(|name| seen.insert(*name)).collect();
+    let shown: Vec<_> = names.iter().take(MOST_NAMES).map(|name| format!("`{name}`")).collect();
+    match names.len() {
+        0 => None,
+        1..=MOST_NAMES => Some(shown.join(", ")),
+        count => Some(format!("{} and {} more", shown.join(", "), count - MOST_NAMES)),
+    }
+}
+
+impl Losses<'_> {
+    fn warn(&mut self, message: String, hint: &str) {
+        self.found.push(Finding::warning(Code::Unsupported.name(), &self.job.path, message, hint));
+    }
+
+    fn note(&mut self, message: String, hint: &str) {
+        self.found.push(Finding::note(Code::Unsupported.name(), &self.job.path, message, hint));
+    }
+
+    /// Whether the clips' morph weights reach the output. A still is posed before it is written.
+    fn plays_targets(&self) -> bool {
+        self.profile.targets || (self.profile.still && !self.written.targets.is_empty())
+    }
+
+    /// Morphs that another model's clips turn, and that the character does not have.
+    fn borrowed_morphs(&mut self) {
+        for lost in &self.job.source.unplayed_morphs {
+            let Some(names) = listed(lost.targets.iter().map(String::as_str)) else { continue };
+            let message = format!("`{}` turns morphs that the output lacks: {names}", lost.clip);
+            let hint = "write a .glb file of a character that has morphs of these names";
+            self.found.push(Finding::warning(Code::Unsupported.name(), &lost.path, message, hint));
+        }
+    }
+
+    /// `targets` starts with the skin's.
+    fn morph_targets(&mut self, skin: &Skin, targets: &[&Target]) {
+        if self.plays_targets() {
+            return;
+        }
+        let hint = "--set bakes one into the shape, and glTF keeps them";
+        let mut turned = BTreeSet::new();
+        for clip in &skin.clips {
+            let is_turned = |&at: &usize| targets[at].drive.is_none() && turns(clip, at);
+            let own: Vec<_> = (0..skin.targets.len()).filter(is_turned).collect();
+            if let Some(names) = listed(own.iter().map(|&at| skin.targets[at].name.as_str())) {
+                let clip = &clip.name;
+                self.warn(format!("morph targets that `{clip}` turns are left out: {names}"), hint);
+            }
+            turned.extend(own);
+        }
+        let targets = targets.iter().enumerate();
+        let idle = targets.filter(|(at, target)| target.drive.is_none() && !turned.contains(at));
+        if let Some(names) = listed(idle.map(|(_, target)| target.name.as_str())) {
+            self.note(format!("morph targets that no clip turns are left out: {names}"), hint);
+        }
+    }
+
+    fn correctives(&mut self, targets: &[&Target]) {
+        let is_kept = |target: &Target| {
+            let mut written = self.written.targets.iter();
+            self.plays_targets() && written.any(|own| own.drive == target.drive)
+        };
+        let lost = targets.iter().filter(|target| target.drive.is_some() && !is_kept(target));
+        if let Some(names) = listed(lost.map(|target| target.name.as_str())) {
+            let fate = if self.plays_targets() { "lose their drives" } else { "are left out" };
+            let hint = "convert the figure that this file was made from";
+            self.warn(format!("corrective morph targets {fate}: {names}"), hint);
+        }
+    }
+
+    fn tables(&mut self, skin: &Skin) {
+        let has_tables =
+            |skin: &Skin| skin.parts.iter().any(|part| matches!(part, Part::Morph(..)));
+        if has_tables(skin) && !has_tables(self.written) {
+            let hint = "convert the figure that this file was made from";
+            self.note("the tables at hinges become plain weights".into(), hint);
+        }
+    }
+
+    /// Clips that turn a morph, scale or taper dial that does not become a morph target.
+    fn reshaping_clips(&mut self, deformer: &Deformer) {
+        let (dials, has_targets) = (&deformer.rig().dials, self.profile.targets);
+        let reshaping_dial = |pose: &Pose| {
+            let value = |(&value, dial): (&f32, &Dial)| {
+                if dial.for_users && has_targets { dial.value } else { value }
+            };
+            deformer.reshaping_dial(&Pose(pose.0.iter().zip(dials.iter()).map(value).collect()))
+        };
+        for motion in self.job.source.animation() {
+            let turned = motion.poses.iter().filter_map(reshaping_dial);
+            if let Some(names) = listed(turned.map(|dial| dials[dial.index()].name.as_str())) {
+                let message = format!(
+                    "the clip `{}` turns {names}, which changes the shape itself, \
+                     and nodes cannot follow that",
+                    motion.name
+                );
+                let hint = "give a lasting shape with --apply or --set; \
+                            glTF keeps morph dials as targets";
+                self.warn(message, hint);
+            }
+        }
+    }
+
+    fn has_node(&self, joint: &Joint) -> bool {
+        self.written.nodes.iter().any(|node| node.role() == (&joint.name, Role::Joint))
+    }
+
+    fn folded_joints(&mut self, deformer: &Deformer) {
+        let joints = &deformer.rig().joints;
+        let folded: Vec<_> = (0..joints.len()).filter(|&at| !self.has_node(&joints[at])).collect();
+        if folded.is_empty() {
+            return;
+        }
+        let moved = moved_joints(deformer, self.job.source.animation());
+        let carrying = carrying_joints(deformer);
+        let (moving, still): (Vec<_>, Vec<_>) =
+            folded.into_iter().partition(|&at| moved[at] && carrying[at]);
+        // Every one is named, since a jaw must not be lost among the fingers.
+        let names = |which: Vec<usize>| {
+            let names: Vec<_> = which.iter().map(|&at| format!("`{}`", joints[at].name)).collect();
+            (!names.is_empty()).then(|| names.join(", "))
+        };
+        let hint = match self.job.skeleton {
+            Some(_) => "write the skeleton's file again with them",
+            None => "name one after --keep, or raise --nodes",
+        };
+        if let Some(names) = names(moving) {
+            self.warn(format!("joints that the clips move are folded away: {names}"), hint);
+        }
+        if let Some(names) = names(still) {
+            self.note(format!("joints are folded away: {names}"), hint);
+        }
+    }
+
+    fn warn_of_setting(&mut self, (name, value): &(String, f32), fate: &str, hint: &str) {
+        let message = format!("--set {name}={value} {fate}");
+        self.found.push(Finding::warning(Code::NoEffect.name(), &self.job.path, message, hint));
+    }
+
+    /// Morph targets that were set, and that move no vertex.
+    fn idle_targets(&mut self, targets: &[&Target]) {
+        let names: Vec<_> = targets.iter().map(|target| target.name.as_str()).collect();
+        for setting in &self.job.options.set {
+            let pattern = std::slice::from_ref(&setting.0);
+            let Ok(matched) = matching(&self.job.path, pattern, &names, "") else { continue };
+            let mut set = targets.iter().zip(matched).filter(|&(_, matched)| matched);
+            if set.all(|(target, _)| target.offsets.is_empty() && target.normals.is_empty()) {
+                self.warn_of_setting(setting, NO_CHANGE, NO_VERTEX);
+            }
+        }
+    }
+
+    /// Dials that were set, and that neither the shape nor a clip shows.
+    fn idle_dials(&mut self, original: &Deformer) {
+        let job = self.job;
+        let rig = job.reduced.get().map_or(original.rig(), |shell| &shell.rig);
+        let dials = Vec::from_iter(rig.dials.iter());
+        for setting @ (name, value) in &job.options.set {
+            let Ok(found) = poser_figure::dials_matching(&job.path, &dials, name) else { continue };
+            let turned: Vec<_> =
+                found.iter().flat_map(|&dial| joints_moved_by(rig, dial)).collect();
+            let is_played = |joint: &&Joint| {
+                joint.placed || (self.has_node(joint) && !job.source.animation().is_empty())
+            };
+            let unplayed = turned.iter().filter(|joint| !is_played(joint) && *value != 0.0);
+            if let Some(joints) = listed(unplayed.map(|joint| joint.name.as_str())) {
+                let fate = format!("moves {joints}, and the output does not show that");
+                let hint = "joints rest at zero: add a clip with --animate, and --keep the joint";
+                self.warn_of_setting(setting, &fate, hint);
+            } else if turned.is_empty() && !found.iter().any(|&dial| reshapes(rig, dial)) {
+                self.warn_of_setting(setting, NO_CHANGE, NO_VERTEX);
+            }
+        }
+    }
+
+    fn materials(&mut self) {
+        let (mesh, holds) = (self.job.source.mesh(), self.profile.materials);
+        let used: BTreeSet<_> = mesh.visible().map(|triangle| triangle.material).collect();
+        let used: Vec<_> = used.into_iter().map(|at| &mesh.materials[at as usize]).collect();
+        let is_unlit: Property = |material| !material.lit;
+        let has_other_wrap: Property =
+            |material| ![[Wrap::Repeat; 2], [Wrap::Clamp; 2]].contains(&material.wrap);
+        // Baking makes new materials, which may lack what the format could hold.
+        let is_written = |has: Property| self.written.mesh.materials.iter().any(has);
+        let properties: [(&str, bool, Property); 6] = [
+            ("sidedness", holds.sidedness, |material| !material.two_sided),
+            ("texture clamping", holds.clamp, |material| material.wrap == [Wrap::Clamp; 2]),
+            ("texture wrap", holds.wrap, has_other_wrap),
+            ("texture filter", holds.filter, |material| material.filter != Filter::Linear),
+            ("emission", holds.emission && is_written(Material::glows), Material::glows),
+            ("unlit shading", holds.unlit && is_written(is_unlit), is_unlit),
+        ];
+        for (property, _, has) in properties.into_iter().filter(|(_, is_kept, _)| !is_kept) {
+            let owners = used.iter().filter(|material| has(material));
+            if let Some(names) = listed(owners.map(|material| material.name.as_str())) {
+                let message = format!("the output has no place for the {property} of {names}");
+                self.note(message, "a .glb file that is not baked keeps it");
+            }
+        }
+    }
+
+    fn texture_detail(&mut self) {
+        let materials = self.written.mesh.materials.iter().filter(|_| self.profile.texture_memory);
+        let large = materials.filter(|material| {
+            material.texture.as_ref().is_some_and(|texture| !console::fits(texture))
+        });
+        if let Some(names) = listed(large.map(|material| material.name.as_str())) {
+            let message = format!("textures are shrunk to fit texture memory: {names}");
+            self.note(message, "--bake spends the texels where they show");
+        }
+    }
+}
+
+/// For each joint, whether any pose of the `motions` takes it from its rest.
+fn moved_joints(deformer: &Deformer, motions: &[Motion]) -> Vec<bool> {
+    let rig = deformer.rig();
+    let saved = rig.dials.evaluate(&rig.dials.saved());
+    let mut moved = vec![false; rig.joints.len()];
+    for pose in motions.iter().flat_map(|motion| &motion.poses) {
+        let values = rig.dials.evaluate(pose);
+        for (joint, moved) in rig.joints.iter().zip(&mut moved) {
+            let rest = |dial: usize| if joint.placed { saved[dial] } else { 0.0 };
+            *moved |= differs(joint, deformer.height(), |dial| values[dial] - rest(dial));
+        }
+    }
+    moved
+}
+
+/// Whether a joint's turn or travel shows, given the `change` of each dial.
+fn differs(joint: &Joint, height: f32, change: impl Fn(usize) -> f32) -> bool {
+    [(joint.rotate, LEAST_TURN_DEG), (joint.translate, LEAST_TRAVEL * height)].into_iter().any(
+        |(dials, least)| dials.into_iter().flatten().any(|dial| change(dial.index()).abs() > least),
+    )
+}
+
+/// For each joint, whether some visible surface hangs from it.
+fn carrying_joints(deformer: &Deformer) -> Vec<bool> {
+    let rig = deformer.rig();
+    let mut carries = vec![false; rig.joints.len()];
+    for vertex in rig.mesh.visible().flat_map(|triangle| triangle.vertices) {
+        carries[deformer.owner(vertex).index()] = true;
+    }
+    for (index, joint) in rig.joints.iter().enumerate().rev() {
+        if let Some(parent) = joint.parent {
+            carries[parent.index()] |= carries[index];
+        }
+    }
+    carries
+}
+
+/// The joints that a dial turns or shifts, by itself or through links.
+fn joints_moved_by(rig: &Rig, dial: usize) -> Vec<&Joint> {
+    let mut driven = vec![false; rig.dials.len()];
+    driven[dial] = true;
+    rig.dials.mark_driven(&mut driven);
+    let is_driven = |joint: &&Joint| {
+        joint.rotate.iter().chain(&joint.translate).flatten().any(|dial| driven[dial.index()])
+    };
+    rig.joints.iter().filter(is_driven).collect()
+}
+
+/// Whether another value of a dial gives the visible surface another shape at rest.
+fn reshapes(rig: &Rig, dial: usize) -> bool {
+    let Ok(deformer) = Deformer::new(rig) else { return true };
+    let (value, least) = (rig.dials[dial].value, LEAST_SHIFT * deformer.height());
+    let differs = |other: &[Vec3]| {
+        let mut vertices = rig.mesh.visible().flat_map(|triangle| triangle.vertices);
+        vertices.any(|at| other[at as usize].distance(deformer.rest()[at as usize]) > least)
+    };
+    [0.0, value - 1.0, value + 1.0].into_iter().any(|other| {
+        let (mut changed, mut dials) = (rig.clone(), rig.dials.to_vec());
+        dials[dial].value = other;
+        changed.dials = Dials::new(dials);
+        Deformer::new(&changed).is_ok_and(|changed| differs(changed.rest()))
+    })
+}
