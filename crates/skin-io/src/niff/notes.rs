@@ -11,6 +11,7 @@ use skinning::Transform;
 const REST: &[u8; 4] = b"REST";
 const CLIPS: &[u8; 4] = b"CLIP";
 const FORMAT: &[u8; 4] = b"SNEW";
+const SIDES: &[u8; 4] = b"SIDE";
 pub(super) const DRIVE: &[u8; 4] = b"DRIV";
 pub(super) const NAMES: &[u8; 4] = b"NAME";
 pub(super) const EXTERNAL_NAMES: &[u8; 4] = b"XNAM";
@@ -84,6 +85,15 @@ pub(super) fn read_spellings(tag: &[u8; 4], block: &[u8]) -> HashMap<u32, String
         Some((index, String::from_utf8_lossy(&text.take(length).collect::<Vec<_>>()).into_owned()))
     };
     std::iter::from_fn(next).collect()
+}
+
+/// For a Mat that is one-sided. A Shape's culling does not tell, since a closed surface has it too.
+pub(super) fn write_one_sided() -> Vec<u8> {
+    sized(SIDES, &[1])
+}
+
+pub(super) fn is_one_sided(block: &[u8]) -> bool {
+    words(SIDES, block).is_some_and(|sides| sides == [1])
 }
 
 /// For an Obj whose animation does not start at rest.

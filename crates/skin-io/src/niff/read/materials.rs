@@ -1,9 +1,11 @@
-//! Mats and Texs as materials. Their sidedness comes from the Shapes that draw them.
+//! Mats and Texs as materials.
 
 use std::sync::Arc;
 
 use envelope_format::{Mat, Niff, Tex};
 use skinning::{Filter, Material, Texture, Wrap};
+
+use crate::niff::notes;
 
 /// `textures` has the image of each Tex that could be read.
 pub(super) fn material(
@@ -28,7 +30,8 @@ pub(super) fn material(
     material.lit = mat.mat_shade_type & (Mat::LOCAL_LIGHT | Mat::GLOBAL_LIGHT) != 0;
     material.emission =
         Mat::EMISSION.map(|word| unit(f32::from_bits(mat.extension(word).unwrap_or(0))));
-    material.two_sided = false;
+    // In other tools' files, only the Shapes that draw it can make it two-sided.
+    material.two_sided = super::format(file).is_some() && !notes::is_one_sided(&mat.framing.user);
     material
 }
 

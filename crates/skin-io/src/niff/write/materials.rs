@@ -8,6 +8,7 @@ use skinning::{Filter, Material, Mesh, Texture, Triangle, Wrap};
 
 use super::words;
 use crate::niff::names::Namer;
+use crate::niff::notes;
 use crate::texture::console::Fitted;
 use crate::texture::distinct;
 
@@ -51,6 +52,9 @@ fn mat(material: &Material, name: u32, tex: Option<u32>, has_vertex_colors: bool
         tex_index: words(tex),
         ..Mat::default()
     };
+    if !material.two_sided {
+        mat.framing.user = notes::write_one_sided().into();
+    }
     mat.set_extension("mat_color_type0_for_fog", mat.mat_color_type0);
     mat.set_extension("mat_alpha_type0_for_fog", mat.mat_alpha_type0);
     let fog_color = FOG_COLOR.into_iter().zip(mat.prim_color);
