@@ -39,7 +39,7 @@ pub(super) fn close(stances: &mut Vec<TargetFrame>, travel: &mut Vec<Vec3>, rate
         travel[first..=last].iter().map(|&place| place - start).collect(),
     );
     let steps = (last - first).max(1) as f32;
-    let gap = |(from, to): (&Vec3, &Vec3)| (to - from) - ((to - from) / 360.0).round() * 360.0;
+    let gap = |(from, to): (&Vec3, &Vec3)| crate::euler_unwrapped(to - from, Vec3::ZERO);
     let gaps: Vec<_> =
         stances[0].angles.iter().zip(&stances[last - first].angles).map(gap).collect();
     let rise = travel[last - first].y - travel[0].y;

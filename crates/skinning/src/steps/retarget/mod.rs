@@ -9,6 +9,7 @@ mod ground;
 mod sample;
 mod soles;
 mod target;
+mod trim;
 
 use glam::Vec3;
 
@@ -19,6 +20,8 @@ use ground::Footing;
 use sample::SourceFrame;
 use soles::Soles;
 use target::{TargetFrame, TargetRig};
+
+pub use trim::trim;
 
 /// Settings for [`retarget`].
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +54,8 @@ pub struct Retargeted {
     pub motion: Motion,
     /// Each of the source's joints that is followed, with the rig's that follows it.
     pub pairs: Vec<(String, String)>,
+    /// For each pose, where it lies among the frames of the source's clip.
+    pub source_frames: Vec<f64>,
 }
 
 /// Why a clip cannot be played on a rig.
@@ -152,7 +157,8 @@ pub fn retarget(
         }
     };
     if options.looped {
-        cycle::close(&mut played.stances, &mut played.travel, options.rate);
+        let first = cycle::close(&mut played.stances, &mut played.travel, options.rate);
+        moments.drain(..first);
     }
     if options.on_the_spot {
         cycle::hold(&mut played.travel, options.rate, options.looped);
@@ -163,6 +169,7 @@ pub fn retarget(
     Ok(Retargeted {
         motion: Motion::new(&clip.name, options.rate, played.poses(&target)),
         pairs: played.pairs.iter().map(names).collect(),
+        source_frames: moments[..played.stances.len()].iter().map(|moment| moment.at).collect(),
     })
 }
 

@@ -10,6 +10,8 @@ pub(super) const MOST_FRAMES: usize = 20_000;
 
 /// For each joint in one frame.
 pub(super) struct SourceFrame {
+    /// Where it lies among the clip's own frames.
+    pub at: f64,
     /// From its rest pose, in the world.
     pub turns: Vec<Quat>,
     pub places: Vec<Vec3>,
@@ -56,6 +58,7 @@ pub(super) fn sample(
                 .unwrap_or_default()
         };
         SourceFrame {
+            at,
             turns: world.iter().zip(&unbind).map(turn).collect(),
             places: world.iter().map(|matrix| matrix.translation.into()).collect(),
         }
