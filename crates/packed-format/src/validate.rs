@@ -101,7 +101,9 @@ impl Packed<'_> {
 
     fn is_texture(&self, texture: &Texture) -> bool {
         let first = texture.texels.get() as usize;
-        texture.is_loadable() && first % 8 == 0 && first + texture.bytes() <= self.texels.len()
+        texture.is_loadable()
+            && first.is_multiple_of(8)
+            && first + texture.bytes() <= self.texels.len()
     }
 
     fn is_track(&self, track: &Track, keys: &mut usize) -> bool {
