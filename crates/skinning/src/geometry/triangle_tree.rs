@@ -26,6 +26,7 @@ pub(crate) struct Hit {
 }
 
 /// What the values at a triangle's corners come to at some barycentric coordinates.
+#[inline]
 pub(crate) fn interpolate([a, b, c]: [Vec3; 3], barycentric: Vec3) -> Vec3 {
     a * barycentric.x + b * barycentric.y + c * barycentric.z
 }
@@ -123,7 +124,8 @@ impl TriangleTree {
         let (mut hits, mut pending) = (Vec::new(), Vec::with_capacity(32));
         pending.push((1, &self.triangles[..]));
         while let Some((node, triangles)) = pending.pop() {
-            let [one, other] = self.boxes[node].map(|corner| (corner - point) * inverse);
+            let [low, high] = self.boxes[node];
+            let (one, other) = ((low - point) * inverse, (high - point) * inverse);
             if one.min(other).max_element().max(-reach) > one.max(other).min_element().min(reach) {
                 continue;
             } else if triangles.len() > LEAF {
@@ -154,6 +156,7 @@ impl TriangleTree {
 
 /// The barycentric coordinates of the point's foot on the triangle's plane. Outside it, some are
 /// negative.
+#[inline]
 pub(crate) fn barycentric_of([a, b, c]: [Vec3A; 3], point: Vec3A) -> Vec3 {
     let normal = (b - a).cross(c - a);
     let side = |from: Vec3A, to: Vec3A| (to - from).cross(point - from).dot(normal);
@@ -168,7 +171,7 @@ pub(crate) fn nearest_on(corners: [Vec3A; 3], point: Vec3A) -> (Vec3, f32) {
             corners[0] * barycentric.x + corners[1] * barycentric.y + corners[2] * barycentric.z;
         return (barycentric, point.distance_squared(foot));
     }
-    let on_edge = |(from, to): (usize, usize)| {
+    let on_edge = |from: usize, to: usize| {
         let edge = corners[to] - corners[from];
         let fraction =
             1f32.min(((point - corners[from]).dot(edge) / edge.length_squared()).max(0.0));
@@ -177,8 +180,8 @@ pub(crate) fn nearest_on(corners: [Vec3A; 3], point: Vec3A) -> (Vec3, f32) {
             point.distance_squared(corners[from] + edge * fraction),
         )
     };
-    let [a, b, c] = [(0, 1), (1, 2), (2, 0)].map(on_edge);
-    [b, c].into_iter().fold(a, |best, next| if next.1 < best.1 { next } else { best })
+    let nearer = |best: (Vec3, f32), next: (Vec3, f32)| if next.1 < best.1 { next } else { best };
+    nearer(nearer(on_edge(0, 1), on_edge(1, 2)), on_edge(2, 0))
 }
 
 /// The middles of the triangles that one falls into when each edge has so many `cuts`.
