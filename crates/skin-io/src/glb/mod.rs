@@ -4,9 +4,11 @@ mod animation;
 mod bones;
 mod buffer;
 mod drives;
+mod fast64;
 mod import;
 mod materials;
 mod mesh;
+mod pieces;
 mod read;
 
 use glam::{Affine3A, Mat4};
@@ -122,7 +124,7 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
         extensions: None,
         extras: None,
     }));
-    let images = materials::build(&skin.mesh, options, &mut file);
+    let images = materials::build(skin, options, &mut file);
     animation::Animator { skin, bones: &bones, scale, surface, tiny3d: options.tiny3d }
         .build(&mut file);
     Ok(Written { bytes: file.finish()?, images, vertices })

@@ -56,6 +56,7 @@ fn skin(file: &gltf::Gltf) -> Option<Skin> {
     for material in file.materials() {
         let mut plain = Material::new(material.name()?);
         plain.opacity = material.pbr_metallic_roughness().base_color_factor()[3];
+        (plain.two_sided, plain.lit) = (material.double_sided(), !material.unlit());
         skin.mesh.materials.push(plain);
     }
     skin.mesh.uvs.push(Vec2::ZERO);

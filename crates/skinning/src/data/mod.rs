@@ -6,3 +6,4 @@ pub mod motion;
 pub mod rig;
 pub mod skin;
 pub mod texture;
+pub mod texture_memory;
