@@ -27,7 +27,7 @@ pub fn tube(limits: [[f32; 2]; 3]) -> Rig {
         piece.vertices = (rings.start() * AROUND..(rings.end() + 1) * AROUND).collect();
         let point = |&vertex: &u32| {
             let (sin, cos) =
-                ((vertex % AROUND) as f32 / AROUND as f32 * std::f32::consts::TAU).sin_cos();
+                libm::sincosf((vertex % AROUND) as f32 / AROUND as f32 * std::f32::consts::TAU);
             Vec3::new(0.2 * sin, 0.1 * (vertex / AROUND) as f32, 0.2 * cos)
         };
         piece.points = piece.vertices.iter().map(point).collect();
