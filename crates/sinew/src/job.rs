@@ -121,10 +121,17 @@ impl Job {
         let (options, profile) = (&self.options, &self.profile);
         let borrows = self.skeleton.is_some();
         let has_tables = profile.positions == skinning::Positions::PerNode;
+        let targets = self.source.skin().into_iter().flat_map(|skin| &skin.targets);
+        let own_correctives = targets.filter(|target| target.drive.is_some()).count();
         let no_targets = "without morph targets";
         vec![
             (options.morphs.is_some() && !profile.targets, "--morphs", no_targets),
             (options.correctives.is_some() && !profile.targets, "--correctives", no_targets),
+            (
+                profile.targets && options.correctives.is_some_and(|most| most < own_correctives),
+                "--correctives",
+                "on the corrective targets that the input has",
+            ),
             (options.humanoid && !profile.humanoid, "--humanoid", "outside glTF"),
             (options.helpers.is_some() && borrows, "--helpers", "with --skeleton"),
             (options.nodes.is_some() && borrows, "--nodes", "with --skeleton"),

@@ -205,7 +205,7 @@ impl Job {
                 .map(|motion| self.describe(motion, motion.poses.len().div_ceil(step)))
                 .collect(),
             envelope: stage.score(&read, poses),
-            // Our reader of glTF leaves the look out, and that format holds it just as it was fitted.
+            // Our reader of glTF leaves out textures, which that format holds as they were fitted.
             picture: PictureError::of(
                 &stage.original,
                 looked,

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use poser_figure::Code;
 use skinning::{
-    Deformer, Fit, FitError, FitOptions, Motion, Positions, Ranges, Rig, ShellOptions, Skin, Tables,
+    Deformer, Fit, FitError, FitOptions, Motion, Part, Positions, Ranges, Rig, ShellOptions, Skin,
+    Tables,
 };
 
 use crate::{Error, Finding, Job, Step};
@@ -129,6 +130,12 @@ impl<'j> Stage<'j> {
         let deformer = self.deformer();
         let mut fit = skinning::fit_within(deformer, options, &self.ranges)
             .map_err(|error| self.explain(error))?;
+        let asks_for_tables =
+            matches!(options.tables, Tables::Exactly(_)) && options.positions == Positions::PerNode;
+        if asks_for_tables && !fit.skin.parts.iter().any(|part| matches!(part, Part::Morph(..))) {
+            let here = "where no hinge gains by tables";
+            self.job.warn(Finding::unused(&self.job.path, "--tables", here));
+        }
         fit.skin.clips = motions.iter().map(|motion| fit.clip(deformer, motion)).collect();
         Ok(fit)
     }

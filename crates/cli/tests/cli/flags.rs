@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::*;
 
-/// A kind of input, with names that it has.
+/// A kind of input.
 struct Input {
     path: &'static str,
     /// What gives it two clips that travel and do not end as they start.
@@ -199,11 +199,9 @@ fn every_flag_has_an_effect_or_a_message_on_every_input() {
     assert_eq!(silent, [""; 0]);
 }
 
-/// The middle of a frame's vertices.
-fn centre(desk: &Desk, line: &str) -> Vec3 {
-    let points = desk.vertices(line);
-    let [low, high] = [Vec3::min, Vec3::max].map(|pick| points.iter().copied().reduce(pick));
-    low.unwrap().midpoint(high.unwrap())
+/// How far the tube's front has come along Z, in millimetres. At rest it is at 0.03 Poser units.
+fn travel(desk: &Desk, line: &str) -> f32 {
+    desk.vertices(line).iter().map(|point| point.z).fold(f32::MIN, f32::max) - 78.64
 }
 
 #[test]
@@ -213,14 +211,16 @@ fn own_clips_are_cut_looped_and_held_on_every_input() {
         let convert = format!("convert {path} {clips} --scale 1000");
         let frame =
             |flags: &str, at: usize| desk.vertices(&format!("{convert} {flags} --frame {at}"));
-        assert!(worst(&frame("--range 4..6", 1), &frame("", 5)) < 0.5, "{path}");
+        // Other clips give another fit, which has its vertices in another order.
+        let apart = |a: Vec<Vec3>, b: Vec<Vec3>| furthest(&a, &b).max(furthest(&b, &a));
+        assert!(apart(frame("--range 4..6", 1), frame("", 5)) < 0.5, "{path}");
         let cut = desk.json(&format!("{convert} --range 4..6 -o o.nif"));
         assert_eq!(cut["clips"][1]["last_frame"], 5);
         // The first clip travels half a Poser unit along Z, and bends only about Z.
-        let z = |flags: &str| centre(&desk, &format!("{convert} {flags} --frame 10")).z;
+        let z = |flags: &str| travel(&desk, &format!("{convert} {flags} --frame 10"));
         assert!((z("") - 1310.6).abs() < 1.0 && z("--on-the-spot").abs() < 1.0, "{path}");
         assert!((z("--loop") - 1310.6).abs() < 1.0, "a loop still travels: {path}");
-        assert!(worst(&frame("--loop --on-the-spot", 10), &frame("", 0)) < 0.5, "{path}");
+        assert!(apart(frame("--loop --on-the-spot", 10), frame("", 0)) < 0.5, "{path}");
         assert_eq!(desk.run(&format!("{convert} --range 20.. -o o.nif")).code, 1);
     }
 }
