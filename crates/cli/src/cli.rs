@@ -1,6 +1,8 @@
 //! The subcommands. Each one's own arguments are beside its code.
 
-use clap::{Parser, Subcommand};
+use std::ffi::OsString;
+
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::args::Shared;
 use crate::commands;
@@ -25,6 +27,40 @@ pub struct Cli {
     pub command: Command,
     #[command(flatten)]
     pub shared: Shared,
+}
+
+impl Cli {
+    /// Parses the words, or exits. A shared list may be given both before and after a subcommand,
+    /// where clap alone keeps only the later values.
+    pub fn from_words(words: &[OsString]) -> Self {
+        let mut cli = Self::parse_from(words);
+        for earlier in shared_before_subcommands(&Self::command(), words).into_iter().rev() {
+            prepend(&mut cli.shared.runtime, earlier.runtime);
+            prepend(&mut cli.shared.set, earlier.set);
+            prepend(&mut cli.shared.allow, earlier.allow);
+        }
+        cli
+    }
+}
+
+fn prepend<T: PartialEq>(list: &mut Vec<T>, mut earlier: Vec<T>) {
+    earlier.retain(|item| !list.contains(item));
+    list.splice(..0, earlier);
+}
+
+/// The shared options in front of each subcommand of `command`, whose name is the first word.
+fn shared_before_subcommands(command: &clap::Command, words: &[OsString]) -> Vec<Shared> {
+    let parser = Shared::augment_args(clap::Command::new("sinew")).allow_external_subcommands(true);
+    let Ok(matches) = parser.try_get_matches_from(words) else { return Vec::new() };
+    let mut found = Vec::from_iter(Shared::from_arg_matches(&matches));
+    if let Some((name, rest)) = matches.subcommand()
+        && let Some(inner) = command.find_subcommand(name).filter(|inner| inner.has_subcommands())
+    {
+        let rest = rest.get_many::<OsString>("").into_iter().flatten().cloned();
+        let words: Vec<_> = std::iter::once(name.into()).chain(rest).collect();
+        found.extend(shared_before_subcommands(inner, &words));
+    }
+    found
 }
 
 #[derive(Subcommand)]

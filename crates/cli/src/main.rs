@@ -14,7 +14,7 @@ mod wildcards;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 
 use cli::{Cli, Command};
 use console::Console;
@@ -24,7 +24,7 @@ fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let expanded = wildcards::expand(Cli::command(), &words);
     // The flags also say how a failure to expand is shown.
-    let cli = Cli::parse_from(expanded.as_ref().unwrap_or(&words));
+    let cli = Cli::from_words(expanded.as_ref().unwrap_or(&words));
     let console = Console::new(cli.shared.json, cli.shared.strict, cli.shared.allow.clone());
     let outcome = expanded.and_then(|_| run(&cli, &console));
     console.finish(outcome)

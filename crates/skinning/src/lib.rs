@@ -7,7 +7,9 @@ mod steps;
 
 pub use glam;
 
-pub use data::euler::{Axis, euler, euler_nearest, euler_radians, euler_solutions, euler_unwrapped};
+pub use data::euler::{
+    Axis, euler, euler_nearest, euler_radians, euler_solutions, euler_unwrapped,
+};
 pub use data::mesh::{Filter, Material, Mesh, Texture, Triangle, Wrap};
 pub use data::motion::Motion;
 pub use data::rig::*;

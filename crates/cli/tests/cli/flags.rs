@@ -235,6 +235,11 @@ fn clips_are_chosen_from_both_lists_and_list_flags_repeat() {
     let names: Vec<_> =
         done["clips"].as_array().unwrap().iter().map(|clip| &clip["name"]).collect();
     assert_eq!(names, ["back", "go", "still", "back"]);
+    assert_eq!(
+        desk.vertices("--set upper/Fat=1 convert arm.cr2 --set upper/Thin=1"),
+        desk.vertices("convert arm.cr2 --set upper/Fat=1 --set upper/Thin=1")
+    );
+    assert_eq!(desk.run("edit --runtime absent list arm.cr2 --runtime elsewhere").code, 3);
     let run = desk.run("convert arm.cr2 --animate arm.glb --animate-clips run -o o.nif");
     assert!(run.code == 1 && run.stderr.contains("it has: back, go"), "{}", run.stderr);
 }

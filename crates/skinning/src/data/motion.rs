@@ -20,4 +20,3 @@ impl Motion {
         Self { name: name.into(), rate, poses }
     }
 }
-
