@@ -24,13 +24,22 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     Ok(std::fs::write("library.nif", sinew::convert(&args[1], &options)?.bytes)?)
 }"#;
 
+/// Each of the three builds converts one small figure, so little is worth optimising.
+const QUICK_BUILD: [&str; 3] = [
+    "--config=profile.dev.opt-level=0",
+    "--config=profile.dev.debug=false",
+    "--config=profile.dev.package.poser-figure.opt-level=0",
+];
+
 pub fn run() -> Result {
     let folder = tempfile::tempdir()?;
     let install = |name: &str, source: &[&str]| {
         let mut install = cargo();
         install
             .current_dir(folder.path())
-            .args(["install", "--quiet", "--debug", "--root", name, "--target-dir"])
+            .arg("install")
+            .args(QUICK_BUILD)
+            .args(["--quiet", "--debug", "--root", name, "--target-dir"])
             .arg(root().join("target/installed"));
         shell::run(install.args(source)).and_then(|()| try_out(&folder.path().join(name)))
     };
@@ -83,7 +92,7 @@ pub fn run() -> Result {
 /// Builds a crate that depends on `sinew` by git, and compares its file with the program's.
 fn use_as_library(home: &Path) -> Result {
     let manifest = format!(
-        "[package]\nname = 'outsider'\nedition = '2024'\n[dependencies]\nsinew.git = 'file://{}'\n[profile.dev]\nopt-level = 2\ndebug = 'line-tables-only'\n",
+        "[package]\nname = 'outsider'\nedition = '2024'\n[dependencies]\nsinew.git = 'file://{}'\n",
         root().display()
     );
     std::fs::create_dir_all(home.join("src"))?;
@@ -92,7 +101,9 @@ fn use_as_library(home: &Path) -> Result {
     std::fs::copy(root().join("Cargo.lock"), home.join("Cargo.lock"))?;
     let mut run = cargo();
     run.current_dir(home)
-        .args(["run", "--quiet", "--target-dir"])
+        .arg("run")
+        .args(QUICK_BUILD)
+        .args(["--quiet", "--target-dir"])
         .arg(root().join("target/installed"));
     shell::run(run.arg(shell::sample()).arg(shell::sample_pose("Walk")))?;
     if std::fs::read(home.join("library.nif"))? != std::fs::read(home.join("pip.nif"))? {

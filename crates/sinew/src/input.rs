@@ -147,7 +147,8 @@ impl Baked {
                 (file.skin, file.parts, file.weights, left_out) =
                     (found.skin, found.parts, found.weights, found.warnings);
             }
-            _ => {
+            // NIFF files have many extensions, and its reader names any other kind of file.
+            Kind::Niff | Kind::Poser | Kind::Bvh => {
                 let loaded = niff::read(&file.bytes, &mut fetch).map_err(fault)?;
                 file.outdated = loaded.format.is_some_and(|format| format < niff::FORMAT);
                 left_out.extend(loaded.warnings.iter().map(ToString::to_string));

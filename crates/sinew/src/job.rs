@@ -123,9 +123,11 @@ impl Job {
         let has_tables = profile.positions == skinning::Positions::PerNode;
         let targets = self.source.skin().into_iter().flat_map(|skin| &skin.targets);
         let own_correctives = targets.filter(|target| target.drive.is_some()).count();
+        let had_targets = self.source.had_targets;
         let no_targets = "without morph targets";
         vec![
-            (options.morphs.is_some() && !profile.targets, "--morphs", no_targets),
+            // A skin's own morphs can be left out on purpose, which is then no loss.
+            (options.morphs.is_some() && !profile.targets && !had_targets, "--morphs", no_targets),
             (options.correctives.is_some() && !profile.targets, "--correctives", no_targets),
             (
                 profile.targets && options.correctives.is_some_and(|most| most < own_correctives),

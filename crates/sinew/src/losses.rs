@@ -255,6 +255,7 @@ impl Losses<'_> {
         let used: BTreeSet<_> = mesh.visible().map(|triangle| triangle.material).collect();
         let used: Vec<_> = used.into_iter().map(|at| &mesh.materials[at as usize]).collect();
         let is_unlit: Property = |material| !material.lit;
+        let is_unfiltered: Property = |material| material.filter != Filter::Linear;
         let has_other_wrap: Property =
             |material| ![[Wrap::Repeat; 2], [Wrap::Clamp; 2]].contains(&material.wrap);
         // Baking makes new materials, which may lack what the format could hold.
@@ -263,7 +264,7 @@ impl Losses<'_> {
             ("sidedness", holds.sidedness, |material| !material.two_sided),
             ("texture clamping", holds.clamp, |material| material.wrap == [Wrap::Clamp; 2]),
             ("texture wrap", holds.wrap, has_other_wrap),
-            ("texture filter", holds.filter, |material| material.filter != Filter::Linear),
+            ("texture filter", holds.filter && is_written(is_unfiltered), is_unfiltered),
             ("emission", holds.emission && is_written(Material::glows), Material::glows),
             ("unlit shading", holds.unlit && is_written(is_unlit), is_unlit),
         ];

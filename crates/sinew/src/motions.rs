@@ -79,6 +79,17 @@ pub(crate) fn read_map(options: &Options) -> Result<Vec<(String, String)>, Error
     lines.map(pair).chain(options.retarget.map.iter().cloned().map(Ok)).collect()
 }
 
+pub(crate) fn is_poser_pose(path: &Path) -> bool {
+    Kind::of(path) == Kind::Poser
+}
+
+/// Whether a clip needs no retargeting, if its skeleton is the character's.
+pub(crate) fn may_be_copied(path: &Path, clip: &Clip, options: &Options) -> bool {
+    let (asked, usual) = (&options.retarget, Options::default().retarget);
+    let has_map = options.map.is_some() || !asked.map.is_empty();
+    Kind::of(path).is_baked() && !has_map && [usual.rate, clip.rate].contains(&asked.rate)
+}
+
 /// Reads motions for one character, and notes what there is to tell of them.
 pub(crate) struct Borrower<'a> {
     options: &'a Options,

@@ -270,3 +270,19 @@ fn what_converts_for_the_console_can_be_shown_and_scored() {
         }
     }
 }
+
+#[test]
+fn a_clip_of_the_same_skeleton_is_copied_and_then_trimmed() {
+    let desk = Desk::new();
+    let crane = "t/gltf/crane.gltf";
+    let frame = |flags: &str| desk.vertices(&format!("convert {crane} {flags}"));
+    let brought = frame(&format!("--clips off --animate {crane} --range 3..5 --frame 1"));
+    assert!(
+        worst(&brought, &frame("--frame 4")) < 0.05 && worst(&brought, &frame("--frame 1")) > 1.0
+    );
+    // A retargeted example does not take the range from the clips that are written.
+    let line =
+        format!("convert {PIP} --animate {WALK} --fit t/bvh/squat.bvh --range 0..2 --helpers 0");
+    let run = desk.run(&format!("{line} --frame 3 -o a.obj"));
+    assert!(run.stderr.contains("from 0 to 2"), "{}", run.stderr);
+}

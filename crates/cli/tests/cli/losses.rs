@@ -201,3 +201,12 @@ fn a_texture_that_is_shrunk_is_a_note() {
     let notes = |output: &str| messages(&desk, &format!("convert {CRANE} -o {output}"), true);
     assert!(notes("a.nif").contains("texture memory: `cloth`") && notes("a.glb").is_empty());
 }
+
+#[test]
+fn a_borrowed_morph_that_the_character_lacks_is_named_and_one_left_out_on_purpose_is_not() {
+    let desk = desk_with_wave();
+    desk.put("t/gltf/other.gltf", desk.text(WAVE).replace("\"wave\"", "\"flutter\""));
+    let line = format!("convert {CRANE} --animate t/gltf/other.gltf -o a.glb");
+    assert!(messages(&desk, &line, false).contains("morphs that the output lacks: `flutter`"));
+    assert_eq!(messages(&desk, &format!("convert {WAVE} --morphs off -o a.snw"), false), "");
+}

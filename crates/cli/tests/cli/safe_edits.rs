@@ -84,8 +84,10 @@ fn a_turned_moved_or_reordered_shape_is_named() {
     let positions = Obj::parse(&desk.get("out.obj")).unwrap().positions;
     let mut plain: Vec<_> = positions.into_iter().map(Vec3::from).collect();
     let said = || desk.run(&format!("edit morph {PIP} --from shape.obj --name A --dry-run")).stderr;
-    export(&desk, &plain, |point| point * 1.2);
+    export(&desk, &plain, |point| point * 1.05);
     assert_eq!(said(), "");
+    export(&desk, &plain, |point| point * 1.2);
+    assert!(said().contains("1.20 times") && !said().contains("turned"));
     export(&desk, &plain, |point| Vec3::new(point.x, -point.z, point.y));
     assert!(said().contains("turned"));
     export(&desk, &plain, |point| point + Vec3::X * 0.1);

@@ -58,7 +58,7 @@ impl Gatherer<'_> {
         if self.keeps_suffixes { name } else { split_suffix(name).0 }
     }
 
-    fn say(&mut self, kind: &'static str, subject: Vec<String>, text: impl Into<String>) {
+    fn record(&mut self, kind: &'static str, subject: Vec<String>, text: impl Into<String>) {
         self.facts.insert(subject, (kind, Fact::Text(text.into())));
     }
 
@@ -114,14 +114,14 @@ impl Gatherer<'_> {
             // Poser's line after a map is often left out.
             values.retain(|value| !(keyword.ends_with("map") && value == "0 0"));
             values.dedup();
-            self.say(kind, under(subject, keyword), values.join("; "));
+            self.record(kind, under(subject, keyword), values.join("; "));
         }
     }
 
     fn materials(&mut self, subject: &[String], materials: &[MaterialDef]) {
         for material in materials {
             let subject = under(subject, format!("material {}", material.name));
-            self.say("material", subject.clone(), "");
+            self.record("material", subject.clone(), "");
             material.place.iter().for_each(|place| self.settings("material", &subject, place));
         }
     }
@@ -129,7 +129,11 @@ impl Gatherer<'_> {
     fn channel(&mut self, subject: &[String], actor: &Actor, channel: &Channel) {
         let keyword =
             String::from_utf8_lossy(channel.name.place.statement().keyword()).to_lowercase();
-        self.say(if channel.zone.is_some() { "zone" } else { "channel" }, subject.into(), keyword);
+        self.record(
+            if channel.zone.is_some() { "zone" } else { "channel" },
+            subject.into(),
+            keyword,
+        );
         for link in &channel.links {
             let master = under(
                 subject,
@@ -146,7 +150,7 @@ impl Gatherer<'_> {
             } else {
                 String::new()
             };
-            self.say("link", master, earlier + &own);
+            self.record("link", master, earlier + &own);
         }
         if channel.kind == ChannelKind::Morph {
             let stored = [&actor.name, actor.base_name()]
@@ -167,12 +171,12 @@ impl Gatherer<'_> {
 
     fn actor(&mut self, actor: &Actor) {
         let subject = vec![self.name(&actor.name).to_owned()];
-        self.say("actor", subject.clone(), "");
+        self.record("actor", subject.clone(), "");
         actor.appearances.iter().for_each(|block| self.settings("actor", &subject, &block.place));
         if let Some(Geometry::Group(group, file)) = &actor.geometry {
-            self.say("actor", under(&subject, "group"), &group.text);
+            self.record("actor", under(&subject, "group"), &group.text);
             file.iter().for_each(|file| {
-                self.say(
+                self.record(
                     "actor",
                     vec![
                         format!(
@@ -201,7 +205,7 @@ impl Gatherer<'_> {
                 }
             })
             .collect();
-        self.say("zone", under(&subject, "order of rotation"), order);
+        self.record("zone", under(&subject, "order of rotation"), order);
         self.materials(&subject, &actor.materials);
         let of = |channel: &Channel| under(&subject, format!("channel {}", channel.name.text));
         for (index, place) in actor.channel_blocks() {
@@ -226,7 +230,7 @@ impl Gatherer<'_> {
             pairs.chain(figure.linked.iter().map(|names| ("linkParms", &names[..])))
         {
             let names: Vec<_> = names.iter().map(|name: &Name| self.name(&name.text)).collect();
-            self.say(
+            self.record(
                 if keyword == "linkParms" { "link" } else { "figure" },
                 under(subject, format!("{keyword} {}", names.join(" "))),
                 "",
@@ -262,7 +266,7 @@ pub(super) fn gather(mut document: Document, report: &mut Report) -> Facts {
     for (name, value) in scene {
         value
             .into_iter()
-            .for_each(|value| all.say("figure", vec!["scene".into(), name.into()], value));
+            .for_each(|value| all.record("figure", vec!["scene".into(), name.into()], value));
     }
     all.facts
 }

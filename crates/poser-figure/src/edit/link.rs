@@ -80,7 +80,7 @@ impl Editor {
         })
     }
 
-    /// A dial is made only if no other was meant. A bare label of other actors' dials is refused,
+    /// A dial is made only if no other was meant. A bare label of several dials is refused,
     /// and a name that is nearly one of the actor's own gets a warning.
     fn require_new(&self, master: &str, actor: usize, draft: &mut Draft) -> Result<(), Stopped> {
         let name = master.split_once('/').map_or(master, |(_, name)| name);

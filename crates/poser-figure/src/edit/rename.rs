@@ -23,7 +23,7 @@ fn is_named(name: &Name, base: &str) -> bool {
 /// `look` gives `None` where the file lacks it.
 fn look_up<T>(
     files: &[Editor],
-    look: impl Fn(&Editor, &mut Report) -> Result<Option<T>, Stopped>,
+    find: impl Fn(&Editor, &mut Report) -> Result<Option<T>, Stopped>,
 ) -> Result<Vec<(usize, T)>, Vec<Diagnostic>> {
     let mut first_miss = None;
     for wants_figure in [true, false] {
@@ -34,7 +34,7 @@ fn look_up<T>(
                 continue;
             }
             let mut report = Report::default();
-            match look(file, &mut report) {
+            match find(file, &mut report) {
                 Ok(Some(thing)) => found.push((index, thing)),
                 Ok(None) => first_miss = first_miss.or(Some(report)),
                 Err(Stopped) => return Err(report.finish()),
@@ -178,11 +178,11 @@ impl Editor {
         let mut chosen = vec![BTreeSet::new(); files.len()];
         let mut names = BTreeSet::new();
         for pattern in patterns {
-            let look = |file: &Self, report: &mut Report| {
+            let find = |file: &Self, report: &mut Report| {
                 let found = file.select(std::slice::from_ref(pattern), report);
                 unless_missing(found, report)
             };
-            for (index, ids) in look_up(files, look)? {
+            for (index, ids) in look_up(files, find)? {
                 let file = &files[index];
                 names.extend(ids.iter().map(|&id| {
                     (file.cast.actors[id.0].base_name(), file.channel(id).name.text.as_str())
@@ -284,9 +284,9 @@ impl Editor {
         old: &str,
         new: &str,
     ) -> Result<Vec<Edited>, Vec<Diagnostic>> {
-        let look =
+        let find =
             |file: &Self, report: &mut Report| unless_missing(file.find_actor(old, report), report);
-        let Some(&(home, actor)) = look_up(files, look)?.first() else { return Ok(Vec::new()) };
+        let Some(&(home, actor)) = look_up(files, find)?.first() else { return Ok(Vec::new()) };
         let base = files[home].cast.actors[actor].base_name();
         let rename = |(index, file): (usize, &Self)| {
             let namesake = file.cast.find(base, Scope { file: Some(0), figure: Some(0) });

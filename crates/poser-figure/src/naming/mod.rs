@@ -210,7 +210,7 @@ pub(crate) fn dial(cast: &Cast, actor: usize, name: &str) -> Result<Option<Chann
     several_dials(name, &labelled).map_or(Ok(labelled.first().map(|dial| dial.id)), Err)
 }
 
-/// Fails if some dials have this label in place of their internal name.
+/// Fails if several dials have this label in place of their internal name.
 pub(crate) fn unused_label(cast: &Cast, label: &str) -> Result<(), Ambiguous> {
     let labelled = cast.channels().filter(|(_, channel)| {
         is(label, &channel.label) && !channel.name.text.eq_ignore_ascii_case(label)
@@ -218,7 +218,7 @@ pub(crate) fn unused_label(cast: &Cast, label: &str) -> Result<(), Ambiguous> {
     let dials: Vec<_> = labelled.map(|(id, _)| DialNames::of(cast, id)).collect();
     let choices: Vec<_> =
         shown_first(dials.iter().collect()).iter().map(|dial| dial.path()).collect();
-    if choices.is_empty() { Ok(()) } else { Err(Ambiguous { label: label.into(), choices }) }
+    if choices.len() < 2 { Ok(()) } else { Err(Ambiguous { label: label.into(), choices }) }
 }
 
 /// The dial whose name or label is nearest to `name`, if that is within a letter, or two in a long

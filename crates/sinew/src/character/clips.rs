@@ -9,7 +9,7 @@ use super::shape::chosen;
 use super::{Body, Character, UnplayedMorphs};
 use crate::motions::{self, Borrower};
 use crate::stage::deformer;
-use crate::{Error, Finding, Kind, Options};
+use crate::{Error, Finding, Options};
 
 /// A clip of another file, in the character's terms.
 enum Take {
@@ -43,6 +43,8 @@ struct Importer<'a> {
     options: &'a Options,
     borrower: Borrower<'a>,
     warnings: &'a mut Vec<Finding>,
+    /// For each clip that has been imported, whether it was retargeted.
+    retargeted: Vec<bool>,
 }
 
 impl Character {
@@ -73,9 +75,12 @@ impl Character {
             options,
             borrower: Borrower::new(options),
             warnings,
+            retargeted: Vec::new(),
         };
         let (animation, unplayed) =
             importer.import(&options.animate, options.animate_clips.as_deref())?;
+        let brings_skeleton = !options.animate.iter().all(|path| motions::is_poser_pose(path));
+        let retargeted = std::mem::take(&mut importer.retargeted);
         let (examples, _) = importer.import(&options.fit, None)?;
         let (shown, _) = importer.import(&options.shown, None)?;
         let Borrower { matches, inputs, was_resampled, .. } = importer.borrower;
@@ -83,6 +88,8 @@ impl Character {
         self.inputs.extend(inputs);
         self.was_resampled |= was_resampled;
         self.unplayed_morphs = unplayed;
+        let own = self.skin().map_or(0, |skin| skin.clips.len());
+        self.spared_by_trim = [vec![brings_skeleton; own], retargeted].concat();
         self.append(animation);
         self.examples = examples.into_iter().map(|take| self.motion(take)).collect();
         self.shown = shown.into_iter().map(|take| self.motion(take)).collect();
@@ -120,23 +127,24 @@ impl Character {
         self.untouched_niff = None;
     }
 
-    /// Where there is a motion to retarget, the range, the loop and the spot are for that. Otherwise
-    /// they are for the animation.
+    /// The range, the loop and the spot are for the clips to write. Retargeting has applied them to
+    /// its own, and a model's clips stay whole where `--animate` brings another skeleton's.
     pub(super) fn trim_animation(&mut self, options: &Options) -> Result<(), Error> {
         let asked = &options.retarget;
         if asked.range.is_none() && !asked.looped && !asked.on_the_spot {
             return Ok(());
         }
-        if !self.matches.is_empty() {
-            self.was_trimmed = true;
+        self.was_trimmed = !self.matches.is_empty();
+        let stays = |(at, motion): (usize, &Motion)| {
+            motion.poses.len() == 1 || self.spared_by_trim.get(at) == Some(&true)
+        };
+        if self.animation().iter().enumerate().all(stays) {
             return Ok(());
         }
-        if self.animation().iter().all(|motion| motion.poses.len() == 1) {
-            return Ok(());
-        }
-        let trim = |motion: &Motion| {
-            if motion.poses.len() == 1 {
-                return Ok(Take::Poses(motion.clone()));
+        let trim = |(at, motion): (usize, &Motion)| {
+            if stays((at, motion)) {
+                let own = self.skin().map(|skin| Take::Frames(skin.clips[at].clone()));
+                return Ok(own.unwrap_or_else(|| Take::Poses(motion.clone())));
             }
             let trimmed = skinning::trim(self.rig(), motion, asked).map_err(|error| {
                 let message = format!("{error} of `{}`", motion.name);
@@ -145,7 +153,7 @@ impl Character {
             });
             Ok(Take::Poses(trimmed?))
         };
-        let takes = self.animation().iter().map(trim).collect::<Result<_, Error>>()?;
+        let takes = self.animation().iter().enumerate().map(trim).collect::<Result<_, Error>>()?;
         self.replace_animation(takes);
         self.was_trimmed = true;
         Ok(())
@@ -184,10 +192,14 @@ impl Importer<'_> {
         for (index, clip) in order.into_iter().map(|at| places[at]) {
             let path = &paths[index];
             match &files[index] {
-                MotionFile::Dials(motion) => takes.push(Take::Poses(motion.clone())),
+                MotionFile::Dials(motion) => {
+                    takes.push(Take::Poses(motion.clone()));
+                    self.retargeted.push(false);
+                }
                 MotionFile::Skeleton(source) => {
                     let clip = &source.clips[clip];
                     let (take, targets) = self.transfer(path, source, clip)?;
+                    self.retargeted.push(matches!(take, Take::Poses(_)));
                     takes.push(take);
                     if !targets.is_empty() {
                         let (path, clip) = (path.clone(), clip.name.clone());
@@ -203,7 +215,7 @@ impl Importer<'_> {
         if let Some(motion) = self.character.native_motions.get(path) {
             return Ok(MotionFile::Dials(motion.clone()));
         }
-        if Kind::of(path) != Kind::Poser {
+        if !motions::is_poser_pose(path) {
             return self.borrower.open(path).map(MotionFile::Skeleton);
         }
         let (motion, found) =
@@ -228,10 +240,7 @@ impl Importer<'_> {
         source: &Skin,
         clip: &Clip,
     ) -> Result<(Take, Vec<String>), Error> {
-        let is_plain = self.options.map.is_none()
-            && self.options.retarget == Options::default().retarget
-            && Kind::of(path).is_baked();
-        if is_plain
+        if motions::may_be_copied(path, clip, self.options)
             && let Some(skin) = self.character.skin()
             && let Some(mut copy) = motions::copied(source, clip, skin)
         {

@@ -30,6 +30,8 @@ pub(crate) struct Character {
     pub unplayed_morphs: Vec<UnplayedMorphs>,
     /// The morph targets that the profile has no place for, and that no clip turns.
     pub dropped_targets: Vec<skinning::Target>,
+    /// Whether the input is a skin with morph targets.
+    pub had_targets: bool,
     /// Whether its unit was chosen for a game, and so is worth keeping.
     pub has_own_units: bool,
     /// Whether its bones pointed at their children.
@@ -40,6 +42,8 @@ pub(crate) struct Character {
     pub was_trimmed: bool,
     /// The input's bytes, if it is NIFF and its skin has not been changed.
     pub untouched_niff: Option<Vec<u8>>,
+    /// For each clip to write, whether it is already trimmed or is to stay whole.
+    spared_by_trim: Vec<bool>,
     /// The motions that the reader had to read with the body, by their files.
     native_motions: HashMap<PathBuf, Motion>,
     /// Other names that pieces go by, each with its piece. A glTF mesh has its own and its node's.
@@ -99,6 +103,7 @@ impl Character {
     fn new(path: &Path, body: Body, inputs: Vec<PathBuf>) -> Self {
         Self {
             path: path.into(),
+            had_targets: matches!(&body, Body::Skin(skin, _) if !skin.targets.is_empty()),
             body,
             animation: OnceLock::new(),
             examples: Vec::new(),
@@ -112,6 +117,7 @@ impl Character {
             was_resampled: false,
             was_trimmed: false,
             untouched_niff: None,
+            spared_by_trim: Vec::new(),
             native_motions: HashMap::new(),
             piece_aliases: Vec::new(),
             saved_weights: Vec::new(),

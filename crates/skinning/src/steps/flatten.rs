@@ -168,8 +168,8 @@ fn plain_weights(skin: &Skin, part: &Part, rest: &[Vec3]) -> Vec<(u32, Vec<f32>)
                 });
                 1f32.min((steps.sum::<f32>() / std::f32::consts::PI).max(0.0))
             };
-            let shares: Vec<_> = (0..rest.len()).map(swing).collect();
-            vec![(*base, shares.iter().map(|share| 1.0 - share).collect()), (*tip, shares)]
+            let weights: Vec<_> = (0..rest.len()).map(swing).collect();
+            vec![(*base, weights.iter().map(|weight| 1.0 - weight).collect()), (*tip, weights)]
         }
     }
 }

@@ -22,6 +22,7 @@ pub(super) fn notes(root: &Root) -> Vec<String> {
             "metallic and roughness maps",
             any(|material| material.pbr_metallic_roughness.metallic_roughness_texture.is_some()),
         ),
+        ("Fast64's textures and colours", any(has_only_fast64)),
         ("cameras", !root.cameras.is_empty()),
         ("all scenes but the one that is shown", root.scenes.len() > 1),
     ];
@@ -31,4 +32,9 @@ pub(super) fn notes(root: &Root) -> Vec<String> {
         .map(|(what, _)| format!("{what} are left out"))
         .chain(extensions.map(|name| format!("the extension {name} is left out")))
         .collect()
+}
+
+fn has_only_fast64(material: &Material) -> bool {
+    material.pbr_metallic_roughness.base_color_texture.is_none()
+        && material.extras.as_ref().is_some_and(|extras| extras.get().contains("\"f3d_mat\""))
 }

@@ -51,7 +51,7 @@ impl Weighed {
         found.sort_by_key(|&(point, _)| point);
         let start = |point: u32| found.partition_point(|&(other, _)| other < point) as u32;
 
-        let shares = piece.scale_zones.iter().flat_map(|zone| {
+        let fades = piece.scale_zones.iter().flat_map(|zone| {
             let between = &rig.joints[if rig.joints[own.index()].parent == Some(zone.other) {
                 own
             } else {
@@ -77,7 +77,7 @@ impl Weighed {
             late_deltas: (!piece.after_bend.is_empty()).then(|| deltas(true)),
             scale_shares: Grouped::new(
                 piece.points.len(),
-                shares.filter(|(_, (_, share))| *share > 0.0),
+                fades.filter(|(_, (_, share))| *share > 0.0),
             ),
             turn_ranges: (0..piece.points.len() as u32)
                 .map(|point| start(point)..start(point + 1))

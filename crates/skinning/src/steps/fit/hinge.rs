@@ -23,7 +23,7 @@ pub(super) struct Hinge {
     pub sweep: std::sync::Arc<[Batch]>,
     /// The base node in the training poses.
     track: Vec<Affines>,
-    /// For each training pose, the table and the way to the next.
+    /// For each training pose, the table and the fraction to the next.
     lookups: Vec<(usize, f32)>,
     /// The inverse of the base node's matrix at rest.
     pub unbind: Affine3A,
@@ -135,8 +135,8 @@ impl Hinge {
     pub fn error(&self, tables: &[Vec3; TABLES], posed: &[Vec3s]) -> f64 {
         let miss = |batch: usize| {
             let looked_up = |lane: usize| {
-                let (table, way) = self.lookups[batch * LANES + lane];
-                tables[table].lerp(tables[table + 1], way)
+                let (table, fraction) = self.lookups[batch * LANES + lane];
+                tables[table].lerp(tables[table + 1], fraction)
             };
             self.track[batch].point(Vec3s::gather(LANES, looked_up)) - posed[batch]
         };

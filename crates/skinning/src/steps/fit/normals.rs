@@ -42,10 +42,10 @@ impl<'a> Normals<'a> {
     pub fn solve<'s>(
         &self,
         vertices: &[u32],
-        shares: impl Fn(u32) -> &'s [Share] + Sync,
+        influences: impl Fn(u32) -> &'s [Share] + Sync,
     ) -> Vec<Vec<Vec3>> {
         let nodes: Vec<_> =
-            shares(vertices[0]).iter().map(|share| &self.tracks[share.node as usize]).collect();
+            influences(vertices[0]).iter().map(|share| &self.tracks[share.node as usize]).collect();
         let count = (self.posed.len() * LANES).max(1) as f64;
         // The unknowns are the changes to `weight × normal` of all copies but the first, which
         // takes the rest.
@@ -65,14 +65,15 @@ impl<'a> Normals<'a> {
             columns.iter().flat_map(|a| columns.iter().map(|b| mean(a, b))).collect();
         let solve = |&vertex: &u32| {
             let normal = self.shading.normal(vertex, self.rest);
-            let shares = shares(vertex);
+            let influences = influences(vertex);
             if columns.is_empty() || self.posed.is_empty() {
-                return vec![normal; shares.len()];
+                return vec![normal; influences.len()];
             }
             let miss = |(batch, posed): (usize, &Vec<Vec3s>)| {
-                let blend = nodes.iter().zip(shares).fold(Vec3s::ZERO, |sum, (track, share)| {
-                    sum + track[batch].vector(Vec3s::splat(normal * share.weight))
-                });
+                let blend =
+                    nodes.iter().zip(influences).fold(Vec3s::ZERO, |sum, (track, share)| {
+                        sum + track[batch].vector(Vec3s::splat(normal * share.weight))
+                    });
                 self.shading.normals(vertex, |vertex| posed[vertex as usize])
                     * blend.dot(blend).sqrt()
                     - blend
@@ -80,7 +81,7 @@ impl<'a> Normals<'a> {
             let misses: Vec<_> = self.posed.iter().enumerate().map(miss).collect();
             let mut matrix = products.clone();
             let size = columns.len();
-            let ridge = |copy: usize| RIDGE / f64::from(shares[copy].weight.max(1e-3));
+            let ridge = |copy: usize| RIDGE / f64::from(influences[copy].weight.max(1e-3));
             for (row, column) in
                 (0..size).flat_map(|row| (row..size).step_by(3).map(move |column| (row, column)))
             {
@@ -95,16 +96,16 @@ impl<'a> Normals<'a> {
             if !self.unit {
                 let free =
                     |(change, share): (Vec3, &Share)| normal + change / share.weight.max(1e-3);
-                return changes.zip(shares).map(free).collect();
+                return changes.zip(influences).map(free).collect();
             }
             let normals: Vec<_> = changes
-                .zip(shares)
+                .zip(influences)
                 .map(|(change, share)| (normal * share.weight + change).normalize_or(normal))
                 .collect();
             // Making them unit vectors tilted their blend at rest; tilt it back.
             let blend = normals
                 .iter()
-                .zip(shares)
+                .zip(influences)
                 .map(|(&normal, share)| normal * share.weight)
                 .sum::<Vec3>();
             let back = glam::Quat::from_rotation_arc(blend.normalize_or(normal), normal);

@@ -84,20 +84,20 @@ fn vertices(job: &Job, fit: &Fit) -> Vec<Vertex> {
 fn components(mut covariance: Vec<Vec<f64>>) -> Vec<(f64, Vec<f32>)> {
     let count = covariance.len();
     let component = |_| {
-        let (mut size, mut way) =
+        let (mut size, mut direction) =
             (0.0, (0..count).map(|row| covariance[row][row].abs().sqrt()).collect::<Vec<_>>());
         for _ in 0..SEARCHING {
-            way = covariance
+            direction = covariance
                 .iter()
-                .map(|row| row.iter().zip(&way).map(|(a, b)| a * b).sum())
+                .map(|row| row.iter().zip(&direction).map(|(a, b)| a * b).sum())
                 .collect();
-            size = way.iter().map(|part| part * part).sum::<f64>().sqrt();
-            way.iter_mut().for_each(|part| *part /= size.max(f64::MIN_POSITIVE));
+            size = direction.iter().map(|part| part * part).sum::<f64>().sqrt();
+            direction.iter_mut().for_each(|part| *part /= size.max(f64::MIN_POSITIVE));
         }
-        for (row, own) in covariance.iter_mut().zip(&way) {
-            row.iter_mut().zip(&way).for_each(|(entry, other)| *entry -= size * own * other);
+        for (row, own) in covariance.iter_mut().zip(&direction) {
+            row.iter_mut().zip(&direction).for_each(|(entry, other)| *entry -= size * own * other);
         }
-        (size, way.into_iter().map(|part| part as f32).collect())
+        (size, direction.into_iter().map(|part| part as f32).collect())
     };
     (0..count.min(MOST_PER_JOINT)).map(component).collect()
 }
@@ -238,17 +238,17 @@ impl Corrector<'_> {
             }
         }
         let offers = covariances.into_iter().enumerate().flat_map(|(joint, covariance)| {
-            components(covariance).into_iter().map(move |(gain, shares)| (gain, joint, shares))
+            components(covariance).into_iter().map(move |(gain, loadings)| (gain, joint, loadings))
         });
         let mut offers: Vec<_> =
             offers.filter(|(gain, ..)| *gain > (WORTH * job.tolerance).max(job.noise)).collect();
         offers.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let drive = |(_, joint, shares): (f64, usize, Vec<f32>)| {
+        let drive = |(_, joint, loadings): (f64, usize, Vec<f32>)| {
             (
                 joint,
                 bases[joint].corrective(
                     &job.deformer.rig().joints[joint].name,
-                    &shares,
+                    &loadings,
                     &angles[joint],
                 ),
             )

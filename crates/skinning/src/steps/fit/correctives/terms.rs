@@ -44,9 +44,9 @@ impl Basis {
         let powers =
             powers.filter(|powers| (1..=DEGREE).contains(&powers.iter().sum())).map(Term::Powers);
         let steps = (0..180 / RAMP_DEG).flat_map(|step| [(step, RAMP_DEG), (step, -RAMP_DEG)]);
-        let ramps = steps.flat_map(|(step, way)| {
+        let ramps = steps.flat_map(|(step, step_deg)| {
             Axis::ALL.map(|axis| {
-                Term::Ramp(Ramp { axis, from_deg: step * way, to_deg: (step + 1) * way })
+                Term::Ramp(Ramp { axis, from_deg: step * step_deg, to_deg: (step + 1) * step_deg })
             })
         });
         let is_used = |term: &Term| {
@@ -84,9 +84,9 @@ impl Basis {
     }
 
     /// The sum of the mixes by their `shares`, scaled so that its largest weight at `angles` is 1.
-    pub fn corrective(&self, joint: &str, shares: &[f32], angles: &[Vec3]) -> Corrective {
+    pub fn corrective(&self, joint: &str, loadings: &[f32], angles: &[Vec3]) -> Corrective {
         let factor = |term: usize| {
-            self.mixes.iter().zip(shares).map(|(mix, share)| mix.1[term] * share).sum::<f32>()
+            self.mixes.iter().zip(loadings).map(|(mix, loading)| mix.1[term] * loading).sum::<f32>()
         };
         let terms =
             self.terms.iter().enumerate().map(|(index, &term)| (term, factor(index))).collect();
