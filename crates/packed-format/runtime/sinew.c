@@ -20,16 +20,28 @@ enum {
     CLIPS,
     TRACKS,
     KEYS,
-    SECTIONS
+    SECTIONS, /* Format 1 has those above. */
+    SURFACES = SECTIONS,
+    BOUNDS,
+    TAGS
 };
 enum { JOINT, HELPER, HINGE_BASE, HINGE_TIP };
-enum { VERSION = 1, NONE = 0xffff, NO_AXIS = 3, CHANNELS = 9, PALETTE_BYTES = 32 };
+enum { NONE = 0xffff, NO_AXIS = 3, CHANNELS = 9, PALETTE_BYTES = 32 };
 
 typedef struct {
     uint32_t magic;
     uint16_t version, cache;
-    uint32_t size, units_per_metre, step, reserved, sections[SECTIONS][2];
+    uint32_t size, units_per_metre, step, sections;
 } file_header;
+
+/* Where a section is. One of these tables follows the header. */
+typedef struct {
+    uint32_t offset, count;
+} file_entry_1;
+typedef struct {
+    char tag[4];
+    uint32_t offset, bytes;
+} file_entry_2;
 
 typedef struct {
     uint32_t name;
@@ -45,11 +57,6 @@ typedef struct {
 typedef struct {
     uint16_t nodes, vertices, tables;
 } file_part;
-typedef struct {
-    uint16_t position[3];
-    int8_t normal[3];
-    uint8_t weight;
-} file_point;
 typedef struct {
     uint32_t name;
     uint8_t color[4];
@@ -84,6 +91,36 @@ typedef struct {
 typedef struct {
     uint16_t frame, value;
 } file_key;
+typedef struct {
+    uint8_t wrap_s, wrap_t, point_filter, unlit, emission[3], zero;
+} file_surface;
+typedef struct {
+    uint32_t low[3], high[3];
+} file_bounds;
+
+/* Points are in blocks: of LANES vertices in format 2, and of one in format 1. */
+enum { POINT_BYTES = 10, LANES = 8, BYTES_AFTER_LANES = 16 };
+
+static const struct {
+    char tag[5];
+    uint8_t record_bytes;
+} kinds[TAGS] = {{"NAME", 1},
+                 {"TEXL", 1},
+                 {"NODE", sizeof(file_node)},
+                 {"PART", sizeof(file_part)},
+                 {"PNOD", 2},
+                 {"LANE", POINT_BYTES},
+                 {"MATL", sizeof(file_material)},
+                 {"TEXR", sizeof(file_texture)},
+                 {"BTCH", sizeof(file_batch)},
+                 {"CORN", sizeof(file_corner)},
+                 {"LOOK", sizeof(file_look)},
+                 {"TRIS", 3},
+                 {"CLIP", sizeof(file_clip)},
+                 {"TRAK", sizeof(file_track)},
+                 {"KEYS", sizeof(file_key)},
+                 {"surf", sizeof(file_surface)},
+                 {"bnds", sizeof(file_bounds)}};
 
 /* Compilers work this out as they compile, so on the console the next three cost nothing. */
 static inline int is_big_endian(void) {
@@ -110,7 +147,7 @@ static inline float f32(uint32_t stored) {
         uint32_t word;
         float number;
     } both;
-    both.word = u32(stored);
+    both.word = u32(stored) & 0x7f800000u ? u32(stored) : 0;
     return both.number;
 }
 
@@ -200,13 +237,17 @@ static float angle_of(float sine, float cosine) {
 
 /* ---- Opening. */
 
-/* Finite, and small enough to compute with. It looks at the bits, since the console traps on some.
- */
-static int is_number(uint32_t stored) {
-    return (u32(stored) & 0x7fffffffu) <= 0x5368d4a5u; /* 1e12 */
+/* Finite, and small enough to compute with. Only format 1 may hold a denormal. It looks at the
+ * bits, since the console traps on some. */
+static int is_number(const snw_model *model, uint32_t stored) {
+    const uint32_t size = u32(stored) & 0x7fffffffu;
+    if (model->format > 1 && size > 0 && size < 0x00800000u) return 0;
+    return size <= 0x5368d4a5u; /* 1e12 */
 }
 
-static int is_positive(uint32_t stored) { return u32(stored) > 0 && u32(stored) <= 0x5368d4a5u; }
+static int is_positive(const snw_model *model, uint32_t stored) {
+    return is_number(model, stored) && u32(stored) > 0 && u32(stored) < 0x80000000u;
+}
 
 /* Takes `count` more of `most` records, and tells whether there were so many. */
 static int take(uint32_t *taken, uint32_t count, uint32_t most) {
@@ -225,9 +266,9 @@ static int are_nodes_sound(const snw_model *model) {
             return 0;
         if (node->order[0] > 2 || node->order[1] > 2 || node->order[0] == node->order[1]) return 0;
         if (node->order[0] + node->order[1] + node->order[2] != 3) return 0;
-        if (!is_number(node->range[0]) || !is_number(node->range[1])) return 0;
+        if (!is_number(model, node->range[0]) || !is_number(model, node->range[1])) return 0;
         for (int channel = 0; channel < CHANNELS; channel++)
-            if (!is_number(node->rest[channel])) return 0;
+            if (!is_number(model, node->rest[channel])) return 0;
     }
     return 1;
 }
@@ -301,14 +342,15 @@ static int are_clips_sound(const snw_model *model) {
     const file_key *all_keys = model->sections[KEYS];
     uint32_t tracks = 0, keys = 0;
     for (uint32_t at = 0; at < model->counts[CLIPS]; at++, clip++) {
-        if (u32(clip->name) >= model->counts[NAMES] || !is_positive(clip->rate) || !clip->frames)
+        if (u32(clip->name) >= model->counts[NAMES] || !is_positive(model, clip->rate) ||
+            !clip->frames)
             return 0;
         if (u32(clip->first_track) != tracks || u32(clip->first_key) != keys) return 0;
         if (!take(&tracks, u16(clip->tracks), model->counts[TRACKS])) return 0;
         for (int left = u16(clip->tracks); left > 0; left--, track++) {
             const uint32_t first = keys;
             if (u16(track->channel) / (uint32_t)CHANNELS >= model->counts[NODES] ||
-                !is_number(track->step))
+                !is_number(model, track->step))
                 return 0;
             if (!track->keys || !take(&keys, u16(track->keys), model->counts[KEYS])) return 0;
             for (uint32_t key = first + 1; key < keys; key++)
@@ -318,39 +360,105 @@ static int are_clips_sound(const snw_model *model) {
     return 1;
 }
 
+static int are_surfaces_sound(const snw_model *model, uint32_t count) {
+    const file_surface *surface = model->surfaces;
+    if (!surface) return 1;
+    if (count != model->counts[MATERIALS]) return 0;
+    for (; count > 0; count--, surface++)
+        if (surface->wrap_s > SNW_MIRROR || surface->wrap_t > SNW_MIRROR) return 0;
+    return 1;
+}
+
+static int are_bounds_sound(const snw_model *model, uint32_t count) {
+    const file_bounds *box = model->bounds;
+    if (!box) return 1;
+    if (count != model->counts[CLIPS] + 1) return 0;
+    for (; count > 0; count--, box++)
+        for (int axis = 0; axis < 3; axis++)
+            if (!is_number(model, box->low[axis]) || !is_number(model, box->high[axis])) return 0;
+    return 1;
+}
+
+/* A section that is absent starts at NULL. */
+typedef struct {
+    const uint8_t *start;
+    uint32_t count;
+} section;
+
+static int fits(const file_header *header, uint32_t offset, uint32_t count, uint32_t record_bytes) {
+    const uint32_t size = u32(header->size);
+    return offset % 8 == 0 && offset <= size && count <= (size - offset) / record_bytes;
+}
+
+static snw_status find_sections_1(const file_header *header, size_t size, section *found) {
+    const file_entry_1 *entry = (const void *)(header + 1);
+    if (size < sizeof *header + SECTIONS * sizeof *entry) return SNW_DAMAGED;
+    for (int kind = 0; kind < SECTIONS; kind++, entry++) {
+        if (!fits(header, u32(entry->offset), u32(entry->count), kinds[kind].record_bytes))
+            return SNW_DAMAGED;
+        found[kind].start = (const uint8_t *)header + u32(entry->offset);
+        found[kind].count = u32(entry->count);
+    }
+    return SNW_OK;
+}
+
+/* It gives TAGS for one that is not known. */
+static int kind_of(const char tag[4]) {
+    for (int kind = 0; kind < TAGS; kind++) {
+        const char *known = kinds[kind].tag;
+        if (tag[0] == known[0] && tag[1] == known[1] && tag[2] == known[2] && tag[3] == known[3])
+            return kind;
+    }
+    return TAGS;
+}
+
+static snw_status find_sections_2(const file_header *header, section *found) {
+    const file_entry_2 *entry = (const void *)(header + 1);
+    if (!fits(header, sizeof *header, u32(header->sections), sizeof *entry)) return SNW_DAMAGED;
+    for (uint32_t left = u32(header->sections); left > 0; left--, entry++) {
+        const uint32_t offset = u32(entry->offset), bytes = u32(entry->bytes);
+        const int kind = kind_of(entry->tag);
+        if (kind == TAGS && entry->tag[0] >= 'A' && entry->tag[0] <= 'Z') return SNW_TOO_NEW;
+        if (!fits(header, offset, bytes, 1)) return SNW_DAMAGED;
+        if (kind == TAGS) continue;
+        if (found[kind].start || bytes % kinds[kind].record_bytes) return SNW_DAMAGED;
+        if (kind == POINTS && u32(header->size) - offset - bytes < BYTES_AFTER_LANES)
+            return SNW_DAMAGED;
+        found[kind].start = (const uint8_t *)header + offset;
+        found[kind].count = bytes / kinds[kind].record_bytes;
+    }
+    return SNW_OK;
+}
+
 snw_status snw_open(snw_model *model, const void *buffer, size_t size) {
-    static const uint8_t record_bytes[SECTIONS] = {1,
-                                                   1,
-                                                   sizeof(file_node),
-                                                   sizeof(file_part),
-                                                   2,
-                                                   sizeof(file_point),
-                                                   sizeof(file_material),
-                                                   sizeof(file_texture),
-                                                   sizeof(file_batch),
-                                                   sizeof(file_corner),
-                                                   sizeof(file_look),
-                                                   3,
-                                                   sizeof(file_clip),
-                                                   sizeof(file_track),
-                                                   sizeof(file_key)};
     const file_header *header = buffer;
+    section found[TAGS];
     uint32_t vertices = 0;
     if ((uintptr_t)buffer % 8) return SNW_UNALIGNED;
     if (size < 4 || u32(header->magic) != 0x534e571au) return SNW_NOT_SNW;
     if (size < sizeof *header) return SNW_DAMAGED;
-    if (u16(header->version) != VERSION) return SNW_TOO_NEW;
-    if (u32(header->size) > size || !is_positive(header->units_per_metre) ||
-        !is_positive(header->step))
+    model->format = u16(header->version);
+    if (model->format != 1 && model->format != 2) return SNW_TOO_NEW;
+    if (u32(header->size) > size || !is_positive(model, header->units_per_metre) ||
+        !is_positive(model, header->step))
         return SNW_DAMAGED;
-    for (int at = 0; at < SECTIONS; at++) {
-        const uint32_t offset = u32(header->sections[at][0]), count = u32(header->sections[at][1]);
-        if (offset % 8 || offset > u32(header->size) ||
-            count > (u32(header->size) - offset) / record_bytes[at])
-            return SNW_DAMAGED;
-        model->sections[at] = (const uint8_t *)buffer + offset;
-        model->counts[at] = count;
+    /* A compiler would turn a plain loop into a call of memset. */
+    for (volatile section *at = found; at < found + TAGS; at++) {
+        at->start = NULL;
+        at->count = 0;
     }
+    const snw_status status =
+        model->format == 1 ? find_sections_1(header, size, found) : find_sections_2(header, found);
+    if (status != SNW_OK) return status;
+    for (int kind = 0; kind < SECTIONS; kind++) {
+        model->sections[kind] = found[kind].start ? found[kind].start : buffer;
+        model->counts[kind] = found[kind].count;
+    }
+    model->surfaces = found[SURFACES].start;
+    model->bounds = found[BOUNDS].start;
+    if (!are_surfaces_sound(model, found[SURFACES].count) ||
+        !are_bounds_sound(model, found[BOUNDS].count))
+        return SNW_DAMAGED;
     model->cache = u16(header->cache);
     if (!model->counts[NAMES] || ((const char *)model->sections[NAMES])[model->counts[NAMES] - 1])
         return SNW_DAMAGED;
@@ -359,6 +467,7 @@ snw_status snw_open(snw_model *model, const void *buffer, size_t size) {
         return SNW_DAMAGED;
     if (!are_batches_sound(model, vertices) || !are_clips_sound(model)) return SNW_DAMAGED;
     model->node_count = (int)model->counts[NODES];
+    model->part_count = (int)model->counts[PARTS];
     model->vertex_count = (int)vertices;
     model->corner_count = (int)model->counts[CORNERS];
     model->triangle_count = (int)model->counts[TRIANGLES];
@@ -408,6 +517,16 @@ void snw_get_clip(const snw_model *model, int clip, snw_clip *out) {
     out->frames = u16(stored->frames);
     out->rate = f32(stored->rate);
     out->seconds = (float)(out->frames - 1) / out->rate;
+}
+
+int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out) {
+    if (!model->bounds) return 0;
+    const file_bounds *stored = (const file_bounds *)model->bounds + (clip + 1);
+    for (int axis = 0; axis < 3; axis++) {
+        out->low[axis] = f32(stored->low[axis]);
+        out->high[axis] = f32(stored->high[axis]);
+    }
+    return 1;
 }
 
 void snw_rest(const snw_model *model, snw_joint *pose) {
@@ -536,53 +655,56 @@ void snw_matrices(const snw_model *model, const snw_joint *pose, snw_matrix *mat
     }
 }
 
+/* ---- Parts. */
+
+static int points_per_vertex(const snw_part *part) {
+    return part->tables ? part->tables : part->node_count;
+}
+
+int snw_next_part(const snw_model *model, snw_part *part) {
+    if (part->next == model->part_count) return 0;
+    if (part->next == 0) {
+        part->nodes = model->sections[PART_NODES];
+        part->points = model->sections[POINTS];
+    } else {
+        const size_t points = (size_t)part->vertex_count * (size_t)points_per_vertex(part);
+        part->nodes += part->node_count;
+        part->points = (const uint8_t *)part->points + POINT_BYTES * points;
+        part->first_vertex += part->vertex_count;
+    }
+    const file_part *stored = (const file_part *)model->sections[PARTS] + part->next++;
+    part->node_count = u16(stored->nodes);
+    part->vertex_count = u16(stored->vertices);
+    part->tables = u16(stored->tables);
+    return 1;
+}
+
+int snw_part_node(const snw_part *part, int which) { return u16(part->nodes[which]); }
+
+void snw_get_point(const snw_model *model, const snw_part *part, int vertex, int which,
+                   snw_point *out) {
+    const size_t lanes = model->format == 1 ? 1 : LANES, count = (size_t)part->vertex_count;
+    const size_t lane = (size_t)vertex & (lanes - 1), first = (size_t)vertex - lane;
+    const size_t width = count - first < lanes ? count - first : lanes;
+    const size_t before = part->tables ? (size_t)which * count + first
+                                       : first * (size_t)part->node_count + (size_t)which * width;
+    const uint16_t *words = (const uint16_t *)part->points + before * (POINT_BYTES / 2);
+    const uint8_t *bytes = (const uint8_t *)(words + 3 * width);
+    for (size_t axis = 0; axis < 3; axis++) {
+        out->position[axis] = (int16_t)u16(words[axis * width + lane]);
+        out->normal[axis] = (int8_t)bytes[axis * width + lane];
+    }
+    out->weight = bytes[3 * width + lane];
+}
+
 /* ---- Skinning. Points are stored times their weights, so copies are just added up. Each pass
  * keeps one matrix in registers, since the console has too few for two. */
-
-enum { ADD = 1, FINISH = 2 };
 
 static inline void finish_normal(snw_vertex *out, float x, float y, float z) {
     const float normal[3] = {x, y, z}, scale = inverse_root(add_dot(1e-20f, normal, x, y, z));
     out->normal[0] = x * scale;
     out->normal[1] = y * scale;
     out->normal[2] = z * scale;
-}
-
-/* One node's share of `count` vertices. `how` is a constant, so each use is compiled on its own. */
-#ifdef __GNUC__
-__attribute__((always_inline))
-#endif
-static inline void
-pass(const snw_matrix *matrix, float step, const file_point *point, int stride, int count,
-     snw_vertex *out, int how) {
-    const float(*m)[4] = matrix->m;
-    const float to_x[3] = {m[0][0] * step, m[0][1] * step, m[0][2] * step};
-    const float to_y[3] = {m[1][0] * step, m[1][1] * step, m[1][2] * step};
-    const float to_z[3] = {m[2][0] * step, m[2][1] * step, m[2][2] * step};
-    /* A point that is alone has all the weight. */
-    const float share = how == FINISH ? 1.0f : 1 / 255.0f;
-    const float tx = m[0][3] * share, ty = m[1][3] * share, tz = m[2][3] * share;
-    for (const snw_vertex *end = out + count; out != end; out++, point += stride) {
-        const float w = how == FINISH ? 1.0f : (float)(int)point->weight;
-        const float x = i16(point->position[0]), y = i16(point->position[1]),
-                    z = i16(point->position[2]);
-        float *p = out->position;
-        const float *n = out->normal;
-        p[0] = add_dot(how & ADD ? add_product(p[0], tx, w) : tx * w, to_x, x, y, z);
-        p[1] = add_dot(how & ADD ? add_product(p[1], ty, w) : ty * w, to_y, x, y, z);
-        p[2] = add_dot(how & ADD ? add_product(p[2], tz, w) : tz * w, to_z, x, y, z);
-        const float a = point->normal[0], b = point->normal[1], c = point->normal[2];
-        const float nx = how & ADD ? add_dot(n[0], to_x, a, b, c) : dot(to_x, a, b, c);
-        const float ny = how & ADD ? add_dot(n[1], to_y, a, b, c) : dot(to_y, a, b, c);
-        const float nz = how & ADD ? add_dot(n[2], to_z, a, b, c) : dot(to_z, a, b, c);
-        if (how & FINISH) {
-            finish_normal(out, nx, ny, nz);
-        } else {
-            out->normal[0] = nx;
-            out->normal[1] = ny;
-            out->normal[2] = nz;
-        }
-    }
 }
 
 /* The angle from one node to the other, as a share of 180 degrees. Both have one scale. */
@@ -606,53 +728,39 @@ static float hinge_turn(const snw_matrix *base, const snw_matrix *tip) {
     return angle_of(square * inverse_root(square), r[0][0] + r[1][1] + r[2][2] - 1.0f) / PI;
 }
 
-static void look_up(const snw_matrix *base, const snw_matrix *tip, float step,
-                    const file_point *point, int tables, int count, snw_vertex *out) {
+int snw_find_table(const snw_matrix *base, const snw_matrix *tip, int tables, int *share) {
     const float at = clamp(hinge_turn(base, tip), 0.0f, 1.0f) * (float)(tables - 1);
     const int table = (int)at < tables - 2 ? (int)at : tables - 2;
-    /* In 4096ths, so that two tables are mixed as whole numbers and converted once. */
-    const int way = (int)((at - (float)table) * 4096.0f + 0.5f);
-    const float(*m)[4] = base->m;
-    point += table * count;
-    step /= 4096.0f;
-    for (const snw_vertex *end = out + count; out != end; out++, point++) {
-        float p[3], n[3], turned[3];
-        for (int axis = 0; axis < 3; axis++) {
-            const int from = (int16_t)u16(point->position[axis]),
-                      to = (int16_t)u16(point[count].position[axis]);
-            p[axis] = (float)(from * 4096 + (to - from) * way) * step;
-            n[axis] = (float)(point->normal[axis] * 4096 +
-                              (point[count].normal[axis] - point->normal[axis]) * way);
-        }
-        for (int row = 0; row < 3; row++) {
-            out->position[row] = m[row][0] * p[0] + m[row][1] * p[1] + m[row][2] * p[2] + m[row][3];
-            turned[row] = m[row][0] * n[0] + m[row][1] * n[1] + m[row][2] * n[2];
-        }
-        finish_normal(out, turned[0], turned[1], turned[2]);
-    }
+    *share = (int)((at - (float)table) * 4096.0f + 0.5f);
+    return table;
 }
 
 void snw_skin(const snw_model *model, const snw_matrix *matrices, snw_vertex *vertices) {
-    const file_part *part = model->sections[PARTS];
-    const uint16_t *node = model->sections[PART_NODES];
-    const file_point *point = model->sections[POINTS];
-    const float step = model->step;
-    for (uint32_t left = model->counts[PARTS]; left > 0; left--, part++) {
-        const int nodes = u16(part->nodes), count = u16(part->vertices), tables = u16(part->tables);
-        const snw_matrix *first = matrices + u16(node[0]), *last = matrices + u16(node[nodes - 1]);
-        if (tables) {
-            look_up(first, last, step, point, tables, count, vertices);
-        } else if (nodes == 1) {
-            pass(first, step, point, 1, count, vertices, FINISH);
-        } else if (count > 0) {
-            pass(first, step, point, nodes, count, vertices, 0);
-            for (int at = 1; at < nodes - 1; at++)
-                pass(matrices + u16(node[at]), step, point + at, nodes, count, vertices, ADD);
-            pass(last, step, point + nodes - 1, nodes, count, vertices, ADD | FINISH);
+    snw_part part;
+    part.next = part.first_vertex = 0;
+    while (snw_next_part(model, &part)) {
+        int table = 0, share = 0;
+        if (part.tables)
+            table = snw_find_table(matrices + snw_part_node(&part, 0),
+                                   matrices + snw_part_node(&part, 1), part.tables, &share);
+        for (int vertex = 0; vertex < part.vertex_count; vertex++, vertices++) {
+            float p[3] = {0, 0, 0}, n[3] = {0, 0, 0};
+            for (int at = 0; at < part.node_count; at++) {
+                const float(*m)[4] = matrices[snw_part_node(&part, part.tables ? 0 : at)].m;
+                const float mix = part.tables ? (float)(at ? share : 4096 - share) / 4096 : 1.0f;
+                snw_point point;
+                snw_get_point(model, &part, vertex, table + at, &point);
+                const float w = part.tables || part.node_count == 1 ? 1.0f : point.weight / 255.0f;
+                for (int row = 0; row < 3; row++) {
+                    p[row] += mix * (model->step * dot(m[row], point.position[0], point.position[1],
+                                                       point.position[2]) +
+                                     w * m[row][3]);
+                    n[row] += mix * dot(m[row], point.normal[0], point.normal[1], point.normal[2]);
+                }
+            }
+            for (int row = 0; row < 3; row++) vertices->position[row] = p[row];
+            finish_normal(vertices, n[0], n[1], n[2]);
         }
-        point += (size_t)count * (size_t)(tables ? tables : nodes);
-        vertices += count;
-        node += nodes;
     }
 }
 
@@ -683,6 +791,14 @@ void snw_get_material(const snw_model *model, int material, snw_material *out) {
     out->texture = u16(stored->texture) == NONE ? -1 : u16(stored->texture);
     out->coverage = (snw_coverage)stored->coverage;
     out->two_sided = stored->two_sided;
+    static const file_surface plain = {SNW_REPEAT, SNW_REPEAT, 0, 0, {0, 0, 0}, 0};
+    const file_surface *surface =
+        model->surfaces ? (const file_surface *)model->surfaces + material : &plain;
+    out->wrap_s = (snw_wrap)surface->wrap_s;
+    out->wrap_t = (snw_wrap)surface->wrap_t;
+    out->point_filter = surface->point_filter;
+    out->unlit = surface->unlit;
+    for (int part = 0; part < 3; part++) out->emission[part] = surface->emission[part];
 }
 
 void snw_get_texture(const snw_model *model, int texture, snw_texture *out) {

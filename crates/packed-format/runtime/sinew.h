@@ -27,10 +27,14 @@ typedef struct {
     int batch_count, material_count, texture_count, clip_count;
     int cache; /* The most corners in a batch. */
     float units_per_metre;
-    /* The rest is private. */
-    float step;
+    float step; /* The length of one step of a point's position. */
+    /* These two are private. */
     const void *sections[15];
     uint32_t counts[15];
+    int format; /* 1 or 2. */
+    int part_count;
+    /* The rest is private. */
+    const void *surfaces, *bounds;
 } snw_model;
 
 /* A pose is one of these for each node. Only those of joints count: helpers and hinges follow. */
@@ -71,6 +75,7 @@ typedef struct {
 } snw_corner;
 
 typedef enum { SNW_OPAQUE, SNW_CUT_OUT, SNW_TRANSLUCENT } snw_coverage;
+typedef enum { SNW_REPEAT, SNW_CLAMP, SNW_MIRROR } snw_wrap;
 
 typedef struct {
     const char *name;
@@ -78,6 +83,11 @@ typedef struct {
     int texture; /* -1 for none. */
     snw_coverage coverage;
     int two_sided;
+    /* These are all zero in format 1. */
+    snw_wrap wrap_s, wrap_t;
+    int point_filter; /* The nearest texel is taken, with no blending. */
+    int unlit;
+    uint8_t emission[3];
 } snw_material;
 
 typedef struct {
@@ -87,6 +97,11 @@ typedef struct {
     const void *palette; /* 16 colours of RGBA16, or NULL. */
 } snw_texture;
 
+/* A box, in the file's units. */
+typedef struct {
+    float low[3], high[3];
+} snw_bounds;
+
 /* Checks every index and number, so that nothing below can read outside the buffer. */
 snw_status snw_open(snw_model *model, const void *buffer, size_t size);
 
@@ -95,6 +110,9 @@ int snw_find_clip(const snw_model *model, const char *name);
 int snw_find_node(const snw_model *model, const char *name);
 const char *snw_node_name(const snw_model *model, int node);
 void snw_get_clip(const snw_model *model, int clip, snw_clip *out);
+/* The box that holds every frame of a clip, or with a `clip` of -1 the rest pose. It gives 0 and
+ * leaves `out` alone if the file has no boxes, as none of format 1 has. */
+int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out);
 
 void snw_rest(const snw_model *model, snw_joint *pose);
 /* Before its start and after its end, a clip holds still. */
@@ -120,6 +138,64 @@ void snw_pack_tiny3d(const snw_model *model, const snw_vertex *vertices, float s
  * numbers, whose length is the light's strength; the fourth is the ambient light. */
 void snw_pack_libultra(const snw_model *model, const snw_vertex *vertices, float scale,
                        const float *light, void *out);
+
+/* ---- From matrices to packed vertices in one pass, on the CPU alone. It gives what snw_skin and
+ * snw_pack_* give, to within one unit, in much less time and with no array of snw_vertex. */
+
+/* Tells which corners each vertex goes to. Characters with one model can share one. */
+typedef struct snw_plan snw_plan;
+
+size_t snw_plan_size(const snw_model *model);
+/* `memory` has that many bytes, is aligned to 4, and must outlive the plan. */
+const snw_plan *snw_make_plan(const snw_model *model, void *memory);
+
+/* Call one of these once for each buffer, which has 16 bytes for each corner. They write what never
+ * changes: colours and texture coordinates. */
+void snw_start_tiny3d(const snw_model *model, void *out);
+void snw_start_libultra(const snw_model *model, void *out);
+/* Then these write the rest in each frame. Give them cached memory, and write it back after. */
+void snw_skin_tiny3d(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
+                     float scale, void *out);
+void snw_skin_libultra(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
+                       float scale, const float *light, void *out);
+
+/* ---- For skinning by other means, such as the RSP. */
+
+/* A run of vertices that follow the same nodes. Each vertex has a point for each node, and is the
+ * sum of the nodes' matrices times (step * position, weight / 255); a lone node has all the weight.
+ * A part with tables has two nodes, a hinge's base and tip, and a point for each table. Two tables
+ * are mixed, and the base's matrix is applied with all the weight. */
+typedef struct {
+    int node_count, vertex_count, tables;
+    int first_vertex;
+    /* 10 bytes for each point, big-endian and aligned to 2. In format 2 they are in blocks of 8
+     * vertices, of which the last has the m that are left: i16 x[m], y[m], z[m]; i8 nx[m], ny[m],
+     * nz[m]; u8 weight[m]. Each 8 vertices have a block for each node in turn, but tables follow
+     * one another whole. Format 1 is the same with blocks of 1. */
+    const void *points;
+    /* The rest is private. */
+    int next;
+    const uint16_t *nodes;
+} snw_part;
+
+typedef struct {
+    int16_t position[3];
+    int8_t normal[3];
+    uint8_t weight;
+} snw_point;
+
+/* Steps to the next part, or gives 0 after the last. Start from a part that is all zeros:
+ *
+ *     for (snw_part part = {0}; snw_next_part(&model, &part);) ... */
+int snw_next_part(const snw_model *model, snw_part *part);
+/* The model's number for one of the part's nodes. */
+int snw_part_node(const snw_part *part, int which);
+/* In either format, the point of the part's `vertex` for its node or table `which`. */
+void snw_get_point(const snw_model *model, const snw_part *part, int vertex, int which,
+                   snw_point *out);
+/* Gives the first of the two tables that a hinge mixes, from 0 to tables - 2, and sets `share` to
+ * the second one's, from 0 to 4096. */
+int snw_find_table(const snw_matrix *base, const snw_matrix *tip, int tables, int *share);
 
 #ifdef __cplusplus
 }
