@@ -102,12 +102,13 @@
     .endm
 
 /* ---- DMA. Transfers happen in the order in which they are started. */
-#define DMA_NEAR $0
-#define DMA_FAR $1
-#define DMA_IN $2
-#define DMA_OUT $3
-#define DMA_IS_FULL $5
-#define DMA_IS_BUSY $6
+/* The RSP's control registers. */
+#define c_near $0
+#define c_far $1
+#define c_in $2
+#define c_out $3
+#define c_is_full $5
+#define c_is_busy $6
 
     .macro snw_wait_while flag
 .Lwait\@:
@@ -117,16 +118,16 @@
     .endm
 
     .macro snw_start direction
-    snw_wait_while DMA_IS_FULL
-    mtc0    r_near, DMA_NEAR
-    mtc0    r_far, DMA_FAR
+    snw_wait_while c_is_full
+    mtc0    r_near, c_near
+    mtc0    r_far, c_far
     mtc0    r_size, \direction
     .endm
 
     .macro snw_finish
 .Lfinish\@:
-    mfc0    r_a, DMA_IS_FULL
-    mfc0    r_b, DMA_IS_BUSY
+    mfc0    r_a, c_is_full
+    mfc0    r_b, c_is_busy
     or      r_a, r_a, r_b
     bnez    r_a, .Lfinish\@
     nop
@@ -143,7 +144,7 @@
     addu    r_size, r_size, r_b
     addiu   r_size, r_size, -1
     ori     r_size, r_size, 7
-    snw_start DMA_IN
+    snw_start c_in
     .endm
 
 /* ---- Sums. A matrix is of 32-bit numbers in the job's own unit. A position is 16 bits, a weight
@@ -234,7 +235,7 @@
     addiu   r_near, r_dmem, AT_JOB
     move    r_far, r_job
     li      r_size, JOB_HEADER_BYTES - 1
-    snw_start DMA_IN
+    snw_start c_in
     snw_constant v_gains, BELOW_1024, 1024
     snw_constant v_gains, BELOW_64, 64
     snw_constant v_gains, BELOW_4, 4
@@ -264,7 +265,7 @@
     move    r_far, r_step
     addu    r_step, r_step, r_size
     addiu   r_size, r_size, -1
-    snw_start DMA_IN
+    snw_start c_in
     snw_finish
     lbu     r_kind, AT_STEP + STEP_KIND(r_dmem)
     lbu     r_sources, AT_STEP + STEP_SOURCES(r_dmem)
@@ -287,7 +288,7 @@
     sll     r_far, r_far, 4 /* Times SLOT_BYTES. */
     addu    r_far, r_far, r_job
     addiu   r_far, r_far, JOB_HEADER_BYTES
-    snw_start DMA_IN
+    snw_start c_in
     move    r_last, r_near
     bnez    r_c, .Lmatrix
     addiu   r_near, r_near, SLOT_BYTES
@@ -298,7 +299,7 @@
     v.or    v_whole, v_zero, v_numbers, ALL_WEIGHT
     addiu   r_far, r_far, SLOT_BYTES
     li      r_size, 7
-    snw_start DMA_IN
+    snw_start c_in
     snw_finish
     lw      r_c, AT_STEP + STEP_FROM(r_dmem)
     lw      r_far, 0(r_near)
@@ -437,7 +438,7 @@
     sll     r_size, r_size, 3
     addiu   r_size, r_size, -1
 .Loutput:
-    snw_start DMA_OUT
+    snw_start c_out
     b       .Lstep
     lhu     r_size, AT_STEP + STEP_NEXT_BYTES(r_dmem)
 
@@ -454,7 +455,7 @@
     sll     r_far, r_far, 3
     addu    r_far, r_far, r_c
     addiu   r_size, r_b, -1
-    snw_start DMA_IN
+    snw_start c_in
     bnez    r_sources, .Lrun
     addu    r_near, r_near, r_b
     addiu   r_list, r_dmem, AT_STEP + STEP_HEADER_BYTES

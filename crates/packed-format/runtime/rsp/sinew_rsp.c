@@ -252,7 +252,9 @@ void snw_rsp_get_work(const snw_rsp_plan *plan, snw_rsp_work *out) { *out = plan
  * with which no sum can pass the RSP's 48 bits. */
 
 #define WEIGHT_STEP (1.0f / (255 * 128))
-enum { LEAST_SHIFT = 2, MOST_SHIFT = 31 };
+/* At the least shift, what 8 nodes lose to truncation is under one output unit. */
+enum { LEAST_SHIFT = 5, MOST_SHIFT = 31 };
+enum { CACHED_SEGMENT = 4 }; /* An address's top three bits. */
 /* The bits of 1e-12 and 1e12. No product of three numbers between them traps. */
 enum { TINY = 0x2b8cbccc, VAST = 0x5368d4a5 };
 
@@ -322,6 +324,19 @@ static void put_hinge(int32_t *slots, const hinge *which, const snw_matrix *matr
     slots[25] = (int32_t)(which->table_bytes * (uint32_t)(table + 1));
 }
 
+/* Takes memory that is about to be overwritten into the console's cache, without reading it. */
+static inline void claim_lines(const void *memory, size_t bytes) {
+#if defined(__mips__) && defined(__GNUC__)
+    const char *line = memory;
+    if ((uint32_t)(uintptr_t)line >> 29 != CACHED_SEGMENT) return;
+    for (const char *end = line + bytes; line != end; line += 16)
+        __asm__ volatile("cache 0xd, 0(%0)" : : "r"(line) : "memory");
+#else
+    (void)memory;
+    (void)bytes;
+#endif
+}
+
 size_t snw_rsp_job_bytes(const snw_rsp_plan *plan) {
     return JOB_HEADER_BYTES +
            SLOT_BYTES * (size_t)(HINGE_SLOTS * plan->hinge_count + plan->node_count);
@@ -332,6 +347,7 @@ int snw_rsp_job(const snw_model *model, const snw_rsp_plan *plan, const snw_matr
     const float step = number_of(larger(TINY, model->step));
     const int shift = choose_shift(plan, matrices, step, scale);
     int32_t *words = job, *slot = words + JOB_HEADER_BYTES / 4;
+    claim_lines(job, snw_rsp_job_bytes(plan));
     words[JOB_STEPS / 4] = (int32_t)physical(plan->steps);
     words[JOB_OUT / 4] = (int32_t)physical(out);
     if (shift < LEAST_SHIFT) {

@@ -10,7 +10,8 @@
  * share no cache line with anything else, and are either uncached or written back:
  *   - the model's file, once, after it is loaded;
  *   - the plan, once, after snw_rsp_prepare;
- *   - a vertex buffer, once, after snw_start_tiny3d (invalidate it before the CPU reads the result);
+ *   - a vertex buffer, once, after snw_start_tiny3d (invalidate it before the CPU reads the
+ * result);
  *   - the job, after each snw_rsp_job. Leave it alone until the kernel has finished with it.
  *
  * The kernel has two wrappers:
@@ -57,8 +58,8 @@ size_t snw_rsp_job_bytes(const snw_rsp_plan *plan);
 /* Fills `job`, of snw_rsp_job_bytes, so that the kernel writes to `out`, an array of T3DVertPacked,
  * the positions and normals that snw_skin and snw_pack_tiny3d would, to within 1 in each number.
  * It leaves colours and texture coordinates alone. Positions stop at the ends of 16 bits.
- * It gives 1. But if `scale` is not positive, or a matrix is not finite or reaches hundreds of
- * times past 16 bits, it gives 0, and the job puts every vertex at the origin. */
+ * It gives 1. It gives 0, and the job puts every vertex at the origin, if `scale` is not positive,
+ * or a matrix is not finite or reaches too far: from 64 to 512 times past 16 bits, by the model. */
 int snw_rsp_job(const snw_model *model, const snw_rsp_plan *plan, const snw_matrix *matrices,
                 float scale, void *out, void *job);
 
