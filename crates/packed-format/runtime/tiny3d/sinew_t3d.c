@@ -1,0 +1,302 @@
+/* See sinew_t3d.h. MIT or Apache-2.0, at your option. */
+#include "sinew_t3d.h"
+
+#include <malloc.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "sinew_rsp.h"
+
+enum { CACHE_LINE = 16, CORNER_BYTES = sizeof(T3DVertPacked) / 2, HALF_TEXEL = 16 };
+
+static size_t whole_lines(size_t bytes) { return (bytes / CACHE_LINE + 1) * CACHE_LINE; }
+
+/* The memory shares no cache line with any other, so the RSP can write it. */
+static void *allocate(size_t bytes) {
+    void *memory = memalign(CACHE_LINE, whole_lines(bytes));
+    assertf(memory, "sinew: out of memory");
+    return memory;
+}
+
+/* ---- Materials. */
+
+static void set_wrap(snw_wrap wrap, float *repeats, bool *mirror) {
+    *repeats = wrap == SNW_CLAMP ? 1 : REPEAT_INFINITE;
+    *mirror = wrap == SNW_MIRROR;
+}
+
+static void upload_texture(const snw_texture *texture, const snw_material *material) {
+    const tex_format_t format =
+        texture->bits == 4 ? FMT_CI4 : (texture->bits == 16 ? FMT_RGBA16 : FMT_RGBA32);
+    const surface_t texels =
+        surface_make_linear((void *)texture->texels, format, texture->width, texture->height);
+    rdpq_texparms_t tile = {0};
+    set_wrap(material->wrap_s, &tile.s.repeats, &tile.s.mirror);
+    set_wrap(material->wrap_t, &tile.t.repeats, &tile.t.mirror);
+    if (texture->palette) rdpq_tex_upload_tlut((uint16_t *)texture->palette, 0, 16);
+    rdpq_tex_upload(TILE0, &texels, &tile);
+}
+
+static int is_same_tile(const snw_material *one, const snw_material *other) {
+    return one->texture == other->texture && one->wrap_s == other->wrap_s &&
+           one->wrap_t == other->wrap_t;
+}
+
+/* The colour is texel * shade * primitive + environment, which is the emission. The shade's alpha
+ * is left to the game's fog. */
+static void set_combiner(const snw_material *material) {
+    /* The RDP clamps a sum up to this, and wraps a larger one to black. */
+    enum { MOST = 383 };
+    uint8_t tint[3], glow[3];
+    for (int part = 0; part < 3; part++) {
+        glow[part] = material->unlit ? 0 : material->emission[part];
+        tint[part] = material->color[part];
+        if (tint[part] + glow[part] > MOST) tint[part] = (uint8_t)(MOST - glow[part]);
+    }
+    rdpq_set_prim_color(RGBA32(tint[0], tint[1], tint[2], material->color[3]));
+    rdpq_set_env_color(RGBA32(glow[0], glow[1], glow[2], 0));
+
+    if (material->texture < 0) {
+        rdpq_mode_combiner(RDPQ_COMBINER1((PRIM, 0, SHADE, ENV), (0, 0, 0, PRIM)));
+    } else if ((tint[0] & tint[1] & tint[2]) == 255) {
+        rdpq_mode_combiner(RDPQ_COMBINER1((TEX0, 0, SHADE, ENV), (TEX0, 0, PRIM, 0)));
+    } else {
+        rdpq_mode_combiner(RDPQ_COMBINER2((TEX0, 0, SHADE, 0), (TEX0, 0, PRIM, 0),
+                                          (COMBINED, 0, PRIM, ENV), (0, 0, 0, COMBINED)));
+    }
+}
+
+/* `loaded` is the material whose texture is in the RDP's memory. */
+static void use_material(const snw_model *core, const snw_material *material,
+                         snw_material *loaded) {
+    snw_texture texture = {0};
+    int flags = T3D_FLAG_DEPTH | T3D_FLAG_SHADED;
+    if (material->texture >= 0) {
+        snw_get_texture(core, material->texture, &texture);
+        if (!is_same_tile(material, loaded)) upload_texture(&texture, material);
+        *loaded = *material;
+        flags |= T3D_FLAG_TEXTURED;
+    }
+    if (!material->two_sided) flags |= T3D_FLAG_CULL_BACK;
+    if (material->unlit) flags |= T3D_FLAG_NO_LIGHT;
+
+    const int is_translucent = material->coverage == SNW_TRANSLUCENT;
+    /* Each material starts from the game's mode, which has its fog and anti-aliasing. */
+    rdpq_mode_pop();
+    rdpq_mode_push();
+    set_combiner(material);
+    rdpq_mode_tlut(texture.palette ? TLUT_RGBA16 : TLUT_NONE);
+    rdpq_mode_filter(material->point_filter ? FILTER_POINT : FILTER_BILINEAR);
+    /* With anti-aliasing on, libdragon drops the alpha test at the next change of mode. */
+    if (material->coverage == SNW_CUT_OUT) rdpq_mode_antialias(AA_NONE);
+    rdpq_mode_alphacompare(material->coverage == SNW_CUT_OUT ? 128 : 0);
+    rdpq_mode_blender(is_translucent ? RDPQ_BLENDER_MULTIPLY : 0);
+    rdpq_mode_zbuf(true, !is_translucent);
+    t3d_state_set_drawflags((enum T3DDrawFlags)flags);
+    /* Coordinates count from a texel's middle, but the point filter counts from its corner. */
+    const int16_t shift = material->point_filter ? HALF_TEXEL : 0;
+    t3d_state_set_vertex_fx(T3D_VERTEX_FX_UV_OFFSET, shift, shift);
+}
+
+/* ---- The draw list. It finds its vertices through a segment, so all buffers share it. */
+
+static void draw_batch(const snw_batch *batch) {
+    void *offset = (void *)(uintptr_t)(batch->first_corner * CORNER_BYTES);
+    t3d_vert_load(t3d_segment_address(SNW_T3D_SEGMENT, offset), 0, batch->corner_count);
+    const uint8_t *corner = batch->triangles;
+    for (int left = batch->triangle_count; left > 0; left--, corner += 3)
+        t3d_tri_draw(corner[0], corner[1], corner[2]);
+    t3d_tri_sync();
+}
+
+static rspq_block_t *record_draw_list(const snw_model *core) {
+    snw_material material, loaded = {.texture = -1};
+    int current = -1;
+    rspq_block_begin();
+    rdpq_mode_push();
+    for (int at = 0; at < core->batch_count; at++) {
+        snw_batch batch;
+        snw_get_batch(core, at, &batch);
+        if (batch.triangle_count == 0) continue;
+        if (batch.material != current) {
+            current = batch.material;
+            snw_get_material(core, current, &material);
+            use_material(core, &material, &loaded);
+        }
+        draw_batch(&batch);
+    }
+    t3d_state_set_vertex_fx(T3D_VERTEX_FX_NONE, 0, 0);
+    rdpq_mode_pop();
+    return rspq_block_end();
+}
+
+/* ---- Skinning. */
+
+DEFINE_RSP_UCODE(rsp_sinew);
+/* The overlay is registered for as long as a model needs it. */
+static uint32_t overlay;
+static int overlay_users;
+
+static void make_plan(snw_t3d_model *model) {
+    const size_t bytes = snw_rsp_plan_bytes(&model->core);
+    model->on_rsp = bytes > 0;
+    if (!model->on_rsp) {
+        model->plan_memory = allocate(snw_plan_size(&model->core));
+        model->plan = snw_make_plan(&model->core, model->plan_memory);
+        return;
+    }
+    model->plan_memory = allocate(bytes);
+    model->plan = snw_rsp_prepare(&model->core, model->plan_memory);
+    data_cache_hit_writeback(model->plan_memory, bytes);
+    if (overlay_users++ == 0) overlay = rspq_overlay_register(&rsp_sinew);
+}
+
+static void free_plan(snw_t3d_model *model) {
+    if (model->on_rsp && --overlay_users == 0) rspq_overlay_unregister(overlay);
+    free(model->plan_memory);
+}
+
+static size_t vertex_bytes(const snw_t3d_model *model) {
+    return (size_t)model->core.corner_count * CORNER_BYTES;
+}
+
+/* A frame's buffer has its vertices, and then the RSP's job. */
+static size_t buffer_bytes(const snw_t3d_model *model) {
+    return vertex_bytes(model) + (model->on_rsp ? snw_rsp_job_bytes(model->plan) : 0);
+}
+
+static void skin_on_cpu(const snw_t3d_model *model, const snw_matrix *matrices, uint8_t *buffer) {
+    snw_skin_tiny3d(&model->core, model->plan, matrices, model->scale, buffer);
+    data_cache_hit_writeback(buffer, vertex_bytes(model));
+}
+
+static void skin_on_rsp(const snw_t3d_model *model, const snw_matrix *matrices, uint8_t *buffer) {
+    uint8_t *job = buffer + vertex_bytes(model);
+    if (!snw_rsp_job(&model->core, model->plan, matrices, model->scale, buffer, job))
+        assertf(0, "sinew: this pose is not finite, or reaches far past 16 bits");
+    data_cache_hit_writeback(job, snw_rsp_job_bytes(model->plan));
+    rspq_write(overlay, SNW_RSP_SKIN, PhysicalAddr(job));
+}
+
+/* ---- Models. */
+
+/* How far from the origin any clip takes a vertex along an axis, in the file's units. */
+static float reach_of(const snw_model *core) {
+    float reach = 0.0f;
+    snw_bounds box;
+    for (int clip = -1; clip < core->clip_count && snw_get_bounds(core, clip, &box); clip++)
+        for (int axis = 0; axis < 3; axis++)
+            reach = fmaxf(reach, fmaxf(-box.low[axis], box.high[axis]));
+    return reach;
+}
+
+static const char *open_file(snw_t3d_model *model, int size, float units_per_metre) {
+    const snw_status status = snw_open(&model->core, model->file, (size_t)size);
+    if (status == SNW_NOT_SNW) return "this is not a .snw file";
+    if (status == SNW_TOO_NEW) return "this file needs a later runtime: run `sinew runtime tiny3d`";
+    if (status != SNW_OK) return "this file is damaged: convert it again";
+    if (model->core.cache > T3D_VERTEX_CACHE_SIZE)
+        return "its batches are too large for tiny3d: convert it with --cache 70";
+    if (units_per_metre <= 0.0f) return "units_per_metre must be above zero";
+    model->scale = units_per_metre / model->core.units_per_metre;
+    if (reach_of(&model->core) * model->scale > INT16_MAX)
+        return "its vertices would pass 16 bits: give fewer units_per_metre";
+    return NULL;
+}
+
+const char *snw_t3d_load(snw_t3d_model *model, const char *path, float units_per_metre) {
+    int size = 0;
+    *model = (snw_t3d_model){.file = asset_load(path, &size)};
+    const char *error = open_file(model, size, units_per_metre);
+    if (error) {
+        free(model->file);
+        *model = (snw_t3d_model){0};
+        return error;
+    }
+    /* The RSP reads its points, and the RDP its textures. */
+    data_cache_hit_writeback(model->file, size);
+    make_plan(model);
+    model->draw_list = record_draw_list(&model->core);
+    return NULL;
+}
+
+void snw_t3d_unload(snw_t3d_model *model) {
+    if (!model->file) return;
+    rspq_wait();
+    rspq_block_free(model->draw_list);
+    free_plan(model);
+    free(model->file);
+    *model = (snw_t3d_model){0};
+}
+
+/* ---- Characters. */
+
+void snw_t3d_create(snw_t3d_character *character, const snw_t3d_model *model, int frames) {
+    assertf(model->file, "sinew: the model is not loaded");
+    assertf(frames > 0, "sinew: a character needs at least one frame");
+    const size_t nodes = (size_t)model->core.node_count, bytes = buffer_bytes(model);
+    *character = (snw_t3d_character){.model = model,
+                                     .pose = allocate(nodes * sizeof(snw_joint)),
+                                     .matrices = allocate(nodes * sizeof(snw_matrix)),
+                                     .buffers = allocate(frames * bytes),
+                                     .buffer_count = frames};
+    for (int at = 0; at < frames; at++)
+        snw_start_tiny3d(&model->core, character->buffers + at * bytes);
+    data_cache_hit_writeback_invalidate(character->buffers, frames * bytes);
+    snw_t3d_update(character, -1, 0.0f);
+}
+
+void snw_t3d_destroy(snw_t3d_character *character) {
+    rspq_wait();
+    free(character->buffers);
+    free(character->matrices);
+    free(character->pose);
+    *character = (snw_t3d_character){0};
+}
+
+void snw_t3d_update(snw_t3d_character *character, int clip, float seconds) {
+    const snw_model *core = &character->model->core;
+    assertf(clip >= -1 && clip < core->clip_count, "sinew: there is no clip %d", clip);
+    if (clip < 0) {
+        snw_rest(core, character->pose);
+    } else {
+        snw_clip about;
+        snw_get_clip(core, clip, &about);
+        if (about.seconds > 0.0f) seconds -= about.seconds * fm_floorf(seconds / about.seconds);
+        snw_sample(core, clip, seconds, character->pose);
+    }
+    snw_t3d_apply_pose(character);
+}
+
+void snw_t3d_apply_pose(snw_t3d_character *character) {
+    snw_matrices(&character->model->core, character->pose, character->matrices);
+    character->vertices = NULL;
+}
+
+const T3DVertPacked *snw_t3d_skin(snw_t3d_character *character) {
+    const snw_t3d_model *model = character->model;
+    if (!character->vertices) {
+        uint8_t *buffer = character->buffers + character->next_buffer * buffer_bytes(model);
+        character->next_buffer = (character->next_buffer + 1) % character->buffer_count;
+        if (model->on_rsp) skin_on_rsp(model, character->matrices, buffer);
+        else skin_on_cpu(model, character->matrices, buffer);
+        character->vertices = (const T3DVertPacked *)buffer;
+    }
+    return character->vertices;
+}
+
+void snw_t3d_draw(snw_t3d_character *character) {
+    t3d_segment_set(SNW_T3D_SEGMENT, (void *)snw_t3d_skin(character));
+    rspq_block_run(character->model->draw_list);
+}
+
+void snw_t3d_node_matrix(const snw_t3d_character *character, int node, T3DMat4 *out) {
+    assertf(node >= 0 && node < character->model->core.node_count, "sinew: there is no node %d",
+            node);
+    const snw_matrix *matrix = character->matrices + node;
+    t3d_mat4_identity(out);
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) out->m[column][row] = matrix->m[row][column];
+        out->m[3][row] = matrix->m[row][3] * character->model->scale;
+    }
+}

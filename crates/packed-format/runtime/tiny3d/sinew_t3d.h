@@ -1,0 +1,86 @@
+/* sinew's characters in a libdragon and tiny3d game. MIT or Apache-2.0, at your option.
+ *
+ *     snw_t3d_load(&model, "rom:/hero.snw", 1024);       once, after t3d_init
+ *     snw_t3d_create(&hero, &model, 3);                  once for each character
+ *     snw_t3d_update(&hero, clip, seconds);              in each frame
+ *     snw_t3d_draw(&hero);                               under your own matrix and lights
+ *
+ * The RSP skins it, unless the file is of format 1 or a vertex follows more than 8 nodes; then the
+ * CPU does. As elsewhere in libdragon, a missing file or a lack of memory is an assertion. */
+#ifndef SINEW_T3D_H
+#define SINEW_T3D_H
+
+#include <libdragon.h>
+#include <t3d/t3d.h>
+
+#include "sinew.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The tiny3d segment that snw_t3d_draw sets. Define another if your game needs this one. */
+#ifndef SNW_T3D_SEGMENT
+#define SNW_T3D_SEGMENT T3D_SEGMENT_6
+#endif
+
+/* A file, with its materials and triangles recorded. Many characters can share one. */
+typedef struct {
+    snw_model core; /* For the calls in sinew.h. */
+    float scale;    /* From the file's units to those of the vertices. */
+    int on_rsp;     /* Otherwise the CPU skins it. */
+    /* The rest is private. */
+    void *file, *plan_memory;
+    const void *plan;
+    rspq_block_t *draw_list;
+} snw_t3d_model;
+
+typedef struct {
+    const snw_t3d_model *model; /* It must outlive the character, and stay where it is. */
+    snw_joint *pose;            /* One for each node. After a change, call snw_t3d_apply_pose. */
+    snw_matrix *matrices;       /* One for each node, in the file's units. */
+    /* The rest is private. */
+    uint8_t *buffers;
+    int buffer_count, next_buffer;
+    const T3DVertPacked *vertices; /* NULL until this pose is skinned. */
+} snw_t3d_character;
+
+/* Gives NULL, or else the reason why the file cannot be used, and then nothing is left to free.
+ * The file may be compressed by mkasset.
+ *
+ * Vertices are whole numbers of 16 bits, `units_per_metre` to a metre: 1024 gives millimetres, and
+ * reaches 32 m. Scale them to your world with the matrix that you draw under. A number at which a
+ * clip would not fit is refused; but format 1 does not tell how far its clips reach. */
+const char *snw_t3d_load(snw_t3d_model *model, const char *path, float units_per_metre);
+/* Waits for the RSP and the RDP, which may still be drawing it. */
+void snw_t3d_unload(snw_t3d_model *model);
+
+/* Makes a character in the rest pose. `frames` is how many can be in flight, which is the number
+ * of buffers that you gave display_init. */
+void snw_t3d_create(snw_t3d_character *character, const snw_t3d_model *model, int frames);
+/* Waits for the RSP. */
+void snw_t3d_destroy(snw_t3d_character *character);
+
+/* Poses it from a clip, which loops; a `clip` of -1 is the rest pose. */
+void snw_t3d_update(snw_t3d_character *character, int clip, float seconds);
+/* Poses it from its `pose`, which you have filled with snw_sample, snw_blend or by hand. */
+void snw_t3d_apply_pose(snw_t3d_character *character);
+
+/* Skins it if its pose is new, and draws it. A frame may draw a character many times, but in one
+ * pose. Do not record this in a block of your own.
+ *
+ * The render mode is left as it was. These are not: tiny3d's draw flags and vertex effect, the
+ * primitive, environment and blend colours, and the texture memory. */
+void snw_t3d_draw(snw_t3d_character *character);
+/* The first half of snw_t3d_draw, for drawing by other means. It gives a vertex for each corner,
+ * which is ready for all RSP commands that follow. */
+const T3DVertPacked *snw_t3d_skin(snw_t3d_character *character);
+
+/* Where a node is, in the vertices' units. Push it after the character's matrix to draw a sword. */
+void snw_t3d_node_matrix(const snw_t3d_character *character, int node, T3DMat4 *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
