@@ -72,8 +72,11 @@ pub fn briefly(warnings: &[Finding]) -> Vec<String> {
     kinds.into_iter().map(line).collect()
 }
 
+/// The code of the warning that a file is left as it is.
+pub const EDITED_FILE: &str = "edited-file";
+
 /// Whether any finding can have this code.
 pub fn is_code(code: &str) -> bool {
-    let ours = ["budget", "niff-external", "outdated", Finding::UNUSED_OPTION];
+    let ours = ["budget", "niff-external", "outdated", EDITED_FILE, Finding::UNUSED_OPTION];
     ours.contains(&code) || Code::ALL.iter().any(|known| known.name() == code)
 }

@@ -1,10 +1,14 @@
 #![doc = include_str!("../README.md")]
 
+mod directory;
+mod estimate;
 mod file;
+mod lanes;
 mod records;
 pub mod rom;
 mod validate;
 
+pub use estimate::Estimate;
 pub use file::{Packed, VERSION};
 pub use records::*;
 
@@ -13,6 +17,23 @@ pub const RUNTIME: [(&str, &str); 3] = [
     ("sinew.h", include_str!("../runtime/sinew.h")),
     ("sinew.c", include_str!("../runtime/sinew.c")),
     ("example.c", include_str!("../runtime/example.c")),
+];
+
+/// What a libdragon and tiny3d game needs, and an example game, by path with `/` between folders.
+pub const TINY3D_RUNTIME: &[(&str, &str)] = &[
+    RUNTIME[0],
+    RUNTIME[1],
+    ("sinew_rsp.h", include_str!("../runtime/rsp/sinew_rsp.h")),
+    ("sinew_rsp.c", include_str!("../runtime/rsp/sinew_rsp.c")),
+    ("sinew_rsp_layout.h", include_str!("../runtime/rsp/sinew_rsp_layout.h")),
+    ("rsp_sinew.S", include_str!("../runtime/rsp/rsp_sinew.S")),
+    ("sinew_kernel.inc", include_str!("../runtime/rsp/sinew_kernel.inc")),
+    ("sinew_vector.inc", include_str!("../runtime/rsp/sinew_vector.inc")),
+    ("sinew_t3d.h", include_str!("../runtime/tiny3d/sinew_t3d.h")),
+    ("sinew_t3d.c", include_str!("../runtime/tiny3d/sinew_t3d.c")),
+    ("sinew.mk", include_str!("../runtime/tiny3d/sinew.mk")),
+    ("example/main.c", include_str!("../runtime/tiny3d/example/main.c")),
+    ("example/Makefile", include_str!("../runtime/tiny3d/example/Makefile")),
 ];
 
 /// Why bytes are not a file that can be played, or a model does not fit.
@@ -27,6 +48,12 @@ pub enum Fault {
         "this file is in format {0} of .snw, and needs a later sinew than this, which reads up to {VERSION}"
     )]
     Version(u16),
+    /// A later sinew wrote it, with a section of this tag that a reader must not skip.
+    #[error(
+        "this file has a section `{}`, which needs a later sinew than this",
+        .0.escape_ascii()
+    )]
+    Section([u8; 4]),
     /// A section lies outside the file, or one of its records is not sound.
     #[error("the {section} of this file are damaged, at record {record}")]
     Damaged {
