@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "denormals.h"
 #include "sinew.h"
 
 typedef struct {
@@ -90,10 +91,39 @@ static unsigned walk(const snw_model *model) {
     return sum;
 }
 
+static unsigned walk_parts(const snw_model *model) {
+    unsigned sum = 0;
+    snw_bounds box;
+    for (int clip = -1; clip < model->clip_count; clip++)
+        sum += (unsigned)snw_get_bounds(model, clip, &box);
+    for (snw_part part = {0}; snw_next_part(model, &part);) {
+        snw_point last;
+        assert(snw_part_node(&part, part.node_count - 1) < model->node_count);
+        if (part.vertex_count == 0) continue;
+        snw_get_point(model, &part, part.vertex_count - 1,
+                      (part.tables ? part.tables : part.node_count) - 1, &last);
+        sum += last.weight;
+    }
+    return sum;
+}
+
+static void skin_in_one_pass(const snw_model *model, const snw_matrix *matrices, const float *light,
+                             void *packed) {
+    void *memory = exactly(1, snw_plan_size(model));
+    const snw_plan *plan = snw_make_plan(model, memory);
+    snw_start_tiny3d(model, packed);
+    snw_skin_tiny3d(model, plan, matrices, 1.0f, packed);
+    snw_start_libultra(model, packed);
+    snw_skin_libultra(model, plan, matrices, 1.0f, NULL, packed);
+    snw_skin_libultra(model, plan, matrices, 1.0f, light, packed);
+    free(memory);
+}
+
 static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
     static const float light[4] = {0, 0.6f, 0.4f, 0.3f};
     void *copy = memcpy(exactly((int)size, 1), bytes, size);
     snw_model model;
+    forget_denormals();
     const int opens = snw_open(&model, copy, size) == SNW_OK;
     if (opens) {
         snw_joint *pose = exactly(model.node_count, sizeof *pose),
@@ -101,11 +131,13 @@ static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
         snw_matrix *matrices = exactly(model.node_count, sizeof *matrices);
         snw_vertex *vertices = exactly(model.vertex_count, sizeof *vertices);
         void *packed = exactly(model.corner_count, 16);
-        volatile unsigned sum =
-            walk(&model) + (unsigned)(snw_find_node(&model, "?") + snw_find_clip(&model, "?"));
+        volatile unsigned sum = walk(&model) + walk_parts(&model) +
+                                (unsigned)(snw_find_node(&model, "?") + snw_find_clip(&model, "?"));
         (void)sum;
         snw_rest(&model, pose);
         for (int clip = 0; clip < model.clip_count && clip < 4; clip++) {
+            snw_clip about;
+            snw_get_clip(&model, clip, &about);
             snw_sample(&model, clip, 1e9f, other);
             snw_sample(&model, clip, 0.21f, pose);
             snw_blend(&model, pose, other, 0.3f, pose);
@@ -114,6 +146,7 @@ static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
         snw_skin(&model, matrices, vertices);
         snw_pack_tiny3d(&model, vertices, 1.0f, packed);
         snw_pack_libultra(&model, vertices, 1.0f, light, packed);
+        skin_in_one_pass(&model, matrices, light, packed);
         if (is_sound) {
             check_packing(&model, vertices, packed);
             check_posing(&model, pose, other, matrices);
@@ -142,19 +175,48 @@ static void put_u32(uint8_t *at, size_t value) {
     for (int byte = 0; byte < 4; byte++) at[byte] = (uint8_t)(value >> (24 - 8 * byte));
 }
 
+enum { FORMAT = 5, FILE_SIZE = 8, TABLE = 24, NODES = 2, CORNERS = 9, TRACKS = 13 };
+
+/* Where a section's offset is. Its length follows, in records in format 1 and in bytes in format 2.
+ */
+static size_t find_entry(const uint8_t *bytes, size_t index, const char *tag) {
+    size_t at = TABLE;
+    if (bytes[FORMAT] == 1) return at + 8 * index;
+    while (memcmp(bytes + at, tag, 4)) at += 12;
+    return at + 4;
+}
+
 /* Whether a sound file opens with corners added that no batch has. tiny3d takes them in pairs. */
 static int opens_with_spare_corners(const uint8_t *bytes, size_t size, size_t spare) {
-    enum { FILE_SIZE = 8, CORNER_OFFSET = 96, CORNER_COUNT = 100, CORNER_BYTES = 4 };
-    const size_t count = get_u32(bytes + CORNER_COUNT), end = (size + 7) / 8 * 8;
+    enum { CORNER_BYTES = 4 };
+    const size_t entry = find_entry(bytes, CORNERS, "CORN"),
+                 unit = bytes[FORMAT] == 1 ? 1 : CORNER_BYTES;
+    const size_t count = get_u32(bytes + entry + 4) / unit, end = (size + 7) / 8 * 8;
     const size_t longer = end + (count + spare) * CORNER_BYTES;
     uint8_t *copy = memcpy(exactly((int)longer, 1), bytes, size);
-    memcpy(copy + end, bytes + get_u32(bytes + CORNER_OFFSET), count * CORNER_BYTES);
+    memcpy(copy + end, bytes + get_u32(bytes + entry), count * CORNER_BYTES);
     put_u32(copy + FILE_SIZE, longer);
-    put_u32(copy + CORNER_OFFSET, end);
-    put_u32(copy + CORNER_COUNT, count + spare);
+    put_u32(copy + entry, end);
+    put_u32(copy + entry + 4, (count + spare) * unit);
     const int opens = exercise(copy, longer, 0);
     free(copy);
     return opens;
+}
+
+/* A denormal in any float of a node or track is zero in format 1, and damage in format 2. */
+static void check_denormals(uint8_t *bytes, size_t size) {
+    enum { NODE_BYTES = 80, RANGE = 20, REST = 44, STEP = 4 };
+    const size_t node = get_u32(bytes + find_entry(bytes, NODES, "NODE")) + NODE_BYTES;
+    const size_t track = get_u32(bytes + find_entry(bytes, TRACKS, "TRAK"));
+    for (size_t at = 0; at < 12; at++) {
+        uint8_t *number = bytes + (at < 9    ? node + REST + 4 * at
+                                   : at < 11 ? node + RANGE + 4 * (at - 9)
+                                             : track + STEP);
+        const size_t before = get_u32(number);
+        put_u32(number, 0x00001234);
+        assert(exercise(bytes, size, 0) == (bytes[FORMAT] == 1) && !met_denormal());
+        put_u32(number, before);
+    }
 }
 
 int main(int argc, char **argv) {
@@ -167,10 +229,12 @@ int main(int argc, char **argv) {
     if (!exercise(bytes, size, 1)) return 1;
     if (opens_with_spare_corners(bytes, size, 1) || !opens_with_spare_corners(bytes, size, 2))
         return 1;
+    check_denormals(bytes, size);
     for (size_t length = 0; length < size; length++) putchar('0' + exercise(bytes, length, 0));
     for (size_t at = 0; at < 3 * size; at++) {
         bytes[at / 3] ^= flips[at % 3];
         putchar('0' + exercise(bytes, size, 0));
+        assert(!met_denormal());
         bytes[at / 3] ^= flips[at % 3];
     }
     return 0;

@@ -142,16 +142,49 @@ static inline uint32_t u32(uint32_t stored) {
 
 static inline float i16(uint16_t stored) { return (float)(int16_t)u16(stored); }
 
-static inline float f32(uint32_t stored) {
-    union {
-        uint32_t word;
-        float number;
-    } both;
-    both.word = u32(stored) & 0x7f800000u ? u32(stored) : 0;
+typedef union {
+    uint32_t word;
+    float number;
+} float_bits;
+
+static inline uint32_t bits_of(float number) {
+    float_bits both;
+    both.number = number;
+    return both.word;
+}
+
+static inline float float_of(uint32_t word) {
+    const float_bits both = {word};
     return both.number;
 }
 
+/* Whether its size is at most `limit`. This is quicker than comparing floats, and never traps. */
+static inline int is_within(float number, float limit) {
+    return bits_of(number) << 1 <= bits_of(limit) << 1;
+}
+
+/* The console traps on a denormal. So every float from outside goes through flush(), which makes
+ * zero of one below 1e-12, and so does a product before it is a factor again. The product of two
+ * such floats is far from denormal, even after a sum cancels most of it. */
+static inline float flush(float number) { return is_within(number, 1e-12f) ? 0.0f : number; }
+
+static inline float f32(uint32_t stored) { return flush(float_of(u32(stored))); }
+
 /* ---- Arithmetic. */
+
+#ifdef __GNUC__
+/* Such a function takes a constant that chooses what it does, and each use is compiled apart. */
+#define SPECIALISED __attribute__((always_inline)) static inline
+#define OUT_OF_LINE __attribute__((noinline)) static
+/* These are linked side by side, so that they cannot evict one another from the cache. */
+#define HOT __attribute__((hot))
+#define MAY_ALIAS __attribute__((may_alias))
+#else
+#define SPECIALISED static inline
+#define OUT_OF_LINE static
+#define HOT
+#define MAY_ALIAS
+#endif
 
 #define RADIANS_PER_DEGREE 0.017453292f
 #define PI 3.14159265f
@@ -168,13 +201,7 @@ static inline float inverse_root(float square) {
     return 1.0f / root;
 #else
     /* Halving the exponent gives a first guess, which Newton's method refines. */
-    union {
-        float number;
-        uint32_t word;
-    } guess;
-    guess.number = square;
-    guess.word = 0x5f400000u - (guess.word >> 1);
-    float root = guess.number;
+    float root = float_of(0x5f400000u - (bits_of(square) >> 1));
     for (int step = 0; step < 3; step++) root *= 1.5f - 0.5f * square * root * root;
     return root;
 #endif
@@ -202,25 +229,43 @@ static inline float dot(const float row[3], float x, float y, float z) {
 
 /* The same angle, from -180 to 180. */
 static inline float wrap(float degrees) {
-    if (degrees >= -180.0f && degrees <= 180.0f) return degrees;
+    if (is_within(degrees, 180.0f)) return degrees;
     degrees = clamp(degrees, -1e8f, 1e8f);
     return degrees - 360.0f * (float)(int32_t)(degrees / 360.0f + (degrees < 0.0f ? -0.5f : 0.5f));
 }
 
-/* Turns the quaternion `q` further, about an axis. The series are good to a few millionths. */
-static inline void turn(float q[4], int axis, float degrees) {
-    const float half = wrap(degrees) * (RADIANS_PER_DEGREE / 2), x = half * half;
-    const float s =
-        half * (1 + x * (-1 / 6.0f + x * (1 / 120.0f + x * (-1 / 5040.0f + x * (1 / 362880.0f)))));
-    const float c =
-        1 + x * (-0.5f +
-                 x * (1 / 24.0f + x * (-1 / 720.0f + x * (1 / 40320.0f + x * (-1 / 3628800.0f)))));
+/* Whole numbers need no converting from the file and add in one cycle, so the busiest loops use
+ * fixed point. This is a * b / 2^32, which is one multiplication. */
+static inline int32_t high_product(int32_t a, int32_t b) {
+    int32_t high = (int32_t)((int64_t)a * b >> 32);
+#if defined(__mips64) && defined(__GNUC__)
+    __asm__("" : "+r"(high)); /* Otherwise what follows is widened to slower 64-bit products. */
+#endif
+    return high;
+}
+
+/* A factor with 30 bits of fraction, and any number times one. */
+#define FACTOR(number) ((int32_t)((number) * (1 << 30)))
+static inline int32_t times(int32_t number, int32_t factor) {
+    return high_product(number, factor) * 4;
+}
+
+/* Turns the quaternion `q` further, about an axis, and lengthens it by up to an eighth. s / c is
+ * Lambert's continued fraction for the tangent, which is good to a millionth of a radian. */
+static inline void turn(int32_t q[4], int axis, float degrees) {
+    const int32_t half = (int32_t)(wrap(degrees) * (RADIANS_PER_DEGREE / 2 * (1 << 30)));
+    const int32_t x = high_product(half, half); /* A quarter of the square. */
+    const int32_t s =
+        times(half, FACTOR(1) + times(x, FACTOR(-16 / 33.0) + times(x, FACTOR(16 / 495.0))));
+    const int32_t c =
+        FACTOR(1) + times(x, FACTOR(-20 / 11.0) +
+                                 times(x, FACTOR(32 / 99.0) + times(x, FACTOR(-64 / 10395.0))));
     const int u = axis == 2 ? 0 : axis + 1, v = 3 - axis - u;
-    const float along = q[axis], first = q[u], second = q[v], w = q[3];
-    q[axis] = c * along + s * w;
-    q[u] = c * first - s * second;
-    q[v] = c * second + s * first;
-    q[3] = c * w - s * along;
+    const int32_t along = q[axis], first = q[u], second = q[v], w = q[3];
+    q[axis] = times(along, c) + times(w, s);
+    q[u] = times(first, c) - times(second, s);
+    q[v] = times(second, c) + times(first, s);
+    q[3] = times(w, c) - times(along, s);
 }
 
 /* The angle from 0 to pi whose sine and cosine are in this ratio. The sine is not negative. */
@@ -246,7 +291,7 @@ static int is_number(const snw_model *model, uint32_t stored) {
 }
 
 static int is_positive(const snw_model *model, uint32_t stored) {
-    return is_number(model, stored) && u32(stored) > 0 && u32(stored) < 0x80000000u;
+    return is_number(model, stored) && u32(stored) >= 0x00800000u && u32(stored) < 0x80000000u;
 }
 
 /* Takes `count` more of `most` records, and tells whether there were so many. */
@@ -419,8 +464,8 @@ static snw_status find_sections_2(const file_header *header, section *found) {
         const uint32_t offset = u32(entry->offset), bytes = u32(entry->bytes);
         const int kind = kind_of(entry->tag);
         if (kind == TAGS && entry->tag[0] >= 'A' && entry->tag[0] <= 'Z') return SNW_TOO_NEW;
-        if (!fits(header, offset, bytes, 1)) return SNW_DAMAGED;
         if (kind == TAGS) continue;
+        if (!fits(header, offset, bytes, 1)) return SNW_DAMAGED;
         if (found[kind].start || bytes % kinds[kind].record_bytes) return SNW_DAMAGED;
         if (kind == POINTS && u32(header->size) - offset - bytes < BYTES_AFTER_LANES)
             return SNW_DAMAGED;
@@ -516,7 +561,7 @@ void snw_get_clip(const snw_model *model, int clip, snw_clip *out) {
     out->name = name_at(model, stored->name);
     out->frames = u16(stored->frames);
     out->rate = f32(stored->rate);
-    out->seconds = (float)(out->frames - 1) / out->rate;
+    out->seconds = out->rate > 0.0f ? (float)(out->frames - 1) / out->rate : 0.0f;
 }
 
 int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out) {
@@ -529,37 +574,74 @@ int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out) {
     return 1;
 }
 
-void snw_rest(const snw_model *model, snw_joint *pose) {
+SPECIALISED void copy_three(const uint32_t stored[3], float out[3], int may_be_denormal) {
+    out[0] = may_be_denormal ? f32(stored[0]) : float_of(u32(stored[0]));
+    out[1] = may_be_denormal ? f32(stored[1]) : float_of(u32(stored[1]));
+    out[2] = may_be_denormal ? f32(stored[2]) : float_of(u32(stored[2]));
+}
+
+SPECIALISED void copy_rest(const snw_model *model, snw_joint *pose, int may_be_denormal) {
     const file_node *node = model->sections[NODES];
     for (int left = model->node_count; left > 0; left--, node++, pose++) {
-        for (int axis = 0; axis < 3; axis++) {
-            pose->angles[axis] = f32(node->rest[axis]);
-            pose->translation[axis] = f32(node->rest[3 + axis]);
-            pose->scale[axis] = f32(node->rest[6 + axis]);
-        }
+        copy_three(node->rest, pose->angles, may_be_denormal);
+        copy_three(node->rest + 3, pose->translation, may_be_denormal);
+        copy_three(node->rest + 6, pose->scale, may_be_denormal);
     }
 }
 
-/* The value of `count` keys at a frame, in steps. */
-static float between_keys(const file_key *key, int count, float frame, int is_angle) {
-    const int whole = (int)frame;
-    while (count > 1) {
-        const int half = count >> 1;
-        if (u16(key[half].frame) <= whole) {
-            key += half;
-            count -= half;
-        } else if (half > 1) {
-            /* The key after the one that is sought stays within reach. */
-            count = half + 1;
-        } else {
-            const int from = (int16_t)u16(key[0].value), rise = (int16_t)u16(key[1].value) - from;
-            const float way =
-                (frame - (float)u16(key[0].frame)) / (float)(u16(key[1].frame) - u16(key[0].frame));
-            return (float)from +
-                   (way > 0.0f ? way : 0.0f) * (float)(is_angle ? (int16_t)rise : rise);
-        }
+void snw_rest(const snw_model *model, snw_joint *pose) {
+    if (model->format == 1) copy_rest(model, pose, 1);
+    else copy_rest(model, pose, 0);
+}
+
+/* A time in a clip. Late in a long one, a single float of frames would have too few bits. */
+typedef struct {
+    int frame;
+    float fraction;
+    uint32_t progress; /* Through the clip, in 65,536ths. */
+} clip_time;
+
+static inline clip_time time_in(const file_clip *clip, float seconds) {
+    const int last = u16(clip->frames) - 1;
+    const double frames = (double)flush(seconds) * (double)f32(clip->rate);
+    clip_time time = {frames > 0 ? last : 0, 0.0f, 0};
+    if (frames > 0 && frames < last) {
+        time.frame = (int)frames;
+        time.fraction = flush((float)(frames - time.frame));
     }
-    return i16(key->value);
+    time.progress = ((uint32_t)time.frame << 16) / u16(clip->frames);
+    return time;
+}
+
+/* The last key that is not after the frame, or else the first. Each key that is read may miss the
+ * cache, so the search widens from where even keys would put it, and then halves. */
+static inline int find_key(const file_key *keys, int count, clip_time time) {
+    int low = (int)((uint32_t)count * time.progress >> 16), high = low + 1;
+    for (int reach = 1; low > 0 && u16(keys[low].frame) > time.frame; reach *= 2) {
+        high = low;
+        low = low > reach ? low - reach : 0;
+    }
+    for (int reach = 1; high < count && u16(keys[high].frame) <= time.frame; reach *= 2) {
+        low = high;
+        high = high + reach < count ? high + reach : count;
+    }
+    while (high - low > 1) {
+        const int middle = (low + high) >> 1;
+        if (u16(keys[middle].frame) <= time.frame) low = middle;
+        else high = middle;
+    }
+    return low;
+}
+
+/* The value of `count` keys at a time, in steps. */
+static inline float between_keys(const file_key *keys, int count, clip_time time, int is_angle) {
+    const int at = find_key(keys, count, time);
+    const file_key *key = keys + at;
+    const int from = (int16_t)u16(key->value), since = time.frame - u16(key->frame);
+    if (at == count - 1 || since < 0) return (float)from;
+    const int rise = (int16_t)u16(key[1].value) - from, span = u16(key[1].frame) - u16(key->frame);
+    const float share = span == 1 ? time.fraction : ((float)since + time.fraction) / (float)span;
+    return add_product((float)from, share, (float)(is_angle ? (int16_t)rise : rise));
 }
 
 void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose) {
@@ -567,91 +649,139 @@ void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose
     const file_track *track =
         (const file_track *)model->sections[TRACKS] + u32(stored->first_track);
     const file_key *keys = (const file_key *)model->sections[KEYS] + u32(stored->first_key);
-    const float frame = clamp(seconds * f32(stored->rate), 0.0f, (float)(u16(stored->frames) - 1));
+    const clip_time time = time_in(stored, seconds);
     snw_rest(model, pose);
     for (int left = u16(stored->tracks); left > 0; left--, track++) {
         snw_joint *joint = pose + u16(track->channel) / CHANNELS;
         const int channel = u16(track->channel) % CHANNELS;
-        const float change =
-            f32(track->step) * between_keys(keys, u16(track->keys), frame, channel < 3);
-        if (channel < 3) joint->angles[channel] = wrap(joint->angles[channel] + change);
-        else if (channel < 6) joint->translation[channel - 3] += change;
-        else joint->scale[channel - 6] += change;
+        const float steps = between_keys(keys, u16(track->keys), time, channel < 3);
+        float *value = channel < 3   ? &joint->angles[channel]
+                       : channel < 6 ? &joint->translation[channel - 3]
+                                     : &joint->scale[channel - 6];
+        /* The tracks of one channel add up. */
+        const float sum = add_product(*value, f32(track->step), steps);
+        *value = channel < 3 ? wrap(sum) : sum;
         keys += u16(track->keys);
     }
 }
 
+OUT_OF_LINE float mix(float from, float to, float share) {
+    return flush(from) + share * (flush(to) - flush(from));
+}
+
 void snw_blend(const snw_model *model, const snw_joint *from, const snw_joint *to, float share,
                snw_joint *out) {
+    share = flush(share);
     for (int left = model->node_count; left > 0; left--, from++, to++, out++) {
         for (int axis = 0; axis < 3; axis++) {
-            out->angles[axis] =
-                wrap(from->angles[axis] + share * wrap(to->angles[axis] - from->angles[axis]));
-            out->translation[axis] =
-                from->translation[axis] + share * (to->translation[axis] - from->translation[axis]);
-            out->scale[axis] = from->scale[axis] + share * (to->scale[axis] - from->scale[axis]);
+            const float angle = flush(from->angles[axis]);
+            out->angles[axis] = wrap(angle + share * wrap(flush(to->angles[axis]) - angle));
+            out->translation[axis] = mix(from->translation[axis], to->translation[axis], share);
+            out->scale[axis] = mix(from->scale[axis], to->scale[axis], share);
         }
     }
 }
 
-/* The node's rotation in its parent, as a quaternion of no certain length. */
-static void rotation(const file_node *node, const float angles[3], float out[4]) {
-    float q[4];
-    for (int at = 0; at < 4; at++) q[at] = i16(node->after[at]) * (1 / 32767.0f);
-    if (node->role == HINGE_TIP) {
-        const float low = f32(node->range[0]);
-        turn(q, node->axis, clamp(angles[node->axis], low, f32(node->range[1])) - low);
-    } else {
-        for (int at = 0; at < 3; at++) {
-            const int axis = node->order[at];
-            const float degrees = angles[axis] * i16(node->shares[axis]) * 0.01f;
-            if (degrees != 0.0f) turn(q, axis, degrees);
-        }
+static inline int32_t widen(uint16_t stored, int bits) {
+    return (int16_t)u16(stored) * (1 << bits);
+}
+
+/* A row of a quaternion product. */
+static inline int32_t dot_four(const int32_t q[4], int32_t x, int32_t y, int32_t z, int32_t w) {
+    return high_product(q[0], x) + high_product(q[1], y) + high_product(q[2], z) +
+           high_product(q[3], w);
+}
+
+/* The node's rotation in its parent, as a quaternion with 28 bits of fraction and a length near 1.
+ */
+static inline void rotation(const file_node *node, const float angles[3], int32_t out[4]) {
+    int32_t q[4] = {widen(node->after[0], 14), widen(node->after[1], 14), widen(node->after[2], 14),
+                    widen(node->after[3], 14)};
+    const int is_tip = node->role == HINGE_TIP;
+    for (int at = 0; at < 3; at++) {
+        const int axis = node->order[at],
+                  percent = is_tip ? axis == node->axis : widen(node->shares[axis], 0);
+        if (percent == 0) continue;
+        float degrees = flush(angles[axis]);
+        if (is_tip)
+            degrees =
+                clamp(degrees, f32(node->range[0]), f32(node->range[1])) - f32(node->range[0]);
+        else if (percent != 100) degrees = degrees * (float)percent * 0.01f;
+        if (!is_within(degrees, 0.0f)) turn(q, axis, degrees);
     }
-    const float x = i16(node->before[0]), y = i16(node->before[1]), z = i16(node->before[2]),
-                w = i16(node->before[3]);
-    out[0] = w * q[0] + x * q[3] + y * q[2] - z * q[1];
-    out[1] = w * q[1] + y * q[3] + z * q[0] - x * q[2];
-    out[2] = w * q[2] + z * q[3] + x * q[1] - y * q[0];
-    out[3] = w * q[3] - x * q[0] - y * q[1] - z * q[2];
+    if (!(node->before[0] | node->before[1] | node->before[2])) {
+        out[0] = q[0] >> 1, out[1] = q[1] >> 1, out[2] = q[2] >> 1, out[3] = q[3] >> 1;
+        return;
+    }
+    const int32_t x = widen(node->before[0], 15), y = widen(node->before[1], 15),
+                  z = widen(node->before[2], 15), w = widen(node->before[3], 15);
+    out[0] = 2 * dot_four(q, w, -z, y, x);
+    out[1] = 2 * dot_four(q, z, w, -x, y);
+    out[2] = 2 * dot_four(q, -y, x, w, z);
+    out[3] = 2 * dot_four(q, -x, -y, -z, w);
+}
+
+/* The columns of a quaternion's matrix. */
+static inline void columns_of(const int32_t q[4], float out[3][3]) {
+    const int32_t x = q[0], y = q[1], z = q[2], w = q[3];
+    const int32_t xx = high_product(x, x), yy = high_product(y, y), zz = high_product(z, z),
+                  ww = high_product(w, w);
+    const int32_t xy = high_product(x, y), xz = high_product(x, z), yz = high_product(y, z);
+    const int32_t wx = high_product(w, x), wy = high_product(w, y), wz = high_product(w, z);
+    const int32_t square = xx + yy + zz + ww;
+    const float two = square ? 2.0f / (float)square : 0.0f;
+    out[0][0] = add_product(1, two, (float)(-yy - zz));
+    out[0][1] = two * (float)(xy + wz);
+    out[0][2] = two * (float)(xz - wy);
+    out[1][0] = two * (float)(xy - wz);
+    out[1][1] = add_product(1, two, (float)(-xx - zz));
+    out[1][2] = two * (float)(yz + wx);
+    out[2][0] = two * (float)(xz + wy);
+    out[2][1] = two * (float)(yz - wx);
+    out[2][2] = add_product(1, two, (float)(-xx - yy));
+}
+
+/* A helper may grow to twice its size as its joint turns. */
+static inline float growth_of(const file_node *node, const float angles[3]) {
+    if (node->role != HELPER || node->axis == NO_AXIS) return 1.0f;
+    const float from = f32(node->range[0]), span = f32(node->range[1]) - from;
+    if (span == 0.0f) return 1.0f;
+    return 1.0f + clamp((flush(angles[node->axis]) - from) / span, 0.0f, 1.0f);
+}
+
+static inline void scale_columns(snw_matrix *matrix, const float scale[3], float growth) {
+    for (int column = 0; column < 3; column++) {
+        if (bits_of(scale[column]) == bits_of(1.0f) && bits_of(growth) == bits_of(1.0f)) continue;
+        const float factor = growth * flush(scale[column]);
+        for (int row = 0; row < 3; row++)
+            matrix->m[row][column] = flush(matrix->m[row][column] * factor);
+    }
 }
 
 void snw_matrices(const snw_model *model, const snw_joint *pose, snw_matrix *matrices) {
     static const snw_matrix identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
     static const snw_joint still = {{0, 0, 0}, {0, 0, 0}, {1, 1, 1}};
     const file_node *node = model->sections[NODES];
-    for (int at = 0; at < model->node_count; at++, node++) {
+    snw_matrix *out = matrices;
+    for (int left = model->node_count; left > 0; left--, node++, out++) {
         const snw_joint *joint = pose + u16(node->joint),
                         *place = node->role == HINGE_TIP ? &still : joint;
         const snw_matrix *parent =
             u16(node->parent) == NONE ? &identity : matrices + u16(node->parent);
-        float q[4], growth = 1.0f;
+        int32_t q[4];
+        float turned[3][3];
         rotation(node, joint->angles, q);
-        if (node->role == HELPER && node->axis != NO_AXIS && node->range[0] != node->range[1]) {
-            const float from = f32(node->range[0]);
-            growth += clamp((joint->angles[node->axis] - from) / (f32(node->range[1]) - from), 0.0f,
-                            1.0f);
-        }
-        const float two = 2.0f / (q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3] + 1e-20f);
-        const float x = two * q[0], y = two * q[1], z = two * q[2];
-        const float xx = x * q[0], xy = x * q[1], xz = x * q[2], yy = y * q[1], yz = y * q[2],
-                    zz = z * q[2];
-        const float wx = x * q[3], wy = y * q[3], wz = z * q[3];
-        const float turned[3][3] = {{1 - yy - zz, xy - wz, xz + wy},
-                                    {xy + wz, 1 - xx - zz, yz - wx},
-                                    {xz - wy, yz + wx, 1 - xx - yy}};
+        columns_of(q, turned);
+        const float moved[3] = {flush(place->translation[0]), flush(place->translation[1]),
+                                flush(place->translation[2])};
         for (int row = 0; row < 3; row++) {
             const float a = parent->m[row][0], b = parent->m[row][1], c = parent->m[row][2];
-            float *out = matrices[at].m[row];
-            out[0] = (a * turned[0][0] + b * turned[1][0] + c * turned[2][0]) *
-                     (growth * place->scale[0]);
-            out[1] = (a * turned[0][1] + b * turned[1][1] + c * turned[2][1]) *
-                     (growth * place->scale[1]);
-            out[2] = (a * turned[0][2] + b * turned[1][2] + c * turned[2][2]) *
-                     (growth * place->scale[2]);
-            out[3] = a * place->translation[0] + b * place->translation[1] +
-                     c * place->translation[2] + parent->m[row][3];
+            out->m[row][0] = flush(dot(turned[0], a, b, c));
+            out->m[row][1] = flush(dot(turned[1], a, b, c));
+            out->m[row][2] = flush(dot(turned[2], a, b, c));
+            out->m[row][3] = flush(add_dot(parent->m[row][3], moved, a, b, c));
         }
+        scale_columns(out, place->scale, growth_of(node, joint->angles));
     }
 }
 
@@ -661,7 +791,7 @@ static int points_per_vertex(const snw_part *part) {
     return part->tables ? part->tables : part->node_count;
 }
 
-int snw_next_part(const snw_model *model, snw_part *part) {
+HOT int snw_next_part(const snw_model *model, snw_part *part) {
     if (part->next == model->part_count) return 0;
     if (part->next == 0) {
         part->nodes = model->sections[PART_NODES];
@@ -681,48 +811,70 @@ int snw_next_part(const snw_model *model, snw_part *part) {
 
 int snw_part_node(const snw_part *part, int which) { return u16(part->nodes[which]); }
 
-void snw_get_point(const snw_model *model, const snw_part *part, int vertex, int which,
-                   snw_point *out) {
-    const size_t lanes = model->format == 1 ? 1 : LANES, count = (size_t)part->vertex_count;
-    const size_t lane = (size_t)vertex & (lanes - 1), first = (size_t)vertex - lane;
-    const size_t width = count - first < lanes ? count - first : lanes;
-    const size_t before = part->tables ? (size_t)which * count + first
-                                       : first * (size_t)part->node_count + (size_t)which * width;
-    const uint16_t *words = (const uint16_t *)part->points + before * (POINT_BYTES / 2);
-    const uint8_t *bytes = (const uint8_t *)(words + 3 * width);
-    for (size_t axis = 0; axis < 3; axis++) {
-        out->position[axis] = (int16_t)u16(words[axis * width + lane]);
-        out->normal[axis] = (int8_t)bytes[axis * width + lane];
-    }
-    out->weight = bytes[3 * width + lane];
+/* Points that are evenly spaced: those of some vertices, for one node or table. This is the one
+ * place that knows how the formats lay them out. */
+typedef struct {
+    const uint8_t *position, *normal; /* The first one's x. The weight follows the normal's z. */
+    int count;
+    int width;                          /* Numbers from an x to its y. */
+    int position_stride, normal_stride; /* Bytes to the next vertex. */
+    int copy_stride;                    /* Bytes to the next node or table. */
+} point_run;
+
+static inline point_run find_run(const snw_model *model, const snw_part *part, int vertex,
+                                 int which) {
+    const int lane = model->format == 1 ? 0 : vertex & (LANES - 1), first = vertex - lane;
+    const int left = part->vertex_count - first;
+    const int vertex_bytes = POINT_BYTES * (part->tables ? 1 : part->node_count);
+    point_run run;
+    run.width = model->format == 1 ? 1 : left < LANES ? left : LANES;
+    run.count = model->format == 1 ? left : run.width - lane;
+    run.position_stride = model->format == 1 ? vertex_bytes : 2;
+    run.normal_stride = model->format == 1 ? vertex_bytes : 1;
+    run.copy_stride = POINT_BYTES * (part->tables ? part->vertex_count : run.width);
+    const uint8_t *block = (const uint8_t *)part->points + (size_t)first * (size_t)vertex_bytes +
+                           (size_t)which * (size_t)run.copy_stride;
+    run.position = block + 2 * lane;
+    run.normal = block + 6 * run.width + lane;
+    return run;
 }
 
-/* ---- Skinning. Points are stored times their weights, so copies are just added up. Each pass
- * keeps one matrix in registers, since the console has too few for two. */
+static inline void advance(point_run *run) {
+    run->position += run->position_stride;
+    run->normal += run->normal_stride;
+    run->count--;
+}
 
-static inline void finish_normal(snw_vertex *out, float x, float y, float z) {
-    const float normal[3] = {x, y, z}, scale = inverse_root(add_dot(1e-20f, normal, x, y, z));
-    out->normal[0] = x * scale;
-    out->normal[1] = y * scale;
-    out->normal[2] = z * scale;
+static inline int16_t coordinate(const uint8_t *position, int width, int axis) {
+    return (int16_t)u16(((const uint16_t *)(const void *)position)[axis * width]);
+}
+
+void snw_get_point(const snw_model *model, const snw_part *part, int vertex, int which,
+                   snw_point *out) {
+    const point_run run = find_run(model, part, vertex, which);
+    for (int axis = 0; axis < 3; axis++) {
+        out->position[axis] = coordinate(run.position, run.width, axis);
+        out->normal[axis] = (int8_t)run.normal[axis * run.width];
+    }
+    out->weight = run.normal[3 * run.width];
+}
+
+OUT_OF_LINE void unit_columns(const snw_matrix *matrix, float out[3][3]) {
+    for (int column = 0; column < 3; column++) {
+        float *v = out[column];
+        for (int row = 0; row < 3; row++) v[row] = flush(matrix->m[row][column]);
+        const float scale = inverse_root(add_dot(1e-30f, v, v[0], v[1], v[2]));
+        for (int row = 0; row < 3; row++) v[row] = flush(v[row] * scale);
+    }
 }
 
 /* The angle from one node to the other, as a share of 180 degrees. Both have one scale. */
-static float hinge_turn(const snw_matrix *base, const snw_matrix *tip) {
-    float r[3][3], scale[2][3];
-    for (int column = 0; column < 3; column++) {
-        for (int which = 0; which < 2; which++) {
-            const float(*m)[4] = which ? tip->m : base->m;
-            scale[which][column] =
-                inverse_root(m[0][column] * m[0][column] + m[1][column] * m[1][column] +
-                             m[2][column] * m[2][column] + 1e-20f);
-        }
-    }
+OUT_OF_LINE float hinge_turn(const snw_matrix *base, const snw_matrix *tip) {
+    float from[3][3], to[3][3], r[3][3];
+    unit_columns(base, from);
+    unit_columns(tip, to);
     for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            r[i][j] = (base->m[0][i] * tip->m[0][j] + base->m[1][i] * tip->m[1][j] +
-                       base->m[2][i] * tip->m[2][j]) *
-                      scale[0][i] * scale[1][j];
+        for (int j = 0; j < 3; j++) r[i][j] = flush(dot(from[i], to[j][0], to[j][1], to[j][2]));
     const float x = r[2][1] - r[1][2], y = r[0][2] - r[2][0], z = r[1][0] - r[0][1];
     const float square = x * x + y * y + z * z + 1e-20f;
     return angle_of(square * inverse_root(square), r[0][0] + r[1][1] + r[2][2] - 1.0f) / PI;
@@ -735,33 +887,108 @@ int snw_find_table(const snw_matrix *base, const snw_matrix *tip, int tables, in
     return table;
 }
 
-void snw_skin(const snw_model *model, const snw_matrix *matrices, snw_vertex *vertices) {
+/* ---- Skinning. Points are stored times their weights, so a vertex's copies are just added up.
+ * Two tables count as two copies, each under its share of the base's matrix. */
+
+typedef struct {
+    const snw_model *model;
+    const snw_matrix *matrices;
     snw_part part;
-    part.next = part.first_vertex = 0;
-    while (snw_next_part(model, &part)) {
-        int table = 0, share = 0;
-        if (part.tables)
-            table = snw_find_table(matrices + snw_part_node(&part, 0),
-                                   matrices + snw_part_node(&part, 1), part.tables, &share);
-        for (int vertex = 0; vertex < part.vertex_count; vertex++, vertices++) {
-            float p[3] = {0, 0, 0}, n[3] = {0, 0, 0};
-            for (int at = 0; at < part.node_count; at++) {
-                const float(*m)[4] = matrices[snw_part_node(&part, part.tables ? 0 : at)].m;
-                const float mix = part.tables ? (float)(at ? share : 4096 - share) / 4096 : 1.0f;
-                snw_point point;
-                snw_get_point(model, &part, vertex, table + at, &point);
-                const float w = part.tables || part.node_count == 1 ? 1.0f : point.weight / 255.0f;
-                for (int row = 0; row < 3; row++) {
-                    p[row] += mix * (model->step * dot(m[row], point.position[0], point.position[1],
-                                                       point.position[2]) +
-                                     w * m[row][3]);
-                    n[row] += mix * dot(m[row], point.normal[0], point.normal[1], point.normal[2]);
-                }
-            }
-            for (int row = 0; row < 3; row++) vertices->position[row] = p[row];
-            finish_normal(vertices, n[0], n[1], n[2]);
-        }
+    int table, share; /* As snw_find_table gives them. */
+} posed_part;
+
+static inline void before_first_part(posed_part *posed, const snw_model *model,
+                                     const snw_matrix *matrices) {
+    posed->model = model;
+    posed->matrices = matrices;
+    posed->part.next = posed->part.first_vertex = 0;
+}
+
+HOT OUT_OF_LINE int next_posed_part(posed_part *posed) {
+    const snw_part *part = &posed->part;
+    if (!snw_next_part(posed->model, &posed->part)) return 0;
+    posed->table = posed->share = 0;
+    if (part->tables)
+        posed->table =
+            snw_find_table(posed->matrices + snw_part_node(part, 0),
+                           posed->matrices + snw_part_node(part, 1), part->tables, &posed->share);
+    return 1;
+}
+
+/* Otherwise each point has all the weight, whatever it says. */
+static inline int is_weighted(const snw_part *part) {
+    return part->node_count > 1 && !part->tables;
+}
+
+HOT OUT_OF_LINE void copy_matrix(const posed_part *posed, int copy, snw_matrix *out) {
+    const int tables = posed->part.tables;
+    const snw_matrix *matrix = posed->matrices + snw_part_node(&posed->part, tables ? 0 : copy);
+    for (int row = 0; row < 3; row++) {
+        const float *from = matrix->m[row];
+        float *to = out->m[row];
+        to[0] = flush(from[0]), to[1] = flush(from[1]), to[2] = flush(from[2]),
+        to[3] = flush(from[3]);
     }
+    if (!tables) return;
+    const float share = (float)(copy ? posed->share : 4096 - posed->share) * (1 / 4096.0f);
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            out->m[row][column] = flush(out->m[row][column] * share);
+}
+
+/* Adds one copy to `count` vertices. It keeps one matrix in registers, which are too few for two.
+ */
+OUT_OF_LINE void skin_copy(const posed_part *posed, int copy, int first, int count,
+                           snw_vertex *out) {
+    snw_matrix matrix;
+    copy_matrix(posed, copy, &matrix);
+    float(*m)[4] = matrix.m;
+    const float step = posed->model->step;
+    const float to_x[3] = {flush(m[0][0] * step), flush(m[0][1] * step), flush(m[0][2] * step)};
+    const float to_y[3] = {flush(m[1][0] * step), flush(m[1][1] * step), flush(m[1][2] * step)};
+    const float to_z[3] = {flush(m[2][0] * step), flush(m[2][1] * step), flush(m[2][2] * step)};
+    const int weighted = is_weighted(&posed->part), is_last = copy == posed->part.node_count - 1;
+    const float share = weighted ? 1 / 255.0f : 1.0f;
+    const float tx = m[0][3] * share, ty = m[1][3] * share, tz = m[2][3] * share;
+    point_run run = {NULL, NULL, 0, 0, 0, 0, 0};
+    for (int vertex = first; vertex < first + count; vertex++, out++, advance(&run)) {
+        if (!run.count) run = find_run(posed->model, &posed->part, vertex, posed->table + copy);
+        const float x = coordinate(run.position, run.width, 0),
+                    y = coordinate(run.position, run.width, 1),
+                    z = coordinate(run.position, run.width, 2);
+        const float a = (int8_t)run.normal[0], b = (int8_t)run.normal[run.width],
+                    c = (int8_t)run.normal[2 * run.width];
+        float p[3] = {tx, ty, tz},
+              n[3] = {dot(to_x, a, b, c), dot(to_y, a, b, c), dot(to_z, a, b, c)};
+        if (weighted) {
+            const float w = (float)(int)run.normal[3 * run.width];
+            p[0] *= w, p[1] *= w, p[2] *= w;
+        }
+        if (copy > 0) {
+            p[0] += out->position[0], p[1] += out->position[1], p[2] += out->position[2];
+            n[0] += out->normal[0], n[1] += out->normal[1], n[2] += out->normal[2];
+        }
+        if (is_last) {
+            const float scale = inverse_root(add_dot(1e-20f, n, n[0], n[1], n[2]));
+            n[0] *= scale, n[1] *= scale, n[2] *= scale;
+        }
+        out->position[0] = add_dot(p[0], to_x, x, y, z);
+        out->position[1] = add_dot(p[1], to_y, x, y, z);
+        out->position[2] = add_dot(p[2], to_z, x, y, z);
+        out->normal[0] = n[0], out->normal[1] = n[1], out->normal[2] = n[2];
+    }
+}
+
+/* Skins `count` of the part's vertices. */
+static void skin_some(const posed_part *posed, int first, int count, snw_vertex *out) {
+    for (int copy = 0; copy < posed->part.node_count; copy++)
+        skin_copy(posed, copy, first, count, out);
+}
+
+void snw_skin(const snw_model *model, const snw_matrix *matrices, snw_vertex *vertices) {
+    posed_part posed;
+    for (before_first_part(&posed, model, matrices); next_posed_part(&posed);)
+        skin_some(&posed, 0, posed.part.vertex_count, vertices + posed.part.first_vertex);
 }
 
 /* ---- Drawing. */
@@ -775,13 +1002,18 @@ void snw_get_batch(const snw_model *model, int batch, snw_batch *out) {
     out->triangles = (const uint8_t *)model->sections[TRIANGLES] + 3 * u32(stored->first_triangle);
 }
 
-void snw_get_corner(const snw_model *model, int corner, snw_corner *out) {
+SPECIALISED snw_corner corner_at(const snw_model *model, int corner) {
     const file_corner *stored = (const file_corner *)model->sections[CORNERS] + corner;
     const file_look *look = (const file_look *)model->sections[LOOKS] + u16(stored->look);
-    out->vertex = u16(stored->vertex);
-    out->s = (int16_t)u16(look->st[0]);
-    out->t = (int16_t)u16(look->st[1]);
-    for (int part = 0; part < 4; part++) out->color[part] = look->color[part];
+    const snw_corner found = {u16(stored->vertex),
+                              (int16_t)u16(look->st[0]),
+                              (int16_t)u16(look->st[1]),
+                              {look->color[0], look->color[1], look->color[2], look->color[3]}};
+    return found;
+}
+
+void snw_get_corner(const snw_model *model, int corner, snw_corner *out) {
+    *out = corner_at(model, corner);
 }
 
 void snw_get_material(const snw_model *model, int material, snw_material *out) {
@@ -811,61 +1043,517 @@ void snw_get_texture(const snw_model *model, int texture, snw_texture *out) {
     out->texels = out->bits == 4 ? first + PALETTE_BYTES : first;
 }
 
+/* ---- Packing. */
+
+typedef enum { TINY3D, LIBULTRA, LIBULTRA_LIT } layout;
+
+/* Four numbers of 16 bits, to be stored at once. */
+typedef uint64_t MAY_ALIAS packed_place;
+typedef uint32_t MAY_ALIAS packed_shade;
+
+typedef struct {
+    int16_t place[2][4]; /* The fourth is the normal. */
+    uint32_t color[2];
+    int16_t st[2][2];
+} tiny3d_pair;
+
+typedef struct {
+    int16_t place[4], st[2]; /* The fourth is zero. */
+    uint8_t shade[4];
+} libultra_vertex;
+
 /* The nearest whole number from -half to half - 1. */
 static inline int within(float value, int half) {
-    return (int)(clamp(value, (float)-half, (float)(half - 1)) + ((float)half + 0.5f)) - half;
+    if (!is_within(value, (float)(half - 1))) value = clamp(value, (float)-half, (float)(half - 1));
+    return (int)(value + ((float)half + 0.5f)) - half;
+}
+
+/* Five, six and five bits, each with a sign. */
+static inline int tiny3d_normal(int x, int y, int z) {
+    return (x & 31) << 11 | (y & 63) << 5 | (z & 31);
+}
+
+SPECIALISED void pack_position(const snw_vertex *vertex, float scale, int16_t *place) {
+    place[0] = (int16_t)within(flush(vertex->position[0]) * scale, 32768);
+    place[1] = (int16_t)within(flush(vertex->position[1]) * scale, 32768);
+    place[2] = (int16_t)within(flush(vertex->position[2]) * scale, 32768);
+}
+
+OUT_OF_LINE void pack_tiny3d(const snw_vertex *vertex, float scale, int16_t place[4]) {
+    const float *n = vertex->normal;
+    pack_position(vertex, scale, place);
+    place[3] =
+        (int16_t)tiny3d_normal(within(flush(n[0]) * 15.5f, 16), within(flush(n[1]) * 31.5f, 32),
+                               within(flush(n[2]) * 15.5f, 16));
+}
+
+OUT_OF_LINE void pack_libultra(const snw_vertex *vertex, float scale, const float *light,
+                               const uint8_t color[4], libultra_vertex *out) {
+    const float n[3] = {flush(vertex->normal[0]), flush(vertex->normal[1]),
+                        flush(vertex->normal[2])};
+    pack_position(vertex, scale, out->place);
+    if (light) {
+        const float facing = dot(n, flush(light[0]), flush(light[1]), flush(light[2]));
+        const float lit = clamp(flush(light[3]) + clamp(facing, 0.0f, 1.0f), 0.0f, 1.0f);
+        out->shade[0] = (uint8_t)(int)add_product(0.5f, lit, color[0]);
+        out->shade[1] = (uint8_t)(int)add_product(0.5f, lit, color[1]);
+        out->shade[2] = (uint8_t)(int)add_product(0.5f, lit, color[2]);
+    } else {
+        out->shade[0] = (uint8_t)within(n[0] * 127.0f, 128);
+        out->shade[1] = (uint8_t)within(n[1] * 127.0f, 128);
+        out->shade[2] = (uint8_t)within(n[2] * 127.0f, 128);
+    }
+}
+
+static inline void start_tiny3d(const snw_corner *corner, tiny3d_pair *pair, int which) {
+    pair->color[which] = (uint32_t)corner->color[0] << 24 | (uint32_t)corner->color[1] << 16 |
+                         (uint32_t)corner->color[2] << 8 | corner->color[3];
+    pair->st[which][0] = corner->s;
+    pair->st[which][1] = corner->t;
+}
+
+static inline void start_libultra(const snw_corner *corner, libultra_vertex *out) {
+    out->place[3] = 0;
+    out->st[0] = corner->s;
+    out->st[1] = corner->t;
+    out->shade[3] = corner->color[3];
 }
 
 void snw_pack_tiny3d(const snw_model *model, const snw_vertex *vertices, float scale, void *out) {
-    /* Two corners share 32 bytes. */
-    struct {
-        int16_t place[2][4];
-        uint32_t color[2];
-        int16_t st[2][2];
-    } *pairs = out;
+    tiny3d_pair *pairs = out;
     for (int at = 0; at < model->corner_count; at++) {
-        snw_corner corner;
-        snw_get_corner(model, at, &corner);
-        const snw_vertex *vertex = vertices + corner.vertex;
-        int16_t *place = pairs[at / 2].place[at % 2];
-        for (int axis = 0; axis < 3; axis++)
-            place[axis] = (int16_t)within(vertex->position[axis] * scale, 32768);
-        /* Five, six and five bits, each with a sign. */
-        place[3] = (int16_t)((within(vertex->normal[0] * 15.5f, 16) & 31) << 11 |
-                             (within(vertex->normal[1] * 31.5f, 32) & 63) << 5 |
-                             (within(vertex->normal[2] * 15.5f, 16) & 31));
-        pairs[at / 2].color[at % 2] = (uint32_t)corner.color[0] << 24 |
-                                      (uint32_t)corner.color[1] << 16 |
-                                      (uint32_t)corner.color[2] << 8 | corner.color[3];
-        pairs[at / 2].st[at % 2][0] = corner.s;
-        pairs[at / 2].st[at % 2][1] = corner.t;
+        const snw_corner corner = corner_at(model, at);
+        start_tiny3d(&corner, pairs + at / 2, at % 2);
+        pack_tiny3d(vertices + corner.vertex, flush(scale), pairs[at / 2].place[at % 2]);
     }
 }
 
 void snw_pack_libultra(const snw_model *model, const snw_vertex *vertices, float scale,
                        const float *light, void *out) {
-    struct {
-        int16_t place[3], flag, st[2];
-        uint8_t shade[4];
-    } *vtx = out;
+    libultra_vertex *vtx = out;
     for (int at = 0; at < model->corner_count; at++, vtx++) {
-        snw_corner corner;
-        snw_get_corner(model, at, &corner);
-        const snw_vertex *vertex = vertices + corner.vertex;
-        const float *n = vertex->normal;
-        const float lit =
-            light ? clamp(light[3] + clamp(n[0] * light[0] + n[1] * light[1] + n[2] * light[2],
-                                           0.0f, 1.0f),
-                          0.0f, 1.0f)
-                  : 0.0f;
-        for (int axis = 0; axis < 3; axis++) {
-            vtx->place[axis] = (int16_t)within(vertex->position[axis] * scale, 32768);
-            vtx->shade[axis] = (uint8_t)(light ? (int)(lit * (float)corner.color[axis] + 0.5f)
-                                               : within(n[axis] * 127.0f, 128));
-        }
-        vtx->shade[3] = corner.color[3];
-        vtx->flag = 0;
-        vtx->st[0] = corner.s;
-        vtx->st[1] = corner.t;
+        const snw_corner corner = corner_at(model, at);
+        start_libultra(&corner, vtx);
+        pack_libultra(vertices + corner.vertex, flush(scale), light, corner.color, vtx);
     }
+}
+
+void snw_start_tiny3d(const snw_model *model, void *out) {
+    for (int at = 0; at < model->corner_count; at++) {
+        const snw_corner corner = corner_at(model, at);
+        start_tiny3d(&corner, (tiny3d_pair *)out + at / 2, at % 2);
+    }
+}
+
+void snw_start_libultra(const snw_model *model, void *out) {
+    for (int at = 0; at < model->corner_count; at++) {
+        const snw_corner corner = corner_at(model, at);
+        start_libultra(&corner, (libultra_vertex *)out + at);
+    }
+}
+
+/* ---- Skinning and packing in one pass.
+ *
+ * Positions are summed in fixed point. Normals are summed as three fields of 21 bits in one word,
+ * so that one multiplication does a matrix's column, and a table gives their length. A vertex for
+ * which that is not exact enough, being beyond 16 bits or having a short normal, goes through
+ * skin_some instead. */
+
+#define FULL_FIELD 1030000.0f /* A little under 2^20, for rounding. */
+
+enum {
+    POSITION_BITS = 6, /* Of fraction. */
+    /* With so many copies, and terms so large, a position's sum stays within 31 bits. */
+    MOST_COPIES = 8,
+    LARGEST_TERM = 1 << 26,
+    FIELD_BITS = 21,
+    /* A field's top 15 bits are squared. The table has an entry for each 2^18 of their sum. */
+    ROOT_SHIFT = 18,
+    FIRST_ROOT = 128,
+    ROOTS = 1024 - FIRST_ROOT,
+    UNIT_BITS = 24, /* Of a normal's fraction, once it is of length 1. */
+    LIGHT_BITS = 13,
+    LONGEST_NORMALS = 400 /* Summed over a vertex's copies. Longer ones leave a matrix few bits. */
+};
+
+/* A target is a corner times 2, plus LAST_TARGET if its vertex has no more. */
+enum { LAST_TARGET = 1 };
+#define NO_TARGET 0xffffffffu /* The only one of a vertex that has no corner. */
+
+struct snw_plan {
+    uint16_t inverse_roots[ROOTS];
+    uint32_t words[]; /* The arrays of plan_arrays. */
+};
+
+/* Where each array starts, in words. */
+typedef struct {
+    size_t gains;   /* For each part, a float: what fills a field, or 0 if it must go slowly. */
+    size_t targets; /* Vertex by vertex. */
+    size_t colors;  /* Four bytes for each target. */
+    size_t end;
+} plan_arrays;
+
+static inline plan_arrays arrays_of(const snw_model *model) {
+    const size_t most_targets = (size_t)model->vertex_count + (size_t)model->corner_count;
+    plan_arrays at;
+    at.gains = 0;
+    at.targets = (size_t)model->part_count;
+    at.colors = at.targets + most_targets;
+    at.end = at.colors + most_targets;
+    return at;
+}
+
+size_t snw_plan_size(const snw_model *model) {
+    return sizeof(snw_plan) + sizeof(uint32_t) * arrays_of(model).end;
+}
+
+OUT_OF_LINE float normal_length(const snw_model *model, const snw_part *part, int vertex,
+                                int which) {
+    snw_point point;
+    snw_get_point(model, part, vertex, which, &point);
+    const float n[3] = {point.normal[0], point.normal[1], point.normal[2]};
+    const float square = add_dot(1.0f, n, n[0], n[1], n[2]);
+    return square * inverse_root(square);
+}
+
+static float gain_of(const snw_model *model, const snw_part *part) {
+    float longest = 1.0f;
+    for (int vertex = 0; vertex < part->vertex_count; vertex++) {
+        float sum = 0.0f;
+        for (int which = 0; which < points_per_vertex(part); which++) {
+            const float length = normal_length(model, part, vertex, which);
+            sum = part->tables ? 2 * length : sum + length;
+            if (sum > longest) longest = sum;
+        }
+    }
+    return part->node_count > MOST_COPIES || longest > LONGEST_NORMALS ? 0.0f
+                                                                       : FULL_FIELD / longest;
+}
+
+/* A counting sort, which borrows a word for each vertex. It gives how many targets there are. */
+static uint32_t list_targets(const snw_model *model, uint32_t *targets, uint32_t *ends) {
+    const file_corner *corners = model->sections[CORNERS];
+    uint32_t total = 0;
+    for (volatile uint32_t *end = ends; end < ends + model->vertex_count; end++) *end = 0;
+    for (int at = 0; at < model->corner_count; at++) ends[u16(corners[at].vertex)]++;
+    for (int vertex = 0; vertex < model->vertex_count; vertex++) {
+        const uint32_t count = ends[vertex];
+        targets[total] = NO_TARGET;
+        ends[vertex] = count ? total : total + 1;
+        total += count ? count : 1;
+    }
+    for (int at = 0; at < model->corner_count; at++)
+        targets[ends[u16(corners[at].vertex)]++] = 2 * (uint32_t)at;
+    for (int vertex = 0; vertex < model->vertex_count; vertex++)
+        targets[ends[vertex] - 1] |= LAST_TARGET;
+    return total;
+}
+
+static void list_colors(const snw_model *model, const uint32_t *targets, uint32_t count,
+                        uint8_t *colors) {
+    for (; count > 0; count--, targets++, colors += 4) {
+        if (*targets == NO_TARGET) continue;
+        const snw_corner corner = corner_at(model, (int)(*targets / 2));
+        for (int part = 0; part < 4; part++) colors[part] = corner.color[part];
+    }
+}
+
+const snw_plan *snw_make_plan(const snw_model *model, void *memory) {
+    snw_plan *plan = memory;
+    const plan_arrays at = arrays_of(model);
+    for (int root = 0; root < ROOTS; root++) {
+        const float square = ((float)(FIRST_ROOT + root) + 0.5f) * (1 << ROOT_SHIFT);
+        plan->inverse_roots[root] = (uint16_t)(int)((1 << UNIT_BITS) * inverse_root(square) + 0.5f);
+    }
+    snw_part part = {0};
+    for (uint32_t *gain = plan->words + at.gains; snw_next_part(model, &part); gain++)
+        *gain = bits_of(gain_of(model, &part));
+    uint32_t *targets = plan->words + at.targets, *colors = plan->words + at.colors;
+    list_colors(model, targets, list_targets(model, targets, colors), (uint8_t *)colors);
+    return plan;
+}
+
+/* One copy's matrix, as the loop wants it. */
+typedef struct {
+    /* Rows. A high_product with steps * 2^16, or with a weight * 2^23, is a term of a position. */
+    int32_t position[3][4];
+    int64_t normal[3]; /* Columns, as fields. */
+} fast_copy;
+
+typedef struct {
+    posed_part posed;
+    const uint16_t *inverse_roots;
+    size_t to_colors; /* Words from a target to its colour. */
+    float scale;
+    const float *light;
+    int fixed_light[4]; /* With LIGHT_BITS of fraction. */
+    void *out;
+    int32_t origin[3]; /* What a position starts from. */
+    fast_copy copies[MOST_COPIES];
+} fast_job;
+
+/* The nearest whole number to a * b, which is within 2^22. */
+static inline int64_t round_product(float a, float b) {
+    const float shift = 12582912.0f; /* From 2^23 to 2^24, a float has no fraction. */
+    return (int32_t)(bits_of(add_product(shift, a, b)) - bits_of(shift));
+}
+
+/* Gives 0 if the part must go slowly. */
+HOT OUT_OF_LINE int prepare_copies(fast_job *job, float gain) {
+    const int count = job->posed.part.node_count, weighted = is_weighted(&job->posed.part);
+    const float step = job->posed.model->step, scale = job->scale * (1 << POSITION_BITS);
+    const float per_step = flush(step * scale) * (1 << 16),
+                per_weight = weighted ? scale * (512 / 255.0f) : scale;
+    snw_matrix matrices[MOST_COPIES];
+    float longest_row = 1e-20f;
+    for (int copy = 0; copy < count; copy++) {
+        copy_matrix(&job->posed, copy, matrices + copy);
+        for (int row = 0; row < 3; row++) {
+            const float *m = matrices[copy].m[row], square = dot(m, m[0], m[1], m[2]);
+            if (!is_within(square, longest_row)) longest_row = square;
+        }
+    }
+    const float inverse = inverse_root(longest_row);
+    /* It is too large, or so small that skin_some's normals are no longer of length 1. */
+    if (!is_within(per_step, LARGEST_TERM * inverse) || !is_within(inverse, step * 1e8f)) return 0;
+    gain *= inverse;
+    /* A position is counted from -32768, and is rounded by adding a half. */
+    job->origin[0] = job->origin[1] = job->origin[2] = (2 * 32768 + 1) << (POSITION_BITS - 1);
+    for (int copy = 0; copy < count; copy++) {
+        fast_copy *out = job->copies + copy;
+        int64_t x = 0, y = 0, z = 0;
+        for (int row = 0; row < 3; row++) {
+            const float *m = matrices[copy].m[row], moved = m[3] * per_weight;
+            if (!is_within(moved, LARGEST_TERM)) return 0;
+            x = x * (1 << FIELD_BITS) + round_product(m[0], gain);
+            y = y * (1 << FIELD_BITS) + round_product(m[1], gain);
+            z = z * (1 << FIELD_BITS) + round_product(m[2], gain);
+            out->position[row][0] = (int32_t)(m[0] * per_step);
+            out->position[row][1] = (int32_t)(m[1] * per_step);
+            out->position[row][2] = (int32_t)(m[2] * per_step);
+            out->position[row][3] = weighted ? (int32_t)moved : 0;
+            if (!weighted) job->origin[row] += (int32_t)moved;
+        }
+        out->normal[0] = x, out->normal[1] = y, out->normal[2] = z;
+    }
+    return 1;
+}
+
+static inline const uint8_t *color_of(const fast_job *job, const uint32_t *target) {
+    return (const uint8_t *)(target + job->to_colors);
+}
+
+/* Writes up to LANES vertices, and gives the target that follows theirs. */
+OUT_OF_LINE const uint32_t *skin_slowly(const fast_job *job, int first, int count,
+                                        const uint32_t *target, layout kind) {
+    snw_vertex skinned[LANES];
+    skin_some(&job->posed, first, count, skinned);
+    for (const snw_vertex *vertex = skinned; vertex < skinned + count;
+         vertex += *target++ & LAST_TARGET) {
+        const uint32_t corner = *target / 2;
+        if (*target == NO_TARGET) continue;
+        if (kind == TINY3D)
+            pack_tiny3d(vertex, job->scale,
+                        ((tiny3d_pair *)job->out)[corner / 2].place[corner % 2]);
+        else
+            pack_libultra(vertex, job->scale, job->light, color_of(job, target),
+                          (libultra_vertex *)job->out + corner);
+    }
+    return target;
+}
+
+typedef struct {
+    int64_t normal;
+    int32_t position[3];
+} vertex_sum;
+
+SPECIALISED int32_t terms(const int32_t row[4], int32_t x, int32_t y, int32_t z, int32_t weight) {
+    return high_product(row[0], x) + high_product(row[1], y) + high_product(row[2], z) +
+           high_product(row[3], weight);
+}
+
+/* Adds one copy of a run's vertices to their sums, which start at `origin` if that is not NULL. */
+SPECIALISED void add_copy(const fast_copy *stored, const point_run *run, size_t offset, int width,
+                          const int32_t *origin, int weighted, vertex_sum *sums) {
+    const int position_stride = run->position_stride, normal_stride = run->normal_stride;
+    const vertex_sum *const end = sums + run->count;
+    const uint8_t *position = run->position + offset, *normal = run->normal + offset,
+                  *weight = normal + 3 * width;
+    /* There are registers for the one matrix or the other. */
+    const int32_t(*m)[4] = stored->position;
+    const int32_t to_x[4] = {m[0][0], m[0][1], m[0][2], m[0][3]},
+                  to_y[4] = {m[1][0], m[1][1], m[1][2], m[1][3]},
+                  to_z[4] = {m[2][0], m[2][1], m[2][2], m[2][3]};
+    vertex_sum *sum = sums;
+    do {
+        const int32_t x = coordinate(position, width, 0) * 65536,
+                      y = coordinate(position, width, 1) * 65536,
+                      z = coordinate(position, width, 2) * 65536, w = weighted ? *weight << 23 : 0;
+        const int32_t *from = origin ? origin : sum->position;
+        const int32_t moved[3] = {from[0] + terms(to_x, x, y, z, w),
+                                  from[1] + terms(to_y, x, y, z, w),
+                                  from[2] + terms(to_z, x, y, z, w)};
+        sum->position[0] = moved[0], sum->position[1] = moved[1], sum->position[2] = moved[2];
+        position += position_stride;
+        weight += normal_stride;
+    } while (++sum != end);
+    const int64_t of_x = stored->normal[0], of_y = stored->normal[1], of_z = stored->normal[2];
+    do {
+        sums->normal = (origin ? 0 : sums->normal) + of_x * (int8_t)normal[0] +
+                       of_y * (int8_t)normal[width] + of_z * (int8_t)normal[2 * width];
+        normal += normal_stride;
+    } while (++sums != end);
+}
+
+/* Sums the part's next vertices from `first`, and gives how many: at most LANES. */
+HOT OUT_OF_LINE int sum_vertices(const fast_job *job, int first, vertex_sum *sums) {
+    const posed_part *posed = &job->posed;
+    const int32_t origin[3] = {job->origin[0], job->origin[1], job->origin[2]};
+    point_run run = find_run(posed->model, &posed->part, first, posed->table);
+    if (run.count > LANES) run.count = LANES;
+    if (posed->part.node_count == 1) {
+        if (run.width == LANES) add_copy(job->copies, &run, 0, LANES, origin, 0, sums);
+        else add_copy(job->copies, &run, 0, run.width, origin, 0, sums);
+        return run.count;
+    }
+    add_copy(job->copies, &run, 0, run.width, origin, 1, sums);
+    for (int copy = 1; copy < posed->part.node_count; copy++)
+        add_copy(job->copies + copy, &run, (size_t)copy * (size_t)run.copy_stride, run.width, NULL,
+                 1, sums);
+    return run.count;
+}
+
+/* From 0 to 65,535 if the position is within 16 bits. */
+static inline uint32_t unbias(int32_t sum) { return (uint32_t)sum >> POSITION_BITS; }
+
+/* The top 15 bits of a field. What a negative one borrows from the next is below those. */
+static inline int field(int64_t fields, int axis) {
+    return (int)((int64_t)((uint64_t)fields << (1 + FIELD_BITS * axis)) >> 49);
+}
+
+/* A field's coordinate in a normal that is `halves` / 2 long, to the nearest. */
+static inline int quantise(int value, int inverse, int halves) {
+    return (value * (inverse * halves >> 2) + (1 << (UNIT_BITS - 2))) >> (UNIT_BITS - 1);
+}
+
+/* From 0 to 1, with LIGHT_BITS of fraction. */
+static inline int clamp_light(int value) {
+    if ((unsigned)value <= 1u << LIGHT_BITS) return value;
+    return (value > 0) << LIGHT_BITS;
+}
+
+/* `x`, `y` and `z` are counted from -32768. */
+static inline packed_place place_of(uint64_t x, uint64_t y, uint64_t z, uint64_t last) {
+    return is_big_endian() ? (x << 48 | y << 32 | z << 16 | last) ^ 0x8000800080000000u
+                           : (last << 48 | z << 32 | y << 16 | x) ^ 0x0000800080008000u;
+}
+
+static inline packed_shade shade_of(int r, int g, int b, int alpha) {
+    return u32((uint32_t)r << 24 | (uint32_t)(g & 255) << 16 | (uint32_t)(b & 255) << 8 |
+               (uint32_t)alpha);
+}
+
+SPECIALISED int lit_share(const fast_job *job, int a, int b, int c, int inverse) {
+    const int *light = job->fixed_light;
+    const int facing = (a * light[0] + b * light[1] + c * light[2]) >> LIGHT_BITS;
+    return clamp_light(light[3] + clamp_light(facing * inverse >> (UNIT_BITS - LIGHT_BITS)));
+}
+
+static inline int dim(int level, int lit) {
+    return (level * lit + (1 << (LIGHT_BITS - 1))) >> LIGHT_BITS;
+}
+
+/* Writes a vertex to its targets and gives the next one, or NULL if it must go slowly. */
+SPECIALISED const uint32_t *write_vertex(const fast_job *job, const vertex_sum *sum,
+                                         const uint32_t *target, void *out, layout kind) {
+    const uint32_t x = unbias(sum->position[0]), y = unbias(sum->position[1]),
+                   z = unbias(sum->position[2]);
+    const int a = field(sum->normal, 0), b = field(sum->normal, 1), c = field(sum->normal, 2);
+    const uint32_t root = (uint32_t)((a * a + b * b + c * c) >> ROOT_SHIFT) - FIRST_ROOT;
+    if (*target == NO_TARGET) return target + 1;
+    if ((x | y | z) > 0xffff || root >= ROOTS) return NULL;
+    const int inverse = job->inverse_roots[root];
+    const int shorter = inverse - (inverse >> 8) - 2; /* So that none rounds up out of its bits. */
+    const int last = kind == TINY3D
+                         ? tiny3d_normal(quantise(a, shorter, 31), quantise(b, shorter, 63),
+                                         quantise(c, shorter, 31))
+                         : 0;
+    const packed_place place = place_of(x, y, z, (uint32_t)last);
+    const packed_shade normal = shade_of(quantise(a, inverse, 254), quantise(b, inverse, 254),
+                                         quantise(c, inverse, 254), 0);
+    const int lit = kind == LIBULTRA_LIT ? lit_share(job, a, b, c, inverse) : 0;
+    for (;; target++) {
+        const uint32_t word = *target, corner = word / 2;
+        if (kind == TINY3D) {
+            ((packed_place *)out)[2 * corner - corner % 2] = place;
+        } else {
+            packed_shade *shade = (packed_shade *)out + 4 * corner + 3;
+            const uint8_t *color = color_of(job, target);
+            *shade = kind == LIBULTRA ? normal | (*shade & shade_of(0, 0, 0, 255))
+                                      : shade_of(dim(color[0], lit), dim(color[1], lit),
+                                                 dim(color[2], lit), color[3]);
+            ((packed_place *)out)[2 * corner] = place;
+        }
+        if (word & LAST_TARGET) return target + 1;
+    }
+}
+
+/* Writes the part's vertices, and gives the target that follows theirs. */
+SPECIALISED const uint32_t *skin_part(const fast_job *job, int is_quick, const uint32_t *target,
+                                      layout kind) {
+    const int total = job->posed.part.vertex_count;
+    void *const out = job->out;
+    for (int first = 0, count; first < total; first += count) {
+        vertex_sum sums[LANES];
+        if (!is_quick) {
+            count = total - first < LANES ? total - first : LANES;
+            target = skin_slowly(job, first, count, target, kind);
+            continue;
+        }
+        count = sum_vertices(job, first, sums);
+        for (int lane = 0; lane < count; lane++) {
+            const uint32_t *next = write_vertex(job, sums + lane, target, out, kind);
+            target = next ? next : skin_slowly(job, first + lane, 1, target, kind);
+        }
+    }
+    return target;
+}
+
+/* Gives 0 for a light that is too strong for its fixed point. */
+static int fix_light(fast_job *job) {
+    for (int at = 0; at < 4; at++) {
+        if (!is_within(job->light[at], 2.0f)) return 0;
+        job->fixed_light[at] = (int)round_product(flush(job->light[at]), 1 << LIGHT_BITS);
+    }
+    return 1;
+}
+
+SPECIALISED void skin_and_pack(const snw_model *model, const snw_plan *plan,
+                               const snw_matrix *matrices, float scale, const float *light,
+                               void *out, layout kind) {
+    const plan_arrays at = arrays_of(model);
+    fast_job job;
+    job.inverse_roots = plan->inverse_roots;
+    job.to_colors = at.colors - at.targets;
+    job.scale = flush(scale);
+    job.light = light;
+    job.out = out;
+    const int can_be_quick = kind != LIBULTRA_LIT || fix_light(&job);
+    const uint32_t *target = plan->words + at.targets;
+    before_first_part(&job.posed, model, matrices);
+    for (const uint32_t *gain = plan->words + at.gains; next_posed_part(&job.posed); gain++) {
+        const int is_quick = can_be_quick && *gain && prepare_copies(&job, float_of(*gain));
+        target = skin_part(&job, is_quick, target, kind);
+    }
+}
+
+HOT void snw_skin_tiny3d(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
+                         float scale, void *out) {
+    skin_and_pack(model, plan, matrices, scale, NULL, out, TINY3D);
+}
+
+HOT void snw_skin_libultra(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
+                           float scale, const float *light, void *out) {
+    if (light) skin_and_pack(model, plan, matrices, scale, light, out, LIBULTRA_LIT);
+    else skin_and_pack(model, plan, matrices, scale, NULL, out, LIBULTRA);
 }

@@ -2,7 +2,9 @@
  * nothing of libc or libm. MIT or Apache-2.0, at your option.
  *
  * A frame is:  snw_sample -> snw_matrices -> snw_skin -> snw_pack_tiny3d or snw_pack_libultra.
- * Every array is yours, and its length is one of the model's counts. Indices are not checked. */
+ * In place of the last two, snw_skin_tiny3d or snw_skin_libultra takes half the time.
+ * Every array is yours, and its length is one of the model's counts. Indices are not checked.
+ * The console traps on denormals, so numbers below 1e-12 count as zero, and none is made. */
 #ifndef SINEW_H
 #define SINEW_H
 
@@ -142,18 +144,19 @@ void snw_pack_libultra(const snw_model *model, const snw_vertex *vertices, float
 /* ---- From matrices to packed vertices in one pass, on the CPU alone. It gives what snw_skin and
  * snw_pack_* give, to within one unit, in much less time and with no array of snw_vertex. */
 
-/* Tells which corners each vertex goes to. Characters with one model can share one. */
+/* Tables that say which corners each vertex goes to. Characters with one model can share one. */
 typedef struct snw_plan snw_plan;
 
 size_t snw_plan_size(const snw_model *model);
 /* `memory` has that many bytes, is aligned to 4, and must outlive the plan. */
 const snw_plan *snw_make_plan(const snw_model *model, void *memory);
 
-/* Call one of these once for each buffer, which has 16 bytes for each corner. They write what never
- * changes: colours and texture coordinates. */
+/* Call one of these once for each buffer, which is aligned to 8 and has 16 bytes for each corner.
+ * They write what never changes: colours and texture coordinates. */
 void snw_start_tiny3d(const snw_model *model, void *out);
 void snw_start_libultra(const snw_model *model, void *out);
-/* Then these write the rest in each frame. Give them cached memory, and write it back after. */
+/* Then these write the rest in each frame. Give them cached memory, and write it back after. They
+ * take about 2 KiB of stack. */
 void snw_skin_tiny3d(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
                      float scale, void *out);
 void snw_skin_libultra(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
