@@ -23,7 +23,7 @@ pub fn run(targets: &[String], seconds: u32) -> Result {
         match target {
             "obj" | "pmd" => copy(&figures.join("parts"), &corpus, target)?,
             "niff" => seed_niff(&corpus)?,
-            "packed" | "runtime" => copy(&root().join("testdata/released/snw-1"), &corpus, "snw")?,
+            "packed" | "runtime" => seed_packed(&corpus)?,
             "bvh" => copy(&root().join("testdata/bvh"), &corpus, "bvh")?,
             "gltf" => {
                 copy(&root().join("testdata/gltf"), &corpus, "gltf")?;
@@ -101,6 +101,15 @@ fn copy(from: &Path, to: &Path, ending: &str) -> Result {
         {
             std::fs::copy(entry.path(), to.join(entry.file_name()))?;
         }
+    }
+    Ok(())
+}
+
+fn seed_packed(corpus: &Path) -> Result {
+    std::fs::create_dir_all(corpus)?;
+    for format in [1, 2] {
+        let released = root().join(format!("testdata/released/snw-{format}/pip.snw"));
+        std::fs::copy(released, corpus.join(format!("pip-{format}.snw")))?;
     }
     Ok(())
 }

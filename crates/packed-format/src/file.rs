@@ -1,39 +1,31 @@
-//! The header and its table of sections.
+//! A whole file, as its sections.
 
 use std::borrow::Cow;
 
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+use zerocopy::IntoBytes;
 
-use crate::Fault;
+use crate::directory::{self, Directory, Header, Section};
 use crate::records::*;
+use crate::{Fault, lanes};
 
-/// The number of the format that is written.
-pub const VERSION: u16 = 1;
-const MAGIC: [u8; 4] = *b"SNW\x1a";
-/// The RDP loads textures from such addresses.
-const ALIGNMENT: usize = 8;
-const SECTIONS: usize = 15;
-
-#[derive(Default, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
-#[repr(C)]
-struct Header {
-    magic: [u8; 4],
-    version: U16,
-    cache: U16,
-    size: U32,
-    units_per_metre: F32,
-    step: F32,
-    reserved: U32,
-    /// Each one's offset, and how many records it has.
-    sections: [[U32; 2]; SECTIONS],
-}
+/// The number of the format that is written. Every earlier one is read.
+pub const VERSION: u16 = 2;
 
 macro_rules! sections {
-    ($($name:ident: $record:ty,)*) => {
-        /// A whole file. One that was parsed borrows its sections.
+    ($($tag:literal $name:ident: $record:ty,)*) => {
+        /// Every section that is known, in the order in which they are written.
+        const SECTIONS: &[Section] = &[
+            Section { tag: *b"NAME", name: "names", record_bytes: 1 },
+            Section { tag: *b"TEXL", name: "texels", record_bytes: 1 },
+            $(Section { tag: *$tag, name: stringify!($name), record_bytes: size_of::<$record>() },)*
+        ];
+
+        /// A whole file. One that was parsed borrows most of its sections.
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct Packed<'a> {
+            /// The format that it was read from. It is always written in [`VERSION`].
+            pub version: u16,
             /// The most corners in a batch.
             pub cache: u16,
             /// The scale of the nodes' translations, and of what is played.
@@ -49,7 +41,15 @@ macro_rules! sections {
 
         impl Default for Packed<'_> {
             fn default() -> Self {
-                Self { cache: 70, units_per_metre: 1000.0, step: 1.0, names: vec![0].into(), texels: Cow::default(), $($name: Cow::default()),* }
+                Self {
+                    version: VERSION,
+                    cache: 70,
+                    units_per_metre: 1000.0,
+                    step: 1.0,
+                    names: vec![0].into(),
+                    texels: Cow::default(),
+                    $($name: Cow::default(),)*
+                }
             }
         }
 
@@ -65,94 +65,90 @@ macro_rules! sections {
                 }
             }
 
-            fn sections(&self) -> [(&[u8], usize); SECTIONS] {
-                [(&self.names, self.names.len()), (&self.texels, self.texels.len()), $((self.$name.as_bytes(), self.$name.len())),*]
+            /// The bytes of each of [`SECTIONS`].
+            fn contents(&self) -> [&[u8]; SECTIONS.len()] {
+                [&self.names, &self.texels, $(self.$name.as_bytes()),*]
             }
 
-            fn of_header(header: &Header, bytes: &'a [u8]) -> Result<Self, Fault> {
-                let mut places = header.sections.iter();
-                Ok(Self {
-                    cache: header.cache.get(),
-                    units_per_metre: header.units_per_metre.get(),
-                    step: header.step.get(),
-                    names: section("names", places.next(), bytes)?,
-                    texels: section("texels", places.next(), bytes)?,
-                    $($name: section(stringify!($name), places.next(), bytes)?,)*
-                })
+            fn of_directory(directory: &Directory<'a>) -> Self {
+                Self {
+                    version: directory.header.version.get(),
+                    cache: directory.header.cache.get(),
+                    units_per_metre: directory.header.units_per_metre.get(),
+                    step: directory.header.step.get(),
+                    names: directory.records("names").into(),
+                    texels: directory.records("texels").into(),
+                    $($name: directory.records(stringify!($name)).into(),)*
+                }
             }
         }
     };
 }
 
 sections! {
-    nodes: Node,
-    parts: Part,
-    part_nodes: PartNode,
-    points: Point,
-    materials: Material,
-    textures: Texture,
-    batches: Batch,
-    corners: Corner,
-    looks: Look,
-    triangles: Triangle,
-    clips: Clip,
-    tracks: Track,
-    keys: Key,
-}
-
-fn section<'a, T: Clone + FromBytes + Immutable + Unaligned>(
-    name: &'static str,
-    place: Option<&[U32; 2]>,
-    bytes: &'a [u8],
-) -> Result<Cow<'a, [T]>, Fault> {
-    let [offset, count] = place.copied().unwrap_or_default().map(|word| word.get() as usize);
-    let from = bytes.get(offset..).filter(|_| offset % ALIGNMENT == 0);
-    let records = from.and_then(|from| <[T]>::ref_from_prefix_with_elems(from, count).ok());
-    records.map(|(records, _)| records.into()).ok_or(Fault::Damaged { section: name, record: 0 })
+    b"NODE" nodes: Node,
+    b"PART" parts: Part,
+    b"PNOD" part_nodes: PartNode,
+    b"LANE" points: Point,
+    b"MATL" materials: Material,
+    b"TEXR" textures: Texture,
+    b"BTCH" batches: Batch,
+    b"CORN" corners: Corner,
+    b"LOOK" looks: Look,
+    b"TRIS" triangles: Triangle,
+    b"CLIP" clips: Clip,
+    b"TRAK" tracks: Track,
+    b"KEYS" keys: Key,
+    b"surf" surfaces: Surface,
+    b"bnds" bounds: Bounds,
 }
 
 impl<'a> Packed<'a> {
-    /// Reads a file in place, and checks every index and number in it.
+    /// Reads a file of any format up to [`VERSION`], and checks every index and number in it.
     ///
     /// # Errors
     /// The first fault.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Fault> {
-        let cut_short = Fault::Damaged { section: "bytes", record: bytes.len() };
-        if !bytes.starts_with(&MAGIC) {
-            return Err(Fault::NotPacked);
+        let directory = Directory::parse(bytes, SECTIONS)?;
+        let mut file = Self::of_directory(&directory);
+        if file.version == 1 {
+            file.flush_denormals();
         }
-        let (header, _) = Header::ref_from_prefix(bytes).map_err(|_| cut_short.clone())?;
-        if header.version != VERSION {
-            return Err(Fault::Version(header.version.get()));
+        file.validate(|name| directory.has(name))?;
+        if file.version > 1 {
+            file.points = lanes::to_points(&file.parts, &file.points).into();
         }
-        let file =
-            Self::of_header(header, bytes.get(..header.size.get() as usize).ok_or(cut_short)?)?;
-        file.validate().map(|()| file)
+        Ok(file)
     }
 
-    /// The file.
+    /// The file, in format [`VERSION`]. A denormal, on which the console traps, is written as zero.
     ///
     /// # Errors
     /// If [`Self::parse`] would refuse it.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Fault> {
-        self.validate()?;
-        let mut header = Header {
-            magic: MAGIC,
-            version: VERSION.into(),
+        let mut stored = Self { version: VERSION, ..self.clone() };
+        stored.flush_denormals();
+        stored.validate(|_| false)?;
+        stored.points = lanes::of_points(&self.parts, &self.points).into();
+        let header = Header {
             cache: self.cache.into(),
             units_per_metre: self.units_per_metre.into(),
             step: self.step.into(),
             ..Header::default()
         };
-        let mut bytes = vec![0; size_of::<Header>()];
-        for (place, (records, count)) in header.sections.iter_mut().zip(self.sections()) {
-            *place = [bytes.len(), count].map(|word| U32::new(word as u32));
-            bytes.extend(records);
-            bytes.resize(bytes.len().next_multiple_of(ALIGNMENT), 0);
+        Ok(directory::write(header, SECTIONS.iter().zip(stored.contents())))
+    }
+
+    fn flush_denormals(&mut self) {
+        let nodes = self.nodes.to_mut().iter_mut();
+        let bounds = self.bounds.to_mut().iter_mut();
+        let numbers = nodes
+            .flat_map(|node| node.range.iter_mut().chain(&mut node.rest))
+            .chain(bounds.flat_map(|bounds| bounds.low.iter_mut().chain(&mut bounds.high)))
+            .chain(self.tracks.to_mut().iter_mut().map(|track| &mut track.step));
+        for number in numbers.filter(|number| number.get().is_subnormal()) {
+            number.set(0.0);
         }
-        header.size.set(bytes.len() as u32);
-        bytes[..size_of::<Header>()].copy_from_slice(header.as_bytes());
-        Ok(bytes)
     }
 
     /// The name at an offset.

@@ -111,7 +111,7 @@ records! {
         /// Its index.
         node: U16,
     }
-    /// One copy of a vertex, in a node's space.
+    /// One copy of a vertex, in a node's space. Format 2 stores their bytes in another order.
     Point {
         /// Times its weight, in steps.
         position: [I16; 3],
@@ -191,7 +191,7 @@ records! {
         /// The first key of that. Tracks take their keys in turn.
         first_key: U32,
     }
-    /// One channel in one clip. A channel with no track is at rest.
+    /// One channel in one clip. A channel is its rest value plus each of its tracks.
     Track {
         /// Its node times [`CHANNELS`], plus its channel.
         channel: U16,
@@ -206,6 +206,27 @@ records! {
         frame: U16,
         /// In its track's steps.
         value: I16,
+    }
+    /// More of a material. A file has one for each material, or none.
+    Surface {
+        /// Along S and along T: 0 repeats the texture, 1 clamps it and 2 mirrors it.
+        wrap: [u8; 2],
+        /// 1 to show the nearest texel, and 0 to mix those around.
+        point_filter: u8,
+        /// 1 if lights do not shade it.
+        unlit: u8,
+        /// Red, green and blue that it gives off.
+        emission: [u8; 3],
+        /// Written as zero.
+        reserved: u8,
+    }
+    /// A box around the vertices, in the file's units. A file has one for the rest pose and then
+    /// one for all the frames of each clip, or none.
+    Bounds {
+        /// The least X, Y and Z.
+        low: [F32; 3],
+        /// The greatest.
+        high: [F32; 3],
     }
 }
 

@@ -16,7 +16,7 @@ fn each<T>(
 }
 
 fn is_number(number: F32) -> bool {
-    number.get().abs() <= LARGEST
+    number.get().abs() <= LARGEST && !number.get().is_subnormal()
 }
 
 fn at(index: U16) -> usize {
@@ -30,8 +30,28 @@ fn take(taken: &mut usize, count: usize, most: usize) -> bool {
 }
 
 impl Packed<'_> {
-    pub(crate) fn validate(&self) -> Result<(), Fault> {
-        let is_positive = |number: f32| number > 0.0 && number <= LARGEST;
+    /// `is_present` tells by its name whether an empty section is there all the same.
+    pub(crate) fn validate(&self, is_present: impl Fn(&str) -> bool) -> Result<(), Fault> {
+        self.validate_required()?;
+        let counts = [
+            ("surfaces", self.surfaces.len(), self.materials.len()),
+            ("bounds", self.bounds.len(), 1 + self.clips.len()),
+        ];
+        for (section, found, expected) in counts {
+            if found != expected && (found > 0 || is_present(section)) {
+                return Err(Fault::Damaged { section, record: found.min(expected) });
+            }
+        }
+        each("surfaces", &self.surfaces, |_, surface| surface.wrap.iter().all(|&wrap| wrap <= 2))?;
+        each("bounds", &self.bounds, |_, bounds| {
+            bounds.low.into_iter().chain(bounds.high).all(is_number)
+        })
+    }
+
+    fn validate_required(&self) -> Result<(), Fault> {
+        let is_positive = |number: f32| {
+            number > 0.0 && number <= LARGEST && (number.is_normal() || self.version == 1)
+        };
         each("scales", &[self.units_per_metre, self.step], |_, &scale| is_positive(scale))?;
         each("names", &[self.names.last()], |_, last| *last == Some(&0))?;
         each("nodes", &self.nodes, |index, node| self.is_node(index, node))?;

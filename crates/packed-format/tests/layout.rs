@@ -1,40 +1,83 @@
-//! The layout, against bytes typed from `docs/console.md`.
+//! The layout, against bytes typed from `docs/snw.md`.
 
 use packed_format::{Fault, Packed, rom};
 
-/// One triangle on one node, and a clip of three frames that turns it a quarter about Z.
-fn typed() -> Vec<u8> {
-    let sections = [
-        ("00 61 00", 3),
-        ("", 0),
-        (
-            "00000001 ffff 0000 00 000102 0064 0064 0064 03 01 00000000 00000000 0000 0000 0000 7fff 0000 0000 0000 7fff \
-          00000000 00000000 00000000 41200000 00000000 00000000 3f800000 3f800000 3f800000",
-            1,
-        ),
-        ("0001 0003 0000", 1),
-        ("0000", 1),
-        ("0000 0000 0000 00007f ff  0064 0000 0000 00007f ff  0000 ff9c 0000 00007f ff", 3),
-        ("00000001 ff8000ff ffff 00 01", 1),
-        ("", 0),
-        ("0000 04 01 00000000 00000000", 1),
-        ("0000 0000 0001 0000 0002 0000 0000 0000", 4),
-        ("0020 ffe0 01020304", 1),
-        ("00 02 01", 1),
-        ("00000001 41f00000 0003 0001 00000000 00000000", 1),
-        ("0002 0002 3bb40000", 1),
-        ("0000 0000 0002 4000", 2),
-    ];
-    let hex = |text: &str| {
-        let digits: Vec<_> = text
-            .split_whitespace()
-            .flat_map(str::chars)
-            .map(|digit| digit.to_digit(16).unwrap() as u8)
-            .collect();
-        digits.chunks(2).map(|pair| pair[0] << 4 | pair[1]).collect::<Vec<_>>()
-    };
+/// Format 1's sections in order, each with its tag in format 2 and its number of records. They hold one
+/// triangle on one node, and a clip of three frames that turns it a quarter about Z.
+const SECTIONS: [(&str, &str, u32); 15] = [
+    ("NAME", "00 61 00", 3),
+    ("TEXL", "", 0),
+    (
+        "NODE",
+        "00000001 ffff 0000 00 000102 0064 0064 0064 03 01 00000000 00000000 \
+         0000 0000 0000 7fff 0000 0000 0000 7fff \
+         00000000 00000000 00000000 41200000 00000000 00000000 3f800000 3f800000 3f800000",
+        1,
+    ),
+    ("PART", "0001 0003 0000", 1),
+    ("PNOD", "0000", 1),
+    ("LANE", "0000 0000 0000 00007f ff  0064 0000 0000 00007f ff  0000 ff9c 0000 00007f ff", 3),
+    ("MATL", "00000001 ff8000ff ffff 00 01", 1),
+    ("TEXR", "", 0),
+    ("BTCH", "0000 04 01 00000000 00000000", 1),
+    ("CORN", "0000 0000 0001 0000 0002 0000 0000 0000", 4),
+    ("LOOK", "0020 ffe0 01020304", 1),
+    ("TRIS", "00 02 01", 1),
+    ("CLIP", "00000001 41f00000 0003 0001 00000000 00000000", 1),
+    ("TRAK", "0002 0002 3bb40000", 1),
+    ("KEYS", "0000 0000 0002 4000", 2),
+];
+/// The same three points as one block.
+const LANES: &str = "0000 0064 0000  0000 0000 ff9c  0000 0000 0000  000000 000000 7f7f7f ffffff";
+const SURFACE: &str = "02 01 01 00 102030 00";
+const BOX: &str = "41200000 c2480000 00000000 42700000 00000000 00000000";
+
+fn hex(text: &str) -> Vec<u8> {
+    let digits = text.split_whitespace().flat_map(str::chars);
+    let digits: Vec<_> = digits.map(|digit| digit.to_digit(16).unwrap() as u8).collect();
+    digits.chunks(2).map(|pair| pair[0] << 4 | pair[1]).collect()
+}
+
+/// Format 2's sections, with `changes` in place of those of the same tag, or else at the end.
+fn sections_with<'a>(changes: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
+    let mut sections = SECTIONS.map(|(tag, text, _)| (tag, text)).to_vec();
+    for &(tag, text) in [("LANE", LANES)].iter().chain(changes) {
+        match sections.iter_mut().find(|section| section.0 == tag) {
+            Some(section) => section.1 = text,
+            None => sections.push((tag, text)),
+        }
+    }
+    sections
+}
+
+fn format_2(sections: &[(&str, &str)]) -> Vec<u8> {
+    let first = (24 + 12 * sections.len()).next_multiple_of(8);
     let (mut table, mut body) = (Vec::new(), Vec::new());
-    for (text, count) in sections {
+    for (tag, text) in sections {
+        table.extend(tag.bytes());
+        table.extend(hex(&format!("{:08x} {:08x}", first + body.len(), hex(text).len())));
+        body.extend(hex(text));
+        body.resize(body.len().next_multiple_of(8), 0);
+    }
+    table.resize(first - 24, 0);
+    let (size, count) = (first + body.len(), sections.len());
+    [hex(&format!("534e571a 0002 0046 {size:08x} 447a0000 3f000000 {count:08x}")), table, body]
+        .concat()
+}
+
+/// The section that is at fault, if any is.
+fn damage(sections: &[(&str, &str)]) -> Option<&'static str> {
+    match Packed::parse(&format_2(sections)) {
+        Ok(_) => None,
+        Err(Fault::Damaged { section, .. }) => Some(section),
+        Err(other) => panic!("{other}"),
+    }
+}
+
+/// The file in format 1.
+fn typed() -> Vec<u8> {
+    let (mut table, mut body) = (Vec::new(), Vec::new());
+    for (_, text, count) in SECTIONS {
         table.extend([144 + body.len() as u32, count].into_iter().flat_map(u32::to_be_bytes));
         body.extend(hex(text));
         body.resize(body.len().next_multiple_of(8), 0);
@@ -44,26 +87,116 @@ fn typed() -> Vec<u8> {
 }
 
 #[test]
-fn typed_bytes_are_read_and_written_again() {
-    let bytes = typed();
+fn typed_bytes_of_either_format_are_read_and_written_as_format_2() {
+    let second = format_2(&sections_with(&[]));
+    for (version, bytes) in [(1, &typed()), (2, &second)] {
+        let file = Packed::parse(bytes).unwrap();
+        assert_eq!(file.version, version);
+        assert_eq!((file.cache, file.units_per_metre, file.step), (70, 1000.0, 0.5));
+        assert_eq!(
+            (file.name(file.nodes[0].name).as_str(), file.nodes[0].rest[3].get()),
+            ("a", 10.0)
+        );
+        assert_eq!((file.points[2].position[1].get(), file.points[2].normal), (-100, [0, 0, 127]));
+        assert_eq!((file.materials[0].color, file.looks[0].st[1].get()), ([255, 128, 0, 255], -32));
+        assert_eq!(f32::from(file.keys[1].value.get()) * file.tracks[0].step.get(), 90.0);
+        assert_eq!(file.to_bytes().unwrap(), second);
+        assert!((0..bytes.len()).all(|length| Packed::parse(&bytes[..length]).is_err()));
+    }
+}
+
+#[test]
+fn blocks_go_node_by_node_in_a_weighted_part_and_table_by_table_in_a_hinge() {
+    // Nine vertices. A point's X is 16 times its node or table, plus its vertex.
+    let full = |copy: u8| {
+        let x: String = (0..8).map(|vertex| format!("00{copy}{vertex}")).collect();
+        let others = ["0102", "0304", "05", "06", "07", "08"].map(|field| field.repeat(8));
+        x + &others.concat()
+    };
+    let last = |copy: u8| format!("00{copy}8 0102 0304 05 06 07 08");
+    let weighted = [full(0), full(1), last(0), last(1)].concat();
+    let lanes = weighted + &[full(0), last(0), full(1), last(1)].concat();
+    let bytes = format_2(&sections_with(&[
+        ("PART", "0002 0009 0000  0002 0009 0002"),
+        ("PNOD", "0000 0000 0000 0000"),
+        ("LANE", &lanes),
+    ]));
     let file = Packed::parse(&bytes).unwrap();
-    assert_eq!((file.cache, file.units_per_metre, file.step), (70, 1000.0, 0.5));
-    assert_eq!((file.name(file.nodes[0].name).as_str(), file.nodes[0].rest[3].get()), ("a", 10.0));
-    assert_eq!((file.points[2].position[1].get(), file.points[2].normal), (-100, [0, 0, 127]));
-    assert_eq!((file.materials[0].color, file.looks[0].st[1].get()), ([255, 128, 0, 255], -32));
-    assert_eq!(f32::from(file.keys[1].value.get()) * file.tracks[0].step.get(), 90.0);
+    let x: Vec<_> = file.points.iter().map(|point| point.position[0].get()).collect();
+    assert_eq!(x[..18], [0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23, 8, 24]);
+    assert_eq!(x[18..], [0, 1, 2, 3, 4, 5, 6, 7, 8, 16, 17, 18, 19, 20, 21, 22, 23, 24]);
+    for point in file.points.iter() {
+        assert_eq!([point.position[1].get(), point.position[2].get()], [0x102, 0x304]);
+        assert_eq!((point.normal, point.weight), ([5, 6, 7], 8));
+    }
     assert_eq!(file.to_bytes().unwrap(), bytes);
 }
 
 #[test]
-fn cuts_a_later_version_and_a_bad_index_are_refused() {
+fn optional_sections_are_read_and_must_be_whole() {
+    let boxes = BOX.repeat(2);
+    let bytes = format_2(&sections_with(&[("surf", SURFACE), ("bnds", &boxes)]));
+    let file = Packed::parse(&bytes).unwrap();
+    let surface = file.surfaces[0];
+    assert_eq!((surface.wrap, surface.point_filter, surface.unlit), ([2, 1], 1, 0));
+    assert_eq!(surface.emission, [16, 32, 48]);
+    assert_eq!([file.bounds[1].low[1].get(), file.bounds[1].high[0].get()], [-50.0, 60.0]);
+    assert_eq!(file.to_bytes().unwrap(), bytes);
+    for text in ["", &SURFACE.repeat(2), "03 00 00 00 000000 00", "00"] {
+        assert_eq!(damage(&sections_with(&[("surf", text)])), Some("surfaces"), "{text}");
+    }
+    for text in ["", BOX, &boxes.replace("41200000", "7fc00000")] {
+        assert_eq!(damage(&sections_with(&[("bnds", text)])), Some("bounds"), "{text}");
+    }
+}
+
+#[test]
+fn sections_come_in_any_order_and_only_a_capital_must_be_known() {
+    let mut sections = sections_with(&[("zZZZ", "010203")]);
+    sections.retain(|(_, text)| !text.is_empty());
+    sections.reverse();
+    let plain = format_2(&sections_with(&[]));
+    assert_eq!(Packed::parse(&format_2(&sections)).unwrap(), Packed::parse(&plain).unwrap());
+    let later = format_2(&sections_with(&[("Zzzz", "")]));
+    assert_eq!(Packed::parse(&later), Err(Fault::Section(*b"Zzzz")));
+    sections.push(("TRIS", "00 02 01"));
+    assert_eq!(damage(&sections), Some("triangles"));
+}
+
+#[test]
+fn the_lanes_need_sixteen_bytes_after_them() {
+    let mut sections = sections_with(&[]);
+    sections.rotate_left(6);
+    // Two bytes pad the lanes to a multiple of 8.
+    sections.push(("fill", "0000000000000000"));
+    assert_eq!(damage(&sections), Some("points"));
+    sections.push(("fill", "0000000000000000"));
+    assert_eq!(damage(&sections), None);
+}
+
+#[test]
+fn a_denormal_is_zero_in_format_1_damage_in_format_2_and_never_written() {
+    let track = |step: &str| format_2(&sections_with(&[("TRAK", &format!("0002 0002 {step}"))]));
+    let damaged = Fault::Damaged { section: "clips", record: 0 };
+    assert_eq!(Packed::parse(&track("807fffff")), Err(damaged));
+    assert!(Packed::parse(&track("00800000")).is_ok());
+    let mut first = typed();
+    let step = first.windows(4).position(|word| word == hex("3bb40000")).unwrap();
+    first[step..step + 4].copy_from_slice(&hex("00000001"));
+    let mut file = Packed::parse(&first).unwrap();
+    assert_eq!(file.tracks[0].step.get().to_bits(), 0);
+    file.tracks.to_mut()[0].step.set(1e-42);
+    assert_eq!(file.to_bytes().unwrap(), track("00000000"));
+}
+
+#[test]
+fn a_later_version_and_a_bad_index_are_refused() {
     let mut bytes = typed();
-    assert!((0..bytes.len()).all(|length| Packed::parse(&bytes[..length]).is_err()));
     let mut file = Packed::parse(&bytes).unwrap();
     file.triangles.to_mut()[0].corners[0] = 4;
     assert_eq!(file.to_bytes(), Err(Fault::Damaged { section: "batches", record: 0 }));
-    bytes[5] = 2;
-    assert_eq!(Packed::parse(&bytes), Err(Fault::Version(2)));
+    bytes[5] = 3;
+    assert_eq!(Packed::parse(&bytes), Err(Fault::Version(3)));
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! A skin as the bytes of a file, and those bytes as a reader finds them.
 
+use std::path::Path;
+
 use packed_format::{Packed, rom};
 use poser_figure::Code;
 use skin_io::obj::mtl;
@@ -7,9 +9,9 @@ use skin_io::{glb, niff, packed};
 use skinning::{Part, Player, Skin};
 
 use crate::input::{beside, stem};
-use crate::profile::Writer;
+use crate::profile::{CONSOLE_COORDINATE, Writer};
 use crate::stage::Built;
-use crate::{Error, Finding, Job, PackedCost, Step};
+use crate::{Error, Finding, Job, PackedCost, Step, numbers};
 
 /// A skin as a file.
 #[derive(Default)]
@@ -39,16 +41,6 @@ fn in_niff_order(skin: &Skin) -> Vec<u32> {
     kinds.concat()
 }
 
-/// The largest power of two by which tiny3d's importer can multiply positions and still hold them in
-/// 16 bits, in the model's space or in a bone's.
-fn base_scale(skin: &Skin, units_per_metre: f32) -> u32 {
-    let [low, high] = skin.mesh.bounds(&Player::new(skin).play(&skin.rest()).positions);
-    let reach = low.min(glam::Vec3::ZERO).distance(high.max(glam::Vec3::ZERO))
-        * skin.metres_per_unit
-        * units_per_metre;
-    1 << ((f32::from(i16::MAX) / reach) as u32).max(1).ilog2()
-}
-
 impl Job {
     pub(crate) fn fault(&self, error: skin_io::Error) -> Error {
         Error::of_skin_io(&self.path, error)
@@ -61,6 +53,7 @@ impl Job {
     /// With `borrowing`, the file uses the nodes of the job's skeleton, if it has one.
     pub(crate) fn encode(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
         self.options.step(Step::Writing);
+        let skin = &numbers::without_denormals(skin);
         let encoded = match self.profile.writer {
             Writer::Niff => self.niff(skin, borrowing)?,
             Writer::Gltf => self.glb(skin)?,
@@ -107,9 +100,18 @@ impl Job {
             bytes: written.bytes,
             beside: written.images,
             vertices: written.vertices,
-            base_scale: self.profile.fast64.then(|| base_scale(skin, self.profile.units_per_metre)),
+            base_scale: self.profile.fast64.then(|| self.base_scale(skin)).transpose()?,
             ..Encoded::default()
         })
+    }
+
+    /// The largest power of two by which tiny3d's importer can multiply lengths.
+    fn base_scale(&self, skin: &Skin) -> Result<u32, Error> {
+        let reach = numbers::tiny3d_reach_metres(skin) * self.profile.units_per_metre;
+        if reach > CONSOLE_COORDINATE {
+            return Err(self.too_large(reach, Finding::error).into());
+        }
+        Ok(1 << ((CONSOLE_COORDINATE / reach) as u32).max(1).ilog2())
     }
 
     fn niff(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
@@ -140,9 +142,30 @@ impl Job {
         })
     }
 
+    /// Unless a scale was asked for, it takes a smaller one if some frame would pass 16 bits.
     fn packed(&self, skin: &Skin) -> Result<Encoded, Error> {
+        let usual = self.profile.units_per_metre;
+        let encoded = self.packed_at(skin, usual)?;
+        let largest = encoded.largest_coordinate.unwrap_or_default();
+        if self.options.scale.is_some() || largest <= CONSOLE_COORDINATE {
+            return Ok(encoded);
+        }
+        let metres = largest / usual;
+        let Some(scale) = numbers::round_scale(CONSOLE_COORDINATE / metres) else {
+            return Ok(encoded);
+        };
+        let message = format!(
+            "the scale is {scale} units to a metre, not {usual}, so that the console's 16 bits \
+             hold a vertex {metres:.1} m from the origin"
+        );
+        let hint = "--height resizes the character, and --on-the-spot takes out a clip's travel";
+        self.warn(Finding::note("budget", &self.path, message, hint));
+        self.packed_at(skin, scale)
+    }
+
+    fn packed_at(&self, skin: &Skin, units_per_metre: f32) -> Result<Encoded, Error> {
         let mut options = packed::Options::default();
-        options.units_per_metre = self.profile.units_per_metre;
+        options.units_per_metre = units_per_metre;
         options.cache = self.options.cache.unwrap_or(options.cache);
         let written = packed::write(skin, &options).map_err(|error| match error {
             skin_io::Error::Limit(message) => Finding::error(
@@ -160,6 +183,7 @@ impl Job {
         Ok(Encoded {
             bytes: written.bytes,
             vertices: (0..skin.mesh.vertex_count as u32).collect(),
+            largest_coordinate: Some(written.largest_coordinate),
             texture_bytes,
             packed,
             ..Encoded::default()
@@ -198,21 +222,32 @@ impl Job {
         if found <= largest {
             return Ok(());
         }
+        if self.profile.refuses_large_coordinates {
+            return Err(self.too_large(found, Finding::error).into());
+        }
+        self.warn(self.too_large(found, Finding::warning));
+        Ok(())
+    }
+
+    /// A finding of some `severity` for a coordinate past 16 bits, with the remedy.
+    fn too_large<'j>(
+        &'j self,
+        found: f32,
+        severity: fn(&'static str, &'j Path, String, String) -> Finding,
+    ) -> Finding {
         let message =
             format!("a coordinate is {found:.0}, which does not fit the console's 16 bits");
-        let scale = (self.profile.units_per_metre * largest / found).floor();
+        let scale = (self.profile.units_per_metre * CONSOLE_COORDINATE / found).floor();
         let hint = match &self.skeleton {
-            _ if scale < 1.0 => "look for a huge number in a joint's origin or in the mesh".into(),
+            _ if scale < 1.0 => {
+                "look for a huge number in a joint's origin, in a clip or in the mesh".into()
+            }
             Some((name, _)) => format!("write {name} again with --scale {scale:.0} or less"),
             None => {
                 format!("give --scale {scale:.0} or less, or resize the character with --height")
             }
         };
-        if self.profile.refuses_large_coordinates {
-            return Err(Finding::error("budget", &self.path, message, hint).into());
-        }
-        self.warn(Finding::warning("budget", &self.path, message, hint));
-        Ok(())
+        severity("budget", &self.path, message, hint)
     }
 
     /// What a reader finds in the file that was written from `built`.

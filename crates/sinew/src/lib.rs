@@ -10,6 +10,7 @@ mod looks;
 mod losses;
 mod measure;
 mod motions;
+mod numbers;
 mod options;
 mod preview;
 mod profile;

@@ -10,8 +10,8 @@ use glam::Vec3;
 use poser_figure::Code;
 use skin_io::texture::console;
 use skinning::{
-    Deformer, Dial, Dials, Filter, Joint, Material, Motion, Part, Pose, Rig, Role, Skin, Target,
-    Wrap,
+    Deformer, Dial, Dials, Filter, Joint, Material, Motion, Node, Part, Pose, Rig, Role, Skin,
+    Target, Wrap,
 };
 
 use crate::character::shape::matching;
@@ -202,6 +202,13 @@ impl Losses<'_> {
             None => "name one after --keep, or raise --nodes",
         };
         if let Some(names) = names(moving) {
+            let is_helper = |node: &&Node| matches!(node.role().1, Role::Helper { .. });
+            let helpers = self.written.nodes.iter().filter(is_helper).count();
+            let hint = if helpers > 0 && self.job.skeleton.is_none() {
+                &format!("{hint}, or free some of the nodes with --helpers below {helpers}")
+            } else {
+                hint
+            };
             self.warn(format!("joints that the clips move are folded away: {names}"), hint);
         }
         if let Some(names) = names(still) {

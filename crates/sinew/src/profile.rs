@@ -6,7 +6,7 @@ use skinning::{FitOptions, Positions};
 use crate::{Error, Format, Options, Preset};
 
 /// The console holds coordinates in 16 bits.
-const CONSOLE_COORDINATE: f32 = 32767.0;
+pub(crate) const CONSOLE_COORDINATE: f32 = 32767.0;
 const CONSOLE_TRIANGLES: usize = 1500;
 const CONSOLE_MATERIALS: usize = 4;
 
@@ -94,8 +94,6 @@ impl MaterialSupport {
         unlit: true,
     };
     const OBJ: Self = Self { sidedness: false, wrap: false, filter: false, ..Self::ALL };
-    const PACKED: Self =
-        Self { sidedness: true, clamp: false, emission: false, unlit: false, ..Self::OBJ };
 }
 
 impl Profile {
@@ -141,12 +139,9 @@ impl Profile {
                 ..envelope
             },
             // It has no shape nodes, but keeps room for them so that it holds the same fit as NIFF.
-            Format::Snw | Format::Z64 => Self {
-                writer: Writer::Packed,
-                materials: MaterialSupport::PACKED,
-                unit_normals: false,
-                ..envelope
-            },
+            Format::Snw | Format::Z64 => {
+                Self { writer: Writer::Packed, unit_normals: false, ..envelope }
+            }
             Format::Glb => Self {
                 writer: Writer::Gltf,
                 texture_memory: false,

@@ -347,3 +347,43 @@ fn an_animation_that_the_reader_would_refuse_is_not_written() {
     skin.clips[0].frames.pop();
     assert_eq!(read(&write(&skin)).timeline().count(), niff::MAX_NODE_FRAMES / 16);
 }
+
+/// How far a packed file strays in ten minutes from a triangle of `side` metres that is moved by
+/// `place` at each time in seconds.
+fn packed_drift_metres(side: f32, place: impl Fn(f64) -> Transform) -> f32 {
+    let mut skin = Skin::default();
+    skin.metres_per_unit = 1.0;
+    skin.nodes = vec![Node::new("root", None, place(0.0))];
+    let frame = |at| Keyframe { nodes: vec![place(f64::from(at) / 30.0)], weights: vec![] };
+    skin.clips = vec![Clip::new("long", 30.0, (0..=18_000).map(frame).collect())];
+    let positions = Vec3::AXES.map(|axis| axis * side).into();
+    skin.parts = vec![Part::Full(0, Shape { positions, normals: Vec3::AXES.into() })];
+    skin.mesh.vertex_count = 3;
+    skin.mesh.uvs = vec![Vec2::ZERO];
+    skin.mesh.materials = vec![Material::new("a")];
+    skin.mesh.triangles = vec![Triangle::new([0, 1, 2], [0; 3], 0, 0)];
+    let bytes = skin_io::packed::write(&skin, &Default::default()).unwrap().bytes;
+    let [wanted, found] = [skin, skin_io::packed::read(&bytes).unwrap()].map(|skin| played(&skin));
+    let pairs = wanted.iter().flatten().zip(found.iter().flatten());
+    pairs.map(|(wanted, found)| wanted.distance(*found)).fold(0.0, f32::max)
+}
+
+#[test]
+fn a_packed_clip_of_ten_minutes_stays_within_a_quarter_of_a_millimetre() {
+    const MOST_METRES: f32 = 0.25e-3;
+    let still = Transform { translation: Vec3::ZERO, rotation: Quat::IDENTITY, scale: Vec3::ONE };
+    // It is a little faster in the first half of each three seconds than in the second.
+    let uneven = |seconds: f64| seconds + 0.1 * (seconds % 3.0 - 1.5).abs() - 0.15;
+    let walk =
+        |seconds| Transform { translation: Vec3::Z * (0.47 * uneven(seconds)) as f32, ..still };
+    let spin = |seconds| {
+        let degrees = 700.0 * uneven(seconds) % 360.0;
+        Transform { rotation: Quat::from_rotation_z(degrees.to_radians() as f32), ..still }
+    };
+    let drifts = [
+        packed_drift_metres(2.0, walk),
+        packed_drift_metres(2.0, spin),
+        packed_drift_metres(20.0, spin),
+    ];
+    assert!(drifts.iter().all(|&drift| drift < MOST_METRES), "{drifts:?}");
+}

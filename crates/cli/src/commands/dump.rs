@@ -121,7 +121,7 @@ fn packed_lists(file: &Packed) -> impl Iterator<Item = (String, Value)> {
     let record =
         move |fields: packed_format::Fields| Value::Record(fields.into_iter().map(field).collect());
     let header = [
-        ("version", packed_format::VERSION.into()),
+        ("version", file.version.into()),
         ("cache", file.cache.into()),
         ("units_per_metre", file.units_per_metre),
         ("step", file.step),

@@ -127,6 +127,19 @@ fn a_folded_joint_is_a_warning_if_a_clip_moves_it_and_else_a_note() {
 }
 
 #[test]
+fn the_hint_for_a_folded_joint_names_helpers_if_they_took_its_room() {
+    let desk = Desk::new();
+    desk.put("bend.pz2", "{ actor lHand { channels { rotateZ zrot { keys { k 0 9 } } } } }");
+    let line =
+        format!("convert {PIP} --tables off --keep head lFoot rFoot --animate bend.pz2 -o a.nif");
+    let said = |budget: &str| desk.run(&format!("{line} {budget}")).stderr;
+    assert!(said("--nodes 17").contains("--helpers below"));
+    assert!(!said("--nodes 17 --helpers 0").contains("folded"));
+    let without = said("--nodes 15 --helpers 0");
+    assert!(without.contains("raise --nodes") && !without.contains("--helpers"));
+}
+
+#[test]
 fn a_setting_that_the_output_does_not_show_is_named() {
     let desk = Desk::new();
     let warnings = |options: &str| {
@@ -189,7 +202,8 @@ fn what_no_console_could_keep_is_a_note_and_passes_strict() {
     assert_eq!(desk.json(&format!("check {CRANE} --strict"))["warnings"], 0);
     let notes = |output: &str| messages(&desk, &format!("convert {CRANE} -o {output}"), true);
     assert!(notes("a.nif").contains("no clip turns are left out: `wave`"));
-    assert!(notes("a.snw").contains("unlit shading of `cloth`"));
+    assert!(!notes("a.snw").contains("no place"));
+    assert!(notes("a.snw --bake 1").contains("unlit shading of `cloth`"));
     assert!(notes("a.obj").contains("sidedness of") && !notes("a.glb").contains("no place"));
 }
 

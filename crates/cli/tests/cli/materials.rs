@@ -180,6 +180,21 @@ fn the_console_draws_the_back_only_of_what_is_two_sided_and_open() {
 }
 
 #[test]
+fn a_packed_file_holds_wrap_filter_emission_and_unlit_shading() {
+    let cases = [(glowing(), ([2, 1], 1, 0, [0, 127, 0])), (unlit(CLAMP), ([1, 1], 1, 1, [0; 3]))];
+    for (desk, wanted) in cases {
+        desk.json("convert in.gltf -o first.snw");
+        desk.json("convert first.snw -o second.snw");
+        for bytes in ["first.snw", "second.snw"].map(|name| desk.get(name)) {
+            let file = packed_format::Packed::parse(&bytes).unwrap();
+            let cloth = file.materials.iter().position(|own| file.name(own.name) == "cloth");
+            let found = file.surfaces[cloth.unwrap()];
+            assert_eq!((found.wrap, found.point_filter, found.unlit, found.emission), wanted);
+        }
+    }
+}
+
+#[test]
 fn obj_has_groups_emission_clamping_and_constant_colour() {
     let desk = glowing();
     desk.json("convert in.gltf -o out.obj");

@@ -106,11 +106,19 @@ fn format_2_plays_as_it_was_written() {
 }
 
 #[test]
-fn packed_format_1_plays_whole() {
+fn each_packed_format_plays_whole() {
     let desk = Desk::new();
-    let wanted =
-        poser_syntax::obj::Obj::parse(&desk.get("t/released/snw-1/pip-7.obj")).unwrap().positions;
-    let found = desk.vertices("convert t/released/snw-1/pip.snw --frame 7");
-    assert!(worst(&found, &Vec::from_iter(wanted.into_iter().map(Vec3::from))) < 0.01);
-    assert_eq!(desk.json("info t/released/snw-1/pip.snw")["clips"][0]["name"], "Walk");
+    // Format 2's file was converted from format 1's, so both are held to the frame that came with that.
+    let frame = desk.get("t/released/snw-1/pip-7.obj");
+    let wanted = poser_syntax::obj::Obj::parse(&frame).unwrap().positions;
+    let wanted = Vec::from_iter(wanted.into_iter().map(Vec3::from));
+    for (format, boxes) in [(1, 0), (2, 2)] {
+        let file = format!("t/released/snw-{format}/pip.snw");
+        assert!(worst(&desk.vertices(&format!("convert {file} --frame 7")), &wanted) < 0.01);
+        assert_eq!(desk.json(&format!("info {file}"))["clips"][0]["name"], "Walk");
+        desk.json(&format!("check {file} --strict"));
+        let dump = desk.json(&format!("dump {file}"));
+        assert_eq!(number(&dump["header"]["version"]), f64::from(format));
+        assert_eq!(dump["bounds"].as_array().unwrap().len(), boxes);
+    }
 }

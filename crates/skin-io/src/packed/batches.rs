@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec2;
 use packed_format::{Batch, Corner, I16, Look, NONE, Packed, Triangle};
-use skinning::Skin;
+use skinning::{Skin, Wrap};
 
 use super::short;
 use crate::Error;
@@ -16,12 +16,18 @@ pub(super) const TEXEL: f32 = 32.0;
 type Pair = (u16, usize);
 
 /// S and T at a triangle's corners, on a texture of `size`.
-fn coordinates(uvs: [Vec2; 3], size: Vec2) -> [[i16; 2]; 3] {
+fn coordinates(uvs: [Vec2; 3], size: Vec2, wrap: [Wrap; 2]) -> [[i16; 2]; 3] {
     let from_top = uvs.map(|uv| Vec2::new(uv.x, 1.0 - uv.y));
     let steps = |uv: Vec2| ((uv * size - 0.5) * TEXEL).round();
-    // A texture repeats, so a triangle that is out of reach can move by whole widths.
     let fits = from_top.iter().all(|&uv| steps(uv).abs().max_element() <= f32::from(i16::MAX));
-    let shift = if fits { Vec2::ZERO } else { (from_top.iter().sum::<Vec2>() / 3.0).floor() };
+    let middle = from_top.iter().sum::<Vec2>() / 3.0;
+    // A triangle that is out of reach moves to where the texture looks the same.
+    let shift = [0, 1].map(|axis| match wrap[axis] {
+        Wrap::Repeat => middle[axis].floor(),
+        Wrap::Mirror => 2.0 * (middle[axis] / 2.0).floor(),
+        Wrap::Clamp => 0.0,
+    });
+    let shift = if fits { Vec2::ZERO } else { Vec2::from(shift) };
     from_top.map(|uv| steps(uv - shift).to_array().map(|part| part as i16))
 }
 
@@ -75,10 +81,11 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<(), Error> {
         let size = (texture != NONE)
             .then(|| file.textures[usize::from(texture.get())])
             .map(|texture| Vec2::new(texture.width.get().into(), texture.height.get().into()));
+        let wrap = skin.mesh.materials[material].wrap;
         let mut triangles = Vec::new();
         for triangle in &of_material[material] {
             let st = size.map_or([[0; 2]; 3], |size| {
-                coordinates(triangle.uvs.map(|uv| skin.mesh.uvs[uv as usize]), size)
+                coordinates(triangle.uvs.map(|uv| skin.mesh.uvs[uv as usize]), size, wrap)
             });
             triangles.push([0, 1, 2].map(|at| {
                 let [red, green, blue] = triangle.colors[at];

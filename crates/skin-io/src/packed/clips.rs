@@ -1,19 +1,17 @@
 //! Clips as tracks of the joints' channels, with only the keys that are needed.
 
-use glam::Vec3;
-use packed_format::{CHANNELS, Clip, DEGREES_PER_STEP, Key, Packed, Track};
+use glam::{DVec3, Vec3};
+use packed_format::{CHANNELS, Clip, Packed, Track};
 use skinning::{Player, Skin, euler_nearest, euler_unwrapped};
 
 use super::nodes::Layout;
-use super::short;
+use super::{short, tracks};
 use crate::Error;
 
 /// How far thinning one channel may move a vertex, in metres.
 const TOLERANCE_METRES: f32 = 2.5e-4;
 /// For a small model it is this share of the size instead.
 const TOLERANCE_SHARE: f32 = 2e-4;
-/// Half a turn, in steps of an angle. Keys are nearer than this, since angles go the short way round.
-const HALF_TURN: f32 = 32767.0;
 
 /// For each node, how far from it the vertices that it moves can be.
 fn reaches(skin: &Skin) -> Vec<f32> {
@@ -46,13 +44,15 @@ fn channels(
     layouts: &[Layout],
     file: &Packed,
     scale: f32,
-) -> Vec<Vec<f32>> {
+) -> Vec<Vec<f64>> {
     let mut values = vec![Vec::new(); CHANNELS * layouts.len()];
     let mut last: Vec<_> = file
         .nodes
         .iter()
         .map(|node| Vec3::from([0, 1, 2].map(|axis| node.rest[axis].get())))
         .collect();
+    // Whole turns are counted apart, so that a long spin loses no precision.
+    let mut turns = vec![DVec3::ZERO; layouts.len()];
     for frame in &clip.frames {
         let led = skin.angles(frame);
         for (node, (layout, place)) in layouts.iter().zip(&frame.nodes).enumerate() {
@@ -64,7 +64,11 @@ fn channels(
                     euler_nearest(order, turn, last[node])
                 }
             };
-            let all = [last[node], place.translation * scale, place.scale]
+            let whole = (last[node] / 360.0).round();
+            last[node] -= 360.0 * whole;
+            turns[node] += whole.as_dvec3();
+            let angles = last[node].as_dvec3() + 360.0 * turns[node];
+            let all = [angles, (place.translation * scale).as_dvec3(), place.scale.as_dvec3()]
                 .into_iter()
                 .flat_map(|each| each.to_array());
             values[CHANNELS * node..]
@@ -74,29 +78,6 @@ fn channels(
         }
     }
     values
-}
-
-/// The frames to keep, so that straight lines between them stay within `tolerance` of every value.
-/// No line rises by more than `most`.
-fn thinned(values: &[f32], tolerance: f32, most: f32) -> Vec<usize> {
-    if values.iter().all(|value| (value - values[0]).abs() <= tolerance) {
-        return vec![0];
-    }
-    let mut kept = vec![0];
-    // The slopes from the last key that pass close to every value since.
-    let (mut from, mut low, mut high) = (0, f32::MIN, f32::MAX);
-    for frame in 1..values.len() {
-        let rise = |from: usize| values[frame] - values[from];
-        let slope = rise(from) / (frame - from) as f32;
-        if from < frame - 1 && (slope < low || slope > high || rise(from).abs() >= most) {
-            (from, low, high) = (frame - 1, f32::MIN, f32::MAX);
-            kept.push(from);
-        }
-        low = low.max((rise(from) - tolerance) / (frame - from) as f32);
-        high = high.min((rise(from) + tolerance) / (frame - from) as f32);
-    }
-    kept.push(values.len() - 1);
-    kept
 }
 
 pub(super) fn add(
@@ -115,8 +96,7 @@ pub(super) fn add(
         {
             let (node, kind) = (channel / CHANNELS, channel % CHANNELS / 3);
             let rest = file.nodes[node].rest[channel % CHANNELS].get();
-            let changes: Vec<_> = values.iter().map(|value| value - rest).collect();
-            let largest = changes.iter().fold(0.0, |most, change| change.abs().max(most));
+            let changes: Vec<_> = values.iter().map(|value| value - f64::from(rest)).collect();
             // A node that moves nothing may be there to hold something.
             let share = tolerance / reaches[node].max(0.1 * size);
             let parent_size = skin.nodes[node]
@@ -126,26 +106,15 @@ pub(super) fn add(
                 [share.to_degrees(), tolerance * scale / parent_size, share * rest.abs()][kind];
             if !changes.iter().all(|change| change.is_finite()) {
                 return Err(Error::NotFinite);
-            } else if largest <= allowed || largest == 0.0 {
-                continue;
             }
-            let (step, most) = if kind == 0 {
-                (DEGREES_PER_STEP, HALF_TURN)
-            } else {
-                (largest / f32::from(i16::MAX), f32::MAX)
-            };
-            let steps: Vec<_> = changes.iter().map(|change| (change / step).round()).collect();
-            let kept = thinned(&steps, allowed / step, most);
-            // An angle's steps wrap round with the turn.
-            file.keys.to_mut().extend(kept.iter().map(|&frame| Key {
-                frame: (frame as u16).into(),
-                value: (steps[frame] as i64 as i16).into(),
-            }));
-            file.tracks.to_mut().push(Track {
-                channel: (channel as u16).into(),
-                keys: short(kept.len(), "frames in a clip")?,
-                step: step.into(),
-            });
+            for curve in tracks::fit(&changes, allowed.into(), kind == 0) {
+                file.keys.to_mut().extend(curve.keys());
+                file.tracks.to_mut().push(Track {
+                    channel: (channel as u16).into(),
+                    keys: short(curve.keys().len(), "frames in a clip")?,
+                    step: curve.step.into(),
+                });
+            }
         }
         let record = Clip {
             name: super::add_name(file, &clip.name),

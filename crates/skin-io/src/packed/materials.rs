@@ -2,12 +2,30 @@
 
 use std::collections::HashMap;
 
-use packed_format::{Material, NONE, Packed, Texture};
-use skinning::Skin;
+use packed_format::{Material, NONE, Packed, Surface, Texture};
 use skinning::texture_memory::{PALETTE_COLOURS, TexelFormat};
+use skinning::{Filter, Skin, Wrap};
 
 use crate::texture::console::{Fitted, rgba16};
 use crate::texture::{Coverage, distinct};
+
+/// Each wrap, at its number in the file.
+pub(super) const WRAPS: [Wrap; 3] = [Wrap::Repeat, Wrap::Clamp, Wrap::Mirror];
+
+fn byte(share: f32) -> u8 {
+    (share * 255.0).round() as u8
+}
+
+fn surface(material: &skinning::Material) -> Surface {
+    let number = |wrap| WRAPS.iter().position(|&known| known == wrap).unwrap_or_default() as u8;
+    Surface {
+        wrap: material.wrap.map(number),
+        point_filter: (material.filter == Filter::Nearest).into(),
+        unlit: (!material.lit).into(),
+        emission: material.emission.map(byte),
+        reserved: 0,
+    }
+}
 
 fn add_texture(file: &mut Packed, texture: &skinning::Texture) -> u16 {
     let Fitted { format, texture } = Fitted::new(texture);
@@ -56,7 +74,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Vec<usize> {
         let coverage = Coverage::of(material);
         let record = Material {
             name: super::add_name(file, &material.name),
-            color: [red, green, blue, material.opacity].map(|part| (part * 255.0).round() as u8),
+            color: [red, green, blue, material.opacity].map(byte),
             texture: places[index]
                 .map_or(NONE, |place| {
                     *added.entry(place).or_insert_with(|| add_texture(file, textures[place]))
@@ -66,6 +84,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Vec<usize> {
             two_sided: back_faces[index].into(),
         };
         file.materials.to_mut().push(record);
+        file.surfaces.to_mut().push(surface(material));
     }
     used
 }

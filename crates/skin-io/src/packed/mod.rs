@@ -1,11 +1,13 @@
 //! A skin to and from `.snw`, the form that a Nintendo 64 plays in place.
 
 mod batches;
+mod bounds;
 mod clips;
 mod materials;
 mod nodes;
 mod points;
 mod read;
+mod tracks;
 
 use packed_format::{Packed, U32};
 use skinning::Skin;
@@ -41,6 +43,8 @@ pub struct Written {
     pub bytes: Vec<u8>,
     /// What the skin has that the format cannot hold.
     pub left_out: Vec<&'static str>,
+    /// The largest coordinate of a vertex, at rest or in any frame. The console draws them in 16 bits.
+    pub largest_coordinate: f32,
 }
 
 fn add_name(file: &mut Packed, name: &str) -> U32 {
@@ -90,7 +94,16 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     points::add(&mut file, skin, scale)?;
     batches::add(&mut file, skin)?;
     clips::add(&mut file, skin, &layouts, scale)?;
+    // The boxes hold what a reader plays, after all rounding.
+    let rounded = read(&to_bytes(&file)?)?;
+    file.bounds = bounds::of(&rounded).into();
     let left_out = if skin.targets.is_empty() { Vec::new() } else { vec!["morph targets"] };
+    let corners = file.bounds.iter().flat_map(|bounds| bounds.low.into_iter().chain(bounds.high));
+    let largest_coordinate = corners.map(|corner| corner.get().abs()).fold(0.0, f32::max);
+    Ok(Written { bytes: to_bytes(&file)?, left_out, largest_coordinate })
+}
+
+fn to_bytes(file: &Packed) -> Result<Vec<u8>, Error> {
     // Every index is ours, so only a number can be at fault.
-    Ok(Written { bytes: file.to_bytes().map_err(|_| Error::NotFinite)?, left_out })
+    file.to_bytes().map_err(|_| Error::NotFinite)
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use glam::{Quat, Vec2, Vec3};
 use packed_format::{self as packed, CHANNELS, I16, Key, NONE, Packed, Point};
 use skinning::{
-    Axis, Clip, Drive, Influence, Keyframe, Material, Node, Part, Ramp, Role, Shape, Skin, Texture,
-    Transform, Triangle,
+    Axis, Clip, Drive, Filter, Influence, Keyframe, Material, Node, Part, Ramp, Role, Shape, Skin,
+    Texture, Transform, Triangle,
 };
 
 use super::batches::TEXEL;
+use super::materials::WRAPS;
 use crate::Error;
 use crate::texture::console::from_rgba16;
 
@@ -25,6 +26,7 @@ pub fn read(bytes: &[u8]) -> Result<Skin, Error> {
         file.clips.iter().map(|clip| usize::from(clip.frames.get())).sum(),
         file.nodes.len(),
     )?;
+    check_tracks(&file)?;
     let mut skin = Skin::default();
     skin.metres_per_unit = 1.0 / file.units_per_metre;
     let rest: Vec<Channels> = file.nodes.iter().map(|node| node.rest.map(f32::from)).collect();
@@ -39,6 +41,18 @@ pub fn read(bytes: &[u8]) -> Result<Skin, Error> {
     skin.clips = file.clips.iter().map(|clip| play(&file, clip, &rest)).collect();
     skin.validate()?;
     Ok(skin)
+}
+
+/// Any number of tracks may add to one channel, and each takes time in every frame.
+fn check_tracks(file: &Packed) -> Result<(), Error> {
+    let most = (super::MAX_NODE_FRAMES * CHANNELS * super::tracks::MOST_TRACKS) as u64;
+    let samples = |clip: &packed::Clip| u64::from(clip.frames) * u64::from(clip.tracks);
+    if file.clips.iter().map(samples).sum::<u64>() > most {
+        return Err(Error::Limit(format!(
+            "the clips are past the limit of {most} frames times tracks"
+        )));
+    }
+    Ok(())
 }
 
 fn quaternion(stored: [I16; 4]) -> Quat {
@@ -104,8 +118,7 @@ fn play(file: &Packed, clip: &packed::Clip, rest: &[Channels]) -> Clip {
     let frame = |frame: u16| {
         let mut pose = rest.to_vec();
         let mut keys = &file.keys[clip.first_key.get() as usize..];
-        // More tracks than channels would only repeat some, at any cost in time.
-        for track in tracks.iter().take(CHANNELS * rest.len()) {
+        for track in tracks {
             let own;
             (own, keys) = keys.split_at(track.keys.get().into());
             let channel = usize::from(track.channel.get());
@@ -184,11 +197,16 @@ fn texture(file: &Packed, stored: &packed::Texture) -> Arc<Texture> {
 fn add_surface(file: &Packed, skin: &mut Skin) {
     // Textures may share texels, so only those in use are unpacked, and each once.
     let mut textures = std::collections::HashMap::new();
-    for stored in file.materials.iter() {
+    for (index, stored) in file.materials.iter().enumerate() {
         let mut material = Material::new(file.name(stored.name));
         let [red, green, blue, alpha] = stored.color.map(|part| f32::from(part) / 255.0);
         (material.color, material.opacity) = ([red, green, blue], alpha);
         material.two_sided = stored.two_sided != 0;
+        let surface = file.surfaces.get(index).copied().unwrap_or_default();
+        material.wrap = surface.wrap.map(|wrap| WRAPS[usize::from(wrap)]);
+        material.filter = if surface.point_filter == 0 { Filter::Linear } else { Filter::Nearest };
+        material.lit = surface.unlit == 0;
+        material.emission = surface.emission.map(|part| f32::from(part) / 255.0);
         let own = file.textures.get(usize::from(stored.texture.get()));
         material.texture = own.map(|own| {
             Arc::clone(textures.entry(stored.texture).or_insert_with(|| texture(file, own)))

@@ -1,0 +1,165 @@
+//! The header and its table of sections, in each format.
+
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
+
+use crate::records::{F32, U16, U32};
+use crate::{Fault, VERSION};
+
+const MAGIC: [u8; 4] = *b"SNW\x1a";
+/// The RDP and the RSP load from such addresses.
+const ALIGNMENT: usize = 8;
+/// Format 1 has the first so many sections, with no tags.
+const FORMAT_1_SECTIONS: usize = 15;
+
+#[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+pub(crate) struct Header {
+    pub magic: [u8; 4],
+    pub version: U16,
+    pub cache: U16,
+    pub size: U32,
+    pub units_per_metre: F32,
+    pub step: F32,
+    /// Format 1 does not use it.
+    pub sections: U32,
+}
+
+/// A row of format 2's table.
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
+#[repr(C)]
+struct Entry {
+    tag: [u8; 4],
+    offset: U32,
+    bytes: U32,
+}
+
+/// A kind of section.
+pub(crate) struct Section {
+    pub tag: [u8; 4],
+    pub name: &'static str,
+    pub record_bytes: usize,
+}
+
+impl Section {
+    /// How many bytes the file has after it, at least. The RSP loads whole vectors.
+    fn margin(&self) -> usize {
+        if &self.tag == b"LANE" { 16 } else { 0 }
+    }
+
+    fn damaged(&self) -> Fault {
+        Fault::Damaged { section: self.name, record: 0 }
+    }
+}
+
+fn is_required(tag: [u8; 4]) -> bool {
+    tag[0].is_ascii_uppercase()
+}
+
+fn slice(file: &[u8], offset: U32, bytes: usize) -> Option<&[u8]> {
+    let offset = offset.get() as usize;
+    if !offset.is_multiple_of(ALIGNMENT) {
+        return None;
+    }
+    file.get(offset..)?.get(..bytes)
+}
+
+/// The known sections that a file has. Each is a whole number of records.
+pub(crate) struct Directory<'a> {
+    pub header: Header,
+    found: Vec<(&'static str, &'a [u8])>,
+}
+
+impl<'a> Directory<'a> {
+    pub fn parse(bytes: &'a [u8], known: &[Section]) -> Result<Self, Fault> {
+        let cut_short = || Fault::Damaged { section: "bytes", record: bytes.len() };
+        if !bytes.starts_with(&MAGIC) {
+            return Err(Fault::NotPacked);
+        }
+        let (header, table) = Header::read_from_prefix(bytes).map_err(|_| cut_short())?;
+        if !(1..=VERSION).contains(&header.version.get()) {
+            return Err(Fault::Version(header.version.get()));
+        }
+        let file = bytes.get(..header.size.get() as usize).ok_or_else(cut_short)?;
+        let mut directory = Self { header, found: Vec::new() };
+        if header.version == 1 {
+            let (places, _) =
+                <[[U32; 2]; FORMAT_1_SECTIONS]>::ref_from_prefix(table).map_err(|_| cut_short())?;
+            for (section, &[offset, count]) in known.iter().zip(places) {
+                let bytes = (count.get() as usize).saturating_mul(section.record_bytes);
+                let contents = slice(file, offset, bytes).ok_or(section.damaged())?;
+                directory.found.push((section.name, contents));
+            }
+        } else {
+            let table = file.get(size_of::<Header>()..).ok_or_else(cut_short)?;
+            let (entries, _) =
+                <[Entry]>::ref_from_prefix_with_elems(table, header.sections.get() as usize)
+                    .map_err(|_| cut_short())?;
+            for entry in entries {
+                directory.add(entry, file, known)?;
+            }
+        }
+        Ok(directory)
+    }
+
+    fn add(&mut self, entry: &Entry, file: &'a [u8], known: &[Section]) -> Result<(), Fault> {
+        let bytes = entry.bytes.get() as usize;
+        let Some(section) = known.iter().find(|section| section.tag == entry.tag) else {
+            if is_required(entry.tag) {
+                return Err(Fault::Section(entry.tag));
+            }
+            let outside = Fault::Damaged { section: "optional sections", record: 0 };
+            return slice(file, entry.offset, bytes).map(drop).ok_or(outside);
+        };
+        if self.has(section.name) || !bytes.is_multiple_of(section.record_bytes) {
+            return Err(section.damaged());
+        }
+        let with_margin = slice(file, entry.offset, bytes.saturating_add(section.margin()));
+        self.found.push((section.name, &with_margin.ok_or(section.damaged())?[..bytes]));
+        Ok(())
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.found.iter().any(|(found, _)| *found == name)
+    }
+
+    /// A section that is absent is empty.
+    pub fn records<T: FromBytes + Immutable + Unaligned>(&self, name: &str) -> &'a [T] {
+        match self.found.iter().find(|(found, _)| *found == name) {
+            Some((_, bytes)) => <[T]>::ref_from_bytes(bytes).expect("the size was checked"),
+            None => &[],
+        }
+    }
+}
+
+/// A file in today's format. It has no entry for an optional section that is empty.
+pub(crate) fn write<'a>(
+    header: Header,
+    sections: impl Iterator<Item = (&'a Section, &'a [u8])>,
+) -> Vec<u8> {
+    let sections: Vec<_> =
+        sections.filter(|(section, bytes)| is_required(section.tag) || !bytes.is_empty()).collect();
+    let mut file = vec![0; size_of::<Header>() + sections.len() * size_of::<Entry>()];
+    let mut entries = Vec::new();
+    let mut least_size = 0;
+    for (section, bytes) in sections {
+        file.resize(file.len().next_multiple_of(ALIGNMENT), 0);
+        entries.push(Entry {
+            tag: section.tag,
+            offset: U32::new(file.len() as u32),
+            bytes: U32::new(bytes.len() as u32),
+        });
+        file.extend(bytes);
+        least_size = least_size.max(file.len() + section.margin());
+    }
+    file.resize(least_size.next_multiple_of(ALIGNMENT), 0);
+    let header = Header {
+        magic: MAGIC,
+        version: VERSION.into(),
+        size: U32::new(file.len() as u32),
+        sections: U32::new(entries.len() as u32),
+        ..header
+    };
+    let start = [header.as_bytes(), entries.as_bytes()].concat();
+    file[..start.len()].copy_from_slice(&start);
+    file
+}
