@@ -102,14 +102,10 @@ impl<'a> Directory<'a> {
     }
 
     fn add(&mut self, entry: &Entry, file: &'a [u8], known: &[Section]) -> Result<(), Fault> {
-        let bytes = entry.bytes.get() as usize;
         let Some(section) = known.iter().find(|section| section.tag == entry.tag) else {
-            if is_required(entry.tag) {
-                return Err(Fault::Section(entry.tag));
-            }
-            let outside = Fault::Damaged { section: "optional sections", record: 0 };
-            return slice(file, entry.offset, bytes).map(drop).ok_or(outside);
+            return if is_required(entry.tag) { Err(Fault::Section(entry.tag)) } else { Ok(()) };
         };
+        let bytes = entry.bytes.get() as usize;
         if self.has(section.name) || !bytes.is_multiple_of(section.record_bytes) {
             return Err(section.damaged());
         }

@@ -126,7 +126,7 @@ impl<'a> Packed<'a> {
     /// # Errors
     /// If [`Self::parse`] would refuse it.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Fault> {
-        let mut stored = Self { version: VERSION, ..self.clone() };
+        let mut stored = self.clone();
         stored.flush_denormals();
         stored.validate(|_| false)?;
         stored.points = lanes::of_points(&self.parts, &self.points).into();

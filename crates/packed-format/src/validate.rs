@@ -49,9 +49,7 @@ impl Packed<'_> {
     }
 
     fn validate_required(&self) -> Result<(), Fault> {
-        let is_positive = |number: f32| {
-            number > 0.0 && number <= LARGEST && (number.is_normal() || self.version == 1)
-        };
+        let is_positive = |number: f32| number > 0.0 && is_number(number.into());
         each("scales", &[self.units_per_metre, self.step], |_, &scale| is_positive(scale))?;
         each("names", &[self.names.last()], |_, last| *last == Some(&0))?;
         each("nodes", &self.nodes, |index, node| self.is_node(index, node))?;
