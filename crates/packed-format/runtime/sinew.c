@@ -1,8 +1,7 @@
 /* sinew's runtime. See sinew.h. MIT or Apache-2.0, at your option. */
 #include "sinew.h"
 
-/* ---- The file's records. Their numbers are big-endian, and are read through the functions below.
- */
+/* ---- The file's records. Their numbers are big-endian, and are read by the functions below. */
 
 enum {
     NAMES,
@@ -692,8 +691,7 @@ static inline int32_t dot_four(const int32_t q[4], int32_t x, int32_t y, int32_t
            high_product(q[3], w);
 }
 
-/* The node's rotation in its parent, as a quaternion with 28 bits of fraction and a length near 1.
- */
+/* The node's rotation in its parent: a quaternion of length near 1, with 28 bits of fraction. */
 static inline void rotation(const file_node *node, const float angles[3], int32_t out[4]) {
     int32_t q[4] = {widen(node->after[0], 14), widen(node->after[1], 14), widen(node->after[2], 14),
                     widen(node->after[3], 14)};
@@ -936,8 +934,7 @@ HOT OUT_OF_LINE void copy_matrix(const posed_part *posed, int copy, snw_matrix *
             out->m[row][column] = flush(out->m[row][column] * share);
 }
 
-/* Adds one copy to `count` vertices. It keeps one matrix in registers, which are too few for two.
- */
+/* Adds one copy to `count` vertices. One matrix stays in registers, which are too few for two. */
 OUT_OF_LINE void skin_copy(const posed_part *posed, int copy, int first, int count,
                            snw_vertex *out) {
     snw_matrix matrix;
@@ -1436,7 +1433,8 @@ static inline int quantise(int value, int inverse, int halves) {
     return (value * (inverse * halves >> 2) + (1 << (UNIT_BITS - 2))) >> (UNIT_BITS - 1);
 }
 
-/* From 0 to 1, with LIGHT_BITS of fraction. */
+/* From 0 to 1, with LIGHT_BITS of fraction. A plain clamp compiles to a `nor`, for which cen64
+ * charges 57 cycles. */
 static inline int clamp_light(int value) {
     if ((unsigned)value <= 1u << LIGHT_BITS) return value;
     return (value > 0) << LIGHT_BITS;

@@ -1,26 +1,65 @@
-//! The C runtime: lint, then results against `Player` under sanitizers and on MIPS, then damage.
+//! The C runtime: lint, then results in both formats under sanitizers and on MIPS, then damage.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use sinew::packed_format::Packed;
 use sinew::skinning::Player;
 
-use super::{Model, WARNINGS, folder, player, vectors};
+use super::{Model, WARNINGS, folder, vectors};
 use crate::Result;
 use crate::shell::{self, command, root};
 
 const SANITIZERS: [&str; 3] =
     ["-g", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"];
 
+/// One C program, built with the runtime for both kinds of processor.
+struct Program {
+    host: PathBuf,
+    mips: PathBuf,
+}
+
+impl Program {
+    fn build(main: &Path, out: &Path) -> Result<Self> {
+        let host = out.join(main.file_stem().ok_or("a source has no name")?);
+        let mips = host.with_extension("mips");
+        compile("cc", &SANITIZERS, main, &host)?;
+        compile("mips-linux-gnu-gcc", &["-static"], main, &mips)?;
+        Ok(Self { host, mips })
+    }
+
+    fn commands(&self) -> [(&'static str, Command); 2] {
+        let mut emulated = command("qemu-mips");
+        emulated.arg(&self.mips);
+        [("the host", command(&self.host)), ("MIPS", emulated)]
+    }
+}
+
 fn compile(compiler: &str, flags: &[&str], main: &Path, program: &Path) -> Result {
     let mut compile = command(compiler);
     compile.current_dir(folder()).args(["-std=c99", "-O2", "-Iruntime"]).args(WARNINGS).args(flags);
-    shell::run(compile.arg("runtime/sinew.c").arg(main).arg("-o").arg(program))
+    shell::run(compile.arg("runtime/sinew.c").arg(main).args(["-lm", "-o"]).arg(program))
 }
 
-fn lint(out: &Path) -> Result {
-    let mut all = player::sources()?;
-    all.extend([folder().join("runtime/example.c"), root().join("xtask/c/exercise.c")]);
+fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in folder.read_dir()? {
+        let path = entry?.path();
+        if path.is_dir() {
+            files.extend(files_under(&path)?);
+        } else {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
+fn lint() -> Result {
+    let mut all = files_under(&folder().join("runtime"))?;
+    all.extend(files_under(&folder().join("player"))?);
+    all.extend(
+        ["exercise.c", "results.c", "denormals.h"].map(|name| root().join("xtask/c").join(name)),
+    );
     all.retain(|name| name.extension().is_some_and(|ending| ending == "c" || ending == "h"));
     shell::run(
         command("clang-format")
@@ -36,9 +75,13 @@ fn lint(out: &Path) -> Result {
         "--enable=warning,performance,portability",
         "--inline-suppr",
         "-Iruntime",
+        "-Iruntime/rsp",
     ];
-    shell::run(command("cppcheck").current_dir(folder()).args(checks).args(&all))?;
-    // Built alone, it must ask for nothing and own no variable.
+    shell::run(command("cppcheck").current_dir(folder()).args(checks).args(&all))
+}
+
+/// Built alone, it must ask for nothing and own no variable.
+fn check_self_contained(out: &Path) -> Result {
     let object = out.join("sinew.o");
     let alone = [
         "-std=c99",
@@ -60,45 +103,52 @@ fn lint(out: &Path) -> Result {
     }
 }
 
-pub(super) fn check(models: &[Model], out: &Path) -> Result {
-    lint(out)?;
-    let [host, mips, exercise] = ["example", "example-mips", "exercise"].map(|name| out.join(name));
-    let example = Path::new("runtime/example.c");
-    compile("cc", &SANITIZERS, example, &host)?;
-    compile("mips-linux-gnu-gcc", &["-static"], example, &mips)?;
-    compile("cc", &SANITIZERS, &root().join("xtask/c/exercise.c"), &exercise)?;
-    let file = out.join("model.snw");
-    for model in models {
-        std::fs::write(&file, &model.bytes)?;
-        let mut worst = 0f32;
-        for (frame, keyframe) in model.skin.timeline().enumerate() {
-            let normals = Player::new(&model.skin).play(keyframe).normals;
-            for (whose, program) in
-                [("the host", &mut command(&host)), ("MIPS", command("qemu-mips").arg(&mips))]
-            {
-                let text = shell::output(program.arg(&file).arg(frame.to_string()))?;
-                worst = worst.max(model.compare(whose, frame, &vectors(text.lines(), "v"))?);
-                let misses = vectors(text.lines(), "vn")
-                    .into_iter()
-                    .zip(&normals)
-                    .map(|(found, wanted)| found.distance_squared(*wanted));
-                if (misses.sum::<f32>() / normals.len() as f32).sqrt() > 1f32.to_radians() {
-                    return Err(format!(
-                        "{}, frame {frame}: the normals of {whose} are off",
-                        model.name
-                    )
-                    .into());
-                }
+fn compare_with_player(example: &Program, model: &Model, file: &Path) -> Result {
+    let mut worst = 0f32;
+    for (frame, keyframe) in model.skin.timeline().enumerate() {
+        let normals = Player::new(&model.skin).play(keyframe).normals;
+        for (whose, mut program) in example.commands() {
+            let text = shell::output(program.arg(file).arg(frame.to_string()))?;
+            worst = worst.max(model.compare(whose, frame, &vectors(text.lines(), "v"))?);
+            let misses = vectors(text.lines(), "vn")
+                .into_iter()
+                .zip(&normals)
+                .map(|(found, wanted)| found.distance_squared(*wanted));
+            if (misses.sum::<f32>() / normals.len() as f32).sqrt() > 1f32.to_radians() {
+                let name = model.name;
+                return Err(format!("{name}, frame {frame}: the normals of {whose} are off").into());
             }
         }
-        println!(
-            "{}: the runtime is within {worst:.2} mm of Player, on the host and on MIPS",
-            model.name
-        );
     }
-    // The last model is small. Both readers must judge each damaged copy of it alike.
-    let bytes = std::fs::read(&file)?;
-    let verdicts = shell::output(command(&exercise).arg(&file))?;
+    println!(
+        "{}: the runtime is within {worst:.2} mm of Player, on the host and on MIPS",
+        model.name
+    );
+    Ok(())
+}
+
+/// A frame of the released format 1 file must be the one that was released beside it.
+fn compare_with_release(example: &Program, file: &Path) -> Result {
+    let released = std::fs::read_to_string(file.with_file_name("pip-7.obj"))?;
+    let without_colors: Vec<_> = released
+        .lines()
+        .map(|line| line.split(' ').take(4).collect::<Vec<_>>().join(" "))
+        .collect();
+    let wanted = vectors(without_colors.iter().map(String::as_str), "v");
+    for (whose, mut program) in example.commands() {
+        let found = vectors(shell::output(program.arg(file).arg("7"))?.lines(), "v");
+        let is_near =
+            found.iter().zip(&wanted).all(|(found, wanted)| found.distance(*wanted) < 0.01);
+        if wanted.is_empty() || found.len() != wanted.len() || !is_near {
+            return Err(format!("on {whose}, the released format 1 file plays differently").into());
+        }
+    }
+    Ok(())
+}
+
+/// Both readers must judge each damaged copy of a small file alike.
+fn check_damage(exercise: &Path, file: &Path) -> Result {
+    let bytes = std::fs::read(file)?;
     let cuts = (0..bytes.len()).map(|length| Packed::parse(&bytes[..length]).is_ok());
     let flips = (0..bytes.len()).flat_map(|at| [0x01, 0x80, 0xff].map(|bits| (at, bits))).map(
         |(at, bits)| {
@@ -108,10 +158,40 @@ pub(super) fn check(models: &[Model], out: &Path) -> Result {
         },
     );
     let ours: String = cuts.chain(flips).map(|opens| if opens { '1' } else { '0' }).collect();
+    let verdicts = shell::output(command(exercise).arg(file))?;
     if ours != verdicts.trim() {
         let at = ours.bytes().zip(verdicts.bytes()).position(|(a, b)| a != b);
-        return Err(format!("the C and Rust readers differ on damaged copy {at:?}").into());
+        let file = file.display();
+        return Err(
+            format!("the C and Rust readers differ on damaged copy {at:?} of {file}").into()
+        );
     }
     println!("{} damaged copies: both readers agree, and none is read out of bounds", ours.len());
     Ok(())
+}
+
+/// The last of the `models` is small.
+pub(super) fn check(models: &[Model], out: &Path) -> Result {
+    lint()?;
+    check_self_contained(out)?;
+    let example = Program::build(Path::new("runtime/example.c"), out)?;
+    let results = Program::build(&root().join("xtask/c/results.c"), out)?;
+    let exercise = out.join("exercise");
+    compile("cc", &SANITIZERS, &root().join("xtask/c/exercise.c"), &exercise)?;
+    let check_results = |file: &Path| {
+        results.commands().into_iter().try_for_each(|(_, mut run)| shell::run(run.arg(file)))
+    };
+
+    let format_1 = root().join("testdata/released/snw-1/pip.snw");
+    compare_with_release(&example, &format_1)?;
+    check_results(&format_1)?;
+    check_damage(&exercise, &format_1)?;
+
+    let file = out.join("model.snw");
+    for model in models {
+        std::fs::write(&file, &model.bytes)?;
+        compare_with_player(&example, model, &file)?;
+        check_results(&file)?;
+    }
+    check_damage(&exercise, &file)
 }
