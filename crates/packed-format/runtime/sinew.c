@@ -139,8 +139,6 @@ static inline uint32_t u32(uint32_t stored) {
                            : (uint32_t)u16((uint16_t)stored) << 16 | u16((uint16_t)(stored >> 16));
 }
 
-static inline float i16(uint16_t stored) { return (float)(int16_t)u16(stored); }
-
 typedef union {
     uint32_t word;
     float number;

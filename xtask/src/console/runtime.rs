@@ -147,7 +147,7 @@ fn compare_with_release(example: &Program, file: &Path) -> Result {
 }
 
 /// Both readers must judge each damaged copy of a small file alike.
-fn check_damage(exercise: &Path, file: &Path) -> Result {
+fn check_damage(exercise: &Program, file: &Path) -> Result {
     let bytes = std::fs::read(file)?;
     let cuts = (0..bytes.len()).map(|length| Packed::parse(&bytes[..length]).is_ok());
     let flips = (0..bytes.len()).flat_map(|at| [0x01, 0x80, 0xff].map(|bits| (at, bits))).map(
@@ -158,13 +158,13 @@ fn check_damage(exercise: &Path, file: &Path) -> Result {
         },
     );
     let ours: String = cuts.chain(flips).map(|opens| if opens { '1' } else { '0' }).collect();
-    let verdicts = shell::output(command(exercise).arg(file))?;
-    if ours != verdicts.trim() {
-        let at = ours.bytes().zip(verdicts.bytes()).position(|(a, b)| a != b);
-        let file = file.display();
-        return Err(
-            format!("the C and Rust readers differ on damaged copy {at:?} of {file}").into()
-        );
+    for (whose, mut program) in exercise.commands() {
+        let verdicts = shell::output(program.arg(file))?;
+        if ours != verdicts.trim() {
+            let at = ours.bytes().zip(verdicts.bytes()).position(|(a, b)| a != b);
+            let copy = format!("damaged copy {at:?} of {}", file.display());
+            return Err(format!("Rust's reader and C's on {whose} differ on {copy}").into());
+        }
     }
     println!("{} damaged copies: both readers agree, and none is read out of bounds", ours.len());
     Ok(())
@@ -176,8 +176,7 @@ pub(super) fn check(models: &[Model], out: &Path) -> Result {
     check_self_contained(out)?;
     let example = Program::build(Path::new("runtime/example.c"), out)?;
     let results = Program::build(&root().join("xtask/c/results.c"), out)?;
-    let exercise = out.join("exercise");
-    compile("cc", &SANITIZERS, &root().join("xtask/c/exercise.c"), &exercise)?;
+    let exercise = Program::build(&root().join("xtask/c/exercise.c"), out)?;
     let check_results = |file: &Path| {
         results.commands().into_iter().try_for_each(|(_, mut run)| shell::run(run.arg(file)))
     };
