@@ -1,5 +1,7 @@
 /* Plays the .snw file that follows it in the ROM. The stick orbits, and with Z held it zooms. A and
  * B, or right and left, change the clip. Start pauses. */
+#include "geometry.h"
+#include "list.h"
 #include "machine.h"
 #include "rdp.h"
 #include "report.h"
@@ -8,7 +10,7 @@
 
 /* Where rom.rs puts the settings, and the file after them. */
 enum { SETTINGS = 0x11000, SETTINGS_BYTES = 16 };
-#define PI 3.14159265f
+enum { FRAMES_IN_A_LINE = 16 };
 
 typedef struct {
     uint32_t size;
@@ -18,61 +20,39 @@ typedef struct {
 typedef struct {
     character who;
     camera view;
-    float fitting; /* The camera's pixels to a unit before any zoom. */
-    int clip, paused, held;
+    int clip; /* -1 for the rest pose. */
+    int paused, held;
     float seconds;
     uint32_t frame_ticks;
 } player;
 
-static void *take(uint32_t *next, uint32_t bytes) {
-    void *memory = cached(*next);
-    *next += (bytes + 15) & ~15u;
-    return memory;
-}
-
-/* Returns the ticks that sampling and the matrices took. */
-static uint32_t animate(player *now) {
-    const uint32_t start = ticks();
-    character *who = &now->who;
-    if (who->model.clip_count) snw_sample(&who->model, now->clip, now->seconds, who->pose);
-    else snw_rest(&who->model, who->pose);
-    snw_matrices(&who->model, who->pose, who->matrices);
-    const uint32_t posed = ticks();
-    snw_skin(&who->model, who->matrices, who->vertices);
-    return posed - start;
-}
-
-/* Centres the character, and has it take up `share` of the screen. */
-static void frame_character(player *now, float share) {
-    float low[3], high[3];
-    animate(now);
-    look_at(&now->who, &now->view, low, high);
-    follow(&now->view, low, high, 1.0f);
-    const float across = (high[0] - low[0]) / WIDTH, down = (high[1] - low[1]) / HEIGHT;
-    now->fitting = now->view.pixels = share / ((across > down ? across : down) + 1e-9f);
-}
-
-static float within(float value, float low, float high) {
-    return value < low ? low : value > high ? high : value;
-}
+/* Ticks, summed over the frames since the last line. */
+typedef struct {
+    uint32_t cpu, rsp, frame;
+} costs;
 
 static float stick(int reading) { return reading > -8 && reading < 8 ? 0.0f : (float)reading / 80; }
 
-static void obey(player *now, controller pad, float elapsed) {
-    const int pressed = pad.buttons & ~now->held, clips = now->who.model.clip_count;
-    const int step =
-        !!(pressed & (BUTTON_A | BUTTON_RIGHT)) - !!(pressed & (BUTTON_B | BUTTON_LEFT));
-    camera *view = &now->view;
-    now->held = pad.buttons;
-    now->paused ^= !!(pressed & BUTTON_START);
+static void move_camera(camera *view, controller pad, float elapsed) {
     view->yaw -= 3 * elapsed * stick(pad.x);
     view->yaw += view->yaw > PI ? -2 * PI : view->yaw < -PI ? 2 * PI : 0;
     if (pad.buttons & BUTTON_Z)
-        view->pixels = within(view->pixels * (1 + 2 * elapsed * stick(pad.y)), now->fitting / 4,
-                              now->fitting * 5);
-    else view->pitch = within(view->pitch - 2 * elapsed * stick(pad.y), -PI / 2, PI / 2);
+        view->zoom = clamp(view->zoom * (1 + 2 * elapsed * stick(pad.y)), 0.25f, 5.0f);
+    else view->pitch = clamp(view->pitch - 2 * elapsed * stick(pad.y), -PI / 2, PI / 2);
+}
+
+static void advance(player *now, controller pad, float elapsed) {
+    const int pressed = pad.buttons & ~now->held, clips = now->who.model.clip_count;
+    const int step =
+        !!(pressed & (BUTTON_A | BUTTON_RIGHT)) - !!(pressed & (BUTTON_B | BUTTON_LEFT));
+    now->held = pad.buttons;
+    now->paused ^= !!(pressed & BUTTON_START);
     if (!clips) return;
-    if (step) now->clip = (now->clip + clips + step) % clips, now->seconds = 0;
+    if (step) {
+        now->clip = (now->clip + clips + step) % clips;
+        now->seconds = 0;
+        fit_clip(&now->view, &now->who, now->clip);
+    }
     snw_clip clip;
     snw_get_clip(&now->who.model, now->clip, &clip);
     if (!now->paused) now->seconds += elapsed;
@@ -80,70 +60,81 @@ static void obey(player *now, controller pad, float elapsed) {
         now->seconds = now->seconds < 2 * clip.seconds ? now->seconds - clip.seconds : 0;
 }
 
-static uint32_t *draw_labels(uint32_t *list, const player *now) {
-    const int32_t tenths = (int32_t)(now->frame_ticks / (TICKS_PER_SECOND / 10000));
+static void draw_labels(const player *now) {
+    const int32_t tenths = microseconds(now->frame_ticks) / 100;
     char time[24];
     snw_clip clip = {"Rest shape", 1, 1, 0};
-    if (now->who.model.clip_count) snw_get_clip(&now->who.model, now->clip, &clip);
+    if (now->clip >= 0) snw_get_clip(&now->who.model, now->clip, &clip);
     put_text(put_number(put_text(put_number(time, tenths / 10), "."), tenths % 10), " ms");
-    return draw_text(draw_text(rdp_ink(list), 20, 16, clip.name), 20, HEIGHT - 26, time);
+    rdp_ink();
+    draw_text(20, 16, clip.name);
+    draw_text(20, HEIGHT - 26, time);
 }
 
-static uint32_t *draw(uint32_t *list, player *now, uint32_t frame_buffer, float elapsed) {
-    float low[3], high[3];
-    look_at(&now->who, &now->view, low, high);
-    list = rdp_clear(list, frame_buffer, FRAME_BUFFERS + 2 * FRAME_BUFFER_BYTES);
-    list = draw_character(list, &now->who, &now->view, low, high);
-    /* A character that has jumped far, as when a walk starts again, is caught up with at once. */
-    const float off =
-        (__builtin_fabsf(low[0] + high[0]) + __builtin_fabsf(low[1] + high[1])) * now->fitting;
-    follow(&now->view, low, high, off > HEIGHT ? 1.0f : 4 * elapsed);
-    return rdp_finish(draw_labels(list, now));
+static void run_frame(player *now, uint32_t frame_buffer, float elapsed) {
+    rdp_clear(frame_buffer, FRAME_BUFFERS + 2 * FRAME_BUFFER_BYTES);
+    const controller pad = read_controller();
+    move_camera(&now->view, pad, elapsed);
+    advance(now, pad, elapsed);
+    animate(&now->who, now->clip, now->seconds);
+    follow(&now->view, &now->who, elapsed);
+    draw_character(&now->who, &now->view);
+    draw_labels(now);
+    rdp_finish();
+}
+
+static void print_means(costs sum) {
+    char line[80], *end = put_text(line, "sinew: cpu ");
+    end = put_text(put_number(end, microseconds(sum.cpu / FRAMES_IN_A_LINE)), " us, rsp ");
+    end = put_text(put_number(end, microseconds(sum.rsp / FRAMES_IN_A_LINE)), " us, frame ");
+    put_text(put_number(end, microseconds(sum.frame / FRAMES_IN_A_LINE)), " us");
+    print(line);
+}
+
+static void hold_and_report(player *now, int frame) {
+    if (now->clip >= 0) {
+        snw_clip clip;
+        snw_get_clip(&now->who.model, now->clip, &clip);
+        now->seconds = least((float)frame / clip.rate, clip.seconds);
+    }
+    now->paused = 1;
+    report(&now->who, now->seconds);
+    animate(&now->who, now->clip, now->seconds);
+    fit_pose(&now->view, &now->who);
+}
+
+static void load(player *now) {
+    settings *asked = allocate(SETTINGS_BYTES);
+    read_cartridge(asked, SETTINGS, SETTINGS_BYTES);
+    void *file = allocate(asked->size);
+    read_cartridge(file, SETTINGS + SETTINGS_BYTES, asked->size);
+    if (!open_character(&now->who, file, asked->size)) stop("the model is damaged");
+    now->clip = now->who.model.clip_count ? 0 : -1;
+    if (asked->report >= 0) hold_and_report(now, asked->report);
+    else fit_clip(&now->view, &now->who, now->clip);
 }
 
 int main(void) {
-    static player now = {.view = {.yaw = 35 * PI / 180, .pitch = 10 * PI / 180}};
-    character *who = &now.who;
-    uint32_t next = FREE_MEMORY;
+    static player now = {.view = {.yaw = 35 * PI / 180, .pitch = 10 * PI / 180, .zoom = 1}};
     start_machine();
-    const settings *asked = take(&next, SETTINGS_BYTES);
-    read_cartridge(cached(FREE_MEMORY), SETTINGS, SETTINGS_BYTES);
-    void *file = take(&next, asked->size);
-    read_cartridge(file, SETTINGS + SETTINGS_BYTES, asked->size);
-    if (snw_open(&who->model, file, asked->size) != SNW_OK) {
-        print("the model is damaged");
-        for (;;) {}
-    }
-    who->pose = take(&next, (uint32_t)who->model.node_count * sizeof *who->pose);
-    who->matrices = take(&next, (uint32_t)who->model.node_count * sizeof *who->matrices);
-    who->vertices = take(&next, (uint32_t)who->model.vertex_count * sizeof *who->vertices);
-    who->seen = take(&next, (uint32_t)who->model.vertex_count * sizeof *who->seen);
-    uint32_t *list = cached(next);
-
-    const int reports = asked->report >= 0;
-    if (reports && who->model.clip_count) {
-        snw_clip clip;
-        snw_get_clip(&who->model, 0, &clip);
-        now.seconds = (float)asked->report / clip.rate;
-        now.paused = 1;
-    }
-    frame_character(&now, reports ? 0.94f : 0.8f);
-    if (reports) report_skin(who);
-
-    for (uint32_t frame = 0, last = ticks();; frame++) {
-        const uint32_t start = ticks(),
-                       frame_buffer = FRAME_BUFFERS + frame % 2 * FRAME_BUFFER_BYTES;
-        const float elapsed = within((float)(int32_t)(start - last) / TICKS_PER_SECOND, 0.0f, 0.2f);
+    list_start();
+    load(&now);
+    costs sum = {0, 0, 0};
+    for (uint32_t frame = 1, last = ticks();; frame++) {
+        const uint32_t start = ticks();
+        const uint32_t frame_buffer = FRAME_BUFFERS + frame % 2 * FRAME_BUFFER_BYTES;
+        const float elapsed = clamp((float)(int32_t)(start - last) / TICKS_PER_SECOND, 0.0f, 0.2f);
         last = start;
-        obey(&now, read_controller(), elapsed);
-        const uint32_t animating = ticks(), posing = animate(&now), animated = ticks();
-        run_list(list, draw(list, &now, frame_buffer, elapsed));
+        run_frame(&now, frame_buffer, elapsed);
         now.frame_ticks = ticks() - start;
-        if (reports && frame == 1) {
-            report_count("pose", posing);
-            report_count("skin", animated - animating - posing);
-            report_count("frame", now.frame_ticks);
-        }
+        sum.cpu += now.who.cpu_ticks;
+        sum.rsp += now.who.rsp_ticks;
+        sum.frame += now.frame_ticks;
         show(frame_buffer);
+        if (frame % FRAMES_IN_A_LINE == 0) {
+            print_means(sum);
+            sum = (costs){0, 0, 0};
+        }
+        stop_if_reset();
     }
 }

@@ -5,7 +5,7 @@
 ENTRY(_start)
 SECTIONS {
     . = 0x80000400;
-    .text : { *(.start) *(.text*) *(.rodata*) *(.data*) }
+    .text : { KEEP(*(.start)) *(.text*) *(.rodata*) *(.data*) }
     ASSERT(. <= 0x80010400, "the player is too large")
     .bss ALIGN(8) : { bss_start = .; *(.bss*) *(COMMON) . = ALIGN(8); bss_end = .; }
     ASSERT(. <= 0x80018000, "the stack has too little room")

@@ -1,79 +1,131 @@
 #include "report.h"
 
+#include "geometry.h"
 #include "machine.h"
 #include "text.h"
 
-/* The comparisons below read the file's records themselves. The console is big-endian, as they are.
- */
-enum { PARTS = 3, PART_NODES, POINTS };
-typedef struct {
-    uint16_t nodes, vertices, tables;
-} part;
-typedef struct {
-    int16_t position[3];
-    int8_t normal[3];
-    uint8_t weight;
-} point;
+enum { FRAMES_COMPARED = 6 };
 
-void report_count(const char *name, uint32_t ticks_taken) {
-    char line[64];
-    put_number(put_text(put_text(put_text(line, "count "), name), " "), (int32_t)(ticks_taken / 2));
+/* A way to strain the kernel. */
+typedef struct {
+    const char *name;
+    float stretch[3]; /* It multiplies the scale of a node, another in each frame. */
+    float reach;      /* The largest coordinate. */
+} strain;
+
+typedef struct {
+    int32_t position, normal, reach;
+} differences;
+
+static void print_numbers(const char *label, const char *name, const int32_t *numbers, int count) {
+    char line[80], *end = put_text(put_text(line, label), name);
+    for (int at = 0; at < count; at++) end = put_number(put_text(end, " "), numbers[at]);
     print(line);
 }
 
-/* Skinning as one would first write it. A table counts as two copies, with no search for them. */
-static void skin_plainly(character *who) {
-    const part *of = who->model.sections[PARTS];
-    const uint16_t *node = who->model.sections[PART_NODES];
-    const point *points = who->model.sections[POINTS];
-    snw_vertex *out = who->vertices;
-    for (uint32_t left = who->model.counts[PARTS]; left > 0; left--, of++) {
-        for (int vertex = 0; vertex < of->vertices; vertex++, out++) {
-            for (int row = 0; row < 3; row++) out->position[row] = out->normal[row] = 0.0f;
-            for (int copy = 0; copy < of->nodes; copy++) {
-                const point *p = points + vertex * of->nodes + copy;
-                const snw_matrix *matrix = who->matrices + node[copy];
-                for (int row = 0; row < 3; row++) {
-                    out->position[row] += matrix->m[row][3] * (float)p->weight / 255.0f;
-                    for (int column = 0; column < 3; column++) {
-                        out->position[row] +=
-                            matrix->m[row][column] * (float)p->position[column] * who->model.step;
-                        out->normal[row] += matrix->m[row][column] * (float)p->normal[column];
-                    }
-                }
-            }
-            const float *n = out->normal,
-                        length = __builtin_sqrtf(n[0] * n[0] + n[1] * n[1] + n[2] * n[2] + 1e-20f);
-            for (int row = 0; row < 3; row++) out->normal[row] /= length;
-        }
-        points += of->vertices * (of->tables ? of->tables : of->nodes);
-        node += of->nodes;
-    }
+static void print_time(const char *name, uint32_t ticks_taken) {
+    print_numbers("time ", name, (int32_t[]){microseconds(ticks_taken)}, 1);
 }
 
-/* The runtime itself, on as many vertices that all follow one node. */
-static void skin_rigidly(character *who) {
-    const part whole = {1, (uint16_t)who->model.vertex_count, 0};
-    const void *parts = who->model.sections[PARTS];
-    const uint32_t count = who->model.counts[PARTS];
-    who->model.sections[PARTS] = &whole;
-    who->model.counts[PARTS] = 1;
-    snw_skin(&who->model, who->matrices, who->vertices);
-    who->model.sections[PARTS] = parts;
-    who->model.counts[PARTS] = count;
-}
-
-void report_skin(character *who) {
+static void print_vertices(const character *who) {
     for (int at = 0; at < who->model.vertex_count; at++) {
-        char line[64], *end = put_text(line, "v");
+        int32_t sixteenths[3];
         for (int axis = 0; axis < 3; axis++)
-            end = put_number(put_text(end, " "), (int32_t)(16 * who->vertices[at].position[axis]));
-        print(line);
+            sixteenths[axis] = (int32_t)clamp(16 * who->vertices[at].position[axis], -2e9f, 2e9f);
+        print_numbers("v", "", sixteenths, 3);
     }
-    uint32_t start = ticks();
-    skin_plainly(who);
-    report_count("plain", ticks() - start);
-    start = ticks();
-    skin_rigidly(who);
-    report_count("rigid", ticks() - start);
+}
+
+/* The times start with an empty cache, as in a game that has done other work, and end with the
+ * vertices in memory. */
+static void time_each_step(character *who, int clip, float seconds, void *out) {
+    flush_cache();
+    const uint32_t start = ticks();
+    sample_pose(who, clip, seconds);
+    const uint32_t sampled = ticks();
+    snw_matrices(&who->model, who->pose, who->matrices);
+    const uint32_t posed = ticks();
+    snw_skin(&who->model, who->matrices, who->vertices);
+    const uint32_t skinned = ticks();
+    snw_pack_tiny3d(&who->model, who->vertices, 1.0f, out);
+    flush_cache();
+    const uint32_t packed = ticks();
+    print_vertices(who);
+    print_time("sample", sampled - start);
+    print_time("matrices", posed - sampled);
+    print_time("skin", skinned - posed);
+    print_time("pack", packed - skinned);
+}
+
+static void time_libultra(character *who, int clip, float seconds, void *out) {
+    const snw_plan *plan = snw_make_plan(&who->model, allocate(snw_plan_size(&who->model)));
+    snw_start_libultra(&who->model, out);
+    flush_cache();
+    const uint32_t start = ticks();
+    sample_pose(who, clip, seconds);
+    snw_matrices(&who->model, who->pose, who->matrices);
+    snw_skin_libultra(&who->model, plan, who->matrices, 1.0f, NULL, out);
+    flush_cache();
+    print_time("libultra", ticks() - start);
+}
+
+static void keep_largest(int32_t *largest, int32_t value) {
+    if (value < 0) value = -value;
+    if (value > *largest) *largest = value;
+}
+
+/* A normal's x, y and z are five, six and five bits, each with a sign. */
+static int32_t normal_part(int16_t normal, int axis) {
+    static const int before[3] = {16, 21, 27}, bits[3] = {5, 6, 5};
+    return (int32_t)((uint32_t)normal << before[axis]) >> (32 - bits[axis]);
+}
+
+static void compare_corners(const character *who, const corner_pair *expected, differences *worst) {
+    for (int at = 0; at < who->model.corner_count; at++) {
+        const int16_t *rsp = who->pairs[at / 2].place[at % 2],
+                      *cpu = expected[at / 2].place[at % 2];
+        for (int axis = 0; axis < 3; axis++) {
+            keep_largest(&worst->position, rsp[axis] - cpu[axis]);
+            keep_largest(&worst->normal, normal_part(rsp[3], axis) - normal_part(cpu[3], axis));
+            keep_largest(&worst->reach, rsp[axis]);
+        }
+    }
+}
+
+static void compare_paths(character *who, int clip, const strain *how, corner_pair *expected) {
+    snw_clip timing = {0};
+    if (clip >= 0) snw_get_clip(&who->model, clip, &timing);
+    differences worst = {0, 0, 0};
+    for (int frame = 0; frame < FRAMES_COMPARED; frame++) {
+        sample_pose(who, clip, timing.seconds * (float)frame / (FRAMES_COMPARED - 1));
+        /* In the first frame it is the root, and so every part is strained. */
+        snw_joint *joint = who->pose + who->model.node_count * frame / (2 * FRAMES_COMPARED);
+        for (int axis = 0; axis < 3; axis++) joint->scale[axis] *= how->stretch[axis];
+        snw_matrices(&who->model, who->pose, who->matrices);
+        snw_skin(&who->model, who->matrices, who->vertices);
+        const snw_bounds box = box_of_vertices(who);
+        const float scale = how->reach / reach_of(&box);
+        snw_pack_tiny3d(&who->model, who->vertices, scale, expected);
+        /* A job that is refused puts the vertices at the origin, which shows as a difference. */
+        skin_on_rsp(who, scale);
+        compare_corners(who, expected, &worst);
+    }
+    print_numbers("apart ", how->name, (int32_t[]){worst.position, worst.normal, worst.reach}, 3);
+}
+
+void report(character *who, float seconds) {
+    static const strain strains[] = {{"clip", {1, 1, 1}, 8000},
+                                     {"stretched", {1.7f, 0.6f, 1.1f}, 8000},
+                                     {"mirrored", {-1, 1, 1}, 8000},
+                                     {"edge", {1, 1, 1}, 32769}};
+    const int clip = who->model.clip_count ? 0 : -1;
+    corner_pair *scratch = allocate_pairs(&who->model);
+    time_each_step(who, clip, seconds, scratch);
+    time_libultra(who, clip, seconds, scratch);
+    if (!who->plan) return;
+    for (size_t at = 0; at < sizeof strains / sizeof *strains; at++)
+        compare_paths(who, clip, strains + at, scratch);
+    snw_rsp_work work;
+    snw_rsp_get_work(who->plan, &work);
+    print_numbers("dma", "", (int32_t[]){work.bytes, work.transfers}, 2);
 }

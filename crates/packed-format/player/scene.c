@@ -1,117 +1,215 @@
+/* Most of a frame is spent here. The rest of the player has no room to be built so. */
+#pragma GCC optimize("O3")
+
 #include "scene.h"
 
+#include "geometry.h"
 #include "machine.h"
 #include "rdp.h"
+#include "triangle.h"
 
-/* A triangle with a corner this many pixels off the screen's middle is left out. */
-#define GUARD 1000.0f
-#define ONE 65536.0f
+/* The depth buffer is finest towards its far end, so the character is put there. */
+enum { MIDDLE_DEPTH = 30700, DEPTH_RANGE = 3840 };
+/* Full light. Each of the three lights has a field of LIGHT_BITS, about a zero of NO_LIGHT. */
+enum { FULL_LIGHT = 256, AMBIENT = 102, LIGHT_BITS = 10, NO_LIGHT = 3 * 160 };
+/* The RDP holds a sum at white up to 383, and turns a larger one black. */
+enum { MOST_SUM = 368 };
+/* A corner's flags: the sides of the screen that it is beyond, and whether it is beyond GUARD. */
+enum { LEFT = 1, RIGHT = 2, ABOVE = 4, BELOW = 8, TOO_FAR = 16 };
+enum { HALF_TEXEL = 16 };
 
-/* For an angle within 3 pi / 2 of zero. */
-static float sine(float radians) {
-    float sum = 0.0f, term = radians;
-    for (int power = 2; power < 22; power += 2) {
-        sum += term;
-        term *= -radians * radians / (float)(power * (power + 1));
-    }
-    return sum;
-}
+/* From a packed position to x, and to y and depth at once, each with 16 bits of fraction. The
+ * last number is added. */
+typedef struct {
+    uint64_t x[4], y_depth[4];
+} projection;
 
-/* The camera's right, up and back. */
-static void axes_of(const camera *view, float axes[3][3]) {
-    const float sy = sine(view->yaw), cy = sine(view->yaw + 1.5707963f);
-    const float sp = sine(view->pitch), cp = sine(view->pitch + 1.5707963f);
-    axes[0][0] = cy, axes[0][1] = 0.0f, axes[0][2] = -sy;
-    axes[1][0] = -sp * sy, axes[1][1] = cp, axes[1][2] = -sp * cy;
-    axes[2][0] = cp * sy, axes[2][1] = sp, axes[2][2] = cp * cy;
-}
+/* What each value of a packed normal's x, y and z adds to the key, fill and sky lights. */
+typedef struct {
+    uint32_t x[32], y[64], z[32];
+} lighting;
 
-static inline float dot(const float a[3], const float b[3]) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
+/* A material, as its corners need it. */
+typedef struct {
+    uint32_t tint[3]; /* To 256. */
+    int is_white, glows;
+    int unlit, texel_offset;
+} surface;
 
-void look_at(character *who, const camera *view, float low[3], float high[3]) {
-    float axes[3][3], key[3], fill[3], sky[3], least[3], most[3];
-    axes_of(view, axes);
+/* Sets a row of the projection, which puts the model's point `middle` at `offset`. */
+static void set_row(int64_t row[4], const character *who, const float axis[3], float scale,
+                    const float middle[3], int offset) {
+    row[3] = (int64_t)offset * 65536 + 32768;
     for (int at = 0; at < 3; at++) {
-        key[at] = -0.2346f * axes[0][at] + 0.2867f * axes[1][at] + 0.3649f * axes[2][at];
-        fill[at] = 0.1548f * axes[0][at] - 0.0221f * axes[1][at] + 0.1548f * axes[2][at];
-        sky[at] = 0.07f * axes[1][at];
-        least[at] = 1e30f, most[at] = -1e30f;
+        row[at] = (int64_t)clamp(axis[at] * scale / who->scale * 65536, -1e9f, 1e9f);
+        row[3] -= (int64_t)((middle[at] - who->origin[at]) * who->scale * (float)(int32_t)row[at]);
     }
-    for (int at = 0; at < who->model.vertex_count; at++) {
-        const float *p = who->vertices[at].position, *n = who->vertices[at].normal;
-        const float from[3] = {p[0] - view->middle[0], p[1] - view->middle[1],
-                               p[2] - view->middle[2]};
-        const float place[3] = {dot(axes[0], from), dot(axes[1], from), dot(axes[2], from)};
-        const float from_key = dot(key, n), from_fill = dot(fill, n);
-        const float light = 0.4f + dot(sky, n) + (from_key > 0.0f ? from_key : 0.0f) +
-                            (from_fill > 0.0f ? from_fill : 0.0f);
-        who->seen[at] = (seen_vertex){place[0], place[1], place[2], light < 1.0f ? light : 1.0f};
-        for (int axis = 0; axis < 3; axis++) {
-            if (place[axis] < least[axis]) least[axis] = place[axis];
-            if (place[axis] > most[axis]) most[axis] = place[axis];
+}
+
+static void set_projection(projection *to, const character *who, const camera *view,
+                           float axes[3][3]) {
+    const float pixels = view->pixels * view->zoom;
+    const float thickness = extent(&who->box, axes[2]) + 2 / who->scale;
+    const float middle[3] = {middle_of(&who->box, 0), middle_of(&who->box, 1),
+                             middle_of(&who->box, 2)};
+    int64_t x[4], y[4], depth[4];
+    set_row(x, who, axes[0], X_STEPS * pixels, view->middle, X_STEPS * WIDTH / 2);
+    set_row(y, who, axes[1], -Y_STEPS * pixels, view->middle, Y_STEPS * HEIGHT / 2);
+    set_row(depth, who, axes[2], -DEPTH_STEPS * DEPTH_RANGE / thickness, middle, 32768);
+    for (int at = 0; at < 4; at++) {
+        to->x[at] = (uint64_t)x[at];
+        to->y_depth[at] = ((uint64_t)y[at] << 32) + (uint64_t)depth[at];
+    }
+}
+
+static void fill_light_table(uint32_t *table, int size, float axes[3][3], int axis) {
+    static const float lights[3][3] = {
+        {-0.2346f, 0.2867f, 0.3649f}, {0.1548f, -0.0221f, 0.1548f}, {0.0f, 0.07f, 0.0f}};
+    const float direction[3] = {axes[0][axis], axes[1][axis], axes[2][axis]};
+    int steps[3]; /* In 65,536ths. */
+    for (int light = 0; light < 3; light++)
+        steps[light] = (int)(dot(lights[light], direction) * 131072 * FULL_LIGHT / (size - 1));
+    for (int value = -size / 2; value < size / 2; value++) {
+        uint32_t fields = 0;
+        for (int light = 0; light < 3; light++)
+            fields |= (uint32_t)(NO_LIGHT / 3 + ((steps[light] * value + 32768) >> 16))
+                      << LIGHT_BITS * light;
+        table[value & (size - 1)] = fields;
+    }
+}
+
+static inline int light_on(const lighting *lights, uint16_t normal) {
+    const uint32_t sum =
+        lights->x[normal >> 11] + lights->y[normal >> 5 & 63] + lights->z[normal & 31];
+    const int mask = (1 << LIGHT_BITS) - 1;
+    const int key = (int)(sum & mask) - NO_LIGHT, fill = (int)(sum >> LIGHT_BITS & mask) - NO_LIGHT;
+    const int sky = (int)(sum >> 2 * LIGHT_BITS) - NO_LIGHT;
+    const int light = AMBIENT + sky + (key > 0 ? key : 0) + (fill > 0 ? fill : 0);
+    return light < FULL_LIGHT ? light : FULL_LIGHT;
+}
+
+/* Sets x, y and depth, and returns the corner's flags. The camera never rolls, so the model's y has
+ * no part in x. */
+static inline int place_corner(screen_corner *corner, const projection *onto,
+                               const int16_t *place) {
+    const uint64_t *row = onto->y_depth;
+    const uint64_t y_depth = row[0] * place[0] + row[1] * place[1] + row[2] * place[2] + row[3];
+    const int64_t x = (int64_t)(onto->x[0] * place[0] + onto->x[2] * place[2] + onto->x[3]) >> 16;
+    const int64_t y = (int64_t)y_depth >> 48;
+    corner->depth = (int32_t)((uint32_t)y_depth >> 16) + DEPTH_STEPS * MIDDLE_DEPTH - 32768;
+    corner->x = (int16_t)x;
+    corner->y = (int16_t)y;
+    if ((uint64_t)x < X_STEPS * WIDTH && (uint64_t)y < Y_STEPS * HEIGHT) return 0;
+    if ((uint64_t)(x + X_STEPS * (GUARD - WIDTH / 2)) > 2 * X_STEPS * GUARD) return TOO_FAR;
+    if ((uint64_t)(y + Y_STEPS * (GUARD - HEIGHT / 2)) > 2 * Y_STEPS * GUARD) return TOO_FAR;
+    return (x < 0 ? LEFT : 0) | (x >= X_STEPS * WIDTH ? RIGHT : 0) | (y < 0 ? ABOVE : 0) |
+           (y >= Y_STEPS * HEIGHT ? BELOW : 0);
+}
+
+static uint32_t tinted(uint32_t color, const surface *of) {
+    uint32_t result = 0;
+    for (int part = 0, shift = 24; part < 3; part++, shift -= 8)
+        result |= (color >> shift & 0xff) * of->tint[part] >> 8 << shift;
+    return result;
+}
+
+/* Leaves room for the emission, which the RDP adds. */
+static void limit_shade(screen_corner *corner, const uint8_t emission[3]) {
+    int32_t shade[3] = {(int32_t)(corner->red_blue >> 32), (int32_t)(corner->green_alpha >> 32),
+                        (int32_t)corner->red_blue};
+    for (int part = 0; part < 3; part++)
+        if (shade[part] > MOST_SUM - emission[part]) shade[part] = MOST_SUM - emission[part];
+    corner->red_blue = two(shade[0], shade[2]);
+    corner->green_alpha = two(shade[1], 0);
+}
+
+static inline void shade_corner(screen_corner *corner, const lighting *lights, const surface *of,
+                                const corner_pair *pair, int which) {
+    const int light = of->unlit ? FULL_LIGHT : light_on(lights, (uint16_t)pair->place[which][3]);
+    const uint32_t color = of->is_white ? pair->color[which] : tinted(pair->color[which], of);
+    /* Red and blue lie far enough apart to be multiplied at once. */
+    const uint32_t red_blue = (color >> 8 & 0xff00ff) * (uint32_t)light;
+    corner->red_blue = two((int32_t)(red_blue >> 24), red_blue >> 8 & 0xff);
+    corner->green_alpha = two((int32_t)(color >> 16 & 0xff) * light >> 8, 0);
+    corner->s_t = two(pair->st[which][0] + of->texel_offset, pair->st[which][1] + of->texel_offset);
+}
+
+static surface surface_of(const snw_material *material) {
+    /* The nearest texel is found from the top left one's corner, and not from its middle. */
+    surface of = {.unlit = material->unlit, .texel_offset = material->point_filter * HALF_TEXEL};
+    of.is_white = 1;
+    for (int part = 0; part < 3; part++) {
+        of.tint[part] = material->color[part] + material->color[part] / 128;
+        of.is_white &= material->color[part] == 255;
+        of.glows |= material->emission[part] != 0;
+    }
+    return of;
+}
+
+/* About half of the triangles face away, so only the others' corners are shaded. */
+static void draw_batch(const snw_batch *batch, const corner_pair *pairs,
+                       const snw_material *material, const projection *onto,
+                       const lighting *lights) {
+    /* On the stack, and no larger than they must be, these stay in the cache. */
+    screen_corner corners[batch->corner_count + 1];
+    uint8_t flags[batch->corner_count + 1], is_used[batch->corner_count + 1];
+    const uint8_t *facing[batch->triangle_count + 1];
+    int count = 0;
+    const projection local = *onto;
+    for (int at = 0; at < batch->corner_count; at += 2) {
+#pragma GCC unroll 2
+        for (int which = 0; which < 2; which++) {
+            flags[at + which] =
+                (uint8_t)place_corner(corners + at + which, &local, pairs[at >> 1].place[which]);
+            is_used[at + which] = 0;
         }
     }
-    for (int axis = 0; axis < 3; axis++) low[axis] = least[axis], high[axis] = most[axis];
-}
-
-void follow(camera *view, const float low[3], const float high[3], float share) {
-    float axes[3][3];
-    axes_of(view, axes);
-    for (int axis = 0; axis < 3; axis++)
-        for (int at = 0; at < 3; at++)
-            view->middle[at] += axes[axis][at] * share * (low[axis] + high[axis]) / 2;
-}
-
-/* Each bit of the result is a side of the screen that the corner is beyond; 16 is far beyond any.
- */
-static inline int place_corner(rdp_corner *corner, const seen_vertex *seen, float pixels) {
-    const float x = seen->x * pixels, y = -seen->y * pixels;
-    const int on_screen = __builtin_fabsf(x) < WIDTH / 2 && __builtin_fabsf(y) < HEIGHT / 2;
-    if (!on_screen && !(__builtin_fabsf(x) < GUARD && __builtin_fabsf(y) < GUARD)) return 16;
-    corner->x = x + WIDTH / 2;
-    corner->y = (float)((int)(4 * y + 8192.5f) - 8192 + 2 * HEIGHT) * 0.25f;
-    return on_screen ? 0
-                     : (x < -WIDTH / 2) | (x > WIDTH / 2) << 1 | (y < -HEIGHT / 2) << 2 |
-                           (y > HEIGHT / 2) << 3;
-}
-
-static uint32_t *draw_batch(uint32_t *list, const character *who, const snw_batch *batch,
-                            const snw_material *material, float pixels, float nearest,
-                            float depth_scale) {
-    static rdp_corner corners[256];
-    static uint8_t outside[256];
-    float tint[3];
-    for (int part = 0; part < 3; part++) tint[part] = (float)material->color[part] * (ONE / 255);
-    for (int at = 0; at < batch->corner_count; at++) {
-        snw_corner stored;
-        snw_get_corner(&who->model, batch->first_corner + at, &stored);
-        const seen_vertex *seen = who->seen + stored.vertex;
-        outside[at] = (uint8_t)place_corner(corners + at, seen, pixels);
-        corners[at].depth = (nearest - seen->z) * depth_scale + 1000 * ONE;
-        for (int part = 0; part < 3; part++)
-            corners[at].color[part] = (float)stored.color[part] * tint[part] * seen->light;
-        corners[at].st[0] = (float)stored.s * ONE;
-        corners[at].st[1] = (float)stored.t * ONE;
-    }
-    const uint8_t *index = batch->triangles;
-    for (int left = batch->triangle_count; left > 0; left--, index += 3) {
-        const rdp_corner *a = corners + index[0], *b = corners + index[1], *c = corners + index[2];
-        const int first = outside[index[0]], second = outside[index[1]], third = outside[index[2]];
-        if ((first & second & third) || ((first | second | third) & 16)) continue;
-        if (!material->two_sided && (b->x - a->x) * (c->y - a->y) >= (b->y - a->y) * (c->x - a->x))
+    for (const uint8_t *index = batch->triangles, *end = index + 3 * batch->triangle_count;
+         index < end; index += 3) {
+        const int a = index[0], b = index[1], c = index[2];
+        if (flags[a] & flags[b] & flags[c]) continue;
+        if ((flags[a] | flags[b] | flags[c]) & TOO_FAR) continue;
+        if (!material->two_sided && signed_area(corners + a, corners + b, corners + c) >= 0)
             continue;
-        list = rdp_triangle(list, a, b, c, material->texture >= 0);
+        is_used[a] = is_used[b] = is_used[c] = 1;
+        facing[count++] = index;
     }
-    return list;
+    const surface of = surface_of(material);
+    for (int at = 0; at < batch->corner_count; at += 2) {
+        if (is_used[at]) shade_corner(corners + at, lights, &of, pairs + (at >> 1), 0);
+        if (is_used[at + 1]) shade_corner(corners + at + 1, lights, &of, pairs + (at >> 1), 1);
+    }
+    for (int at = 0; of.glows && at < batch->corner_count; at++)
+        if (is_used[at]) limit_shade(corners + at, material->emission);
+    for (int at = 0; at < count; at++)
+        draw_triangle(corners + facing[at][0], corners + facing[at][1], corners + facing[at][2],
+                      material->texture >= 0);
 }
 
-uint32_t *draw_character(uint32_t *list, const character *who, const camera *view,
-                         const float low[3], const float high[3]) {
-    const float depth_scale = 28000 * ONE / (high[2] - low[2] + 1 / view->pixels);
+/* `loaded` is the texture that the RDP holds. */
+static void use_material(const snw_model *model, const snw_material *material, int *loaded) {
+    if (material->texture < 0) {
+        rdp_material(material, NULL);
+        return;
+    }
+    snw_texture texture;
+    snw_get_texture(model, material->texture, &texture);
+    if (material->texture != *loaded) rdp_load_texture(&texture);
+    *loaded = material->texture;
+    rdp_material(material, &texture);
+}
+
+void draw_character(const character *who, const camera *view) {
+    float axes[3][3];
+    projection onto;
+    lighting lights;
+    camera_axes(view, axes);
+    set_projection(&onto, who, view, axes);
+    fill_light_table(lights.x, 32, axes, 0);
+    fill_light_table(lights.y, 64, axes, 1);
+    fill_light_table(lights.z, 32, axes, 2);
+
     snw_material material = {0};
-    snw_texture texture = {0};
     int current = -1, loaded = -1;
     for (int at = 0; at < who->model.batch_count; at++) {
         snw_batch batch;
@@ -119,15 +217,9 @@ uint32_t *draw_character(uint32_t *list, const character *who, const camera *vie
         if (batch.material != current) {
             current = batch.material;
             snw_get_material(&who->model, current, &material);
-            if (material.texture >= 0 && material.texture != loaded) {
-                loaded = material.texture;
-                snw_get_texture(&who->model, loaded, &texture);
-                list = rdp_texture(list, &texture);
-            }
-            list = rdp_material(list, &material, material.texture >= 0 && texture.bits == 4);
+            use_material(&who->model, &material, &loaded);
         }
         if (material.color[3] > 2)
-            list = draw_batch(list, who, &batch, &material, view->pixels, high[2], depth_scale);
+            draw_batch(&batch, who->pairs + batch.first_corner / 2, &material, &onto, &lights);
     }
-    return list;
 }

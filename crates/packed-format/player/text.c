@@ -18,15 +18,13 @@ static int shape_of(char letter) {
     return letter == ' ' ? 0 : letter == '.' ? 000002 : letter == '/' ? 011244 : 000700;
 }
 
-uint32_t *draw_text(uint32_t *list, int x, int y, const char *text) {
+void draw_text(int x, int y, const char *text) {
     for (int at = 0; at < MOST_LETTERS && text[at]; at++) {
         const int shape = shape_of(text[at]);
         for (int dot = 0; dot < 15; dot++)
             if (shape >> (14 - dot) & 1)
-                list = rdp_rectangle(list, x + DOT * (4 * at + dot % 3), y + DOT * (dot / 3), DOT,
-                                     DOT);
+                rdp_rectangle(x + DOT * (4 * at + dot % 3), y + DOT * (dot / 3), DOT, DOT);
     }
-    return list;
 }
 
 char *put_text(char *to, const char *text) {

@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 /* Draws up to 34 letters in the current ink. */
-uint32_t *draw_text(uint32_t *list, int x, int y, const char *text);
+void draw_text(int x, int y, const char *text);
 /* These two end the text with a zero, and return where that stands. */
 char *put_text(char *to, const char *text);
 char *put_number(char *to, int32_t number);

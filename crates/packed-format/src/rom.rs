@@ -39,12 +39,19 @@ pub struct Options<'a> {
     /// The boot block.
     pub boot: Boot,
     /// For tests: the player holds this frame of the first clip, and prints its vertices and
-    /// instruction counts to the IS-Viewer port.
+    /// times to the IS-Viewer port, with how far the RSP is from the CPU. `report.h` has the lines.
     pub report: Option<u16>,
 }
 
-/// MIPS code that has the PI copy the program in, waits for that, and jumps to it.
-const PLAIN_BOOT: [u32; 18] = [
+/// The homebrew convention: a cartridge, the code `ED`, no region, and then in place of a version
+/// the bits for "any region, no saved games". Emulators look other codes up among retail games.
+const GAME_CODE: [u8; 5] = *b"NED\0\x02";
+
+/// MIPS code that notes the television standard as the open block does, has the PI copy the program
+/// in, waits for that, and jumps to it.
+const PLAIN_BOOT: [u32; 20] = [
+    0x3c08_a000, // lui   t0, 0xa000
+    0xad14_0300, // sw    s4, 0x300(t0)    0 is PAL, 1 NTSC and 2 MPAL
     0x3c08_a460, // lui   t0, 0xa460       the PI's registers
     0x2409_0400, // li    t1, 0x400
     0xad09_0000, // sw    t1, 0(t0)        to memory
@@ -65,21 +72,22 @@ const PLAIN_BOOT: [u32; 18] = [
     0x0000_0000, // nop
 ];
 
-/// What the player takes of the console's memory for a file of `size` bytes.
+/// The most that the player takes of the console's memory for a file of `size` bytes.
 pub fn memory_bytes(file: &Packed, size: usize) -> usize {
-    const JOINT_AND_MATRIX: usize = 36 + 48;
-    /// Skinned, and then on the screen.
-    const VERTEX: usize = 24 + 16;
-    /// The RDP's command for a shaded, textured triangle with depth.
-    const TRIANGLE: usize = 176;
-    /// Its commands for a material.
-    const BATCH: usize = 128;
-    /// Its commands for the text, and room to align.
-    const FIXED: usize = 0x4000;
-    size + JOINT_AND_MATRIX * file.nodes.len()
+    /// Its joint, its matrix, and the RSP's copy of that.
+    const NODE: usize = 36 + 48 + 52;
+    /// Its step in the RSP's plan, and the matrices that a hinge adds.
+    const PART: usize = 48 + 3 * 48;
+    /// Skinned by the CPU and by the RSP, and its share of their plans.
+    const VERTEX: usize = 24 + 8 + 8;
+    /// Packed, twice in a report, and its share of the plans.
+    const CORNER: usize = 2 * 16 + 16;
+    /// The pieces of the RDP's list, and room to align.
+    const FIXED: usize = 0x9000;
+    size + NODE * file.nodes.len()
+        + PART * file.parts.len()
         + VERTEX * file.vertex_count()
-        + TRIANGLE * file.triangles.len()
-        + BATCH * file.batches.len()
+        + CORNER * file.corners.len()
         + FIXED
 }
 
@@ -107,8 +115,7 @@ pub fn write(packed: &[u8], options: &Options) -> Result<Vec<u8>, Fault> {
     let title: String =
         options.title.chars().filter(|letter| (' '..='~').contains(letter)).collect();
     put(0x20, format!("{title:<20.20}").as_bytes());
-    // A cartridge, for the NTSC console.
-    put(0x3b, b"NSWE");
+    put(0x3b, &GAME_CODE);
     match options.boot {
         Boot::Open => put(BOOT_AT, &OPEN_BOOT[BOOT_AT..]),
         Boot::Plain => put(BOOT_AT, &words(&PLAIN_BOOT)),
@@ -123,4 +130,16 @@ pub fn write(packed: &[u8], options: &Options) -> Result<Vec<u8>, Fault> {
 pub fn packed_in(rom: &[u8]) -> Option<&[u8]> {
     let size = u32::from_be_bytes(*rom.get(SETTINGS_AT..)?.first_chunk()?) as usize;
     rom.get(SETTINGS_AT + SETTINGS_BYTES..)?.get(..size)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The places and values are those of the Advanced Homebrew ROM Header.
+    #[test]
+    fn the_header_names_no_retail_game_and_no_region() {
+        let rom = write(&Packed::default().to_bytes().unwrap(), &Options::default()).unwrap();
+        assert_eq!(rom[0x3c..0x40], [0x45, 0x44, 0, 2]);
+    }
 }

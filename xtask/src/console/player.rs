@@ -9,14 +9,25 @@ use crate::shell::{self, command};
 const COMPILER: &str = "mips-linux-gnu-gcc";
 /// The o64 ABI has all 32 floating-point registers, as libdragon does. `-mfix4300` parts
 /// multiplications that early processors get wrong back to back.
-const FLAGS: &str = "-std=gnu99 -O3 -march=vr4300 -mabi=o64 -mfix4300 -mno-abicalls -fno-pic -G0 \
+const FLAGS: &str = "-std=gnu99 -O2 -march=vr4300 -mabi=o64 -mfix4300 -mno-abicalls -fno-pic -G0 \
     -ffreestanding -nostdlib -static -fno-math-errno -fno-stack-protector \
-    -fno-tree-loop-distribute-patterns -mno-check-zero-division -Iruntime -Tplayer/player.ld \
-    -Wl,-melf32btsmip -Wl,--build-id=none";
+    -fno-tree-loop-distribute-patterns -mno-check-zero-division -ffunction-sections \
+    -Iruntime -Iruntime/rsp -Tplayer/player.ld -Wl,--gc-sections -Wl,-melf32btsmip \
+    -Wl,--build-id=none";
+
+/// What the player takes from the runtime.
+const RUNTIME: [&str; 6] = [
+    "runtime/sinew.c",
+    "runtime/sinew.h",
+    "runtime/rsp/sinew_rsp.c",
+    "runtime/rsp/sinew_rsp.h",
+    "runtime/rsp/sinew_rsp_code.h",
+    "runtime/rsp/sinew_rsp_layout.h",
+];
 
 /// The sources, from the crate's folder.
 pub fn sources() -> Result<Vec<PathBuf>> {
-    let mut all = vec![PathBuf::from("runtime/sinew.c"), "runtime/sinew.h".into()];
+    let mut all = RUNTIME.map(PathBuf::from).to_vec();
     for entry in folder().join("player").read_dir()? {
         let name = PathBuf::from("player").join(entry?.file_name());
         if name

@@ -1,0 +1,137 @@
+#include "character.h"
+
+#include "geometry.h"
+#include "machine.h"
+#include "sinew_rsp_code.h"
+
+/* The largest coordinate is brought to this. The rest of 16 bits is for poses between frames. */
+#define REACH 16000.0f
+/* A pose of fewer steps than this would be coarse on the screen. */
+#define FEWEST_STEPS 1000.0f
+#define MOST_MAGNIFICATION 256.0f
+
+corner_pair *allocate_pairs(const snw_model *model) {
+    corner_pair *pairs = allocate((uint32_t)(model->corner_count / 2 + 1) * sizeof *pairs);
+    snw_start_tiny3d(model, pairs);
+    return pairs;
+}
+
+/* Some emulators run no code on the RSP but what they know from games. */
+static int does_kernel_run(character *who) {
+    const int16_t no_normal = (int16_t)0x8410; /* It is longer than 1. */
+    load_rsp(snw_rsp_code, sizeof snw_rsp_code);
+    who->pairs->place[0][3] = no_normal;
+    snw_rest(&who->model, who->pose);
+    snw_matrices(&who->model, who->pose, who->matrices);
+    flush_cache();
+    skin_on_rsp(who, 1.0f);
+    return who->pairs->place[0][3] != no_normal;
+}
+
+int open_character(character *who, const void *file, uint32_t size) {
+    const snw_model *model = &who->model;
+    if (snw_open(&who->model, file, size) != SNW_OK) return 0;
+    who->pose = allocate((uint32_t)model->node_count * sizeof *who->pose);
+    who->matrices = allocate((uint32_t)model->node_count * sizeof *who->matrices);
+    who->vertices = allocate((uint32_t)model->vertex_count * sizeof *who->vertices);
+    who->pairs = allocate_pairs(model);
+    who->plan = snw_rsp_prepare(model, allocate(snw_rsp_plan_bytes(model)));
+    if (!who->plan) return 1;
+    who->job = allocate(snw_rsp_job_bytes(who->plan));
+    if (!does_kernel_run(who)) who->plan = NULL;
+    return 1;
+}
+
+void sample_pose(character *who, int clip, float seconds) {
+    if (clip >= 0) snw_sample(&who->model, clip, seconds, who->pose);
+    else snw_rest(&who->model, who->pose);
+}
+
+int skin_on_rsp(character *who, float scale) {
+    const uint32_t start = ticks();
+    const int fits =
+        snw_rsp_job(&who->model, who->plan, who->matrices, scale, who->pairs, who->job);
+    write_back(who->job, snw_rsp_job_bytes(who->plan));
+    start_rsp(who->job);
+    const uint32_t started = ticks();
+    wait_for_rsp();
+    who->cpu_ticks += started - start;
+    who->rsp_ticks += ticks() - started;
+    /* The cache may still hold the last frame's corners. */
+    flush_cache();
+    who->scale = scale;
+    return fits;
+}
+
+snw_bounds box_of_vertices(const character *who) {
+    snw_bounds box = EMPTY_BOX;
+    for (int at = 0; at < who->model.vertex_count; at++) enclose(&box, who->vertices[at].position);
+    return box;
+}
+
+static void measure_pairs(character *who) {
+    int low[3] = {INT16_MAX, INT16_MAX, INT16_MAX}, high[3] = {INT16_MIN, INT16_MIN, INT16_MIN};
+    for (const corner_pair *pair = who->pairs, *end = pair + who->model.corner_count / 2;
+         pair < end; pair++) {
+#pragma GCC unroll 2
+        for (int which = 0; which < 2; which++) {
+#pragma GCC unroll 3
+            for (int axis = 0; axis < 3; axis++) {
+                const int value = pair->place[which][axis];
+                if (value < low[axis]) low[axis] = value;
+                if (value > high[axis]) high[axis] = value;
+            }
+        }
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        who->box.low[axis] = (float)low[axis] / who->scale + who->origin[axis];
+        who->box.high[axis] = (float)high[axis] / who->scale + who->origin[axis];
+    }
+}
+
+/* Skins within the clip's bounds. Where those are far larger than the pose, as after a long walk,
+ * it skins again about the pose's own middle. */
+static int animate_on_rsp(character *who, const snw_bounds *bounds) {
+    const float scale = REACH / reach_of(bounds);
+    if (!skin_on_rsp(who, scale)) return 0;
+    measure_pairs(who);
+    const float steps = longest_side(&who->box) * scale;
+    if (steps >= FEWEST_STEPS) return 1;
+    for (int axis = 0; axis < 3; axis++) {
+        who->origin[axis] = middle_of(&who->box, axis);
+        for (int node = 0; node < who->model.node_count; node++)
+            who->matrices[node].m[axis][3] -= who->origin[axis];
+    }
+    if (!skin_on_rsp(who, scale * least(REACH / (steps + 4), MOST_MAGNIFICATION))) return 0;
+    measure_pairs(who);
+    return 1;
+}
+
+static void animate_on_cpu(character *who) {
+    const uint32_t start = ticks();
+    snw_skin(&who->model, who->matrices, who->vertices);
+    const snw_bounds box = box_of_vertices(who);
+    for (int axis = 0; axis < 3; axis++) {
+        const float middle = middle_of(&box, axis);
+        who->origin[axis] += middle;
+        for (int at = 0; at < who->model.vertex_count; at++)
+            who->vertices[at].position[axis] -= middle;
+    }
+    who->scale = REACH / (longest_side(&box) + 1e-9f);
+    snw_pack_tiny3d(&who->model, who->vertices, who->scale, who->pairs);
+    flush_cache();
+    who->cpu_ticks += ticks() - start;
+    measure_pairs(who);
+}
+
+void animate(character *who, int clip, float seconds) {
+    const uint32_t start = ticks();
+    sample_pose(who, clip, seconds);
+    snw_matrices(&who->model, who->pose, who->matrices);
+    who->cpu_ticks = ticks() - start;
+    who->rsp_ticks = 0;
+    who->origin[0] = who->origin[1] = who->origin[2] = 0.0f;
+    snw_bounds bounds;
+    const int is_bounded = snw_get_bounds(&who->model, clip, &bounds);
+    if (!who->plan || !is_bounded || !animate_on_rsp(who, &bounds)) animate_on_cpu(who);
+}
