@@ -62,7 +62,11 @@ export async function playInViewer(browser, path, { clip, frame, markup }) {
   await page.screenshot({ path: path.replace(/html$/, "png") });
   if (frame > 0) {
     await page.click("#play");
-    await page.waitForFunction(`document.getElementById("frame").value !== "${frame}"`);
+    // The page's policy forbids eval, which a condition given as text would need at its second try.
+    await page.waitForFunction(
+      (held) => /** @type {HTMLInputElement} */ (document.getElementById("frame")).value !== held,
+      String(frame),
+    );
     await page.click("#play");
   }
 

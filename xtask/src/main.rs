@@ -32,9 +32,9 @@ enum Task {
     Errors,
     /// Try our files in other programs; needs npm, Python, Chromium and Firefox
     Clients,
-    /// Build the ROM's player; needs a MIPS compiler
+    /// Build the RSP's kernel and the ROM's player; needs a MIPS compiler
     Player,
-    /// Test the C runtime and the ROM; needs C compilers, qemu and mupen64plus
+    /// Test the C runtime and the ROM; needs C compilers, qemu, cen64 and mupen64plus
     Console,
     /// Lint and type-check the benchmark and the fuzz targets; needs Python
     Lint,
@@ -65,7 +65,7 @@ fn main() -> std::process::ExitCode {
         Task::Picture => picture(),
         Task::Errors => errors::run(),
         Task::Clients => clients::run(),
-        Task::Player => console::player::build(false),
+        Task::Player => console::build(false),
         Task::Console => console::run(),
         Task::Lint => bench::lint(),
         Task::Bench { names } => bench::run(&names),

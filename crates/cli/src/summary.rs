@@ -106,7 +106,13 @@ impl Summary {
 
     pub fn add_packed(&mut self, cost: sinew::PackedCost) {
         let sinew::PackedCost {
-            batches, texture_loads, ram_bytes, model_bytes, clip_bytes, ..
+            batches,
+            texture_loads,
+            ram_bytes,
+            model_bytes,
+            clip_bytes,
+            time,
+            ..
         } = cost;
         let all = [
             ("batches", batches),
@@ -122,6 +128,11 @@ impl Summary {
             "drawing".into(),
             format!("{batches} batches and {texture_loads} texture loads a frame"),
         ));
+        let (cpu, rsp) = (time.cpu_ms, time.rsp_ms);
+        self.json["cost"]["cpu_ms"] = rounded(cpu).into();
+        self.json["cost"]["rsp_ms"] = rounded(rsp).into();
+        let text = format!("about {cpu:.2} ms of the CPU and {rsp:.2} ms of the RSP a frame");
+        self.rows.push(("skinning".into(), text));
         let text = format!(
             "{ram_bytes} bytes of RAM, \
              of which the model is {model_bytes} and its clips {clip_bytes}"

@@ -48,6 +48,8 @@ pub struct PackedCost {
     pub model_bytes: usize,
     /// Its clips.
     pub clip_bytes: usize,
+    /// The time that a frame takes.
+    pub time: packed_format::Estimate,
 }
 
 impl PackedCost {
@@ -59,6 +61,7 @@ impl PackedCost {
             ram_bytes: size + file.working_bytes(),
             model_bytes: size.saturating_sub(file.texels.len() + file.clip_bytes()),
             clip_bytes: file.clip_bytes(),
+            time: packed_format::Estimate::of(file),
         }
     }
 }

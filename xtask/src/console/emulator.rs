@@ -5,13 +5,11 @@ use std::path::Path;
 use image::{RgbImage, imageops};
 use sinew::packed_format::rom;
 
-use super::{Model, vectors};
+use super::Model;
 use crate::Result;
 use crate::shell::{self, command};
 
 const SIZE: [u32; 2] = [320, 240];
-const MOST_ANIMATING: u32 = 150_000;
-const MOST_IN_A_FRAME: u32 = 1_200_000;
 /// The mean difference from `render` on the character's pixels, of 255.
 const MOST_DIFFERENCE: f32 = 20.0;
 
@@ -20,7 +18,7 @@ const MOST_DIFFERENCE: f32 = 20.0;
 const SCRIPT: &str = "
 stdbuf -oL /usr/games/mupen64plus --emumode 0 --noosd --windowed --resolution 640x480 --configdir . \
     --gfx mupen64plus-video-z64 --rsp mupen64plus-rsp-z64 --audio dummy --input dummy test.z64 > log 2>&1 &
-until grep -q 'count frame' log || ! kill -0 $!; do sleep 0.2; done
+until grep -q 'sinew: cpu' log || ! kill -0 $!; do sleep 0.2; done
 sleep 1
 import -window root screen.png
 kill $!";
@@ -63,17 +61,8 @@ fn difference(ours: &RgbImage, theirs: &RgbImage) -> f32 {
 pub(super) fn check(model: &Model, out: &Path) -> Result {
     let frame = model.skin.clips[0].frames.len() / 3;
     let (log, shot) = boot(model, frame as u16)?;
-    let printed = || log.lines().filter_map(|line| Some(line.split_once("IS64: ")?.1));
-    let positions: Vec<_> =
-        vectors(printed(), "v").into_iter().map(|sixteenths| sixteenths / 16.0).collect();
-    let worst = model.compare("the ROM", frame, &positions)?;
-    let count = |name: &str| {
-        printed()
-            .find_map(|line| line.strip_prefix(&format!("count {name} "))?.parse::<u32>().ok())
-            .ok_or(format!("the ROM printed no count of {name}"))
-    };
-    let [pose, skin, plain, rigid, whole] =
-        [count("pose")?, count("skin")?, count("plain")?, count("rigid")?, count("frame")?];
+    let printed = log.lines().filter_map(|line| Some(line.split_once("IS64: ")?.1));
+    let worst = model.compare_report("mupen64plus", frame, printed)?;
 
     let [packed, drawn, shown] =
         ["snw", "render.png", "rom.png"].map(|ending| out.join(format!("{}.{ending}", model.name)));
@@ -90,15 +79,10 @@ pub(super) fn check(model: &Model, out: &Path) -> Result {
     let apart = difference(&image::open(&drawn)?.into_rgb8(), &small);
 
     println!(
-        "{}: the ROM is within {worst:.2} mm of Player, and its picture {apart:.1} of 255 from `render`",
+        "{}: mupen64plus is within {worst:.2} mm of Player, and its picture {apart:.1} of 255 \
+         from `render`",
         model.name
     );
-    println!(
-        "  instructions: pose {pose}, skin {skin} (plain loop {plain}, one node a vertex {rigid}), whole frame {whole}"
-    );
-    if pose + skin > MOST_ANIMATING || whole > MOST_IN_A_FRAME {
-        return Err("the ROM takes too many instructions".into());
-    }
     if apart < MOST_DIFFERENCE {
         Ok(())
     } else {

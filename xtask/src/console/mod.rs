@@ -1,19 +1,22 @@
-//! Tests the C runtime on the host and on MIPS, and the ROM in an emulator.
+//! Tests the C runtime on the host and on MIPS, and the ROM in two emulators.
 
+mod cen64;
+mod costs;
 mod emulator;
+mod kernel;
 pub mod player;
 mod runtime;
 
 use std::path::{Path, PathBuf};
 
 use sinew::skinning::glam::Vec3;
-use sinew::skinning::{Player, Skin};
+use sinew::skinning::{Part, Player, Skin};
 use sinew::{Format, Options};
 
 pub use emulator::screenshot;
 
 use crate::Result;
-use crate::shell::{self, ANTONIA, ANTONIA_POSES, root};
+use crate::shell::{self, ANTONIA, root};
 
 /// The player is held to the first four, and the runtime to all.
 const WARNINGS: [&str; 9] = [
@@ -68,6 +71,17 @@ impl Model {
             .into())
         }
     }
+
+    /// The same for the vertices that the ROM reports, in sixteenths.
+    fn compare_report<'t>(
+        &self,
+        whose: &str,
+        frame: usize,
+        lines: impl Iterator<Item = &'t str>,
+    ) -> Result<f32> {
+        let positions: Vec<_> = vectors(lines, "v").into_iter().map(|found| found / 16.0).collect();
+        self.compare(whose, frame, &positions)
+    }
 }
 
 /// The vectors on the lines that start with `word`.
@@ -86,28 +100,55 @@ fn walking_pip() -> Result<Model> {
     })
 }
 
+/// The real characters at the default settings, walking.
+fn real_models(corpus: &Path) -> Result<[Model; 2]> {
+    let knight = Model::new("Knight", &corpus.join("gltf/Knight.glb"), |options| {
+        options.clips = Some(vec!["Walking_A".into()])
+    })?;
+    let antonia = Model::new("Antonia", &corpus.join(ANTONIA), |options| {
+        options.animate = vec![corpus.join("bvh/cmu_12_01_walk.bvh")];
+        (options.retarget.range, options.retarget.looped) = (Some([1, usize::MAX]), true);
+    })?;
+    Ok([knight, antonia])
+}
+
+/// Small, and with every kind of part and of node.
+fn small_pip() -> Result<Model> {
+    let model = Model::new("small Pip", &shell::sample(), |options| {
+        options.animate = vec![shell::sample_pose("Walk")];
+        (options.triangles, options.nodes, options.influences, options.helpers) =
+            (Some(120), Some(64), Some(4), Some(3));
+        options.cache = Some(32);
+    })?;
+    if model.skin.parts.iter().any(|part| matches!(part, Part::Morph(..))) {
+        Ok(model)
+    } else {
+        Err("the small model has no hinge tables to test".into())
+    }
+}
+
+/// Builds the RSP's kernel and the ROM's player. With `check`, fails if either is stale.
+pub fn build(check: bool) -> Result {
+    kernel::build(check)?;
+    player::build(check)
+}
+
 pub fn run() -> Result {
-    player::build(true)?;
+    build(true)?;
     let out = root().join("target/console");
     std::fs::create_dir_all(&out)?;
     let mut models = vec![walking_pip()?];
     match shell::corpus() {
-        Some(corpus) => models.push(Model::new("Antonia", &corpus.join(ANTONIA), |options| {
-            options.animate = ["Crawl.pz2", "Balance.pz2"]
-                .map(|pose| corpus.join(ANTONIA_POSES).join(pose))
-                .into();
-        })?),
+        Some(corpus) => models.extend(real_models(&corpus)?),
         None => println!("real figures skipped: SINEW_CORPUS is not set"),
     }
     for model in &models {
         emulator::check(model, &out)?;
     }
-    // Small, and with every kind of part and of node.
-    models.push(Model::new("small Pip", &shell::sample(), |options| {
-        options.animate = vec![shell::sample_pose("Walk")];
-        (options.triangles, options.nodes, options.influences, options.helpers) =
-            (Some(120), Some(64), Some(4), Some(3));
-        options.cache = Some(32);
-    })?);
-    runtime::check(&models, &out)
+    let table = models.iter().map(costs::measure).collect::<Result<Vec<_>>>()?;
+    let small = small_pip()?;
+    costs::measure(&small)?;
+    models.push(small);
+    runtime::check(&models, &out)?;
+    costs::print_table(&table)
 }
