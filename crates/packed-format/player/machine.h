@@ -31,7 +31,8 @@ static inline int32_t microseconds(uint32_t ticks_taken) {
 
 /* Puts the lines that follow `start` into the cache, without the slow read of what they held. */
 static inline void claim_lines(const void *start, int count) {
-    const char *first = (const char *)(((uint32_t)start + LINE_BYTES - 1) & -LINE_BYTES);
+    const char *first =
+        (const char *)(((uint32_t)start + LINE_BYTES - 1) / LINE_BYTES * LINE_BYTES);
 #pragma GCC unroll 11
     for (int line = 0; line < count; line++)
         __asm__ volatile("cache 13, %0" : : "R"(first[line * LINE_BYTES]) : "memory");
