@@ -16,6 +16,25 @@ corner_pair *allocate_pairs(const snw_model *model) {
     return pairs;
 }
 
+static float radius_of(const snw_model *model) {
+    float radius = 0.0f;
+    for (snw_part part = {0}; snw_next_part(model, &part);) {
+        for (int vertex = 0; vertex < part.vertex_count; vertex++) {
+            float steps = 0.0f;
+            for (int which = 0; which < (part.tables ? part.tables : part.node_count); which++) {
+                snw_point point;
+                snw_get_point(model, &part, vertex, which, &point);
+                float length = 0.0f;
+                for (int axis = 0; axis < 3; axis++)
+                    length = most(length, __builtin_fabsf((float)point.position[axis]));
+                steps = part.tables ? most(steps, length) : steps + length;
+            }
+            radius = most(radius, steps * model->step);
+        }
+    }
+    return radius;
+}
+
 /* Some emulators run no code on the RSP but what they know from games. */
 static int does_kernel_run(character *who) {
     const int16_t no_normal = (int16_t)0x8410; /* It is longer than 1. */
@@ -33,7 +52,8 @@ int open_character(character *who, const void *file, uint32_t size) {
     if (snw_open(&who->model, file, size) != SNW_OK) return 0;
     who->pose = allocate((uint32_t)model->node_count * sizeof *who->pose);
     who->matrices = allocate((uint32_t)model->node_count * sizeof *who->matrices);
-    who->vertices = allocate((uint32_t)model->vertex_count * sizeof *who->vertices);
+    who->cpu_plan = snw_make_plan(model, allocate(snw_plan_size(model)));
+    who->radius = radius_of(model);
     who->pairs = allocate_pairs(model);
     who->plan = snw_rsp_prepare(model, allocate(snw_rsp_plan_bytes(model)));
     if (!who->plan) return 1;
@@ -63,12 +83,6 @@ int skin_on_rsp(character *who, float scale) {
     return fits;
 }
 
-snw_bounds box_of_vertices(const character *who) {
-    snw_bounds box = EMPTY_BOX;
-    for (int at = 0; at < who->model.vertex_count; at++) enclose(&box, who->vertices[at].position);
-    return box;
-}
-
 static void measure_pairs(character *who) {
     int low[3] = {INT16_MAX, INT16_MAX, INT16_MAX}, high[3] = {INT16_MIN, INT16_MIN, INT16_MIN};
     for (const corner_pair *pair = who->pairs, *end = pair + who->model.corner_count / 2;
@@ -89,39 +103,40 @@ static void measure_pairs(character *who) {
     }
 }
 
-/* Skins within the clip's bounds. Where those are far larger than the pose, as after a long walk,
- * it skins again about the pose's own middle. */
-static int animate_on_rsp(character *who, const snw_bounds *bounds) {
-    const float scale = REACH / reach_of(bounds);
-    if (!skin_on_rsp(who, scale)) return 0;
+static void skin(character *who, float scale) {
+    if (!who->plan || !skin_on_rsp(who, scale)) {
+        const uint32_t start = ticks();
+        snw_skin_tiny3d(&who->model, who->cpu_plan, who->matrices, scale, who->pairs);
+        flush_cache();
+        who->cpu_ticks += ticks() - start;
+        who->scale = scale;
+    }
     measure_pairs(who);
-    const float steps = longest_side(&who->box) * scale;
-    if (steps >= FEWEST_STEPS) return 1;
+}
+
+/* No coordinate of the pose is larger. A file with no bounds has this from its matrices. */
+static float reach_in(const character *who, int clip) {
+    snw_bounds bounds;
+    if (snw_get_bounds(&who->model, clip, &bounds)) return reach_of(&bounds);
+    float reach = 1e-9f;
+    for (int node = 0; node < who->model.node_count; node++) {
+        for (int row = 0; row < 3; row++) {
+            const float *m = who->matrices[node].m[row];
+            const float sum = __builtin_fabsf(m[0]) + __builtin_fabsf(m[1]) + __builtin_fabsf(m[2]);
+            reach = most(reach, sum * who->radius + __builtin_fabsf(m[3]));
+        }
+    }
+    return reach;
+}
+
+/* For a pose that is far smaller than its reach, as after a long walk. */
+static void skin_about_middle(character *who, float steps) {
     for (int axis = 0; axis < 3; axis++) {
         who->origin[axis] = middle_of(&who->box, axis);
         for (int node = 0; node < who->model.node_count; node++)
             who->matrices[node].m[axis][3] -= who->origin[axis];
     }
-    if (!skin_on_rsp(who, scale * least(REACH / (steps + 4), MOST_MAGNIFICATION))) return 0;
-    measure_pairs(who);
-    return 1;
-}
-
-static void animate_on_cpu(character *who) {
-    const uint32_t start = ticks();
-    snw_skin(&who->model, who->matrices, who->vertices);
-    const snw_bounds box = box_of_vertices(who);
-    for (int axis = 0; axis < 3; axis++) {
-        const float middle = middle_of(&box, axis);
-        who->origin[axis] += middle;
-        for (int at = 0; at < who->model.vertex_count; at++)
-            who->vertices[at].position[axis] -= middle;
-    }
-    who->scale = REACH / (longest_side(&box) + 1e-9f);
-    snw_pack_tiny3d(&who->model, who->vertices, who->scale, who->pairs);
-    flush_cache();
-    who->cpu_ticks += ticks() - start;
-    measure_pairs(who);
+    skin(who, who->scale * least(REACH / (steps + 4), MOST_MAGNIFICATION));
 }
 
 void animate(character *who, int clip, float seconds) {
@@ -131,7 +146,7 @@ void animate(character *who, int clip, float seconds) {
     who->cpu_ticks = ticks() - start;
     who->rsp_ticks = 0;
     who->origin[0] = who->origin[1] = who->origin[2] = 0.0f;
-    snw_bounds bounds;
-    const int is_bounded = snw_get_bounds(&who->model, clip, &bounds);
-    if (!who->plan || !is_bounded || !animate_on_rsp(who, &bounds)) animate_on_cpu(who);
+    skin(who, REACH / reach_in(who, clip));
+    const float steps = longest_side(&who->box) * who->scale;
+    if (steps < FEWEST_STEPS) skin_about_middle(who, steps);
 }

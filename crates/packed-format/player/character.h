@@ -18,7 +18,8 @@ typedef struct {
     snw_matrix *matrices;
     const snw_rsp_plan *plan; /* NULL if the RSP cannot skin the model. */
     void *job;
-    snw_vertex *vertices; /* For skinning on the CPU. */
+    const snw_plan *cpu_plan;
+    float radius; /* No vertex is farther from its nodes along an axis, before they scale it. */
 
     /* A corner is at its place / scale + origin, in the model's space, and inside the box. */
     corner_pair *pairs;
@@ -35,8 +36,6 @@ corner_pair *allocate_pairs(const snw_model *model);
 void sample_pose(character *who, int clip, float seconds);
 /* Fills `pairs` from `matrices`. Gives 0 if the kernel cannot take their numbers. */
 int skin_on_rsp(character *who, float scale);
-/* The box around `vertices`. */
-snw_bounds box_of_vertices(const character *who);
 /* Fills `pairs` and the fields after it. */
 void animate(character *who, int clip, float seconds);
 

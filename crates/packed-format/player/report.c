@@ -27,30 +27,31 @@ static void print_time(const char *name, uint32_t ticks_taken) {
     print_numbers("time ", name, (int32_t[]){microseconds(ticks_taken)}, 1);
 }
 
-static void print_vertices(const character *who) {
+static void print_vertices(const character *who, const snw_vertex *vertices) {
     for (int at = 0; at < who->model.vertex_count; at++) {
         int32_t sixteenths[3];
         for (int axis = 0; axis < 3; axis++)
-            sixteenths[axis] = (int32_t)clamp(16 * who->vertices[at].position[axis], -2e9f, 2e9f);
+            sixteenths[axis] = (int32_t)clamp(16 * vertices[at].position[axis], -2e9f, 2e9f);
         print_numbers("v", "", sixteenths, 3);
     }
 }
 
 /* The times start with an empty cache, as in a game that has done other work, and end with the
  * vertices in memory. */
-static void time_each_step(character *who, int clip, float seconds, void *out) {
+static void time_each_step(character *who, int clip, float seconds, snw_vertex *vertices,
+                           void *out) {
     flush_cache();
     const uint32_t start = ticks();
     sample_pose(who, clip, seconds);
     const uint32_t sampled = ticks();
     snw_matrices(&who->model, who->pose, who->matrices);
     const uint32_t posed = ticks();
-    snw_skin(&who->model, who->matrices, who->vertices);
+    snw_skin(&who->model, who->matrices, vertices);
     const uint32_t skinned = ticks();
-    snw_pack_tiny3d(&who->model, who->vertices, 1.0f, out);
+    snw_pack_tiny3d(&who->model, vertices, 1.0f, out);
     flush_cache();
     const uint32_t packed = ticks();
-    print_vertices(who);
+    print_vertices(who, vertices);
     print_time("sample", sampled - start);
     print_time("matrices", posed - sampled);
     print_time("skin", skinned - posed);
@@ -58,13 +59,12 @@ static void time_each_step(character *who, int clip, float seconds, void *out) {
 }
 
 static void time_libultra(character *who, int clip, float seconds, void *out) {
-    const snw_plan *plan = snw_make_plan(&who->model, allocate(snw_plan_size(&who->model)));
     snw_start_libultra(&who->model, out);
     flush_cache();
     const uint32_t start = ticks();
     sample_pose(who, clip, seconds);
     snw_matrices(&who->model, who->pose, who->matrices);
-    snw_skin_libultra(&who->model, plan, who->matrices, 1.0f, NULL, out);
+    snw_skin_libultra(&who->model, who->cpu_plan, who->matrices, 1.0f, NULL, out);
     flush_cache();
     print_time("libultra", ticks() - start);
 }
@@ -92,7 +92,8 @@ static void compare_corners(const character *who, const corner_pair *expected, d
     }
 }
 
-static void compare_paths(character *who, int clip, const strain *how, corner_pair *expected) {
+static void compare_paths(character *who, int clip, const strain *how, snw_vertex *vertices,
+                          corner_pair *expected) {
     snw_clip timing = {0};
     if (clip >= 0) snw_get_clip(&who->model, clip, &timing);
     differences worst = {0, 0, 0};
@@ -102,10 +103,11 @@ static void compare_paths(character *who, int clip, const strain *how, corner_pa
         snw_joint *joint = who->pose + who->model.node_count * frame / (2 * FRAMES_COMPARED);
         for (int axis = 0; axis < 3; axis++) joint->scale[axis] *= how->stretch[axis];
         snw_matrices(&who->model, who->pose, who->matrices);
-        snw_skin(&who->model, who->matrices, who->vertices);
-        const snw_bounds box = box_of_vertices(who);
+        snw_skin(&who->model, who->matrices, vertices);
+        snw_bounds box = EMPTY_BOX;
+        for (int at = 0; at < who->model.vertex_count; at++) enclose(&box, vertices[at].position);
         const float scale = how->reach / reach_of(&box);
-        snw_pack_tiny3d(&who->model, who->vertices, scale, expected);
+        snw_pack_tiny3d(&who->model, vertices, scale, expected);
         /* A job that is refused puts the vertices at the origin, which shows as a difference. */
         skin_on_rsp(who, scale);
         compare_corners(who, expected, &worst);
@@ -119,12 +121,13 @@ void report(character *who, float seconds) {
                                      {"mirrored", {-1, 1, 1}, 8000},
                                      {"edge", {1, 1, 1}, 32769}};
     const int clip = who->model.clip_count ? 0 : -1;
+    snw_vertex *vertices = allocate((uint32_t)who->model.vertex_count * sizeof *vertices);
     corner_pair *scratch = allocate_pairs(&who->model);
-    time_each_step(who, clip, seconds, scratch);
+    time_each_step(who, clip, seconds, vertices, scratch);
     time_libultra(who, clip, seconds, scratch);
     if (!who->plan) return;
     for (size_t at = 0; at < sizeof strains / sizeof *strains; at++)
-        compare_paths(who, clip, strains + at, scratch);
+        compare_paths(who, clip, strains + at, vertices, scratch);
     snw_rsp_work work;
     snw_rsp_get_work(who->plan, &work);
     print_numbers("dma", "", (int32_t[]){work.bytes, work.transfers}, 2);
