@@ -79,11 +79,11 @@ pub fn memory_bytes(file: &Packed, size: usize) -> usize {
     /// Its step in the RSP's plan, and the matrices that a hinge adds.
     const PART: usize = 48 + 3 * 48;
     /// Skinned by the CPU and by the RSP, and its share of their plans.
-    const VERTEX: usize = 24 + 8 + 8;
+    const VERTEX: usize = 24 + 8 + 16;
     /// Packed, twice in a report, and its share of the plans.
     const CORNER: usize = 2 * 16 + 16;
-    /// The pieces of the RDP's list, and room to align.
-    const FIXED: usize = 0x9000;
+    /// The pieces of the RDP's list, the plans' tables, and room to align.
+    const FIXED: usize = 0xa000;
     size + NODE * file.nodes.len()
         + PART * file.parts.len()
         + VERTEX * file.vertex_count()
