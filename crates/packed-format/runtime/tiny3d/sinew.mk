@@ -1,5 +1,5 @@
 # Include this after n64.mk and t3d.mk, and add $(SINEW_OBJS) to what your .elf is made from.
-# It may lie in any folder. MIT or Apache-2.0, at your option.
+# It may lie in any folder, and leaves the default goal alone. MIT or Apache-2.0, at your option.
 
 SINEW_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 SINEW_BUILD_DIR := $(BUILD_DIR)/sinew
@@ -14,6 +14,6 @@ $(SINEW_BUILD_DIR)/%.o: $(SINEW_DIR)/%.c $(SINEW_HEADERS)
 	$(CC) -c $(CFLAGS) -std=gnu2x -o $@ $<
 
 # libdragon's own rule builds an overlay, but looks for it only under SOURCE_DIR.
-$(SINEW_BUILD_DIR)/rsp_sinew.o: $(SINEW_DIR)/rsp_sinew.S $(SINEW_HEADERS)
+$(SINEW_BUILD_DIR)/%.o: $(SINEW_DIR)/%.S $(SINEW_HEADERS)
 	$(MAKE) --no-print-directory -B -f $(N64_INST)/include/n64.mk -o $< $@ \
 		SOURCE_DIR=$(SINEW_DIR) BUILD_DIR=$(@D) RSPASFLAGS="$(N64_RSPASFLAGS)"
