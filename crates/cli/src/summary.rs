@@ -134,7 +134,7 @@ impl Summary {
         let text = format!("about {cpu:.2} ms of the CPU and {rsp:.2} ms of the RSP a frame");
         self.rows.push(("skinning".into(), text));
         let text = format!(
-            "{ram_bytes} bytes of RAM, \
+            "{ram_bytes} bytes of RAM with one vertex buffer, \
              of which the model is {model_bytes} and its clips {clip_bytes}"
         );
         self.rows.push(("memory".into(), text));

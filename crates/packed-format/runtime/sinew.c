@@ -642,12 +642,13 @@ static inline float between_keys(const file_key *keys, int count, clip_time time
 }
 
 void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose) {
+    snw_rest(model, pose);
+    if (clip < 0) return;
     const file_clip *stored = (const file_clip *)model->sections[CLIPS] + clip;
     const file_track *track =
         (const file_track *)model->sections[TRACKS] + u32(stored->first_track);
     const file_key *keys = (const file_key *)model->sections[KEYS] + u32(stored->first_key);
     const clip_time time = time_in(stored, seconds);
-    snw_rest(model, pose);
     for (int left = u16(stored->tracks); left > 0; left--, track++) {
         snw_joint *joint = pose + u16(track->channel) / CHANNELS;
         const int channel = u16(track->channel) % CHANNELS;

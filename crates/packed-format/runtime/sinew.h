@@ -117,7 +117,7 @@ void snw_get_clip(const snw_model *model, int clip, snw_clip *out);
 int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out);
 
 void snw_rest(const snw_model *model, snw_joint *pose);
-/* Before its start and after its end, a clip holds still. */
+/* Before its start and after its end, a clip holds still. Clip -1 is the rest pose. */
 void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose);
 /* Goes from `from` at 0 to `to` at 1. `out` may be either of them. */
 void snw_blend(const snw_model *model, const snw_joint *from, const snw_joint *to, float share,

@@ -1,6 +1,8 @@
 //! Runs sinew beside each peer on the same input, and prints ratios. Start it with
 //! `cargo xtask bench`.
 
+#![allow(clippy::disallowed_methods, reason = "no output depends on a benchmark's rounding")]
+
 mod fitting;
 mod reading;
 mod reducing;

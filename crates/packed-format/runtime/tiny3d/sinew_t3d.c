@@ -197,10 +197,10 @@ static const char *open_file(snw_t3d_model *model, int size, float units_per_met
     if (status != SNW_OK) return "this file is damaged: convert it again";
     if (model->core.cache > T3D_VERTEX_CACHE_SIZE)
         return "its batches are too large for tiny3d: convert it with --cache 70";
-    if (units_per_metre <= 0.0f) return "units_per_metre must be above zero";
-    model->scale = units_per_metre / model->core.units_per_metre;
+    if (units_per_metre < 0.0f) return "units_per_metre must not be negative";
+    model->scale = units_per_metre > 0.0f ? units_per_metre / model->core.units_per_metre : 1.0f;
     if (reach_of(&model->core) * model->scale > INT16_MAX)
-        return "its vertices would pass 16 bits: give fewer units_per_metre";
+        return "its vertices would pass 16 bits: give fewer units, or SNW_T3D_OWN_UNITS";
     return NULL;
 }
 

@@ -52,6 +52,8 @@ typedef struct {
  * reaches 32 m. Scale them to your world with the matrix that you draw under. A number at which a
  * clip would not fit is refused; but format 1 does not tell how far its clips reach. */
 const char *snw_t3d_load(snw_t3d_model *model, const char *path, float units_per_metre);
+/* As units_per_metre: the file's own, which `sinew convert` chose so that every clip fits. */
+#define SNW_T3D_OWN_UNITS 0.0f
 /* Waits for the RSP and the RDP, which may still be drawing it. */
 void snw_t3d_unload(snw_t3d_model *model);
 

@@ -3,7 +3,6 @@
 #include "sinew_t3d.h"
 
 enum { FRAMES = 3, COUNT = 3 };
-#define UNITS_PER_METRE 1024.0f
 /* How tall a character is in the world, whatever its size in metres. */
 #define HEIGHT 100.0f
 
@@ -41,7 +40,7 @@ int main(void) {
     rdpq_init();
     t3d_init((T3DInitParams){0});
 
-    const char *error = snw_t3d_load(&model, "rom:/character.snw", UNITS_PER_METRE);
+    const char *error = snw_t3d_load(&model, "rom:/character.snw", SNW_T3D_OWN_UNITS);
     assertf(!error, "character.snw: %s", error);
     for (int at = 0; at < COUNT; at++) snw_t3d_create(&characters[at], &model, FRAMES);
 
