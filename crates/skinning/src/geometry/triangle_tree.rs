@@ -1,15 +1,89 @@
 //! Finds the triangle nearest to a point, and those that a ray meets.
 
-use glam::{Vec3, Vec3A};
+use glam::{Mat3A, Vec3, Vec3A};
 
 use crate::Mesh;
 
 const LEAF: usize = 4;
+/// A node has a turned box if that has less than this share of the upright one's surface.
+const TIGHTER: f32 = 0.3;
+/// A turned box is grown by this share of its distance from the origin, to cover rounding.
+const ROUNDING: f32 = 1e-6;
 
-/// Boxes around triangles, halved along their longest side. Node n's halves are 2n and 2n + 1.
+/// Boxes around triangles, halved where those lie furthest apart. Node n's halves are 2n and 2n + 1.
 pub(crate) struct TriangleTree {
     triangles: Vec<Entry>,
-    boxes: Vec<[Vec3A; 2]>,
+    boxes: Vec<Bounds>,
+}
+
+/// What a node's triangles lie within.
+#[derive(Clone, Default)]
+struct Bounds {
+    upright: [Vec3A; 2],
+    /// A rotation, and a box in its axes. Long, slanting triangles fill little of an upright one.
+    turned: Option<Box<(Mat3A, [Vec3A; 2])>>,
+}
+
+fn box_around(points: impl Iterator<Item = Vec3A>) -> [Vec3A; 2] {
+    points.fold([Vec3A::MAX, Vec3A::MIN], |[low, high], point| [low.min(point), high.max(point)])
+}
+
+impl Bounds {
+    fn new(triangles: &[Entry]) -> Self {
+        let corners = || triangles.iter().flat_map(|&(corners, _)| corners);
+        let upright = box_around(corners());
+        let surface = |[low, high]: [Vec3A; 2]| {
+            let size = high - low;
+            size.x * size.y + size.y * size.z + size.z * size.x
+        };
+        let turned = triangles.first().and_then(|&([a, b, c], _)| {
+            let longer =
+                |one: Vec3A, other: Vec3A| if one.length() > other.length() { one } else { other };
+            let edge = longer(longer(b - a, c - b), a - c);
+            if 2.0 * edge.length() < upright[0].distance(upright[1]) {
+                return None;
+            }
+            let along = edge.try_normalize()?;
+            let across = (b - a).cross(c - a).cross(along).try_normalize()?;
+            let rotation = Mat3A::from_cols(along, across, along.cross(across)).transpose();
+            let [low, high] = box_around(corners().map(|corner| rotation * corner));
+            let margin = ROUNDING * (low.length() + high.length());
+            (surface([low, high]) < TIGHTER * surface(upright))
+                .then(|| Box::new((rotation, [low - margin, high + margin])))
+        });
+        Self { upright, turned }
+    }
+
+    /// No triangle is nearer than the root of this.
+    #[inline]
+    fn gap_squared(&self, point: Vec3A) -> f32 {
+        let gap = |point: Vec3A, [low, high]: [Vec3A; 2]| {
+            point.distance_squared(point.max(low).min(high))
+        };
+        match self.turned.as_deref() {
+            Some(&(rotation, turned)) => {
+                gap(point, self.upright).max(gap(rotation * point, turned))
+            }
+            None => gap(point, self.upright),
+        }
+    }
+
+    /// Whether a line passes by, as far as `reach` each way. `inverse` is its direction's.
+    #[inline]
+    fn is_missed(&self, point: Vec3A, direction: Vec3A, inverse: Vec3A, reach: f32) -> bool {
+        let misses = |point: Vec3A, inverse: Vec3A, [low, high]: [Vec3A; 2]| {
+            let (one, other) = ((low - point) * inverse, (high - point) * inverse);
+            one.min(other).max_element().max(-reach) > one.max(other).min_element().min(reach)
+        };
+        misses(point, inverse, self.upright)
+            || self.turned.as_deref().is_some_and(|&(rotation, turned)| {
+                misses(rotation * point, reciprocal(rotation * direction), turned)
+            })
+    }
+}
+
+fn reciprocal(direction: Vec3A) -> Vec3A {
+    direction.map(|part| 1.0 / if part == 0.0 { f32::MIN_POSITIVE } else { part })
 }
 
 /// A triangle's corners, and the caller's number for it.
@@ -31,12 +105,11 @@ pub(crate) fn interpolate([a, b, c]: [Vec3; 3], barycentric: Vec3) -> Vec3 {
     a * barycentric.x + b * barycentric.y + c * barycentric.z
 }
 
-fn build(node: usize, triangles: &mut [Entry], boxes: &mut [[Vec3A; 2]]) {
-    let corners = triangles.iter().flat_map(|(corners, _)| corners);
-    boxes[node] = corners
-        .fold([Vec3A::MAX, Vec3A::MIN], |[low, high], &corner| [low.min(corner), high.max(corner)]);
+fn build(node: usize, triangles: &mut [Entry], boxes: &mut [Bounds]) {
+    boxes[node] = Bounds::new(triangles);
     if triangles.len() > LEAF {
-        let axis = (boxes[node][1] - boxes[node][0]).max_position();
+        let [low, high] = box_around(triangles.iter().map(|&([a, b, c], _)| a + b + c));
+        let axis = (high - low).max_position();
         let half = triangles.len() / 2;
         let middle = |([a, b, c], _): &Entry| a[axis] + b[axis] + c[axis];
         triangles.select_nth_unstable_by(half, |a, b| middle(a).total_cmp(&middle(b)));
@@ -49,7 +122,7 @@ impl TriangleTree {
     pub fn new(triangles: impl Iterator<Item = (usize, [Vec3; 3])>) -> Self {
         let mut triangles: Vec<_> =
             triangles.map(|(index, corners)| (corners.map(Vec3A::from), index as u32)).collect();
-        let mut boxes = vec![[Vec3A::ZERO; 2]; 2 * triangles.len().next_power_of_two()];
+        let mut boxes = vec![Bounds::default(); 2 * triangles.len().next_power_of_two()];
         build(1, &mut triangles, &mut boxes);
         Self { triangles, boxes }
     }
@@ -99,9 +172,7 @@ impl TriangleTree {
             }
             return;
         }
-        let gap = |node: usize| {
-            point.distance_squared(point.max(self.boxes[node][0]).min(self.boxes[node][1]))
-        };
+        let gap = |node: usize| self.boxes[node].gap_squared(point);
         let (first, second) = triangles.split_at(triangles.len() / 2);
         let mut halves =
             [(gap(2 * node), 2 * node, first), (gap(2 * node + 1), 2 * node + 1, second)];
@@ -119,14 +190,11 @@ impl TriangleTree {
     /// distance to the highest.
     pub fn along(&self, point: Vec3, direction: Vec3, reach: f32) -> Vec<Hit> {
         let (point, direction) = (Vec3A::from(point), Vec3A::from(direction));
-        let inverse =
-            direction.map(|part| 1.0 / if part == 0.0 { f32::MIN_POSITIVE } else { part });
+        let inverse = reciprocal(direction);
         let (mut hits, mut pending) = (Vec::new(), Vec::with_capacity(32));
         pending.push((1, &self.triangles[..]));
         while let Some((node, triangles)) = pending.pop() {
-            let [low, high] = self.boxes[node];
-            let (one, other) = ((low - point) * inverse, (high - point) * inverse);
-            if one.min(other).max_element().max(-reach) > one.max(other).min_element().min(reach) {
+            if self.boxes[node].is_missed(point, direction, inverse, reach) {
                 continue;
             } else if triangles.len() > LEAF {
                 let (first, second) = triangles.split_at(triangles.len() / 2);

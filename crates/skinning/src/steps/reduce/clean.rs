@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::sheet::Sheet;
+use glam::Vec3;
 
+use super::sheet::{Face, Sheet};
+use crate::Material;
 use crate::geometry::triangle_tree::TriangleTree;
 
 /// A component with less area than so many of the result's triangles is a detail.
@@ -14,6 +16,12 @@ const FLAT: f32 = 0.45;
 /// A hidden stretch with more than this share of the seen area is a layer under another. A smaller
 /// one is a pocket, which collapses by itself.
 const LAYER: f32 = 0.03;
+
+/// A layer is looked for in so many poses, and stays where it shows in this share of the views.
+const LAYER_POSES: usize = 3;
+const BARED: f32 = 0.3;
+/// A detail covers a gap if nothing lies behind this share of it.
+const UNBACKED: f32 = 0.1;
 
 /// What a loose component costs at the least, in triangles, and still has a shape.
 const LEAST_COMPONENT: usize = 8;
@@ -50,7 +58,8 @@ impl Sheet {
         let (large, small): (Vec<_>, Vec<_>) = components.iter().partition(is_large);
         let tree = TriangleTree::new(
             large
-                .into_iter()
+                .iter()
+                .copied()
                 .flatten()
                 .map(|&face| (face, self.faces[face].triangle.corners(self.rest()))),
         );
@@ -60,13 +69,74 @@ impl Sheet {
                 seen(component).into_iter().flat_map(|face| face.triangle.corners(self.rest()));
             corners.all(|corner| tree.nearest_of(corner, reach, |_| true).is_some())
         };
-        let gone: Vec<_> = small.into_iter().filter(is_flat).flatten().copied().collect();
+        let mut owners = vec![0; self.faces.len()];
+        for (index, component) in large.iter().enumerate() {
+            component.iter().for_each(|&face| owners[face] = index);
+        }
+        let is_spare =
+            |component: &&Vec<usize>| !self.bridges(&seen(component), &tree, &owners, reach);
+        let gone: Vec<_> =
+            small.into_iter().filter(is_flat).filter(is_spare).flatten().copied().collect();
         self.painted.extend(gone.iter().map(|&face| self.faces[face]));
         self.remove(gone);
+        self.uncover(reach);
     }
 
-    /// Drops what lies under clothes, but for a margin that keeps the cut out of sight.
-    pub fn drop_layers(&mut self) {
+    fn middle(&self, face: &Face) -> Vec3 {
+        face.triangle.corners(self.rest()).iter().sum::<Vec3>() / 3.0
+    }
+
+    /// Whether a `detail` covers a gap between components, as a cuff or a belt may. `owners` has the
+    /// component of each face in the `tree`.
+    fn bridges(&self, detail: &[Face], tree: &TriangleTree, owners: &[usize], reach: f32) -> bool {
+        let corners = detail.iter().flat_map(|face| face.triangle.corners(self.rest()));
+        let hits = corners.filter_map(|corner| tree.nearest_of(corner, reach, |_| true));
+        let touched: HashSet<_> = hits.map(|hit| owners[hit.triangle]).collect();
+        let is_unbacked = |face: &&Face| {
+            let normal = face.triangle.area_vector(self.rest()).normalize_or(Vec3::Y);
+            tree.along(self.middle(face), normal, reach).is_empty()
+        };
+        let area = |face: &Face| self.area(face);
+        touched.len() > 1
+            && detail.iter().filter(is_unbacked).map(area).sum::<f32>()
+                > UNBACKED * detail.iter().map(area).sum::<f32>()
+    }
+
+    /// What a dropped detail hid is seen in its place.
+    fn uncover(&mut self, reach: f32) {
+        let seen = self.painted.iter().enumerate().filter(|(_, face)| face.weight > 0.0);
+        let tree =
+            TriangleTree::new(seen.map(|(at, face)| (at, face.triangle.corners(self.rest()))));
+        for at in 0..self.faces.len() {
+            let face = self.faces[at];
+            if face.weight > 0.0 {
+                continue;
+            }
+            let normal = face.triangle.area_vector(self.rest()).normalize_or(Vec3::Y);
+            let hits = tree.along(self.middle(&face), normal, reach);
+            if let Some(cover) = hits.iter().find(|hit| hit.distance >= 0.0) {
+                self.faces[at].weight = self.painted[cover.triangle].weight;
+            }
+        }
+    }
+
+    /// Drops what lies under clothes in every pose, but for a margin that keeps the cut out of sight.
+    pub fn drop_layers(&mut self, materials: &[Material]) {
+        for pose in (1..self.shapes.len()).take(LAYER_POSES) {
+            let layers = self.layers();
+            if layers.is_empty() {
+                return;
+            }
+            let exposure = self.exposure(materials, pose);
+            for face in layers.into_iter().filter(|&face| exposure[face] > BARED) {
+                self.faces[face].weight = exposure[face] / LAYER_POSES as f32;
+            }
+        }
+        self.remove(self.layers());
+    }
+
+    /// The faces of large stretches that nobody sees.
+    fn layers(&self) -> Vec<usize> {
         let seen: HashSet<_> = self
             .faces
             .iter()
@@ -79,7 +149,7 @@ impl Sheet {
         stretches.retain(|stretch| {
             stretch.iter().map(|&face| self.area(&self.faces[face])).sum::<f32>() > least
         });
-        self.remove(stretches.concat());
+        stretches.concat()
     }
 
     /// Drops the least visible of many loose components, until the rest can keep some shape.

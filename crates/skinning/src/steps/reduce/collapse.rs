@@ -145,7 +145,9 @@ impl<'a> Collapser<'a> {
     }
 
     fn sides(&self, from: u32, to: u32) -> impl Iterator<Item = &Triangle> + Clone {
-        self.fan(from).filter(move |triangle| triangle.vertices.contains(&to))
+        let is_crowded = self.around[from as usize].len() > MOST_AROUND;
+        let (hub, end) = if is_crowded { (to, from) } else { (from, to) };
+        self.fan(hub).filter(move |triangle| triangle.vertices.contains(&end))
     }
 
     fn neighbours(&self, vertex: u32) -> Vec<u32> {
@@ -199,6 +201,9 @@ impl<'a> Collapser<'a> {
 
     /// The cheapest collapse of `from` that is allowed.
     fn entry(&self, from: u32) -> Option<Entry> {
+        if self.around[from as usize].len() > MOST_AROUND {
+            return None;
+        }
         let poses = self.shapes.len();
         let cost = |to: u32| {
             let quadrics = self.quadrics[from as usize * poses..]

@@ -72,7 +72,21 @@ impl Sheet {
             weight,
             exposure: SUNKEN,
             is_lid: true,
+            is_flat: false,
         }));
+    }
+
+    /// Whether lids on the `rims` would add to the figure. On a neck in a collar, or a scalp under a
+    /// hat, they would cut it off.
+    fn is_concave(&self, faces: &[usize], rims: &[Vec<u32>]) -> bool {
+        let rest = self.rest();
+        let ends = || rims.iter().flatten().map(|&vertex| rest[vertex as usize]);
+        let middle = ends().sum::<Vec3>() / ends().count() as f32;
+        let volume = |&face: &usize| {
+            let triangle = &self.faces[face].triangle;
+            (triangle.corners(rest)[0] - middle).dot(triangle.area_vector(rest))
+        };
+        rims.is_empty() || faces.iter().map(volume).sum::<f32>() <= 0.0
     }
 
     pub fn close_hollows(&mut self, budget: usize) {
@@ -92,7 +106,7 @@ impl Sheet {
             let ends = || rims.iter().flatten().map(|&vertex| self.rest()[vertex as usize]);
             let width =
                 ends().fold(Vec3::MAX, Vec3::min).distance(ends().fold(Vec3::MIN, Vec3::max));
-            if all_closed && width < widest {
+            if all_closed && width < widest && self.is_concave(&hollow, &rims) {
                 rims.iter().for_each(|rim| self.add_lid(rim, &weights));
                 gone.extend(hollow);
             }

@@ -9,6 +9,7 @@ mod clean;
 mod collapse;
 mod flip;
 mod lids;
+mod mend;
 mod normals;
 mod pieces;
 mod quadric;
@@ -19,6 +20,7 @@ mod shell;
 mod source;
 mod symmetry;
 mod unfold;
+mod wrap;
 
 pub use shell::{Shell, ShellOptions, shell};
 

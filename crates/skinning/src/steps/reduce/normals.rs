@@ -7,14 +7,44 @@ use glam::Vec3;
 use super::settle::Sample;
 use super::sheet::{Sheet, Side};
 
-use crate::Mirror;
 use crate::geometry::triangle_tree::{Hit, interpolate};
+use crate::{Mesh, Mirror};
 
 /// A vertex's corners share a normal if the original's agree to this cosine, which is 65°.
 const SMOOTH: f32 = 0.42;
 const ROUNDS: usize = 4;
 /// A normal that is further off than this belongs to a lost detail, and has half its influence.
 const STRAY: f32 = 0.25;
+
+/// The normals of a facet agree to this cosine, which is 1°.
+const FACET: f32 = 0.99985;
+/// A material is shaded flat if more than this share of its area is facets.
+const FACETED: f32 = 0.8;
+
+/// For each material, whether it is shaded flat. A facet has one normal, and touches a hard edge.
+pub(super) fn flat_materials(mesh: &Mesh, rest: &[Vec3]) -> Vec<bool> {
+    let mut first = vec![None; mesh.vertex_count];
+    let mut is_split = vec![false; mesh.vertex_count];
+    for triangle in &mesh.triangles {
+        for (vertex, normal) in
+            triangle.vertices.into_iter().zip(triangle.normals.unwrap_or_default())
+        {
+            is_split[vertex as usize] |=
+                normal.dot(*first[vertex as usize].get_or_insert(normal)) < FACET;
+        }
+    }
+    let mut areas = vec![(0.0, 0.0); mesh.materials.len()];
+    for triangle in &mesh.triangles {
+        let [a, b, c] = triangle.normals.unwrap_or_default();
+        let is_facet = a.dot(b).min(a.dot(c)) > FACET
+            && triangle.vertices.iter().any(|&vertex| is_split[vertex as usize]);
+        let area = triangle.area_vector(rest).length();
+        let (facets, all) = &mut areas[triangle.material as usize];
+        *facets += if is_facet { area } else { 0.0 };
+        *all += area;
+    }
+    areas.into_iter().map(|(facets, all)| facets > FACETED * all).collect()
+}
 
 /// Gives each corner the normal that the original has near it.
 pub(super) fn take(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Hit>]) {
@@ -62,6 +92,10 @@ pub(super) fn take(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Hit>])
         }
     }
     sharpen(sheet, samples, found);
+    for face in sheet.faces.iter_mut().filter(|face| face.is_flat) {
+        let normal = face.triangle.area_vector(&sheet.shapes[0]).normalize_or(Vec3::Y);
+        face.triangle.normals = Some([normal; 3]);
+    }
 }
 
 /// Whether a vertex lies on a hard edge: its corners fall into groups that are each of one normal.

@@ -11,7 +11,8 @@ const PIXELS: usize = 768;
 const SLACK: f32 = 0.7;
 
 /// For each triangle, the share of the views of its better side in which its middle shows. The
-/// views are from the sides, edges and corners of a cube around the figure.
+/// views are from the sides, edges and corners of a cube around the figure. The back of a one-sided
+/// triangle hides nothing, so a body shows through its outline hull.
 pub(super) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
     let [low, high] = mesh.bounds(positions);
     let middle = low.midpoint(high);
@@ -31,7 +32,11 @@ pub(super) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
         };
         let projected: Vec<_> = positions.iter().map(project).collect();
         let mut nearest = vec![0f32; PIXELS * PIXELS];
-        for triangle in mesh.triangles.iter().filter(is_solid) {
+        let is_drawn = |triangle: &&Triangle| {
+            mesh.materials[triangle.material as usize].two_sided
+                || triangle.area_vector(positions).dot(view) > 0.0
+        };
+        for triangle in mesh.triangles.iter().filter(is_solid).filter(is_drawn) {
             let corners = triangle.corners(&projected);
             let depths = Vec3::from(corners.map(|corner| corner.z));
             rasterise(corners, [PIXELS; 2], |at, barycentric| {

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use crate::{Mesh, Triangle};
+use super::{normals, seen};
+use crate::{Material, Mesh, Triangle};
 
 /// Where a vertex stands toward the mirror plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,8 @@ pub(super) struct Face {
     pub exposure: f32,
     /// Whether it spans a hollow, and so may have been folded there.
     pub is_lid: bool,
+    /// Whether it is shaded as a facet.
+    pub is_flat: bool,
 }
 
 pub(super) struct Sheet {
@@ -40,8 +43,15 @@ pub(super) struct Sheet {
 impl Sheet {
     /// Triangles with two corners at one vertex are left out.
     pub fn new(mesh: &Mesh, shapes: Vec<Vec<Vec3>>, weights: &[f32], exposure: &[f32]) -> Self {
+        let flat = normals::flat_materials(mesh, &shapes[0]);
         let faces = mesh.triangles.iter().zip(weights).zip(exposure).map(
-            |((&triangle, &weight), &exposure)| Face { triangle, weight, exposure, is_lid: false },
+            |((&triangle, &weight), &exposure)| Face {
+                triangle,
+                weight,
+                exposure,
+                is_lid: false,
+                is_flat: flat[triangle.material as usize],
+            },
         );
         let is_whole = |face: &Face| {
             let [a, b, c] = face.triangle.vertices;
@@ -62,6 +72,13 @@ impl Sheet {
 
     pub fn area(&self, face: &Face) -> f32 {
         face.triangle.area_vector(self.rest()).length()
+    }
+
+    /// For each face, the share of views in which it shows in one of the shapes.
+    pub fn exposure(&self, materials: &[Material], shape: usize) -> Vec<f32> {
+        let triangles = self.faces.iter().map(|face| face.triangle).collect();
+        let mesh = Mesh { triangles, materials: materials.to_vec(), ..Mesh::default() };
+        seen::exposure(&mesh, &self.shapes[shape])
     }
 
     /// How many triangles of the result one stands for.

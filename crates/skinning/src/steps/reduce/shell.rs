@@ -6,7 +6,7 @@ use super::sheet::Sheet;
 use super::source::Source;
 use super::symmetry::{self, Symmetry};
 use super::unfold::Unfolded;
-use super::{ReduceError, normals, pieces, settle};
+use super::{ReduceError, mend, normals, pieces, settle};
 use crate::steps::bake::{Canvas, Original, bake};
 use crate::{Deformer, Distances, Mesh, Ranges, Rig};
 
@@ -16,6 +16,9 @@ const HEAD: f32 = 25.0;
 const LEAST_REACH: f32 = 5e-3;
 /// and at least so many times the distance that 99% of it is within.
 const ERROR_REACH: f32 = 2.5;
+
+/// A crack is closed if it stays narrow in so many poses.
+const CRACK_POSES: usize = 7;
 
 /// Settings for [`shell`].
 #[derive(Clone, Debug)]
@@ -66,9 +69,15 @@ pub fn shell(
     options: &ShellOptions,
 ) -> Result<Shell, ReduceError> {
     let mesh = &deformer.rig().mesh;
-    let visible = Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() };
+    let mut visible = Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() };
     let [low, high] = visible.bounds(deformer.rest());
     let size = low.distance(high);
+    if visible.triangles.len() > options.triangles && size.is_normal() {
+        let mut shapes = vec![deformer.rest().to_vec()];
+        shapes.extend(deformer.pose_many(&ranges.trial_poses(deformer, CRACK_POSES)));
+        mend::weld_cracks(&mut visible, &shapes, size);
+        mend::drop_doubles(&mut visible);
+    }
     let is_within = visible.triangles.len() <= options.triangles;
     // A shape that is empty or not finite is left for the fit to refuse.
     if (is_within && options.bake.is_none()) || !size.is_normal() {
@@ -147,11 +156,14 @@ impl<'a> Reduction<'a> {
     /// Takes out what will be painted on, and the borders between materials and UVs.
     fn leave_details_to_the_bake(&mut self) {
         let (sheet, budget) = (&mut self.sheet, self.options.triangles);
-        self.reach = self.reach.max(sheet.detail_reach(budget));
+        let materials = &self.source.mesh.materials;
+        sheet.drop_coats();
+        let depth = sheet.wrap_cards(budget, materials);
+        self.reach = self.reach.max(depth).max(sheet.detail_reach(budget));
         sheet.close_hollows(budget);
         sheet.drop_details(budget);
         sheet.close_holes(budget);
-        sheet.drop_layers();
+        sheet.drop_layers(materials);
         for face in &mut sheet.faces {
             (face.triangle.uvs, face.triangle.material) = ([0; 3], 0);
         }
@@ -199,15 +211,15 @@ impl<'a> Reduction<'a> {
     }
 
     fn bake(&self, whole: &Unfolded, most_materials: usize) -> Mesh {
-        let Source { mesh, tree, exposure, in_head, .. } = self.source;
+        let Source { mesh, tree, exposure, regions, .. } = self.source;
         let reach = self.reach.max(ERROR_REACH * self.error.p99);
-        let in_head: Vec<_> =
-            whole.sources.iter().map(|&[source, _]| in_head[source as usize]).collect();
+        let regions: Vec<_> =
+            whole.sources.iter().map(|&[source, _]| regions[source as usize]).collect();
         let canvas = Canvas {
             mesh: &whole.mesh,
             rest: &whole.positions,
             images: &whole.images,
-            in_head: &in_head,
+            regions: &regions,
             original: &Original::new(mesh, tree, exposure, reach),
         };
         bake(&canvas, most_materials)

@@ -1,0 +1,191 @@
+//! Reduction keeps a figure whole, however its surface was put together.
+
+mod shapes;
+
+use std::f32::consts::{PI, TAU};
+
+use glam::{Vec2, Vec3};
+use shapes::*;
+use skinning::*;
+
+fn add_mesh(rig: &mut Rig, points: &[Vec3], triangles: impl IntoIterator<Item = [u32; 3]>) {
+    let first = rig.mesh.vertex_count as u32;
+    rig.mesh.vertex_count += points.len();
+    rig.mesh.uvs.resize(rig.mesh.vertex_count, Vec2::ZERO);
+    rig.pieces[0].points.extend(points);
+    rig.pieces[0].vertices.extend(first..rig.mesh.vertex_count as u32);
+    let material = rig.mesh.materials.len() as u32 - 1;
+    for corners in triangles {
+        let (corners, polygon) = (corners.map(|at| first + at), rig.mesh.triangles.len() as u32);
+        rig.mesh.triangles.push(Triangle::new(corners, corners, material, polygon));
+    }
+}
+
+fn on_circle(turns: f32, radius: f32, y: f32) -> Vec3 {
+    Vec3::new(radius * libm::sinf(TAU * turns), y, radius * libm::cosf(TAU * turns))
+}
+
+/// An open tube about Y, through `rings` of a radius and a height, from the lowest.
+fn add_tube(rig: &mut Rig, sides: u32, rings: &[(f32, f32)]) {
+    let ring = |&(radius, y): &(f32, f32)| {
+        (0..sides).map(move |side| on_circle(side as f32 / sides as f32, radius, y))
+    };
+    let points: Vec<_> = rings.iter().flat_map(ring).collect();
+    let cell = |a: u32| {
+        let b = a - a % sides + (a + 1) % sides;
+        [[a, b, b + sides], [a, b + sides, a + sides]]
+    };
+    add_mesh(rig, &points, (0..points.len() as u32 - sides).flat_map(cell));
+}
+
+fn plain() -> Rig {
+    rigid([Material::new("plain")])
+}
+
+/// Of radius 1, in 768 triangles.
+fn ball() -> Rig {
+    let mut rig = plain();
+    for axis in 0..3 {
+        let [out, across, up] = [0, 1, 2].map(|step| Vec3::AXES[(axis + step) % 3]);
+        add_square(&mut rig, [out, across, up], 8, 0);
+        add_square(&mut rig, [-out, up, across], 8, 0);
+    }
+    rig.pieces[0].points.iter_mut().for_each(|point| *point = point.normalize());
+    rig
+}
+
+/// From -1 to 1, without order.
+fn scatter(index: usize) -> Vec3 {
+    Vec3::new(12.9898, 78.233, 37.719).map(|rate| (libm::sinf(rate * index as f32) * 437.5).fract())
+}
+
+fn volume((shell, rest): &(Shell, Vec<Vec3>)) -> f32 {
+    let corners = shell.rig.mesh.triangles.iter().map(|triangle| triangle.corners(rest));
+    corners.map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+/// Whether the figure covers a point, seen along Z.
+fn covers((shell, rest): &(Shell, Vec<Vec3>), point: Vec2) -> bool {
+    shell.rig.mesh.triangles.iter().any(|triangle| {
+        let [a, b, c] = triangle.corners(rest).map(|corner| corner.truncate() - point);
+        let sides = Vec3::new(a.perp_dot(b), b.perp_dot(c), c.perp_dot(a));
+        sides.min_element() > 0.0 || sides.max_element() < 0.0
+    })
+}
+
+#[track_caller]
+fn assert_is_a_ball(reduced: &(Shell, Vec<Vec3>)) {
+    let ratio = volume(reduced) / (4.0 / 3.0 * PI);
+    assert!((0.93..1.02).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn hairline_cracks_are_closed() {
+    let (whole, mut cracked) = (ball(), plain());
+    for (index, triangle) in whole.mesh.triangles.iter().enumerate() {
+        let corners = triangle.corners(&whole.pieces[0].points);
+        let corners = [0, 1, 2].map(|at| corners[at] + 3e-4 * scatter(3 * index + at));
+        add_mesh(&mut cracked, &corners, [[0, 1, 2]]);
+    }
+    assert_is_a_ball(&shell_of(&cracked, 100, None));
+}
+
+#[test]
+fn doubled_faces_reduce_as_one() {
+    for is_reversed in [false, true] {
+        let mut rig = ball();
+        rig.mesh.materials[0].two_sided = false;
+        for mut triangle in rig.mesh.triangles.clone() {
+            if is_reversed {
+                triangle.vertices.reverse();
+            }
+            rig.mesh.triangles.push(triangle);
+        }
+        let reduced = shell_of(&rig, 100, None);
+        assert_is_a_ball(&reduced);
+        assert_eq!(reduced.0.rig.mesh.materials[0].two_sided, is_reversed);
+    }
+}
+
+#[test]
+fn a_cone_of_slivers_keeps_its_volume() {
+    const SIDES: u32 = 2000;
+    let mut points: Vec<_> =
+        (0..SIDES).map(|side| on_circle(side as f32 / SIDES as f32, 1.0, 0.0)).collect();
+    points.extend([3.0 * Vec3::Y, Vec3::ZERO]);
+    let pair = |at: u32| [[at, (at + 1) % SIDES, SIDES], [(at + 1) % SIDES, at, SIDES + 1]];
+    let mut rig = plain();
+    add_mesh(&mut rig, &points, (0..SIDES).flat_map(pair));
+    let volume = volume(&shell_of(&rig, 100, None));
+    assert!((volume / PI - 1.0).abs() < 0.03, "{volume}");
+}
+
+#[test]
+fn a_cuff_still_covers_the_gap_between_two_tubes() {
+    let mut rig = plain();
+    for (radius, low, high) in [(0.05, 0.55, 1.0), (0.056, 0.45, 0.57), (0.052, 0.0, 0.47)] {
+        let ring = |at: u8| (radius, low + (high - low) * f32::from(at) / 5.0);
+        add_tube(&mut rig, 16, &[0, 1, 2, 3, 4, 5].map(ring));
+    }
+    let reduced = shell_of(&rig, 60, Some(2));
+    for step in 5..195 {
+        assert!(covers(&reduced, Vec2::new(0.011, step as f32 / 200.0)), "{step}");
+    }
+}
+
+#[test]
+fn a_neck_in_the_shade_is_not_cut_through() {
+    let mut rig = plain();
+    let lower = [(0.01, -1.0), (0.7, -0.7), (1.0, -0.3), (0.7, -0.06), (0.3, -0.05)];
+    let neck = [(0.1, -0.04), (0.1, 0.0), (0.1, 0.04)];
+    let upper = lower.into_iter().rev().map(|(radius, y): (f32, f32)| (radius, -y));
+    add_tube(&mut rig, 24, &Vec::from_iter(lower.into_iter().chain(neck).chain(upper)));
+    assert!(covers(&shell_of(&rig, 200, Some(2)), Vec2::new(0.011, 0.001)));
+}
+
+#[test]
+fn a_body_shows_through_a_hull_that_faces_inward() {
+    let mut rig = ball();
+    rig.mesh.materials.push(Material::new("outline"));
+    rig.mesh.materials[1].two_sided = false;
+    let points: Vec<_> = rig.pieces[0].points.iter().map(|point| point * 1.1).collect();
+    let inward = |triangle: &Triangle| [2, 1, 0].map(|at| triangle.vertices[at]);
+    add_mesh(&mut rig, &points, ball().mesh.triangles.iter().map(inward));
+    let (shell, rest) = shell_of(&rig, 400, Some(2));
+    let faces_out =
+        |triangle: &&Triangle| triangle.area_vector(&rest).dot(triangle.corners(&rest)[0]) > 0.0;
+    let body = shell.rig.mesh.triangles.iter().filter(faces_out).count();
+    assert!((150..250).contains(&body), "{body}");
+}
+
+#[test]
+fn flat_shading_stays_flat_and_smooth_stays_smooth() {
+    for (crease_deg, is_flat) in [(10.0, true), (80.0, false)] {
+        let mut rig = plain();
+        add_tube(&mut rig, 8, &[(0.3, 0.0), (0.3, 1.0)]);
+        rig.mesh.triangles.iter_mut().for_each(|triangle| triangle.crease_deg = crease_deg);
+        let (shell, rest) = shell_of(&rig, 14, None);
+        let is_facet = |triangle: &Triangle| {
+            let own = triangle.area_vector(&rest).normalize();
+            triangle.normals.unwrap().iter().all(|normal| normal.dot(own) > 0.9999)
+        };
+        assert_eq!(shell.rig.mesh.triangles.iter().all(is_facet), is_flat);
+    }
+}
+
+#[test]
+fn more_cards_than_the_budget_become_one_mass() {
+    let mut rig = plain();
+    for index in 1..1500 {
+        let middle = scatter(index).normalize();
+        let (across, up) = middle.any_orthonormal_pair();
+        let corners = [-across - up, across - up, across + up, up - across];
+        let lift = 1.0 + 0.03 * scatter(index + 5000).x;
+        add_mesh(&mut rig, &corners.map(|to| middle * lift + 0.1 * to), [[0, 1, 2], [0, 2, 3]]);
+    }
+    let reduced = shell_of(&rig, 200, Some(2));
+    for step in 0..200 {
+        let point = on_circle(step as f32 * 0.618, 0.9 * step as f32 / 200.0, 0.0);
+        assert!(covers(&reduced, Vec2::new(point.x + 0.001, point.z)), "{point}");
+    }
+}
