@@ -31,6 +31,7 @@ pub(crate) fn damage(source: &Source) -> Option<Damage> {
         Some(problem) if problem.kind != ProblemKind::UnbalancedBrace => None,
         Some(_) => Some(of_braces(source, &poser_syntax::diagnose(tree, &PoserGrammar)?)),
         None if is_fragment(tree) => None,
+        None if is_plainly_sound(tree) => pasted_twice(source),
         None => match poser_syntax::diagnose(tree, &PoserGrammar) {
             Some(found) if !is_of_braces(&found) => Some(of_block(source, &found)),
             Some(found) => Some(of_braces(source, &found)),
@@ -43,6 +44,36 @@ pub(crate) fn damage(source: &Source) -> Option<Damage> {
 fn is_of_braces(found: &Diagnosis) -> bool {
     let first = found.cures.first().and_then(|cure| cure.first());
     first.is_some_and(|change| change.span.is_empty() || found.fault == Fault::StrayBlock)
+}
+
+/// A quick look that spares most files the diagnosis: just those statements have blocks that must.
+fn is_plainly_sound(tree: &Tree) -> bool {
+    if tree.top().any(|outer| !outer.text().is_empty()) {
+        return false;
+    }
+    let mut lists: Vec<_> = tree.top().map(|outer| (Block::Top, outer.children())).collect();
+    while let Some((parent, statements)) = lists.pop() {
+        for statement in statements {
+            match (inner_block(parent, statement), statement.has_block()) {
+                (Some(inner), true) => lists.push((inner, statement.children())),
+                (None, false) => {}
+                _ => return false,
+            }
+        }
+    }
+    true
+}
+
+/// The block that a statement in `parent` must have.
+fn inner_block(parent: Block, statement: Statement) -> Option<Block> {
+    if matches!(parent, Block::Keys | Block::Deltas | Block::Geometry) {
+        return None;
+    }
+    let (word, mut buffer) = (statement.keyword(), [0; 32]);
+    let lower = buffer.get_mut(..word.len())?;
+    lower.copy_from_slice(word);
+    lower.make_ascii_lowercase();
+    parent.inner(std::str::from_utf8(lower).ok()?)
 }
 
 /// A file that is made to be included may hold bare statements of any block.
@@ -193,15 +224,14 @@ fn pasted_twice(source: &Source) -> Option<Damage> {
         let (mut previous, mut single) = (None::<Statement>, Vec::new());
         for statement in statements.filter(Statement::has_block) {
             // Two like alternate geometries or zones each have a meaning.
-            let inner = parent.inner(&keyword(statement)).filter(|&inner| inner != Block::Other);
+            let inner = inner_block(parent, statement).filter(|&inner| inner != Block::Other);
             let Some(inner) = inner else { continue };
             let follows = |last: &Statement| {
                 let gap = last.lines().end..statement.lines().start.max(last.lines().end);
                 source.tree.text()[gap].trim_ascii().is_empty()
             };
             let is_copy = previous
-                .filter(follows)
-                .is_some_and(|last| are_alike(&source.tree, last, statement));
+                .is_some_and(|last| are_alike(&source.tree, last, statement) && follows(&last));
             if is_copy || single.contains(&inner) {
                 return Some(second_block(source, statement, is_copy));
             }

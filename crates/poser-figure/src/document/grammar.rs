@@ -35,11 +35,11 @@ impl Block {
 
     /// The block that a statement within this one always has.
     pub fn inner(self, keyword: &str) -> Option<Self> {
-        let known = vocabulary::look_up(self, keyword);
+        let is_known = || vocabulary::look_up(self, keyword).is_some();
         Some(match (self, keyword) {
             (Self::Top, "version") => Self::Version,
             (Self::Top, "figure" | "mtlcollection") => Self::Figure,
-            (Self::Top, _) if known.is_some() && ActorKind::of(keyword).is_some() => Self::Actor,
+            (Self::Top, _) if is_known() && ActorKind::of(keyword).is_some() => Self::Actor,
             (Self::Top, "doc" | "movieinfo") => Self::Other,
             (Self::Actor | Self::Other, "channels") => Self::Channels,
             (Self::Actor, "geomcustom") => Self::Geometry,
@@ -47,7 +47,7 @@ impl Block {
             (Self::Actor, "alternategeom") => Self::Other,
             (Self::Actor | Self::Channels, "weightmap") => Self::Other,
             (Self::Channels, "groups") => Self::Groups,
-            (Self::Channels, _) if known.is_some() => Self::Channel,
+            (Self::Channels, _) if is_known() => Self::Channel,
             (Self::Channel, "keys") => Self::Keys,
             (Self::Channel, "deltas") => Self::Deltas,
             (Self::Channel, "zones") => Self::Other,
