@@ -1,7 +1,7 @@
 //! The figures that describe a skin, for people and for scripts.
 
 use serde_json::{Value, json};
-use sinew::Ruler;
+use sinew::{OutlineError, Ruler};
 use skinning::{Distances, Node, Part, Role, Skin};
 
 /// The same facts twice: as rows of a label and a text, and as JSON fields.
@@ -36,6 +36,31 @@ pub fn distances_json(ruler: Ruler, distances: Distances) -> Value {
         ]
     };
     each.into_iter().flat_map(both).collect()
+}
+
+pub fn surface_json(ruler: Ruler, [from_figure, from_envelope]: [Distances; 2]) -> Value {
+    json!({
+        "from_figure": distances_json(ruler, from_figure),
+        "from_envelope": distances_json(ruler, from_envelope),
+    })
+}
+
+pub fn outline_text(outline: &OutlineError) -> String {
+    let OutlineError { percent, worst_percent, worst_clip, worst_part, .. } = outline;
+    if *worst_percent < 0.05 {
+        return format!("{percent:.1}%");
+    }
+    let clip = worst_clip.as_deref().unwrap_or("a trial pose");
+    format!("{percent:.1}%, worst {worst_percent:.1}% in {clip}, most at {worst_part}")
+}
+
+pub fn outline_json(outline: &OutlineError) -> Value {
+    json!({
+        "percent": rounded(outline.percent),
+        "worst_percent": rounded(outline.worst_percent),
+        "worst_clip": outline.worst_clip,
+        "worst_part": outline.worst_part,
+    })
 }
 
 impl Summary {

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use skinning::{Deformer, Distances, Skin};
+use skinning::{Deformer, Distances, Fit, Skin};
 
 use crate::encode::Encoded;
+use crate::outline::{Sample, chosen_poses};
 use crate::stage::Stage;
-use crate::{Error, Finding, Job, Options, Ruler, losses};
+use crate::{Error, Finding, Job, Options, OutlineError, Ruler, losses};
 
 /// A finished file.
 #[derive(Clone, Debug)]
@@ -30,6 +31,8 @@ pub struct Conversion {
     pub base_scale: Option<u32>,
     /// How close the fit is. A skin that was written as it was has none.
     pub score: Option<Score>,
+    /// How far the outline of a fit is from its source's.
+    pub outline: Option<OutlineError>,
     /// What was odd, was not applied, or is lost. Some may be [notes](Finding::is_note).
     pub warnings: Vec<Finding>,
 }
@@ -78,6 +81,8 @@ pub struct Score {
     pub training_error_percent: f32,
     /// With a budget of triangles: from the part of the source that can be seen to the mesh, at rest.
     pub reduction: Option<Distances>,
+    /// With a budget of triangles: from all the source's surface to the skin's, and back, in one pose.
+    pub surface: Option<[Distances; 2]>,
 }
 
 impl Score {
@@ -105,22 +110,14 @@ impl Job {
             return Ok(self.finish(skin, encoded, None, None));
         }
         let stage = Stage::new(self)?;
-        let deformer = stage.deformer();
         self.options.step(crate::Step::Fitting);
         let fit = stage.fit(&stage.options, self.source.animation())?;
-        let score = || {
-            let poses = stage.ranges.trial_poses(deformer, Score::POSES);
-            let frames: Vec<_> = poses.iter().map(|pose| fit.keyframe(deformer, pose)).collect();
-            let pairs: Vec<_> = poses.iter().zip(&frames).collect();
-            Score {
-                ruler: Ruler::of(&stage.original),
-                bending: skinning::measure(deformer, &fit.skin, &fit.sources, &pairs).distance,
-                training_error_percent: fit.training_error_percent,
-                reduction: self.reduced.get().map(|shell| shell.error),
-            }
-        };
-        let (encoded, score) = rayon::join(|| self.encode(&fit.skin, true), score);
-        Ok(self.finish(fit.skin, encoded?, Some(score), Some(&stage.original)))
+        let (encoded, (score, outline, warning)) =
+            rayon::join(|| self.encode(&fit.skin, true), || stage.judge(&fit));
+        let mut done = self.finish(fit.skin, encoded?, Some(score), Some(&stage.original));
+        done.outline = Some(outline);
+        done.warnings.extend(warning);
+        Ok(done)
     }
 
     fn finish(
@@ -142,7 +139,35 @@ impl Job {
             packed: encoded.packed,
             base_scale: encoded.base_scale,
             score,
+            outline: None,
             warnings,
         }
+    }
+}
+
+impl Stage<'_> {
+    /// How close `fit` is, and a warning if it is plainly wrong.
+    fn judge(&self, fit: &Fit) -> (Score, OutlineError, Option<Finding>) {
+        let (deformer, Fit { skin, sources, .. }) = (self.deformer(), fit);
+        let trials = self.ranges.trial_poses(deformer, Score::POSES);
+        let frames: Vec<_> = trials.iter().map(|pose| fit.keyframe(deformer, pose)).collect();
+        let unseen: Vec<_> = trials.iter().zip(&frames).collect();
+        let samples: Vec<_> = chosen_poses(self.job.source.animation(), &trials)
+            .into_iter()
+            .map(|(clip, pose)| Sample { clip, pose, frame: fit.keyframe(deformer, pose) })
+            .collect();
+        let sampled: Vec<_> = samples.iter().map(|sample| (sample.pose, &sample.frame)).collect();
+        let both_ways = |first| skinning::surface_distance(&self.original, skin, first);
+        let score = Score {
+            ruler: Ruler::of(&self.original),
+            bending: skinning::measure(deformer, skin, sources, &unseen).distance,
+            training_error_percent: fit.training_error_percent,
+            reduction: self.job.reduced.get().map(|shell| shell.error),
+            surface: self.reduced.as_ref().and(sampled.get(..1)).map(both_ways),
+        };
+        let outline = self.outline(skin, sources, &samples);
+        let errors = skinning::measure(deformer, skin, sources, &sampled);
+        let warning = self.poor_result(skin, &outline, &errors, &samples);
+        (score, outline, warning)
     }
 }

@@ -7,8 +7,9 @@ use skinning::{
     Deformer, Distances, Drive, Errors, FitOptions, Joint, Keyframe, Motion, Pose, Role, Skin,
 };
 
+use crate::outline::{Sample, chosen_poses, spaced};
 use crate::stage::{Built, Stage};
-use crate::{Error, Job, PictureError, Step};
+use crate::{Error, Job, OutlineError, PictureError, Step};
 
 /// With no poses given, and no clips of the input's own, so many random ones are scored.
 const TRIAL_POSES: usize = 64;
@@ -84,6 +85,8 @@ pub struct Measurement {
     pub surface: Option<[Distances; 2]>,
     /// How different the file looks.
     pub picture: PictureError,
+    /// How far its outline is from the source's.
+    pub outline: OutlineError,
 }
 
 impl Stage<'_> {
@@ -156,6 +159,26 @@ impl Stage<'_> {
     }
 }
 
+/// The frames of `skin`'s timeline in which its outline is drawn.
+fn outline_samples<'a>(
+    motions: &'a [ScoredMotion],
+    poses: &'a [Pose],
+    skin: &Skin,
+    are_trials: bool,
+) -> Vec<Sample<'a>> {
+    let frames: Vec<_> = skin.timeline().collect();
+    let sample = |clip, at: usize| Sample { clip, pose: &poses[at], frame: frames[at].clone() };
+    if are_trials {
+        return (0..chosen_poses(&[], poses).len()).map(|at| sample(None, at)).collect();
+    }
+    let (mut first, mut middles) = (0, Vec::new());
+    for motion in motions.iter().filter(|motion| motion.scored > 0) {
+        middles.push((&motion.name[..], first + motion.scored / 2));
+        first += motion.scored;
+    }
+    spaced(&middles).map(|&(name, at)| sample(Some(name), at)).collect()
+}
+
 impl Job {
     /// Converts, reads the bytes back, plays them in the [shown](crate::Options::shown) poses, and
     /// compares every vertex with the source.
@@ -165,9 +188,11 @@ impl Job {
     pub fn measure(&self) -> Result<Measurement, Error> {
         let stage = Stage::new(self)?;
         let random;
+        let has_clips = self.source.skin().is_some_and(|skin| !skin.clips.is_empty());
+        let are_trials = self.source.shown.is_empty() && !has_clips;
         let motions = if !self.source.shown.is_empty() {
             &self.source.shown
-        } else if self.source.skin().is_some_and(|skin| !skin.clips.is_empty()) {
+        } else if has_clips {
             self.source.animation()
         } else {
             random = [Motion::new(
@@ -185,11 +210,14 @@ impl Job {
         let poses = &all[0].poses;
         let built = stage.build(&all)?;
         let (read, bytes) = stage.as_read(&built, &all)?;
-        let looked = if self.profile.positions == skinning::Positions::Shared {
-            &built.skin
-        } else {
-            &read.skin
-        };
+        let drawn =
+            if self.profile.positions == skinning::Positions::Shared { &built } else { &read };
+        let looked = &drawn.skin;
+        let scored: Vec<_> = motions
+            .iter()
+            .map(|motion| self.describe(motion, motion.poses.len().div_ceil(step)))
+            .collect();
+        let samples = outline_samples(&scored, poses, looked, are_trials);
 
         self.options.step(Step::Measuring);
         let baseline = |options: FitOptions| {
@@ -200,10 +228,8 @@ impl Job {
             ruler: Ruler::of(&stage.original),
             bytes,
             joints: stage.original.rig().joints.iter().map(|joint| joint.name.clone()).collect(),
-            motions: motions
-                .iter()
-                .map(|motion| self.describe(motion, motion.poses.len().div_ceil(step)))
-                .collect(),
+            outline: stage.outline(looked, &drawn.sources, &samples),
+            motions: scored,
             envelope: stage.score(&read, poses),
             // Our reader of glTF leaves out textures, which that format holds as they were fitted.
             picture: PictureError::of(

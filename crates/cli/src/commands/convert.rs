@@ -10,7 +10,10 @@ use sinew::{Conversion, Format, Options, Profile, Score};
 use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::summary::{Summary, distances_json, rms_and_worst, rounded};
+use crate::summary::{
+    Summary, distance_text, distances_json, outline_json, outline_text, rms_and_worst, rounded,
+    surface_json,
+};
 use crate::{beside, files};
 
 #[derive(clap::Args)]
@@ -220,7 +223,9 @@ impl Converter<'_> {
             if done.packed.is_some() { 0 } else { done.shape_nodes },
             done.bytes.len(),
         );
-        if let Some(Score { ruler, bending, training_error_percent, reduction, .. }) = done.score {
+        if let Some(Score { ruler, bending, training_error_percent, reduction, surface, .. }) =
+            done.score
+        {
             let text =
                 format!("{}, in {} unseen poses", rms_and_worst(ruler, bending), Score::POSES);
             summary.add("error", distances_json(ruler, bending), text);
@@ -229,6 +234,14 @@ impl Converter<'_> {
                 let text = format!("{}, from the visible surface", rms_and_worst(ruler, reduction));
                 summary.add("reduction", distances_json(ruler, reduction), text);
             }
+            if let Some(surface) = surface {
+                let [there, back] = surface.map(|distances| distance_text(ruler, distances.rms));
+                let text = format!("{there} RMS from the whole original, {back} back to it");
+                summary.add("surface", surface_json(ruler, surface), text);
+            }
+        }
+        if let Some(outline) = &done.outline {
+            summary.add("outline", outline_json(outline), outline_text(outline));
         }
         if let Some(skeleton) = &self.options.skeleton {
             summary.rows.retain(|(label, _)| label != "nodes");

@@ -11,7 +11,9 @@ use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
-use crate::summary::{distance_text, distances_json, rounded};
+use crate::summary::{
+    distance_text, distances_json, outline_json, outline_text, rounded, surface_json,
+};
 
 const WORST_ACTORS: usize = 5;
 
@@ -68,6 +70,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     report.overall(&skins, &found.joints);
     report.poses(&skins, &found.motions);
     report.picture(found.picture);
+    report.outline(&found.outline);
     if let Some(surface) = found.surface {
         report.surface(surface);
     }
@@ -212,15 +215,18 @@ impl Report {
         });
     }
 
+    fn outline(&mut self, outline: &sinew::OutlineError) {
+        self.text += "\nOutline error, as the area in just one of the two, from four sides\n";
+        let _ = writeln!(self.text, "  {}", crate::finding::plain(&outline_text(outline)));
+        self.json["outline"] = outline_json(outline);
+    }
+
     fn surface(&mut self, [to_envelope, to_figure]: [skinning::Distances; 2]) {
         let ruler = self.ruler;
         self.text +=
             "\nRMS distance between the full figure's visible surface and the reduced envelope\n";
         self.row("  from the figure", [distance_text(ruler, to_envelope.rms)]);
         self.row("  from the envelope", [distance_text(ruler, to_figure.rms)]);
-        self.json["surface"] = json!({
-            "from_figure": distances_json(ruler, to_envelope),
-            "from_envelope": distances_json(ruler, to_figure),
-        });
+        self.json["surface"] = surface_json(ruler, [to_envelope, to_figure]);
     }
 }

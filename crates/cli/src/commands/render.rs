@@ -57,7 +57,7 @@ pub struct Args {
     /// Look closely at this joint and what hangs from it
     #[arg(long, value_name = "JOINT")]
     focus: Option<String>,
-    /// Show the console's 320x240 pixels, texture sizes, filtering and colour depth
+    /// Show the console's 320x240 pixels, texture sizes, filtering, culling and colour depth
     #[arg(long)]
     console: bool,
     /// The format to show [default: nif]
@@ -130,7 +130,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let job = super::open(&args.input, &options, shared, console)?;
     let mut preview = job.preview()?;
     if args.console {
-        fit_textures(&mut preview.shown.skin);
+        fit_to_console(&mut preview.shown.skin);
     }
     console.warn(job.take_warnings())?;
     console.step("drawing");
@@ -154,7 +154,12 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     console.result(json!({ "output": args.output.to_string_lossy() }), "")
 }
 
-fn fit_textures(skin: &mut Skin) {
+/// Gives the materials the sidedness and the textures that the console's formats store.
+fn fit_to_console(skin: &mut Skin) {
+    let back_faces = skin.console_back_faces();
+    for (material, is_drawn) in skin.mesh.materials.iter_mut().zip(back_faces) {
+        material.two_sided = is_drawn;
+    }
     for texture in skin.mesh.materials.iter_mut().flat_map(|material| &mut material.texture) {
         *texture = skin_io::texture::for_console(texture).into();
     }

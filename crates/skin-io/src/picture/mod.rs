@@ -1,6 +1,7 @@
 //! Lit, textured and antialiased pictures, drawn without a GPU.
 
 mod compare;
+mod outline;
 mod paint;
 mod raster;
 mod text;
@@ -11,6 +12,7 @@ use rayon::prelude::*;
 use skinning::{Mesh, Texture};
 
 pub use compare::difference;
+pub use outline::{Mismatch, Silhouette};
 pub(crate) use paint::{HEAT, PART_KINDS};
 pub use paint::{Legend, Paint};
 
@@ -49,8 +51,8 @@ pub struct Options {
     pub legend: Option<Legend>,
     /// For each group, the points that fill the picture, in place of the whole figure.
     pub focus: Vec<Vec<Vec3>>,
-    /// Filters textures with three points, culls, and keeps five bits of each colour, as the
-    /// console does.
+    /// Filters textures with three points and keeps five bits of each colour, as the console
+    /// does. Back faces are culled by each material's own sidedness.
     pub console: bool,
 }
 

@@ -19,7 +19,7 @@ pub(super) struct Camera {
     /// Pixels to a unit.
     pub scale: f32,
     pub size: [u32; 2],
-    /// Whether to filter textures, cull and round colours as the console does.
+    /// Whether to filter textures and round colours as the console does.
     pub console: bool,
 }
 
@@ -31,7 +31,7 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
             * SAMPLES as f32
     };
     let points: Vec<_> = panel.positions.iter().map(project).collect();
-    let order = drawing_order(panel, camera, &points);
+    let order = drawing_order(panel, &points);
 
     let band = |top: usize| {
         let rows = BAND.min(height - top);
@@ -68,21 +68,16 @@ pub(super) fn draw(panel: &Panel, camera: &Camera) -> RgbaImage {
 
 /// The triangles that show. What is solid is drawn from the front, so that little is shaded and then
 /// hidden. What can be seen through is drawn last, from the back.
-fn drawing_order(panel: &Panel, camera: &Camera, points: &[Vec3]) -> Vec<usize> {
+fn drawing_order(panel: &Panel, points: &[Vec3]) -> Vec<usize> {
     let materials = &panel.mesh.materials;
     let is_clear: Vec<_> =
         materials.iter().map(|material| Coverage::of(material) != Coverage::Opaque).collect();
-    let back_faces = if camera.console {
-        panel.mesh.console_back_faces(&panel.positions)
-    } else {
-        materials.iter().map(|material| material.two_sided).collect()
-    };
     let mut order = Vec::new();
     for (index, triangle) in panel.mesh.triangles.iter().enumerate() {
         let material = triangle.material as usize;
         // Rows count downward, which reverses a triangle.
         let is_front = triangle.area_vector(points).z < 0.0;
-        if materials[material].is_visible() && (is_front || back_faces[material]) {
+        if materials[material].is_visible() && (is_front || materials[material].two_sided) {
             let depth: f32 = triangle.corners(points).iter().map(|corner| corner.z).sum();
             order.push((
                 is_clear[material],

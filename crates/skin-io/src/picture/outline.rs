@@ -1,0 +1,117 @@
+//! Where the outlines of two figures differ.
+
+use glam::{Mat3, Vec3};
+use skinning::{Mesh, Triangle};
+
+use super::{bounds, fitting_scale, turn};
+use crate::texture::Coverage;
+
+/// The side of the grid on which areas are counted.
+const SIZE: u32 = 320;
+const YAWS_DEG: [f32; 4] = [0.0, 90.0, 180.0, 270.0];
+
+/// A mesh as it shows against the background.
+#[derive(Clone, Debug)]
+pub struct Silhouette<'a> {
+    mesh: &'a Mesh,
+    back_faces: Vec<bool>,
+    /// For each material that has holes, the alpha above which it shows.
+    least_alpha: Vec<Option<f32>>,
+}
+
+/// The result of [`Silhouette::compare`]. Areas are in pixels, summed over the four sides.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// What the original covers.
+    pub area: u32,
+    /// For each of the original's triangles, the area where it shows and the result does not.
+    pub missing: Vec<u32>,
+    /// For each of the result's triangles, the area where it shows and the original does not.
+    pub extra: Vec<u32>,
+}
+
+impl Mismatch {
+    /// The area that is in just one of the two, in percent of the original's, if that has any.
+    pub fn percent(&self) -> Option<f32> {
+        let differing: u32 = self.missing.iter().chain(&self.extra).sum();
+        (self.area > 0).then(|| 100.0 * differing as f32 / self.area as f32)
+    }
+}
+
+impl<'a> Silhouette<'a> {
+    /// `back_faces` says for each material whether its back faces are drawn.
+    pub fn new(mesh: &'a Mesh, back_faces: Vec<bool>) -> Self {
+        let least_alpha = mesh.materials.iter().map(|material| match Coverage::of(material) {
+            Coverage::Opaque => None,
+            Coverage::CutOut => Some(0.5),
+            Coverage::Translucent => Some(0.1),
+        });
+        Self { mesh, back_faces, least_alpha: least_alpha.collect() }
+    }
+
+    /// Draws this original and `result` from the front, the back and both sides. `positions` has
+    /// the vertices of each, in one unit.
+    pub fn compare(&self, result: &Silhouette, positions: [&[Vec3]; 2]) -> Mismatch {
+        let mut mismatch = Mismatch {
+            area: 0,
+            missing: vec![0; self.mesh.triangles.len()],
+            extra: vec![0; result.mesh.triangles.len()],
+        };
+        let figures = [(self, positions[0]), (result, positions[1])];
+        for yaw in YAWS_DEG {
+            let turn = turn([yaw, 0.0]);
+            let corners = figures.iter().flat_map(|(figure, positions)| {
+                figure.mesh.visible().flat_map(|triangle| triangle.corners(positions))
+            });
+            let [low, high] = bounds(turn, corners);
+            let scale = fitting_scale(high - low, [SIZE; 2]);
+            let project = |&point: &Vec3| {
+                (turn * point - low.midpoint(high)) * scale + Vec3::splat(SIZE as f32 / 2.0)
+            };
+            let [wanted, found] = figures.map(|(figure, positions)| {
+                figure.draw(&positions.iter().map(project).collect::<Vec<_>>())
+            });
+            for pixel in wanted.into_iter().zip(found) {
+                mismatch.area += u32::from(pixel.0.is_some());
+                match pixel {
+                    (Some((_, triangle)), None) => mismatch.missing[triangle as usize] += 1,
+                    (None, Some((_, triangle))) => mismatch.extra[triangle as usize] += 1,
+                    _ => {}
+                }
+            }
+        }
+        mismatch
+    }
+
+    /// For each pixel, the depth and the index of the nearest triangle.
+    fn draw(&self, points: &[Vec3]) -> Vec<Option<(f32, u32)>> {
+        let mut pixels = vec![None; (SIZE * SIZE) as usize];
+        for (index, triangle) in (0..).zip(&self.mesh.triangles) {
+            let material = triangle.material as usize;
+            let is_drawn = triangle.area_vector(points).z > 0.0 || self.back_faces[material];
+            if !is_drawn || !self.mesh.materials[material].is_visible() {
+                continue;
+            }
+            let corners = triangle.corners(points);
+            let depths = Vec3::from(corners.map(|corner| corner.z));
+            skinning::rasterise(corners, [SIZE as usize; 2], |at, weights| {
+                let depth = weights.dot(depths);
+                let is_nearest = pixels[at].is_none_or(|(nearest, _)| depth > nearest);
+                if is_nearest && self.shows(triangle, weights) {
+                    pixels[at] = Some((depth, index));
+                }
+            });
+        }
+        pixels
+    }
+
+    fn shows(&self, triangle: &Triangle, weights: Vec3) -> bool {
+        self.least_alpha[triangle.material as usize].is_none_or(|least| {
+            let material = &self.mesh.materials[triangle.material as usize];
+            let [a, b, c] = triangle.uvs.map(|uv| self.mesh.uvs[uv as usize].extend(0.0));
+            let uv = (Mat3::from_cols(a, b, c) * weights).truncate();
+            material.opacity * material.sample(uv).w > least
+        })
+    }
+}
