@@ -15,7 +15,7 @@ const KEPT_SIDE: u32 = 2048;
 const JPEG_SCAN: u8 = 0xda;
 const JPEG_END: u8 = 0xd9;
 
-/// Decodes a PNG, JPEG, TIFF, BMP or GIF file.
+/// Decodes a PNG, JPEG, WebP, TIFF, BMP or GIF file.
 ///
 /// # Errors
 /// If it is none of those, is damaged, or has a side longer than [`MAX_SIDE`].

@@ -1,30 +1,32 @@
-//! Materials, with their base colour textures and samplers.
+//! Materials, with the texture that gives each its colour.
 
-use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
+use std::collections::BTreeSet;
 
 use glam::{Affine2, Vec2};
+use gltf::json;
 use gltf::json::material::AlphaMode;
-use gltf::json::texture::{MagFilter, Sampler, WrappingMode};
+use gltf::json::texture::{Info, MagFilter, Sampler, WrappingMode};
 use gltf::json::validation::Checked::Valid;
-use gltf::json::{self, Index};
-use skinning::{Filter, Material, Texture, Wrap};
+use serde_json::Value;
+use skinning::{Filter, Material, Wrap};
 
-use super::data::{Data, resolve};
-use super::{Fetch, faulty};
-use crate::{Error, texture};
+use super::data::Data;
+use super::images::Images;
+use super::{Fetch, fast64, faulty};
+use crate::Error;
+use crate::texture::resized;
 
-/// The most texels of all textures.
-const MOST_TEXELS: usize = 1 << 28;
+/// A linear colour with no part above this reflects too little to be seen.
+const NEARLY_BLACK: f32 = 0.01;
 
-/// How a material's texture lies on a mesh.
+/// How a material lies on a mesh.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mapping {
     pub set: u32,
     pub transform: Affine2,
+    /// Whether vertex colours have no effect on it.
+    pub ignores_colors: bool,
 }
-
-type Image = (Arc<Texture>, Option<Arc<[u8]>>);
 
 pub(super) fn to_srgb(part: f32) -> f32 {
     if part <= 0.003_130_8 {
@@ -34,37 +36,45 @@ pub(super) fn to_srgb(part: f32) -> f32 {
     }
 }
 
-/// Alpha below `cutoff` becomes clear, and the rest solid. With none, it stays.
-fn image(
-    data: &Data,
-    index: Index<json::Image>,
-    cutoff: Option<u8>,
-    fetch: Fetch,
-) -> Result<Image, Error> {
-    let image = data.get(index)?;
-    let bytes = match (image.buffer_view, &image.uri) {
-        (Some(view), _) => data.view(view)?.to_vec(),
-        (None, Some(uri)) => resolve(uri, fetch)?,
-        (None, None) => return Err(faulty("it has no data")),
-    };
-    let mut decoded = texture::decode(&bytes)?;
-    if let Some(cutoff) = cutoff {
-        decoded
-            .rgba
-            .chunks_exact_mut(4)
-            .for_each(|pixel| pixel[3] = if pixel[3] < cutoff { 0 } else { u8::MAX });
-    }
-    Ok((Arc::new(decoded), texture::is_jpeg(&bytes).then(|| bytes.into())))
+/// The specular-glossiness extension, which is preferred to metallic-roughness where both are given.
+pub(super) fn specular_glossiness(own: &json::Material) -> Option<&Value> {
+    own.extensions.as_ref()?.others.get("KHR_materials_pbrSpecularGlossiness")
 }
 
-/// Linear light, as sRGB. The factor of an emissive map is for the map alone, which is not read.
+/// The linear factor and the texture of the base colour, or of the diffuse colour.
+fn base_color(own: &json::Material) -> Result<([f32; 4], Option<Info>), serde_json::Error> {
+    let pbr = &own.pbr_metallic_roughness;
+    let Some(diffuse) = specular_glossiness(own) else {
+        return Ok((pbr.base_color_factor.0, pbr.base_color_texture.clone()));
+    };
+    let factor: Option<_> = serde_json::from_value(diffuse["diffuseFactor"].clone())?;
+    let texture = serde_json::from_str(&diffuse["diffuseTexture"].to_string())?;
+    Ok((factor.unwrap_or([1.0; 4]), texture))
+}
+
+/// The emissive factor at its strength, as sRGB.
 fn emission(own: &json::Material) -> [f32; 3] {
-    if own.emissive_texture.is_some() {
-        return [0.0; 3];
-    }
     let strength = own.extensions.as_ref().and_then(|all| all.emissive_strength.as_ref());
     let strength = strength.map_or(1.0, |extension| extension.emissive_strength.0);
     own.emissive_factor.0.map(|part| to_srgb(part * strength))
+}
+
+/// The emissive map, if it is all the colour that a material has.
+pub(super) fn sole_emissive_map(own: &json::Material) -> Option<&Info> {
+    let (factor, _) = base_color(own).ok()?;
+    let is_black = factor[..3].iter().all(|&part| part <= NEARLY_BLACK);
+    own.emissive_texture.as_ref().filter(|_| is_black && emission(own) != [0.0; 3])
+}
+
+/// The opacity, and the texture's alpha below which nothing is drawn, unless it blends.
+fn coverage(own: &json::Material, alpha: f32) -> (f32, Option<u8>) {
+    match (own.alpha_mode, own.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)) {
+        (Valid(AlphaMode::Blend), _) => (alpha.clamp(0.0, 1.0), None),
+        (Valid(AlphaMode::Mask), cutoff) => {
+            (f32::from(alpha >= cutoff), Some((255.0 * cutoff / alpha).ceil() as u8))
+        }
+        _ => (1.0, Some(0)),
+    }
 }
 
 fn set_sampler(material: &mut Material, sampler: &Sampler) {
@@ -78,68 +88,88 @@ fn set_sampler(material: &mut Material, sampler: &Sampler) {
     }
 }
 
+fn set_texture(
+    material: &mut Material,
+    info: &Info,
+    cutoff: Option<u8>,
+    images: &mut Images,
+) -> Result<Mapping, Error> {
+    if let Some(sampler) = images.data.get(info.index)?.sampler {
+        set_sampler(material, images.data.get(sampler)?);
+    }
+    if let Some((texture, jpeg)) = images.of_texture(info.index, cutoff)? {
+        (material.texture, material.jpeg) = (Some(texture), jpeg);
+    }
+    let mut mapping = Mapping { set: info.tex_coord, ..Mapping::default() };
+    if let Some(moved) = info.extensions.as_ref().and_then(|all| all.texture_transform.as_ref()) {
+        mapping.set = moved.tex_coord.unwrap_or(mapping.set);
+        mapping.transform = Affine2::from_scale_angle_translation(
+            Vec2::from(moved.scale.0),
+            -moved.rotation.0,
+            moved.offset.0.into(),
+        );
+    }
+    Ok(mapping)
+}
+
+/// Shows an emissive map, unlit, in place of the base colour. That still gives the alpha.
+fn set_emissive_map(
+    material: &mut Material,
+    info: &Info,
+    images: &mut Images,
+) -> Result<Mapping, Error> {
+    let base = material.texture.take();
+    (material.lit, material.jpeg) = (false, None);
+    let mapping = set_texture(material, info, Some(0), images)?;
+    let base = base.filter(|base| base.rgba.chunks_exact(4).any(|pixel| pixel[3] < u8::MAX));
+    if let Some((base, map)) = base.zip(material.texture.as_deref()) {
+        let (alphas, mut map) = (resized(&base, map.width, map.height), map.clone());
+        for (pixel, from) in map.rgba.chunks_exact_mut(4).zip(alphas.rgba.chunks_exact(4)) {
+            pixel[3] = from[3];
+        }
+        (material.texture, material.jpeg) = (Some(images.share(map)?), None);
+    }
+    Ok(Mapping { ignores_colors: true, ..mapping })
+}
+
+fn material(
+    own: &json::Material,
+    index: usize,
+    images: &mut Images,
+) -> Result<(Material, Mapping), Error> {
+    let mut material =
+        Material::new(own.name.clone().unwrap_or_else(|| format!("material {index}")));
+    material.two_sided = own.double_sided;
+    material.lit = own.extensions.as_ref().is_none_or(|all| all.unlit.is_none());
+    if let Some(described) = fast64::description(own) {
+        let mapping = fast64::apply(&mut material, &described, images)?;
+        return Ok((material, mapping));
+    }
+    let ([red, green, blue, alpha], texture) = base_color(own)
+        .map_err(|error| faulty(format!("the diffuse colour of material {index}: {error}")))?;
+    let (opacity, cutoff) = coverage(own, alpha);
+    (material.color, material.opacity) = ([red, green, blue].map(to_srgb), opacity);
+    let mut mapping = Mapping::default();
+    if let Some(info) = &texture {
+        mapping = set_texture(&mut material, info, cutoff, images)?;
+    }
+    if let Some(info) = sole_emissive_map(own) {
+        material.color = emission(own);
+        mapping = set_emissive_map(&mut material, info, images)?;
+    } else if own.emissive_texture.is_none() {
+        // The factor of an emissive map is for the map alone.
+        material.emission = emission(own);
+    }
+    Ok((material, mapping))
+}
+
 /// The file's materials, and after them the one for a mesh that names none.
 pub(super) fn read(
     data: &Data,
     fetch: Fetch,
     warnings: &mut BTreeSet<String>,
 ) -> Result<Vec<(Material, Mapping)>, Error> {
-    let (mut images, mut materials, mut texels) = (HashMap::new(), Vec::new(), 0);
-    for (index, own) in data.root.materials.iter().chain([&json::Material::default()]).enumerate() {
-        let pbr = &own.pbr_metallic_roughness;
-        let [red, green, blue, alpha] = pbr.base_color_factor.0;
-        let (opacity, cutoff) =
-            match (own.alpha_mode, own.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)) {
-                (Valid(AlphaMode::Blend), _) => (alpha.clamp(0.0, 1.0), None),
-                (Valid(AlphaMode::Mask), cutoff) => {
-                    (f32::from(alpha >= cutoff), Some((255.0 * cutoff / alpha).ceil() as u8))
-                }
-                _ => (1.0, Some(0)),
-            };
-        let mut material =
-            Material::new(own.name.clone().unwrap_or_else(|| format!("material {index}")));
-        (material.color, material.opacity) = ([red, green, blue].map(to_srgb), opacity);
-        material.two_sided = own.double_sided;
-        material.lit = own.extensions.as_ref().is_none_or(|all| all.unlit.is_none());
-        material.emission = emission(own);
-        let mut mapping = Mapping::default();
-        if let Some(info) = &pbr.base_color_texture {
-            let texture = data.get(info.index)?;
-            if let Some(sampler) = texture.sampler {
-                set_sampler(&mut material, data.get(sampler)?);
-            }
-            mapping.set = info.tex_coord;
-            if let Some(moved) =
-                info.extensions.as_ref().and_then(|all| all.texture_transform.as_ref())
-            {
-                mapping.set = moved.tex_coord.unwrap_or(mapping.set);
-                mapping.transform = Affine2::from_scale_angle_translation(
-                    Vec2::from(moved.scale.0),
-                    -moved.rotation.0,
-                    moved.offset.0.into(),
-                );
-            }
-            let read_once = || {
-                let found = image(data, texture.source, cutoff, fetch)
-                    .map_err(|error| {
-                        warnings.insert(format!("image {} is left out: {error}", texture.source))
-                    })
-                    .ok();
-                texels += found.as_ref().map_or(0, |(texture, _)| texture.rgba.len() / 4);
-                found
-            };
-            if let Some((texture, jpeg)) =
-                images.entry((texture.source.value(), cutoff)).or_insert_with(read_once).clone()
-            {
-                (material.texture, material.jpeg) = (Some(texture), jpeg);
-            }
-            if texels > MOST_TEXELS {
-                return Err(Error::Limit(format!(
-                    "the textures are past the limit of {MOST_TEXELS} texels"
-                )));
-            }
-        }
-        materials.push((material, mapping));
-    }
-    Ok(materials)
+    let (mut images, plain) = (Images::new(data, fetch, warnings), json::Material::default());
+    let all = data.root.materials.iter().chain([&plain]).enumerate();
+    all.map(|(index, own)| material(own, index, &mut images)).collect()
 }

@@ -2,8 +2,16 @@
 
 use gltf::json::{Material, Root};
 
+use super::materials::{sole_emissive_map, specular_glossiness};
+
 /// Extensions that are read, or that have a warning of their own.
-const HANDLED: [&str; 5] = [
+const HANDLED: [&str; 11] = [
+    "VRM",
+    "VRMC_vrm",
+    "EXT_meshopt_compression",
+    "KHR_meshopt_compression",
+    "KHR_animation_pointer",
+    "EXT_texture_webp",
     "KHR_mesh_quantization",
     "KHR_texture_transform",
     "KHR_materials_unlit",
@@ -17,12 +25,12 @@ pub(super) fn notes(root: &Root) -> Vec<String> {
     let kinds = [
         ("normal maps", any(|material| material.normal_texture.is_some())),
         ("occlusion maps", any(|material| material.occlusion_texture.is_some())),
-        ("emissive maps", any(|material| material.emissive_texture.is_some())),
+        ("emissive maps", any(has_unread_emissive_map)),
         (
             "metallic and roughness maps",
             any(|material| material.pbr_metallic_roughness.metallic_roughness_texture.is_some()),
         ),
-        ("Fast64's textures and colours", any(has_only_fast64)),
+        ("specular and glossiness maps", any(has_specular_map)),
         ("cameras", !root.cameras.is_empty()),
         ("all scenes but the one that is shown", root.scenes.len() > 1),
     ];
@@ -34,7 +42,10 @@ pub(super) fn notes(root: &Root) -> Vec<String> {
         .collect()
 }
 
-fn has_only_fast64(material: &Material) -> bool {
-    material.pbr_metallic_roughness.base_color_texture.is_none()
-        && material.extras.as_ref().is_some_and(|extras| extras.get().contains("\"f3d_mat\""))
+fn has_unread_emissive_map(material: &Material) -> bool {
+    material.emissive_texture.is_some() && sole_emissive_map(material).is_none()
+}
+
+fn has_specular_map(material: &Material) -> bool {
+    specular_glossiness(material).is_some_and(|own| own["specularGlossinessTexture"].is_object())
 }

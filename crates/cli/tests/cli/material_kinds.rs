@@ -1,0 +1,137 @@
+//! Materials whose colour is not glTF's base colour: specular-glossiness, emissive maps and Fast64.
+
+use std::io::Cursor;
+
+use serde_json::{Value, json};
+use skinning::{Filter, Material, Wrap};
+
+use crate::Desk;
+
+const RED: [u8; 4] = [255, 0, 0, 255];
+const BLUE: [u8; 4] = [0, 0, 255, 255];
+/// In sRGB, this is 0.5.
+const HALF: f32 = 0.214;
+
+/// Four rows, each red on the left and blue on the right.
+fn texels() -> Vec<u8> {
+    [RED, RED, BLUE, BLUE].concat().repeat(4)
+}
+
+/// `in.gltf`: one triangle with `material`. Texture 0 is `map.png`, and 1 the same as WebP.
+fn desk(material: Value) -> Desk {
+    let floats = [0., 0., 0., 1., 0., 0., 0., 1., 0., 0., 1., 1., 1., 0., 0.];
+    let file = json!({
+        "asset": { "version": "2.0" },
+        "scenes": [{ "nodes": [0] }],
+        "nodes": [{ "mesh": 0 }],
+        "meshes": [{ "primitives": [
+            { "attributes": { "POSITION": 0, "TEXCOORD_0": 1 }, "material": 0 },
+        ] }],
+        "materials": [material],
+        "textures": [{ "source": 0 }, { "extensions": { "EXT_texture_webp": { "source": 1 } } }],
+        "images": [{ "uri": "map.png" }, { "uri": "map.webp" }],
+        "accessors": [
+            { "bufferView": 0, "count": 3, "type": "VEC3", "componentType": 5126 },
+            { "bufferView": 0, "byteOffset": 36, "count": 3, "type": "VEC2", "componentType": 5126 },
+        ],
+        "bufferViews": [{ "buffer": 0, "byteLength": 60 }],
+        "buffers": [{ "uri": "in.bin", "byteLength": 60 }],
+    });
+    let desk = Desk::empty();
+    desk.put("in.gltf", file.to_string());
+    desk.put("in.bin", floats.map(f32::to_le_bytes).concat());
+    let map = image::RgbaImage::from_raw(4, 4, texels()).unwrap();
+    for name in ["map.png", "map.webp"] {
+        let mut bytes = Cursor::new(Vec::new());
+        map.write_to(&mut bytes, image::ImageFormat::from_path(name).unwrap()).unwrap();
+        desk.put(name, bytes.into_inner());
+    }
+    desk
+}
+
+fn import(desk: &Desk, name: &str) -> skin_io::glb::Imported {
+    let mut fetch = |name: &str| std::fs::read(desk.path(name)).map_err(|error| error.to_string());
+    skin_io::glb::import(&desk.get(name), 30.0, &mut fetch).unwrap()
+}
+
+fn read(material: Value) -> Material {
+    import(&desk(material), "in.gltf").skin.mesh.materials.remove(0)
+}
+
+fn percent(color: [f32; 3]) -> [u8; 3] {
+    color.map(|part| (100.0 * part).round() as u8)
+}
+
+fn fast64(described: Value) -> Value {
+    json!({ "extras": { "f3d_mat": described } })
+}
+
+#[test]
+fn the_diffuse_colour_is_preferred_and_may_be_webp() {
+    let diffuse = json!({ "diffuseFactor": [1, HALF, 0, 1], "diffuseTexture": { "index": 1 } });
+    let found = read(json!({
+        "pbrMetallicRoughness": { "baseColorFactor": [0, 0, 1, 1] },
+        "extensions": { "KHR_materials_pbrSpecularGlossiness": diffuse },
+    }));
+    assert_eq!(percent(found.color), [100, 50, 0]);
+    assert_eq!(found.texture.unwrap().rgba, texels());
+}
+
+#[test]
+fn an_emissive_map_is_the_colour_only_of_what_is_black() {
+    let glowing = |base: f32| {
+        read(json!({
+            "pbrMetallicRoughness": { "baseColorFactor": [base, base, base, 1] },
+            "emissiveFactor": [1, 1, HALF],
+            "emissiveTexture": { "index": 0 },
+        }))
+    };
+    let (black, grey) = (glowing(0.0), glowing(HALF));
+    assert_eq!((black.lit, percent(black.color)), (false, [100, 100, 50]));
+    assert_eq!(black.texture.unwrap().rgba, texels());
+    assert!(grey.lit && !grey.glows() && grey.texture.is_none());
+}
+
+#[test]
+fn a_fast64_texture_reaches_the_console_as_it_is_and_comes_back_from_tiny3d() {
+    let desk = desk(fast64(json!({
+        "combiner1": { "A": 1, "B": 8, "C": 4, "D": 7 },
+        "tex0": { "tex": { "name": "map.png.001" }, "S": { "mirror": 1 }, "T": { "clamp": true } },
+        "rdp_settings": { "g_cull_back": 0, "g_mdsft_text_filt": 0 },
+    })));
+    desk.json("convert in.gltf -o out.snw");
+    desk.json("convert in.gltf --preset tiny3d -o out.glb");
+    let packed = skin_io::packed::read(&desk.get("out.snw")).unwrap();
+    for skin in [packed, import(&desk, "out.glb").skin] {
+        let found = &skin.mesh.materials[0];
+        assert_eq!(found.texture.as_ref().unwrap().rgba, texels());
+        assert_eq!((found.wrap, found.filter), ([Wrap::Mirror, Wrap::Clamp], Filter::Nearest));
+        assert!(found.lit && found.two_sided);
+    }
+}
+
+#[test]
+fn fast64_colours_follow_the_combiner() {
+    let with = |[a, b, c, d]: [u8; 4]| {
+        read(fast64(json!({
+            "combiner1": { "A": a, "B": b, "C": c, "D": d },
+            "prim_color": [1, HALF, 0, 1],
+            "env_color": [0, 0, HALF, 1],
+            "tex0": { "tex": { "name": "map.png" } },
+        })))
+    };
+    let shaded = with([3, 8, 4, 5]);
+    assert_eq!([shaded.color, shaded.emission].map(percent), [[100, 50, 0], [0, 0, 50]]);
+    assert!(shaded.lit && shaded.texture.is_none());
+    let flat = with([8, 8, 16, 3]);
+    assert_eq!((flat.lit, percent(flat.color)), (false, [100, 50, 0]));
+    // The texture times the primitive colour, which has no blue.
+    let tinted = with([1, 8, 3, 7]).texture.unwrap();
+    assert_eq!(tinted.rgba[4..12], [RED, [0, 0, 0, 255]].concat());
+}
+
+#[test]
+fn a_missing_fast64_texture_is_named() {
+    let desk = desk(fast64(json!({ "tex0": { "tex": { "name": "gone.png" } } })));
+    assert!(import(&desk, "in.gltf").warnings[0].starts_with("image `gone.png` is left out"));
+}

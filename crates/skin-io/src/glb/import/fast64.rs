@@ -1,0 +1,202 @@
+//! Materials made with Fast64, which keeps the console's own settings in `extras.f3d_mat`.
+
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use gltf::json;
+use serde_json::Value;
+use skinning::{Filter, Material, Texture, Wrap};
+
+use super::images::{Images, cut_alpha};
+use super::materials::{Mapping, to_srgb};
+use crate::Error;
+
+const BLACK: Vec4 = Vec4::W;
+/// The combiner's code for the second texture.
+const SECOND_TEXEL: u64 = 2;
+
+/// Fast64's description of a material, unless glTF's own has a texture and so says it all.
+pub(super) fn description(own: &json::Material) -> Option<Value> {
+    let mut extras: Value = serde_json::from_str(own.extras.as_ref()?.get()).ok()?;
+    let described = extras.get_mut("f3d_mat")?.take();
+    let has_texture = own.pbr_metallic_roughness.base_color_texture.is_some();
+    (described.is_object() && !has_texture).then_some(described)
+}
+
+/// Blender writes a switch as a number or as a boolean.
+fn switch(value: &Value) -> Option<bool> {
+    value.as_bool().or(value.as_u64().map(|number| number != 0))
+}
+
+fn is_on(value: &Value) -> bool {
+    switch(value) == Some(true)
+}
+
+/// From linear to sRGB, in which the console mixes. White if there is none.
+fn color(value: &Value) -> Vec4 {
+    let [red, green, blue, alpha] = [0, 1, 2, 3].map(|at| value[at].as_f64().unwrap_or(1.0) as f32);
+    let encoded = [red, green, blue].map(|part| if part < 1.0 { to_srgb(part) } else { 1.0 });
+    Vec3::from(encoded).extend(alpha.clamp(0.0, 1.0))
+}
+
+/// The colour combiner. Each cycle computes (A − B) × C + D, for colour and then for alpha.
+struct Combiner {
+    cycles: Vec<[u64; 8]>,
+    primitive: Vec4,
+    environment: Vec4,
+}
+
+impl Combiner {
+    fn new(described: &Value) -> Self {
+        // Blender leaves out what was never set, which is then a shaded, solid texture.
+        const INPUTS: [(&str, u64); 8] = [
+            ("A", 1),
+            ("B", 8),
+            ("C", 4),
+            ("D", 7),
+            ("A_alpha", 7),
+            ("B_alpha", 7),
+            ("C_alpha", 7),
+            ("D_alpha", 6),
+        ];
+        let cycle =
+            |name: &str| INPUTS.map(|(key, or)| described[name][key].as_u64().unwrap_or(or));
+        let mut cycles = vec![cycle("combiner1")];
+        if described["rdp_settings"]["g_mdsft_cycletype"] == 1 {
+            cycles.push(cycle("combiner2"));
+        }
+        let [primitive, environment] =
+            ["prim_color", "env_color"].map(|key| color(&described[key]));
+        Self { cycles, primitive, environment }
+    }
+
+    /// Both textures are `texel`. Noise, keys and levels of detail count as zero.
+    fn run(&self, texel: Vec4, shade: Vec4) -> Vec4 {
+        self.cycles.iter().fold(Vec4::ZERO, |combined, &[a, b, c, d, alphas @ ..]| {
+            let inputs = [combined, texel, texel, self.primitive, shade, self.environment];
+            let input = |code: u64| inputs.get(code as usize).copied().unwrap_or(Vec4::ZERO);
+            let or_one = |code: u64| if code == 6 { Vec4::ONE } else { input(code) };
+            let factor = if c >= 7 { Vec4::splat(input(c - 7).w) } else { input(c) };
+            let color = (or_one(a) - input(b)) * factor + or_one(d);
+            let [a, b, c, d] = alphas;
+            let alpha = (or_one(a).w - or_one(b).w) * input(c).w + or_one(d).w;
+            color.with_w(alpha)
+        })
+    }
+
+    fn uses_texture(&self) -> bool {
+        self.run(Vec4::ZERO, Vec4::splat(0.5)) != self.run(Vec4::ONE, Vec4::splat(0.5))
+    }
+
+    fn uses_shade(&self) -> bool {
+        [Vec4::ZERO, Vec4::ONE]
+            .iter()
+            .any(|&texel| self.run(texel, BLACK) != self.run(texel, Vec4::ONE))
+    }
+}
+
+/// The colour of a material's own light, which is how a plain one is often coloured.
+fn light(described: &Value) -> Vec4 {
+    let switches = [
+        &described["rdp_settings"]["g_lighting"],
+        &described["set_lights"],
+        &described["use_default_lighting"],
+    ];
+    if switches.into_iter().all(is_on) {
+        color(&described["default_light_color"]).with_w(1.0)
+    } else {
+        Vec4::ONE
+    }
+}
+
+/// The alpha below which nothing is drawn, or none if it blends.
+fn cutoff(described: &Value) -> Option<u8> {
+    let (settings, layers) = (&described["rdp_settings"], &described["draw_layer"]);
+    // Render modes and Super Mario 64's layers are numbered alike.
+    let mode = match (is_on(&settings["set_rendermode"]), settings["g_mdsft_cycletype"] == 1) {
+        (true, true) => settings["rendermode_preset_cycle_2"].as_u64(),
+        (true, false) => settings["rendermode_preset_cycle_1"].as_u64(),
+        (false, _) if layers["oot"] == 1 => return None,
+        (false, _) => layers["sm64"].as_u64(),
+    };
+    match mode {
+        Some(4) => Some(128),
+        Some(5..=7) => None,
+        _ => Some(0),
+    }
+}
+
+/// The wrap, scale and offset of one axis of a tile, which has `side` texels.
+fn tile_axis(axis: &Value, side: u32) -> (Wrap, f32, f32) {
+    let number = |key: &str| axis[key].as_f64().unwrap_or(0.0) as f32;
+    let spans_one_copy = number("high") - number("low") < side as f32;
+    let wrap = match (is_on(&axis["clamp"]) && spans_one_copy, is_on(&axis["mirror"])) {
+        (true, _) => Wrap::Clamp,
+        (false, true) => Wrap::Mirror,
+        (false, false) => Wrap::Repeat,
+    };
+    let shift = number("shift").clamp(-5.0, 10.0);
+    (wrap, libm::exp2f(-shift), -number("low") / side as f32)
+}
+
+fn set_tile(material: &mut Material, tile: &Value, texture: &Texture) -> Affine2 {
+    let (s, t) = (tile_axis(&tile["S"], texture.width), tile_axis(&tile["T"], texture.height));
+    material.wrap = [s.0, t.0];
+    Affine2::from_scale_angle_translation(Vec2::new(s.1, t.1), 0.0, Vec2::new(s.2, t.2))
+}
+
+/// Names what a material does that one texture on a surface cannot.
+fn warn_of_losses(name: &str, described: &Value, combiner: &Combiner, images: &mut Images) {
+    let settings = &described["rdp_settings"];
+    let has_two = ["tex0", "tex1"].iter().all(|tile| described[tile]["tex"].is_object());
+    let losses = [
+        ("second texture", has_two && combiner.cycles[0].contains(&SECOND_TEXEL)),
+        ("reflection mapping", is_on(&settings["g_tex_gen"])),
+        ("culling of front faces", is_on(&settings["g_cull_front"])),
+    ];
+    for (what, _) in losses.into_iter().filter(|&(_, is_lost)| is_lost) {
+        images.warnings.insert(format!("the {what} of the material `{name}` is left out"));
+    }
+}
+
+/// Gives `material` what is `described`. As in tiny3d, shade is the light times the vertex colour.
+pub(super) fn apply(
+    material: &mut Material,
+    described: &Value,
+    images: &mut Images,
+) -> Result<Mapping, Error> {
+    let (settings, combiner) = (&described["rdp_settings"], Combiner::new(described));
+    warn_of_losses(&material.name, described, &combiner, images);
+    material.two_sided = switch(&settings["g_cull_back"]).map_or(material.two_sided, |on| !on);
+    if settings["g_mdsft_text_filt"] == 0 {
+        material.filter = Filter::Nearest;
+    }
+    let is_shaded = combiner.uses_shade();
+    material.lit &= is_shaded;
+    let mut mapping = Mapping { ignores_colors: !is_shaded, ..Mapping::default() };
+
+    // What shows on a black texel in the dark is emission, and the rest is colour.
+    let emission = if is_shaded { combiner.run(BLACK, BLACK).with_w(0.0) } else { Vec4::ZERO };
+    material.emission = emission.truncate().clamp(Vec3::ZERO, Vec3::ONE).into();
+    let (light, cutoff) = (light(described), cutoff(described));
+    let shown = |texel| (combiner.run(texel, light) - emission).clamp(Vec4::ZERO, Vec4::ONE);
+
+    let tiles = [&described["tex0"], &described["tex1"]];
+    let named = tiles.into_iter().find_map(|tile| Some((tile, tile["tex"]["name"].as_str()?)));
+    let named = named.filter(|_| combiner.uses_texture());
+    let Some((tile, mut texture)) =
+        named.and_then(|(tile, name)| Some((tile, images.beside(name)?)))
+    else {
+        let plain = shown(Vec4::ONE);
+        material.color = plain.truncate().into();
+        material.opacity = cutoff.map_or(plain.w, |it| f32::from(255.0 * plain.w >= f32::from(it)));
+        return Ok(mapping);
+    };
+    for pixel in texture.rgba.as_chunks_mut::<4>().0 {
+        let texel = Vec4::from(pixel.map(f32::from)) / 255.0;
+        *pixel = shown(texel).to_array().map(|part| (255.0 * part).round() as u8);
+    }
+    cut_alpha(&mut texture, cutoff);
+    mapping.transform = set_tile(material, tile, &texture);
+    (material.color, material.opacity) = ([1.0; 3], 1.0);
+    material.texture = Some(images.share(texture)?);
+    Ok(mapping)
+}

@@ -1,0 +1,121 @@
+//! The images that materials show, each decoded once, within a limit on their texels.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use gltf::json::{self, Index};
+use skinning::Texture;
+
+use super::data::{Data, resolve};
+use super::{Fetch, faulty};
+use crate::{Error, texture};
+
+/// The most texels of all textures.
+const MOST_TEXELS: usize = 1 << 28;
+
+/// A texture, and the JPEG file that it came from.
+pub(super) type Image = (Arc<Texture>, Option<Arc<[u8]>>);
+
+pub(super) struct Images<'a> {
+    pub data: &'a Data<'a>,
+    pub warnings: &'a mut BTreeSet<String>,
+    fetch: Fetch<'a>,
+    decoded: HashMap<(usize, Option<u8>), Option<Image>>,
+    made: Vec<Arc<Texture>>,
+    texels: usize,
+}
+
+/// Alpha below `cutoff` becomes clear, and the rest solid. With none, it stays.
+pub(super) fn cut_alpha(texture: &mut Texture, cutoff: Option<u8>) {
+    let Some(cutoff) = cutoff else { return };
+    for pixel in texture.rgba.chunks_exact_mut(4) {
+        pixel[3] = if pixel[3] < cutoff { 0 } else { u8::MAX };
+    }
+}
+
+/// A texture's WebP image, if it has one and no other.
+fn source(texture: &json::Texture) -> Option<Index<json::Image>> {
+    if texture.source.value() != u32::MAX as usize {
+        return Some(texture.source);
+    }
+    let webp = texture.extensions.as_ref()?.others.get("EXT_texture_webp")?;
+    webp["source"].as_u64()?.try_into().ok().map(Index::new)
+}
+
+impl<'a> Images<'a> {
+    pub fn new(data: &'a Data, fetch: Fetch<'a>, warnings: &'a mut BTreeSet<String>) -> Self {
+        Self { data, warnings, fetch, decoded: HashMap::new(), made: Vec::new(), texels: 0 }
+    }
+
+    /// A texture's image, with its alpha [cut](cut_alpha). One that cannot be read gets a warning.
+    pub fn of_texture(
+        &mut self,
+        index: Index<json::Texture>,
+        cutoff: Option<u8>,
+    ) -> Result<Option<Image>, Error> {
+        let Some(source) = source(self.data.get(index)?) else {
+            self.warnings
+                .insert(format!("texture {index} is left out: it has no PNG, JPEG or WebP image"));
+            return Ok(None);
+        };
+        let key = (source.value(), cutoff);
+        if !self.decoded.contains_key(&key) {
+            let found = self.decode(source, cutoff);
+            let found = self.or_warn(found, &source.to_string());
+            found.iter().try_for_each(|(texture, _)| self.count(texture))?;
+            self.decoded.insert(key, found);
+        }
+        Ok(self.decoded[&key].clone())
+    }
+
+    /// The image beside the model that Blender knows by `name`, which may lack the file's
+    /// extension, or have a number such as `.001` after it.
+    pub fn beside(&mut self, name: &str) -> Option<Texture> {
+        let is_number = |end: &str| end.len() == 3 && end.bytes().all(|it| it.is_ascii_digit());
+        let numbered = name.rsplit_once('.').filter(|(_, end)| is_number(end));
+        let stem = numbered.map_or(name, |(stem, _)| stem);
+        let mut open = |name: &str| resolve(&name.replace('%', "%25"), self.fetch);
+        let bytes = open(name)
+            .or_else(|error| open(stem).or_else(|_| open(&format!("{stem}.png"))).or(Err(error)));
+        self.or_warn(bytes.and_then(|bytes| texture::decode(&bytes)), &format!("`{name}`"))
+    }
+
+    /// Takes in a texture that was worked out from others. Those that are alike are shared.
+    pub fn share(&mut self, texture: Texture) -> Result<Arc<Texture>, Error> {
+        self.count(&texture)?;
+        if let Some(known) = self.made.iter().find(|known| ***known == texture) {
+            return Ok(known.clone());
+        }
+        let texture = Arc::new(texture);
+        self.made.push(texture.clone());
+        Ok(texture)
+    }
+
+    fn decode(&mut self, index: Index<json::Image>, cutoff: Option<u8>) -> Result<Image, Error> {
+        let image = self.data.get(index)?;
+        let bytes = match (image.buffer_view, &image.uri) {
+            (Some(view), _) => self.data.view(view)?.to_vec(),
+            (None, Some(uri)) => resolve(uri, self.fetch)?,
+            (None, None) => return Err(faulty("it has no data")),
+        };
+        let mut decoded = texture::decode(&bytes)?;
+        cut_alpha(&mut decoded, cutoff);
+        Ok((Arc::new(decoded), texture::is_jpeg(&bytes).then(|| bytes.into())))
+    }
+
+    fn or_warn<T>(&mut self, found: Result<T, Error>, name: &str) -> Option<T> {
+        found
+            .map_err(|error| self.warnings.insert(format!("image {name} is left out: {error}")))
+            .ok()
+    }
+
+    fn count(&mut self, texture: &Texture) -> Result<(), Error> {
+        self.texels += texture.rgba.len() / 4;
+        if self.texels > MOST_TEXELS {
+            return Err(Error::Limit(format!(
+                "the textures are past the limit of {MOST_TEXELS} texels"
+            )));
+        }
+        Ok(())
+    }
+}
