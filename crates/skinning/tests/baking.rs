@@ -162,3 +162,22 @@ fn emission_that_all_sources_have_is_kept_and_the_rest_is_painted_on() {
     baked.assert_shows([0.5, 0.52], Vec3::new(1.0, 0.6, 0.0));
     baked.assert_shows([-0.5, 0.52], BLUE);
 }
+
+#[test]
+fn what_is_evenly_translucent_keeps_its_colour_and_opacity() {
+    let mut material = plain(RED);
+    material.opacity = 0.3;
+    let baked = Baked::new(&card(material), 3);
+    baked.assert_shows([0.3, 0.6], RED);
+    assert!((baked.at([0.3, 0.6]).0.opacity - 0.3).abs() < 1e-3);
+    assert!(baked.mesh.materials.iter().all(|material| material.texture.is_none()));
+}
+
+#[test]
+fn an_unfiltered_texture_stays_unfiltered() {
+    for filter in [Filter::Nearest, Filter::Linear] {
+        let mut material = quartered();
+        material.filter = filter;
+        assert_eq!(Baked::new(&card(material), 3).at([0.4, 0.9]).0.filter, filter);
+    }
+}

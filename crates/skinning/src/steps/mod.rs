@@ -1,6 +1,7 @@
 //! The steps of a conversion. They use `data` and `geometry`.
 
 pub mod bake;
+mod face;
 pub mod fit;
 pub mod flatten;
 pub mod humanoid;

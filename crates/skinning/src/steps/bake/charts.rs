@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3, Vec3A};
 
 use super::Canvas;
 use crate::geometry::triangle_tree::barycentric_of;
+use crate::steps::face::Region;
 
 /// A triangle joins a chart if it faces within this cosine of the chart's axis.
 const FACING: f32 = 0.45;
@@ -17,7 +18,7 @@ pub(super) struct Chart {
     /// Each with its corners in the chart's plane, from its top left, in the shell's units.
     pub triangles: Vec<(usize, [Vec2; 3])>,
     pub size: Vec2,
-    pub in_head: bool,
+    pub region: Region,
     /// What it stands to lose without a texture, in all and for each unit of its area.
     pub worth: f32,
     pub need: f32,
@@ -60,6 +61,7 @@ pub(super) fn cut(canvas: &Canvas, worths: &[f32]) -> Vec<Chart> {
                     > 0.0
             };
             let fits = normal(index).dot(axis) > FACING
+                && (canvas.region(index) == Region::Face) == (canvas.region(seed) == Region::Face)
                 && middle(index).distance(middle(seed)) < REACH * low.distance(high);
             if taken[index] || (index != seed && (!fits || members.iter().any(covers))) {
                 continue;
@@ -81,7 +83,7 @@ pub(super) fn cut(canvas: &Canvas, worths: &[f32]) -> Vec<Chart> {
         charts.push(Chart {
             triangles,
             size: end - origin,
-            in_head: canvas.is_in_head(seed),
+            region: canvas.region(seed),
             worth,
             need: worth / area,
         });

@@ -43,10 +43,15 @@ impl Canvas<'_> {
             let on_plane = barycentric_of(texel.corners, point);
             let is_near = on_plane.min_element() > -0.5;
             let barycentric = if is_near { on_plane } else { nearest_on(texel.corners, point).0 };
-            let (color, _) = self.sample(texel.triangle, barycentric);
-            color.truncate().extend(1.0) * color.w
+            let (color, flags) = self.sample(texel.triangle, barycentric);
+            (color.truncate().extend(1.0) * color.w, flags)
         };
-        let sum: Vec4 = (0..count).map(sample).sum();
+        let (middle, flags) = sample(count / 2);
+        let sum: Vec4 = if flags.is_pixel_art() {
+            middle * count as f32
+        } else {
+            (0..count).map(|at| sample(at).0).sum()
+        };
         let mean = sum.truncate() / sum.w.max(1e-6);
         let [red, green, blue] = (mean * 255.0).round().to_array().map(|part| part as u8);
         [red, green, blue, if sum.w > SOLID * count as f32 { u8::MAX } else { 0 }]

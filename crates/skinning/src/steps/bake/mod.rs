@@ -17,15 +17,17 @@ use glam::{Vec2, Vec3, Vec4};
 pub(crate) use original::Original;
 
 use crate::geometry::triangle_tree::interpolate;
-use crate::{Material, Mesh, Mirror, Texture, Triangle};
+use crate::steps::face::Region;
+use crate::{Filter, Material, Mesh, Mirror, Texture, Triangle};
 use original::Flags;
 use pack::{Placed, SIDE};
 use survey::Surveyed;
 
 /// A triangle whose samples are within these of its corners' colours is flat: as an RMS, and at the worst.
 const FLAT: [f32; 2] = [0.013, 0.12];
-/// How much more the head's detail counts.
-const HEAD: f32 = 15.0;
+/// How much more than the body's detail the head's counts, and the face's.
+const HEAD: f32 = 4.0;
+const FACE: f32 = 50.0;
 /// Each chart pays for its padding, so a texture holds no more than this many.
 const CHARTS_TO_A_TEXTURE: usize = 24;
 /// Corners of a vertex share a colour if theirs are within this.
@@ -38,7 +40,7 @@ pub(crate) struct Canvas<'a> {
     /// For each triangle that is the mirror image of another, that one.
     pub images: &'a [Option<usize>],
     /// For each vertex.
-    pub in_head: &'a [bool],
+    pub regions: &'a [Region],
     pub original: &'a Original<'a>,
 }
 
@@ -48,13 +50,17 @@ fn five_bits(color: Vec3) -> [u8; 3] {
 }
 
 impl Canvas<'_> {
-    fn is_in_head(&self, index: usize) -> bool {
-        self.mesh.triangles[index].vertices.iter().all(|&vertex| self.in_head[vertex as usize])
+    fn region(&self, index: usize) -> Region {
+        Region::of_triangle(self.mesh.triangles[index].vertices, self.regions)
     }
 
     fn importance(&self, index: usize) -> f32 {
-        self.mesh.triangles[index].area_vector(self.rest).length()
-            * if self.is_in_head(index) { HEAD.sqrt() } else { 1.0 }
+        let attention = match self.region(index) {
+            Region::Body => 1.0,
+            Region::Head => HEAD,
+            Region::Face => FACE,
+        };
+        self.mesh.triangles[index].area_vector(self.rest).length() * attention.sqrt()
     }
 
     fn sample(&self, index: usize, barycentric: Vec3) -> (Vec4, Flags) {
@@ -111,6 +117,7 @@ pub(crate) fn bake(canvas: &Canvas, most: usize) -> Mesh {
     copy_to_images(&mut mesh, canvas.images, &surveyed);
     add_materials(&mut mesh, atlas);
     inherit_properties(&mut mesh, &surveyed, canvas.original.emission);
+    inherit_opacity(&mut mesh, &surveyed, canvas.rest);
     mesh
 }
 
@@ -201,15 +208,39 @@ fn add_materials(mesh: &mut Mesh, atlas: Atlas) {
     }
 }
 
-/// Gives each material what cannot be painted: its sources' sidedness, lighting and emission.
+/// Gives each material what cannot be painted: its sources' sidedness, lighting, filter and
+/// emission.
 fn inherit_properties(mesh: &mut Mesh, surveyed: &[Surveyed], emission: Vec3) {
     let mut flags = vec![Flags::default(); mesh.materials.len()];
     for (triangle, surveyed) in mesh.triangles.iter().zip(surveyed) {
         let own = &mut flags[triangle.material as usize];
         *own = own.union(surveyed.flags);
     }
-    for (material, Flags { two_sided, lit }) in mesh.materials.iter_mut().zip(flags) {
-        (material.two_sided, material.lit, material.emission) = (two_sided, lit, emission.into());
+    for (material, flags) in mesh.materials.iter_mut().zip(flags) {
+        (material.two_sided, material.lit, material.emission) =
+            (flags.two_sided, flags.lit, emission.into());
+        if flags.is_pixel_art() {
+            material.filter = Filter::Nearest;
+        }
+    }
+}
+
+/// A texel is solid or clear, so a material takes the opacity that most of its area has.
+fn inherit_opacity(mesh: &mut Mesh, surveyed: &[Surveyed], rest: &[Vec3]) {
+    let mut parts = vec![Vec::new(); mesh.materials.len()];
+    for (triangle, surveyed) in mesh.triangles.iter().zip(surveyed) {
+        let area = triangle.area_vector(rest).length();
+        parts[triangle.material as usize].push((surveyed.flags.opacity, area));
+    }
+    for (material, mut parts) in mesh.materials.iter_mut().zip(parts) {
+        parts.retain(|&(opacity, _)| opacity > 0.0);
+        parts.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut left = parts.iter().map(|(_, area)| area).sum::<f32>() / 2.0;
+        let median = parts.into_iter().find(|(_, area)| {
+            left -= area;
+            left <= 0.0
+        });
+        material.opacity = median.map_or(1.0, |(opacity, _)| opacity);
     }
 }
 

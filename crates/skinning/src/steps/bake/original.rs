@@ -3,10 +3,10 @@
 use glam::{Vec3, Vec4};
 
 use crate::geometry::triangle_tree::{Hit, TriangleTree, interpolate};
-use crate::{Material, Mesh};
+use crate::{Filter, Material, Mesh};
 
 /// How dark the deepest crease is.
-const OCCLUSION: f32 = 0.15;
+const OCCLUSION: f32 = 0.05;
 /// A place that shows in this share of its views is not darkened at all.
 const OPEN: f32 = 0.45;
 /// How much of the shading of the lost detail is painted on.
@@ -18,6 +18,8 @@ pub(crate) struct Original<'a> {
     tree: &'a TriangleTree,
     /// For each vertex, the share of views in which it shows.
     exposure: Vec<f32>,
+    /// For each material.
+    flags: Vec<Flags>,
     /// How far from the shell it is looked for.
     reach: f32,
     /// What all of it gives off. The baked materials keep that, and any more is painted on.
@@ -29,12 +31,44 @@ pub(crate) struct Original<'a> {
 pub(super) struct Flags {
     pub two_sided: bool,
     pub lit: bool,
+    /// The filters of their textures.
+    linear: bool,
+    nearest: bool,
+    /// The greatest, leaving cut-outs aside.
+    pub opacity: f32,
 }
 
 impl Flags {
     pub fn union(self, other: Self) -> Self {
-        Self { two_sided: self.two_sided || other.two_sided, lit: self.lit || other.lit }
+        Self {
+            two_sided: self.two_sided || other.two_sided,
+            lit: self.lit || other.lit,
+            linear: self.linear || other.linear,
+            nearest: self.nearest || other.nearest,
+            opacity: self.opacity.max(other.opacity),
+        }
     }
+
+    /// Whether there are textures, and none is filtered.
+    pub fn is_pixel_art(self) -> bool {
+        self.nearest && !self.linear
+    }
+
+    fn of(material: &Material) -> Self {
+        let has = |filter: Filter| material.texture.is_some() && material.filter == filter;
+        Self {
+            two_sided: material.two_sided,
+            lit: material.lit,
+            linear: has(Filter::Linear),
+            nearest: has(Filter::Nearest),
+            opacity: greatest_alpha(material),
+        }
+    }
+}
+
+fn greatest_alpha(material: &Material) -> f32 {
+    let alphas = material.texture.iter().flat_map(|texture| texture.rgba.iter().skip(3).step_by(4));
+    material.opacity * f32::from(alphas.copied().max().unwrap_or(u8::MAX)) / 255.0
 }
 
 impl<'a> Original<'a> {
@@ -53,7 +87,8 @@ impl<'a> Original<'a> {
             .iter()
             .map(|triangle| Vec3::from(mesh.materials[triangle.material as usize].emission));
         let emission = emissions.reduce(Vec3::min).unwrap_or_default();
-        Self { mesh, tree, exposure, reach, emission }
+        let flags = mesh.materials.iter().map(Flags::of).collect();
+        Self { mesh, tree, exposure, flags, reach, emission }
     }
 
     fn normal(&self, found: &Hit) -> Vec3 {
@@ -75,7 +110,7 @@ impl<'a> Original<'a> {
             Vec3::from(vertices.map(|vertex| self.exposure[vertex as usize])).dot(hit.barycentric);
         let open = 1.0 - OCCLUSION * (1.0 - exposure / OPEN).max(0.0);
         // Light mostly comes from the viewer's side and from above, whichever way the figure faces.
-        let toward = (outward + Vec3::Y * 0.6).normalize_or(outward);
+        let toward = (outward + Vec3::Y).normalize_or(outward);
         let lit = |normal: Vec3| 0.4 + 0.6 * normal.dot(toward).max(0.0);
         let normal = self.normal(hit);
         [open, 1.0 + RELIEF * (lit(normal * normal.dot(outward).signum()) / lit(outward) - 1.0)]
@@ -111,19 +146,22 @@ impl<'a> Original<'a> {
         hits
     }
 
-    /// The colour and alpha of those layers together, and the flags of the ones that show.
+    /// The colour and coverage of those layers together, and the flags of the ones that show. What
+    /// is evenly translucent covers fully, and only a cut-out does not.
     pub(super) fn sample(&self, point: Vec3, outward: Vec3) -> (Vec4, Flags) {
         let (mut seen, mut flags) = (Vec4::ZERO, Flags::default());
         for hit in self.layers(point, outward).iter().rev() {
-            let (layer, material) = (self.paint(hit, outward), self.material(hit));
+            let layer = self.paint(hit, outward);
             seen += layer.truncate().extend(1.0) * layer.w * (1.0 - seen.w);
             if layer.w > 0.0 {
-                flags = flags.union(Flags { two_sided: material.two_sided, lit: material.lit });
+                flags =
+                    flags.union(self.flags[self.mesh.triangles[hit.triangle].material as usize]);
             }
             if seen.w > 0.99 {
                 break;
             }
         }
-        ((seen.truncate() / seen.w.max(1e-6)).min(Vec3::ONE).extend(seen.w), flags)
+        let coverage = (seen.w / flags.opacity.max(1e-6)).min(1.0);
+        ((seen.truncate() / seen.w.max(1e-6)).min(Vec3::ONE).extend(coverage), flags)
     }
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::charts::Chart;
 use crate::geometry::triangle_tree::nearest_on;
+use crate::steps::face::Region;
 
 /// A texture's side. With sixteen colours, this fills the console's texture memory.
 pub(super) const SIDE: usize = crate::data::texture_memory::MOST_TEXELS.isqrt() as usize;
@@ -71,18 +72,19 @@ fn try_scale(charts: &[Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>
             rows.resize(rows.len().max(y + 1), 0u64);
             rows[y] |= 1 << x;
         }
-        (triangles, rows, chart.in_head)
+        (triangles, rows, chart.region)
     };
     let mut shapes: Vec<_> = charts.par_iter().map(shape).collect();
     shapes.sort_by_key(|(_, rows, _)| {
         std::cmp::Reverse(rows.iter().map(|row| row.count_ones()).sum::<u32>())
     });
     let mut masks = empty.to_vec();
-    let place = |(triangles, rows, in_head): (Vec<Triangle>, Vec<u64>, bool)| {
+    let place = |(triangles, rows, region): (Vec<Triangle>, Vec<u64>, Region)| {
         let spare =
             rows.iter().map(|row| row.leading_zeros() as usize).min().unwrap_or(0).min(SIDE - 1);
-        // The head fills the textures from one end and the body from the other, so few share a palette.
-        let textures = (0..masks.len()).map(|at| if in_head { at } else { masks.len() - 1 - at });
+        // The face fills the textures from one end and the rest from the other, so few share a palette.
+        let textures = (0..masks.len())
+            .map(|at| if region == Region::Face { at } else { masks.len() - 1 - at });
         let mut places = textures.flat_map(|texture| {
             (0..=SIDE - rows.len()).flat_map(move |y| (0..=spare).map(move |x| (texture, x, y)))
         });

@@ -1,6 +1,6 @@
 //! Which of the shell's triangles need a texture, and which can do with a colour at each corner.
 
-use glam::{Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::Canvas;
@@ -12,6 +12,9 @@ const SAMPLES: f32 = 30_000.0;
 /// Mirrored triangles share texels if their colours differ by less than these shares of white: as an
 /// RMS, and at the worst.
 const ALIKE: [f32; 2] = [0.03, 0.3];
+
+/// Samples that are within this of a plane of colours, as an RMS, are a gradient.
+const GRADIENT: f32 = 0.015;
 
 pub(super) struct Surveyed {
     /// The colours at its corners that come closest.
@@ -50,13 +53,7 @@ pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
     let (seen, flags): (Vec<_>, Vec<_>) = (0..count).into_par_iter().map(sample).unzip();
     let judge = |index: usize| {
         let own: &[(Vec3, Vec4)] = &seen[index];
-        let corners = [0, 1, 2].map(|at| {
-            let near = own
-                .iter()
-                .map(|&(barycentric, color)| color.truncate().extend(1.0) * barycentric[at].powi(3))
-                .sum::<Vec4>();
-            near.truncate() / near.w
-        });
+        let corners = gradient(own).unwrap_or_else(|| corner_means(own));
         let misses = own.iter().map(|&(barycentric, color)| {
             (color - interpolate(corners, barycentric).extend(1.0)).abs().max_element()
         });
@@ -76,4 +73,27 @@ pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
         }
     };
     (0..count).map(judge).collect()
+}
+
+/// The corners' colours by least squares, if those fit the samples closely.
+fn gradient(samples: &[(Vec3, Vec4)]) -> Option<[Vec3; 3]> {
+    let outer = |a: Vec3, b: Vec3| Mat3::from_cols(a * b.x, a * b.y, a * b.z);
+    let gram: Mat3 = samples.iter().map(|&(at, _)| outer(at, at)).sum();
+    let moments: Mat3 = samples.iter().map(|&(at, color)| outer(color.truncate(), at)).sum();
+    let fit = moments * gram.inverse();
+    let miss = |&(at, color): &(Vec3, Vec4)| (fit * at - color.truncate()).abs().max_element();
+    let squares: f32 = samples.iter().map(|sample| miss(sample).powi(2)).sum();
+    let is_close = (squares / samples.len() as f32).sqrt() < GRADIENT;
+    is_close.then(|| [0, 1, 2].map(|at| fit.col(at).clamp(Vec3::ZERO, Vec3::ONE)))
+}
+
+/// The mean colour near each corner. Unlike a fit, it does not overshoot at an edge.
+fn corner_means(samples: &[(Vec3, Vec4)]) -> [Vec3; 3] {
+    [0, 1, 2].map(|at| {
+        let near = samples
+            .iter()
+            .map(|&(barycentric, color)| color.truncate().extend(1.0) * barycentric[at].powi(3))
+            .sum::<Vec4>();
+        near.truncate() / near.w
+    })
 }

@@ -3,7 +3,7 @@
 mod names;
 mod shape;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use glam::Vec3;
 
@@ -22,6 +22,8 @@ pub(crate) struct RestSkeleton {
     pub parents: Vec<Option<usize>>,
     pub places: Vec<Vec3>,
     pub children: Vec<Vec<usize>>,
+    /// The bones of a VRM table, by the names of their joints, so that a new name overrules it.
+    bones: HashMap<String, String>,
 }
 
 impl RestSkeleton {
@@ -36,7 +38,21 @@ impl RestSkeleton {
         for (joint, parent) in parents.iter().enumerate().filter(|&(joint, _)| real(joint)) {
             parent.iter().for_each(|&parent| children[parent].push(joint));
         }
-        Self { names, parents, places, children }
+        Self { names, parents, places, children, bones: HashMap::new() }
+    }
+
+    /// With each joint's humanoid bone, if its file names one.
+    pub fn with_bones<'b>(mut self, bones: impl Iterator<Item = &'b Option<String>>) -> Self {
+        let named = self.names.iter().zip(bones).filter(|(name, _)| !name.is_empty());
+        self.bones = named.filter_map(|(name, bone)| Some((name.clone(), bone.clone()?))).collect();
+        self
+    }
+
+    /// The name that tells what part of the body a joint is.
+    fn part_name(&self, joint: usize) -> &str {
+        let Some(bone) = self.bones.get(&self.names[joint]) else { return &self.names[joint] };
+        let segments = ["Metacarpal", "Proximal", "Intermediate", "Distal"];
+        segments.into_iter().find_map(|segment| bone.strip_suffix(segment)).unwrap_or(bone)
     }
 
     /// Helpers and hinges have no name here.
@@ -53,7 +69,21 @@ impl RestSkeleton {
             });
         let places =
             skin.world(&skin.rest()).iter().map(|matrix| matrix.translation.into()).collect();
-        Self::new(names.collect(), parents.collect(), places, real)
+        Self::new(names.collect(), parents.collect(), places, real).with_bones(skin.nodes.iter().map(|node| &node.humanoid_bone))
+    }
+
+    /// The joints that are named as a head.
+    pub fn heads(&self) -> impl Iterator<Item = usize> {
+        self.named(Word::Head)
+    }
+
+    /// The joints that are named as an eye.
+    pub fn eyes(&self) -> impl Iterator<Item = usize> {
+        self.named(Word::Eye)
+    }
+
+    fn named(&self, word: Word) -> impl Iterator<Item = usize> {
+        (0..self.names.len()).filter(move |&joint| names::read(self.part_name(joint)).1 == Some(word))
     }
 
     /// A joint and its ancestors.
@@ -127,7 +157,7 @@ impl Body {
     /// # Errors
     /// The standard names of the joints that were not found.
     pub fn find(skeleton: &RestSkeleton) -> Result<Self, Vec<String>> {
-        let read: Vec<_> = skeleton.names.iter().map(|name| names::read(name)).collect();
+        let read: Vec<_> = (0..skeleton.names.len()).map(|joint| names::read(skeleton.part_name(joint))).collect();
         let words = [
             [Word::UpperLeg, Word::LowerLeg, Word::Foot],
             [Word::UpperArm, Word::LowerArm, Word::Hand],
@@ -178,9 +208,9 @@ impl Body {
             let is_toe = |&joint: &usize| {
                 ["toe", "ball"]
                     .iter()
-                    .any(|word| skeleton.names[joint].to_lowercase().contains(word))
+                    .any(|word| skeleton.part_name(joint).to_lowercase().contains(word))
             };
-            skeleton.below(foot).filter(is_toe).min_by_key(|&joint| skeleton.names[joint].len())
+            skeleton.below(foot).filter(is_toe).min_by_key(|&joint| skeleton.part_name(joint).len())
         };
         Ok(Self {
             hips,
@@ -207,7 +237,7 @@ impl Body {
         for (side, word) in SIDES.into_iter().enumerate() {
             let kinds = |top: usize, kind: Word| {
                 skeleton.below(top).filter(move |&joint| {
-                    names::read(&skeleton.names[joint]) == (Some(side), Some(kind))
+                    names::read(skeleton.part_name(joint)) == (Some(side), Some(kind))
                 })
             };
             let mut own: Vec<_> = (0..2)

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::seen;
 use super::sheet::Sheet;
 use crate::geometry::triangle_tree::TriangleTree;
+use crate::steps::face::{self, Region};
 use crate::{Deformer, Mesh, Ranges, Triangle};
 
 /// Besides the rest shape.
@@ -14,6 +15,8 @@ const EXPOSED: [f32; 2] = [0.03, 0.5];
 /// Where the author spent small triangles people look closely. At 0 only area counts, and at 1 every
 /// triangle counts alike.
 const DETAIL: f32 = 0.25;
+/// The face's weight is the head's to this power, so it has none of its own if the head has none.
+const FACE: f32 = 1.1;
 
 /// The visible part of a rig, at rest.
 pub(super) struct Source<'a> {
@@ -23,8 +26,8 @@ pub(super) struct Source<'a> {
     pub tree: TriangleTree,
     /// For each triangle, the share of views in which it shows.
     pub exposure: Vec<f32>,
-    /// For each vertex, whether the head carries it.
-    pub in_head: Vec<bool>,
+    /// For each vertex.
+    pub regions: Vec<Region>,
 }
 
 impl<'a> Source<'a> {
@@ -35,13 +38,10 @@ impl<'a> Source<'a> {
         for (triangle, &corners) in mesh.triangles.iter_mut().zip(normals.as_chunks().0) {
             triangle.normals = Some(corners);
         }
-        let in_head = match deformer.head() {
-            Some(head) => deformer.carried_by(head),
-            None => vec![false; mesh.vertex_count],
-        };
+        let regions = face::regions(deformer);
         let (tree, exposure) =
             rayon::join(|| TriangleTree::of_visible(&mesh, rest), || seen::exposure(&mesh, rest));
-        Self { mesh, rest, tree, exposure, in_head }
+        Self { mesh, rest, tree, exposure, regions }
     }
 
     pub fn is_exposed(&self, triangle: usize) -> bool {
@@ -64,8 +64,12 @@ impl<'a> Source<'a> {
         let weight = |(triangle, exposure): (&Triangle, &f32)| {
             let seen = ((exposure - EXPOSED[0]) / (EXPOSED[1] - EXPOSED[0])).clamp(0.0, 1.0);
             let detail = libm::powf((mean_area / area(triangle)).clamp(0.7, 100.0), DETAIL);
-            let is_head = self.in_head[triangle.vertices[0] as usize];
-            seen * detail * if is_head { head_weight } else { 1.0 }
+            let attention = match Region::of_triangle(triangle.vertices, &self.regions) {
+                Region::Body => 1.0,
+                Region::Head => head_weight,
+                Region::Face => libm::powf(head_weight, FACE),
+            };
+            seen * detail * attention
         };
         triangles.iter().zip(&self.exposure).map(weight).collect()
     }
