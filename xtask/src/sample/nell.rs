@@ -44,19 +44,21 @@ fn layered(under: Vec3, layers: &[(bool, Vec3)]) -> Vec3 {
 }
 
 fn face(at: Vec2) -> Vec3 {
-    let blush = (1.0 - oval(at, vec2(4.4, 45.2), vec2(1.8, 1.4))).max(0.0);
-    let brow = 50.6 - 0.16 * (at.x.abs() - 3.2).powi(2);
+    let blush = (1.0 - oval(at, vec2(4.4, 45.2), vec2(1.6, 1.1)).powi(2)).max(0.0);
+    let brow = 51.2 - 0.16 * (at.x.abs() - 3.0).powi(2);
+    let is_smile =
+        at.y < 44.2 + 0.07 * at.x * at.x && oval(at, vec2(0.0, 44.7), vec2(2.5, 2.0)) < 1.0;
     let layers = [
-        (oval(at, MOUTH, vec2(2.7, 1.1)) < 1.0, vec3(186.0, 74.0, 78.0)),
-        (oval(at, EYE, vec2(1.9, 1.45)) < 1.0, vec3(96.0, 56.0, 44.0)),
-        ((at.y - brow).abs() < 0.28 && (1.4..4.9).contains(&at.x.abs()), vec3(84.0, 44.0, 28.0)),
+        (is_smile, vec3(176.0, 52.0, 62.0)),
+        (oval(at, EYE + vec2(0.1, 0.35), vec2(1.8, 1.6)) < 1.0, vec3(60.0, 34.0, 28.0)),
+        ((at.y - brow).abs() < 0.28 && (1.6..4.6).contains(&at.x.abs()), vec3(84.0, 44.0, 28.0)),
     ];
-    layered(SKIN.lerp(vec3(226.0, 120.0, 110.0), (blush * 8.0).round() / 8.0), &layers)
+    layered(SKIN.lerp(vec3(236.0, 140.0, 124.0), (blush * 8.0).round() / 8.0), &layers)
 }
 
 fn eye(at: Vec2) -> Vec3 {
-    let out = oval(at, EYE, Vec2::ONE);
-    let layers = [(out < 0.85, vec3(40.0, 128.0, 96.0)), (out < 0.42, Vec3::splat(20.0))];
+    let out = oval(at, EYE + vec2(-0.15, 0.2), vec2(1.0, 1.12));
+    let layers = [(out < 1.25, vec3(40.0, 128.0, 96.0)), (out < 0.75, Vec3::splat(20.0))];
     layered(Vec3::splat(246.0), &layers)
 }
 
@@ -114,10 +116,16 @@ fn ball(
 /// A nose, and hollows for the eyes and the mouth.
 fn sculpt(point: Vec3) -> Vec3 {
     let within = |middle, size| (1.0 - oval(point.truncate(), middle, size).powi(2)).max(0.0);
-    let forward = 1.7 * within(vec2(0.0, 46.0), vec2(1.3, 1.6)).powi(2)
-        - 2.5 * within(EYE, vec2(1.8, 1.35))
-        - 3.0 * within(MOUTH, vec2(2.2, 0.7)).sqrt();
+    let forward = 0.7 * within(vec2(0.0, 46.2), vec2(1.3, 1.3)).powi(2)
+        - 2.5 * within(EYE, vec2(1.2, 1.2))
+        - 0.3 * within(MOUTH, vec2(1.8, 0.7));
     if point.z > 2.0 { point + Vec3::Z * forward } else { point }
+}
+
+/// Bends a point's depth, which counts from the front of the skull, to follow that.
+fn onto_skull(point: Vec3) -> Vec3 {
+    let out = ((point - HEAD) / SKULL).truncate().length_squared();
+    point + Vec3::Z * (HEAD.z + SKULL.z * (1.0 - out).sqrt())
 }
 
 fn mesh() -> Mesh {
@@ -134,22 +142,24 @@ fn mesh() -> Mesh {
         let middle = mesh.middle(&mesh.quads[at]);
         if middle.z < 2.0 && middle.truncate().distance(MOUTH) > 2.5 || middle.z < 0.0 {
             mesh.quads[at].material = "skin";
-        } else if oval(middle.truncate(), MOUTH, vec2(2.1, 0.6)) < 1.0 {
-            mesh.quads[at].material = "mouth";
         }
     }
     let mut add = |middle, size, rings, material| {
         ball(&mut mesh, [middle, size], rings, material, |point| point)
     };
     add(vec3(0.0, 50.2, -1.7), vec3(8.3, 7.2, 7.6), 16, "hair");
+    add(vec3(0.0, 54.0, 2.0), vec3(6.4, 2.7, 4.6), 12, "hair");
     add(vec3(0.0, 58.0, -4.5), Vec3::splat(3.2), 10, "hair");
+    add(MOUTH.extend(4.0), vec3(2.0, 0.8, 1.5), 6, "mouth");
     for x in [1.0, -1.0] {
-        add((EYE * vec2(x, 1.0)).extend(5.1), Vec3::splat(1.75), 10, "eye");
         add(vec3(7.6 * x, 46.6, 0.8), vec3(0.9, 1.8, 1.2), 8, "skin");
-        for tooth in [0.4, 1.15] {
-            add(vec3(tooth * x, 43.95, 6.3 - 0.2 * tooth), vec3(0.42, 0.42, 0.25), 4, "teeth");
-        }
     }
+    for x in [1.0, -1.0] {
+        let eyeball = [(EYE * vec2(x, 1.0)).extend(-0.15), vec3(1.8, 1.75, 0.35)];
+        ball(&mut mesh, eyeball, 12, "eye", onto_skull);
+    }
+    let teeth = [vec3(0.0, 44.02, -0.08), vec3(1.8, 0.36, 0.1)];
+    ball(&mut mesh, teeth, 8, "teeth", onto_skull);
     mesh
 }
 
