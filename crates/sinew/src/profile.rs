@@ -9,6 +9,7 @@ use crate::{Error, Format, Options, Preset};
 pub(crate) const CONSOLE_COORDINATE: f32 = 32767.0;
 const CONSOLE_TRIANGLES: usize = 1500;
 const CONSOLE_MATERIALS: usize = 4;
+const CONSOLE_NODE_CEILING: usize = 64;
 
 /// What a target can hold, and its default budgets. Every step asks this, and none asks the format.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,6 +53,8 @@ pub struct Profile {
     pub triangles: Option<usize>,
     /// The budget of nodes.
     pub nodes: Option<usize>,
+    /// How far that may rise, if folding joints would be plain to see.
+    pub node_ceiling: Option<usize>,
     /// The budget of materials, if the look is baked.
     pub bake: Option<usize>,
     pub(crate) writer: Writer,
@@ -122,6 +125,7 @@ impl Profile {
             influences: None,
             triangles: None,
             nodes: None,
+            node_ceiling: None,
             bake: None,
             writer: Writer::Niff,
             still: false,
@@ -165,9 +169,12 @@ impl Profile {
             ..plain.clone()
         };
         match (preset, format) {
-            (Some(Preset::N64), _) | (None, Format::Snw | Format::Z64) => {
-                Ok(Self { influences: Some(2), nodes: Some(32), ..console })
-            }
+            (Some(Preset::N64), _) | (None, Format::Snw | Format::Z64) => Ok(Self {
+                influences: Some(2),
+                nodes: Some(32),
+                node_ceiling: Some(CONSOLE_NODE_CEILING),
+                ..console
+            }),
             (None, _) => Ok(plain),
             (Some(Preset::Tiny3d), Format::Glb) => Ok(Self {
                 targets: false,
@@ -227,6 +234,7 @@ impl Profile {
             helpers: options.helpers.or(own.helpers),
             triangles: options.triangles.or(own.triangles),
             nodes: options.nodes.or(own.nodes),
+            node_ceiling: own.node_ceiling.filter(|_| options.nodes.is_none()),
             bake: options.bake.or(own.bake).filter(|&most| most > 0),
             ..own
         })

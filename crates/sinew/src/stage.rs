@@ -70,8 +70,9 @@ impl Job {
         } else {
             options.tables
         });
-        options.nodes =
-            profile.nodes.map(|nodes| nodes.saturating_sub(self.shape_nodes(&rig.mesh)));
+        let less_shapes = |nodes: usize| nodes.saturating_sub(self.shape_nodes(&rig.mesh));
+        options.nodes = profile.nodes.map(less_shapes);
+        options.node_ceiling = profile.node_ceiling.map(less_shapes);
         if let Some(largest) = profile.largest_coordinate {
             options.reach_metres = options.reach_metres.min(largest / profile.units_per_metre);
         }
@@ -136,6 +137,7 @@ impl<'j> Stage<'j> {
             let here = "where no hinge gains by tables";
             self.job.warn(Finding::unused(&self.job.path, "--tables", here));
         }
+        self.note_raised_budget(options, &fit.skin);
         fit.skin.clips = motions.iter().map(|motion| fit.clip(deformer, motion)).collect();
         Ok(fit)
     }
@@ -149,6 +151,20 @@ impl<'j> Stage<'j> {
         }
         self.job.options.step(Step::Fitting);
         self.fit(&self.options, motions).map(Built::from)
+    }
+
+    fn note_raised_budget(&self, options: &FitOptions, skin: &Skin) {
+        let Some(budget) = options.nodes.filter(|_| options.skeleton.is_none()) else { return };
+        if skin.nodes.len() > budget {
+            let shapes = self.job.shape_nodes(&self.deformer().rig().mesh);
+            let (budget, nodes) = (budget + shapes, skin.nodes.len() + shapes);
+            let message = format!(
+                "the budget of nodes rose from {budget} to {nodes}, \
+                 since folding more joints would be plain to see in the clips"
+            );
+            let hint = format!("--nodes {budget} holds it there");
+            self.job.warn(Finding::note("budget", &self.job.path, message, hint));
+        }
     }
 
     fn explain(&self, error: FitError) -> Finding {

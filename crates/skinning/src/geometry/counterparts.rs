@@ -3,6 +3,9 @@
 use super::mirror::{JOINT_TOLERANCE, Mirror};
 use crate::Joint;
 
+/// Limbs with as many joints as each other may differ by this many times the tolerance.
+const LOOSE: f32 = 4.0;
+
 /// For each joint of a figure so high, its like on the other side; in the middle, itself. The two
 /// have bones of one length and hang from counterparts, so a figure that rests in mid-stride has
 /// them too. A pair of limbs starts at mirrored places, or else is of one length in all.
@@ -14,9 +17,11 @@ pub(crate) fn counterparts(joints: &[Joint], height: f32) -> Vec<Option<usize>> 
     };
     // The summed length of the bones beyond each joint.
     let mut limbs = vec![0.0; joints.len()];
+    let mut descendants = vec![0; joints.len()];
     for index in (0..joints.len()).rev() {
         if let Some(parent) = parent(index) {
             limbs[parent] += limbs[index] + bone(index);
+            descendants[parent] += descendants[index] + 1;
         }
     }
     let mut twins = vec![None; joints.len()];
@@ -37,8 +42,19 @@ pub(crate) fn counterparts(joints: &[Joint], height: f32) -> Vec<Option<usize>> 
                 && (apart(other) < tolerance || is_like_bone() && (hang_from_twins || is_like_limb))
         };
         let miss = |other: usize| apart(other) + unlike(other);
-        let candidates = (index..joints.len()).chain(0..index).filter(may_pair);
-        if let Some(twin) = candidates.min_by(|&a, &b| miss(a).total_cmp(&miss(b))) {
+        let may_pair_loosely = |&other: &usize| {
+            let is_free = other != index && twins[other].is_none() && parent(other) == across;
+            let is_like_bone = (bone(other) - bone(index)).abs() < LOOSE * tolerance;
+            let is_near = apart(other) < LOOSE * tolerance;
+            let hang_from_twins = across != parent(index);
+            is_free
+                && descendants[other] == descendants[index]
+                && (is_near || is_like_bone && hang_from_twins)
+        };
+        let others = || (index..joints.len()).chain(0..index);
+        let by_miss = |&a: &usize, &b: &usize| miss(a).total_cmp(&miss(b));
+        let close = others().filter(may_pair).min_by(by_miss);
+        if let Some(twin) = close.or_else(|| others().filter(may_pair_loosely).min_by(by_miss)) {
             (twins[index], twins[twin]) = (Some(twin), Some(index));
         }
     }

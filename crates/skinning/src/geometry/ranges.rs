@@ -20,6 +20,8 @@ pub struct Ranges {
     pub(crate) joints: Vec<JointRange>,
     /// For each motion and each of its poses, every joint's angles.
     pub(crate) examples: Vec<Vec<Vec<Vec3>>>,
+    /// Every dial's final value in the same poses, one motion after another.
+    pub(crate) example_values: Vec<Vec<f32>>,
 }
 
 #[derive(Clone, Default)]
@@ -51,7 +53,7 @@ impl Ranges {
     /// From the limits, the corrective morphs and the `examples`.
     pub fn new(deformer: &Deformer, examples: &[Motion]) -> Self {
         let rig = deformer.rig();
-        let angles = |values: Vec<f32>| {
+        let angles = |values: &Vec<f32>| {
             rig.joints
                 .iter()
                 .map(|joint| {
@@ -64,11 +66,13 @@ impl Ranges {
                 .poses
                 .iter()
                 .step_by(motion.poses.len().div_ceil(1024))
-                .map(|pose| angles(rig.dials.evaluate(pose)))
+                .map(|pose| rig.dials.evaluate(pose))
                 .collect()
         };
-        let examples: Vec<Vec<Vec<Vec3>>> =
+        let values: Vec<Vec<Vec<f32>>> =
             examples.iter().filter(|motion| !motion.poses.is_empty()).map(poses).collect();
+        let examples: Vec<Vec<Vec<Vec3>>> =
+            values.iter().map(|motion| motion.iter().map(angles).collect()).collect();
 
         let drivers = rig.dials.drivers(&rotation_dials(deformer));
         let mut morphs = vec![Vec::new(); rig.dials.len()];
@@ -99,7 +103,7 @@ impl Ranges {
                 }
             }
         }
-        Self { joints, examples }
+        Self { joints, examples, example_values: values.into_iter().flatten().collect() }
     }
 }
 

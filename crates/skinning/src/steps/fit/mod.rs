@@ -1,13 +1,15 @@
 //! Fits a [`Skin`] to what a [`Deformer`] does.
 //!
-//! The steps, in the order of [`fit`]: `ranges` and `training` make poses; `skeleton` gives joints
-//! their nodes; `helpers` and `hinge` add nodes where they remove most error; `assign` gives each
+//! The steps, in the order of [`fit`]: `ranges` and `training` make poses; `fold` chooses joints by
+//! `fold_error`, and `skeleton` gives them their nodes;
+//! `helpers` and `hinge` add nodes where they remove most error; `assign` gives each
 //! vertex its nodes, using `region`, `sets` and `solve`; `parts` builds the skin, with `normals`
 //! and `targets`, which uses `correctives`.
 
 mod assign;
 mod correctives;
 mod fold;
+mod fold_error;
 mod helpers;
 mod hinge;
 mod normals;
@@ -24,6 +26,7 @@ pub use options::{FitOptions, Positions, Tables};
 pub use training::trial_poses;
 
 use crate::{Clip, Deformer, Keyframe, Motion, Pose, Ranges, Skin};
+use fold::Folding;
 use skeleton::Skeleton;
 use targets::Driver;
 use training::Training;
@@ -101,24 +104,22 @@ pub fn fit_within(
     }
     let areas: Vec<_> = areas.iter().map(|&area| f64::from(area) / total).collect();
 
-    let mut skeleton = Skeleton::new(deformer, options, ranges, &areas)?;
-    let height = f64::from(deformer.height());
-    let noise = (1e-6 * height).powi(2);
-    let job = Job {
-        deformer,
-        options,
-        training: Training::new(deformer, options, ranges, &skeleton),
-        areas,
-        tolerance: (f64::from(options.tolerance_percent) / 100.0 * height)
-            .powi(2)
-            .min(1e30)
-            .max(noise),
-        noise,
+    let mut folding = Folding::new(deformer, options, ranges, &areas);
+    let mut may_give_back = true;
+    let fit = loop {
+        let mut skeleton = Skeleton::new(deformer, options, &folding)?;
+        let training = Training::new(deformer, options, ranges, &skeleton);
+        let job = Job::new(deformer, options, training, areas.clone());
+        let areas = region::areas(&job, &skeleton);
+        let hinges = helpers::add(&job, ranges, &areas, folding.budget, &mut skeleton);
+        // Only now is it known how much of their reserve the helpers leave.
+        if may_give_back && folding.give_back(skeleton.nodes.len()) {
+            may_give_back = false;
+            continue;
+        }
+        let bindings = assign::assign(&job, &areas, &mut skeleton, &hinges);
+        break parts::assemble(&job, skeleton, &hinges, &bindings);
     };
-    let areas = region::areas(&job, &skeleton);
-    let hinges = helpers::add(&job, ranges, &areas, &mut skeleton);
-    let bindings = assign::assign(&job, &areas, &mut skeleton, &hinges);
-    let fit = parts::assemble(&job, skeleton, &hinges, &bindings);
     let finite = |shape: &&crate::Shape| {
         shape.positions.iter().chain(&shape.normals).all(|vector| vector.is_finite())
     };
@@ -154,7 +155,19 @@ impl Fit {
     }
 }
 
-impl Job<'_> {
+impl<'a> Job<'a> {
+    fn new(
+        deformer: &'a Deformer<'a>,
+        options: &'a FitOptions,
+        training: Training,
+        areas: Vec<f64>,
+    ) -> Self {
+        let height = f64::from(deformer.height());
+        let noise = (1e-6 * height).powi(2);
+        let asked = (f64::from(options.tolerance_percent) / 100.0 * height).powi(2);
+        Self { deformer, options, training, areas, tolerance: asked.min(1e30).max(noise), noise }
+    }
+
     fn influences(&self) -> usize {
         self.options.influences.clamp(1, FitOptions::MAX_INFLUENCES)
     }

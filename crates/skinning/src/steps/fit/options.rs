@@ -15,6 +15,8 @@ pub struct FitOptions {
     pub helpers: usize,
     /// The most nodes of all kinds. The joints that matter least are folded into their parents.
     pub nodes: Option<usize>,
+    /// How far [`Self::nodes`] may rise, if folding would be plain to see in the examples.
+    pub node_ceiling: Option<usize>,
     /// Whether hinges get tables.
     pub tables: Tables,
     /// Whether a vertex's copies may differ.
@@ -70,6 +72,7 @@ impl Default for FitOptions {
             influences: 4,
             helpers: 32,
             nodes: None,
+            node_ceiling: None,
             tables: Tables::Fewest,
             positions: Positions::PerNode,
             targets: false,

@@ -6,17 +6,12 @@
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use super::fold::fold;
+use super::fold::Folding;
 use super::training::Training;
 use super::{FitError, FitOptions};
 use crate::data::rig::Frame;
 use crate::geometry::lanes::{Affines, LANES};
-use crate::geometry::ranges::Ranges;
 use crate::{Deformer, Drive, JointId, Node, Role, Transform};
-
-/// Under a limit on nodes, one in this many is kept back for helpers and hinges. With nothing to
-/// blend, only helpers can round a joint, and twice as many are.
-const RESERVED: usize = 4;
 
 /// What all the nodes of one joint share in one pose.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +25,7 @@ pub(super) struct Socket {
 struct Bone {
     parent: Option<usize>,
     drive: Drive,
+    humanoid_bone: Option<String>,
     /// The even part of its inherited scale at rest, which is baked into the vertices.
     size: f32,
     /// The node that stands for it: its own, or if it is folded away an ancestor's.
@@ -50,12 +46,11 @@ impl Skeleton {
     pub fn new(
         deformer: &Deformer,
         options: &FitOptions,
-        ranges: &Ranges,
-        areas: &[f64],
+        folding: &Folding,
     ) -> Result<Self, FitError> {
         let rig = deformer.rig();
         let frames = rig.frames(deformer.rest_values());
-        let mut kept = vec![true; rig.joints.len()];
+        let mut kept = folding.kept();
         if let Some(nodes) = options.borrowed() {
             let names: Vec<_> = nodes
                 .iter()
@@ -63,12 +58,6 @@ impl Skeleton {
                 .map(|&(name, _)| name)
                 .collect();
             keep_named(deformer, &names, &mut kept)?;
-        } else if let Some(most) = options.nodes {
-            let reserved = (most * if options.influences == 1 { 2 } else { 1 } / RESERVED)
-                .min(options.helpers);
-            // Half the reserve is given up if that saves every joint.
-            let reserved = if kept.len() + reserved / 2 <= most { reserved / 2 } else { reserved };
-            fold(deformer, ranges, areas, most - reserved, &options.keep, &mut kept);
         }
         let mut bones = Vec::<Bone>::new();
         let mut nodes = Vec::new();
@@ -91,9 +80,10 @@ impl Skeleton {
                 order: joint.order,
                 role: Role::Joint,
             };
-            bones.push(Bone { parent, drive, size, node });
+            let humanoid_bone = joint.humanoid_bone.clone();
+            bones.push(Bone { parent, drive, humanoid_bone, size, node });
         }
-        if options.skeleton.is_none() && options.nodes.is_some_and(|most| nodes.len() > most) {
+        if options.skeleton.is_none() && folding.budget.is_some_and(|most| nodes.len() > most) {
             return Err(FitError::TooFewNodes(nodes.len()));
         }
         let mut skeleton = Self { bones, rest: Vec::new(), nodes, withdrawn: Vec::new() };
@@ -200,6 +190,7 @@ impl Skeleton {
                 rest,
                 drive: Some(self.drive(joint, role)),
                 bare_role: None,
+                humanoid_bone: self.bones[joint.index()].humanoid_bone.clone(),
             }
         };
         self.nodes.iter().zip(self.transforms_at(&self.rest)).enumerate().map(node).collect()

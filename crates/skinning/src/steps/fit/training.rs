@@ -43,7 +43,7 @@ impl Training {
         let rig = deformer.rig();
         let saved = rig.dials.saved();
         let held = rig.held_at_rest();
-        let evaluate = |angles: &Vec<Vec3>| {
+        let evaluate = |(angles, example): (&Vec<Vec3>, &Option<usize>)| {
             let mut fixed = held.clone();
             let with_nodes = rig
                 .joints
@@ -61,6 +61,11 @@ impl Training {
                     fixed[dial] =
                         range.free[axis].map(|_| rig.dials[dial].clamp(angles[index][axis]));
                 }
+                if let Some(example) = example.filter(|_| joint.parent.is_some()) {
+                    for dial in joint.translate.iter().flatten() {
+                        fixed[dial.index()] = Some(ranges.example_values[example][dial.index()]);
+                    }
+                }
             }
             rig.dials.evaluate_with(&saved, |dial| fixed[dial])
         };
@@ -70,17 +75,25 @@ impl Training {
             if options.targets { TARGET_POSES } else { POSES },
             TRAINING_SEED,
         );
-        // A skin's clips are mostly all that it will play, and tell which joints move together.
         let frames: Vec<_> = ranges.examples.iter().flatten().collect();
+        // For each pose, the frame that its joints' translations come from. A step with no common
+        // factor spreads any first few poses over all the frames.
+        let count = drawn.len();
+        let frame = |at: usize| {
+            let has_frame = !frames.is_empty() && !at.is_multiple_of(OWN_FRAMES);
+            has_frame.then(|| at * 101 % count * frames.len() / count)
+        };
+        let examples: Vec<_> = (0..count).map(frame).collect();
+        // A skin's clips are mostly all that it will play, and tell which joints move together.
         if rig.blend.is_some() && frames.len() >= LEAST_FRAMES {
-            let count = drawn.len();
-            for (at, pose) in drawn.iter_mut().enumerate().filter(|(at, _)| at % OWN_FRAMES != 0) {
-                // A step with no common factor spreads any first few poses over all the frames.
-                pose.clone_from(frames[at * 101 % count * frames.len() / count]);
+            for (pose, example) in drawn.iter_mut().zip(&examples) {
+                if let Some(example) = *example {
+                    pose.clone_from(frames[example]);
+                }
             }
         }
         let values: Vec<_> = match options.training.len() {
-            0 => drawn.par_iter().map(evaluate).collect(),
+            0 => drawn.par_iter().zip(&examples).map(evaluate).collect(),
             count => options
                 .training
                 .iter()

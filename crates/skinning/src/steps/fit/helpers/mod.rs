@@ -50,11 +50,13 @@ struct Spender<'a> {
     hinges: Vec<JudgedHinge>,
 }
 
-/// Adds helpers to the skeleton, and returns the hinges worth having.
+/// Adds helpers to the skeleton, and returns the hinges worth having. `budget` is the most nodes
+/// of all kinds.
 pub(super) fn add(
     job: &Job,
     ranges: &Ranges,
     areas: &[Area],
+    budget: Option<usize>,
     skeleton: &mut Skeleton,
 ) -> Vec<Hinge> {
     let options = job.options;
@@ -66,7 +68,7 @@ pub(super) fn add(
     }
     let mut spender = Spender::new(job, ranges, Survey::new(job, areas, skeleton));
     let candidates = if wants_hinges { spender.hinge_candidates() } else { Vec::new() };
-    let room = options.nodes.map(|most| most.saturating_sub(skeleton.nodes.len()));
+    let room = budget.map(|most| most.saturating_sub(skeleton.nodes.len()));
     spender.spend(candidates, room);
     spender.reconsider();
     let (helpers, hinges) = spender.finish();
