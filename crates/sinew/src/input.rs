@@ -18,7 +18,7 @@ pub enum Kind {
     Niff,
     /// A `.snw` file, or a ROM of ours that holds one.
     Packed,
-    /// glTF 2.0, text or binary.
+    /// glTF 2.0, text or binary, or VRM.
     Gltf,
     /// BVH motion, which has no surface.
     Bvh,
@@ -30,7 +30,7 @@ impl Kind {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "nif" | "niff" => Self::Niff,
             "snw" | "z64" => Self::Packed,
-            "glb" | "gltf" => Self::Gltf,
+            "glb" | "gltf" | "vrm" => Self::Gltf,
             "bvh" => Self::Bvh,
             _ => Self::Poser,
         }
@@ -164,7 +164,7 @@ fn gltf_fault(path: &Path, error: skin_io::Error) -> Error {
     let (code, hint) = match error {
         skin_io::Error::Unsupported(_) => (
             Code::Unsupported,
-            "export it again with no compression, and with PNG or JPEG images; \
+            "export it again as glTF 2.0 with no Draco, and with PNG, JPEG or WebP images; \
              Blender can import most such files",
         ),
         skin_io::Error::External(_) => (

@@ -5,6 +5,7 @@ use gltf::json::buffer::{Stride, Target, View};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{self, Accessor, Extras, Index, Root};
 
+use super::limits::{MOST_BYTES, at_most};
 use crate::Error;
 
 pub(super) const VERTICES: Option<Target> = Some(Target::ArrayBuffer);
@@ -168,6 +169,11 @@ impl Builder {
         self.root.push(accessor)
     }
 
+    /// The size of the binary chunk so far.
+    pub fn bytes(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+
     pub fn finish(mut self) -> Result<Vec<u8>, Error> {
         if self.not_finite {
             return Err(Error::NotFinite);
@@ -180,9 +186,9 @@ impl Builder {
             extras: None,
         });
         let json = self.root.to_vec().map_err(|error| Error::Unsupported(error.to_string()))?;
-        let length =
-            u32::try_from(HEADER_BYTES + json.len().next_multiple_of(4) + self.bytes.len())
-                .map_err(|_| Error::Limit("a .glb file has a limit of 4 GiB".into()))?;
+        let length = HEADER_BYTES + json.len().next_multiple_of(4) + self.bytes.len();
+        at_most(length as u64, MOST_BYTES - 1, "bytes")?;
+        let length = length as u32;
         let header = gltf::binary::Header { magic: *b"glTF", version: 2, length };
         let file = gltf::Glb { header, json: json.into(), bin: Some(self.bytes.into()) };
         file.to_vec().map_err(|error| Error::Unsupported(error.to_string()))

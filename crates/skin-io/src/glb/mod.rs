@@ -6,6 +6,7 @@ mod buffer;
 mod drives;
 mod fast64;
 mod import;
+mod limits;
 mod materials;
 mod mesh;
 mod pieces;
@@ -77,14 +78,12 @@ pub struct Written {
 /// fitted with [`skinning::Positions::Shared`], or any after [`Skin::flatten`].
 ///
 /// # Errors
-/// If it is not such a skin or not valid, a number is not finite, or there are no triangles or too
-/// many nodes.
+/// If it is not such a skin or not valid, a number is not finite, or there are no triangles, or
+/// the file would be past a limit of [`import`](import()).
 pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     skin.validate()?;
     if skin.mesh.triangles.is_empty() {
         return Err(Error::Unreadable("there are no triangles to write".into()));
-    } else if skin.nodes.len() > usize::from(u16::MAX) {
-        return Err(Error::Limit(format!("glTF has a limit of {} joints", u16::MAX)));
     } else if !skin.is_flat(INFLUENCES) {
         return Err(Error::Unsupported(format!(
             "glTF has no tables, one position for a vertex, and at most {INFLUENCES} nodes to move it; flatten the skin first"
@@ -95,6 +94,7 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     let mut file = Builder::default();
     file.root.asset.generator = Some("sinew".into());
     let (skeleton, joints) = add_nodes(skin, &bones, scale, options, &mut file);
+    limits::check_nodes(&file.root)?;
     let world = bones.rest_world();
     let unbind = |&node: &usize| {
         Mat4::from(
@@ -127,7 +127,19 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     let images = materials::build(skin, options, &mut file);
     animation::Animator { skin, bones: &bones, scale, surface, tiny3d: options.tiny3d }
         .build(&mut file);
+    check_readable(skin, &file)?;
     Ok(Written { bytes: file.finish()?, images, vertices })
+}
+
+/// Refuses a file that could not be read back at the usual frame rate.
+fn check_readable(skin: &Skin, file: &Builder) -> Result<(), Error> {
+    let rate = skinning::RetargetOptions::default().rate;
+    let frames = |clip: &skinning::Clip| {
+        limits::frame_count((clip.frames.len().max(2) - 1) as f32 / clip.rate, rate)
+    };
+    limits::check_nodes(&file.root)?;
+    let census = limits::Census::take(&file.root, file.bytes(), |_| true)?;
+    census.check_clips(&skin.clips.iter().map(frames).collect::<Vec<_>>())
 }
 
 /// Adds the bones under one root. Returns that, and the bones depth first, which tiny3d's importer

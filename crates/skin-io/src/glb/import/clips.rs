@@ -11,10 +11,7 @@ use super::data::Data;
 use super::faulty;
 use super::nodes::{Nodes, unit};
 use crate::Error;
-
-const MOST_FRAMES: usize = 20_000;
-/// Frames times nodes and morph targets, in all clips.
-const MOST_PLACES: usize = 8_000_000;
+use crate::glb::limits::{clip_name, frame_count};
 
 /// One channel's keys. Each has `width` values, and with cubic keys a tangent before and after each.
 struct Track {
@@ -49,6 +46,19 @@ impl Track {
             from.lerp(to, t)
         }
     }
+}
+
+/// For each animation, how many frames it has at this `rate`.
+pub(super) fn frame_counts(data: &Data, rate: f32) -> Result<Vec<usize>, Error> {
+    let count = |animation: &Animation| {
+        let mut end = 0.0;
+        for channel in &animation.channels {
+            let Some(sampler) = animation.samplers.get(channel.sampler.value()) else { continue };
+            end = data.rows::<1>(sampler.input)?.last().map_or(end, |&[time]| time.max(end));
+        }
+        Ok(frame_count(end, rate))
+    };
+    data.root.animations.iter().map(count).collect()
 }
 
 pub(super) struct Sampler<'a> {
@@ -130,37 +140,13 @@ impl Sampler<'_> {
         }
     }
 
-    pub fn clips(&self) -> Result<Vec<Clip>, Error> {
-        let (mut clips, mut places) = (Vec::new(), 0);
-        for (index, animation) in self.data.root.animations.iter().enumerate() {
-            let name = animation
-                .name
-                .clone()
-                .filter(|name| !name.is_empty())
-                .unwrap_or_else(|| format!("clip {}", index + 1));
+    /// Samples so many `frames` of each animation.
+    pub fn clips(&self, frames: &[usize]) -> Result<Vec<Clip>, Error> {
+        let clip = |(index, (animation, &count))| {
             let tracks = self.tracks(animation)?;
-            let end = tracks
-                .iter()
-                .flat_map(|track| track.times.last())
-                .fold(0.0, |end, &time| time.max(end));
-            let count = ((end * self.rate - 0.01).ceil() as usize).saturating_add(1);
-            if count > MOST_FRAMES {
-                return Err(Error::Limit(format!(
-                    "the clip `{name}` has {count} frames, which is past the limit of {MOST_FRAMES}"
-                )));
-            }
-            places += count * (self.nodes.order.len() + self.weights.len()).max(tracks.len() / 3);
-            if places > MOST_PLACES {
-                return Err(Error::Limit(format!(
-                    "the clips are past the limit of {MOST_PLACES} frames times nodes and targets"
-                )));
-            }
-            clips.push(Clip::new(
-                name,
-                self.rate,
-                (0..count).map(|frame| self.frame(&tracks, frame as f32 / self.rate)).collect(),
-            ));
-        }
-        Ok(clips)
+            let frames = (0..count).map(|frame| self.frame(&tracks, frame as f32 / self.rate));
+            Ok(Clip::new(clip_name(animation, index), self.rate, frames.collect()))
+        };
+        self.data.root.animations.iter().zip(frames).enumerate().map(clip).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! A file's buffers and accessors, with every index and count checked before it is used.
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::collections::{BTreeMap, BTreeSet};
 
 use base64::Engine;
 use gltf::json::accessor::ComponentType;
@@ -9,23 +9,26 @@ use gltf::json::root::Get;
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index, Root, buffer};
 
+use super::meshopt::{self, Compressed};
 use super::{Fetch, faulty};
 use crate::Error;
+use crate::glb::limits::{MOST_BYTES, at_most};
 
-/// The most numbers that are read from a file. A mesh that is shown twice counts twice.
-const MOST_NUMBERS: usize = 128_000_000;
+/// The binary chunk of a `.glb` file.
+pub(super) type Blob<'b> = Option<Cow<'b, [u8]>>;
 
 pub(super) struct Data<'b> {
     pub root: Root,
     buffers: Vec<Cow<'b, [u8]>>,
-    numbers_left: Cell<usize>,
+    /// The compressed views, by their numbers.
+    unpacked: BTreeMap<usize, Vec<u8>>,
 }
 
 /// The bytes that a `uri` holds, or those of the file that it names.
 pub(super) fn resolve(uri: &str, fetch: Fetch) -> Result<Vec<u8>, Error> {
     if let Some((_, text)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
-        return base64::prelude::BASE64_STANDARD
-            .decode(text)
+        return base64::prelude::BASE64_STANDARD_NO_PAD
+            .decode(text.trim_end_matches('='))
             .map_err(|error| faulty(format!("embedded data is damaged: {error}")));
     }
     let refuse = |cause: &str| {
@@ -54,25 +57,42 @@ fn decode(bytes: &[u8], kind: ComponentType, normalized: bool) -> f64 {
 }
 
 impl<'b> Data<'b> {
-    /// `blob` is the binary chunk of a `.glb` file.
-    pub fn new(root: Root, mut blob: Option<Cow<'b, [u8]>>, fetch: Fetch) -> Result<Self, Error> {
-        let mut held = 0;
-        let mut buffers = Vec::new();
-        for buffer in &root.buffers {
+    /// Loads the buffers that are used, and unpacks the `compressed` views.
+    pub fn new(
+        root: Root,
+        compressed: &BTreeMap<usize, Compressed>,
+        mut blob: Blob<'b>,
+        fetch: Fetch,
+    ) -> Result<Self, Error> {
+        let sizes = compressed.values().map(Compressed::unpacked_bytes);
+        at_most(sizes.fold(0, u64::saturating_add), MOST_BYTES, "bytes once it is unpacked")?;
+        // A buffer that only stands in for compressed views need not exist.
+        let source = |(index, view): (usize, &buffer::View)| {
+            compressed.get(&index).map_or(view.buffer.value(), |own| own.buffer)
+        };
+        let used: BTreeSet<_> = root.buffer_views.iter().enumerate().map(source).collect();
+        let (mut buffers, mut held) = (Vec::new(), 0);
+        for (index, buffer) in root.buffers.iter().enumerate() {
             let bytes = match &buffer.uri {
+                _ if !used.contains(&index) => Cow::default(),
                 Some(uri) => resolve(uri, fetch)?.into(),
                 None => blob.take().ok_or_else(|| faulty("a buffer has no data"))?,
             };
-            held += bytes.len();
-            if held > 4 * MOST_NUMBERS {
-                return Err(Error::Limit(format!(
-                    "the buffers are past the limit of {} bytes",
-                    4 * MOST_NUMBERS
-                )));
-            }
+            held += bytes.len() as u64;
+            at_most(held, MOST_BYTES, "bytes in its buffers")?;
             buffers.push(bytes);
         }
-        Ok(Self { root, buffers, numbers_left: MOST_NUMBERS.into() })
+        let mut unpacked = BTreeMap::new();
+        for (&index, view) in compressed {
+            let bytes = buffers.get(view.buffer).and_then(|buffer| view.unpack(buffer));
+            unpacked.insert(index, bytes.ok_or_else(|| meshopt::damaged(index))?);
+        }
+        Ok(Self { root, buffers, unpacked })
+    }
+
+    /// The size of the buffers, as they are stored.
+    pub fn bytes(&self) -> u64 {
+        self.buffers.iter().map(|buffer| buffer.len() as u64).sum()
     }
 
     pub fn get<T>(&self, index: Index<T>) -> Result<&T, Error>
@@ -84,16 +104,10 @@ impl<'b> Data<'b> {
         self.root.get(index).ok_or_else(|| faulty(format!("there is no {} {index}", kind())))
     }
 
-    /// Counts work against the limit.
-    pub fn spend(&self, numbers: usize) -> Result<(), Error> {
-        let left = self.numbers_left.get().checked_sub(numbers);
-        self.numbers_left.set(left.ok_or_else(|| {
-            Error::Limit(format!("this file is past the limit of {MOST_NUMBERS} numbers"))
-        })?);
-        Ok(())
-    }
-
     pub fn view(&self, index: Index<buffer::View>) -> Result<&[u8], Error> {
+        if let Some(bytes) = self.unpacked.get(&index.value()) {
+            return Ok(bytes);
+        }
         let view = self.get(index)?;
         let buffer = self.buffers.get(view.buffer.value());
         let bytes = buffer.and_then(|buffer| {
@@ -125,6 +139,7 @@ impl<'b> Data<'b> {
     }
 
     /// An accessor's rows, which must have `N` numbers. A fourth that it lacks is 1, as for a colour.
+    /// The census must have counted it.
     pub fn rows<const N: usize>(&self, index: Index<Accessor>) -> Result<Vec<[f32; N]>, Error> {
         let accessor = self.get(index)?;
         let wrong = |what: &str| faulty(format!("accessor {index} {what}"));
@@ -135,7 +150,6 @@ impl<'b> Data<'b> {
         if width != N && (width, N) != (3, 4) {
             return Err(wrong(&format!("has {width} numbers in a row, and should have {N}")));
         }
-        self.spend(count.saturating_mul(N))?;
         let row = |item: &[u8]| {
             let mut parts = item.chunks(kind.size());
             [(); N].map(|()| {
@@ -156,7 +170,6 @@ impl<'b> Data<'b> {
             let Valid(place_kind) = &places.component_type else {
                 return Err(wrong("has sparse indices of no known type"));
             };
-            self.spend(listed)?;
             let places =
                 self.items(places.buffer_view, places.byte_offset.0, place_kind.0.size(), listed)?;
             for (place, value) in

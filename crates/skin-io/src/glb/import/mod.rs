@@ -3,21 +3,28 @@
 
 mod clips;
 mod data;
+mod document;
 mod drives;
+mod fast64;
+mod images;
 mod materials;
+mod meshopt;
 mod nodes;
 mod pieces;
 mod surface;
 mod unread;
+mod vrm;
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use gltf::json::{self, Root};
+use gltf::json;
 use skinning::{Skin, Target};
 
+use super::limits::{self, Census};
 use crate::Error;
-use data::Data;
+use data::{Blob, Data};
+use document::Document;
 use drives::Drives;
 use nodes::Nodes;
 use pieces::Pieces;
@@ -25,21 +32,6 @@ use surface::Surface;
 
 /// Reads the file of a name, which is relative to the glTF file's folder, or says why not.
 pub type Fetch<'f> = &'f mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
-
-/// Extensions that a file may require: those that are read, and those that change only light.
-const KNOWN: [&str; 5] = [
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-    "KHR_materials_unlit",
-    "KHR_materials_emissive_strength",
-    "KHR_lights_punctual",
-];
-const NAMED: [(&str, &str); 4] = [
-    ("draco", "Draco compression"),
-    ("meshopt", "meshopt compression"),
-    ("basisu", "KTX2 textures"),
-    ("webp", "WebP textures"),
-];
 
 /// What a glTF file holds.
 #[derive(Clone, Debug)]
@@ -66,7 +58,8 @@ fn faulty(message: impl std::fmt::Display) -> Error {
     Error::Unreadable(format!("this glTF file is faulty: {message}"))
 }
 
-fn open<'b>(bytes: &'b [u8], fetch: Fetch) -> Result<Data<'b>, Error> {
+/// A file's JSON, and its binary chunk if it has one.
+fn open(bytes: &[u8]) -> Result<(Document, Blob<'_>), Error> {
     const HEADER_BYTES: u32 = 12;
     let (text, blob) = match *bytes {
         // The crate takes the header's size from this length without looking.
@@ -77,29 +70,17 @@ fn open<'b>(bytes: &'b [u8], fetch: Fetch) -> Result<Data<'b>, Error> {
         }
         _ => (bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).into(), None),
     };
-    let root = Root::from_slice(&text).map_err(|error| {
-        Error::Unreadable(format!("this is not a whole glTF 2.0 file: {error}"))
-    })?;
-    if let Some(name) = root.extensions_required.iter().find(|name| !KNOWN.contains(&name.as_str()))
-    {
-        let what = NAMED
-            .iter()
-            .find(|(part, _)| name.contains(part))
-            .map_or("an extension", |(_, what)| what);
-        return Err(Error::Unsupported(format!(
-            "this file needs {what} ({name}), which is not read"
-        )));
-    }
-    Data::new(root, blob, fetch)
+    Ok((Document::parse(&text)?, blob))
 }
 
-/// The names of a mesh's targets, as most exporters store them.
+/// The names of a mesh's targets, which most exporters store with it, and some with a primitive.
 fn target_names(mesh: &json::Mesh) -> Vec<String> {
-    let extras: serde_json::Value = mesh
-        .extras
-        .as_ref()
-        .and_then(|extras| serde_json::from_str(extras.get()).ok())
-        .unwrap_or_default();
+    let names_in = |extras: &json::Extras| {
+        let mut extras: serde_json::Value = serde_json::from_str(extras.as_ref()?.get()).ok()?;
+        Some(extras.get_mut("targetNames")?.take())
+    };
+    let names = names_in(&mesh.extras).or_else(|| names_in(&mesh.primitives.first()?.extras));
+    let names = names.unwrap_or_default();
     let count = mesh
         .primitives
         .iter()
@@ -107,30 +88,34 @@ fn target_names(mesh: &json::Mesh) -> Vec<String> {
         .max()
         .unwrap_or(0);
     (0..count)
-        .map(|at| {
-            extras["targetNames"][at].as_str().map_or_else(|| format!("target {at}"), String::from)
-        })
+        .map(|at| names[at].as_str().map_or_else(|| format!("target {at}"), String::from))
         .collect()
 }
 
-/// Reads a `.glb` or `.gltf` file, with its clips at `rate` frames in a second.
+/// Reads a `.glb`, `.gltf` or `.vrm` file, with its clips at `rate` frames in a second.
 ///
 /// # Errors
 /// If it is faulty, is past a limit, needs an extension that is not read, or `fetch` gives no buffer.
 pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> {
-    let data = open(bytes, fetch)?;
+    let (Document { root, compressed, avatar, notes }, blob) = open(bytes)?;
+    limits::check_nodes(&root)?;
+    let data = Data::new(root, &compressed, blob, fetch)?;
     let mut warnings = BTreeSet::new();
     let drives = Drives::read(&data.root).unwrap_or_else(|| {
         warnings
             .insert("the drives in extras.sinew do not suit this file, and are left out".into());
         Drives::default()
     });
-    let nodes = Nodes::new(&data, &drives.helper_nodes())?;
-    if data.root.extensions_used.iter().any(|name| name == "KHR_materials_pbrSpecularGlossiness") {
-        warnings.insert("specular-glossiness materials are left out".into());
-    }
+    let mut nodes = Nodes::new(&data, &drives.helper_nodes())?;
+    let census = Census::take(&data.root, data.bytes(), |node| nodes.shown[node])?;
+    let frames = clips::frame_counts(&data, rate)?;
+    census.check_clips(&frames)?;
+    nodes.rest_in_bind_pose(&data)?;
     let (mut skin, mappings) = (Skin::default(), materials::read(&data, fetch, &mut warnings)?);
     skin.nodes = nodes.for_skin(&data);
+    for (node, index) in skin.nodes.iter_mut().zip(&nodes.order) {
+        node.humanoid_bone = avatar.bones.get(index).cloned();
+    }
     let mut surface = Surface {
         data: &data,
         nodes: &nodes,
@@ -160,8 +145,6 @@ pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> 
             .filter(|joints| !joints.is_empty());
         let joints = skinned.unwrap_or_else(|| vec![nodes.holder(index, &animated)]);
         let names = target_names(mesh);
-        // Each of these takes as much room as some hundreds of numbers.
-        data.spend(256 * (names.len() + mesh.primitives.len()))?;
         targets[index] = weights.len()..weights.len() + names.len();
         weights
             .extend(node.weights.iter().chain(&mesh.weights).take(1).flatten().take(names.len()));
@@ -177,11 +160,11 @@ pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> 
     let mut skin = surface.finish();
     skin.clips =
         clips::Sampler { data: &data, nodes: &nodes, targets: &targets, weights: &weights, rate }
-            .clips()?;
+            .clips(&frames)?;
     skin.validate()?;
     skin.bake_targets(&weights);
     let aimed_bones = drives.restore(&mut skin, &nodes.numbers);
-    let notes = unread::notes(&data.root);
+    let notes = unread::notes(&data.root).into_iter().chain(notes).collect();
     let parts = pieces.runs(&skin.mesh);
     let is_joint = nodes.order.iter().map(|&node| nodes.is_joint[node]).collect();
     Ok(Imported { skin, parts, is_joint, weights, warnings, notes, aimed_bones })

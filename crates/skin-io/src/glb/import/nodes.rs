@@ -9,8 +9,6 @@ use super::data::Data;
 use super::faulty;
 use crate::Error;
 
-const MOST_NODES: usize = 16_384;
-
 /// Everything is by the file's numbers, unless it says otherwise.
 pub(super) struct Nodes {
     /// Parents first.
@@ -57,7 +55,6 @@ pub(super) fn joints(
     skin: Index<json::Skin>,
 ) -> Result<Vec<(usize, Affine3A)>, Error> {
     let skin = data.get(skin)?;
-    data.spend(skin.joints.len())?;
     let matrices =
         skin.inverse_bind_matrices.map(|matrices| data.rows::<16>(matrices)).transpose()?;
     let joint = |(at, &joint): (usize, &Index<json::Node>)| {
@@ -75,13 +72,30 @@ pub(super) fn joints(
     skin.joints.iter().enumerate().map(joint).collect()
 }
 
+/// The scene that the file names, or its first. If that has no mesh, the first that has one.
+fn shown_scene<'d>(
+    data: &'d Data,
+    order: &[usize],
+    parents: &[Option<usize>],
+) -> Result<Option<&'d json::Scene>, Error> {
+    let mut holds_mesh: Vec<_> = data.root.nodes.iter().map(|node| node.mesh.is_some()).collect();
+    for &node in order.iter().rev() {
+        if let Some(parent) = parents[node] {
+            holds_mesh[parent] |= holds_mesh[node];
+        }
+    }
+    let has_mesh = |scene: &&json::Scene| {
+        scene.nodes.iter().any(|node| holds_mesh.get(node.value()) == Some(&true))
+    };
+    let named = data.root.scene.map(|scene| data.get(scene)).transpose()?;
+    let mut scenes = named.into_iter().chain(&data.root.scenes);
+    Ok(scenes.clone().find(has_mesh).or(scenes.next()))
+}
+
 impl Nodes {
     /// The nodes that come `last` have no children.
     pub fn new(data: &Data, last: &[usize]) -> Result<Self, Error> {
         let all = &data.root.nodes;
-        if all.len() > MOST_NODES {
-            return Err(Error::Limit(format!("this file is past the limit of {MOST_NODES} nodes")));
-        }
         let children = |node: usize| all[node].children.iter().flatten();
         let mut parents = vec![None; all.len()];
         for (parent, &child) in
@@ -106,8 +120,7 @@ impl Nodes {
         order.retain(|node| !moved.contains(node));
         order.extend(last);
         order.iter().zip(0..).for_each(|(&node, number)| numbers[node] = number);
-        let scene =
-            data.root.scene.map(|scene| data.get(scene)).transpose()?.or(data.root.scenes.first());
+        let scene = shown_scene(data, &order, &parents)?;
         let (mut shown, mut is_joint) = (vec![scene.is_none(); all.len()], vec![false; all.len()]);
         let mark = |marks: &mut [bool], node: Index<json::Node>| {
             data.get(node).map(|_| marks[node.value()] = true)
@@ -134,11 +147,16 @@ impl Nodes {
             sizes: vec![1.0; all.len()],
         };
         nodes.settle(&vec![None; all.len()]);
+        Ok(nodes)
+    }
+
+    /// Puts the joints at rest where the mesh was bound to them.
+    pub fn rest_in_bind_pose(&mut self, data: &Data) -> Result<(), Error> {
         // With no clip, the nodes' own places are the only pose that the file shows.
         if !data.root.animations.is_empty() {
-            nodes.settle(&nodes.bind_pose(data)?);
+            self.settle(&self.bind_pose(data)?);
         }
-        Ok(nodes)
+        Ok(())
     }
 
     /// Works out the matrices at rest. Those that are `wanted` somewhere are put there.

@@ -15,8 +15,6 @@ use super::materials::{Mapping, to_srgb};
 use super::nodes::Nodes;
 use crate::Error;
 
-const MOST_VERTICES: usize = 8_000_000;
-
 /// One node's copy of a vertex: the node's number in the skin, its weight, a position and a normal.
 type VertexCopy = (u32, f32, Vec3, Vec3);
 
@@ -119,7 +117,8 @@ impl Surface<'_> {
                 vertex.0 = uv.with_y(1.0 - uv.y);
             }
         }
-        if let Some(colors) = attribute(primitive, Semantic::Colors(0)) {
+        let colors = attribute(primitive, Semantic::Colors(0));
+        if let Some(colors) = colors.filter(|_| !mapping.ignores_colors) {
             let colors = self.data.exactly::<4>(colors, count)?;
             let modes = self.data.root.materials.get(material).map(|own| own.alpha_mode);
             let blends = modes.is_some_and(|mode| mode != Valid(AlphaMode::Opaque));
@@ -142,12 +141,6 @@ impl Surface<'_> {
         first_target: usize,
     ) -> Result<(), Error> {
         let Some(positions) = attribute(primitive, Semantic::Positions) else { return Ok(()) };
-        let too_many =
-            || Error::Limit(format!("this file is past the limit of {MOST_VERTICES} vertices"));
-        let room = MOST_VERTICES - self.vertices.len();
-        if self.data.get(positions)?.count.0 > room as u64 {
-            return Err(too_many());
-        }
         let positions: Vec<_> = self.data.rows(positions)?.into_iter().map(Vec3::from).collect();
         let count = positions.len();
         let material = primitive
@@ -165,7 +158,6 @@ impl Surface<'_> {
             Some(normals) => {
                 self.data.exactly(normals, count)?.into_iter().map(Vec3::from).enumerate().collect()
             }
-            None if 3 * corners.len() > room => return Err(too_many()),
             None => {
                 let flat = |&[a, b, c]: &[usize; 3]| {
                     [a, b, c].map(|at| {
@@ -223,7 +215,6 @@ impl Surface<'_> {
                 (own.normals, &mut target.normals, true),
             ] {
                 let Some(accessor) = accessor else { continue };
-                self.data.spend(made.len())?;
                 let rows = self.data.exactly::<3>(accessor, count)?;
                 let offset = |(vertex, &(at, _)): (u32, &(usize, Vec3))| {
                     let moved = resting(at) * Vec3::from(rows[at]);

@@ -98,6 +98,8 @@ pub struct Joint {
     /// Whether its saved rotation and translation place it in the scene, as a prop's do. Other
     /// joints are at zero in the rest shape.
     pub placed: bool,
+    /// The bone of the VRM humanoid that its file says it is, such as `leftUpperArm`.
+    pub humanoid_bone: Option<String>,
 }
 
 impl Joint {
@@ -116,6 +118,7 @@ impl Joint {
             propagating_scale: Vec::new(),
             taper: None,
             placed: false,
+            humanoid_bone: None,
         }
     }
 }

@@ -60,12 +60,14 @@ pub struct Node {
     pub drive: Option<Drive>,
     /// Its joint's name and its role, where the joint's axes are not known and so `drive` is none.
     pub bare_role: Option<(String, Role)>,
+    /// The bone of the VRM humanoid that its file says it is, such as `leftUpperArm`.
+    pub humanoid_bone: Option<String>,
 }
 
 impl Node {
     /// A node with no drive.
     pub fn new(name: impl Into<String>, parent: Option<u32>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, drive: None, bare_role: None }
+        Self { name: name.into(), parent, rest, drive: None, bare_role: None, humanoid_bone: None }
     }
 
     /// The name of the joint that it follows, and how. A node that follows none is its own joint.

@@ -108,6 +108,7 @@ impl Joints {
                     };
                     let parent = node.parent.map(|parent| all.movers[parent as usize].joint());
                     let mut joint = Joint::new(name, parent, world[index].translation.into());
+                    joint.humanoid_bone.clone_from(&node.humanoid_bone);
                     let ends =
                         children[index].iter().map(|&child| Vec3::from(world[child].translation));
                     if !children[index].is_empty() {

@@ -69,7 +69,8 @@ impl RestSkeleton {
             });
         let places =
             skin.world(&skin.rest()).iter().map(|matrix| matrix.translation.into()).collect();
-        Self::new(names.collect(), parents.collect(), places, real).with_bones(skin.nodes.iter().map(|node| &node.humanoid_bone))
+        Self::new(names.collect(), parents.collect(), places, real)
+            .with_bones(skin.nodes.iter().map(|node| &node.humanoid_bone))
     }
 
     /// The joints that are named as a head.
@@ -83,7 +84,8 @@ impl RestSkeleton {
     }
 
     fn named(&self, word: Word) -> impl Iterator<Item = usize> {
-        (0..self.names.len()).filter(move |&joint| names::read(self.part_name(joint)).1 == Some(word))
+        (0..self.names.len())
+            .filter(move |&joint| names::read(self.part_name(joint)).1 == Some(word))
     }
 
     /// A joint and its ancestors.
@@ -157,7 +159,8 @@ impl Body {
     /// # Errors
     /// The standard names of the joints that were not found.
     pub fn find(skeleton: &RestSkeleton) -> Result<Self, Vec<String>> {
-        let read: Vec<_> = (0..skeleton.names.len()).map(|joint| names::read(skeleton.part_name(joint))).collect();
+        let read: Vec<_> =
+            (0..skeleton.names.len()).map(|joint| names::read(skeleton.part_name(joint))).collect();
         let words = [
             [Word::UpperLeg, Word::LowerLeg, Word::Foot],
             [Word::UpperArm, Word::LowerArm, Word::Hand],

@@ -52,9 +52,10 @@ impl<'r> TargetRig<'r> {
         let floor = used.iter().map(|&vertex| place(vertex).y).fold(f32::MAX, f32::min);
         let top = floor + SOLE * deformer.height();
         used.retain(|&vertex| place(vertex).y < top);
+        let bones = rig.joints.iter().map(|joint| &joint.humanoid_bone);
         Self {
             rig,
-            skeleton: RestSkeleton::new(names, parents, places, |_| true),
+            skeleton: RestSkeleton::new(names, parents, places, |_| true).with_bones(bones),
             floor,
             low: used
                 .into_iter()

@@ -1,0 +1,159 @@
+//! How much a file may hold. It is counted from the JSON alone, before anything is allocated. The
+//! writer counts in the same way, so that it makes no file that the reader refuses.
+
+use gltf::json::animation::Channel;
+use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::validation::Checked::Valid;
+use gltf::json::{Accessor, Animation, Index, Node, Root};
+
+use crate::Error;
+
+/// For a file, for its buffers together, and for what they unpack to.
+pub(super) const MOST_BYTES: u64 = 512 << 20;
+const MOST_NODES: u64 = 16_384;
+const MOST_VERTICES: u64 = 8_000_000;
+const MOST_TRIANGLES: u64 = 8_000_000;
+const MOST_FRAMES: u64 = 20_000;
+/// The numbers that are read from a file, or one for each byte of a larger one.
+const MOST_NUMBERS: u64 = 128_000_000;
+/// Frames times nodes and morph targets in all clips, or as many as a larger file has room for.
+const MOST_PLACES: u64 = 8_000_000;
+/// A key of a rotation.
+const PLACE_BYTES: u64 = 16;
+const MOST_RECORDS: u64 = 500_000;
+
+pub(super) fn at_most(count: u64, most: u64, what: &str) -> Result<(), Error> {
+    if count > most {
+        return Err(Error::Limit(format!(
+            "this file has {count} {what}, which is past the limit of {most}"
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn check_nodes(root: &Root) -> Result<(), Error> {
+    at_most(root.nodes.len() as u64, MOST_NODES, "nodes")
+}
+
+pub(super) fn clip_name(animation: &Animation, index: usize) -> String {
+    let name = animation.name.clone().filter(|name| !name.is_empty());
+    name.unwrap_or_else(|| format!("clip {}", index + 1))
+}
+
+/// How many frames it takes to sample a clip from time zero.
+pub(super) fn frame_count(seconds: f32, rate: f32) -> usize {
+    ((seconds * rate - 0.01).ceil() as usize).saturating_add(1)
+}
+
+/// What reading a file will take. A mesh that is shown twice counts twice. An index that leads
+/// nowhere counts as nothing, and is the reader's to refuse.
+pub(super) struct Census<'r> {
+    root: &'r Root,
+    bytes: u64,
+    vertices: u64,
+    triangles: u64,
+    targets: u64,
+    /// Primitives and morph targets.
+    records: u64,
+    numbers: u64,
+}
+
+impl<'r> Census<'r> {
+    /// Counts a file whose buffers hold so many `bytes`, and refuses one that is past a limit.
+    pub fn take(root: &'r Root, bytes: u64, shown: impl Fn(usize) -> bool) -> Result<Self, Error> {
+        let mut census =
+            Self { root, bytes, vertices: 0, triangles: 0, targets: 0, records: 0, numbers: 0 };
+        for animation in &root.animations {
+            let sampler = |channel: &Channel| animation.samplers.get(channel.sampler.value());
+            for sampler in animation.channels.iter().filter_map(sampler) {
+                census.add_accessor(sampler.input);
+                census.add_accessor(sampler.output);
+            }
+        }
+        for (index, node) in root.nodes.iter().enumerate() {
+            census.add_skin(node);
+            if shown(index) {
+                census.add_mesh(node)?;
+            }
+        }
+        at_most(census.vertices, MOST_VERTICES, "vertices")?;
+        at_most(census.triangles, MOST_TRIANGLES, "triangles")?;
+        at_most(census.numbers, MOST_NUMBERS.max(bytes), "numbers")?;
+        Ok(census)
+    }
+
+    /// Refuses clips that are too long, given the `frames` of each.
+    pub fn check_clips(&self, frames: &[usize]) -> Result<(), Error> {
+        let mut places = 0;
+        for (index, (animation, &count)) in self.root.animations.iter().zip(frames).enumerate() {
+            let what = format!("frames in the clip `{}`", clip_name(animation, index));
+            at_most(count as u64, MOST_FRAMES, &what)?;
+            let width = self.root.nodes.len() as u64 + self.targets;
+            places += count as u64 * width.max(animation.channels.len() as u64 / 3);
+        }
+        let most = MOST_PLACES.max(self.bytes / PLACE_BYTES);
+        at_most(places, most, "frames times nodes and targets")
+    }
+
+    /// Each count is held to 32 bits, so that no sum overflows.
+    fn rows(&self, index: Index<Accessor>) -> u64 {
+        self.root.get(index).map_or(0, |accessor| accessor.count.0.min(u32::MAX.into()))
+    }
+
+    fn add_accessor(&mut self, index: Index<Accessor>) {
+        let Some(accessor) = self.root.get(index) else { return };
+        let width = if let Valid(shape) = accessor.type_ { shape.multiplicity() } else { 0 };
+        let listed = accessor.sparse.as_ref().map_or(0, |sparse| sparse.count.0);
+        self.add_numbers((self.rows(index) * width as u64).saturating_add(listed));
+    }
+
+    fn add_numbers(&mut self, numbers: u64) {
+        self.numbers = self.numbers.saturating_add(numbers);
+    }
+
+    fn add_skin(&mut self, node: &Node) {
+        let Some(skin) = node.skin.and_then(|skin| self.root.get(skin)) else { return };
+        self.add_numbers(skin.joints.len() as u64);
+        skin.inverse_bind_matrices.into_iter().for_each(|matrices| self.add_accessor(matrices));
+    }
+
+    fn add_mesh(&mut self, node: &Node) -> Result<(), Error> {
+        let Some(mesh) = node.mesh.and_then(|mesh| self.root.get(mesh)) else { return Ok(()) };
+        let targets = mesh.primitives.iter().flat_map(|own| &own.targets).map(Vec::len).max();
+        let targets = targets.unwrap_or(0) as u64;
+        self.targets += targets;
+        // Counting takes time too, so it stops as soon as these alone are too many.
+        self.records += targets + mesh.primitives.len() as u64;
+        at_most(self.records, MOST_RECORDS, "primitives and morph targets")?;
+        mesh.primitives.iter().for_each(|primitive| self.add_primitive(primitive));
+        Ok(())
+    }
+
+    fn add_primitive(&mut self, primitive: &Primitive) {
+        let Some(&positions) = primitive.attributes.get(&Valid(Semantic::Positions)) else {
+            return;
+        };
+        let corners = self.rows(primitive.indices.unwrap_or(positions));
+        let triangles = match primitive.mode {
+            Valid(Mode::Triangles) => corners / 3,
+            Valid(Mode::TriangleStrip | Mode::TriangleFan) => corners.saturating_sub(2),
+            _ => 0,
+        };
+        // With no normals, triangles are flat and share no vertex.
+        let is_flat = !primitive.attributes.contains_key(&Valid(Semantic::Normals));
+        let vertices = self.rows(positions).max(if is_flat { 3 * triangles } else { 0 });
+        self.vertices = self.vertices.saturating_add(vertices);
+        self.triangles = self.triangles.saturating_add(triangles);
+        for (semantic, &accessor) in &primitive.attributes {
+            if !matches!(semantic, Valid(Semantic::Tangents | Semantic::Extras(_))) {
+                self.add_accessor(accessor);
+            }
+        }
+        primitive.indices.into_iter().for_each(|indices| self.add_accessor(indices));
+        let targets = primitive.targets.iter().flatten();
+        for accessor in targets.flat_map(|target| [target.positions, target.normals]).flatten() {
+            self.add_accessor(accessor);
+            self.add_numbers(vertices);
+        }
+    }
+}
