@@ -189,3 +189,13 @@ fn more_cards_than_the_budget_become_one_mass() {
         assert!(covers(&reduced, Vec2::new(point.x + 0.001, point.z)), "{point}");
     }
 }
+
+#[test]
+fn a_neck_stays_in_its_head() {
+    let mut rig = ball();
+    add_tube(&mut rig, 16, &[(0.9, -3.0), (0.9, -1.4), (0.3, -1.1), (0.25, -1.0), (0.25, -0.9)]);
+    let reduced = shell_of(&rig, 120, Some(2));
+    for step in 70..130 {
+        assert!(covers(&reduced, Vec2::new(0.051, step as f32 / -100.0)), "{step}");
+    }
+}

@@ -11,6 +11,7 @@ mod flip;
 mod lids;
 mod mend;
 mod normals;
+mod overlaps;
 mod pieces;
 mod quadric;
 mod seen;

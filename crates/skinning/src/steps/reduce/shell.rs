@@ -162,6 +162,7 @@ impl<'a> Reduction<'a> {
         self.reach = self.reach.max(depth).max(sheet.detail_reach(budget));
         sheet.close_hollows(budget);
         sheet.drop_details(budget);
+        sheet.hold_overlaps(sheet.detail_reach(budget));
         sheet.close_holes(budget);
         sheet.drop_layers(materials);
         for face in &mut sheet.faces {

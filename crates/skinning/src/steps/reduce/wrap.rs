@@ -68,7 +68,8 @@ fn outer_squares(solid: &HashSet<IVec3>) -> Vec<[IVec3; 4]> {
 }
 
 impl Sheet {
-    fn cards(&self) -> Vec<Vec<usize>> {
+    /// The components that are more outline than surface.
+    pub fn cards(&self) -> Vec<Vec<usize>> {
         let rim = rim_edges(self.faces.iter().map(|face| &face.triangle));
         let rim: HashSet<_> = rim.into_iter().flatten().collect();
         let mut components = self.components(|_| true);
