@@ -1,6 +1,7 @@
 //! Chores of the workspace: `cargo xtask --help`.
 
 mod bench;
+mod characters;
 mod clients;
 mod compat;
 mod console;
@@ -30,6 +31,8 @@ enum Task {
     Picture,
     /// Print the table of fitting errors
     Errors,
+    /// Print the table of real characters, and draw a contact sheet of each
+    Characters(characters::Args),
     /// Try our files in other programs; needs npm, Python, Chromium and Firefox
     Clients,
     /// Build the RSP's kernel and the ROM's player; needs a MIPS compiler
@@ -64,6 +67,7 @@ fn main() -> std::process::ExitCode {
         Task::Goldens { check } => goldens::run(check),
         Task::Picture => picture(),
         Task::Errors => errors::run(),
+        Task::Characters(args) => characters::run(&args),
         Task::Clients => clients::run(),
         Task::Player => console::build(false),
         Task::Console => console::run(),

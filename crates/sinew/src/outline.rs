@@ -155,11 +155,16 @@ impl Stage<'_> {
 
     fn fit_hint(&self, skin: &Skin, part: &str) -> String {
         let has_node = skin.nodes.iter().any(|node| node.role().0 == part);
+        let has_targets = self.job.source.skin().is_some_and(|skin| !skin.targets.is_empty());
         let profile = &self.job.profile;
         if self.job.skeleton.is_some() {
             format!("write the --skeleton file with --keep \"{part}\", or with more --nodes")
         } else if profile.nodes.is_some() && !has_node {
             format!("give --keep \"{part}\", or more --nodes")
+        } else if has_targets && !profile.targets {
+            "if a morph target moves it, write .glb, which keeps those; \
+             or else give more --influences or --helpers"
+                .into()
         } else if self.options.influences < profile.most_influences {
             format!("give --influences {}, or more --helpers", self.options.influences + 1)
         } else {
