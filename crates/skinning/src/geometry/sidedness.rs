@@ -9,6 +9,8 @@ use crate::{Mesh, Player, Skin, Triangle};
 
 /// A surface is open if more than one in so many of its edges has no triangle across it.
 const OPEN_EDGES: usize = 50;
+/// It is open too if the triangles on such edges have this fraction of its area, as a plain cape does.
+const OPEN_AREA: f32 = 0.05;
 /// Vertices are one if they round to the same cell, of this fraction of the mesh's diagonal.
 const CELL: f32 = 1e-4;
 
@@ -30,14 +32,35 @@ impl Mesh {
             [[a, b], [b, c], [c, a]]
         };
         let present: HashSet<_> = self.triangles.iter().flat_map(edges).collect();
-        let mut counts = vec![(0, 0); self.materials.len()];
+        let mut rims = vec![Rim::default(); self.materials.len()];
         for triangle in &self.triangles {
-            let (open, closed) = &mut counts[triangle.material as usize];
-            for [from, to] in edges(triangle) {
-                if present.contains(&[to, from]) { *closed += 1 } else { *open += 1 }
-            }
+            let is_open = |[from, to]: &[_; 2]| !present.contains(&[*to, *from]);
+            let open = edges(triangle).iter().filter(|edge| is_open(edge)).count();
+            rims[triangle.material as usize].add(open, triangle.area_vector(positions).length());
         }
-        counts.into_iter().map(|(open, closed)| open * OPEN_EDGES > closed).collect()
+        rims.iter().map(Rim::is_open).collect()
+    }
+}
+
+/// How much of one material's surface lies on edges that have no triangle across them.
+#[derive(Clone, Default)]
+struct Rim {
+    open_edges: usize,
+    closed_edges: usize,
+    open_area: f32,
+    area: f32,
+}
+
+impl Rim {
+    fn add(&mut self, open_edges: usize, area: f32) {
+        self.open_edges += open_edges;
+        self.closed_edges += 3 - open_edges;
+        self.open_area += if open_edges > 0 { area } else { 0.0 };
+        self.area += area;
+    }
+
+    fn is_open(&self) -> bool {
+        self.open_edges * OPEN_EDGES > self.closed_edges || self.open_area > OPEN_AREA * self.area
     }
 }
 
