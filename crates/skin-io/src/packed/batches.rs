@@ -32,11 +32,14 @@ fn coordinates(uvs: [Vec2; 3], size: Vec2, wrap: [Wrap; 2]) -> [[i16; 2]; 3] {
 }
 
 /// Grows each batch from one triangle, always by the neighbour that brings fewest new corners.
+/// Of those it takes the one whose corners have fewest uses left, so that few must load again.
 fn grow(triangles: &[[Pair; 3]], cache: usize) -> Vec<(Vec<Pair>, Vec<Triangle>)> {
     let mut around: HashMap<u16, Vec<usize>> = HashMap::new();
+    let mut left: HashMap<Pair, usize> = HashMap::new();
     for (index, triangle) in triangles.iter().enumerate() {
-        for (vertex, _) in triangle {
-            around.entry(*vertex).or_default().push(index);
+        for &pair in triangle {
+            around.entry(pair.0).or_default().push(index);
+            *left.entry(pair).or_default() += 1;
         }
     }
     let mut taken = vec![false; triangles.len()];
@@ -50,12 +53,17 @@ fn grow(triangles: &[[Pair; 3]], cache: usize) -> Vec<(Vec<Pair>, Vec<Triangle>)
         }
         let fresh =
             |index: usize| triangles[index].iter().filter(|pair| !corners.contains(pair)).count();
-        let next = frontier.iter().copied().min_by_key(|&index| fresh(index)).unwrap_or(seed);
+        let uses = |index: usize| triangles[index].iter().map(|pair| left[pair]).sum::<usize>();
+        let best = frontier.iter().copied().min_by_key(|&index| (fresh(index), uses(index)));
+        let next = best.unwrap_or(seed);
         if corners.len() + fresh(next) > cache || own.len() == usize::from(u8::MAX) {
             batches.push((std::mem::take(&mut corners), std::mem::take(&mut own)));
             frontier.clear();
         }
         taken[next] = true;
+        for pair in triangles[next] {
+            left.entry(pair).and_modify(|count| *count -= 1);
+        }
         let place = |pair: Pair| {
             corners.iter().position(|&known| known == pair).unwrap_or_else(|| {
                 corners.push(pair);
