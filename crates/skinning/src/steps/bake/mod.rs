@@ -27,11 +27,11 @@ use survey::Surveyed;
 const FLAT: [f32; 2] = [0.013, 0.12];
 /// How much more than the body's detail the head's counts, and the face's.
 const HEAD: f32 = 4.0;
-const FACE: f32 = 50.0;
+const FACE: f32 = 20.0;
 /// Each chart pays for its padding, so a texture holds no more than this many.
 const CHARTS_TO_A_TEXTURE: usize = 24;
-/// Corners of a vertex share a colour if theirs are within this.
-const SAME_COLOUR: f32 = 0.04;
+/// Corners of a vertex share a colour if theirs are within this: two of the console's five-bit steps.
+const SAME_COLOUR: f32 = 2.0 / 31.0;
 
 /// The shell, and what is drawn onto it.
 pub(crate) struct Canvas<'a> {
@@ -87,16 +87,17 @@ impl Canvas<'_> {
 fn vertex_colours(mesh: &Mesh, surveyed: &[Surveyed]) -> Vec<[[u8; 3]; 3]> {
     let around = mesh.corners_by_vertex();
     let colour = |corner: u32| surveyed[corner as usize / 3].corners[corner as usize % 3];
+    let agree = |a: u32, b: u32| (colour(a) - colour(b)).abs().max_element() < SAME_COLOUR;
     let mut colours = vec![Triangle::WHITE; surveyed.len()];
     for vertex in 0..mesh.vertex_count as u32 {
         let mut corners = around.of(vertex).to_vec();
-        while let Some(&first) = corners.first() {
-            let like: Vec<_> = corners
-                .extract_if(.., |&mut corner| {
-                    corner == first
-                        || (colour(corner) - colour(first)).abs().max_element() < SAME_COLOUR
-                })
-                .collect();
+        while let Some(first) = corners.pop() {
+            let mut like = vec![first];
+            let mut at = 0;
+            while let Some(&known) = like.get(at) {
+                like.extend(corners.extract_if(.., |&mut corner| agree(corner, known)));
+                at += 1;
+            }
             let mean = five_bits(
                 like.iter().map(|&corner| colour(corner)).sum::<Vec3>() / like.len() as f32,
             );
@@ -116,6 +117,9 @@ pub(crate) fn bake(canvas: &Canvas, most: usize) -> Mesh {
     map_charts(&mut mesh, &atlas.placed);
     copy_to_images(&mut mesh, canvas.images, &surveyed);
     add_materials(&mut mesh, atlas);
+    if mesh.materials.len() < most {
+        set_unlit_apart(&mut mesh, &surveyed);
+    }
     inherit_properties(&mut mesh, &surveyed, canvas.original.emission);
     inherit_opacity(&mut mesh, &surveyed, canvas.rest);
     mesh
@@ -206,6 +210,23 @@ fn add_materials(mesh: &mut Mesh, atlas: Atlas) {
     if !atlas.has_white_corner && mesh.triangles.iter().any(|triangle| triangle.material == flat) {
         mesh.materials.push(plain_material(&mut mesh.triangles, flat));
     }
+}
+
+/// Flat triangles share a material. If only some of them are lit, the others get one of their own.
+fn set_unlit_apart(mesh: &mut Mesh, surveyed: &[Surveyed]) {
+    let Some(flat) = mesh.materials.iter().position(|each| each.texture.is_none()) else { return };
+    let own = mesh.triangles.iter_mut().zip(surveyed);
+    let (lit, unlit): (Vec<_>, Vec<_>) = own
+        .filter(|(triangle, _)| triangle.material as usize == flat)
+        .partition(|(_, surveyed)| surveyed.flags.lit);
+    // A triangle that found nothing to paint has no flags, and so no opacity.
+    if lit.is_empty() || unlit.iter().all(|(_, surveyed)| surveyed.flags.opacity == 0.0) {
+        return;
+    }
+    for (triangle, _) in unlit {
+        triangle.material = mesh.materials.len() as u32;
+    }
+    mesh.materials.push(Material { name: "unlit".into(), ..mesh.materials[flat].clone() });
 }
 
 /// Gives each material what cannot be painted: its sources' sidedness, lighting, filter and

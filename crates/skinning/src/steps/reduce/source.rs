@@ -15,8 +15,6 @@ const EXPOSED: [f32; 2] = [0.03, 0.5];
 /// Where the author spent small triangles people look closely. At 0 only area counts, and at 1 every
 /// triangle counts alike.
 const DETAIL: f32 = 0.25;
-/// The face's weight is the head's to this power, so it has none of its own if the head has none.
-const FACE: f32 = 1.1;
 
 /// The visible part of a rig, at rest.
 pub(super) struct Source<'a> {
@@ -66,8 +64,7 @@ impl<'a> Source<'a> {
             let detail = libm::powf((mean_area / area(triangle)).clamp(0.7, 100.0), DETAIL);
             let attention = match Region::of_triangle(triangle.vertices, &self.regions) {
                 Region::Body => 1.0,
-                Region::Head => head_weight,
-                Region::Face => libm::powf(head_weight, FACE),
+                Region::Head | Region::Face => head_weight,
             };
             seen * detail * attention
         };
