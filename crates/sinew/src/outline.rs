@@ -10,6 +10,9 @@ use crate::{Finding, Ruler};
 /// At most so many poses are drawn.
 const POSES: usize = 8;
 
+/// An outline that is this far off in any one pose, in percent, is warned of.
+const WORST_POSE_PERCENT: f32 = 20.0;
+
 /// A body part that is this far from its place, as an RMS in percent of the height, is warned of.
 const STRAY_PERCENT: f32 = 5.0;
 
@@ -127,7 +130,9 @@ impl Stage<'_> {
             clip.map_or_else(|| "a trial pose".into(), |clip| format!("the clip `{clip}`"))
         };
         let &(farthest, distance) = errors.joints.first()?;
-        let (message, hint) = if outline.percent > OutlineError::WARNING_PERCENT {
+        let is_off = outline.percent > OutlineError::WARNING_PERCENT
+            || outline.worst_percent > WORST_POSE_PERCENT;
+        let (message, hint) = if is_off {
             let OutlineError { percent, worst_percent, worst_clip, worst_part } = outline;
             let message = format!(
                 "the outline is {percent:.1}% off the original's, and {worst_percent:.1}% \

@@ -4,7 +4,7 @@ mod shapes;
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use shapes::*;
 use skinning::*;
 
@@ -98,6 +98,7 @@ fn doubled_faces_reduce_as_one() {
         for mut triangle in rig.mesh.triangles.clone() {
             if is_reversed {
                 triangle.vertices.reverse();
+                triangle.uvs.reverse();
             }
             rig.mesh.triangles.push(triangle);
         }
@@ -198,4 +199,54 @@ fn a_neck_stays_in_its_head() {
     for step in 70..130 {
         assert!(covers(&reduced, Vec2::new(0.051, step as f32 / -100.0)), "{step}");
     }
+}
+
+#[test]
+fn cards_that_the_budget_can_pay_for_stay_apart() {
+    let mut rig = ball();
+    for index in 1..40 {
+        let out = on_circle(index as f32 / 40.0, 1.0, 0.0).xzy();
+        let across = 0.02 * out.cross(Vec3::Z);
+        add_mesh(&mut rig, &[out + across, 2.0 * out, out - across], [[0, 1, 2]]);
+    }
+    let reduced = shell_of(&rig, 400, Some(2));
+    for index in 1..39 {
+        let between = on_circle((index as f32 + 0.5) / 40.0, 1.6, 0.0);
+        assert!(!covers(&reduced, Vec2::new(between.x, between.z)), "{index}");
+    }
+}
+
+#[test]
+fn a_lining_keeps_its_own_colour() {
+    for bake in [None, Some(2)] {
+        let mut rig = plain();
+        rig.mesh.materials[0].two_sided = false;
+        add_square(&mut rig, [Vec3::Z, Vec3::X, Vec3::Y], 16, 0);
+        rig.pieces[0].points.iter_mut().for_each(|point| point.z = -0.3 * point.x * point.x);
+        for front in &mut rig.mesh.triangles {
+            front.colors = [[255, 0, 0]; 3];
+        }
+        for mut back in rig.mesh.triangles.clone() {
+            back.vertices.reverse();
+            back.colors = [[0, 0, 255]; 3];
+            rig.mesh.triangles.push(back);
+        }
+        let (shell, rest) = shell_of(&rig, 100, bake);
+        let mut areas = [0.0; 2];
+        for triangle in &shell.rig.mesh.triangles {
+            let (facing, [red, _, blue]) = (triangle.area_vector(&rest).z, triangle.colors[0]);
+            assert_eq!(facing > 0.0, red > blue, "{bake:?}");
+            areas[usize::from(facing > 0.0)] += facing.abs();
+        }
+        assert!(areas.iter().all(|area| (area - 4.0).abs() < 0.1), "{areas:?}");
+    }
+}
+
+#[test]
+fn a_cape_is_two_sided_in_a_material_that_is_mostly_closed() {
+    let mut rig = ball();
+    assert_eq!(rig.mesh.console_back_faces(&rig.pieces[0].points), [false]);
+    let corners = [(0.0, 0.0), (0.5, 0.0), (0.5, 0.5), (0.0, 0.5)];
+    add_mesh(&mut rig, &corners.map(|(x, y)| Vec3::new(x, y, -1.2)), [[0, 1, 2], [0, 2, 3]]);
+    assert_eq!(rig.mesh.console_back_faces(&rig.pieces[0].points), [true]);
 }

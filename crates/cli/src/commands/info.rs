@@ -19,7 +19,7 @@ use crate::summary::{Summary, rounded};
     after_help = "Examples:\n  sinew info Figure.cr2\n  sinew info figure.nif --frame 12 --json"
 )]
 pub struct Args {
-    /// A Poser, glTF, NIFF or .snw file
+    /// A Poser, glTF, VRM, NIFF or .snw file
     #[arg(value_name = "FILE")]
     input: PathBuf,
     /// The frame whose bounds are given

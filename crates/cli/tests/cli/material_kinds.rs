@@ -135,3 +135,12 @@ fn a_missing_fast64_texture_is_named() {
     let desk = desk(fast64(json!({ "tex0": { "tex": { "name": "gone.png" } } })));
     assert!(import(&desk, "in.gltf").warnings[0].starts_with("image `gone.png` is left out"));
 }
+
+#[test]
+fn fast64_culling_holds_beside_gltfs_own_texture() {
+    let mut material = fast64(json!({ "rdp_settings": { "g_cull_back": 0 } }));
+    material["pbrMetallicRoughness"] = json!({ "baseColorTexture": { "index": 0 } });
+    let found = read(material);
+    assert!(found.two_sided);
+    assert_eq!(found.texture.unwrap().rgba, texels());
+}

@@ -1,5 +1,7 @@
 //! Materials made with Fast64, which keeps the console's own settings in `extras.f3d_mat`.
 
+use std::ops::RangeInclusive;
+
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json;
 use serde_json::Value;
@@ -12,13 +14,34 @@ use crate::Error;
 const BLACK: Vec4 = Vec4::W;
 /// The combiner's code for the second texture.
 const SECOND_TEXEL: u64 = 2;
+/// The combiner's code for 1.
+const ONE: u64 = 6;
+/// In a colour's factor, this code and those after it are the alphas of the inputs.
+const FIRST_ALPHA: u64 = 7;
+/// A value of `g_mdsft_cycletype`.
+const TWO_CYCLES: u64 = 1;
+/// A value of `g_mdsft_text_filt`.
+const POINT_FILTER: u64 = 0;
+/// Render modes, which are numbered as Super Mario 64's layers are.
+const CUT_OUT_MODE: u64 = 4;
+const TRANSLUCENT_MODES: RangeInclusive<u64> = 5..=7;
+/// The Ocarina of Time layer that blends.
+const TRANSLUCENT_LAYER: u64 = 1;
 
-/// Fast64's description of a material, unless glTF's own has a texture and so says it all.
+/// Fast64's description of a material.
 pub(super) fn description(own: &json::Material) -> Option<Value> {
     let mut extras: Value = serde_json::from_str(own.extras.as_ref()?.get()).ok()?;
     let described = extras.get_mut("f3d_mat")?.take();
-    let has_texture = own.pbr_metallic_roughness.base_color_texture.is_some();
-    (described.is_object() && !has_texture).then_some(described)
+    described.is_object().then_some(described)
+}
+
+/// Sets the culling and the filter, which hold even if the colour comes from glTF's own texture.
+pub(super) fn apply_settings(material: &mut Material, described: &Value) {
+    let settings = &described["rdp_settings"];
+    material.two_sided = switch(&settings["g_cull_back"]).map_or(material.two_sided, |on| !on);
+    if settings["g_mdsft_text_filt"] == POINT_FILTER {
+        material.filter = Filter::Nearest;
+    }
 }
 
 /// Blender writes a switch as a number or as a boolean.
@@ -60,7 +83,7 @@ impl Combiner {
         let cycle =
             |name: &str| INPUTS.map(|(key, or)| described[name][key].as_u64().unwrap_or(or));
         let mut cycles = vec![cycle("combiner1")];
-        if described["rdp_settings"]["g_mdsft_cycletype"] == 1 {
+        if described["rdp_settings"]["g_mdsft_cycletype"] == TWO_CYCLES {
             cycles.push(cycle("combiner2"));
         }
         let [primitive, environment] =
@@ -73,8 +96,9 @@ impl Combiner {
         self.cycles.iter().fold(Vec4::ZERO, |combined, &[a, b, c, d, alphas @ ..]| {
             let inputs = [combined, texel, texel, self.primitive, shade, self.environment];
             let input = |code: u64| inputs.get(code as usize).copied().unwrap_or(Vec4::ZERO);
-            let or_one = |code: u64| if code == 6 { Vec4::ONE } else { input(code) };
-            let factor = if c >= 7 { Vec4::splat(input(c - 7).w) } else { input(c) };
+            let or_one = |code: u64| if code == ONE { Vec4::ONE } else { input(code) };
+            let factor =
+                if c >= FIRST_ALPHA { Vec4::splat(input(c - FIRST_ALPHA).w) } else { input(c) };
             let color = (or_one(a) - input(b)) * factor + or_one(d);
             let [a, b, c, d] = alphas;
             let alpha = (or_one(a).w - or_one(b).w) * input(c).w + or_one(d).w;
@@ -110,16 +134,16 @@ fn light(described: &Value) -> Vec4 {
 /// The alpha below which nothing is drawn, or none if it blends.
 fn cutoff(described: &Value) -> Option<u8> {
     let (settings, layers) = (&described["rdp_settings"], &described["draw_layer"]);
-    // Render modes and Super Mario 64's layers are numbered alike.
-    let mode = match (is_on(&settings["set_rendermode"]), settings["g_mdsft_cycletype"] == 1) {
-        (true, true) => settings["rendermode_preset_cycle_2"].as_u64(),
-        (true, false) => settings["rendermode_preset_cycle_1"].as_u64(),
-        (false, _) if layers["oot"] == 1 => return None,
-        (false, _) => layers["sm64"].as_u64(),
-    };
+    let mode =
+        match (is_on(&settings["set_rendermode"]), settings["g_mdsft_cycletype"] == TWO_CYCLES) {
+            (true, true) => settings["rendermode_preset_cycle_2"].as_u64(),
+            (true, false) => settings["rendermode_preset_cycle_1"].as_u64(),
+            (false, _) if layers["oot"] == TRANSLUCENT_LAYER => return None,
+            (false, _) => layers["sm64"].as_u64(),
+        };
     match mode {
-        Some(4) => Some(128),
-        Some(5..=7) => None,
+        Some(CUT_OUT_MODE) => Some(128),
+        Some(mode) if TRANSLUCENT_MODES.contains(&mode) => None,
         _ => Some(0),
     }
 }
@@ -138,9 +162,11 @@ fn tile_axis(axis: &Value, side: u32) -> (Wrap, f32, f32) {
 }
 
 fn set_tile(material: &mut Material, tile: &Value, texture: &Texture) -> Affine2 {
-    let (s, t) = (tile_axis(&tile["S"], texture.width), tile_axis(&tile["T"], texture.height));
-    material.wrap = [s.0, t.0];
-    Affine2::from_scale_angle_translation(Vec2::new(s.1, t.1), 0.0, Vec2::new(s.2, t.2))
+    let (wrap_s, scale_s, offset_s) = tile_axis(&tile["S"], texture.width);
+    let (wrap_t, scale_t, offset_t) = tile_axis(&tile["T"], texture.height);
+    material.wrap = [wrap_s, wrap_t];
+    let (scale, offset) = (Vec2::new(scale_s, scale_t), Vec2::new(offset_s, offset_t));
+    Affine2::from_scale_angle_translation(scale, 0.0, offset)
 }
 
 /// Names what a material does that one texture on a surface cannot.
@@ -157,18 +183,14 @@ fn warn_of_losses(name: &str, described: &Value, combiner: &Combiner, images: &m
     }
 }
 
-/// Gives `material` what is `described`. As in tiny3d, shade is the light times the vertex colour.
-pub(super) fn apply(
+/// Gives `material` the colour that is `described`. As in tiny3d, shade is the light times the vertex colour.
+pub(super) fn apply_color(
     material: &mut Material,
     described: &Value,
     images: &mut Images,
 ) -> Result<Mapping, Error> {
-    let (settings, combiner) = (&described["rdp_settings"], Combiner::new(described));
+    let combiner = Combiner::new(described);
     warn_of_losses(&material.name, described, &combiner, images);
-    material.two_sided = switch(&settings["g_cull_back"]).map_or(material.two_sided, |on| !on);
-    if settings["g_mdsft_text_filt"] == 0 {
-        material.filter = Filter::Nearest;
-    }
     let is_shaded = combiner.uses_shade();
     material.lit &= is_shaded;
     let mut mapping = Mapping { ignores_colors: !is_shaded, ..Mapping::default() };

@@ -142,8 +142,11 @@ fn material(
     material.two_sided = own.double_sided;
     material.lit = own.extensions.as_ref().is_none_or(|all| all.unlit.is_none());
     if let Some(described) = fast64::description(own) {
-        let mapping = fast64::apply(&mut material, &described, images)?;
-        return Ok((material, mapping));
+        fast64::apply_settings(&mut material, &described);
+        if own.pbr_metallic_roughness.base_color_texture.is_none() {
+            let mapping = fast64::apply_color(&mut material, &described, images)?;
+            return Ok((material, mapping));
+        }
     }
     let ([red, green, blue, alpha], texture) = base_color(own)
         .map_err(|error| faulty(format!("the diffuse colour of material {index}: {error}")))?;

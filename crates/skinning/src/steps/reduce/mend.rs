@@ -4,7 +4,7 @@
 use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec2, Vec3};
 
 use super::sheet::Sheet;
 use crate::{Mesh, Triangle};
@@ -73,21 +73,53 @@ fn sorted(triangle: &Triangle) -> ([u32; 3], bool) {
     (vertices, rises == 2)
 }
 
-/// Keeps the first of the faces that have the same vertices and material. If another faced the
-/// other way, the material becomes two-sided.
+/// Its material, and each corner's texture coordinates and colour in the order of its vertices.
+fn appearance(triangle: &Triangle, uvs: &[Vec2]) -> (u32, [([u32; 2], [u8; 3]); 3]) {
+    let mut corners = [0, 1, 2];
+    corners.sort_by_key(|&at| triangle.vertices[at]);
+    let uv_bits = |at: usize| uvs[triangle.uvs[at] as usize].to_array().map(f32::to_bits);
+    (triangle.material, corners.map(|at| (uv_bits(at), triangle.colors[at])))
+}
+
+/// Gives vertices of their own to the faces that lie back to back with others of another look, as a
+/// lining does. Returns the mesh and each vertex's source, if there are such faces.
+pub(super) fn unweld_linings(mesh: &Mesh) -> Option<(Mesh, Vec<u32>)> {
+    let mut sources: Vec<_> = (0..mesh.vertex_count as u32).collect();
+    let (mut fronts, mut copies) = (HashMap::new(), HashMap::new());
+    let mut triangles = mesh.triangles.clone();
+    for triangle in &mut triangles {
+        let ((vertices, winding), look) = (sorted(triangle), appearance(triangle, &mesh.uvs));
+        let (front_winding, front_look) = *fronts.entry(vertices).or_insert((winding, look));
+        if front_winding != winding && front_look != look {
+            triangle.vertices = triangle.vertices.map(|vertex| {
+                *copies.entry(vertex).or_insert_with(|| {
+                    sources.push(vertex);
+                    sources.len() as u32 - 1
+                })
+            });
+        }
+    }
+    (!copies.is_empty())
+        .then(|| (Mesh { vertex_count: sources.len(), triangles, ..mesh.clone() }, sources))
+}
+
+/// Keeps the first of the faces that have the same vertices and material. If another of the same
+/// look faced the other way, the material becomes two-sided.
 pub(super) fn drop_doubles(mesh: &mut Mesh) {
-    let mut windings = HashMap::new();
+    let mut firsts = HashMap::new();
     mesh.triangles.retain(|triangle| {
-        let (vertices, winding) = sorted(triangle);
-        match windings.entry((vertices, triangle.material)) {
+        let ((vertices, winding), look) = (sorted(triangle), appearance(triangle, &mesh.uvs));
+        match firsts.entry((vertices, triangle.material)) {
             Entry::Vacant(entry) => {
-                entry.insert(winding);
+                entry.insert((winding, look));
                 true
             }
-            Entry::Occupied(first) => {
-                mesh.materials[triangle.material as usize].two_sided |= *first.get() != winding;
+            Entry::Occupied(first) if first.get().0 == winding => false,
+            Entry::Occupied(first) if first.get().1 == look => {
+                mesh.materials[triangle.material as usize].two_sided = true;
                 false
             }
+            Entry::Occupied(_) => true,
         }
     });
 }

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::{normals, seen};
+use crate::geometry::components::components;
 use crate::{Material, Mesh, Triangle};
 
 /// Where a vertex stands toward the mirror plane.
@@ -92,25 +93,8 @@ impl Sheet {
 
     /// The faces that are `wanted`, in groups that hang together by their vertices.
     pub fn components(&self, wanted: impl Fn(&Face) -> bool) -> Vec<Vec<usize>> {
-        fn root(joined: &mut [u32], mut vertex: u32) -> u32 {
-            while joined[vertex as usize] != vertex {
-                joined[vertex as usize] = joined[joined[vertex as usize] as usize];
-                vertex = joined[vertex as usize];
-            }
-            vertex
-        }
-        let mut joined: Vec<_> = (0..self.sides.len() as u32).collect();
-        let faces = || self.faces.iter().enumerate().filter(|(_, face)| wanted(face));
-        for (_, face) in faces() {
-            let roots = face.triangle.vertices.map(|vertex| root(&mut joined, vertex));
-            let first = roots[0].min(roots[1]).min(roots[2]);
-            roots.iter().for_each(|&other| joined[other as usize] = first);
-        }
-        let mut components = std::collections::BTreeMap::<_, Vec<_>>::new();
-        for (index, face) in faces() {
-            components.entry(root(&mut joined, face.triangle.vertices[0])).or_default().push(index);
-        }
-        components.into_values().collect()
+        let faces = self.faces.iter().enumerate().filter(|(_, face)| wanted(face));
+        components(self.sides.len(), faces.map(|(index, face)| (index, face.triangle.vertices)))
     }
 
     pub fn remove(&mut self, faces: impl IntoIterator<Item = usize>) {

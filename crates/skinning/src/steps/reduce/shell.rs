@@ -69,6 +69,23 @@ pub fn shell(
     options: &ShellOptions,
 ) -> Result<Shell, ReduceError> {
     let mesh = &deformer.rig().mesh;
+    let may_add_vertices = !options.keep_vertices && mesh.triangles.len() > options.triangles;
+    if may_add_vertices && let Some((mesh, sources)) = mend::unweld_linings(mesh) {
+        let anchor = |&source: &u32| ([source; 2], deformer.rest()[source as usize]);
+        let rig = deformer.with_mesh(mesh, &sources.iter().map(anchor).collect::<Vec<_>>());
+        let layered = Deformer::new(&rig).expect("a new mesh leaves a rig consistent");
+        return shell_of_layers(&layered, ranges, options);
+    }
+    shell_of_layers(deformer, ranges, options)
+}
+
+/// [`shell`], of a rig whose linings have vertices of their own.
+fn shell_of_layers(
+    deformer: &Deformer,
+    ranges: &Ranges,
+    options: &ShellOptions,
+) -> Result<Shell, ReduceError> {
+    let mesh = &deformer.rig().mesh;
     let mut visible = Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() };
     let [low, high] = visible.bounds(deformer.rest());
     let size = low.distance(high);

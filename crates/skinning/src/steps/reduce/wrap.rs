@@ -15,7 +15,7 @@ use crate::{Material, Triangle};
 const ON_RIM: f32 = 0.4;
 /// Cards are wrapped if there are at least so many,
 const LEAST_CARDS: usize = 32;
-/// and more than one for so many triangles of the budget.
+/// more than one for so many triangles of the budget, and too many for half of it to pay for.
 const TRIANGLES_PER_CARD: usize = 16;
 /// The grid has at most so many cells along a side,
 const CELLS: f32 = 40.0;
@@ -85,7 +85,9 @@ impl Sheet {
     pub fn wrap_cards(&mut self, budget: usize, materials: &[Material]) -> f32 {
         let cards = self.cards();
         let is_seen = |card: &&Vec<usize>| card.iter().any(|&face| self.faces[face].weight > 0.0);
-        if cards.iter().filter(is_seen).count() < LEAST_CARDS.max(budget / TRIANGLES_PER_CARD) {
+        let seen: Vec<_> = cards.iter().filter(is_seen).map(Vec::len).collect();
+        let are_many = seen.len() >= LEAST_CARDS.max(budget / TRIANGLES_PER_CARD);
+        if !are_many || 2 * seen.iter().sum::<usize>() <= budget {
             return 0.0;
         }
         let faces: Vec<_> = cards.iter().flatten().map(|&face| self.faces[face]).collect();
