@@ -42,6 +42,9 @@ pub struct Shared {
     /// Worker threads; the output does not depend on it [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,
+    /// The files that `@FILE` named.
+    #[arg(skip)]
+    pub argument_files: Vec<PathBuf>,
 }
 
 #[derive(Args, Default)]
@@ -88,7 +91,7 @@ impl Retargeting {
 #[derive(Args)]
 #[command(next_help_heading = "Fitting")]
 pub struct Fitting {
-    /// Poses, BVH files or models whose clips are written as animation, or folders of poses
+    /// Poses, BVH or .sna files, or models whose clips are written as animation, or folders of poses
     #[arg(long, num_args = 1.., value_name = "POSE")]
     pub animate: Vec<PathBuf>,
     /// Which of a model's own clips to write, or off; * and ? are wild [default: all]
@@ -140,8 +143,8 @@ pub struct Fitting {
     #[arg(long, value_name = "UNITS", help_heading = "Output")]
     #[arg(value_parser = |text: &str| number(text, 1e-4..=1e6))]
     pub scale: Option<f32>,
-    /// Use this NIFF file's nodes, by external reference, in place of a skeleton
-    #[arg(long, value_name = "BODY.nif", help_heading = "Output")]
+    /// Use this file's nodes: a .nif's by external reference, or a .snw's so as to share its clips
+    #[arg(long, value_name = "OTHER", help_heading = "Output")]
     pub skeleton: Option<PathBuf>,
     /// A ROM's boot block [default: open]
     #[arg(long, help_heading = "Output", value_parser = boots())]
@@ -149,9 +152,18 @@ pub struct Fitting {
     /// The vertex cache that a .snw file's batches fit [default: 70]
     #[arg(long, help_heading = "Output", value_parser = caches())]
     pub cache: Option<u8>,
-    /// The dials that become morph targets, or off; * and ? are wild [default: all]
-    #[arg(long, num_args = 1.., value_name = "PATTERN", help_heading = "glTF")]
+    /// The morphs to keep, or off; * and ? are wild [default: all in glTF, else those that clips turn]
+    #[arg(long, num_args = 1.., value_name = "PATTERN", help_heading = "Game")]
     pub morphs: Option<Vec<String>>,
+    /// Keep these meshes, actors or materials apart, to hide or tint; * and ? are wild
+    #[arg(long, num_args = 1.., value_name = "NAME", help_heading = "Game")]
+    pub piece: Vec<String>,
+    /// Named moments in clips, with lines such as `Walk 12 footfall`
+    #[arg(long, value_name = "FILE", help_heading = "Game")]
+    pub events: Option<PathBuf>,
+    /// Use the touched-up PNG files there in place of the baked ones, and write those that are missing
+    #[arg(long, value_name = "DIR", help_heading = "Game")]
+    pub textures: Option<PathBuf>,
     /// The most morph targets that correct the bending [default: 128]
     #[arg(long, value_name = "N", help_heading = "glTF")]
     #[arg(value_parser = value_parser!(u16).range(..=1024))]
@@ -213,6 +225,26 @@ pub fn formats() -> impl TypedValueParser<Value = Format> {
 }
 
 impl Fitting {
+    /// Which of the options that shape the model itself, and not its clips, were given.
+    pub fn of_the_model(&self) -> Vec<&'static str> {
+        let all = [
+            ("--fit", !self.fit.is_empty()),
+            ("--tolerance", self.tolerance.is_some()),
+            ("--influences", self.influences.is_some()),
+            ("--helpers", self.helpers.is_some()),
+            ("--tables", self.tables.is_some()),
+            ("--triangles", self.triangles.is_some()),
+            ("--nodes", self.nodes.is_some()),
+            ("--keep", !self.keep.is_empty()),
+            ("--bake", self.bake.is_some()),
+            ("--hide", !self.hide.is_empty()),
+            ("--preset", self.preset.is_some()),
+            ("--cache", self.cache.is_some()),
+            ("--piece", !self.piece.is_empty()),
+        ];
+        all.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag).collect()
+    }
+
     /// For a command that plays the conversion. An .obj file is one frame of the NIFF envelope.
     pub fn options_to_play(
         &self,
@@ -260,6 +292,9 @@ impl Fitting {
         options.boot = self.boot;
         options.cache = self.cache;
         options.morphs = self.morphs.as_ref().map(unless_off);
+        options.pieces = self.piece.clone();
+        options.events = self.events.clone();
+        options.textures = self.textures.clone();
         options.keep = self.keep.clone();
         options.correctives = self.correctives.map(usize::from);
         options.humanoid = self.humanoid;

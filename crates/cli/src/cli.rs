@@ -19,6 +19,7 @@ Examples:
   sinew convert Figure.cr2 --animate Walk.pz2 -o figure.nif
   sinew view figure.nif -o figure.html
   sinew check Runtime
+  sinew @hero.args       (the arguments are in that file)
 
 Exit codes: 0 done, 1 the input is faulty, 2 wrong usage, 3 a file could not be read or written."
 )]

@@ -81,8 +81,9 @@ pub fn expand(path: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf
 }
 
 pub fn expand_poses(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    let is_pose =
-        |path: &Path| has_extension(path, &["pz2", "p2z", "hd2", "hdz", "fc2", "fcz", "bvh"]);
+    let is_pose = |path: &Path| {
+        has_extension(path, &["pz2", "p2z", "hd2", "hdz", "fc2", "fcz", "bvh", "sna"])
+    };
     Ok(paths.iter().map(|path| expand(path, is_pose)).collect::<Result<Vec<_>, _>>()?.concat())
 }
 

@@ -1,10 +1,12 @@
 //! The `sinew` program: arguments, files, messages and progress. Every algorithm is in a library.
 
 mod args;
+mod argument_files;
 mod beside;
 mod cli;
 mod commands;
 mod console;
+mod depfile;
 mod failure;
 mod files;
 mod finding;
@@ -22,9 +24,18 @@ use failure::Failure;
 
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
+    let mut argument_files = Vec::new();
+    let words = match argument_files::expand(&words, &mut argument_files) {
+        Ok(words) => words,
+        Err(failure) => {
+            let is_json = words.iter().any(|word| word == "--json");
+            return Console::new(is_json, false, Vec::new()).finish(Err(failure));
+        }
+    };
     let expanded = wildcards::expand(Cli::command(), &words);
     // The flags also say how a failure to expand is shown.
-    let cli = Cli::from_words(expanded.as_ref().unwrap_or(&words));
+    let mut cli = Cli::from_words(expanded.as_ref().unwrap_or(&words));
+    cli.shared.argument_files = argument_files;
     let console = Console::new(cli.shared.json, cli.shared.strict, cli.shared.allow.clone());
     let outcome = expanded.and_then(|_| run(&cli, &console));
     console.finish(outcome)

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sinew::{OutlineError, Ruler};
-use skinning::{Distances, Node, Part, Role, Skin};
+use skinning::{Clip, Distances, Node, Part, Role, Skin};
 
 /// The same facts twice: as rows of a label and a text, and as JSON fields.
 pub struct Summary {
@@ -106,11 +106,20 @@ impl Summary {
             format!("{transforms} vertex transforms and {matrices} matrices a frame"),
         );
         summary.add("bytes", bytes, bytes.to_string());
-        summary.add_clips(skin);
+        summary.add_clips(&skin.clips);
         summary.json["targets"] = skin.targets.iter().map(|target| target.name.as_str()).collect();
         summary.rows.extend(
             (!skin.targets.is_empty()).then(|| ("targets".into(), skin.targets.len().to_string())),
         );
+        let pieces =
+            Vec::from_iter(skin.mesh.apart.iter().map(|&at| &skin.mesh.pieces[at as usize][..]));
+        let expressions = skin.mesh.materials.iter().flat_map(|material| &material.expressions);
+        let expressions =
+            std::collections::BTreeSet::from_iter(expressions.map(|each| &each.morph[..]));
+        for (label, names) in [("pieces", pieces), ("expressions", Vec::from_iter(expressions))] {
+            summary.rows.extend((!names.is_empty()).then(|| (label.into(), names.join(", "))));
+            summary.json[label] = names.into();
+        }
         summary.json["skeleton"] = skin.nodes.iter().map(node).collect();
         summary
     }
@@ -165,15 +174,17 @@ impl Summary {
         self.rows.push(("memory".into(), text));
     }
 
-    fn add_clips(&mut self, skin: &Skin) {
+    pub fn add_clips(&mut self, all: &[Clip]) {
+        let event = |event: &skinning::Event| json!({ "name": event.name, "seconds": rounded(event.seconds) });
         let (mut first, mut clips) = (0, Vec::new());
-        for clip in &skin.clips {
+        for clip in all {
             let last = first + clip.frames.len() - 1;
             clips.push(json!({
                 "name": clip.name,
                 "first_frame": first,
                 "last_frame": last,
                 "frame_rate": rounded(clip.rate),
+                "events": Vec::from_iter(clip.events.iter().map(event)),
             }));
             self.rows.push((
                 "clip".into(),

@@ -16,7 +16,7 @@ use crate::files;
 
 const WILD: [char; 2] = ['*', '?'];
 /// The arguments that name what is to be written. No old file may stand in for one.
-const OUTPUTS: [&str; 3] = ["output", "removal", "copy"];
+const OUTPUTS: [&str; 5] = ["output", "removal", "copy", "depfile", "textures"];
 
 /// The command line, with each wild input path replaced by the paths that match it.
 pub fn expand(mut command: Command, words: &[OsString]) -> Result<Vec<OsString>, Failure> {

@@ -114,8 +114,8 @@ static void skin(character *who, float scale) {
     measure_pairs(who);
 }
 
-/* No coordinate of the pose is larger. A file with no bounds has this from its matrices. */
-static float reach_in(const character *who, int clip) {
+/* A file with no bounds has this from its matrices. */
+float reach_in(const character *who, int clip) {
     snw_bounds bounds;
     if (snw_get_bounds(&who->model, clip, &bounds)) return reach_of(&bounds);
     float reach = 1e-9f;
@@ -139,14 +139,16 @@ static void skin_about_middle(character *who, float steps) {
     skin(who, who->scale * least(REACH / (steps + 4), MOST_MAGNIFICATION));
 }
 
-void animate(character *who, int clip, float seconds) {
-    const uint32_t start = ticks();
-    sample_pose(who, clip, seconds);
-    snw_matrices(&who->model, who->pose, who->matrices);
-    who->cpu_ticks = ticks() - start;
+void skin_within(character *who, float reach) {
     who->rsp_ticks = 0;
     who->origin[0] = who->origin[1] = who->origin[2] = 0.0f;
-    skin(who, REACH / reach_in(who, clip));
+    skin(who, REACH / reach);
     const float steps = longest_side(&who->box) * who->scale;
     if (steps < FEWEST_STEPS) skin_about_middle(who, steps);
+}
+
+void animate(character *who, int clip, float seconds) {
+    sample_pose(who, clip, seconds);
+    snw_matrices(&who->model, who->pose, who->matrices);
+    skin_within(who, reach_in(who, clip));
 }

@@ -36,7 +36,11 @@ corner_pair *allocate_pairs(const snw_model *model);
 void sample_pose(character *who, int clip, float seconds);
 /* Fills `pairs` from `matrices`. Gives 0 if the kernel cannot take their numbers. */
 int skin_on_rsp(character *who, float scale);
-/* Fills `pairs` and the fields after it. */
+/* No coordinate of the present pose, which is one of this clip, is larger. */
+float reach_in(const character *who, int clip);
+/* Fills `pairs` and the fields after it, from `matrices`. */
+void skin_within(character *who, float reach);
+/* The same from a clip and a time. */
 void animate(character *who, int clip, float seconds);
 
 #endif

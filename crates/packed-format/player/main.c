@@ -1,16 +1,18 @@
 /* Plays the .snw file that follows it in the ROM. The stick orbits, and with Z held it zooms. A and
- * B, or right and left, change the clip. Start pauses. */
+ * B, or right and left, fade to another clip. C right and C left show a morph. Start pauses. */
 #include "geometry.h"
 #include "list.h"
 #include "machine.h"
 #include "rdp.h"
 #include "report.h"
 #include "scene.h"
+#include "sinew_player.h"
 #include "text.h"
 
 /* Where rom.rs puts the settings, and the file after them. */
-enum { SETTINGS = 0x11000, SETTINGS_BYTES = 16 };
+enum { SETTINGS = 0x19000, SETTINGS_BYTES = 16 };
 enum { FRAMES_IN_A_LINE = 16 };
+#define FADE_SECONDS 0.25f
 
 typedef struct {
     uint32_t size;
@@ -20,9 +22,13 @@ typedef struct {
 typedef struct {
     character who;
     camera view;
+    snw_player clips;
     int clip; /* -1 for the rest pose. */
+    int morph; /* The one that is shown, or -1. */
     int paused, held;
-    float seconds;
+    float morph_seconds;
+    /* While a fade lasts, the vertices may be as far out as in the clips before. */
+    float fade_left, old_reach;
     uint32_t frame_ticks;
 } player;
 
@@ -41,23 +47,46 @@ static void move_camera(camera *view, controller pad, float elapsed) {
     else view->pitch = clamp(view->pitch - 2 * elapsed * stick(pad.y), -PI / 2, PI / 2);
 }
 
-static void advance(player *now, controller pad, float elapsed) {
-    const int pressed = pad.buttons & ~now->held, clips = now->who.model.clip_count;
-    const int step =
-        !!(pressed & (BUTTON_A | BUTTON_RIGHT)) - !!(pressed & (BUTTON_B | BUTTON_LEFT));
+static int step_of(int pressed, int forward, int back) {
+    return !!(pressed & forward) - !!(pressed & back);
+}
+
+static void press_buttons(player *now, controller pad) {
+    const snw_model *model = &now->who.model;
+    const int pressed = pad.buttons & ~now->held, choices = model->morph_count + 1;
+    const int step = step_of(pressed, BUTTON_A | BUTTON_RIGHT, BUTTON_B | BUTTON_LEFT);
+    const int morph_step = step_of(pressed, BUTTON_C_RIGHT, BUTTON_C_LEFT);
     now->held = pad.buttons;
     now->paused ^= !!(pressed & BUTTON_START);
-    if (!clips) return;
-    if (step) {
-        now->clip = (now->clip + clips + step) % clips;
-        now->seconds = 0;
-        fit_clip(&now->view, &now->who, now->clip);
+    if (morph_step) {
+        now->morph = (now->morph + 1 + choices + morph_step) % choices - 1;
+        now->morph_seconds = 0.0f;
     }
-    snw_clip clip;
-    snw_get_clip(&now->who.model, now->clip, &clip);
-    if (!now->paused) now->seconds += elapsed;
-    if (now->seconds > clip.seconds)
-        now->seconds = now->seconds < 2 * clip.seconds ? now->seconds - clip.seconds : 0;
+    if (!step || !model->clip_count) return;
+    now->old_reach = most(reach_in(&now->who, now->clip), now->fade_left > 0 ? now->old_reach : 0);
+    now->fade_left = now->paused ? 0.0f : FADE_SECONDS;
+    now->clip = (now->clip + model->clip_count + step) % model->clip_count;
+    snw_play(&now->clips, 0, model, now->clip, SNW_LOOP, now->fade_left);
+    fit_clip(&now->view, &now->who, now->clip);
+}
+
+/* The morph that is shown comes on, stays, and goes off again in two seconds. */
+static float morph_weight(player *now, float elapsed) {
+    now->morph_seconds += elapsed;
+    if (now->morph_seconds > 2.0f) now->morph_seconds = 0.0f;
+    return clamp(least(4 * now->morph_seconds, 4 * (1.5f - now->morph_seconds)), 0.0f, 1.0f);
+}
+
+static void advance(player *now, float elapsed) {
+    character *who = &now->who;
+    const uint32_t start = ticks();
+    snw_advance(&now->clips, now->paused ? 0.0f : elapsed, who->pose);
+    if (now->morph >= 0)
+        snw_set_morph(&who->model, who->pose, now->morph, morph_weight(now, elapsed));
+    snw_matrices(&who->model, who->pose, who->matrices);
+    who->cpu_ticks = ticks() - start;
+    skin_within(who, most(reach_in(who, now->clip), now->fade_left > 0 ? now->old_reach : 0));
+    if (!now->paused) now->fade_left = most(now->fade_left - elapsed, 0.0f);
 }
 
 static void draw_labels(const player *now) {
@@ -68,6 +97,8 @@ static void draw_labels(const player *now) {
     put_text(put_number(put_text(put_number(time, tenths / 10), "."), tenths % 10), " ms");
     rdp_ink();
     draw_text(20, 16, clip.name);
+    if (now->morph >= 0) draw_text(20, 30, snw_morph_name(&now->who.model, now->morph));
+    else if (now->who.model.morph_count) draw_text(20, 30, "C: morphs");
     draw_text(20, HEIGHT - 26, time);
 }
 
@@ -75,8 +106,8 @@ static void run_frame(player *now, uint32_t frame_buffer, float elapsed) {
     rdp_clear(frame_buffer, FRAME_BUFFERS + 2 * FRAME_BUFFER_BYTES);
     const controller pad = read_controller();
     move_camera(&now->view, pad, elapsed);
-    advance(now, pad, elapsed);
-    animate(&now->who, now->clip, now->seconds);
+    press_buttons(now, pad);
+    advance(now, elapsed);
     follow(&now->view, &now->who, elapsed);
     draw_character(&now->who, &now->view);
     draw_labels(now);
@@ -92,14 +123,16 @@ static void print_means(costs sum) {
 }
 
 static void hold_and_report(player *now, int frame) {
+    snw_playback *held = &now->clips.layers[0].now;
     if (now->clip >= 0) {
         snw_clip clip;
         snw_get_clip(&now->who.model, now->clip, &clip);
-        now->seconds = least((float)frame / clip.rate, clip.seconds);
+        held->seconds = least((float)frame / clip.rate, clip.seconds);
     }
+    held->ending = SNW_HOLD;
     now->paused = 1;
-    report(&now->who, now->seconds);
-    animate(&now->who, now->clip, now->seconds);
+    report(&now->who, held->seconds);
+    animate(&now->who, now->clip, held->seconds);
     fit_pose(&now->view, &now->who);
 }
 
@@ -110,6 +143,9 @@ static void load(player *now) {
     read_cartridge(file, SETTINGS + SETTINGS_BYTES, asked->size);
     if (!open_character(&now->who, file, asked->size)) stop("the model is damaged");
     now->clip = now->who.model.clip_count ? 0 : -1;
+    now->morph = -1;
+    snw_start_player(&now->clips, &now->who.model, allocate(snw_player_size(&now->who.model)));
+    snw_play(&now->clips, 0, &now->who.model, now->clip, SNW_LOOP, 0.0f);
     if (asked->report >= 0) hold_and_report(now, asked->report);
     else fit_clip(&now->view, &now->who, now->clip);
 }

@@ -2,9 +2,10 @@
 
 #include "geometry.h"
 #include "machine.h"
+#include "sinew_player.h"
 #include "text.h"
 
-enum { FRAMES_COMPARED = 6 };
+enum { FRAMES_COMPARED = 6, BUSY_FRAMES = 16 };
 
 /* A way to strain the kernel. */
 typedef struct {
@@ -69,6 +70,45 @@ static void time_libultra(character *who, int clip, float seconds, void *out) {
     print_time("libultra", ticks() - start);
 }
 
+/* Masks the branch of the skeleton that is nearest to half of it, which is the upper body. */
+static void mask_half(const snw_model *model, float *mask) {
+    int best = 0;
+    float best_miss = 1e9f;
+    for (int node = 0; node <= model->node_count; node++) {
+        float miss = -0.5f * (float)model->node_count;
+        for (int at = 0; at < model->node_count; at++) mask[at] = 0.0f;
+        snw_set_mask(model, node < model->node_count ? node : best, 1.0f, mask);
+        for (int at = 0; at < model->node_count; at++) miss += mask[at];
+        if (miss * miss < best_miss) best = node, best_miss = miss * miss;
+    }
+}
+
+/* The mean time for a cross-fade, a masked layer and two morphs, each from an empty cache. */
+static void time_busy_character(character *who) {
+    static snw_player player;
+    const snw_model *model = &who->model;
+    float *mask = allocate((uint32_t)model->node_count * sizeof *mask);
+    uint32_t sum = 0;
+    mask_half(model, mask);
+    snw_start_player(&player, model, allocate(snw_player_size(model)));
+    player.layers[1].mask = mask;
+    snw_play(&player, 0, model, 0, SNW_LOOP, 0.0f);
+    snw_play(&player, 0, model, 1 % model->clip_count, SNW_LOOP, 1.0f);
+    snw_play(&player, 1, model, 2 % model->clip_count, SNW_LOOP, 0.0f);
+    for (int frame = 0; frame < BUSY_FRAMES; frame++) {
+        flush_cache();
+        const uint32_t start = ticks();
+        snw_advance(&player, 0.043f, who->pose);
+        for (int morph = 0; morph < 2 && morph < model->morph_count; morph++)
+            snw_set_morph(model, who->pose, morph, 0.7f);
+        snw_matrices(model, who->pose, who->matrices);
+        who->cpu_ticks = ticks() - start;
+        skin_on_rsp(who, 1.0f);
+        sum += who->cpu_ticks;
+    }
+    print_time("busy", sum / BUSY_FRAMES);
+}
+
 static void keep_largest(int32_t *largest, int32_t value) {
     if (value < 0) value = -value;
     if (value > *largest) *largest = value;
@@ -99,6 +139,8 @@ static void compare_paths(character *who, int clip, const strain *how, snw_verte
     differences worst = {0, 0, 0};
     for (int frame = 0; frame < FRAMES_COMPARED; frame++) {
         sample_pose(who, clip, timing.seconds * (float)frame / (FRAMES_COMPARED - 1));
+        for (int morph = 0; morph < who->model.morph_count; morph++)
+            snw_set_morph(&who->model, who->pose, morph, 0.5f * (float)((frame + morph) % 4 - 1));
         /* In the first frame it is the root, and so every part is strained. */
         snw_joint *joint = who->pose + who->model.node_count * frame / (2 * FRAMES_COMPARED);
         for (int axis = 0; axis < 3; axis++) joint->scale[axis] *= how->stretch[axis];
@@ -126,6 +168,7 @@ void report(character *who, float seconds) {
     time_each_step(who, clip, seconds, vertices, scratch);
     time_libultra(who, clip, seconds, scratch);
     if (!who->plan) return;
+    if (clip >= 0) time_busy_character(who);
     for (size_t at = 0; at < sizeof strains / sizeof *strains; at++)
         compare_paths(who, clip, strains + at, vertices, scratch);
     snw_rsp_work work;

@@ -217,6 +217,7 @@ void draw_character(const character *who, const camera *view) {
         if (batch.material != current) {
             current = batch.material;
             snw_get_material(&who->model, current, &material);
+            material.texture = snw_posed_texture(&who->model, who->pose, current);
             use_material(&who->model, &material, &loaded);
         }
         if (material.color[3] > 2)

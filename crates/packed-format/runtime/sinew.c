@@ -22,9 +22,19 @@ enum {
     SECTIONS, /* Format 1 has those above. */
     SURFACES = SECTIONS,
     BOUNDS,
+    SOCKETS,
+    PIECES,
+    BATCH_PIECES,
+    SWAPS,
+    EVENTS,
+    SKELETON,
+    CURVES,
+    BITS,
+    MORPHS,
     TAGS
 };
-enum { JOINT, HELPER, HINGE_BASE, HINGE_TIP };
+enum { IN_MODEL = 1, IN_CLIPS = 2 };
+enum { JOINT, HELPER, HINGE_BASE, HINGE_TIP, MORPH };
 enum { NONE = 0xffff, NO_AXIS = 3, CHANNELS = 9, PALETTE_BYTES = 32 };
 
 typedef struct {
@@ -96,30 +106,59 @@ typedef struct {
 typedef struct {
     uint32_t low[3], high[3];
 } file_bounds;
+typedef struct {
+    uint32_t node, axes[3][3];
+} file_socket;
+typedef struct {
+    uint16_t morph, material, texture;
+} file_swap;
+typedef struct {
+    uint32_t name, clip, seconds;
+} file_event;
+typedef struct {
+    uint32_t checksum, nodes;
+} file_skeleton;
+typedef struct {
+    uint16_t channel, keys, middle;
+    uint8_t bits;
+    int8_t exponent;
+} file_curve;
+
+/* A curve's numbers are read four bytes at a time. */
+enum { MOST_BITS = 25, BYTES_AFTER_BITS = 3, MOST_EXPONENT = 30 };
 
 /* Points are in blocks: of LANES vertices in format 2, and of one in format 1. */
 enum { POINT_BYTES = 10, LANES = 8, BYTES_AFTER_LANES = 16 };
 
 static const struct {
     char tag[5];
-    uint8_t record_bytes;
-} kinds[TAGS] = {{"NAME", 1},
-                 {"TEXL", 1},
-                 {"NODE", sizeof(file_node)},
-                 {"PART", sizeof(file_part)},
-                 {"PNOD", 2},
-                 {"LANE", POINT_BYTES},
-                 {"MATL", sizeof(file_material)},
-                 {"TEXR", sizeof(file_texture)},
-                 {"BTCH", sizeof(file_batch)},
-                 {"CORN", sizeof(file_corner)},
-                 {"LOOK", sizeof(file_look)},
-                 {"TRIS", 3},
-                 {"CLIP", sizeof(file_clip)},
-                 {"TRAK", sizeof(file_track)},
-                 {"KEYS", sizeof(file_key)},
-                 {"surf", sizeof(file_surface)},
-                 {"bnds", sizeof(file_bounds)}};
+    uint8_t record_bytes, files;
+} kinds[TAGS] = {{"NAME", 1, IN_MODEL | IN_CLIPS},
+                 {"TEXL", 1, IN_MODEL},
+                 {"NODE", sizeof(file_node), IN_MODEL},
+                 {"PART", sizeof(file_part), IN_MODEL},
+                 {"PNOD", 2, IN_MODEL},
+                 {"LANE", POINT_BYTES, IN_MODEL},
+                 {"MATL", sizeof(file_material), IN_MODEL},
+                 {"TEXR", sizeof(file_texture), IN_MODEL},
+                 {"BTCH", sizeof(file_batch), IN_MODEL},
+                 {"CORN", sizeof(file_corner), IN_MODEL},
+                 {"LOOK", sizeof(file_look), IN_MODEL},
+                 {"TRIS", 3, IN_MODEL},
+                 {"CLIP", sizeof(file_clip), IN_MODEL | IN_CLIPS},
+                 {"TRAK", sizeof(file_track), IN_MODEL},
+                 {"KEYS", sizeof(file_key), IN_MODEL},
+                 {"surf", sizeof(file_surface), IN_MODEL},
+                 {"bnds", sizeof(file_bounds), IN_MODEL | IN_CLIPS},
+                 {"sock", sizeof(file_socket), IN_MODEL},
+                 {"piec", 4, IN_MODEL},
+                 {"bpce", 2, IN_MODEL},
+                 {"swap", sizeof(file_swap), IN_MODEL},
+                 {"evnt", sizeof(file_event), IN_MODEL | IN_CLIPS},
+                 {"SKEL", sizeof(file_skeleton), IN_CLIPS},
+                 {"CURV", sizeof(file_curve), IN_CLIPS},
+                 {"BITS", 1, IN_CLIPS},
+                 {"MRPH", 4, IN_CLIPS}};
 
 /* Compilers work this out as they compile, so on the console the next three cost nothing. */
 static inline int is_big_endian(void) {
@@ -184,7 +223,7 @@ static inline float f32(uint32_t stored) { return flush(float_of(u32(stored))); 
 #endif
 
 #define RADIANS_PER_DEGREE 0.017453292f
-#define PI 3.14159265f
+#define DEGREES_PER_RADIAN 57.29578f
 
 /* Not a number becomes `low`. */
 static inline float clamp(float value, float low, float high) {
@@ -265,16 +304,149 @@ static inline void turn(int32_t q[4], int axis, float degrees) {
     q[3] = times(w, c) - times(along, s);
 }
 
-/* The angle from 0 to pi whose sine and cosine are in this ratio. The sine is not negative. */
-static float angle_of(float sine, float cosine) {
-    const float size = cosine < 0.0f ? -cosine : cosine;
-    /* The tangent of the way from 45 degrees, and then of half that, for which the series is short.
-     */
-    const float whole = (sine - size) / (sine + size + 1e-20f), square = 1 + whole * whole;
-    const float t = whole / (1 + square * inverse_root(square)), x = t * t;
-    const float acute =
-        PI / 4 + 2 * t * (1 + x * (-1 / 3.0f + x * (1 / 5.0f + x * (-1 / 7.0f + x * (1 / 9.0f)))));
-    return cosine < 0.0f ? PI - acute : acute;
+static inline float size_of(float number) { return float_of(bits_of(number) & 0x7fffffffu); }
+
+/* The direction of (x, y) in degrees, from -180 to 180, to a ten-thousandth. The series is for the
+ * way from the nearest multiple of 45 degrees. */
+OUT_OF_LINE float angle_of(float y, float x) {
+    const float across = size_of(flush(x)), up = size_of(flush(y));
+    const int is_steep = bits_of(up) > bits_of(across);
+    const float large = is_steep ? up : across, small = is_steep ? across : up;
+    if (bits_of(large) == 0) return 0.0f;
+    const int is_past = small > 0.4142f * large;
+    const float t = is_past ? (small - large) / (small + large) : small / large;
+    const float s = is_within(t, 1e-4f) ? 0.0f : t * t;
+    const float series =
+        1 + s * (-1 / 3.0f + s * (1 / 5.0f + s * (-1 / 7.0f + s * (1 / 9.0f - s * (1 / 12.6f)))));
+    float degrees = add_product(is_past ? 45.0f : 0.0f, DEGREES_PER_RADIAN * flush(t), series);
+    if (is_steep) degrees = 90.0f - degrees;
+    if (bits_of(x) >> 31) degrees = 180.0f - degrees;
+    return bits_of(y) >> 31 ? -degrees : degrees;
+}
+
+static inline float square_root(float square) {
+#if defined(__mips__) && defined(__GNUC__) && !defined(__mips_soft_float)
+    float root;
+    __asm__("sqrt.s %0, %1" : "=f"(root) : "f"(square));
+    return root;
+#else
+    return is_within(square, 1e-30f) ? 0.0f : square * inverse_root(square);
+#endif
+}
+
+/* ---- Rotations, as quaternions of x, y, z and w. */
+
+typedef struct {
+    float part[4];
+} quaternion;
+
+/* Its parts are whole numbers of 29 bits at most, and so no product of two is denormal. */
+OUT_OF_LINE void unit_of(const int32_t q[4], quaternion *out) {
+    const float x = (float)q[0], y = (float)q[1], z = (float)q[2], w = (float)q[3];
+    const float scale = inverse_root(1.0f + x * x + y * y + z * z + w * w);
+    out->part[0] = x * scale, out->part[1] = y * scale;
+    out->part[2] = z * scale, out->part[3] = w * scale;
+}
+
+OUT_OF_LINE void quaternion_of(const uint8_t order[3], const float angles[3], quaternion *out) {
+    int32_t q[4] = {0, 0, 0, 1 << 29};
+    for (int at = 0; at < 3; at++) {
+        const float degrees = flush(angles[order[at]]);
+        if (!is_within(degrees, 0.0f)) turn(q, order[at], degrees);
+    }
+    unit_of(q, out);
+}
+
+static inline float degrees_apart(const float one[3], const float other[3]) {
+    return size_of(wrap(one[0] - other[0])) + size_of(wrap(one[1] - other[1])) +
+           size_of(wrap(one[2] - other[2]));
+}
+
+/* Of the two triples that give a rotation, the one nearer to `near`, which helpers then follow. It
+ * finds the sum and the difference of the outer angles, and so is exact at gimbal lock, where
+ * `near` supplies the one that is free. `q` may be of any length. */
+OUT_OF_LINE void angles_of(const uint8_t order[3], const quaternion *q, const float near[3],
+                           float out[3]) {
+    const int first = order[0], middle = order[1], last = order[2];
+    const float hand = middle == (first == 2 ? 0 : first + 1) ? 1.0f : -1.0f;
+    const float a = q->part[first], b = q->part[middle], c = hand * q->part[last], w = q->part[3];
+    const float sum_x = flush(w - b), sum_y = flush(a + c), less_x = flush(w + b),
+                less_y = flush(a - c);
+    const float sum_size = square_root(sum_x * sum_x + sum_y * sum_y),
+                less_size = square_root(less_x * less_x + less_y * less_y);
+    const float sum = sum_size < 1e-4f * less_size ? 0.5f * (near[first] + hand * near[last])
+                                                   : angle_of(sum_y, sum_x);
+    const float less = less_size < 1e-4f * sum_size ? 0.5f * (near[first] - hand * near[last])
+                                                    : angle_of(less_y, less_x);
+    float one[3], other[3];
+    one[first] = sum + less;
+    one[middle] = 2 * angle_of(less_size, sum_size) - 90.0f;
+    one[last] = hand * (sum - less);
+    other[first] = one[first] + 180.0f;
+    other[middle] = 180.0f - one[middle];
+    other[last] = one[last] + 180.0f;
+    const float *best = degrees_apart(other, near) < degrees_apart(one, near) ? other : one;
+    for (int axis = 0; axis < 3; axis++) out[axis] = flush(wrap(best[axis]));
+}
+
+/* The sine of `share` times an angle, over that angle, of which `square` is the square. */
+static inline float sine_ratio(float share, float square) {
+    const float x = flush(flush(share * share) * square);
+    return flush(share * (1 + x * (-1 / 6.0f + x * (1 / 120.0f - x * (1 / 5200.0f)))));
+}
+
+/* It leaves `from` somewhat shorter than 1. */
+OUT_OF_LINE void slerp(quaternion *from, const quaternion *to, float share) {
+    float *p = from->part;
+    const float *q = to->part;
+    const float cosine = add_dot(p[3] * q[3], p, q[0], q[1], q[2]), u = 1 - size_of(cosine);
+    const float square = u * (2 + u * (1 / 3.0f + u * 0.134f)); /* Of the arc between them. */
+    const float keep = sine_ratio(1 - share, square),
+                take = sine_ratio(bits_of(cosine) >> 31 ? -share : share, square);
+    for (int at = 0; at < 4; at++) p[at] = flush(add_product(keep * p[at], take, q[at]));
+}
+
+/* The rotation `right`, and then `left`. */
+OUT_OF_LINE quaternion product(quaternion left, quaternion right) {
+    const float *p = left.part, *q = right.part;
+    quaternion out;
+    for (int axis = 0; axis < 3; axis++) {
+        const int u = axis == 2 ? 0 : axis + 1, v = 3 - axis - u;
+        out.part[axis] = flush(p[3] * q[axis] + p[axis] * q[3] + p[u] * q[v] - p[v] * q[u]);
+    }
+    out.part[3] = flush(p[3] * q[3] - dot(p, q[0], q[1], q[2]));
+    return out;
+}
+
+static inline quaternion inverse_of(quaternion q) {
+    q.part[3] = -q.part[3];
+    return q;
+}
+
+/* Changing all three angles evenly strays from the shortest way by an eighth of the sum of the
+ * changes' products. Below this, in square degrees, that is under a degree. */
+#define NEARLY_STRAIGHT 300.0f
+
+OUT_OF_LINE void turn_shortest(const uint8_t order[3], const float from[3], const float rise[3],
+                               float share, float angles[3]) {
+    const float to[3] = {from[0] + rise[0], from[1] + rise[1], from[2] + rise[2]};
+    const float near[3] = {angles[0], angles[1], angles[2]};
+    quaternion start, end;
+    quaternion_of(order, from, &start);
+    quaternion_of(order, to, &end);
+    slerp(&start, &end, share);
+    angles_of(order, &start, near, angles);
+}
+
+/* Takes `angles` a share of the shortest way to where `rise` more would put them. */
+OUT_OF_LINE void advance_angles(const uint8_t order[3], float angles[3], const float rise[3],
+                                float share) {
+    const float from[3] = {angles[0], angles[1], angles[2]};
+    const float x = size_of(rise[0]), y = size_of(rise[1]), z = size_of(rise[2]);
+    for (int axis = 0; axis < 3; axis++)
+        angles[axis] = wrap(add_product(from[axis], share, rise[axis]));
+    if (!is_within(add_product(x * y, x + y, z), NEARLY_STRAIGHT))
+        turn_shortest(order, from, rise, share, angles);
 }
 
 /* ---- Opening. */
@@ -298,14 +470,33 @@ static int take(uint32_t *taken, uint32_t count, uint32_t most) {
     return 1;
 }
 
+/* After the skeleton come the nodes that hold a morph's weight, and then those that follow one. */
+static int find_morphs(snw_model *model) {
+    const file_node *nodes = model->sections[NODES];
+    const int count = (int)model->counts[NODES];
+    int first = 0, end;
+    while (first < count && nodes[first].role != MORPH) first++;
+    for (end = first; end < count && u16(nodes[end].joint) == end;) end++;
+    model->first_morph = first;
+    model->morph_count = end - first;
+    for (int at = 0; at < count; at++) {
+        const int joint = u16(nodes[at].joint);
+        if (at < first && joint >= first) return 0;
+        if (at < first) continue;
+        if (nodes[at].role != MORPH || u16(nodes[at].parent) >= first) return 0;
+        if (joint < first || joint >= end) return 0;
+    }
+    return 1;
+}
+
 static int are_nodes_sound(const snw_model *model) {
     const file_node *node = model->sections[NODES];
     for (uint32_t at = 0; at < model->counts[NODES]; at++, node++) {
+        const int is_hinge = node->role == HINGE_BASE || node->role == HINGE_TIP;
         if (u32(node->name) >= model->counts[NAMES] || u16(node->joint) >= model->counts[NODES])
             return 0;
         if (u16(node->parent) != NONE && u16(node->parent) >= at) return 0;
-        if (node->role > HINGE_TIP || node->axis > (node->role >= HINGE_BASE ? 2 : NO_AXIS))
-            return 0;
+        if (node->role > MORPH || node->axis > (is_hinge ? 2 : NO_AXIS)) return 0;
         if (node->order[0] > 2 || node->order[1] > 2 || node->order[0] == node->order[1]) return 0;
         if (node->order[0] + node->order[1] + node->order[2] != 3) return 0;
         if (!is_number(model, node->range[0]) || !is_number(model, node->range[1])) return 0;
@@ -378,17 +569,20 @@ static int are_batches_sound(const snw_model *model, uint32_t vertices) {
     return 1;
 }
 
+static int is_clip_sound(const snw_model *model, const file_clip *clip, uint32_t names,
+                         uint32_t *tracks, uint32_t keys) {
+    return u32(clip->name) < names && is_positive(model, clip->rate) && clip->frames &&
+           u32(clip->first_track) == *tracks && u32(clip->first_key) == keys &&
+           take(tracks, u16(clip->tracks), model->counts[TRACKS]);
+}
+
 static int are_clips_sound(const snw_model *model) {
     const file_clip *clip = model->sections[CLIPS];
     const file_track *track = model->sections[TRACKS];
     const file_key *all_keys = model->sections[KEYS];
     uint32_t tracks = 0, keys = 0;
     for (uint32_t at = 0; at < model->counts[CLIPS]; at++, clip++) {
-        if (u32(clip->name) >= model->counts[NAMES] || !is_positive(model, clip->rate) ||
-            !clip->frames)
-            return 0;
-        if (u32(clip->first_track) != tracks || u32(clip->first_key) != keys) return 0;
-        if (!take(&tracks, u16(clip->tracks), model->counts[TRACKS])) return 0;
+        if (!is_clip_sound(model, clip, model->counts[NAMES], &tracks, keys)) return 0;
         for (int left = u16(clip->tracks); left > 0; left--, track++) {
             const uint32_t first = keys;
             if (u16(track->channel) / (uint32_t)CHANNELS >= model->counts[NODES] ||
@@ -427,6 +621,65 @@ typedef struct {
     uint32_t count;
 } section;
 
+static int are_names_sound(section names) { return names.count && !names.start[names.count - 1]; }
+
+/* For a section whose records are each a name. */
+static int are_all_named(section list, uint32_t names) {
+    const uint32_t *name = (const void *)list.start;
+    for (uint32_t at = 0; at < list.count; at++)
+        if (u32(name[at]) >= names) return 0;
+    return 1;
+}
+
+static int are_sockets_sound(const snw_model *model, section sockets) {
+    const file_socket *socket = (const void *)sockets.start;
+    for (uint32_t left = sockets.count; left > 0; left--, socket++) {
+        if (u32(socket->node) >= (uint32_t)model->first_morph) return 0;
+        for (int at = 0; at < 9; at++)
+            if (!is_number(model, socket->axes[at / 3][at % 3])) return 0;
+    }
+    return 1;
+}
+
+static int are_pieces_sound(const snw_model *model, section pieces, section of_batches) {
+    const uint16_t *piece = (const void *)of_batches.start;
+    if (piece && of_batches.count != model->counts[BATCHES]) return 0;
+    for (uint32_t at = 0; at < of_batches.count; at++)
+        if (u16(piece[at]) != NONE && u16(piece[at]) >= pieces.count) return 0;
+    return are_all_named(pieces, model->counts[NAMES]);
+}
+
+static int are_swaps_sound(const snw_model *model, section swaps) {
+    const file_swap *swap = (const void *)swaps.start;
+    const file_material *materials = model->sections[MATERIALS];
+    const file_texture *textures = model->sections[TEXTURES];
+    for (uint32_t left = swaps.count; left > 0; left--, swap++) {
+        if (u16(swap->morph) >= model->morph_count || u16(swap->texture) >= model->counts[TEXTURES])
+            return 0;
+        if (u16(swap->material) >= model->counts[MATERIALS]) return 0;
+        const int own = u16(materials[u16(swap->material)].texture);
+        if (own == NONE) return 0;
+        const file_texture *one = textures + own, *other = textures + u16(swap->texture);
+        if (one->width != other->width || one->height != other->height || one->bits != other->bits)
+            return 0;
+    }
+    return 1;
+}
+
+/* They are in the order of their clips, and then of their times. */
+static int are_events_sound(const snw_model *model, section events, uint32_t names) {
+    const file_event *event = (const void *)events.start;
+    uint64_t last = 0;
+    for (uint32_t left = events.count; left > 0; left--, event++) {
+        const uint64_t place = (uint64_t)u32(event->clip) << 32 | u32(event->seconds);
+        if (u32(event->name) >= names || u32(event->clip) >= model->counts[CLIPS]) return 0;
+        if (!is_number(model, event->seconds) || u32(event->seconds) >> 31 || place < last)
+            return 0;
+        last = place;
+    }
+    return 1;
+}
+
 static int fits(const file_header *header, uint32_t offset, uint32_t count, uint32_t record_bytes) {
     const uint32_t size = u32(header->size);
     return offset % 8 == 0 && offset <= size && count <= (size - offset) / record_bytes;
@@ -445,21 +698,22 @@ static snw_status find_sections_1(const file_header *header, size_t size, sectio
 }
 
 /* It gives TAGS for one that is not known. */
-static int kind_of(const char tag[4]) {
+static int kind_of(const char tag[4], int file) {
     for (int kind = 0; kind < TAGS; kind++) {
         const char *known = kinds[kind].tag;
+        if (!(kinds[kind].files & file)) continue;
         if (tag[0] == known[0] && tag[1] == known[1] && tag[2] == known[2] && tag[3] == known[3])
             return kind;
     }
     return TAGS;
 }
 
-static snw_status find_sections_2(const file_header *header, section *found) {
+static snw_status find_sections_2(const file_header *header, int file, section *found) {
     const file_entry_2 *entry = (const void *)(header + 1);
     if (!fits(header, sizeof *header, u32(header->sections), sizeof *entry)) return SNW_DAMAGED;
     for (uint32_t left = u32(header->sections); left > 0; left--, entry++) {
         const uint32_t offset = u32(entry->offset), bytes = u32(entry->bytes);
-        const int kind = kind_of(entry->tag);
+        const int kind = kind_of(entry->tag, file);
         if (kind == TAGS && entry->tag[0] >= 'A' && entry->tag[0] <= 'Z') return SNW_TOO_NEW;
         if (kind == TAGS) continue;
         if (!fits(header, offset, bytes, 1)) return SNW_DAMAGED;
@@ -472,15 +726,18 @@ static snw_status find_sections_2(const file_header *header, section *found) {
     return SNW_OK;
 }
 
-snw_status snw_open(snw_model *model, const void *buffer, size_t size) {
+/* `file` is IN_MODEL or IN_CLIPS. */
+static snw_status find_sections(snw_model *model, const void *buffer, size_t size, int file,
+                                section *found) {
     const file_header *header = buffer;
-    section found[TAGS];
-    uint32_t vertices = 0;
     if ((uintptr_t)buffer % 8) return SNW_UNALIGNED;
-    if (size < 4 || u32(header->magic) != 0x534e571au) return SNW_NOT_SNW;
+    if (size < 4 || u32(header->magic) != (file == IN_MODEL ? 0x534e571au : 0x534e411au))
+        return SNW_NOT_SNW;
     if (size < sizeof *header) return SNW_DAMAGED;
-    model->format = u16(header->version);
-    if (model->format != 1 && model->format != 2) return SNW_TOO_NEW;
+    const int version = u16(header->version);
+    if (version < 1 || version > (file == IN_MODEL ? 2 : 1)) return SNW_TOO_NEW;
+    /* A .sna file is laid out as format 2 is. */
+    model->format = file == IN_MODEL ? version : 2;
     if (u32(header->size) > size || !is_positive(model, header->units_per_metre) ||
         !is_positive(model, header->step))
         return SNW_DAMAGED;
@@ -489,25 +746,56 @@ snw_status snw_open(snw_model *model, const void *buffer, size_t size) {
         at->start = NULL;
         at->count = 0;
     }
-    const snw_status status =
-        model->format == 1 ? find_sections_1(header, size, found) : find_sections_2(header, found);
+    const snw_status status = model->format == 1 ? find_sections_1(header, size, found)
+                                                 : find_sections_2(header, file, found);
+    return status == SNW_OK && !are_names_sound(found[NAMES]) ? SNW_DAMAGED : status;
+}
+
+/* Takes what the clips have in either kind of file, and tells whether it is sound. */
+static int take_clip_extras(snw_model *model, const section *found) {
+    model->clip_count = (int)found[CLIPS].count;
+    model->clip_names = found[NAMES].start;
+    model->bounds = found[BOUNDS].start;
+    model->bounds_margin = 0.0f;
+    model->events = found[EVENTS].start;
+    model->event_count = (int)found[EVENTS].count;
+    model->clip_morphs = found[MORPHS].start;
+    return are_bounds_sound(model, found[BOUNDS].count) &&
+           are_events_sound(model, found[EVENTS], found[NAMES].count);
+}
+
+static int take_model_extras(snw_model *model, const section *found) {
+    model->surfaces = found[SURFACES].start;
+    model->sockets = found[SOCKETS].start;
+    model->socket_count = (int)found[SOCKETS].count;
+    model->pieces = found[PIECES].start;
+    model->piece_count = (int)found[PIECES].count;
+    model->batch_pieces = found[BATCH_PIECES].start;
+    model->swaps = found[SWAPS].start;
+    model->swap_count = (int)found[SWAPS].count;
+    return are_surfaces_sound(model, found[SURFACES].count) &&
+           are_sockets_sound(model, found[SOCKETS]) && are_swaps_sound(model, found[SWAPS]) &&
+           are_pieces_sound(model, found[PIECES], found[BATCH_PIECES]);
+}
+
+snw_status snw_open(snw_model *model, const void *buffer, size_t size) {
+    const file_header *header = buffer;
+    section found[TAGS];
+    uint32_t vertices = 0;
+    const snw_status status = find_sections(model, buffer, size, IN_MODEL, found);
     if (status != SNW_OK) return status;
     for (int kind = 0; kind < SECTIONS; kind++) {
         model->sections[kind] = found[kind].start ? found[kind].start : buffer;
         model->counts[kind] = found[kind].count;
     }
-    model->surfaces = found[SURFACES].start;
-    model->bounds = found[BOUNDS].start;
-    if (!are_surfaces_sound(model, found[SURFACES].count) ||
-        !are_bounds_sound(model, found[BOUNDS].count))
-        return SNW_DAMAGED;
     model->cache = u16(header->cache);
-    if (!model->counts[NAMES] || ((const char *)model->sections[NAMES])[model->counts[NAMES] - 1])
-        return SNW_DAMAGED;
-    if (!are_nodes_sound(model) || !are_parts_sound(model, &vertices) ||
+    if (!are_nodes_sound(model) || !find_morphs(model) || !are_parts_sound(model, &vertices) ||
         !are_materials_sound(model))
         return SNW_DAMAGED;
-    if (!are_batches_sound(model, vertices) || !are_clips_sound(model)) return SNW_DAMAGED;
+    if (!are_batches_sound(model, vertices) || !are_clips_sound(model) ||
+        !take_clip_extras(model, found) || !take_model_extras(model, found))
+        return SNW_DAMAGED;
+    model->are_clips_apart = model->clip_nodes = 0;
     model->node_count = (int)model->counts[NODES];
     model->part_count = (int)model->counts[PARTS];
     model->vertex_count = (int)vertices;
@@ -516,9 +804,154 @@ snw_status snw_open(snw_model *model, const void *buffer, size_t size) {
     model->batch_count = (int)model->counts[BATCHES];
     model->material_count = (int)model->counts[MATERIALS];
     model->texture_count = (int)model->counts[TEXTURES];
-    model->clip_count = (int)model->counts[CLIPS];
     model->units_per_metre = f32(header->units_per_metre);
     model->step = f32(header->step);
+    return SNW_OK;
+}
+
+/* ---- Clips of a .sna file. A curve is a track whose keys take only the bits that they need. */
+
+/* The keys of a track, or of a curve. */
+typedef struct {
+    const uint8_t *start;
+    int count;
+    int frame_bits, value_bits; /* Of a curve. One with a key in each frame stores no frames. */
+} key_list;
+
+static inline int bits_for_frames(int frames) {
+    int bits = 0;
+    while ((frames - 1) >> bits) bits++;
+    return bits;
+}
+
+static inline key_list keys_of(const file_curve *curve, const uint8_t *start, int frames,
+                               int frame_bits) {
+    const key_list keys = {start, u16(curve->keys), u16(curve->keys) == frames ? 0 : frame_bits,
+                           curve->bits};
+    return keys;
+}
+
+static inline uint32_t curve_bytes(key_list keys) {
+    return (uint32_t)(keys.count * (keys.frame_bits + keys.value_bits) + 7) / 8;
+}
+
+/* The bits from `first` on, at the top of a word. */
+static inline uint32_t bits_from(const uint8_t *bytes, int first) {
+    const uint8_t *at = bytes + (first >> 3);
+    const uint32_t word = (uint32_t)at[0] << 24 | (uint32_t)(at[1] << 16 | at[2] << 8 | at[3]);
+    return word << (first & 7);
+}
+
+SPECIALISED int key_frame(key_list keys, int key, int is_curve) {
+    if (!is_curve) return u16(((const file_key *)(const void *)keys.start)[key].frame);
+    if (!keys.frame_bits) return key;
+    return (int)(bits_from(keys.start, key * (keys.frame_bits + keys.value_bits)) >>
+                 (32 - keys.frame_bits));
+}
+
+SPECIALISED int key_value(key_list keys, int key, int is_curve) {
+    if (!is_curve) return (int16_t)u16(((const file_key *)(const void *)keys.start)[key].value);
+    const int first = key * (keys.frame_bits + keys.value_bits) + keys.frame_bits;
+    return (int32_t)bits_from(keys.start, first) >> (32 - keys.value_bits);
+}
+
+static int is_curve_sound(const file_curve *curve, int frames, section bits, uint32_t *taken) {
+    const key_list keys = keys_of(curve, bits.start + *taken, frames, bits_for_frames(frames));
+    if (keys.count < 1 || keys.count > frames || curve->bits < 1 || curve->bits > MOST_BITS)
+        return 0;
+    if (curve->exponent < -MOST_EXPONENT || curve->exponent > MOST_EXPONENT) return 0;
+    if (!take(taken, curve_bytes(keys), bits.count - BYTES_AFTER_BITS)) return 0;
+    for (int key = 1; key < keys.count; key++)
+        if (key_frame(keys, key - 1, 1) >= key_frame(keys, key, 1)) return 0;
+    return 1;
+}
+
+static int are_curves_sound(const snw_model *clips, const section *found) {
+    const file_clip *clip = clips->sections[CLIPS];
+    const file_curve *curve = clips->sections[TRACKS];
+    const uint32_t channels = CHANNELS * (uint32_t)clips->clip_nodes + found[MORPHS].count;
+    uint32_t curves = 0, bytes = 0;
+    if (found[BITS].count < BYTES_AFTER_BITS) return 0;
+    for (uint32_t at = 0; at < clips->counts[CLIPS]; at++, clip++) {
+        if (!is_clip_sound(clips, clip, found[NAMES].count, &curves, bytes)) return 0;
+        for (int left = u16(clip->tracks); left > 0; left--, curve++) {
+            if (u16(curve->channel) >= channels) return 0;
+            if (!is_curve_sound(curve, u16(clip->frames), found[BITS], &bytes)) return 0;
+        }
+    }
+    return 1;
+}
+
+/* FNV-1a. */
+static uint32_t add_to_checksum(uint32_t sum, uint8_t byte) { return (sum ^ byte) * 0x01000193u; }
+
+/* Of each joint's name, with its zero, and the rest of its record. */
+static uint32_t skeleton_checksum(const snw_model *model) {
+    const file_node *node = model->sections[NODES];
+    uint32_t sum = 0x811c9dc5u;
+    for (int left = model->node_count; left > 0; left--, node++) {
+        if (node->role != JOINT) continue;
+        const uint8_t *name = (const uint8_t *)model->sections[NAMES] + u32(node->name);
+        do sum = add_to_checksum(sum, *name);
+        while (*name++);
+        for (size_t at = sizeof node->name; at < sizeof *node; at++)
+            sum = add_to_checksum(sum, ((const uint8_t *)node)[at]);
+    }
+    return sum;
+}
+
+/* No vertex is farther from the box around its nodes, unless they are scaled up. */
+static float girth_of(const snw_model *model) {
+    float girth = 0.0f;
+    for (snw_part part = {0}; snw_next_part(model, &part);) {
+        for (int vertex = 0; vertex < part.vertex_count; vertex++) {
+            float sum = 0.0f;
+            for (int which = 0; which < (part.tables ? part.tables : part.node_count); which++) {
+                snw_point point;
+                snw_get_point(model, &part, vertex, which, &point);
+                const float p[3] = {point.position[0], point.position[1], point.position[2]};
+                sum = square_root(dot(p, p[0], p[1], p[2])) + (part.tables ? 0.0f : sum);
+                if (sum > girth) girth = sum;
+            }
+        }
+    }
+    return girth * model->step;
+}
+
+/* A compiler would turn an assignment into a call of memcpy. */
+static void copy_model(volatile snw_model *to, const snw_model *from) {
+    for (size_t at = 0; at < sizeof *from; at++)
+        ((volatile char *)to)[at] = ((const char *)from)[at];
+}
+
+snw_status snw_open_clips(snw_model *clips, const snw_model *model, const void *buffer,
+                          size_t size) {
+    const file_header *header = buffer;
+    section found[TAGS];
+    snw_model opened;
+    copy_model(&opened, model);
+    const snw_status status = find_sections(&opened, buffer, size, IN_CLIPS, found);
+    if (status != SNW_OK) return status;
+    const file_skeleton *skeleton = (const void *)found[SKELETON].start;
+    if (found[SKELETON].count != 1 || u32(skeleton->nodes) > NONE / CHANNELS) return SNW_DAMAGED;
+    opened.are_clips_apart = 1;
+    opened.clip_nodes = (int)u32(skeleton->nodes);
+    opened.sections[CLIPS] = found[CLIPS].start;
+    opened.counts[CLIPS] = found[CLIPS].count;
+    opened.sections[TRACKS] = found[CURVES].start ? found[CURVES].start : buffer;
+    opened.counts[TRACKS] = found[CURVES].count;
+    opened.sections[KEYS] = found[BITS].start;
+    if (!are_curves_sound(&opened, found) || !take_clip_extras(&opened, found) ||
+        !are_all_named(found[MORPHS], found[NAMES].count))
+        return SNW_DAMAGED;
+    if (u32(skeleton->checksum) != skeleton_checksum(model) ||
+        opened.clip_nodes > model->first_morph ||
+        f32(header->units_per_metre) != model->units_per_metre)
+        return SNW_OTHER_SKELETON;
+    /* The boxes hold the nodes, and the body whose step the file has. */
+    if (f32(header->step) != model->step) opened.bounds_margin = girth_of(model);
+    opened.format = model->format;
+    copy_model(clips, &opened);
     return SNW_OK;
 }
 
@@ -538,35 +971,81 @@ const char *snw_node_name(const snw_model *model, int node) {
     return name_at(model, ((const file_node *)model->sections[NODES])[node].name);
 }
 
-int snw_find_node(const snw_model *model, const char *name) {
-    for (int node = 0; node < model->node_count; node++)
-        if (is_same(snw_node_name(model, node), name)) return node;
+const char *snw_morph_name(const snw_model *model, int morph) {
+    return snw_node_name(model, model->first_morph + morph);
+}
+
+const char *snw_piece_name(const snw_model *model, int piece) {
+    return name_at(model, ((const uint32_t *)model->pieces)[piece]);
+}
+
+static const char *clip_text(const snw_model *model, uint32_t stored) {
+    return (const char *)model->clip_names + u32(stored);
+}
+
+static const char *clip_name(const snw_model *model, int clip) {
+    return clip_text(model, ((const file_clip *)model->sections[CLIPS])[clip].name);
+}
+
+static int find(const snw_model *model, const char *name, int count,
+                const char *name_of(const snw_model *, int)) {
+    for (int at = 0; at < count; at++)
+        if (is_same(name_of(model, at), name)) return at;
     return -1;
 }
 
+int snw_find_node(const snw_model *model, const char *name) {
+    return find(model, name, model->first_morph, snw_node_name);
+}
+
 int snw_find_clip(const snw_model *model, const char *name) {
-    const file_clip *clips = model->sections[CLIPS];
-    for (int clip = 0; clip < model->clip_count; clip++)
-        if (is_same(name_at(model, clips[clip].name), name)) return clip;
-    return -1;
+    return find(model, name, model->clip_count, clip_name);
+}
+
+int snw_find_morph(const snw_model *model, const char *name) {
+    return find(model, name, model->morph_count, snw_morph_name);
+}
+
+int snw_find_piece(const snw_model *model, const char *name) {
+    return find(model, name, model->piece_count, snw_piece_name);
+}
+
+int snw_node_parent(const snw_model *model, int node) {
+    const int parent = u16(((const file_node *)model->sections[NODES])[node].parent);
+    return parent == NONE ? -1 : parent;
 }
 
 /* ---- Poses. */
 
 void snw_get_clip(const snw_model *model, int clip, snw_clip *out) {
     const file_clip *stored = (const file_clip *)model->sections[CLIPS] + clip;
-    out->name = name_at(model, stored->name);
+    out->name = clip_name(model, clip);
     out->frames = u16(stored->frames);
     out->rate = f32(stored->rate);
     out->seconds = out->rate > 0.0f ? (float)(out->frames - 1) / out->rate : 0.0f;
+}
+
+int snw_get_event(const snw_model *model, int clip, int event, snw_event *out) {
+    const file_event *events = model->events;
+    int first = 0;
+    for (int end = model->event_count; first < end;) {
+        const int middle = first + (end - first) / 2;
+        if ((int)u32(events[middle].clip) < clip) first = middle + 1;
+        else end = middle;
+    }
+    if (event >= model->event_count - first || (int)u32(events[first + event].clip) != clip)
+        return 0;
+    out->name = clip_text(model, events[first + event].name);
+    out->seconds = f32(events[first + event].seconds);
+    return 1;
 }
 
 int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out) {
     if (!model->bounds) return 0;
     const file_bounds *stored = (const file_bounds *)model->bounds + (clip + 1);
     for (int axis = 0; axis < 3; axis++) {
-        out->low[axis] = f32(stored->low[axis]);
-        out->high[axis] = f32(stored->high[axis]);
+        out->low[axis] = f32(stored->low[axis]) - model->bounds_margin;
+        out->high[axis] = f32(stored->high[axis]) + model->bounds_margin;
     }
     return 1;
 }
@@ -612,73 +1091,234 @@ static inline clip_time time_in(const file_clip *clip, float seconds) {
 
 /* The last key that is not after the frame, or else the first. Each key that is read may miss the
  * cache, so the search widens from where even keys would put it, and then halves. */
-static inline int find_key(const file_key *keys, int count, clip_time time) {
-    int low = (int)((uint32_t)count * time.progress >> 16), high = low + 1;
-    for (int reach = 1; low > 0 && u16(keys[low].frame) > time.frame; reach *= 2) {
+SPECIALISED int find_key(key_list keys, clip_time time, int is_curve) {
+    if (is_curve && !keys.frame_bits) return time.frame;
+    int low = (int)((uint32_t)keys.count * time.progress >> 16), high = low + 1;
+    for (int reach = 1; low > 0 && key_frame(keys, low, is_curve) > time.frame; reach *= 2) {
         high = low;
         low = low > reach ? low - reach : 0;
     }
-    for (int reach = 1; high < count && u16(keys[high].frame) <= time.frame; reach *= 2) {
+    for (int reach = 1; high < keys.count && key_frame(keys, high, is_curve) <= time.frame;
+         reach *= 2) {
         low = high;
-        high = high + reach < count ? high + reach : count;
+        high = high + reach < keys.count ? high + reach : keys.count;
     }
     while (high - low > 1) {
         const int middle = (low + high) >> 1;
-        if (u16(keys[middle].frame) <= time.frame) low = middle;
+        if (key_frame(keys, middle, is_curve) <= time.frame) low = middle;
         else high = middle;
     }
     return low;
 }
 
-/* The value of `count` keys at a time, in steps. */
-static inline float between_keys(const file_key *keys, int count, clip_time time, int is_angle) {
-    const int at = find_key(keys, count, time);
-    const file_key *key = keys + at;
-    const int from = (int16_t)u16(key->value), since = time.frame - u16(key->frame);
-    if (at == count - 1 || since < 0) return (float)from;
-    const int rise = (int16_t)u16(key[1].value) - from, span = u16(key[1].frame) - u16(key->frame);
-    const float share = span == 1 ? time.fraction : ((float)since + time.fraction) / (float)span;
-    return add_product((float)from, share, (float)(is_angle ? (int16_t)rise : rise));
+/* A track's value in a whole frame, and what the next frame adds, in steps. */
+typedef struct {
+    float value, rise;
+} reading;
+
+SPECIALISED reading read_keys(key_list keys, int middle, clip_time time, int is_angle,
+                              int is_curve) {
+    const int key = find_key(keys, time, is_curve);
+    const int from = key_value(keys, key, is_curve), frame = key_frame(keys, key, is_curve);
+    reading found = {(float)(middle + from), 0.0f};
+    if (key == keys.count - 1 || time.frame < frame) return found;
+    const int rise = key_value(keys, key + 1, is_curve) - from;
+    const int span = key_frame(keys, key + 1, is_curve) - frame;
+    found.rise = (float)(is_angle && !is_curve ? (int16_t)rise : rise);
+    if (span == 1) return found;
+    found.rise /= (float)span;
+    found.value = add_product(found.value, found.rise, (float)(time.frame - frame));
+    return found;
+}
+
+/* A joint's tracks follow one another. Its angles are read in the whole frame, and then turned
+ * together toward the next. */
+typedef struct {
+    const file_node *nodes;
+    snw_joint *pose;
+    float fraction;
+    int node; /* Whose angles are being read, or -1. */
+    float rise[3];
+} sampler;
+
+static inline void finish_angles(sampler *reader) {
+    if (reader->node < 0) return;
+    advance_angles(reader->nodes[reader->node].order, reader->pose[reader->node].angles,
+                   reader->rise, reader->fraction);
+}
+
+/* The tracks of one channel add up. */
+static inline void add_reading(sampler *reader, int node, int channel, float step, reading found) {
+    snw_joint *joint = reader->pose + node;
+    if (channel >= 3) {
+        float *value = channel < 6 ? &joint->translation[channel - 3] : &joint->scale[channel - 6];
+        *value = add_product(*value, step, add_product(found.value, found.rise, reader->fraction));
+        return;
+    }
+    if (node != reader->node) {
+        finish_angles(reader);
+        reader->node = node;
+        reader->rise[0] = reader->rise[1] = reader->rise[2] = 0.0f;
+    }
+    joint->angles[channel] = wrap(add_product(joint->angles[channel], step, found.value));
+    reader->rise[channel] = flush(add_product(reader->rise[channel], step, found.rise));
+}
+
+OUT_OF_LINE void sample_tracks(const snw_model *model, const file_clip *clip, clip_time time,
+                               sampler *reader) {
+    const file_track *track = (const file_track *)model->sections[TRACKS] + u32(clip->first_track);
+    const file_key *first = (const file_key *)model->sections[KEYS] + u32(clip->first_key);
+    for (int left = u16(clip->tracks); left > 0; left--, track++) {
+        const key_list keys = {(const uint8_t *)first, u16(track->keys), 0, 0};
+        const int node = u16(track->channel) / CHANNELS, channel = u16(track->channel) % CHANNELS;
+        add_reading(reader, node, channel, f32(track->step),
+                    read_keys(keys, 0, time, channel < 3, 0));
+        first += keys.count;
+    }
+}
+
+/* A morph's weight is its node's translation along X. */
+enum { WEIGHT_CHANNEL = 3 };
+
+OUT_OF_LINE void sample_curves(const snw_model *model, const file_clip *clip, clip_time time,
+                               sampler *reader) {
+    const file_curve *curve = (const file_curve *)model->sections[TRACKS] + u32(clip->first_track);
+    const uint8_t *first = (const uint8_t *)model->sections[KEYS] + u32(clip->first_key);
+    const int frames = u16(clip->frames), frame_bits = bits_for_frames(frames);
+    for (int left = u16(clip->tracks); left > 0; left--, curve++) {
+        const key_list keys = keys_of(curve, first, frames, frame_bits);
+        const int morph = u16(curve->channel) - CHANNELS * model->clip_nodes;
+        int node = u16(curve->channel) / CHANNELS, channel = u16(curve->channel) % CHANNELS;
+        first += curve_bytes(keys);
+        if (morph >= 0) {
+            const uint32_t name = ((const uint32_t *)model->clip_morphs)[morph];
+            const int own = snw_find_morph(model, clip_text(model, name));
+            if (own < 0) continue;
+            node = model->first_morph + own;
+            channel = WEIGHT_CHANNEL;
+        }
+        const float step = float_of(bits_of(360.0f / 65536) + ((uint32_t)curve->exponent << 23));
+        add_reading(reader, node, channel, step,
+                    read_keys(keys, (int16_t)u16(curve->middle), time, channel < 3, 1));
+    }
 }
 
 void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose) {
     snw_rest(model, pose);
     if (clip < 0) return;
     const file_clip *stored = (const file_clip *)model->sections[CLIPS] + clip;
-    const file_track *track =
-        (const file_track *)model->sections[TRACKS] + u32(stored->first_track);
-    const file_key *keys = (const file_key *)model->sections[KEYS] + u32(stored->first_key);
     const clip_time time = time_in(stored, seconds);
-    for (int left = u16(stored->tracks); left > 0; left--, track++) {
-        snw_joint *joint = pose + u16(track->channel) / CHANNELS;
-        const int channel = u16(track->channel) % CHANNELS;
-        const float steps = between_keys(keys, u16(track->keys), time, channel < 3);
-        float *value = channel < 3   ? &joint->angles[channel]
-                       : channel < 6 ? &joint->translation[channel - 3]
-                                     : &joint->scale[channel - 6];
-        /* The tracks of one channel add up. */
-        const float sum = add_product(*value, f32(track->step), steps);
-        *value = channel < 3 ? wrap(sum) : sum;
-        keys += u16(track->keys);
+    sampler reader = {model->sections[NODES], pose, time.fraction, -1, {0, 0, 0}};
+    if (model->are_clips_apart) sample_curves(model, stored, time, &reader);
+    else sample_tracks(model, stored, time, &reader);
+    finish_angles(&reader);
+}
+
+void snw_set_morph(const snw_model *model, snw_joint *pose, int morph, float weight) {
+    pose[model->first_morph + morph].translation[0] = weight;
+}
+
+float snw_get_morph(const snw_model *model, const snw_joint *pose, int morph) {
+    return flush(pose[model->first_morph + morph].translation[0]);
+}
+
+/* ---- Blending. */
+
+/* Most channels are alike in both poses. */
+static inline void mix_three(const float from[3], const float to[3], float share, float out[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const float start = from[axis];
+        if (bits_of(start) == bits_of(to[axis])) out[axis] = start;
+        else out[axis] = add_product(flush(start), share, flush(to[axis]) - flush(start));
     }
 }
 
-OUT_OF_LINE float mix(float from, float to, float share) {
-    return flush(from) + share * (flush(to) - flush(from));
+static inline float masked(float share, const float *mask, int node) {
+    return mask ? flush(flush(share) * flush(mask[node])) : flush(share);
+}
+
+void snw_blend_masked(const snw_model *model, const snw_joint *from, const snw_joint *to,
+                      float share, const float *mask, snw_joint *out) {
+    const file_node *node = model->sections[NODES];
+    for (int at = 0; at < model->node_count; at++, node++, from++, to++, out++) {
+        const float own = u16(node->joint) == at ? masked(share, mask, at) : 0.0f;
+        if (bits_of(own) == 0 || bits_of(own) == bits_of(1.0f)) {
+            const snw_joint *whole = bits_of(own) == 0 ? from : to;
+            if (out != whole) *out = *whole;
+            continue;
+        }
+        float rise[3];
+        for (int axis = 0; axis < 3; axis++) {
+            const float angle = flush(from->angles[axis]);
+            rise[axis] = flush(wrap(flush(to->angles[axis]) - angle));
+            out->angles[axis] = angle;
+        }
+        advance_angles(node->order, out->angles, rise, own);
+        mix_three(from->translation, to->translation, own, out->translation);
+        mix_three(from->scale, to->scale, own, out->scale);
+    }
 }
 
 void snw_blend(const snw_model *model, const snw_joint *from, const snw_joint *to, float share,
                snw_joint *out) {
-    share = flush(share);
-    for (int left = model->node_count; left > 0; left--, from++, to++, out++) {
-        for (int axis = 0; axis < 3; axis++) {
-            const float angle = flush(from->angles[axis]);
-            out->angles[axis] = wrap(angle + share * wrap(flush(to->angles[axis]) - angle));
-            out->translation[axis] = mix(from->translation[axis], to->translation[axis], share);
-            out->scale[axis] = mix(from->scale[axis], to->scale[axis], share);
-        }
+    snw_blend_masked(model, from, to, share, NULL, out);
+}
+
+void snw_set_mask(const snw_model *model, int node, float factor, float *mask) {
+    for (int at = node; at < model->node_count; at++) {
+        int above = u16(((const file_node *)model->sections[NODES])[at].joint);
+        while (above > node) above = snw_node_parent(model, above);
+        if (above == node) mask[at] = factor;
     }
 }
+
+/* Sets `out` to `one` plus `share` times `other`, which for angles is only a guess. */
+static void add_channels(const snw_joint *one, const snw_joint *other, float share,
+                         snw_joint *out) {
+    for (int axis = 0; axis < 3; axis++) {
+        out->angles[axis] = flush(one->angles[axis]) + share * flush(other->angles[axis]);
+        out->translation[axis] =
+            flush(one->translation[axis]) + share * flush(other->translation[axis]);
+        out->scale[axis] = flush(one->scale[axis]) + share * flush(other->scale[axis]);
+    }
+}
+
+static void set_rotation(const file_node *node, quaternion rotation, snw_joint *joint) {
+    const float near[3] = {flush(joint->angles[0]), flush(joint->angles[1]),
+                           flush(joint->angles[2])};
+    angles_of(node->order, &rotation, near, joint->angles);
+}
+
+void snw_subtract(const snw_model *model, const snw_joint *pose, const snw_joint *reference,
+                  snw_joint *out) {
+    const file_node *node = model->sections[NODES];
+    for (int at = 0; at < model->node_count; at++, node++) {
+        quaternion whole, start;
+        quaternion_of(node->order, pose[at].angles, &whole);
+        quaternion_of(node->order, reference[at].angles, &start);
+        add_channels(pose + at, reference + at, -1.0f, out + at);
+        if (node->role == JOINT) set_rotation(node, product(inverse_of(start), whole), out + at);
+    }
+}
+
+void snw_add(const snw_model *model, const snw_joint *pose, const snw_joint *difference,
+             float share, const float *mask, snw_joint *out) {
+    const file_node *node = model->sections[NODES];
+    for (int at = 0; at < model->node_count; at++, node++) {
+        const float own = masked(share, mask, at);
+        const int turns = node->role == JOINT && bits_of(own) != 0;
+        quaternion start, whole, part = {{0, 0, 0, 1}};
+        if (turns) {
+            quaternion_of(node->order, pose[at].angles, &start);
+            quaternion_of(node->order, difference[at].angles, &whole);
+            slerp(&part, &whole, own);
+        }
+        add_channels(pose + at, difference + at, own, out + at);
+        if (turns) set_rotation(node, product(start, part), out + at);
+    }
+}
+
+/* ---- Matrices. */
 
 static inline int32_t widen(uint16_t stored, int bits) {
     return (int16_t)u16(stored) * (1 << bits);
@@ -755,31 +1395,254 @@ static inline void scale_columns(snw_matrix *matrix, const float scale[3], float
     }
 }
 
-void snw_matrices(const snw_model *model, const snw_joint *pose, snw_matrix *matrices) {
-    static const snw_matrix identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+static const snw_matrix identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+
+/* A morph's points are offsets in its parent, with no weight. */
+OUT_OF_LINE void place_morph(const snw_joint *joint, const snw_matrix *parent, snw_matrix *out) {
+    const float weight = flush(joint->translation[0]);
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            out->m[row][column] = flush(parent->m[row][column] * weight);
+        out->m[row][3] = parent->m[row][3];
+    }
+}
+
+/* `joint` is the one that the node follows. */
+OUT_OF_LINE void place_node(const file_node *node, const snw_joint *joint, const snw_matrix *parent,
+                            snw_matrix *out) {
     static const snw_joint still = {{0, 0, 0}, {0, 0, 0}, {1, 1, 1}};
+    const snw_joint *place = node->role == HINGE_TIP ? &still : joint;
+    int32_t q[4];
+    float turned[3][3];
+    rotation(node, joint->angles, q);
+    columns_of(q, turned);
+    const float moved[3] = {flush(place->translation[0]), flush(place->translation[1]),
+                            flush(place->translation[2])};
+    for (int row = 0; row < 3; row++) {
+        const float a = parent->m[row][0], b = parent->m[row][1], c = parent->m[row][2];
+        out->m[row][0] = flush(dot(turned[0], a, b, c));
+        out->m[row][1] = flush(dot(turned[1], a, b, c));
+        out->m[row][2] = flush(dot(turned[2], a, b, c));
+        out->m[row][3] = flush(add_dot(parent->m[row][3], moved, a, b, c));
+    }
+    scale_columns(out, place->scale, growth_of(node, joint->angles));
+}
+
+void snw_matrices(const snw_model *model, const snw_joint *pose, snw_matrix *matrices) {
     const file_node *node = model->sections[NODES];
     snw_matrix *out = matrices;
     for (int left = model->node_count; left > 0; left--, node++, out++) {
-        const snw_joint *joint = pose + u16(node->joint),
-                        *place = node->role == HINGE_TIP ? &still : joint;
         const snw_matrix *parent =
             u16(node->parent) == NONE ? &identity : matrices + u16(node->parent);
-        int32_t q[4];
-        float turned[3][3];
-        rotation(node, joint->angles, q);
-        columns_of(q, turned);
-        const float moved[3] = {flush(place->translation[0]), flush(place->translation[1]),
-                                flush(place->translation[2])};
-        for (int row = 0; row < 3; row++) {
-            const float a = parent->m[row][0], b = parent->m[row][1], c = parent->m[row][2];
-            out->m[row][0] = flush(dot(turned[0], a, b, c));
-            out->m[row][1] = flush(dot(turned[1], a, b, c));
-            out->m[row][2] = flush(dot(turned[2], a, b, c));
-            out->m[row][3] = flush(add_dot(parent->m[row][3], moved, a, b, c));
-        }
-        scale_columns(out, place->scale, growth_of(node, joint->angles));
+        if (node->role == MORPH) place_morph(pose + u16(node->joint), parent, out);
+        else place_node(node, pose + u16(node->joint), parent, out);
     }
+}
+
+/* `right` becomes `left` times itself. */
+OUT_OF_LINE void multiply(const snw_matrix *left, snw_matrix *right) {
+    for (int column = 0; column < 4; column++) {
+        const float x = right->m[0][column], y = right->m[1][column], z = right->m[2][column];
+        for (int row = 0; row < 3; row++) {
+            const float *m = left->m[row], own[3] = {flush(m[0]), flush(m[1]), flush(m[2])};
+            right->m[row][column] = flush(add_dot(column == 3 ? flush(m[3]) : 0.0f, own, x, y, z));
+        }
+    }
+}
+
+void snw_node_matrix(const snw_model *model, const snw_joint *pose, int node, snw_matrix *out) {
+    const file_node *nodes = model->sections[NODES];
+    *out = identity;
+    for (; node >= 0; node = snw_node_parent(model, node)) {
+        const int joint = u16(nodes[node].joint);
+        snw_joint rest;
+        snw_matrix local;
+        if (!pose) {
+            copy_three(nodes[joint].rest, rest.angles, 1);
+            copy_three(nodes[joint].rest + 3, rest.translation, 1);
+            copy_three(nodes[joint].rest + 6, rest.scale, 1);
+        }
+        const snw_joint *own = pose ? pose + joint : &rest;
+        if (nodes[node].role == MORPH) place_morph(own, &identity, &local);
+        else place_node(nodes + node, own, &identity, &local);
+        multiply(&local, out);
+    }
+}
+
+void snw_socket(const snw_model *model, const snw_matrix *matrices, int node, snw_matrix *out) {
+    const file_socket *sockets = model->sockets;
+    snw_matrix own = identity;
+    for (int at = 0; at < model->socket_count; at++) {
+        if ((int)u32(sockets[at].node) != node) continue;
+        for (int entry = 0; entry < 9; entry++)
+            own.m[entry % 3][entry / 3] = f32(sockets[at].axes[entry / 3][entry % 3]);
+    }
+    multiply(matrices + node, &own);
+    *out = own;
+}
+
+/* ---- Aiming and reaching, in the model's space. */
+
+typedef struct {
+    float x, y, z;
+} vector;
+
+OUT_OF_LINE vector vector_of(float x, float y, float z) {
+    const vector made = {flush(x), flush(y), flush(z)};
+    return made;
+}
+
+static inline vector given(const float parts[3]) { return vector_of(parts[0], parts[1], parts[2]); }
+
+static inline vector column_of(const snw_matrix *matrix, int column) {
+    return vector_of(matrix->m[0][column], matrix->m[1][column], matrix->m[2][column]);
+}
+
+static inline float along(vector a, vector b) { return flush(a.x * b.x + a.y * b.y + a.z * b.z); }
+
+OUT_OF_LINE vector plus(vector a, float factor, vector b) {
+    return vector_of(a.x + factor * b.x, a.y + factor * b.y, a.z + factor * b.z);
+}
+
+OUT_OF_LINE vector cross(vector a, vector b) {
+    return vector_of(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+OUT_OF_LINE float length_of(vector a) { return square_root(a.x * a.x + a.y * a.y + a.z * a.z); }
+
+/* Zero stays zero. */
+OUT_OF_LINE vector unit(vector a) {
+    const float length = length_of(a);
+    return length > 0.0f ? vector_of(a.x / length, a.y / length, a.z / length) : a;
+}
+
+/* A direction in a matrix's own axes. It is reversed if the matrix mirrors, as an axis should be. */
+static vector axis_within(const snw_matrix *matrix, vector axis) {
+    const vector x = unit(column_of(matrix, 0)), y = unit(column_of(matrix, 1)),
+                 z = unit(column_of(matrix, 2));
+    return unit(
+        vector_of(along(cross(y, z), axis), along(cross(z, x), axis), along(cross(x, y), axis)));
+}
+
+static vector direction_from(const snw_matrix *matrix, vector own) {
+    const vector none = {0, 0, 0};
+    return unit(plus(plus(plus(none, own.x, column_of(matrix, 0)), own.y, column_of(matrix, 1)),
+                     own.z, column_of(matrix, 2)));
+}
+
+static vector place_of_node(const snw_model *model, const snw_joint *pose, int node) {
+    snw_matrix matrix;
+    snw_node_matrix(model, pose, node, &matrix);
+    return column_of(&matrix, 3);
+}
+
+static quaternion joint_axes(const file_node *node) {
+    const int32_t stored[4] = {widen(node->before[0], 14), widen(node->before[1], 14),
+                               widen(node->before[2], 14), widen(node->before[3], 14)};
+    quaternion axes;
+    unit_of(stored, &axes);
+    return axes;
+}
+
+/* An `axis` of zero turns nothing. */
+static void turn_joint(const snw_model *model, snw_joint *pose, int joint, vector axis,
+                       float degrees) {
+    static const uint8_t about_x[3] = {0, 1, 2};
+    const file_node *node = (const file_node *)model->sections[NODES] + joint;
+    const float angles[3] = {degrees, 0, 0};
+    snw_matrix parent;
+    quaternion half, own;
+    snw_node_matrix(model, pose, snw_node_parent(model, joint), &parent);
+    axis = axis_within(&parent, axis);
+    if (along(axis, axis) == 0.0f) return;
+    quaternion_of(about_x, angles, &half);
+    quaternion_of(node->order, pose[joint].angles, &own);
+    const float sine = half.part[0];
+    const quaternion more = {
+        {flush(axis.x * sine), flush(axis.y * sine), flush(axis.z * sine), half.part[3]}};
+    const quaternion axes = joint_axes(node);
+    set_rotation(node, product(inverse_of(axes), product(more, product(axes, own))), pose + joint);
+}
+
+/* Between two directions, from 0 to 180. */
+static float degrees_between(vector from, vector to) {
+    return angle_of(length_of(cross(from, to)), along(from, to));
+}
+
+/* The axis that takes one direction to another, or `spare` if they lie in one line. */
+static vector axis_between(vector from, vector to, vector spare) {
+    const vector axis = cross(from, to);
+    return length_of(axis) > 1e-5f ? unit(axis) : spare;
+}
+
+void snw_look_at(const snw_model *model, snw_joint *pose, int node, const float forward[3],
+                 const float target[3], float most_degrees, float share) {
+    const vector up = {0, 1, 0};
+    snw_matrix rest, now;
+    snw_node_matrix(model, NULL, node, &rest);
+    snw_node_matrix(model, pose, node, &now);
+    vector own = axis_within(&rest, unit(given(forward)));
+    if (along(direction_from(&rest, own), given(forward)) < 0.0f) own = plus(own, -2.0f, own);
+    const vector from = direction_from(&now, own),
+                 to = unit(plus(given(target), -1.0f, column_of(&now, 3)));
+    const float degrees = clamp(degrees_between(from, to), 0.0f, flush(most_degrees));
+    turn_joint(model, pose, node, axis_between(from, to, up), flush(degrees * flush(share)));
+}
+
+/* What a straight limb bends about: the axis that is last in its middle joint's order. */
+static vector hinge_axis(const snw_model *model, const snw_joint *pose, int middle) {
+    const file_node *node = (const file_node *)model->sections[NODES] + middle;
+    const quaternion axes = joint_axes(node);
+    quaternion axis = {{0, 0, 0, 0}};
+    snw_matrix parent;
+    axis.part[node->order[2]] = 1.0f;
+    axis = product(axes, product(axis, inverse_of(axes)));
+    snw_node_matrix(model, pose, snw_node_parent(model, middle), &parent);
+    return direction_from(&parent, given(axis.part));
+}
+
+/* Bends the middle joint until the end is `distance` from the upper one, if it can be. */
+static int bend_limb(const snw_model *model, snw_joint *pose, int middle, const vector places[3],
+                     float distance) {
+    const vector upper = plus(places[1], -1.0f, places[0]), lower = plus(places[2], -1.0f, places[1]);
+    const float a = length_of(upper), b = length_of(lower);
+    if (a == 0.0f || b == 0.0f) return 0;
+    const float cosine = flush((distance * distance - a * a - b * b) / (2 * a * b));
+    const float held = clamp(cosine, -1.0f, 1.0f);
+    const vector from = unit(upper), to = unit(lower);
+    const vector spare = unit(cross(from, cross(hinge_axis(model, pose, middle), from)));
+    turn_joint(model, pose, middle, axis_between(from, to, spare),
+               angle_of(square_root(1 - held * held), held) - degrees_between(from, to));
+    return is_within(cosine, 1.00001f);
+}
+
+int snw_reach(const snw_model *model, snw_joint *pose, int upper, int middle, int end,
+              const float target[3], const float *pole, float share) {
+    const file_node *nodes = model->sections[NODES];
+    const int joints[2] = {upper, middle};
+    const snw_joint before[2] = {pose[upper], pose[middle]};
+    const vector start = place_of_node(model, pose, upper);
+    const vector places[3] = {start, place_of_node(model, pose, middle),
+                              place_of_node(model, pose, end)};
+    const vector way = plus(given(target), -1.0f, start), to = unit(way);
+    const int reaches = bend_limb(model, pose, middle, places, length_of(way));
+
+    const vector from = unit(plus(place_of_node(model, pose, end), -1.0f, start));
+    turn_joint(model, pose, upper, axis_between(from, to, hinge_axis(model, pose, middle)),
+               degrees_between(from, to));
+    if (pole) {
+        const vector side = unit(cross(to, plus(place_of_node(model, pose, middle), -1.0f, start))),
+                     wanted = unit(cross(to, plus(given(pole), -1.0f, start)));
+        turn_joint(model, pose, upper, to,
+                   angle_of(along(cross(side, wanted), to), along(side, wanted)));
+    }
+    for (int at = 0; at < 2; at++) {
+        float *angles = pose[joints[at]].angles, rise[3];
+        for (int axis = 0; axis < 3; axis++)
+            rise[axis] = flush(wrap(flush(before[at].angles[axis]) - flush(angles[axis])));
+        advance_angles(nodes[joints[at]].order, angles, rise, 1.0f - flush(share));
+    }
+    return reaches;
 }
 
 /* ---- Parts. */
@@ -873,8 +1736,7 @@ OUT_OF_LINE float hinge_turn(const snw_matrix *base, const snw_matrix *tip) {
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++) r[i][j] = flush(dot(from[i], to[j][0], to[j][1], to[j][2]));
     const float x = r[2][1] - r[1][2], y = r[0][2] - r[2][0], z = r[1][0] - r[0][1];
-    const float square = x * x + y * y + z * z + 1e-20f;
-    return angle_of(square * inverse_root(square), r[0][0] + r[1][1] + r[2][2] - 1.0f) / PI;
+    return angle_of(square_root(x * x + y * y + z * z), r[0][0] + r[1][1] + r[2][2] - 1.0f) / 180.0f;
 }
 
 int snw_find_table(const snw_matrix *base, const snw_matrix *tip, int tables, int *share) {
@@ -996,6 +1858,8 @@ void snw_get_batch(const snw_model *model, int batch, snw_batch *out) {
     out->corner_count = stored->corners;
     out->triangle_count = stored->triangles;
     out->triangles = (const uint8_t *)model->sections[TRIANGLES] + 3 * u32(stored->first_triangle);
+    const uint16_t *pieces = model->batch_pieces;
+    out->piece = pieces && u16(pieces[batch]) != NONE ? u16(pieces[batch]) : -1;
 }
 
 SPECIALISED snw_corner corner_at(const snw_model *model, int corner) {
@@ -1037,6 +1901,19 @@ void snw_get_texture(const snw_model *model, int texture, snw_texture *out) {
     out->bits = (int)u32(stored->bits);
     out->palette = out->bits == 4 ? first : NULL;
     out->texels = out->bits == 4 ? first + PALETTE_BYTES : first;
+}
+
+int snw_posed_texture(const snw_model *model, const snw_joint *pose, int material) {
+    const file_swap *swaps = model->swaps;
+    int texture = u16(((const file_material *)model->sections[MATERIALS])[material].texture);
+    float strongest = 0.5f;
+    for (int at = 0; at < model->swap_count; at++) {
+        const float weight = snw_get_morph(model, pose, u16(swaps[at].morph));
+        if (u16(swaps[at].material) != material || weight <= strongest) continue;
+        strongest = weight;
+        texture = u16(swaps[at].texture);
+    }
+    return texture == NONE ? -1 : texture;
 }
 
 /* ---- Packing. */
@@ -1138,6 +2015,20 @@ void snw_start_tiny3d(const snw_model *model, void *out) {
     for (int at = 0; at < model->corner_count; at++) {
         const snw_corner corner = corner_at(model, at);
         start_tiny3d(&corner, (tiny3d_pair *)out + at / 2, at % 2);
+    }
+}
+
+void snw_tint_tiny3d(const snw_model *model, int piece, const uint8_t tint[3], void *out) {
+    for (int index = 0; index < model->batch_count; index++) {
+        snw_batch batch;
+        snw_get_batch(model, index, &batch);
+        if (batch.piece != piece) continue;
+        for (int at = batch.first_corner; at < batch.first_corner + batch.corner_count; at++) {
+            snw_corner corner = corner_at(model, at);
+            for (int part = 0; part < 3; part++)
+                corner.color[part] = (uint8_t)(corner.color[part] * (tint[part] + 1) >> 8);
+            start_tiny3d(&corner, (tiny3d_pair *)out + at / 2, at % 2);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
  *
  * A frame is:  snw_sample -> snw_matrices -> snw_skin -> snw_pack_tiny3d or snw_pack_libultra.
  * In place of the last two, snw_skin_tiny3d or snw_skin_libultra takes half the time.
+ * sinew_player.h has cross-fades, layers, root motion and events, in place of snw_sample.
  * Every array is yours, and its length is one of the model's counts. Indices are not checked.
  * The console traps on denormals, so numbers below 1e-12 count as zero, and none is made. */
 #ifndef SINEW_H
@@ -20,7 +21,8 @@ typedef enum {
     SNW_NOT_SNW,   /* It is some other kind of file. */
     SNW_TOO_NEW,   /* A later sinew wrote it. */
     SNW_UNALIGNED, /* The buffer must start at a multiple of 8. */
-    SNW_DAMAGED
+    SNW_DAMAGED,
+    SNW_OTHER_SKELETON /* These clips were made for another model. */
 } snw_status;
 
 /* An open file. It points into the buffer, which must outlive it. Many characters can share one. */
@@ -35,11 +37,18 @@ typedef struct {
     uint32_t counts[15];
     int format; /* 1 or 2. */
     int part_count;
+    int morph_count, piece_count;
     /* The rest is private. */
-    const void *surfaces, *bounds;
+    const void *surfaces, *bounds, *sockets, *pieces, *batch_pieces, *swaps;
+    int first_morph, socket_count, swap_count;
+    /* What else the clips need, whether they are its own or those of a .sna file. */
+    const void *clip_names, *events, *clip_morphs;
+    int event_count, clip_nodes, are_clips_apart;
+    float bounds_margin;
 } snw_model;
 
-/* A pose is one of these for each node. Only those of joints count: helpers and hinges follow. */
+/* A pose is one of these for each node. Only those of joints count: helpers and hinges follow. The
+ * last nodes are the morphs', so a pose holds their weights too. */
 typedef struct {
     float angles[3]; /* About the joint's X, Y and Z, in degrees. Set them as you like. */
     float translation[3];
@@ -63,11 +72,18 @@ typedef struct {
     float seconds; /* From its first frame to its last. */
 } snw_clip;
 
+/* A named moment in a clip. */
+typedef struct {
+    const char *name;
+    float seconds;
+} snw_event;
+
 typedef struct {
     int material;
     int first_corner, corner_count; /* Both are even. */
     int triangle_count;
     const uint8_t *triangles; /* Three corners each, from first_corner; counter-clockwise. */
+    int piece;                /* -1 if it is in none. */
 } snw_batch;
 
 typedef struct {
@@ -107,23 +123,70 @@ typedef struct {
 /* Checks every index and number, so that nothing below can read outside the buffer. */
 snw_status snw_open(snw_model *model, const void *buffer, size_t size);
 
-/* These two give -1 if there is none. A joint is a node. */
+/* Opens a .sna file. `clips` becomes `model` with that file's clips in place of its own, and serves
+ * every call. One buffer can be opened for each model that has its skeleton. */
+snw_status snw_open_clips(snw_model *clips, const snw_model *model, const void *buffer,
+                          size_t size);
+
+/* These give -1 if there is none. A joint is a node. */
 int snw_find_clip(const snw_model *model, const char *name);
 int snw_find_node(const snw_model *model, const char *name);
+int snw_find_morph(const snw_model *model, const char *name);
+int snw_find_piece(const snw_model *model, const char *name);
+int snw_node_parent(const snw_model *model, int node);
 const char *snw_node_name(const snw_model *model, int node);
+const char *snw_morph_name(const snw_model *model, int morph);
+const char *snw_piece_name(const snw_model *model, int piece);
+
 void snw_get_clip(const snw_model *model, int clip, snw_clip *out);
+/* A clip's events are numbered from 0, in the order of their times. It gives 0 after the last. */
+int snw_get_event(const snw_model *model, int clip, int event, snw_event *out);
 /* The box that holds every frame of a clip, or with a `clip` of -1 the rest pose. It gives 0 and
- * leaves `out` alone if the file has no boxes, as none of format 1 has. */
+ * leaves `out` alone if the file has no boxes, as none of format 1 has. Clips that were written for
+ * another body have a looser box. */
 int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out);
 
 void snw_rest(const snw_model *model, snw_joint *pose);
 /* Before its start and after its end, a clip holds still. Clip -1 is the rest pose. */
 void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose);
-/* Goes from `from` at 0 to `to` at 1. `out` may be either of them. */
+/* Goes from `from` at 0 to `to` at 1, turning each joint by the shortest way. Here and below, `out`
+ * may be one of the other poses. */
 void snw_blend(const snw_model *model, const snw_joint *from, const snw_joint *to, float share,
                snw_joint *out);
-/* Each node's matrix in the model's space. To hold a sword, draw it under the hand's. */
+/* A mask has a factor on the share for each node. NULL is all ones. */
+void snw_blend_masked(const snw_model *model, const snw_joint *from, const snw_joint *to,
+                      float share, const float *mask, snw_joint *out);
+/* Sets the mask of a node, and of all that hangs from it, to `factor`. Start from zeros. */
+void snw_set_mask(const snw_model *model, int node, float factor, float *mask);
+/* What `pose` adds to `reference`. Such differences can be blended, and added to any pose. */
+void snw_subtract(const snw_model *model, const snw_joint *pose, const snw_joint *reference,
+                  snw_joint *out);
+void snw_add(const snw_model *model, const snw_joint *pose, const snw_joint *difference,
+             float share, const float *mask, snw_joint *out);
+
+/* A weight of 0 is the rest shape, and 1 the whole morph. */
+void snw_set_morph(const snw_model *model, snw_joint *pose, int morph, float weight);
+float snw_get_morph(const snw_model *model, const snw_joint *pose, int morph);
+
+/* In these two, places and directions are in the model's space, and `share` is from 0 to 1.
+ *
+ * Turns a joint, such as the head, toward `target` by at most `most_degrees`. `forward` is where it
+ * looks in the rest pose, which for most characters is {0, 0, 1}. */
+void snw_look_at(const snw_model *model, snw_joint *pose, int node, const float forward[3],
+                 const float target[3], float most_degrees, float share);
+/* Two-bone IK: turns `upper` and `middle` so that `end` comes to `target`, or gives 0 if it can
+ * only point there. Each joint hangs from the one before, maybe through others. The middle one
+ * points toward the place `pole`, or with NULL stays on its side. */
+int snw_reach(const snw_model *model, snw_joint *pose, int upper, int middle, int end,
+              const float target[3], const float *pole, float share);
+
+/* Each node's matrix in the model's space. */
 void snw_matrices(const snw_model *model, const snw_joint *pose, snw_matrix *matrices);
+/* The same for one node. A `pose` of NULL is the rest pose. */
+void snw_node_matrix(const snw_model *model, const snw_joint *pose, int node, snw_matrix *out);
+/* A joint's frame as the source file has it, in which a sword that was made for a hand sits right.
+ * The node's own matrix has the same origin, but mostly other axes. */
+void snw_socket(const snw_model *model, const snw_matrix *matrices, int node, snw_matrix *out);
 void snw_skin(const snw_model *model, const snw_matrix *matrices, snw_vertex *vertices);
 
 /* Batches are in the order in which to draw them, and those of a material follow one another. */
@@ -131,6 +194,9 @@ void snw_get_batch(const snw_model *model, int batch, snw_batch *out);
 void snw_get_corner(const snw_model *model, int corner, snw_corner *out);
 void snw_get_material(const snw_model *model, int material, snw_material *out);
 void snw_get_texture(const snw_model *model, int texture, snw_texture *out);
+/* The texture that a material shows in a pose: its own, or one of the same size and kind that has
+ * the expression of the strongest morph past 0.5. */
+int snw_posed_texture(const snw_model *model, const snw_joint *pose, int material);
 
 /* These two fill 16 bytes for each corner, with positions times `scale` and held within 16 bits.
  * `out` is an array of T3DVertPacked. */
@@ -155,6 +221,8 @@ const snw_plan *snw_make_plan(const snw_model *model, void *memory);
  * They write what never changes: colours and texture coordinates. */
 void snw_start_tiny3d(const snw_model *model, void *out);
 void snw_start_libultra(const snw_model *model, void *out);
+/* Writes the colours of a piece again, times `tint`. A `piece` of -1 is what lies in none. */
+void snw_tint_tiny3d(const snw_model *model, int piece, const uint8_t tint[3], void *out);
 /* Then these write the rest in each frame. Give them cached memory, and write it back after. They
  * take about 2 KiB of stack. */
 void snw_skin_tiny3d(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,

@@ -2,10 +2,9 @@
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
+use crate::Fault;
 use crate::records::{F32, U16, U32};
-use crate::{Fault, VERSION};
 
-const MAGIC: [u8; 4] = *b"SNW\x1a";
 /// The RDP and the RSP load from such addresses.
 const ALIGNMENT: usize = 8;
 /// Format 1 has the first so many sections, with no tags.
@@ -31,6 +30,18 @@ struct Entry {
     tag: [u8; 4],
     offset: U32,
     bytes: U32,
+}
+
+/// A kind of file.
+pub(crate) struct Layout {
+    pub magic: [u8; 4],
+    /// The format that is written.
+    pub version: u16,
+    /// The format that has no tags, if there is one.
+    pub untagged: Option<u16>,
+    pub sections: &'static [Section],
+    pub not_this_kind: Fault,
+    pub too_new: fn(u16) -> Fault,
 }
 
 /// A kind of section.
@@ -70,18 +81,19 @@ pub(crate) struct Directory<'a> {
 }
 
 impl<'a> Directory<'a> {
-    pub fn parse(bytes: &'a [u8], known: &[Section]) -> Result<Self, Fault> {
+    pub fn parse(bytes: &'a [u8], layout: &Layout) -> Result<Self, Fault> {
+        let known = layout.sections;
         let cut_short = || Fault::Damaged { section: "bytes", record: bytes.len() };
-        if !bytes.starts_with(&MAGIC) {
-            return Err(Fault::NotPacked);
+        if !bytes.starts_with(&layout.magic) {
+            return Err(layout.not_this_kind.clone());
         }
         let (header, table) = Header::read_from_prefix(bytes).map_err(|_| cut_short())?;
-        if !(1..=VERSION).contains(&header.version.get()) {
-            return Err(Fault::Version(header.version.get()));
+        if !(1..=layout.version).contains(&header.version.get()) {
+            return Err((layout.too_new)(header.version.get()));
         }
         let file = bytes.get(..header.size.get() as usize).ok_or_else(cut_short)?;
         let mut directory = Self { header, found: Vec::new() };
-        if header.version == 1 {
+        if Some(header.version.get()) == layout.untagged {
             let (places, _) =
                 <[[U32; 2]; FORMAT_1_SECTIONS]>::ref_from_prefix(table).map_err(|_| cut_short())?;
             for (section, &[offset, count]) in known.iter().zip(places) {
@@ -128,10 +140,8 @@ impl<'a> Directory<'a> {
 }
 
 /// A file in today's format. It has no entry for an optional section that is empty.
-pub(crate) fn write<'a>(
-    header: Header,
-    sections: impl Iterator<Item = (&'a Section, &'a [u8])>,
-) -> Vec<u8> {
+pub(crate) fn write(header: Header, layout: &Layout, contents: &[&[u8]]) -> Vec<u8> {
+    let sections = layout.sections.iter().zip(contents.iter().copied());
     let sections: Vec<_> =
         sections.filter(|(section, bytes)| is_required(section.tag) || !bytes.is_empty()).collect();
     let mut file = vec![0; size_of::<Header>() + sections.len() * size_of::<Entry>()];
@@ -149,8 +159,8 @@ pub(crate) fn write<'a>(
     }
     file.resize(least_size.next_multiple_of(ALIGNMENT), 0);
     let header = Header {
-        magic: MAGIC,
-        version: VERSION.into(),
+        magic: layout.magic,
+        version: layout.version.into(),
         size: U32::new(file.len() as u32),
         sections: U32::new(entries.len() as u32),
         ..header

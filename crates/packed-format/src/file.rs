@@ -4,12 +4,21 @@ use std::borrow::Cow;
 
 use zerocopy::IntoBytes;
 
-use crate::directory::{self, Directory, Header, Section};
+use crate::directory::{self, Directory, Header, Layout, Section};
 use crate::records::*;
 use crate::{Fault, lanes};
 
 /// The number of the format that is written. Every earlier one is read.
 pub const VERSION: u16 = 2;
+
+const LAYOUT: Layout = Layout {
+    magic: *b"SNW\x1a",
+    version: VERSION,
+    untagged: Some(1),
+    sections: SECTIONS,
+    not_this_kind: Fault::NotPacked,
+    too_new: Fault::Version,
+};
 
 macro_rules! sections {
     ($($tag:literal $name:ident: $record:ty,)*) => {
@@ -101,6 +110,11 @@ sections! {
     b"KEYS" keys: Key,
     b"surf" surfaces: Surface,
     b"bnds" bounds: Bounds,
+    b"sock" sockets: Socket,
+    b"piec" pieces: Named,
+    b"bpce" batch_pieces: BatchPiece,
+    b"swap" swaps: Swap,
+    b"evnt" events: Event,
 }
 
 impl<'a> Packed<'a> {
@@ -109,7 +123,7 @@ impl<'a> Packed<'a> {
     /// # Errors
     /// The first fault.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Fault> {
-        let directory = Directory::parse(bytes, SECTIONS)?;
+        let directory = Directory::parse(bytes, &LAYOUT)?;
         let mut file = Self::of_directory(&directory);
         if file.version == 1 {
             file.flush_denormals();
@@ -136,7 +150,7 @@ impl<'a> Packed<'a> {
             step: self.step.into(),
             ..Header::default()
         };
-        Ok(directory::write(header, SECTIONS.iter().zip(stored.contents())))
+        Ok(directory::write(header, &LAYOUT, &stored.contents()))
     }
 
     fn flush_denormals(&mut self) {
@@ -145,6 +159,7 @@ impl<'a> Packed<'a> {
         let numbers = nodes
             .flat_map(|node| node.range.iter_mut().chain(&mut node.rest))
             .chain(bounds.flat_map(|bounds| bounds.low.iter_mut().chain(&mut bounds.high)))
+            .chain(self.sockets.to_mut().iter_mut().flat_map(|each| each.axes.as_flattened_mut()))
             .chain(self.tracks.to_mut().iter_mut().map(|track| &mut track.step));
         for number in numbers.filter(|number| number.get().is_subnormal()) {
             number.set(0.0);
@@ -153,9 +168,35 @@ impl<'a> Packed<'a> {
 
     /// The name at an offset.
     pub fn name(&self, offset: U32) -> String {
-        let from = self.names.get(offset.get() as usize..).unwrap_or_default();
-        String::from_utf8_lossy(from.split(|&byte| byte == 0).next().unwrap_or_default())
-            .into_owned()
+        name_at(&self.names, offset)
+    }
+
+    /// The nodes of the skeleton, and those of the morphs.
+    pub fn split_nodes(&self) -> (&[Node], &[Node]) {
+        self.nodes.split_at(self.nodes.iter().take_while(|node| node.role != Node::MORPH).count())
+    }
+
+    /// The nodes that hold the morphs' weights, and have their names.
+    pub fn morphs(&self) -> &[Node] {
+        let (skeleton, nodes) = self.split_nodes();
+        let leads = |(node, index): &(&Node, usize)| usize::from(node.joint.get()) == *index;
+        &nodes[..nodes.iter().zip(skeleton.len()..).take_while(leads).count()]
+    }
+
+    /// What a `.sna` file must match. The checksum is FNV-1a, of each joint's name with its zero
+    /// and the rest of its record.
+    pub fn skeleton(&self) -> Skeleton {
+        let joints = self.nodes.iter().filter(|node| node.role == Node::JOINT);
+        let bytes = joints.flat_map(|node| {
+            let name = bytes_of_name(&self.names, node.name);
+            name.iter().chain(&[0]).chain(&node.as_bytes()[size_of::<U32>()..])
+        });
+        let add = |sum: u32, &byte: &u8| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        let last = self.nodes.iter().rposition(|node| node.role == Node::JOINT);
+        Skeleton {
+            checksum: bytes.fold(0x811c_9dc5, add).into(),
+            nodes: last.map_or(0, |last| last as u32 + 1).into(),
+        }
     }
 
     /// How many vertices the parts have.
@@ -190,4 +231,13 @@ impl<'a> Packed<'a> {
             + VERTEX * self.vertex_count()
             + CORNER * self.corners.len()
     }
+}
+
+fn bytes_of_name(names: &[u8], offset: U32) -> &[u8] {
+    let from = names.get(offset.get() as usize..).unwrap_or_default();
+    from.split(|&byte| byte == 0).next().unwrap_or_default()
+}
+
+pub(crate) fn name_at(names: &[u8], offset: U32) -> String {
+    String::from_utf8_lossy(bytes_of_name(names, offset)).into_owned()
 }

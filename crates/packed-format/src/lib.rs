@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+mod clip_file;
+mod curves;
 mod directory;
 mod estimate;
 mod file;
@@ -8,6 +10,8 @@ mod records;
 pub mod rom;
 mod validate;
 
+pub use clip_file::ClipFile;
+pub use curves::CurveKey;
 pub use estimate::Estimate;
 pub use file::{Packed, VERSION};
 pub use records::*;
@@ -19,10 +23,24 @@ pub const RUNTIME: [(&str, &str); 3] = [
     ("example.c", include_str!("../runtime/example.c")),
 ];
 
+/// The layer above it, which plays cross-fades, layers, root motion and events.
+pub const PLAYER_RUNTIME: [(&str, &str); 2] = [
+    ("sinew_player.h", include_str!("../runtime/sinew_player.h")),
+    ("sinew_player.c", include_str!("../runtime/sinew_player.c")),
+];
+
+/// The sample character and its clips, which the example game plays.
+pub const TINY3D_SAMPLES: &[(&str, &[u8])] = &[
+    ("example/character.snw", include_bytes!("../runtime/tiny3d/example/character.snw")),
+    ("example/moves.sna", include_bytes!("../runtime/tiny3d/example/moves.sna")),
+];
+
 /// What a libdragon and tiny3d game needs, and an example game, by path with `/` between folders.
 pub const TINY3D_RUNTIME: &[(&str, &str)] = &[
     RUNTIME[0],
     RUNTIME[1],
+    PLAYER_RUNTIME[0],
+    PLAYER_RUNTIME[1],
     ("sinew_rsp.h", include_str!("../runtime/rsp/sinew_rsp.h")),
     ("sinew_rsp.c", include_str!("../runtime/rsp/sinew_rsp.c")),
     ("sinew_rsp_layout.h", include_str!("../runtime/rsp/sinew_rsp_layout.h")),
@@ -62,6 +80,15 @@ pub enum Fault {
         /// The first record that is not sound.
         record: usize,
     },
+    /// The bytes do not start as a `.sna` file does.
+    #[error("this is not a .sna file")]
+    NotClips,
+    /// A later sinew wrote these clips.
+    #[error("this file is in format {0} of .sna, and needs a later sinew than this")]
+    ClipsVersion(u16),
+    /// A model cannot play these clips.
+    #[error("these clips were made for another skeleton")]
+    OtherSkeleton,
     /// The ROM's player and the model need more memory than the console has.
     #[error("the character needs {} kB of the console's memory, and {} kB are free", .0 / 1000, rom::FREE_BYTES / 1000)]
     Memory(usize),

@@ -228,6 +228,61 @@ records! {
         /// The greatest.
         high: [F32; 3],
     }
+    /// A joint's frame as the source file has it. A joint with none has its node's.
+    Socket {
+        /// Its node.
+        node: U32,
+        /// Its X, Y and Z axis, in the node's space.
+        axes: [[F32; 3]; 3],
+    }
+    /// A piece, which a game can hide or tint; or in a `.sna` file, a morph that its clips turn.
+    Named {
+        /// An offset into the names.
+        name: U32,
+    }
+    /// A file has one for each batch, or none.
+    BatchPiece {
+        /// The batch's piece, or [`NONE`].
+        piece: U16,
+    }
+    /// A texture that a material shows in place of its own while a morph is on.
+    Swap {
+        /// Counting from the first node that has the role of one.
+        morph: U16,
+        /// It has a texture.
+        material: U16,
+        /// Of the same size and depth.
+        texture: U16,
+    }
+    /// A named moment. Events are in the order of their clips, and then of their times.
+    Event {
+        /// An offset into the names.
+        name: U32,
+        /// Its clip.
+        clip: U32,
+        /// From the clip's start.
+        seconds: F32,
+    }
+    /// Which models a `.sna` file is for.
+    Skeleton {
+        /// As [`Packed::skeleton`](crate::Packed::skeleton) has it.
+        checksum: U32,
+        /// How many nodes there are up to the last joint.
+        nodes: U32,
+    }
+    /// A track of a `.sna` file. Each key is a frame and a value, in as few bits as they need.
+    Curve {
+        /// As a track's. After those of the skeleton's nodes, each morph has one.
+        channel: U16,
+        /// How many keys it has. If every frame has one, they hold only values.
+        keys: U16,
+        /// What is added to each value.
+        middle: I16,
+        /// The width of a value, with its sign.
+        bits: u8,
+        /// A step is [`DEGREES_PER_STEP`] times two to this power.
+        exponent: i8,
+    }
 }
 
 impl Node {
@@ -239,6 +294,12 @@ impl Node {
     pub const HINGE_BASE: u8 = 2;
     /// The role of a base's child, which turns only about `axis`, by the angle's way into `range`.
     pub const HINGE_TIP: u8 = 3;
+    /// The role of a node that is its parent times a morph's weight, which is its joint's
+    /// translation along X. Its points are offsets, and have no weight. Such nodes come last: first
+    /// one for each morph, which is its own joint, and then any that follow one of those.
+    pub const MORPH: u8 = 4;
+    /// The channel that holds a morph's weight.
+    pub const WEIGHT_CHANNEL: usize = 3;
 }
 
 impl Part {

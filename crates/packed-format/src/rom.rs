@@ -9,15 +9,17 @@ const OPEN_BOOT: &[u8; PROGRAM_AT] = include_bytes!(concat!(env!("OUT_DIR"), "/o
 const BOOT_AT: usize = 0x40;
 const PROGRAM_AT: usize = 0x1000;
 /// The room for the player. The boot block loads this much.
-const PROGRAM_BYTES: usize = 0x1_0000;
+const PROGRAM_BYTES: usize = 0x1_8000;
 const ENTRY: u32 = 0x8000_0400;
 /// The player finds the file's size and the frame to report here, and the file after them.
 const SETTINGS_AT: usize = PROGRAM_AT + PROGRAM_BYTES;
+/// Where earlier ROMs have them.
+const OLD_SETTINGS_AT: usize = 0x1_1000;
 const SETTINGS_BYTES: usize = 16;
 /// Emulators and flash cartridges expect at least this much.
 const LEAST_BYTES: usize = PROGRAM_AT + (1 << 20);
 /// What is left of 4 MiB by the player, its stack and three frame buffers. `player.ld` has the map.
-pub const FREE_BYTES: usize = 0x38_0000 - 0x2_0000;
+pub const FREE_BYTES: usize = 0x38_0000 - 0x2_8000;
 
 /// The code that starts the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -49,7 +51,7 @@ const GAME_CODE: [u8; 5] = *b"NED\0\x02";
 
 /// MIPS code that notes the television standard as the open block does, has the PI copy the program
 /// in, waits for that, and jumps to it.
-const PLAIN_BOOT: [u32; 20] = [
+const PLAIN_BOOT: [u32; 21] = [
     0x3c08_a000, // lui   t0, 0xa000
     0xad14_0300, // sw    s4, 0x300(t0)    0 is PAL, 1 NTSC and 2 MPAL
     0x3c08_a460, // lui   t0, 0xa460       the PI's registers
@@ -58,7 +60,8 @@ const PLAIN_BOOT: [u32; 20] = [
     0x3c09_1000, // lui   t1, 0x1000
     0x3529_1000, // ori   t1, t1, 0x1000
     0xad09_0004, // sw    t1, 4(t0)        from the cartridge
-    0x3409_ffff, // li    t1, 0xffff
+    0x3c09_0001, // lui   t1, 1
+    0x3529_7fff, // ori   t1, t1, 0x7fff
     0xad09_000c, // sw    t1, 12(t0)       the length less one, which starts it
     0x8d09_0010, // lw    t1, 16(t0)
     0x3129_0003, // andi  t1, t1, 3
@@ -74,8 +77,8 @@ const PLAIN_BOOT: [u32; 20] = [
 
 /// The most that the player takes of the console's memory for a file of `size` bytes.
 pub fn memory_bytes(file: &Packed, size: usize) -> usize {
-    /// Its joint, its matrix, and the RSP's copy of that.
-    const NODE: usize = 36 + 48 + 52;
+    /// Its joint in the pose and in two players, a mask, its matrix, and the RSP's copy of that.
+    const NODE: usize = 15 * 36 + 4 + 48 + 52;
     /// Its step in the RSP's plan, and the matrices that a hinge adds.
     const PART: usize = 48 + 3 * 48;
     /// Skinned by the CPU and by the RSP, and its share of their plans.
@@ -128,13 +131,25 @@ pub fn write(packed: &[u8], options: &Options) -> Result<Vec<u8>, Fault> {
 
 /// The `.snw` file inside a ROM that [`write()`] made.
 pub fn packed_in(rom: &[u8]) -> Option<&[u8]> {
-    let size = u32::from_be_bytes(*rom.get(SETTINGS_AT..)?.first_chunk()?) as usize;
-    rom.get(SETTINGS_AT + SETTINGS_BYTES..)?.get(..size)
+    // The header gives the size of the player, which the file follows.
+    let is_old = rom.get(16..20)? != (PROGRAM_BYTES as u32).to_be_bytes();
+    let settings = if is_old { OLD_SETTINGS_AT } else { SETTINGS_AT };
+    let size = u32::from_be_bytes(*rom.get(settings..)?.first_chunk()?) as usize;
+    rom.get(settings + SETTINGS_BYTES..)?.get(..size)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_file_is_found_after_the_smaller_player_of_earlier_roms() {
+        let mut rom = vec![0; 0x1_2000];
+        rom[16..20].copy_from_slice(&[0, 1, 0, 0]);
+        rom[0x1_1003] = 3;
+        rom[0x1_1010..0x1_1013].copy_from_slice(b"SNW");
+        assert_eq!(packed_in(&rom), Some(&b"SNW"[..]));
+    }
 
     /// The places and values are those of the Advanced Homebrew ROM Header.
     #[test]

@@ -6,7 +6,7 @@ use crate::{Fault, Packed};
 /// No number in a file is larger.
 const LARGEST: f32 = 1e12;
 
-fn each<T>(
+pub(crate) fn each<T>(
     section: &'static str,
     records: &[T],
     mut is_sound: impl FnMut(usize, &T) -> bool,
@@ -19,12 +19,55 @@ fn is_number(number: F32) -> bool {
     number.get().abs() <= LARGEST && !number.get().is_subnormal()
 }
 
-fn at(index: U16) -> usize {
+pub(crate) fn is_positive(number: f32) -> bool {
+    number > 0.0 && is_number(number.into())
+}
+
+/// A list that has a record for each of something else may also be absent.
+pub(crate) fn check_count(
+    section: &'static str,
+    [found, expected]: [usize; 2],
+    is_present: impl Fn(&str) -> bool,
+) -> Result<(), Fault> {
+    if found != expected && (found > 0 || is_present(section)) {
+        return Err(Fault::Damaged { section, record: found.min(expected) });
+    }
+    Ok(())
+}
+
+pub(crate) fn check_bounds(bounds: &[Bounds]) -> Result<(), Fault> {
+    each("bounds", bounds, |_, bounds| bounds.low.into_iter().chain(bounds.high).all(is_number))
+}
+
+pub(crate) fn check_events(events: &[Event], names: &[u8], clips: usize) -> Result<(), Fault> {
+    let place = |event: &Event| (event.clip.get(), event.seconds.get().to_bits());
+    each("events", events, |index, event| {
+        is_name(names, event.name)
+            && (event.clip.get() as usize) < clips
+            && is_number(event.seconds)
+            && event.seconds.get().is_sign_positive()
+            && place(&events[index.saturating_sub(1)]) <= place(event)
+    })
+}
+
+pub(crate) fn is_name(names: &[u8], offset: U32) -> bool {
+    (offset.get() as usize) < names.len()
+}
+
+/// `taken` counts the tracks and keys of the clips before it.
+pub(crate) fn is_clip(clip: &Clip, names: &[u8], taken: [usize; 2]) -> bool {
+    is_name(names, clip.name)
+        && is_positive(clip.rate.get())
+        && clip.frames > 0
+        && [clip.first_track, clip.first_key].map(|first| first.get() as usize) == taken
+}
+
+pub(crate) fn at(index: U16) -> usize {
     index.get().into()
 }
 
 /// Takes `count` more of `most` records, and tells whether there were so many.
-fn take(taken: &mut usize, count: usize, most: usize) -> bool {
+pub(crate) fn take(taken: &mut usize, count: usize, most: usize) -> bool {
     *taken += count;
     *taken <= most
 }
@@ -33,26 +76,52 @@ impl Packed<'_> {
     /// `is_present` tells by its name whether an empty section is there all the same.
     pub(crate) fn validate(&self, is_present: impl Fn(&str) -> bool) -> Result<(), Fault> {
         self.validate_required()?;
-        let counts = [
-            ("surfaces", self.surfaces.len(), self.materials.len()),
-            ("bounds", self.bounds.len(), 1 + self.clips.len()),
-        ];
-        for (section, found, expected) in counts {
-            if found != expected && (found > 0 || is_present(section)) {
-                return Err(Fault::Damaged { section, record: found.min(expected) });
-            }
-        }
+        check_count("surfaces", [self.surfaces.len(), self.materials.len()], &is_present)?;
+        check_count("bounds", [self.bounds.len(), 1 + self.clips.len()], &is_present)?;
+        check_count("batch_pieces", [self.batch_pieces.len(), self.batches.len()], &is_present)?;
         each("surfaces", &self.surfaces, |_, surface| surface.wrap.iter().all(|&wrap| wrap <= 2))?;
-        each("bounds", &self.bounds, |_, bounds| {
-            bounds.low.into_iter().chain(bounds.high).all(is_number)
+        check_bounds(&self.bounds)?;
+        check_events(&self.events, &self.names, self.clips.len())?;
+        let (skeleton, morphs) = (self.split_nodes().0.len(), self.morphs().len());
+        each("sockets", &self.sockets, |_, socket| {
+            (socket.node.get() as usize) < skeleton
+                && socket.axes.into_iter().flatten().all(is_number)
+        })?;
+        each("pieces", &self.pieces, |_, piece| self.is_name(piece.name))?;
+        each("batch_pieces", &self.batch_pieces, |_, batch| {
+            batch.piece == NONE || at(batch.piece) < self.pieces.len()
+        })?;
+        each("swaps", &self.swaps, |_, swap| at(swap.morph) < morphs && self.fits_material(swap))
+    }
+
+    fn fits_material(&self, swap: &Swap) -> bool {
+        let shape =
+            |texture: U16| self.textures.get(at(texture)).map(|it| (it.width, it.height, it.bits));
+        let own = self.materials.get(at(swap.material)).map(|material| material.texture);
+        let own = own.filter(|&texture| texture != NONE).and_then(shape);
+        own.is_some() && own == shape(swap.texture)
+    }
+
+    /// Each node's own fields, and the places of the morphs' nodes.
+    pub(crate) fn validate_nodes(&self) -> Result<(), Fault> {
+        let first = self.split_nodes().0.len();
+        let morphs = first..first + self.morphs().len();
+        each("nodes", &self.nodes, |index, node| {
+            let is_in_place = if index < first {
+                at(node.joint) < first
+            } else {
+                node.role == Node::MORPH
+                    && at(node.parent) < first
+                    && morphs.contains(&at(node.joint))
+            };
+            is_in_place && self.is_node(index, node)
         })
     }
 
     fn validate_required(&self) -> Result<(), Fault> {
-        let is_positive = |number: f32| number > 0.0 && is_number(number.into());
         each("scales", &[self.units_per_metre, self.step], |_, &scale| is_positive(scale))?;
         each("names", &[self.names.last()], |_, last| *last == Some(&0))?;
-        each("nodes", &self.nodes, |index, node| self.is_node(index, node))?;
+        self.validate_nodes()?;
         let (mut nodes, mut points, mut vertices) = (0, 0, 0);
         each("parts", &self.parts, |_, part| {
             let is_whole =
@@ -92,26 +161,22 @@ impl Packed<'_> {
         let (mut tracks, mut keys) = (0, 0);
         each("clips", &self.clips, |_, clip| {
             let first = tracks;
-            self.is_name(clip.name)
-                && is_positive(clip.rate.get())
-                && clip.frames > 0
-                && [clip.first_track, clip.first_key].map(|first| first.get() as usize)
-                    == [tracks, keys]
+            is_clip(clip, &self.names, [tracks, keys])
                 && take(&mut tracks, at(clip.tracks), self.tracks.len())
                 && self.tracks[first..tracks].iter().all(|track| self.is_track(track, &mut keys))
         })
     }
 
     fn is_name(&self, offset: U32) -> bool {
-        (offset.get() as usize) < self.names.len()
+        is_name(&self.names, offset)
     }
 
     fn is_node(&self, index: usize, node: &Node) -> bool {
-        let needs_axis = node.role >= Node::HINGE_BASE;
+        let needs_axis = matches!(node.role, Node::HINGE_BASE | Node::HINGE_TIP);
         self.is_name(node.name)
             && (node.parent == NONE || at(node.parent) < index)
             && at(node.joint) < self.nodes.len()
-            && node.role <= Node::HINGE_TIP
+            && node.role <= Node::MORPH
             && (0..3).all(|axis| node.order.contains(&axis))
             && node.axis <= if needs_axis { 2 } else { 3 }
             && node.range.into_iter().chain(node.rest).all(is_number)

@@ -30,6 +30,9 @@ pub struct LoadOptions {
     /// Keeps the morphs that people can turn even while they are at zero. Otherwise a morph that
     /// nothing moves is never read.
     pub user_dials: bool,
+    /// Marks as [for users](skinning::Dial::for_users) the morphs that the `motions` turn, which
+    /// `user_dials` does too.
+    pub turned_dials: bool,
 }
 
 /// A loaded figure, scene or prop.

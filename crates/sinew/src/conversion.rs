@@ -1,6 +1,6 @@
 //! From an input to bytes, with a score.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use skinning::{Deformer, Distances, Fit, Skin};
 
@@ -17,6 +17,10 @@ pub struct Conversion {
     pub bytes: Vec<u8>,
     /// Files to put beside it, by their bare names.
     pub beside: Vec<(String, Vec<u8>)>,
+    /// Every file of this character in [`Options::textures`].
+    pub texture_files: Vec<PathBuf>,
+    /// Those of them that are still to be written.
+    pub missing_textures: Vec<(PathBuf, Vec<u8>)>,
     /// What was written.
     pub skin: Skin,
     /// How many nodes the file has besides the skin's, to hold the mesh.
@@ -129,9 +133,12 @@ impl Job {
     ) -> Conversion {
         let mut warnings = self.take_warnings();
         warnings.extend(losses::find(self, &skin, posed));
+        let textures = self.texture_files.get();
         Conversion {
             bytes: encoded.bytes,
             beside: encoded.beside,
+            texture_files: textures.map(|files| files.all.clone()).unwrap_or_default(),
+            missing_textures: textures.map(|files| files.missing.clone()).unwrap_or_default(),
             shape_nodes: self.shape_nodes(&skin.mesh),
             skin,
             largest_coordinate: encoded.largest_coordinate,

@@ -6,12 +6,12 @@ use packed_format::{Packed, rom};
 use poser_figure::Code;
 use skin_io::obj::mtl;
 use skin_io::{glb, niff, packed};
-use skinning::{Part, Player, Skin};
+use skinning::{Part, Player, SameSkeleton, Skin};
 
 use crate::input::{beside, stem};
 use crate::profile::{CONSOLE_COORDINATE, Writer};
 use crate::stage::Built;
-use crate::{Error, Finding, Job, PackedCost, Step, numbers};
+use crate::{Error, Finding, Job, PackedCost, Step, losses, numbers};
 
 /// A skin as a file.
 #[derive(Default)]
@@ -58,8 +58,8 @@ impl Job {
             Writer::Niff => self.niff(skin, borrowing)?,
             Writer::Gltf => self.glb(skin)?,
             Writer::Obj => self.obj(skin)?,
-            Writer::Packed if self.profile.boot_block => self.rom(skin)?,
-            Writer::Packed => self.packed(skin)?,
+            Writer::Packed if self.profile.boot_block => self.rom(skin, borrowing)?,
+            Writer::Packed => self.packed(skin, borrowing)?,
         };
         if let Some(largest) = encoded.largest_coordinate {
             self.check_coordinates(largest)?;
@@ -143,9 +143,18 @@ impl Job {
     }
 
     /// Unless a scale was asked for, it takes a smaller one if some frame would pass 16 bits.
-    fn packed(&self, skin: &Skin) -> Result<Encoded, Error> {
+    fn packed(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
         let usual = self.profile.units_per_metre;
-        let encoded = self.packed_at(skin, usual)?;
+        if let Some((name, lender)) = self.skeleton.as_ref().filter(|_| borrowing) {
+            self.check_proportions(name, &lender.skin);
+            return self.packed_at(skin, usual, Some(&lender.bytes));
+        }
+        // A packed input that keeps its nodes keeps them to the bit, and so plays the same clips.
+        let own = self.source.packed.as_deref().filter(|_| self.as_it_is().is_some());
+        let mut encoded = self.packed_at(skin, usual, own)?;
+        if own.is_some() && encoded.largest_coordinate.unwrap_or_default() > CONSOLE_COORDINATE {
+            encoded = self.packed_at(skin, usual, None)?;
+        }
         let largest = encoded.largest_coordinate.unwrap_or_default();
         if self.options.scale.is_some() || largest <= CONSOLE_COORDINATE {
             return Ok(encoded);
@@ -160,12 +169,29 @@ impl Job {
         );
         let hint = "--height resizes the character, and --on-the-spot takes out a clip's travel";
         self.warn(Finding::note("budget", &self.path, message, hint));
-        self.packed_at(skin, scale)
+        self.packed_at(skin, scale, None)
     }
 
-    fn packed_at(&self, skin: &Skin, units_per_metre: f32) -> Result<Encoded, Error> {
+    fn check_proportions(&self, name: &str, lender: &Skin) {
+        let Ok(same) = SameSkeleton::new(lender, self.source.rig()) else { return };
+        if let Some(joint) = same.misplaced() {
+            let message = format!(
+                "`{joint}` rests elsewhere in {name}, so the character takes that one's proportions"
+            );
+            let hint = "look at it in `sinew view`; without --skeleton it keeps its own, and needs its own clips";
+            self.warn(Finding::warning(Code::NoMatch.name(), &self.path, message, hint));
+        }
+    }
+
+    fn packed_at(
+        &self,
+        skin: &Skin,
+        units_per_metre: f32,
+        skeleton: Option<&[u8]>,
+    ) -> Result<Encoded, Error> {
         let mut options = packed::Options::default();
         options.units_per_metre = units_per_metre;
+        options.skeleton = skeleton.map(Vec::from);
         options.cache = self.options.cache.unwrap_or(options.cache);
         let written = packed::write(skin, &options).map_err(|error| match error {
             skin_io::Error::Limit(message) => Finding::error(
@@ -177,12 +203,13 @@ impl Job {
             .into(),
             error => self.fault(error),
         })?;
+        self.warn_once(losses::crowded_morphs(&self.path, &written.crowded_morphs));
         let file = Packed::parse(&written.bytes).map_err(|fault| self.fault(fault.into()))?;
         let (texture_bytes, packed) =
             (Some(file.texels.len()), Some(PackedCost::of(&file, written.bytes.len())));
         Ok(Encoded {
             bytes: written.bytes,
-            vertices: (0..skin.mesh.vertex_count as u32).collect(),
+            vertices: written.vertices,
             largest_coordinate: Some(written.largest_coordinate),
             texture_bytes,
             packed,
@@ -190,8 +217,8 @@ impl Job {
         })
     }
 
-    fn rom(&self, skin: &Skin) -> Result<Encoded, Error> {
-        let (name, packed) = (self.name(), self.packed(skin)?);
+    fn rom(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
+        let (name, packed) = (self.name(), self.packed(skin, borrowing)?);
         let mut options = rom::Options::default();
         options.title = &name;
         options.boot = self.options.boot.unwrap_or_default();

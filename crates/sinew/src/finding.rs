@@ -165,6 +165,11 @@ impl Error {
             skin_io::Error::Packed(packed_format::Fault::Memory(_)) => {
                 ("budget", "lower --triangles, or write fewer or shorter clips")
             }
+            skin_io::Error::Packed(packed_format::Fault::OtherSkeleton) => (
+                Code::NoMatch.name(),
+                "write them again with --for this model, or convert it with --skeleton and \
+                 the .snw file that they were made for",
+            ),
             skin_io::Error::Limit(_) => (Code::Limit.name(), "split the work into smaller files"),
             skin_io::Error::NotFinite => {
                 ("not-finite", "look for a huge number, or a scale of zero")

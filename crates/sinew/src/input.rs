@@ -22,6 +22,8 @@ pub enum Kind {
     Gltf,
     /// BVH motion, which has no surface.
     Bvh,
+    /// A `.sna` file of clips, which has none either.
+    Clips,
 }
 
 impl Kind {
@@ -32,13 +34,14 @@ impl Kind {
             "snw" | "z64" => Self::Packed,
             "glb" | "gltf" | "vrm" => Self::Gltf,
             "bvh" => Self::Bvh,
+            "sna" => Self::Clips,
             _ => Self::Poser,
         }
     }
 
     /// Whether it holds a skin that plays as it is, which [`Baked::open`] reads.
     pub fn is_baked(self) -> bool {
-        !matches!(self, Self::Poser | Self::Bvh)
+        !matches!(self, Self::Poser | Self::Bvh | Self::Clips)
     }
 
     /// Its short name, such as `nif`.
@@ -49,6 +52,7 @@ impl Kind {
             Self::Packed => "snw",
             Self::Gltf => "gltf",
             Self::Bvh => "bvh",
+            Self::Clips => "sna",
         }
     }
 }
@@ -83,6 +87,12 @@ pub(crate) fn read(path: &Path) -> Result<Vec<u8>, Error> {
 
 pub(crate) fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A name from a file, as a part of a file's name on any system.
+pub(crate) fn file_safe(name: &str) -> String {
+    let is_safe = |letter: char| letter.is_alphanumeric() || "-_+()".contains(letter);
+    name.chars().take(80).map(|letter| if is_safe(letter) { letter } else { '_' }).collect()
 }
 
 /// Reads the file of this name that lies in the folder of `path` or below, and adds it to `inputs`.
@@ -148,7 +158,7 @@ impl Baked {
                     (found.skin, found.parts, found.weights, found.warnings);
             }
             // NIFF files have many extensions, and its reader names any other kind of file.
-            Kind::Niff | Kind::Poser | Kind::Bvh => {
+            Kind::Niff | Kind::Poser | Kind::Bvh | Kind::Clips => {
                 let loaded = niff::read(&file.bytes, &mut fetch).map_err(fault)?;
                 file.outdated = loaded.format.is_some_and(|format| format < niff::FORMAT);
                 left_out.extend(loaded.warnings.iter().map(ToString::to_string));

@@ -8,6 +8,8 @@ use skin_io::texture::console;
 use skinning::{Mesh, Part, Shell, Skin};
 
 use crate::character::Character;
+use crate::profile::Writer;
+use crate::touch_up::TextureFiles;
 use crate::{Baked, Error, Finding, Options, Profile, Step};
 
 /// An input that has been read, ready to [convert](Self::convert), [measure](Self::measure) or
@@ -21,6 +23,8 @@ pub struct Job {
     pub(crate) skeleton: Option<(String, Baked)>,
     /// The rig within its budget of triangles, once that has been made.
     pub(crate) reduced: OnceLock<Shell>,
+    /// The files of [`Options::textures`], once that has been done.
+    pub(crate) texture_files: OnceLock<TextureFiles>,
     warnings: Mutex<Vec<Finding>>,
 }
 
@@ -34,14 +38,17 @@ impl Job {
         let mut profile = Profile::of(options)?;
         options.step(Step::Reading);
         let mut warnings = Vec::new();
-        let mut source = Character::open(path, options, &profile, &mut warnings)?;
         let mut skeleton = None;
         if let Some(path) = &options.skeleton {
             let baked = Baked::open(path)?;
             profile.units_per_metre = 1.0 / baked.skin.metres_per_unit;
-            source.inputs.extend(baked.inputs.iter().cloned());
             skeleton = Some((path.file_name().unwrap_or_default().to_string_lossy().into(), baked));
         }
+        let lender = skeleton.as_ref().map(|(_, baked)| baked);
+        let packed =
+            lender.filter(|_| profile.writer == Writer::Packed).map(|baked| &baked.bytes[..]);
+        let mut source = Character::open(path, options, &profile, packed, &mut warnings)?;
+        source.inputs.extend(lender.iter().flat_map(|baked| baked.inputs.iter().cloned()));
         let job = Self {
             path: path.into(),
             options: options.clone(),
@@ -49,6 +56,7 @@ impl Job {
             source,
             skeleton,
             reduced: OnceLock::new(),
+            texture_files: OnceLock::new(),
             warnings: warnings.into(),
         };
         job.name_unused_options();
@@ -78,6 +86,13 @@ impl Job {
 
     pub(crate) fn warn(&self, warning: Finding) {
         self.warnings.lock().expect("nothing panics with the lock held").push(warning);
+    }
+
+    /// For a step that may be taken again.
+    pub(crate) fn warn_once(&self, warning: Option<Finding>) {
+        let mut all = self.warnings.lock().expect("nothing panics with the lock held");
+        let new = warning.filter(|warning| !all.contains(warning));
+        all.extend(new);
     }
 
     fn name_unused_options(&self) {
@@ -124,10 +139,23 @@ impl Job {
         let targets = self.source.skin().into_iter().flat_map(|skin| &skin.targets);
         let own_correctives = targets.filter(|target| target.drive.is_some()).count();
         let had_targets = self.source.had_targets;
+        let has_morphs = profile.targets || profile.chosen_morphs;
+        let bakes = profile.bake.is_some() && self.as_it_is().is_none();
         let no_targets = "without morph targets";
         vec![
             // A skin's own morphs can be left out on purpose, which is then no loss.
-            (options.morphs.is_some() && !profile.targets && !had_targets, "--morphs", no_targets),
+            (options.morphs.is_some() && !has_morphs && !had_targets, "--morphs", no_targets),
+            (
+                options.events.is_some() && !profile.events,
+                "--events",
+                "without a .snw, .sna or .z64 file",
+            ),
+            (
+                !options.pieces.is_empty() && !profile.vertex_cache && profile.triangles.is_none(),
+                "--piece",
+                "without a .snw file or a budget of triangles",
+            ),
+            (options.textures.is_some() && !bakes, "--textures", "where nothing is baked"),
             (options.correctives.is_some() && !profile.targets, "--correctives", no_targets),
             (
                 profile.targets && options.correctives.is_some_and(|most| most < own_correctives),
@@ -145,6 +173,11 @@ impl Job {
                 "without a .snw or .z64 file",
             ),
         ]
+    }
+
+    /// The dials that a target with few morphs keeps.
+    pub(crate) fn chosen_morphs(&self) -> Vec<skinning::DialId> {
+        if self.profile.chosen_morphs { self.source.morph_dials() } else { Vec::new() }
     }
 
     /// The nodes that hold a mesh, which count against the budget too.

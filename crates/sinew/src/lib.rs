@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod character;
+mod clip_files;
 mod conversion;
 mod encode;
 mod finding;
@@ -17,7 +18,9 @@ mod preview;
 mod profile;
 mod stage;
 mod textures;
+mod touch_up;
 
+pub use clip_files::ClipFiles;
 pub use conversion::{Conversion, PackedCost, Score, convert};
 pub use finding::{Error, Finding};
 pub use input::{Baked, Kind};

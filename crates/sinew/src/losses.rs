@@ -60,10 +60,32 @@ pub(crate) fn find(job: &Job, written: &Skin, posed: Option<&Deformer>) -> Vec<F
     }
     if let Some(deformer) = posed {
         losses.folded_joints(deformer);
+        if job.options.morphs.is_some() {
+            losses.vanished_morphs();
+        }
     }
+    losses.events();
+    losses.pieces();
     losses.materials();
     losses.texture_detail();
     losses.found
+}
+
+/// What is lost of the clips in `written`, where only those are.
+pub(crate) fn of_clips(job: &Job, written: &Skin) -> Vec<Finding> {
+    let mut losses = Losses { job, profile: &job.profile, written, found: Vec::new() };
+    losses.borrowed_morphs();
+    losses.events();
+    losses.found
+}
+
+/// For morphs that a packed file holds only in part.
+pub(crate) fn crowded_morphs(path: &Path, names: &[String]) -> Option<Finding> {
+    let message =
+        format!("morphs lose a part of their shape: {}", listed(names.iter().map(String::as_str))?);
+    let hint = "a vertex has room for eight nodes and morphs, and in a hinge's tables for none: \
+                choose fewer with --morphs, or give --tables off";
+    Some(Finding::warning(Code::Unsupported.name(), path, message, hint))
 }
 
 /// What a reader found in the file at `path` that no character has a place for.
@@ -104,7 +126,7 @@ impl Losses<'_> {
         for lost in &self.job.source.unplayed_morphs {
             let Some(names) = listed(lost.targets.iter().map(String::as_str)) else { continue };
             let message = format!("`{}` turns morphs that the output lacks: {names}", lost.clip);
-            let hint = "write a .glb file of a character that has morphs of these names";
+            let hint = "the character needs morphs of these names, and a .glb, .snw or .z64 output";
             self.found.push(Finding::warning(Code::Unsupported.name(), &lost.path, message, hint));
         }
     }
@@ -114,21 +136,91 @@ impl Losses<'_> {
         if self.plays_targets() {
             return;
         }
-        let hint = "--set bakes one into the shape, and glTF keeps them";
+        let hint = if self.profile.chosen_morphs {
+            "--morphs keeps one, and --set bakes it into the shape"
+        } else {
+            "--set bakes one into the shape, and glTF and .snw keep them"
+        };
+        // Those that the skin still has are kept there.
+        let first_lost = if self.profile.chosen_morphs { skin.targets.len() } else { 0 };
         let mut turned = BTreeSet::new();
         for clip in &skin.clips {
             let is_turned = |&at: &usize| targets[at].drive.is_none() && turns(clip, at);
-            let own: Vec<_> = (0..skin.targets.len()).filter(is_turned).collect();
+            let own: Vec<_> = (first_lost..skin.targets.len()).filter(is_turned).collect();
             if let Some(names) = listed(own.iter().map(|&at| skin.targets[at].name.as_str())) {
                 let clip = &clip.name;
                 self.warn(format!("morph targets that `{clip}` turns are left out: {names}"), hint);
             }
             turned.extend(own);
         }
-        let targets = targets.iter().enumerate();
+        let targets = targets.iter().enumerate().skip(first_lost);
         let idle = targets.filter(|(at, target)| target.drive.is_none() && !turned.contains(at));
         if let Some(names) = listed(idle.map(|(_, target)| target.name.as_str())) {
             self.note(format!("morph targets that no clip turns are left out: {names}"), hint);
+        }
+    }
+
+    /// Morphs that were asked for, and that neither the triangles nor a texture show.
+    fn vanished_morphs(&mut self) {
+        let dials = &self.job.source.rig().dials;
+        let names = self
+            .job
+            .chosen_morphs()
+            .into_iter()
+            .map(|dial| dials[dial.index()].name.trim_start_matches('/'));
+        let is_written = |name: &str| {
+            let bare = name.split_once('/').map_or(name, |(_, bare)| bare);
+            self.written.targets.iter().any(|target| [name, bare].contains(&&target.name[..]))
+        };
+        if let Some(names) = listed(names.filter(|name| !is_written(name))) {
+            let message = format!("morphs that move nothing which is kept are left out: {names}");
+            self.warn(message, "give more --triangles, or leave them out of --morphs");
+        }
+    }
+
+    fn events(&mut self) {
+        let is_kept = |name: &String| {
+            let mut written = self.written.clips.iter().filter(|clip| clip.name == *name);
+            self.profile.events && written.any(|clip| !clip.events.is_empty())
+        };
+        let lost = self.job.source.clips_with_events.iter().filter(|name| !is_kept(name));
+        if let Some(names) = listed(lost.map(String::as_str)) {
+            let message = format!("the events of these clips are left out: {names}");
+            if self.profile.events {
+                self.warn(
+                    message,
+                    "a clip that is cut or retargeted needs them again, from --events",
+                );
+            } else {
+                self.note(message, ".snw and .sna files keep them");
+            }
+        }
+    }
+
+    /// Pieces that are one surface with the rest, which has no skin beneath them.
+    fn pieces(&mut self) {
+        let mesh = &self.job.source.mesh();
+        if self.job.options.pieces.is_empty() {
+            return;
+        }
+        let (mut owners, mut joined) = (vec![None; mesh.vertex_count], BTreeSet::new());
+        for triangle in mesh.visible() {
+            let own = mesh.apart_index(triangle);
+            for vertex in triangle.vertices {
+                let first = *owners[vertex as usize].get_or_insert(own);
+                if first != own {
+                    joined.extend([first, own].into_iter().flatten());
+                }
+            }
+        }
+        if let Some(names) =
+            listed(joined.into_iter().map(|at| &mesh.pieces[mesh.apart[at] as usize][..]))
+        {
+            let message = format!("these pieces are joined to the surface around them: {names}");
+            self.note(
+                message,
+                "they can be tinted, but hiding one opens the surface as it would in the source",
+            );
         }
     }
 
@@ -156,7 +248,8 @@ impl Losses<'_> {
 
     /// Clips that turn a morph, scale or taper dial that does not become a morph target.
     fn reshaping_clips(&mut self, deformer: &Deformer) {
-        let (dials, has_targets) = (&deformer.rig().dials, self.profile.targets);
+        let (dials, has_targets) =
+            (&deformer.rig().dials, self.profile.targets || self.profile.chosen_morphs);
         let reshaping_dial = |pose: &Pose| {
             let value = |(&value, dial): (&f32, &Dial)| {
                 if dial.for_users && has_targets { dial.value } else { value }
@@ -172,7 +265,7 @@ impl Losses<'_> {
                     motion.name
                 );
                 let hint = "give a lasting shape with --apply or --set; \
-                            glTF keeps morph dials as targets";
+                            glTF and .snw keep morph dials as targets";
                 self.warn(message, hint);
             }
         }

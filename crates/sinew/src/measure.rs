@@ -147,7 +147,7 @@ impl Stage<'_> {
     ) -> Result<(Built, usize), Error> {
         let encoded = self.job.encode(&built.skin, true)?;
         let mut read = self.job.read_back(&encoded, built)?;
-        if self.job.skeleton.is_some() {
+        if self.job.skeleton.is_some() && self.job.profile.external_nodes {
             let skeleton = self.borrowed_skeleton(&read.skin);
             let clip = |motion: &Motion| {
                 let frames = motion.poses.iter().map(|pose| self.borrowed_frame(&skeleton, pose));

@@ -26,7 +26,7 @@ pub struct Matched {
 }
 
 /// Text in any of Unicode's encodings that has a byte order mark, or else in UTF-8.
-fn text(path: &Path) -> Result<String, Error> {
+pub(crate) fn text(path: &Path) -> Result<String, Error> {
     let bytes = poser_syntax::gzip::decompress(read(path)?)
         .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
@@ -87,12 +87,14 @@ pub(crate) fn is_poser_pose(path: &Path) -> bool {
 pub(crate) fn may_be_copied(path: &Path, clip: &Clip, options: &Options) -> bool {
     let (asked, usual) = (&options.retarget, Options::default().retarget);
     let has_map = options.map.is_some() || !asked.map.is_empty();
-    Kind::of(path).is_baked() && !has_map && [usual.rate, clip.rate].contains(&asked.rate)
+    Kind::of(path) != Kind::Bvh && !has_map && [usual.rate, clip.rate].contains(&asked.rate)
 }
 
 /// Reads motions for one character, and notes what there is to tell of them.
 pub(crate) struct Borrower<'a> {
     options: &'a Options,
+    /// The `.snw` files that a `.sna` file may have been made for.
+    pub models: Vec<&'a [u8]>,
     pub matches: Vec<Matched>,
     pub inputs: Vec<PathBuf>,
     /// Whether a file was sampled at the options' rate.
@@ -129,7 +131,12 @@ pub(crate) fn copied(from: &Skin, clip: &Clip, to: &Skin) -> Option<Clip> {
     };
     // A root or two may be named or placed otherwise.
     let is_same = 10 * alike > 8 * to.nodes.len() || alike == to.nodes.len();
-    is_same.then(|| Clip::new(&clip.name, clip.rate, clip.frames.iter().map(frame).collect()))
+    if !is_same {
+        return None;
+    }
+    let mut copy = Clip::new(&clip.name, clip.rate, clip.frames.iter().map(frame).collect());
+    copy.events.clone_from(&clip.events);
+    Some(copy)
 }
 
 fn weight(frame: &skinning::Keyframe, target: usize) -> f32 {
@@ -178,17 +185,24 @@ fn starts_with_a_jump(clip: &Clip) -> bool {
 
 impl<'a> Borrower<'a> {
     pub fn new(options: &'a Options) -> Self {
-        Self { options, matches: Vec::new(), inputs: Vec::new(), was_resampled: false }
+        Self {
+            options,
+            models: Vec::new(),
+            matches: Vec::new(),
+            inputs: Vec::new(),
+            was_resampled: false,
+        }
     }
 
-    /// A BVH file or a model, with at least one clip.
+    /// A BVH file, a `.sna` file or a model, with at least one clip.
     pub fn open(&mut self, path: &Path) -> Result<Skin, Error> {
         self.inputs.push(path.into());
         self.was_resampled |= Kind::of(path) == Kind::Gltf;
-        let skin = if Kind::of(path) == Kind::Bvh {
-            read_bvh(path)?
-        } else {
-            Baked::at_rate(path, self.options.retarget.rate)?.skin
+        let skin = match Kind::of(path) {
+            Kind::Bvh => read_bvh(path)?,
+            Kind::Clips => skin_io::packed::read_clips(&read(path)?, &self.models)
+                .map_err(|error| Error::of_skin_io(path, error))?,
+            _ => Baked::at_rate(path, self.options.retarget.rate)?.skin,
         };
         if skin.clips.is_empty() {
             return Err(Finding::error(

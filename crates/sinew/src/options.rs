@@ -116,7 +116,8 @@ pub struct Options {
     pub map: Option<PathBuf>,
     /// Joints that no budget folds away, by name, such as those that things are hung on.
     pub keep: Vec<String>,
-    /// Which dials become morph targets, by name. The default is all that people can turn.
+    /// Which dials become morph targets, by name. The default is all that people can turn, or on the
+    /// console those that a clip turns.
     pub morphs: Option<Vec<String>>,
     /// The most corrective morph targets.
     pub correctives: Option<usize>,
@@ -138,11 +139,19 @@ pub struct Options {
     pub bake: Option<usize>,
     /// Meshes, actors or materials to leave out, by name. `*` and `?` are wild.
     pub hide: Vec<String>,
+    /// Meshes, actors or materials that a game may hide or tint, by name. `*` and `?` are wild.
+    pub pieces: Vec<String>,
+    /// A text file of named moments in the clips, with a clip, a frame and a name on each line.
+    pub events: Option<PathBuf>,
+    /// A folder of baked textures that may have been touched up. The mesh is then reduced with no
+    /// regard to the clips.
+    pub textures: Option<PathBuf>,
     /// The height to resize the character to, in metres.
     pub height: Option<f32>,
     /// The output's units to a metre.
     pub scale: Option<f32>,
-    /// A NIFF file whose nodes are used, by external reference, in place of a skeleton.
+    /// A NIFF file whose nodes are used, by external reference, in place of a skeleton. For a
+    /// packed file, a `.snw` file whose nodes are copied, so that the two share clips.
     pub skeleton: Option<PathBuf>,
     /// The frame of the timeline that [`Format::Obj`] holds.
     pub frame: usize,

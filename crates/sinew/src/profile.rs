@@ -3,7 +3,7 @@
 use skin_io::{glb, niff};
 use skinning::{FitOptions, Positions};
 
-use crate::{Error, Format, Options, Preset};
+use crate::{Error, Format, Kind, Options, Preset};
 
 /// The console holds coordinates in 16 bits.
 pub(crate) const CONSOLE_COORDINATE: f32 = 32767.0;
@@ -19,6 +19,10 @@ pub struct Profile {
     pub positions: Positions,
     /// Whether it has morph targets.
     pub targets: bool,
+    /// Whether it has morphs that a game pays for, and so only those that are chosen or turned.
+    pub chosen_morphs: bool,
+    /// Whether its clips have events.
+    pub events: bool,
     /// Whether each copy's normal must be a unit vector.
     pub unit_normals: bool,
     /// The most nodes that can move one vertex.
@@ -108,6 +112,8 @@ impl Profile {
         let envelope = Self {
             positions: Positions::PerNode,
             targets: false,
+            chosen_morphs: false,
+            events: false,
             unit_normals: true,
             most_influences: FitOptions::MAX_INFLUENCES,
             units_per_metre: niff::UNITS_PER_METRE,
@@ -143,9 +149,13 @@ impl Profile {
                 ..envelope
             },
             // It has no shape nodes, but keeps room for them so that it holds the same fit as NIFF.
-            Format::Snw | Format::Z64 => {
-                Self { writer: Writer::Packed, unit_normals: false, ..envelope }
-            }
+            Format::Snw | Format::Z64 => Self {
+                writer: Writer::Packed,
+                chosen_morphs: true,
+                events: true,
+                unit_normals: false,
+                ..envelope
+            },
             Format::Glb => Self {
                 writer: Writer::Gltf,
                 texture_memory: false,
@@ -202,21 +212,24 @@ impl Profile {
         let own = Self::new(options.format, options.preset)?;
         let most = own.most_influences;
         let borrows = options.skeleton.is_some();
+        let (lender, is_packed) =
+            (options.skeleton.as_deref().map(Kind::of), own.writer == Writer::Packed);
         let faults = [
             (
                 options.influences.is_some_and(|wanted| wanted > most),
                 format!("this target takes at most --influences {most}"),
             ),
-            (borrows && !own.external_nodes, "--skeleton writes a .nif file".into()),
             (
-                options
-                    .skeleton
-                    .as_ref()
-                    .is_some_and(|path| crate::Kind::of(path) == crate::Kind::Gltf),
-                "--skeleton takes a .nif file".into(),
+                borrows && !own.external_nodes && !is_packed,
+                "--skeleton writes a .nif, .snw or .z64 file".into(),
+            ),
+            (lender == Some(Kind::Gltf) && !is_packed, "--skeleton takes a .nif file".into()),
+            (
+                borrows && is_packed && lender != Some(Kind::Packed),
+                "for this output, --skeleton takes a .snw file".into(),
             ),
             (
-                borrows && !options.animate.is_empty(),
+                borrows && !is_packed && !options.animate.is_empty(),
                 "with --skeleton the animation is the skeleton's; give examples with --fit".into(),
             ),
             (

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use poser_figure::Code;
 use skinning::{
-    Deformer, Fit, FitError, FitOptions, Motion, Part, Positions, Ranges, Rig, ShellOptions, Skin,
-    Tables,
+    Deformer, DialId, Fit, FitError, FitOptions, Motion, Part, Positions, Ranges, Rig, Rigged,
+    Shell, ShellOptions, Skin, Tables,
 };
 
 use crate::{Error, Finding, Job, Step};
@@ -55,6 +55,33 @@ impl Job {
         flat
     }
 
+    fn reduce(
+        &self,
+        deformer: &Deformer,
+        ranges: &Ranges,
+        morphs: Vec<DialId>,
+    ) -> Result<Shell, Error> {
+        let mut options = ShellOptions::new(self.profile.triangles.unwrap_or(usize::MAX));
+        (options.bake, options.morphs) = (self.profile.bake, morphs);
+        skinning::shell(deformer, ranges, &options).map_err(|error| {
+            let hint = format!("give --triangles {} or more", error.least);
+            Finding::error("budget", &self.path, error, hint).into()
+        })
+    }
+
+    /// Clips have no part in this mesh, so that its textures keep their layout when those change.
+    fn reduce_for_touching_up(&self, folder: &Path) -> Result<Shell, Error> {
+        let own = self.source.rig();
+        let rig = self.source.rigged().map_or_else(|| own.clone(), Rigged::without_limits);
+        let plain = deformer(&rig, &self.path)?;
+        let named = if self.options.morphs.is_some() { self.chosen_morphs() } else { Vec::new() };
+        let mut shell = self.reduce(&plain, &Ranges::new(&plain, &[]), named)?;
+        shell.rig.dials = own.dials.clone();
+        let files = self.touch_up(folder, &mut shell.rig.mesh)?;
+        self.texture_files.get_or_init(|| files);
+        Ok(shell)
+    }
+
     fn fit_options(&self, rig: &Rig) -> FitOptions {
         let (asked, profile) = (&self.options, &self.profile);
         let mut options = FitOptions::default();
@@ -65,11 +92,11 @@ impl Job {
         options.tolerance_percent = asked.tolerance_percent.unwrap_or(options.tolerance_percent);
         options.helpers = profile.helpers.unwrap_or(options.helpers);
         options.correctives = asked.correctives.unwrap_or(options.correctives);
-        options.tables = asked.tables.unwrap_or(if options.influences == 1 {
-            Tables::Off
-        } else {
-            options.tables
-        });
+        options.morphs = self.chosen_morphs();
+        // A vertex in a hinge's tables has no room for a morph.
+        let shuns_tables = options.influences == 1 || !options.morphs.is_empty();
+        options.tables =
+            asked.tables.unwrap_or(if shuns_tables { Tables::Off } else { options.tables });
         let less_shapes = |nodes: usize| nodes.saturating_sub(self.shape_nodes(&rig.mesh));
         options.nodes = profile.nodes.map(less_shapes);
         options.node_ceiling = profile.node_ceiling.map(less_shapes);
@@ -96,16 +123,10 @@ impl<'j> Stage<'j> {
             && job.as_it_is().is_none()
         {
             job.options.step(Step::Reducing);
-            let mut options = ShellOptions::new(job.profile.triangles.unwrap_or(usize::MAX));
-            options.bake = job.profile.bake;
-            let reduced = skinning::shell(&original, &ranges, &options).map_err(|error| {
-                Finding::error(
-                    "budget",
-                    &job.path,
-                    error,
-                    format!("give --triangles {} or more", error.least),
-                )
-            })?;
+            let reduced = match &job.options.textures {
+                Some(folder) if job.profile.bake.is_some() => job.reduce_for_touching_up(folder)?,
+                _ => job.reduce(&original, &ranges, job.chosen_morphs())?,
+            };
             job.reduced.get_or_init(|| reduced);
         }
         let reduced = job.reduced.get().map(|shell| deformer(&shell.rig, &job.path)).transpose()?;

@@ -10,8 +10,8 @@ pub use glam;
 pub use data::euler::{
     Axis, euler, euler_nearest, euler_radians, euler_solutions, euler_unwrapped,
 };
-pub use data::mesh::{Filter, Material, Mesh, Texture, Triangle, Wrap};
-pub use data::motion::Motion;
+pub use data::mesh::{Expression, Filter, Material, Mesh, Texture, Triangle, Wrap};
+pub use data::motion::{Event, Motion};
 pub use data::rig::*;
 pub use data::skin::*;
 pub use data::texture_memory;
@@ -28,4 +28,6 @@ pub use steps::fit::{Fit, FitError, FitOptions, Positions, Tables, fit, fit_with
 pub use steps::humanoid::NotHumanoid;
 pub use steps::measure::{Errors, measure, surface_distance};
 pub use steps::reduce::{ReduceError, Shell, ShellOptions, reduce, shell};
-pub use steps::retarget::{RetargetError, RetargetOptions, Retargeted, retarget, trim};
+pub use steps::retarget::{
+    RetargetError, RetargetOptions, Retargeted, SameSkeleton, retarget, trim,
+};

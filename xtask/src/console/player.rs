@@ -16,7 +16,9 @@ const FLAGS: &str = "-std=gnu99 -O2 -march=vr4300 -mabi=o64 -mfix4300 -mno-abica
     -Wl,--build-id=none";
 
 /// What the player takes from the runtime.
-const RUNTIME: [&str; 6] = [
+const RUNTIME: [&str; 8] = [
+    "runtime/sinew_player.c",
+    "runtime/sinew_player.h",
     "runtime/sinew.c",
     "runtime/sinew.h",
     "runtime/rsp/sinew_rsp.c",

@@ -25,7 +25,7 @@ Examples:
   sinew check Figure.cr2 figure.nif
   sinew check Runtime --json")]
 pub struct Args {
-    /// Poser, OBJ, NIFF, .snw, glTF or BVH files, or folders to search for all but OBJ
+    /// Poser, OBJ, NIFF, .snw, .sna, glTF or BVH files, or folders to search for all but OBJ
     #[arg(required = true, value_name = "FILE")]
     inputs: Vec<PathBuf>,
     /// The frame of each NIFF file to play
@@ -149,6 +149,9 @@ impl Checker {
             }
         } else if sinew::Kind::of(path) == sinew::Kind::Bvh {
             sinew::read_bvh(path)?;
+            Ok(Vec::new())
+        } else if sinew::Kind::of(path) == sinew::Kind::Clips {
+            super::parse_clips(path, &files::read(path)?)?;
             Ok(Vec::new())
         } else if files::has_extension(path, &["obj", "obz"]) {
             let text = gzip::decompress(files::read(path)?)

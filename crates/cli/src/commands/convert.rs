@@ -9,6 +9,7 @@ use sinew::{Conversion, Format, Options, Profile, Score};
 
 use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
+use crate::depfile::Rule;
 use crate::failure::Failure;
 use crate::summary::{
     Summary, distance_text, distances_json, outline_json, outline_text, rms_and_worst, rounded,
@@ -24,19 +25,23 @@ Examples:
   sinew convert Figure.cr2 --animate Walk.pz2 -o walk.z64
   sinew convert Knight.glb --clips \"Walk*\" Idle --hide \"*Shield\" -o knight.z64
   sinew convert walk.bvh --for Figure.cr2 --loop -o walk.pz2
+  sinew convert Knight.glb --for knight.snw --events knight.txt -o moves.sna
   sinew convert Coat.cr2 --skeleton figure.nif -o coat.nif
   sinew convert figure.nif --frame 12 -o frame.obj
   sinew convert Runtime/Libraries/Character --to glb -o models")]
 pub struct Args {
     /// Poser, glTF, VRM, NIFF or .snw files, or folders of figures
     #[arg(required = true, value_name = "INPUT")]
-    inputs: Vec<PathBuf>,
+    pub(super) inputs: Vec<PathBuf>,
     /// A .nif, .snw, .z64, .glb or .obj file; with several inputs, a folder
     #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
-    /// Write a BVH input as a Poser clip (.pz2) for this figure
-    #[arg(long = "for", value_name = "FIGURE")]
+    pub(super) output: PathBuf,
+    /// Write the inputs' clips alone: for a .snw as a .sna or a folder of those, or for a figure as a .pz2
+    #[arg(long = "for", value_name = "MODEL")]
     figure_for: Option<PathBuf>,
+    /// List the files that were read, as a rule for make
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
     /// The format to write [default: by the extension of OUT]
     #[arg(long, value_name = "FORMAT", value_parser = formats())]
     to: Option<Format>,
@@ -44,15 +49,29 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     frame: Option<usize>,
     #[command(flatten)]
-    dressing: Dressing,
+    pub(super) dressing: Dressing,
     #[command(flatten)]
-    fitting: Fitting,
+    pub(super) fitting: Fitting,
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    if let Some(figure) = &args.figure_for {
-        return poser_clip(args, figure, shared, console);
+    let mut rule = Rule { inputs: shared.argument_files.clone(), ..Rule::default() };
+    match &args.figure_for {
+        Some(model) => {
+            for (flag, _) in [("--to", args.to.is_some()), ("--frame", args.frame.is_some())]
+                .into_iter()
+                .filter(|(_, given)| *given)
+            {
+                console.unused(flag, "with --for");
+            }
+            super::clips::run(args, model, shared, console, &mut rule)?
+        }
+        None => models(args, shared, console, &mut rule)?,
     }
+    args.depfile.as_ref().map_or(Ok(()), |path| rule.write(path))
+}
+
+fn models(args: &Args, shared: &Shared, console: &Console, rule: &mut Rule) -> Result<(), Failure> {
     let many = args.inputs.len() > 1 || args.inputs[0].is_dir();
     let by_extension = Format::ALL
         .iter()
@@ -67,7 +86,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         }
         (to, named) => to.or(named).ok_or(
             "the output must end in .nif, .snw, .z64, .glb or .obj, or else give --to; \
-                    a .pz2 needs --for FIGURE",
+                    a .pz2 needs --for FIGURE, and a .sna --for MODEL.snw",
         ),
     };
     let format = format.map_err(|message| Failure::Usage(message.into()))?;
@@ -83,38 +102,10 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         || (args.to.is_some()
             && (args.output.is_dir() || args.output.extension().is_none() && !args.output.exists()))
     {
-        return converter.batch();
+        return converter.batch(rule);
     }
-    let summary = converter.convert(&args.inputs[0], &args.output, &args.inputs)?;
+    let summary = converter.convert(&args.inputs[0], &args.output, &args.inputs, rule)?;
     console.result(summary.json.clone(), &summary.text(&args.output))
-}
-
-fn poser_clip(
-    args: &Args,
-    figure: &Path,
-    shared: &Shared,
-    console: &Console,
-) -> Result<(), Failure> {
-    let usage = || {
-        Failure::Usage(
-            "--for takes a Poser figure, one input with one clip, and an output that ends in .pz2"
-                .into(),
-        )
-    };
-    if !files::has_extension(&args.output, &["pz2"]) {
-        return Err(usage());
-    }
-    let mut options = args.fitting.options(None, &args.dressing, shared, console)?;
-    options.animate.extend(args.inputs.iter().cloned());
-    let job = super::open(figure, &options, shared, console)?;
-    let Some(Ok([text])) = job.poser_clips().map(<[String; 1]>::try_from) else {
-        return Err(usage());
-    };
-    files::write(&[(args.output.clone(), text.into())], job.inputs())?;
-    console.result(
-        json!({ "output": args.output.to_string_lossy(), "format": "pz2" }),
-        &args.output.display().to_string(),
-    )
 }
 
 struct Converter<'a> {
@@ -152,7 +143,7 @@ impl Converter<'_> {
         Ok(plan)
     }
 
-    fn batch(&self) -> Result<(), Failure> {
+    fn batch(&self, rule: &mut Rule) -> Result<(), Failure> {
         let (plan, console) = (self.plan()?, self.console);
         let inputs: Vec<_> = plan.iter().map(|(input, _)| input.clone()).collect();
         std::fs::create_dir_all(&self.args.output)
@@ -166,7 +157,7 @@ impl Converter<'_> {
                 .parent()
                 .map_or(Ok(()), std::fs::create_dir_all)
                 .map_err(|error| Failure::io(output, error));
-            let findings = match folder.and_then(|()| self.convert(input, output, &inputs)) {
+            let findings = match folder.and_then(|()| self.convert(input, output, &inputs, rule)) {
                 Ok(mut summary) => {
                     summary.json["diagnostics"] = console.take_diagnostics();
                     converted.push(summary.json);
@@ -191,7 +182,13 @@ impl Converter<'_> {
         if failed.is_empty() { Ok(()) } else { Err(Failure::Said(1)) }
     }
 
-    fn convert(&self, path: &Path, output: &Path, others: &[PathBuf]) -> Result<Summary, Failure> {
+    fn convert(
+        &self,
+        path: &Path,
+        output: &Path,
+        others: &[PathBuf],
+        rule: &mut Rule,
+    ) -> Result<Summary, Failure> {
         files::refuse_overwrite(output, others)?;
         let mut options = self.options.clone();
         // Files beside the file are named after it. Other bytes do not depend on where they go.
@@ -212,8 +209,16 @@ impl Converter<'_> {
         summary.json["format"] = options.format.extension().into();
         let beside =
             done.beside.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
-        let outputs: Vec<_> = beside.chain([(output.into(), done.bytes)]).collect();
+        let textures = done.missing_textures;
+        textures.iter().try_for_each(|(path, _)| files::make_folder_for(path))?;
+        summary.rows.extend(
+            textures.iter().map(|(path, _)| ("to touch up".into(), path.display().to_string())),
+        );
+        let outputs: Vec<_> =
+            textures.into_iter().chain(beside).chain([(output.into(), done.bytes)]).collect();
         files::write(&outputs, &[others, job.inputs()].concat())?;
+        rule.outputs.push(output.into());
+        rule.inputs.extend(job.inputs().iter().cloned().chain(done.texture_files));
         Ok(summary)
     }
 
@@ -243,7 +248,7 @@ impl Converter<'_> {
         if let Some(outline) = &done.outline {
             summary.add("outline", outline_json(outline), outline_text(outline));
         }
-        if let Some(skeleton) = &self.options.skeleton {
+        if let Some(skeleton) = self.options.skeleton.as_ref().filter(|_| done.packed.is_none()) {
             summary.rows.retain(|(label, _)| label != "nodes");
             summary.add("nodes", done.shape_nodes, format!("those of {}", skeleton.display()));
         }

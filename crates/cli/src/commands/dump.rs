@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use envelope_format::{FaultKind, Niff, Value};
-use packed_format::Packed;
+use packed_format::{ClipFile, Fields, Packed, U32};
 use poser_figure::Diagnostic;
 use poser_syntax::{Statements, Tree, gzip};
 use serde_json::json;
@@ -21,7 +21,7 @@ use sinew::Finding;
     after_help = "Examples:\n  sinew dump figure.nif --list envelope\n  sinew dump Pose.pz2 --json"
 )]
 pub struct Args {
-    /// A Poser file, a .nif or a .snw
+    /// A Poser file, a .nif, a .snw or a .sna
     #[arg(value_name = "FILE")]
     input: PathBuf,
     /// Show only this list, such as a NIFF file's obj or a .snw file's nodes
@@ -33,7 +33,9 @@ fn list(text: &str) -> Result<&'static str, String> {
     let bare = |name: &str| {
         name.to_lowercase().replace(['_', '-'], "").trim_end_matches("list").to_owned()
     };
-    let names = || ["header"].into_iter().chain(Niff::LISTS.iter().chain(Packed::LISTS).copied());
+    let of_clips = ClipFile::LISTS.iter().filter(|name| !Packed::LISTS.contains(name));
+    let all = Niff::LISTS.iter().chain(Packed::LISTS).chain(of_clips).copied();
+    let names = || ["header"].into_iter().chain(all.clone());
     names().find(|name| bare(name) == bare(text)).ok_or_else(|| {
         format!(
             "expected one of {}",
@@ -48,22 +50,41 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let kind = sinew::Kind::of(path);
     if matches!(kind, sinew::Kind::Gltf | sinew::Kind::Bvh) {
         return Err(Failure::Usage(
-            "`dump` shows Poser, NIFF and .snw files; `sinew info` summarises this one".into(),
+            "`dump` shows Poser, NIFF, .snw and .sna files; `sinew info` summarises this one"
+                .into(),
         ));
     }
-    if args.list.is_some_and(|list| {
-        list != "header" && Packed::LISTS.contains(&list) != (kind == sinew::Kind::Packed)
-    }) && kind.is_baked()
-    {
+    let known = match kind {
+        sinew::Kind::Packed => Packed::LISTS,
+        sinew::Kind::Clips => ClipFile::LISTS,
+        _ => Niff::LISTS,
+    };
+    let is_unknown = args.list.is_some_and(|list| list != "header" && !known.contains(&list));
+    if is_unknown && kind != sinew::Kind::Poser {
         return Err(Failure::Usage("this kind of file has no such list".into()));
     }
     let findings: Vec<_> = if kind == sinew::Kind::Packed {
         let bytes = sinew::Baked::open(path)?.bytes;
         let file =
             Packed::parse(&bytes).map_err(|fault| sinew::Error::of_skin_io(path, fault.into()))?;
-        let lists =
-            packed_lists(&file).filter(|(name, _)| args.list.is_none_or(|list| list == name));
-        console.print(|out| write_lists(lists, console.json.then_some(&Vec::new()), out))?;
+        let header = [
+            ("version", file.version.into()),
+            ("cache", file.cache.into()),
+            ("units_per_metre", file.units_per_metre),
+            ("step", file.step),
+        ];
+        let lists = known.iter().map(|&name| (name, file.dump(name).unwrap_or_default()));
+        print_packed(args, &header, lists, |name| file.name(name), console)?;
+        Vec::new()
+    } else if kind == sinew::Kind::Clips {
+        let file = super::parse_clips(path, &bytes)?;
+        let header = [
+            ("version", ClipFile::VERSION.into()),
+            ("units_per_metre", file.units_per_metre),
+            ("step", file.step),
+        ];
+        let lists = known.iter().map(|&name| (name, file.dump(name).unwrap_or_default()));
+        print_packed(args, &header, lists, |name| file.name(name), console)?;
         Vec::new()
     } else if kind == sinew::Kind::Niff {
         let (file, faults) = Niff::check(&bytes);
@@ -109,28 +130,32 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     if findings.is_empty() { Ok(()) } else { Err(Failure::Said(1)) }
 }
 
-fn packed_lists(file: &Packed) -> impl Iterator<Item = (String, Value)> {
+/// For `.snw` and `.sna` files. `name_at` gives the name at an offset.
+fn print_packed(
+    args: &Args,
+    header: &[(&'static str, f32)],
+    lists: impl Iterator<Item = (&'static str, Vec<Fields>)>,
+    name_at: impl Fn(U32) -> String,
+    console: &Console,
+) -> Result<(), Failure> {
     let field = |(name, numbers): (&str, Vec<f64>)| {
         let value = match numbers[..] {
-            [offset] if name == "name" => Value::Text(file.name((offset as u32).into()).into()),
+            [offset] if name == "name" => Value::Text(name_at((offset as u32).into()).into()),
+            [checksum] if name == "checksum" => {
+                Value::Text(format!("{:08x}", checksum as u32).into())
+            }
             [number] => Value::Float(number as f32),
             _ => Value::Array(numbers.iter().map(|&number| Value::Float(number as f32)).collect()),
         };
         (name.to_owned(), value)
     };
-    let record =
-        move |fields: packed_format::Fields| Value::Record(fields.into_iter().map(field).collect());
-    let header = [
-        ("version", file.version.into()),
-        ("cache", file.cache.into()),
-        ("units_per_metre", file.units_per_metre),
-        ("step", file.step),
-    ];
-    let header = record(header.map(|(name, number): (_, f32)| (name, vec![number.into()])).into());
-    let list = move |&name: &&str| {
-        (name.to_owned(), Value::Array(file.dump(name).into_iter().flatten().map(record).collect()))
-    };
-    [("header".into(), header)].into_iter().chain(Packed::LISTS.iter().map(list))
+    let record = |fields: Fields| Value::Record(fields.into_iter().map(field).collect());
+    let header = record(header.iter().map(|&(name, number)| (name, vec![number.into()])).collect());
+    let lists = lists
+        .map(|(name, all)| (name.to_owned(), Value::Array(all.into_iter().map(record).collect())));
+    let shown = [("header".into(), header)].into_iter().chain(lists);
+    let shown = shown.filter(|(name, _)| args.list.is_none_or(|list| list == name));
+    console.print(|out| write_lists(shown, console.json.then_some(&Vec::new()), out))
 }
 
 fn end_json(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use poser_figure::{Code, Figure};
 use serde_json::json;
-use skinning::{Mesh, Player};
+use skinning::{Clip, Event, Keyframe, Mesh, Player};
 
 use crate::args::{Dressing, Shared};
 use crate::console::Console;
@@ -19,7 +19,7 @@ use crate::summary::{Summary, rounded};
     after_help = "Examples:\n  sinew info Figure.cr2\n  sinew info figure.nif --frame 12 --json"
 )]
 pub struct Args {
-    /// A Poser, glTF, VRM, NIFF or .snw file
+    /// A Poser, glTF, VRM, NIFF, .snw or .sna file
     #[arg(value_name = "FILE")]
     input: PathBuf,
     /// The frame whose bounds are given
@@ -42,6 +42,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
     if sinew::Kind::of(&args.input) == sinew::Kind::Bvh {
         return motion(args);
+    } else if sinew::Kind::of(&args.input) == sinew::Kind::Clips {
+        return clips(args);
     }
     let sinew::Baked { skin, warnings, bytes, parts, .. } = sinew::Baked::open(&args.input)?;
     console.warn(warnings)?;
@@ -71,6 +73,34 @@ fn motion(args: &Args) -> Result<Summary, Failure> {
     summary.add("joints", names.clone(), names.join(", "));
     summary.count("frames", skin.timeline().count());
     summary.add("frame_rate", rounded(skin.clips[0].rate), skin.clips[0].rate.to_string());
+    Ok(summary)
+}
+
+fn clips(args: &Args) -> Result<Summary, Failure> {
+    let (bytes, mut summary) = (crate::files::read(&args.input)?, Summary::empty());
+    let file = super::parse_clips(&args.input, &bytes)?;
+    // Only their names, lengths and events are shown, for which they need no model.
+    let clip = |stored: &packed_format::Clip| {
+        let frames = vec![Keyframe::default(); stored.frames.get().into()];
+        Clip::new(file.name(stored.name), stored.rate.get(), frames)
+    };
+    let frames: usize = file.clips.iter().map(|clip| usize::from(clip.frames.get())).sum();
+    if frames > skin_io::packed::MAX_NODE_FRAMES {
+        let message = format!("{frames} frames are past the limit");
+        return Err(sinew::Error::of_skin_io(&args.input, skin_io::Error::Limit(message)).into());
+    }
+    let mut clips: Vec<_> = file.clips.iter().map(clip).collect();
+    for event in file.events.iter() {
+        clips[event.clip.get() as usize]
+            .events
+            .push(Event::new(file.name(event.name), event.seconds.get()));
+    }
+    summary.json["format"] = "sna".into();
+    summary.count("bytes", bytes.len());
+    summary.add_clips(&clips);
+    summary.count("frames", frames);
+    let morphs: Vec<_> = file.morphs.iter().map(|morph| file.name(morph.name)).collect();
+    summary.add("morphs", morphs.clone(), morphs.join(", "));
     Ok(summary)
 }
 

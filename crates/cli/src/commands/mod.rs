@@ -1,6 +1,7 @@
 //! One module for each subcommand, with its arguments.
 
 pub mod check;
+mod clips;
 pub mod convert;
 pub mod diff;
 pub mod dump;
@@ -15,6 +16,7 @@ pub mod view;
 
 use std::path::Path;
 
+use packed_format::ClipFile;
 use poser_figure::Code;
 use sinew::{Finding, Job, Options};
 use skinning::{Deformer, Rig};
@@ -50,4 +52,8 @@ fn deformer<'r>(rig: &'r Rig, path: &Path) -> Result<Deformer<'r>, Failure> {
         Finding::error(Code::Unreadable.name(), path, error, "`sinew check` may show the cause")
             .into()
     })
+}
+
+fn parse_clips<'b>(path: &Path, bytes: &'b [u8]) -> Result<ClipFile<'b>, Failure> {
+    ClipFile::parse(bytes).map_err(|fault| sinew::Error::of_skin_io(path, fault.into()).into())
 }

@@ -48,6 +48,7 @@ fn require_poser_file(path: &Path) -> Result<(), Failure> {
         Kind::Niff => ("a NIFF file", info),
         Kind::Packed => ("a packed skin", info),
         Kind::Bvh => ("a BVH motion", info),
+        Kind::Clips => ("a file of clips", info),
         _ if files::has_extension(path, &["obj", "obz"]) => {
             ("OBJ geometry", "run `sinew needs` on the figure or prop that names it")
         }

@@ -33,7 +33,7 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Kind {
-    /// sinew.h and sinew.c, which play a .snw file, and example.c
+    /// sinew.c, which plays a .snw file, sinew_player.c for layers and events, and example.c
     C,
     /// All that a libdragon and tiny3d game needs to play one on the RSP, and an example game
     Tiny3d,
@@ -45,7 +45,7 @@ enum Kind {
 
 pub fn run(args: &Args, console: &Console) -> Result<(), Failure> {
     let sources: &[(&str, &str)] = match args.kind {
-        Kind::C => &packed_format::RUNTIME,
+        Kind::C => &[&packed_format::RUNTIME[..], &packed_format::PLAYER_RUNTIME].concat(),
         Kind::Tiny3d => packed_format::TINY3D_RUNTIME,
         Kind::Three => &[skin_io::glb::THREE_RUNTIME],
         Kind::Blender => &[skin_io::glb::BLENDER_RUNTIME],
@@ -58,6 +58,16 @@ pub fn run(args: &Args, console: &Console) -> Result<(), Failure> {
             outputs.push((path, format!("{text}{}", signature(name, text)).into_bytes()));
         } else {
             kept.push(path);
+        }
+    }
+    let samples =
+        if matches!(args.kind, Kind::Tiny3d) { packed_format::TINY3D_SAMPLES } else { &[] };
+    for &(name, bytes) in samples {
+        let mut path = args.output.clone();
+        path.extend(name.split('/'));
+        // Users put their own character in this one's place, and its clips would not fit that.
+        if !path.with_file_name("character.snw").exists() && !path.exists() {
+            outputs.push((path, bytes.into()));
         }
     }
     console.warn_of_each(kept.iter().map(|path| edited(path)).collect())?;

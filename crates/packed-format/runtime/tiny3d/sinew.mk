@@ -4,7 +4,7 @@
 SINEW_DIR := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 SINEW_BUILD_DIR := $(BUILD_DIR)/sinew
 SINEW_HEADERS := $(wildcard $(SINEW_DIR)/sinew*.h $(SINEW_DIR)/sinew*.inc)
-SINEW_OBJS := $(addprefix $(SINEW_BUILD_DIR)/,sinew.o sinew_rsp.o sinew_t3d.o rsp_sinew.o)
+SINEW_OBJS := $(addprefix $(SINEW_BUILD_DIR)/,sinew.o sinew_player.o sinew_rsp.o sinew_t3d.o rsp_sinew.o)
 
 N64_C_AND_CXX_FLAGS += -I$(SINEW_DIR)
 

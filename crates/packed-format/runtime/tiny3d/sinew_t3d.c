@@ -37,11 +37,6 @@ static void upload_texture(const snw_texture *texture, const snw_material *mater
     rdpq_tex_upload(TILE0, &texels, &tile);
 }
 
-static int is_same_tile(const snw_material *one, const snw_material *other) {
-    return one->texture == other->texture && one->wrap_s == other->wrap_s &&
-           one->wrap_t == other->wrap_t;
-}
-
 /* The colour is texel * shade * primitive + environment, which is the emission. The shade's alpha
  * is left to the game's fog. */
 static void set_combiner(const snw_material *material) {
@@ -66,15 +61,11 @@ static void set_combiner(const snw_material *material) {
     }
 }
 
-/* `loaded` is the material whose texture is in the RDP's memory. */
-static void use_material(const snw_model *core, const snw_material *material,
-                         snw_material *loaded) {
+static void use_material(const snw_model *core, const snw_material *material) {
     snw_texture texture = {0};
     int flags = T3D_FLAG_DEPTH | T3D_FLAG_SHADED;
     if (material->texture >= 0) {
         snw_get_texture(core, material->texture, &texture);
-        if (!is_same_tile(material, loaded)) upload_texture(&texture, material);
-        *loaded = *material;
         flags |= T3D_FLAG_TEXTURED;
     }
     if (!material->two_sided) flags |= T3D_FLAG_CULL_BACK;
@@ -98,7 +89,32 @@ static void use_material(const snw_model *core, const snw_material *material,
     t3d_state_set_vertex_fx(T3D_VERTEX_FX_UV_OFFSET, shift, shift);
 }
 
-/* ---- The draw list. It finds its vertices through a segment, so all buffers share it. */
+/* ---- The draw lists. They find their vertices through a segment, so all buffers share them. */
+
+/* The batches of one material and piece. */
+typedef struct {
+    int material, piece;
+    rspq_block_t *triangles;
+} run;
+
+/* A texture as one material wraps it. */
+typedef struct {
+    int material, texture;
+    rspq_block_t *list;
+} upload;
+
+struct snw_t3d_lists {
+    rspq_block_t **materials;
+    run *runs;
+    upload *uploads;
+    int run_count, upload_count;
+};
+
+struct snw_t3d_piece {
+    bool is_hidden;
+    uint8_t tint[3];
+    int stale_buffers; /* So many still have another tint. */
+};
 
 static void draw_batch(const snw_batch *batch) {
     void *offset = (void *)(uintptr_t)(batch->first_corner * CORNER_BYTES);
@@ -109,25 +125,76 @@ static void draw_batch(const snw_batch *batch) {
     t3d_tri_sync();
 }
 
-static rspq_block_t *record_draw_list(const snw_model *core) {
-    snw_material material, loaded = {.texture = -1};
-    int current = -1;
-    rspq_block_begin();
-    rdpq_mode_push();
-    for (int at = 0; at < core->batch_count; at++) {
-        snw_batch batch;
+static void record_runs(const snw_model *core, struct snw_t3d_lists *lists) {
+    snw_batch batch;
+    lists->runs = allocate(core->batch_count * sizeof(run));
+    for (int at = 0; at < core->batch_count;) {
         snw_get_batch(core, at, &batch);
-        if (batch.triangle_count == 0) continue;
-        if (batch.material != current) {
-            current = batch.material;
-            snw_get_material(core, current, &material);
-            use_material(core, &material, &loaded);
+        run *own = lists->runs + lists->run_count++;
+        *own = (run){batch.material, batch.piece, NULL};
+        rspq_block_begin();
+        for (; at < core->batch_count; at++) {
+            snw_get_batch(core, at, &batch);
+            if (batch.material != own->material || batch.piece != own->piece) break;
+            if (batch.triangle_count > 0) draw_batch(&batch);
         }
-        draw_batch(&batch);
+        own->triangles = rspq_block_end();
     }
-    t3d_state_set_vertex_fx(T3D_VERTEX_FX_NONE, 0, 0);
-    rdpq_mode_pop();
-    return rspq_block_end();
+}
+
+static const upload *find_upload(const struct snw_t3d_lists *lists, int material, int texture) {
+    for (const upload *at = lists->uploads; at < lists->uploads + lists->upload_count; at++)
+        if (at->material == material && at->texture == texture) return at;
+    return NULL;
+}
+
+/* Of the texture that each material shows in this pose. */
+static void record_uploads(const snw_model *core, const snw_joint *pose,
+                           struct snw_t3d_lists *lists) {
+    for (int index = 0; index < core->material_count; index++) {
+        const int shown = snw_posed_texture(core, pose, index);
+        snw_material material;
+        snw_texture texture;
+        if (shown < 0 || find_upload(lists, index, shown)) continue;
+        snw_get_material(core, index, &material);
+        snw_get_texture(core, shown, &texture);
+        rspq_block_begin();
+        upload_texture(&texture, &material);
+        lists->uploads[lists->upload_count++] = (upload){index, shown, rspq_block_end()};
+    }
+}
+
+static struct snw_t3d_lists *record_lists(const snw_model *core) {
+    struct snw_t3d_lists *lists = allocate(sizeof *lists);
+    *lists = (struct snw_t3d_lists){
+        .materials = allocate(core->material_count * sizeof(rspq_block_t *)),
+        .uploads = allocate(core->material_count * (core->morph_count + 1) * sizeof(upload))};
+    for (int at = 0; at < core->material_count; at++) {
+        snw_material material;
+        snw_get_material(core, at, &material);
+        rspq_block_begin();
+        use_material(core, &material);
+        lists->materials[at] = rspq_block_end();
+    }
+    snw_joint *pose = allocate(core->node_count * sizeof *pose);
+    for (int morph = -1; morph < core->morph_count; morph++) {
+        snw_rest(core, pose);
+        if (morph >= 0) snw_set_morph(core, pose, morph, 1.0f);
+        record_uploads(core, pose, lists);
+    }
+    free(pose);
+    record_runs(core, lists);
+    return lists;
+}
+
+static void free_lists(const snw_model *core, struct snw_t3d_lists *lists) {
+    for (int at = 0; at < core->material_count; at++) rspq_block_free(lists->materials[at]);
+    for (int at = 0; at < lists->upload_count; at++) rspq_block_free(lists->uploads[at].list);
+    for (int at = 0; at < lists->run_count; at++) rspq_block_free(lists->runs[at].triangles);
+    free(lists->materials);
+    free(lists->uploads);
+    free(lists->runs);
+    free(lists);
 }
 
 /* ---- Skinning. */
@@ -216,30 +283,77 @@ const char *snw_t3d_load(snw_t3d_model *model, const char *path, float units_per
     /* The RSP reads its points, and the RDP its textures. */
     data_cache_hit_writeback(model->file, size);
     make_plan(model);
-    model->draw_list = record_draw_list(&model->core);
+    model->lists = record_lists(&model->core);
     return NULL;
 }
 
 void snw_t3d_unload(snw_t3d_model *model) {
     if (!model->file) return;
     rspq_wait();
-    rspq_block_free(model->draw_list);
+    free_lists(&model->core, model->lists);
     free_plan(model);
     free(model->file);
     *model = (snw_t3d_model){0};
 }
 
+/* ---- Clips. */
+
+static const char *open_clips(snw_t3d_clips *clips, const snw_t3d_model *model, const void *file,
+                              size_t size) {
+    assertf(model->file, "sinew: the model is not loaded");
+    const snw_status status = snw_open_clips(&clips->core, &model->core, file, size);
+    if (status == SNW_NOT_SNW) return "this is not a .sna file";
+    if (status == SNW_TOO_NEW) return "this file needs a later runtime: run `sinew runtime tiny3d`";
+    if (status == SNW_OTHER_SKELETON)
+        return "these clips are for another skeleton: convert the model with --skeleton";
+    if (status != SNW_OK) return "this file is damaged: convert it again";
+    clips->bytes = file;
+    clips->size = size;
+    return NULL;
+}
+
+const char *snw_t3d_load_clips(snw_t3d_clips *clips, const snw_t3d_model *model, const char *path) {
+    int size = 0;
+    *clips = (snw_t3d_clips){.file = asset_load(path, &size)};
+    const char *error = open_clips(clips, model, clips->file, (size_t)size);
+    if (error) snw_t3d_unload_clips(clips);
+    return error;
+}
+
+const char *snw_t3d_share_clips(snw_t3d_clips *clips, const snw_t3d_model *model,
+                                const snw_t3d_clips *loaded) {
+    *clips = (snw_t3d_clips){0};
+    return open_clips(clips, model, loaded->bytes, loaded->size);
+}
+
+void snw_t3d_unload_clips(snw_t3d_clips *clips) {
+    free(clips->file);
+    *clips = (snw_t3d_clips){0};
+}
+
 /* ---- Characters. */
+
+static struct snw_t3d_piece *piece_of(const snw_t3d_character *character, int piece) {
+    assertf(piece >= -1 && piece < character->model->core.piece_count,
+            "sinew: there is no piece %d", piece);
+    return character->pieces + (piece + 1);
+}
 
 void snw_t3d_create(snw_t3d_character *character, const snw_t3d_model *model, int frames) {
     assertf(model->file, "sinew: the model is not loaded");
     assertf(frames > 0, "sinew: a character needs at least one frame");
     const size_t nodes = (size_t)model->core.node_count, bytes = buffer_bytes(model);
+    const size_t pieces = (size_t)model->core.piece_count + 1;
     *character = (snw_t3d_character){.model = model,
                                      .pose = allocate(nodes * sizeof(snw_joint)),
                                      .matrices = allocate(nodes * sizeof(snw_matrix)),
+                                     .player_memory = allocate(snw_player_size(&model->core)),
+                                     .pieces = allocate(pieces * sizeof(struct snw_t3d_piece)),
                                      .buffers = allocate(frames * bytes),
                                      .buffer_count = frames};
+    snw_start_player(&character->player, &model->core, character->player_memory);
+    for (size_t at = 0; at < pieces; at++)
+        character->pieces[at] = (struct snw_t3d_piece){.tint = {255, 255, 255}};
     for (int at = 0; at < frames; at++)
         snw_start_tiny3d(&model->core, character->buffers + at * bytes);
     data_cache_hit_writeback_invalidate(character->buffers, frames * bytes);
@@ -249,9 +363,16 @@ void snw_t3d_create(snw_t3d_character *character, const snw_t3d_model *model, in
 void snw_t3d_destroy(snw_t3d_character *character) {
     rspq_wait();
     free(character->buffers);
+    free(character->pieces);
+    free(character->player_memory);
     free(character->matrices);
     free(character->pose);
     *character = (snw_t3d_character){0};
+}
+
+void snw_t3d_advance(snw_t3d_character *character, float seconds) {
+    snw_advance(&character->player, seconds, character->pose);
+    snw_t3d_apply_pose(character);
 }
 
 void snw_t3d_update(snw_t3d_character *character, int clip, float seconds) {
@@ -273,11 +394,35 @@ void snw_t3d_apply_pose(snw_t3d_character *character) {
     character->vertices = NULL;
 }
 
+void snw_t3d_show(snw_t3d_character *character, int piece, bool is_shown) {
+    piece_of(character, piece)->is_hidden = !is_shown;
+}
+
+void snw_t3d_tint(snw_t3d_character *character, int piece, color_t tint) {
+    struct snw_t3d_piece *own = piece_of(character, piece);
+    if (own->tint[0] == tint.r && own->tint[1] == tint.g && own->tint[2] == tint.b) return;
+    *own = (struct snw_t3d_piece){own->is_hidden, {tint.r, tint.g, tint.b}, character->buffer_count};
+    character->vertices = NULL;
+}
+
+/* Colours lie in other cache lines than what the RSP writes. */
+static void refresh_tints(const snw_t3d_character *character, uint8_t *buffer) {
+    const snw_t3d_model *model = character->model;
+    for (int piece = -1; piece < model->core.piece_count; piece++) {
+        struct snw_t3d_piece *own = piece_of(character, piece);
+        if (own->stale_buffers == 0) continue;
+        own->stale_buffers--;
+        snw_tint_tiny3d(&model->core, piece, own->tint, buffer);
+        data_cache_hit_writeback(buffer, vertex_bytes(model));
+    }
+}
+
 const T3DVertPacked *snw_t3d_skin(snw_t3d_character *character) {
     const snw_t3d_model *model = character->model;
     if (!character->vertices) {
         uint8_t *buffer = character->buffers + character->next_buffer * buffer_bytes(model);
         character->next_buffer = (character->next_buffer + 1) % character->buffer_count;
+        refresh_tints(character, buffer);
         if (model->on_rsp) skin_on_rsp(model, character->matrices, buffer);
         else skin_on_cpu(model, character->matrices, buffer);
         character->vertices = (const T3DVertPacked *)buffer;
@@ -286,17 +431,47 @@ const T3DVertPacked *snw_t3d_skin(snw_t3d_character *character) {
 }
 
 void snw_t3d_draw(snw_t3d_character *character) {
+    const snw_model *core = &character->model->core;
+    const struct snw_t3d_lists *lists = character->model->lists;
+    int material = -1;
     t3d_segment_set(SNW_T3D_SEGMENT, (void *)snw_t3d_skin(character));
-    rspq_block_run(character->model->draw_list);
+    rdpq_mode_push();
+    for (const run *at = lists->runs; at < lists->runs + lists->run_count; at++) {
+        if (character->pieces[at->piece + 1].is_hidden) continue;
+        if (at->material != material) {
+            material = at->material;
+            const int texture = snw_posed_texture(core, character->pose, material);
+            const upload *shown = find_upload(lists, material, texture);
+            if (shown) rspq_block_run(shown->list);
+            rspq_block_run(lists->materials[material]);
+        }
+        rspq_block_run(at->triangles);
+    }
+    t3d_state_set_vertex_fx(T3D_VERTEX_FX_NONE, 0, 0);
+    rdpq_mode_pop();
 }
 
-void snw_t3d_node_matrix(const snw_t3d_character *character, int node, T3DMat4 *out) {
+static void check_node(const snw_t3d_character *character, int node) {
     assertf(node >= 0 && node < character->model->core.node_count, "sinew: there is no node %d",
             node);
-    const snw_matrix *matrix = character->matrices + node;
+}
+
+static void to_tiny3d(const snw_matrix *matrix, float scale, T3DMat4 *out) {
     t3d_mat4_identity(out);
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) out->m[column][row] = matrix->m[row][column];
-        out->m[3][row] = matrix->m[row][3] * character->model->scale;
+        out->m[3][row] = matrix->m[row][3] * scale;
     }
+}
+
+void snw_t3d_node_matrix(const snw_t3d_character *character, int node, T3DMat4 *out) {
+    check_node(character, node);
+    to_tiny3d(character->matrices + node, character->model->scale, out);
+}
+
+void snw_t3d_socket(const snw_t3d_character *character, int node, T3DMat4 *out) {
+    snw_matrix socket;
+    check_node(character, node);
+    snw_socket(&character->model->core, character->matrices, node, &socket);
+    to_tiny3d(&socket, character->model->scale, out);
 }

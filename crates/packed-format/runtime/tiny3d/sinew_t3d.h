@@ -2,7 +2,8 @@
  *
  *     snw_t3d_load(&model, "rom:/hero.snw", 1024);       once, after t3d_init
  *     snw_t3d_create(&hero, &model, 3);                  once for each character
- *     snw_t3d_update(&hero, clip, seconds);              in each frame
+ *     snw_play(&hero.player, 0, &model.core, clip, SNW_LOOP, 0.2f);
+ *     snw_t3d_advance(&hero, seconds);                   in each frame
  *     snw_t3d_draw(&hero);                               under your own matrix and lights
  *
  * The RSP skins it, unless the file is of format 1 or a vertex follows more than 8 nodes; then the
@@ -14,6 +15,7 @@
 #include <t3d/t3d.h>
 
 #include "sinew.h"
+#include "sinew_player.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -32,14 +34,26 @@ typedef struct {
     /* The rest is private. */
     void *file, *plan_memory;
     const void *plan;
-    rspq_block_t *draw_list;
+    struct snw_t3d_lists *lists;
 } snw_t3d_model;
+
+/* A .sna file. */
+typedef struct {
+    snw_model core; /* For snw_find_clip and snw_play. */
+    /* The rest is private. */
+    void *file;
+    const void *bytes;
+    size_t size;
+} snw_t3d_clips;
 
 typedef struct {
     const snw_t3d_model *model; /* It must outlive the character, and stay where it is. */
     snw_joint *pose;            /* One for each node. After a change, call snw_t3d_apply_pose. */
     snw_matrix *matrices;       /* One for each node, in the file's units. */
+    snw_player player;          /* For the calls in sinew_player.h. */
     /* The rest is private. */
+    void *player_memory;
+    struct snw_t3d_piece *pieces;
     uint8_t *buffers;
     int buffer_count, next_buffer;
     const T3DVertPacked *vertices; /* NULL until this pose is skinned. */
@@ -57,16 +71,32 @@ const char *snw_t3d_load(snw_t3d_model *model, const char *path, float units_per
 /* Waits for the RSP and the RDP, which may still be drawing it. */
 void snw_t3d_unload(snw_t3d_model *model);
 
+/* Gives NULL, or else the reason why the model cannot play these clips. Other models with its
+ * skeleton can use them too, each through snw_t3d_share_clips, which loads nothing. */
+const char *snw_t3d_load_clips(snw_t3d_clips *clips, const snw_t3d_model *model, const char *path);
+const char *snw_t3d_share_clips(snw_t3d_clips *clips, const snw_t3d_model *model,
+                                const snw_t3d_clips *loaded);
+/* No player may still have one of its clips, through it or through those that share it. */
+void snw_t3d_unload_clips(snw_t3d_clips *clips);
+
 /* Makes a character in the rest pose. `frames` is how many can be in flight, which is the number
  * of buffers that you gave display_init. */
 void snw_t3d_create(snw_t3d_character *character, const snw_t3d_model *model, int frames);
 /* Waits for the RSP. */
 void snw_t3d_destroy(snw_t3d_character *character);
 
-/* Poses it from a clip, which loops; a `clip` of -1 is the rest pose. */
+/* Moves its player on, and poses it from that. To turn its head or set a morph as well, call
+ * snw_advance on its `pose`, change that, and call snw_t3d_apply_pose. */
+void snw_t3d_advance(snw_t3d_character *character, float seconds);
+/* Poses it with no player, from a clip, which loops; a `clip` of -1 is the rest pose. */
 void snw_t3d_update(snw_t3d_character *character, int clip, float seconds);
 /* Poses it from its `pose`, which you have filled with snw_sample, snw_blend or by hand. */
 void snw_t3d_apply_pose(snw_t3d_character *character);
+
+/* For this character alone. `piece` is of snw_find_piece, or -1 for all that lies in no piece. A
+ * tint multiplies the colours, and costs nothing once it has reached each frame's buffer. */
+void snw_t3d_show(snw_t3d_character *character, int piece, bool is_shown);
+void snw_t3d_tint(snw_t3d_character *character, int piece, color_t tint);
 
 /* Skins it if its pose is new, and draws it. A frame may draw a character many times, but in one
  * pose. Do not record this in a block of your own.
@@ -78,8 +108,11 @@ void snw_t3d_draw(snw_t3d_character *character);
  * which is ready for all RSP commands that follow. */
 const T3DVertPacked *snw_t3d_skin(snw_t3d_character *character);
 
-/* Where a node is, in the vertices' units. Push it after the character's matrix to draw a sword. */
+/* Where a node is, in the vertices' units. */
 void snw_t3d_node_matrix(const snw_t3d_character *character, int node, T3DMat4 *out);
+/* The same with the axes of snw_socket. Push it after the character's matrix, and draw a sword that
+ * has as many units to a metre. */
+void snw_t3d_socket(const snw_t3d_character *character, int node, T3DMat4 *out);
 
 #ifdef __cplusplus
 }

@@ -92,8 +92,8 @@ impl AllDials {
         for (id, channel) in stage.motions.iter().flat_map(|layer| &layer.keyed) {
             let index = all.index(*id);
             if channel.keys.values().any(|value| value != pose.0[index]) {
-                dials[index].for_users |=
-                    options.user_dials && stage.cast.actors[id.0].channels[id.1].kind.is_shaping();
+                dials[index].for_users |= (options.user_dials || options.turned_dials)
+                    && stage.cast.actors[id.0].channels[id.1].kind.is_shaping();
                 varies[index] = true;
             }
         }

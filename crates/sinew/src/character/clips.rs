@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use poser_figure::Code;
-use skinning::{Clip, Deformer, Motion, Skin};
+use skinning::{Clip, Deformer, Motion, SameSkeleton, Skin};
 
 use super::shape::chosen;
 use super::{Body, Character, UnplayedMorphs};
 use crate::motions::{self, Borrower};
 use crate::stage::deformer;
-use crate::{Error, Finding, Options};
+use crate::{Error, Finding, Kind, Options};
 
 /// A clip of another file, in the character's terms.
 enum Take {
@@ -63,6 +63,7 @@ impl Character {
     pub(super) fn add_motions(
         &mut self,
         options: &Options,
+        skeleton: Option<&[u8]>,
         warnings: &mut Vec<Finding>,
     ) -> Result<(), Error> {
         self.inputs.extend(options.map.iter().cloned());
@@ -77,6 +78,7 @@ impl Character {
             warnings,
             retargeted: Vec::new(),
         };
+        importer.borrower.models = self.packed.as_deref().into_iter().chain(skeleton).collect();
         let (animation, unplayed) =
             importer.import(&options.animate, options.animate_clips.as_deref())?;
         let brings_skeleton = !options.animate.iter().all(|path| motions::is_poser_pose(path));
@@ -199,7 +201,6 @@ impl Importer<'_> {
                 MotionFile::Skeleton(source) => {
                     let clip = &source.clips[clip];
                     let (take, targets) = self.transfer(path, source, clip)?;
-                    self.retargeted.push(matches!(take, Take::Poses(_)));
                     takes.push(take);
                     if !targets.is_empty() {
                         let (path, clip) = (path.clone(), clip.name.clone());
@@ -240,14 +241,28 @@ impl Importer<'_> {
         source: &Skin,
         clip: &Clip,
     ) -> Result<(Take, Vec<String>), Error> {
-        if motions::may_be_copied(path, clip, self.options)
+        let may_be_copied = motions::may_be_copied(path, clip, self.options);
+        if may_be_copied
             && let Some(skin) = self.character.skin()
             && let Some(mut copy) = motions::copied(source, clip, skin)
         {
             let unplayed = motions::copy_weights(source, clip, skin, &mut copy);
+            self.retargeted.push(false);
             return Ok((Take::Frames(copy), unplayed));
         }
-        let mut done = self.borrower.retarget(path, source, clip, &self.deformer)?;
+        let same =
+            SameSkeleton::new(source, self.deformer.rig()).ok().filter(|same| same.plays(clip));
+        let is_for_one_skeleton = Kind::of(path) == Kind::Clips;
+        if same.is_none() && is_for_one_skeleton {
+            return Err(Error::of_skin_io(path, packed_format::Fault::OtherSkeleton.into()));
+        }
+        let same = same
+            .filter(|_| may_be_copied && (is_for_one_skeleton || self.character.skin().is_some()));
+        self.retargeted.push(same.is_none());
+        let mut done = match same {
+            Some(same) => same.motion(clip),
+            None => self.borrower.retarget(path, source, clip, &self.deformer)?,
+        };
         let unplayed = motions::turn_morphs(source, clip, self.deformer.rig(), &mut done);
         Ok((Take::Poses(done.motion), unplayed))
     }

@@ -1,6 +1,9 @@
 //! What every reader yields, and the steps that shape it. No step asks what kind of file it was.
 
 mod clips;
+mod events;
+mod morphs;
+mod pieces;
 mod read;
 pub(crate) mod shape;
 
@@ -42,6 +45,10 @@ pub(crate) struct Character {
     pub was_trimmed: bool,
     /// The input's bytes, if it is NIFF and its skin has not been changed.
     pub untouched_niff: Option<Vec<u8>>,
+    /// The input's bytes, if it is a `.snw` file and has not been resized.
+    pub packed: Option<Vec<u8>>,
+    /// The clips that had events, by name, before any was trimmed.
+    pub clips_with_events: Vec<String>,
     /// For each clip to write, whether it is already trimmed or is to stay whole.
     spared_by_trim: Vec<bool>,
     /// The motions that the reader had to read with the body, by their files.
@@ -52,6 +59,8 @@ pub(crate) struct Character {
     saved_weights: Vec<f32>,
     /// The nodes that are no joints, and only hold the mesh or other things.
     shape_nodes: Vec<u32>,
+    /// Whether its morphs were chosen for the console already.
+    has_chosen_morphs: bool,
     /// Whether the skeleton is as an animator left it: its joints have no order of axes, and some
     /// may be only handles.
     has_authoring_skeleton: bool,
@@ -78,24 +87,29 @@ fn rigged(skin: &Skin) -> Rigged {
 }
 
 impl Character {
-    /// Reads the file at `path`, and shapes it as the options ask.
+    /// Reads the file at `path`, and shapes it as the options ask. `skeleton` is the file whose
+    /// nodes it will get.
     pub fn open(
         path: &Path,
         options: &Options,
         profile: &Profile,
+        skeleton: Option<&[u8]>,
         warnings: &mut Vec<Finding>,
     ) -> Result<Self, Error> {
         let mut character = read::read(path, options, profile, warnings)?;
         character.hide(&options.hide)?;
+        character.set_pieces_apart(&options.pieces, warnings)?;
         character.set_targets(&options.set)?;
         character.drop_idle_nodes(&options.keep, profile)?;
         character.choose_own_clips(options.clips.as_deref())?;
-        character.add_motions(options, warnings)?;
+        character.add_motions(options, skeleton, warnings)?;
+        character.note_events();
         character.trim_animation(options)?;
+        character.add_events(options.events.as_deref(), warnings)?;
         character.choose_morphs(options.morphs.as_deref(), profile)?;
         character.resize(options.height)?;
         if options.scale.is_some() {
-            character.untouched_niff = None;
+            (character.untouched_niff, character.packed) = (None, None);
         }
         Ok(character)
     }
@@ -117,11 +131,14 @@ impl Character {
             was_resampled: false,
             was_trimmed: false,
             untouched_niff: None,
+            packed: None,
+            clips_with_events: Vec::new(),
             spared_by_trim: Vec::new(),
             native_motions: HashMap::new(),
             piece_aliases: Vec::new(),
             saved_weights: Vec::new(),
             shape_nodes: Vec::new(),
+            has_chosen_morphs: false,
             has_authoring_skeleton: false,
         }
     }

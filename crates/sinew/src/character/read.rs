@@ -22,6 +22,9 @@ pub(super) fn read(
                            or with --for FIGURE and a .pz2 output";
             Err(Error::Usage(message.into()))
         }
+        Kind::Clips => {
+            Err(Error::Usage("a .sna file is only clips: give it after --animate".into()))
+        }
         kind => baked(path, kind, options, warnings),
     }
 }
@@ -45,7 +48,8 @@ fn poser(
     load.wear = options.wear.clone();
     load.motions =
         options.motion_files().filter(|path| Kind::of(path) == Kind::Poser).cloned().collect();
-    load.user_dials = profile.targets;
+    load.user_dials = profile.targets || (profile.chosen_morphs && options.morphs.is_some());
+    load.turned_dials = profile.chosen_morphs;
     let (mut figure, matches) = crate::load_figure(path, &load, options)?;
     warnings.extend(figure.warnings.drain(..).map(Finding::from));
     warnings.extend(add_textures(&mut figure, profile));
@@ -81,9 +85,14 @@ fn baked(
     character.saved_weights = file.weights;
     character.shape_nodes = file.shape_nodes;
     character.has_authoring_skeleton = kind == Kind::Gltf;
+    character.has_chosen_morphs = kind == Kind::Packed;
     character.has_own_units = kind != Kind::Gltf;
     character.has_aimed_bones = file.aimed_bones;
     character.was_resampled = was_resampled;
-    character.untouched_niff = (kind == Kind::Niff).then_some(file.bytes);
+    match kind {
+        Kind::Niff => character.untouched_niff = Some(file.bytes),
+        Kind::Packed => character.packed = Some(file.bytes),
+        _ => {}
+    }
     Ok(character)
 }

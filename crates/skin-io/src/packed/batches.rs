@@ -1,10 +1,10 @@
 //! Triangles in batches whose corners fit a vertex cache.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use glam::Vec2;
-use packed_format::{Batch, Corner, I16, Look, NONE, Packed, Triangle};
-use skinning::{Skin, Wrap};
+use packed_format::{Batch, BatchPiece, Corner, I16, Look, NONE, Named, Packed, Triangle};
+use skinning::{Mesh, Skin, Wrap};
 
 use super::short;
 use crate::Error;
@@ -78,20 +78,41 @@ fn grow(triangles: &[[Pair; 3]], cache: usize) -> Vec<(Vec<Pair>, Vec<Triangle>)
     batches
 }
 
-pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<(), Error> {
-    let mut of_material = vec![Vec::new(); skin.mesh.materials.len()];
-    for triangle in &skin.mesh.triangles {
-        of_material[triangle.material as usize].push(triangle);
+/// Adds the pieces that are apart. For each of the skin's materials, gives its triangles by piece.
+fn by_material_and_piece<'s>(
+    file: &mut Packed,
+    mesh: &'s Mesh,
+) -> Vec<BTreeMap<u16, Vec<&'s skinning::Triangle>>> {
+    for &piece in &mesh.apart {
+        let name = super::add_name(file, &mesh.pieces[piece as usize]);
+        file.pieces.to_mut().push(Named { name });
     }
+    let mut sorted = vec![BTreeMap::<_, Vec<_>>::new(); mesh.materials.len()];
+    for triangle in &mesh.triangles {
+        let piece = mesh.apart_index(triangle).map_or(NONE, |piece| piece as u16);
+        sorted[triangle.material as usize].entry(piece).or_default().push(triangle);
+    }
+    sorted
+}
+
+/// `vertices` has the skin's number for each of the file's.
+pub(super) fn add(file: &mut Packed, skin: &Skin, vertices: &[u32]) -> Result<(), Error> {
+    short(skin.mesh.apart.len(), "pieces")?;
+    let mut numbers = vec![0; vertices.len()];
+    vertices.iter().zip(0..).for_each(|(&vertex, number)| numbers[vertex as usize] = number);
+    let sorted = by_material_and_piece(file, &skin.mesh);
+    let materials = super::materials::add(file, skin).into_iter().enumerate();
+    let runs =
+        materials.flat_map(|(index, own)| sorted[own].iter().map(move |run| (index, own, run)));
     let mut looks = HashMap::new();
-    for (index, material) in super::materials::add(file, skin).into_iter().enumerate() {
+    for (index, material, (&piece, run)) in runs {
         let texture = file.materials[index].texture;
         let size = (texture != NONE)
             .then(|| file.textures[usize::from(texture.get())])
             .map(|texture| Vec2::new(texture.width.get().into(), texture.height.get().into()));
         let wrap = skin.mesh.materials[material].wrap;
         let mut triangles = Vec::new();
-        for triangle in &of_material[material] {
+        for triangle in run {
             let st = size.map_or([[0; 2]; 3], |size| {
                 coordinates(triangle.uvs.map(|uv| skin.mesh.uvs[uv as usize]), size, wrap)
             });
@@ -104,7 +125,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<(), Error> {
                     });
                     file.looks.len() - 1
                 });
-                (triangle.vertices[at] as u16, *look)
+                (numbers[triangle.vertices[at] as usize], *look)
             }));
         }
         short(file.looks.len(), "different pairs of colour and texture coordinates")?;
@@ -119,6 +140,9 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<(), Error> {
                 first_triangle: (file.triangles.len() as u32).into(),
             };
             file.batches.to_mut().push(batch);
+            if !file.pieces.is_empty() {
+                file.batch_pieces.to_mut().push(BatchPiece { piece: piece.into() });
+            }
             file.corners.to_mut().extend(corners.iter().map(|&(vertex, look)| Corner {
                 vertex: vertex.into(),
                 look: (look as u16).into(),

@@ -4,8 +4,7 @@ use glam::Vec3;
 use packed_format::{Bounds, F32};
 use skinning::{Keyframe, Player, Skin};
 
-fn over(player: &Player, frames: &[Keyframe]) -> Bounds {
-    let positions = frames.iter().flat_map(|frame| player.play(frame).positions);
+fn around(positions: impl Iterator<Item = Vec3>) -> Bounds {
     let corners = positions
         .map(|position| [position; 2])
         .reduce(|[low, high], [position, _]| [low.min(position), high.max(position)]);
@@ -14,9 +13,23 @@ fn over(player: &Player, frames: &[Keyframe]) -> Bounds {
     Bounds { low, high }
 }
 
-/// For the rest pose and then for each clip, in the skin's units.
-pub(super) fn of(skin: &Skin) -> Vec<Bounds> {
+/// For the rest pose and then for each clip, in the skin's units. `with_nodes` adds their origins.
+pub(super) fn of(skin: &Skin, with_nodes: bool) -> Vec<Bounds> {
     let player = Player::new(skin);
-    let clips = skin.clips.iter().map(|clip| over(&player, &clip.frames));
-    std::iter::once(over(&player, &[skin.rest()])).chain(clips).collect()
+    let places = |frame: &Keyframe| {
+        let mut places = player.play(frame).positions;
+        if with_nodes {
+            places.extend(skin.world(frame).iter().map(|matrix| Vec3::from(matrix.translation)));
+        }
+        places
+    };
+    let over = |frames: &[Keyframe]| around(frames.iter().flat_map(places));
+    std::iter::once(over(&[skin.rest()]))
+        .chain(skin.clips.iter().map(|clip| over(&clip.frames)))
+        .collect()
+}
+
+pub(super) fn largest_coordinate(bounds: &[Bounds]) -> f32 {
+    let corners = bounds.iter().flat_map(|bounds| bounds.low.into_iter().chain(bounds.high));
+    corners.map(|corner| corner.get().abs()).fold(0.0, f32::max)
 }

@@ -1,17 +1,22 @@
 //! Clips as tracks of the joints' channels, with only the keys that are needed.
 
+use std::collections::HashMap;
+use std::ops::Range;
+
 use glam::{DVec3, Vec3};
-use packed_format::{CHANNELS, Clip, Packed, Track};
+use packed_format::{CHANNELS, Clip, Event, Node, Packed, Track};
 use skinning::{Player, Skin, euler_nearest, euler_unwrapped};
 
-use super::nodes::Layout;
-use super::{short, tracks};
+use super::nodes::{self, Layout};
+use super::{append_name, morphs, short, tracks};
 use crate::Error;
 
 /// How far thinning one channel may move a vertex, in metres.
 const TOLERANCE_METRES: f32 = 2.5e-4;
 /// For a small model it is this share of the size instead.
 const TOLERANCE_SHARE: f32 = 2e-4;
+/// How far it may change a morph's weight.
+const TOLERANCE_WEIGHT: f32 = 2e-3;
 
 /// For each node, how far from it the vertices that it moves can be.
 fn reaches(skin: &Skin) -> Vec<f32> {
@@ -80,34 +85,124 @@ fn channels(
     values
 }
 
-pub(super) fn add(
-    file: &mut Packed,
-    skin: &Skin,
-    layouts: &[Layout],
+/// A channel's tracks in one clip.
+pub(super) struct Fitted {
+    pub channel: usize,
+    pub curves: Vec<tracks::Curve>,
+    /// How far they may be from the clip.
+    pub tolerance: f64,
+}
+
+/// Fits clips to the channels of one file's nodes.
+pub(super) struct Fitter<'a> {
+    skin: &'a Skin,
+    file: &'a Packed<'a>,
+    layouts: Vec<Layout>,
     scale: f32,
-) -> Result<(), Error> {
-    let reaches = reaches(skin);
-    let size = reaches.iter().copied().fold(0.0, f32::max);
-    let tolerance = (TOLERANCE_METRES / skin.metres_per_unit).min(TOLERANCE_SHARE * size);
-    let world = skin.world(&skin.rest());
-    for clip in &skin.clips {
-        let (first_track, first_key) = (file.tracks.len(), file.keys.len());
-        for (channel, values) in channels(skin, clip, layouts, file, scale).into_iter().enumerate()
-        {
+    /// For each of the skeleton's channels.
+    tolerances: Vec<f32>,
+}
+
+impl<'a> Fitter<'a> {
+    /// `scale` takes the skin's lengths to the file's.
+    pub fn new(skin: &'a Skin, file: &'a Packed, scale: f32) -> Self {
+        let reaches = reaches(skin);
+        let size = reaches.iter().copied().fold(0.0, f32::max);
+        let tolerance = (TOLERANCE_METRES / skin.metres_per_unit).min(TOLERANCE_SHARE * size);
+        let world = skin.world(&skin.rest());
+        let allowed = |channel: usize| {
             let (node, kind) = (channel / CHANNELS, channel % CHANNELS / 3);
             let rest = file.nodes[node].rest[channel % CHANNELS].get();
-            let changes: Vec<_> = values.iter().map(|value| value - f64::from(rest)).collect();
             // A node that moves nothing may be there to hold something.
             let share = tolerance / reaches[node].max(0.1 * size);
             let parent_size = skin.nodes[node]
                 .parent
                 .map_or(1.0, |parent| world[parent as usize].matrix3.x_axis.length());
-            let allowed =
-                [share.to_degrees(), tolerance * scale / parent_size, share * rest.abs()][kind];
+            [share.to_degrees(), tolerance * scale / parent_size, share * rest.abs()][kind]
+        };
+        let tolerances = (0..CHANNELS * skin.nodes.len()).map(allowed).collect();
+        Self { skin, file, layouts: nodes::layouts(file), scale, tolerances }
+    }
+
+    /// The joints' channels that leave their rest, and then those of `morphs`, each of which is a
+    /// channel and its target.
+    pub fn fit(
+        &self,
+        clip: &skinning::Clip,
+        morphs: &[(usize, usize)],
+    ) -> Result<Vec<Fitted>, Error> {
+        let of_joints =
+            channels(self.skin, clip, &self.layouts, self.file, self.scale).into_iter().enumerate();
+        let of_joints = of_joints.map(|(channel, values)| {
+            let rest = self.file.nodes[channel / CHANNELS].rest[channel % CHANNELS].get();
+            let changes: Vec<_> = values.iter().map(|value| value - f64::from(rest)).collect();
+            (channel, changes, self.tolerances[channel], channel % CHANNELS < 3)
+        });
+        let of_morphs = morphs.iter().map(|&(channel, target)| {
+            let weights = clip.frames.iter().map(|frame| morphs::weight(frame, target).into());
+            (channel, weights.collect(), TOLERANCE_WEIGHT, false)
+        });
+        let mut all = Vec::new();
+        for (channel, changes, tolerance, is_angle) in of_joints.chain(of_morphs) {
             if !changes.iter().all(|change| change.is_finite()) {
                 return Err(Error::NotFinite);
             }
-            for curve in tracks::fit(&changes, allowed.into(), kind == 0) {
+            let curves = tracks::fit(&changes, tolerance.into(), is_angle);
+            if !curves.is_empty() {
+                all.push(Fitted { channel, curves, tolerance: tolerance.into() });
+            }
+        }
+        Ok(all)
+    }
+}
+
+/// A clip's record, whose tracks are `tracks` and whose keys start at `first_key`.
+pub(super) fn record(
+    clip: &skinning::Clip,
+    names: &mut Vec<u8>,
+    tracks: Range<usize>,
+    first_key: usize,
+) -> Result<Clip, Error> {
+    Ok(Clip {
+        name: append_name(names, &clip.name),
+        rate: clip.rate.into(),
+        frames: short(clip.frames.len(), "frames in a clip")?,
+        tracks: short(tracks.len(), "tracks in a clip")?,
+        first_track: (tracks.start as u32).into(),
+        first_key: (first_key as u32).into(),
+    })
+}
+
+pub(super) fn events(clips: &[skinning::Clip], names: &mut Vec<u8>) -> Vec<Event> {
+    let (mut all, mut known) = (Vec::new(), HashMap::new());
+    for (clip, index) in clips.iter().zip(0u32..) {
+        let mut own: Vec<_> = clip.events.iter().collect();
+        own.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        all.extend(own.into_iter().map(|event| Event {
+            name: *known.entry(&event.name).or_insert_with(|| append_name(names, &event.name)),
+            clip: index.into(),
+            seconds: if event.seconds >= f32::MIN_POSITIVE { event.seconds } else { 0.0 }.into(),
+        }));
+    }
+    all
+}
+
+/// `targets` has the skin's target for each of the file's morphs.
+pub(super) fn add(
+    file: &mut Packed,
+    skin: &Skin,
+    targets: &[usize],
+    scale: f32,
+) -> Result<(), Error> {
+    let channels = (skin.nodes.len()..).map(|node| CHANNELS * node + Node::WEIGHT_CHANNEL);
+    let morphs: Vec<_> = channels.zip(targets.iter().copied()).collect();
+    let fitter = Fitter::new(skin, file, scale);
+    let fitted =
+        skin.clips.iter().map(|clip| fitter.fit(clip, &morphs)).collect::<Result<Vec<_>, _>>()?;
+    for (clip, fitted) in skin.clips.iter().zip(fitted) {
+        let (first_track, first_key) = (file.tracks.len(), file.keys.len());
+        for Fitted { channel, curves, .. } in fitted {
+            for curve in curves {
                 file.keys.to_mut().extend(curve.keys());
                 file.tracks.to_mut().push(Track {
                     channel: (channel as u16).into(),
@@ -116,15 +211,9 @@ pub(super) fn add(
                 });
             }
         }
-        let record = Clip {
-            name: super::add_name(file, &clip.name),
-            rate: clip.rate.into(),
-            frames: short(clip.frames.len(), "frames in a clip")?,
-            tracks: short(file.tracks.len() - first_track, "tracks in a clip")?,
-            first_track: (first_track as u32).into(),
-            first_key: (first_key as u32).into(),
-        };
+        let record = record(clip, file.names.to_mut(), first_track..file.tracks.len(), first_key)?;
         file.clips.to_mut().push(record);
     }
+    file.events = events(&skin.clips, file.names.to_mut()).into();
     Ok(())
 }

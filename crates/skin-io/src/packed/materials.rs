@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use packed_format::{Material, NONE, Packed, Surface, Texture};
+use packed_format::{Material, NONE, Packed, Surface, Swap, Texture, U16};
 use skinning::texture_memory::{PALETTE_COLOURS, TexelFormat};
-use skinning::{Filter, Skin, Wrap};
+use skinning::{Expression, Filter, Skin, Wrap};
 
 use crate::texture::console::{Fitted, rgba16};
 use crate::texture::{Coverage, distinct};
@@ -57,6 +57,26 @@ fn add_texture(file: &mut Packed, texture: &skinning::Texture) -> u16 {
     file.textures.len() as u16 - 1
 }
 
+/// Adds the expressions of the next material, whose morphs the file has and that fit its `own` texture.
+fn add_swaps(file: &mut Packed, material: &skinning::Material, own: U16) {
+    let Some(&own) = file.textures.get(usize::from(own.get())) else { return };
+    for Expression { morph, texture, .. } in &material.expressions {
+        let Fitted { format, texture: fitted } = Fitted::new(texture);
+        let fits = (fitted.width, fitted.height, format.bits())
+            == (own.width.get().into(), own.height.get().into(), own.bits.get());
+        let morph = file.morphs().iter().position(|node| file.name(node.name) == *morph);
+        if let Some(morph) = morph.filter(|_| fits) {
+            let (material, texture) = (file.materials.len() as u16, add_texture(file, texture));
+            let swap = Swap {
+                morph: (morph as u16).into(),
+                material: material.into(),
+                texture: texture.into(),
+            };
+            file.swaps.to_mut().push(swap);
+        }
+    }
+}
+
 /// Adds the materials that are in use, in the order to draw them in. Returns the skin's index of each.
 pub(super) fn add(file: &mut Packed, skin: &Skin) -> Vec<usize> {
     let materials = &skin.mesh.materials;
@@ -83,6 +103,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Vec<usize> {
             coverage: coverage as u8,
             two_sided: back_faces[index].into(),
         };
+        add_swaps(file, material, record.texture);
         file.materials.to_mut().push(record);
         file.surfaces.to_mut().push(surface(material));
     }

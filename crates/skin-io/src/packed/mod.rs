@@ -1,9 +1,11 @@
-//! A skin to and from `.snw`, the form that a Nintendo 64 plays in place.
+//! A skin to and from `.snw`, the form that a Nintendo 64 plays in place, and clips to and from `.sna`.
 
 mod batches;
 mod bounds;
+mod clip_file;
 mod clips;
 mod materials;
+mod morphs;
 mod nodes;
 mod points;
 mod read;
@@ -12,6 +14,7 @@ mod tracks;
 use packed_format::{Packed, U32};
 use skinning::Skin;
 
+pub use clip_file::{read_clips, write_clips};
 pub use read::read;
 
 use crate::Error;
@@ -27,15 +30,17 @@ pub struct Options {
     pub units_per_metre: f32,
     /// The most corners in a batch: 70 for tiny3d, or 32 for F3DEX2. It is even, from 4 to 254.
     pub cache: u8,
+    /// A `.snw` file whose nodes and scale are to be used, so that the two share clips.
+    pub skeleton: Option<Vec<u8>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { units_per_metre: 1000.0, cache: 70 }
+        Self { units_per_metre: 1000.0, cache: 70, skeleton: None }
     }
 }
 
-/// A valid file. Reading it back numbers the vertices as the skin did.
+/// A valid file.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Written {
@@ -45,10 +50,18 @@ pub struct Written {
     pub left_out: Vec<&'static str>,
     /// The largest coordinate of a vertex, at rest or in any frame. The console draws them in 16 bits.
     pub largest_coordinate: f32,
+    /// For each vertex that a reader finds, the skin's. They differ only if there are morphs.
+    pub vertices: Vec<u32>,
+    /// The morph targets that lose a part of their shape: at a hinge's tables, or where more move
+    /// one vertex than the RSP can add up.
+    pub crowded_morphs: Vec<String>,
 }
 
 fn add_name(file: &mut Packed, name: &str) -> U32 {
-    let names = file.names.to_mut();
+    append_name(file.names.to_mut(), name)
+}
+
+fn append_name(names: &mut Vec<u8>, name: &str) -> U32 {
     let offset = names.len() as u32;
     names.extend(name.bytes().filter(|&byte| byte != 0).chain([0]));
     offset.into()
@@ -83,24 +96,42 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
             "a vertex cache holds an even number of corners, and at least 4".into(),
         ));
     }
-    short(skin.mesh.vertex_count, "vertices")?;
-    short(skin.nodes.len() * packed_format::CHANNELS, "channels, nine to a node")?;
-    check_frames(skin.timeline().count(), skin.nodes.len())?;
     let mut file = Packed::default();
     file.cache = options.cache.into();
-    file.units_per_metre = options.units_per_metre;
-    let scale = skin.metres_per_unit * options.units_per_metre;
-    let layouts = nodes::add(&mut file, skin, scale);
-    points::add(&mut file, skin, scale)?;
-    batches::add(&mut file, skin)?;
-    clips::add(&mut file, skin, &layouts, scale)?;
+    let borrowed;
+    let (skin, scale) = if let Some(bytes) = &options.skeleton {
+        let other = Packed::parse(bytes)?;
+        borrowed = skin.on_skeleton(&read::skeleton(&other))?;
+        file.units_per_metre = other.units_per_metre;
+        file.nodes = nodes::copied(&other, file.names.to_mut()).into();
+        (&borrowed, 1.0)
+    } else {
+        file.units_per_metre = options.units_per_metre;
+        let scale = skin.metres_per_unit * options.units_per_metre;
+        short(skin.nodes.len() * packed_format::CHANNELS, "channels, nine to a node")?;
+        check_frames(skin.timeline().count(), skin.nodes.len())?;
+        nodes::add(&mut file, skin, scale);
+        (skin, scale)
+    };
+    short(skin.mesh.vertex_count, "vertices")?;
+    check_frames(skin.timeline().count(), skin.nodes.len())?;
+    nodes::add_sockets(&mut file, skin);
+    let morphs = morphs::add(&mut file, skin)?;
+    points::add(&mut file, skin, &morphs.groups, scale)?;
+    let vertices: Vec<_> = morphs.groups.iter().flat_map(morphs::Group::numbers).collect();
+    batches::add(&mut file, skin, &vertices)?;
+    clips::add(&mut file, skin, &morphs.targets, scale)?;
     // The boxes hold what a reader plays, after all rounding.
     let rounded = read(&to_bytes(&file)?)?;
-    file.bounds = bounds::of(&rounded).into();
-    let left_out = if skin.targets.is_empty() { Vec::new() } else { vec!["morph targets"] };
-    let corners = file.bounds.iter().flat_map(|bounds| bounds.low.into_iter().chain(bounds.high));
-    let largest_coordinate = corners.map(|corner| corner.get().abs()).fold(0.0, f32::max);
-    Ok(Written { bytes: to_bytes(&file)?, left_out, largest_coordinate })
+    file.bounds = bounds::of(&rounded, false).into();
+    let has_correctives = skin.targets.iter().any(|target| target.drive.is_some());
+    Ok(Written {
+        bytes: to_bytes(&file)?,
+        left_out: if has_correctives { vec!["morph targets"] } else { Vec::new() },
+        largest_coordinate: bounds::largest_coordinate(&file.bounds),
+        vertices,
+        crowded_morphs: morphs.crowded,
+    })
 }
 
 fn to_bytes(file: &Packed) -> Result<Vec<u8>, Error> {

@@ -1,8 +1,10 @@
 //! Nodes: which are computed from a joint's angles, and which have channels of their own.
 
-use glam::{Quat, Vec3};
-use packed_format::{F32, I16, NONE, Node, Packed};
+use glam::{Mat3, Quat, Vec3};
+use packed_format::{F32, I16, NONE, Node, Packed, Socket};
 use skinning::{Axis, Drive, Role, Skin};
+
+use super::read;
 
 /// A drive is trusted if it gives every frame's place to within this, in radians or shares of one.
 const CLOSE: f32 = 1e-3;
@@ -85,38 +87,57 @@ fn of_drive(drive: &Drive) -> Node {
     }
 }
 
-pub(super) fn add(file: &mut Packed, skin: &Skin, scale: f32) -> Vec<Layout> {
+/// Where the channels of each node of a file's skeleton come from.
+pub(super) fn layouts(file: &Packed) -> Vec<Layout> {
+    let (nodes, _) = file.split_nodes();
+    let mut leads = vec![false; nodes.len()];
+    for (index, node) in nodes.iter().enumerate() {
+        let joint = usize::from(node.joint.get());
+        leads[joint] |= joint != index;
+    }
+    let layout = |(index, node): (usize, &Node)| {
+        if usize::from(node.joint.get()) != index {
+            Layout::Computed
+        } else if leads[index] {
+            Layout::Leader
+        } else {
+            let [before, after] = [node.before, node.after].map(read::quaternion);
+            Layout::Free { before, after, order: read::order(node) }
+        }
+    };
+    nodes.iter().enumerate().map(layout).collect()
+}
+
+/// The records of a file's skeleton, with their names added to `names`.
+pub(super) fn copied(file: &Packed, names: &mut Vec<u8>) -> Vec<Node> {
+    let copy =
+        |node: &Node| Node { name: super::append_name(names, &file.name(node.name)), ..*node };
+    file.split_nodes().0.iter().map(copy).collect()
+}
+
+pub(super) fn add_sockets(file: &mut Packed, skin: &Skin) {
+    let turned = skin.nodes.iter().zip(0u32..);
+    for (node, index) in turned.filter(|(node, _)| !node.socket.abs_diff_eq(Mat3::IDENTITY, 1e-4)) {
+        let axes = node.socket.to_cols_array_2d().map(|axis| axis.map(F32::new));
+        file.sockets.to_mut().push(Socket { node: index.into(), axes });
+    }
+}
+
+pub(super) fn add(file: &mut Packed, skin: &Skin, scale: f32) {
     let joints = skin.driving_joints();
     let computed = computed(skin, &joints);
-    let mut leads = vec![false; joints.len()];
-    for joint in joints
-        .iter()
-        .zip(&computed)
-        .filter(|(_, computed)| **computed)
-        .filter_map(|(joint, _)| *joint)
-    {
-        leads[joint] = true;
-    }
     let rest_angles = skin.angles(&skin.rest());
     let axes = skin.joint_axes();
-    let mut layouts = Vec::new();
     for (index, node) in skin.nodes.iter().enumerate() {
-        let (record, layout, angles) = match (&node.drive, rest_angles[index]) {
-            (Some(drive), _) if computed[index] => (of_drive(drive), Layout::Computed, Vec3::ZERO),
-            (Some(drive), Some(angles)) if leads[index] => {
-                (of_drive(drive), Layout::Leader, angles)
-            }
-            (Some(drive), Some(angles)) => {
-                let [before, after] = drive.fixed_rotations();
-                (of_drive(drive), Layout::Free { before, after, order: drive.order }, angles)
-            }
+        let (record, angles) = match (&node.drive, rest_angles[index]) {
+            (Some(drive), _) if computed[index] => (of_drive(drive), Vec3::ZERO),
+            (Some(drive), Some(angles)) => (of_drive(drive), angles),
             _ => {
                 // The axes that a fit would give it, so that its angles mean the same either way.
                 let (frame, order) = axes[index];
-                let (before, after) = (node.rest.rotation * frame, frame.inverse());
-                let plain = of_drive(&Drive::new("", before, order, Role::Joint));
-                let record = Node { after: quaternion(after), driven: 0, ..plain };
-                (record, Layout::Free { before, after, order }, Vec3::ZERO)
+                let plain =
+                    of_drive(&Drive::new("", node.rest.rotation * frame, order, Role::Joint));
+                (Node { after: quaternion(frame.inverse()), driven: 0, ..plain }, Vec3::ZERO)
             }
         };
         let rest =
@@ -130,7 +151,5 @@ pub(super) fn add(file: &mut Packed, skin: &Skin, scale: f32) -> Vec<Layout> {
             ..record
         };
         file.nodes.to_mut().push(record);
-        layouts.push(layout);
     }
-    layouts
 }

@@ -4,6 +4,7 @@ use glam::Vec3;
 use packed_format::{I16, Packed, PartNode, Point};
 use skinning::{Influence, Part, Player, Shape, Skin};
 
+use super::morphs::{Group, Shift};
 use super::short;
 use crate::Error;
 
@@ -16,13 +17,12 @@ struct Copy {
     weight: u8,
 }
 
-fn alone(shape: &Shape) -> impl Iterator<Item = Copy> {
-    let copy = |(&position, normal): (&Vec3, &Vec3)| Copy {
-        position,
-        normal: normal.normalize_or_zero(),
+fn alone(shape: &Shape, at: usize) -> Copy {
+    Copy {
+        position: shape.positions[at],
+        normal: shape.normals[at].normalize_or_zero(),
         weight: WHOLE,
-    };
-    shape.positions.iter().zip(&shape.normals).map(copy)
+    }
 }
 
 /// Whole weights that sum to [`WHOLE`]. One that was not zero does not become so.
@@ -43,47 +43,78 @@ fn rounded(weights: &[f32]) -> Vec<u8> {
 /// the vertex itself is rounded, and the copy's pull away from that is kept as it was.
 fn weighted(influences: &[Influence], at: usize, in_node: impl Fn(u32) -> Vec3) -> Vec<Copy> {
     let weights: Vec<_> = influences.iter().map(|influence| influence.weights[at]).collect();
-    let longest = influences
-        .iter()
-        .map(|each| (each.shape.normals[at] * each.weights[at]).abs().max_element())
-        .fold(f32::MIN_POSITIVE, f32::max);
     let copy = |(influence, weight): (&Influence, u8)| {
         let (exact, vertex) = (influence.weights[at], in_node(influence.node));
         let position = influence.shape.positions[at] * exact
             + vertex * (f32::from(weight) / f32::from(WHOLE) - exact);
-        Copy { position, normal: influence.shape.normals[at] * exact / longest, weight }
+        Copy { position, normal: influence.shape.normals[at] * exact, weight }
     };
     influences.iter().zip(rounded(&weights)).map(copy).collect()
 }
 
-pub(super) fn add(file: &mut Packed, skin: &Skin, scale: f32) -> Result<(), Error> {
+/// Brings the longest part of a vertex's normals to 1, which uses all of their bits.
+fn fill_normals(copies: &mut [Copy]) {
+    let parts = copies.iter().map(|copy| copy.normal.abs().max_element());
+    let longest = parts.fold(f32::MIN_POSITIVE, f32::max);
+    copies.iter_mut().for_each(|copy| copy.normal /= longest);
+}
+
+pub(super) fn add(
+    file: &mut Packed,
+    skin: &Skin,
+    groups: &[Group],
+    scale: f32,
+) -> Result<(), Error> {
     let rest = Player::new(skin).play(&skin.rest()).positions;
-    let unbind: Vec<_> = skin.world(&skin.rest()).iter().map(glam::Affine3A::inverse).collect();
+    let world = skin.world(&skin.rest());
+    let unbind: Vec<_> = world.iter().map(glam::Affine3A::inverse).collect();
     let mut copies = Vec::new();
-    let mut first = 0;
-    for part in &skin.parts {
-        let (nodes, count) = (part.nodes(), part.vertex_count());
-        match part {
-            Part::Full(_, shape) => copies.extend(alone(shape)),
-            Part::Morph(_, tables) => copies.extend(tables.iter().flat_map(alone)),
-            Part::Weighted(influences) => {
-                for at in 0..count {
-                    copies.extend(weighted(influences, at, |node| {
-                        unbind[node as usize].transform_point3(rest[first + at])
-                    }));
-                }
-            }
+    for Group { part, first, vertices, nodes: morph_nodes } in groups {
+        let part = &skin.parts[*part];
+        let own_nodes = part.nodes();
+        // A tilt is for a normal of length 1, which the vertex's own points need not add up to.
+        let shifted = |own: &[Copy], shifts: &[Shift]| -> Vec<_> {
+            let turned = own.iter().zip(&own_nodes);
+            let normal: Vec3 = turned
+                .map(|(copy, &node)| world[node as usize].transform_vector3(copy.normal))
+                .sum();
+            let copy = |(shift, &node): (&Shift, &u16)| {
+                let into = unbind[usize::from(file.nodes[usize::from(node)].parent.get())];
+                let [position, normal] = [shift.offset, shift.tilt * normal.length()]
+                    .map(|by| into.transform_vector3(by));
+                Copy { position, normal, weight: 0 }
+            };
+            shifts.iter().zip(morph_nodes).map(copy).collect()
+        };
+        let mut tables = 0;
+        if let Part::Morph(_, shapes) = part {
+            tables = shapes.len();
+            copies.extend(
+                shapes.iter().flat_map(|shape| vertices.iter().map(|(at, _)| alone(shape, *at))),
+            );
         }
-        first += count;
-        let tables = if let Part::Morph(_, tables) = part { tables.len() } else { 0 };
+        for (at, shifts) in vertices {
+            let mut own = match part {
+                Part::Morph(..) => continue,
+                Part::Full(_, shape) => vec![alone(shape, *at)],
+                Part::Weighted(influences) => weighted(influences, *at, |node| {
+                    unbind[node as usize].transform_point3(rest[first + at])
+                }),
+            };
+            own.extend(shifted(&own, shifts));
+            if own.len() > 1 || matches!(part, Part::Weighted(_)) {
+                fill_normals(&mut own);
+            }
+            copies.extend(own);
+        }
+        let nodes: Vec<_> =
+            own_nodes.iter().map(|&node| node as u16).chain(morph_nodes.iter().copied()).collect();
         file.parts.to_mut().push(packed_format::Part {
             nodes: short(nodes.len(), "nodes")?,
-            vertices: short(count, "vertices")?,
+            vertices: short(vertices.len(), "vertices")?,
             tables: short(tables, "tables")?,
         });
-        file.part_nodes
-            .to_mut()
-            .extend(nodes.iter().map(|&node| PartNode { node: (node as u16).into() }));
+        file.part_nodes.to_mut().extend(nodes.iter().map(|&node| PartNode { node: node.into() }));
     }
     if !copies.iter().all(|copy| copy.position.is_finite()) {
         return Err(Error::NotFinite);

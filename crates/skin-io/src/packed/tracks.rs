@@ -23,7 +23,12 @@ impl Curve {
         Self { step, knots: kept.into_iter().map(|frame| (frame, steps[frame].round())).collect() }
     }
 
-    fn value_at(&self, frame: usize) -> f64 {
+    /// The frames of its keys.
+    pub fn frames(&self) -> impl Iterator<Item = usize> {
+        self.knots.iter().map(|&(frame, _)| frame)
+    }
+
+    pub fn value_at(&self, frame: usize) -> f64 {
         let next = self.knots.partition_point(|&(key, _)| key <= frame);
         let (from, start) = self.knots[next - 1];
         let steps = match self.knots.get(next) {

@@ -58,7 +58,8 @@ pub fn is_jpeg(bytes: &[u8]) -> bool {
     image::guess_format(bytes).is_ok_and(|format| format == ImageFormat::Jpeg)
 }
 
-pub(crate) fn png(texture: &Texture) -> Vec<u8> {
+/// The texture as a PNG file.
+pub fn png(texture: &Texture) -> Vec<u8> {
     let mut out = Cursor::new(Vec::new());
     image(texture).write_to(&mut out, ImageFormat::Png).expect("encoding to memory cannot fail");
     out.into_inner()

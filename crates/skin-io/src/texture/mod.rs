@@ -9,10 +9,7 @@ use image::imageops::{FilterType, resize};
 use skinning::Texture;
 
 #[cfg(feature = "images")]
-#[allow(unused_imports, reason = "only some of the formats write images")]
-pub(crate) use codec::png;
-#[cfg(feature = "images")]
-pub use codec::{MAX_SIDE, decode, is_jpeg};
+pub use codec::{MAX_SIDE, decode, is_jpeg, png};
 
 /// `color`, or white, with alpha from `mask`: solid where that is white, and `transparency`
 /// transparent where it is black.

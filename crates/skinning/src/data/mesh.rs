@@ -19,6 +19,8 @@ pub struct Mesh {
     pub materials: Vec<Material>,
     /// The names of the meshes or actors that the triangles came from. Empty if none has a name.
     pub pieces: Vec<String>,
+    /// The pieces that a game may hide or tint, which reduction and baking keep apart.
+    pub apart: Vec<u32>,
 }
 
 /// One triangle of a [`Mesh`].
@@ -98,6 +100,25 @@ pub struct Material {
     pub emission: [f32; 3],
     /// Whether lights shade it. If not, it shows its colour as it is.
     pub lit: bool,
+    /// What it shows in place of its texture while a morph is on.
+    pub expressions: Vec<Expression>,
+}
+
+/// A texture that shows what a morph does, where that is too small for the triangles.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Expression {
+    /// The name of the morph target, or in a rig that of the dial.
+    pub morph: String,
+    /// Of the same size as the material's own.
+    pub texture: Arc<Texture>,
+}
+
+impl Expression {
+    /// The texture for the morph of this name.
+    pub fn new(morph: impl Into<String>, texture: Arc<Texture>) -> Self {
+        Self { morph: morph.into(), texture }
+    }
 }
 
 /// What a texture shows at coordinates outside 0 to 1.
@@ -136,6 +157,7 @@ impl Material {
             filter: Filter::Linear,
             emission: [0.0; 3],
             lit: true,
+            expressions: Vec::new(),
         }
     }
 
@@ -173,7 +195,17 @@ impl Mesh {
                 && triangle.uvs.iter().all(|&uv| (uv as usize) < self.uvs.len())
                 && (triangle.material as usize) < self.materials.len()
                 && (triangle.piece as usize) < self.pieces.len().max(1)
-        })
+        }) && self.apart.iter().all(|&piece| (piece as usize) < self.pieces.len())
+    }
+
+    /// Where the triangle's piece is among those that are [apart](Self::apart), if it is.
+    pub fn apart_index(&self, triangle: &Triangle) -> Option<usize> {
+        self.apart.iter().position(|&piece| piece == triangle.piece)
+    }
+
+    /// The same from 1, or 0 for all the rest.
+    pub(crate) fn group(&self, triangle: &Triangle) -> u32 {
+        self.apart_index(triangle).map_or(0, |index| index as u32 + 1)
     }
 
     /// The index of the piece with this name, which is added if it is new.

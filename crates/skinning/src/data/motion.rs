@@ -12,11 +12,30 @@ pub struct Motion {
     pub rate: f32,
     /// At least one.
     pub poses: Vec<Pose>,
+    /// In the order of their times.
+    pub events: Vec<Event>,
+}
+
+/// A named moment in a clip, such as a footfall.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Event {
+    /// Its name.
+    pub name: String,
+    /// From the clip's start.
+    pub seconds: f32,
+}
+
+impl Event {
+    /// An event so long after the clip's start.
+    pub fn new(name: impl Into<String>, seconds: f32) -> Self {
+        Self { name: name.into(), seconds }
+    }
 }
 
 impl Motion {
     /// A motion of `rate` poses in a second.
     pub fn new(name: impl Into<String>, rate: f32, poses: Vec<Pose>) -> Self {
-        Self { name: name.into(), rate, poses }
+        Self { name: name.into(), rate, poses, events: Vec::new() }
     }
 }

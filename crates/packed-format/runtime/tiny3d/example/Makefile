@@ -1,7 +1,8 @@
-# Set N64_INST and T3D_INST to where libdragon and tiny3d are. Then, in this folder:
+# Set N64_INST and T3D_INST to where libdragon and tiny3d are. Then run make in this folder.
+# For a character of your own:
 #
-#     sinew convert Figure.cr2 --animate Walk.pz2 -o character.snw
-#     make
+#     sinew convert Hero.glb --clips off --fit Hero.glb -o character.snw
+#     sinew convert Hero.glb --for character.snw -o moves.sna
 
 BUILD_DIR = build
 
@@ -14,11 +15,11 @@ include ../sinew.mk
 # tiny3d's headers need it.
 N64_CFLAGS += -std=gnu2x
 
-$(BUILD_DIR)/files/character.snw: character.snw
+$(BUILD_DIR)/files/%: %
 	mkdir -p $(@D)
 	cp $< $@
 
-$(BUILD_DIR)/example.dfs: $(BUILD_DIR)/files/character.snw
+$(BUILD_DIR)/example.dfs: $(BUILD_DIR)/files/character.snw $(BUILD_DIR)/files/moves.sna
 $(BUILD_DIR)/example.elf: $(BUILD_DIR)/main.o $(SINEW_OBJS)
 
 example.z64: N64_ROM_TITLE = "sinew example"

@@ -1,20 +1,107 @@
-/* Three characters that share one model. The stick turns them, and A changes the clip.
- * MIT or Apache-2.0, at your option. */
+/* The stick runs, and A attacks, also while running. The others are tinted copies that share the
+ * clips; they watch the hero, and are knocked back by a hit. MIT or Apache-2.0, at your option. */
+#include <string.h>
+
 #include "sinew_t3d.h"
 
-enum { FRAMES = 3, COUNT = 3 };
-/* How tall a character is in the world, whatever its size in metres. */
+/* For another character, put in its own names. The first that its files have is taken. */
+static const char *const idles[] = {"Idle", NULL}, *const runs[] = {"Run", "Running_A", NULL};
+static const char *const attacks[] = {"Attack", "1H_Melee_Attack_Chop", NULL};
+static const char *const hips[] = {"hip", "hips", NULL}, *const chests[] = {"chest", NULL};
+static const char *const heads[] = {"head", NULL};
+
+enum { FRAMES = 3, COUNT = 4, LEGS = 0, ARMS = 1 };
+/* How tall a character is in the world, and how far it gets in a second if its run stays put. */
 #define HEIGHT 100.0f
+#define SPEED 150.0f
+
+typedef struct {
+    snw_t3d_character body;
+    float x, z, heading;
+} actor;
 
 static snw_t3d_model model;
-static snw_t3d_character characters[COUNT];
+static snw_t3d_clips clips;
+static actor actors[COUNT], *const hero = actors;
+static int idle, run, attack, head;
+static bool run_travels;
+static float size; /* From the file's units to the world's. */
 
-static void start_frame(T3DViewport *viewport) {
-    const T3DVec3 eye = {{0, 70, 190}}, target = {{0, 50, 0}}, up = {{0, 1, 0}};
-    const T3DVec3 sun = {{-0.4f, 0.6f, 0.7f}};
+static int first(int find(const snw_model *, const char *), const char *const *names) {
+    for (; *names; names++)
+        if (find(&clips.core, *names) >= 0) return find(&clips.core, *names);
+    return -1;
+}
+
+static void load(void) {
+    const char *error = snw_t3d_load(&model, "rom:/character.snw", SNW_T3D_OWN_UNITS);
+    if (!error) error = snw_t3d_load_clips(&clips, &model, "rom:/moves.sna");
+    assertf(!error, "%s", error);
+    idle = first(snw_find_clip, idles), run = first(snw_find_clip, runs);
+    attack = first(snw_find_clip, attacks), head = first(snw_find_node, heads);
+    if (run < 0) run = 0;
+
+    snw_bounds rest = {.high = {0, 1.8f * model.core.units_per_metre, 0}}, running = rest;
+    snw_get_bounds(&model.core, -1, &rest);
+    snw_get_bounds(&clips.core, run, &running);
+    size = HEIGHT / (rest.high[1] - rest.low[1]);
+    run_travels = (running.high[2] - running.low[2]) * size > 1.2f * HEIGHT;
+
+    const color_t tints[] = {{255, 255, 255}, {255, 110, 90}, {110, 255, 110}, {130, 150, 255}};
+    const int chest = first(snw_find_node, chests);
+    float *upper_body = calloc(model.core.node_count, sizeof *upper_body);
+    snw_set_mask(&model.core, chest >= 0 ? chest : 0, 1.0f, upper_body);
+    for (int at = 0; at < COUNT; at++) {
+        actor *who = actors + at;
+        snw_t3d_create(&who->body, &model, FRAMES);
+        snw_t3d_tint(&who->body, model.core.piece_count > 0 ? 0 : -1, tints[at % 4]);
+        who->body.player.layers[ARMS].mask = upper_body;
+        who->body.player.root = run_travels ? first(snw_find_node, hips) : -1;
+        snw_play(&who->body.player, LEGS, &clips.core, idle, SNW_LOOP, 0.0f);
+        who->body.player.layers[LEGS].now.seconds = 0.3f * (float)at;
+        if (who != hero) who->x = 90.0f * (float)(at - 2), who->z = -90.0f;
+    }
+}
+
+static void steer(float seconds) {
+    const joypad_inputs_t pad = joypad_get_inputs(JOYPAD_PORT_1);
+    const bool is_running = abs(pad.stick_x) + abs(pad.stick_y) > 20;
+    snw_player *player = &hero->body.player;
+    if (!snw_is_playing(player, LEGS, &clips.core, is_running ? run : idle))
+        snw_play(player, LEGS, &clips.core, is_running ? run : idle, SNW_LOOP, 0.2f);
+    if (joypad_get_buttons_pressed(JOYPAD_PORT_1).a)
+        snw_play(player, ARMS, &clips.core, attack, SNW_ONCE, 0.1f);
+    if (is_running) hero->heading = atan2f(pad.stick_x, -pad.stick_y);
+
+    snw_t3d_advance(&hero->body, seconds);
+    const float own_way = is_running && !run_travels ? SPEED * seconds : 0.0f;
+    const float ahead = player->step[2] * size + own_way, aside = player->step[0] * size;
+    hero->x += ahead * fm_sinf(hero->heading) + aside * fm_cosf(hero->heading);
+    hero->z += ahead * fm_cosf(hero->heading) - aside * fm_sinf(hero->heading);
+
+    for (snw_fired event; snw_next_event(player, &event);) {
+        debugf("%s\n", event.name);
+        for (actor *other = actors + 1; other < actors + COUNT; other++) {
+            const float x = other->x - hero->x, z = other->z - hero->z;
+            if (strcmp(event.name, "hit") == 0 && x * x + z * z < 0.6f * HEIGHT * HEIGHT)
+                other->x += x / 2, other->z += z / 2;
+        }
+    }
+}
+
+static void watch(actor *who, float seconds) {
+    const float eyes[3] = {(hero->x - who->x) / size, 0.8f * HEIGHT / size,
+                           (hero->z - who->z) / size};
+    snw_advance(&who->body.player, seconds, who->body.pose);
+    if (head >= 0) snw_look_at(&model.core, who->body.pose, head, (float[3]){0, 0, 1}, eyes, 60, 1);
+    snw_t3d_apply_pose(&who->body);
+}
+
+static void draw(T3DViewport *viewport, T3DMat4FP *places) {
+    const T3DVec3 eye = {{hero->x, 130, hero->z + 220}}, target = {{hero->x, 45, hero->z}};
+    const T3DVec3 up = {{0, 1, 0}}, sun = {{-0.4f, 0.6f, 0.7f}};
     t3d_viewport_set_projection(viewport, T3D_DEG_TO_RAD(50.0f), 40.0f, 1000.0f);
     t3d_viewport_look_at(viewport, &eye, &target, &up);
-
     rdpq_attach(display_get(), display_get_zbuf());
     t3d_frame_start();
     t3d_viewport_attach(viewport);
@@ -23,13 +110,16 @@ static void start_frame(T3DViewport *viewport) {
     t3d_light_set_ambient((uint8_t[4]){110, 110, 110, 255});
     t3d_light_set_directional(0, (uint8_t[4]){145, 145, 145, 255}, &sun);
     t3d_light_set_count(1);
-}
 
-/* From the vertices' units to the world's. */
-static float world_scale(void) {
-    snw_bounds rest = {.high = {0, 1.8f * model.core.units_per_metre, 0}};
-    snw_get_bounds(&model.core, -1, &rest);
-    return HEIGHT / fmaxf((rest.high[1] - rest.low[1]) * model.scale, 1.0f);
+    const float scale = size / model.scale;
+    for (actor *who = actors; who < actors + COUNT; who++, places++) {
+        t3d_mat4fp_from_srt_euler(places, (float[3]){scale, scale, scale},
+                                  (float[3]){0, -who->heading, 0}, (float[3]){who->x, 0, who->z});
+        t3d_matrix_push(places);
+        snw_t3d_draw(&who->body);
+        t3d_matrix_pop(1);
+    }
+    rdpq_detach_show();
 }
 
 int main(void) {
@@ -39,36 +129,18 @@ int main(void) {
     joypad_init();
     rdpq_init();
     t3d_init((T3DInitParams){0});
-
-    const char *error = snw_t3d_load(&model, "rom:/character.snw", SNW_T3D_OWN_UNITS);
-    assertf(!error, "character.snw: %s", error);
-    for (int at = 0; at < COUNT; at++) snw_t3d_create(&characters[at], &model, FRAMES);
+    load();
 
     T3DViewport viewport = t3d_viewport_create_buffered(FRAMES);
     T3DMat4FP *places = malloc_uncached(FRAMES * COUNT * sizeof *places);
-    const float scale = world_scale();
-    int clip = model.core.clip_count > 0 ? 0 : -1;
-    float turn = 0.0f;
-
+    uint32_t last = get_ticks_ms();
     for (int frame = 0;; frame = (frame + 1) % FRAMES) {
+        const uint32_t now = get_ticks_ms();
+        const float seconds = 0.001f * (float)(now - last);
+        last = now;
         joypad_poll();
-        turn -= 0.001f * joypad_get_inputs(JOYPAD_PORT_1).stick_x;
-        if (clip >= 0 && joypad_get_buttons_pressed(JOYPAD_PORT_1).a)
-            clip = (clip + 1) % model.core.clip_count;
-        const float seconds = 0.001f * (float)get_ticks_ms();
-
-        start_frame(&viewport);
-        for (int at = 0; at < COUNT; at++) {
-            const float side = (float)(at - COUNT / 2);
-            T3DMat4FP *place = &places[frame * COUNT + at];
-            t3d_mat4fp_from_srt_euler(place, (float[3]){scale, scale, scale},
-                                      (float[3]){0, turn - 0.6f * side, 0},
-                                      (float[3]){70 * side, 0, 0});
-            snw_t3d_update(&characters[at], clip, seconds + 0.3f * side);
-            t3d_matrix_push(place);
-            snw_t3d_draw(&characters[at]);
-            t3d_matrix_pop(1);
-        }
-        rdpq_detach_show();
+        steer(seconds);
+        for (actor *other = actors + 1; other < actors + COUNT; other++) watch(other, seconds);
+        draw(&viewport, places + frame * COUNT);
     }
 }

@@ -39,6 +39,12 @@ impl Dial {
         Self { name: name.into(), value, ..Self::default() }
     }
 
+    /// How far it turns to give its morph: by one, or as far as its limits allow either way.
+    pub(crate) fn morph_step(&self) -> Option<f32> {
+        let steps = [1.0, -1.0].map(|step| self.clamp(self.value + step) - self.clamp(self.value));
+        steps.into_iter().find(|&step| step != 0.0)
+    }
+
     pub(crate) fn clamp(&self, value: f32) -> f32 {
         self.limits.filter(|_| self.forced).map_or(value, |[low, high]| value.min(high).max(low))
     }

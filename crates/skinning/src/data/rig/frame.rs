@@ -106,4 +106,14 @@ impl Rig {
         }
         held
     }
+
+    /// Every dial's final value at rest, but with the morphs of these `dials` on.
+    pub(crate) fn morphed_values(&self, dials: &[super::DialId]) -> Vec<f32> {
+        let (mut pose, held) = (self.dials.saved(), self.held_at_rest());
+        for index in dials.iter().map(|dial| dial.index()) {
+            let dial = &self.dials[index];
+            pose.0[index] = dial.clamp(pose.0[index]) + dial.morph_step().unwrap_or(0.0);
+        }
+        self.dials.evaluate_with(&pose, |dial| held[dial])
+    }
 }

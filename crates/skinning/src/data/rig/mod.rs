@@ -100,6 +100,8 @@ pub struct Joint {
     pub placed: bool,
     /// The bone of the VRM humanoid that its file says it is, such as `leftUpperArm`.
     pub humanoid_bone: Option<String>,
+    /// The axes that its file gives it at rest, in which props are made for it.
+    pub socket: glam::Mat3,
 }
 
 impl Joint {
@@ -119,6 +121,7 @@ impl Joint {
             taper: None,
             placed: false,
             humanoid_bone: None,
+            socket: glam::Mat3::IDENTITY,
         }
     }
 }

@@ -7,13 +7,13 @@ mod targets;
 mod trim;
 mod validate;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Affine3A, Mat3, Quat, Vec3};
 
 pub use corrective::{Corrective, Term};
 pub use drive::{Drive, Ramp, Role};
 pub use validate::SkinError;
 
-use crate::Mesh;
+use crate::{Event, Mesh};
 
 /// Nodes, the vertices that they move, and their animation.
 #[derive(Clone, Debug, PartialEq)]
@@ -62,12 +62,22 @@ pub struct Node {
     pub bare_role: Option<(String, Role)>,
     /// The bone of the VRM humanoid that its file says it is, such as `leftUpperArm`.
     pub humanoid_bone: Option<String>,
+    /// The axes that the source file gave its joint, in the node's own space.
+    pub socket: Mat3,
 }
 
 impl Node {
     /// A node with no drive.
     pub fn new(name: impl Into<String>, parent: Option<u32>, rest: Transform) -> Self {
-        Self { name: name.into(), parent, rest, drive: None, bare_role: None, humanoid_bone: None }
+        Self {
+            name: name.into(),
+            parent,
+            rest,
+            drive: None,
+            bare_role: None,
+            humanoid_bone: None,
+            socket: Mat3::IDENTITY,
+        }
     }
 
     /// The name of the joint that it follows, and how. A node that follows none is its own joint.
@@ -192,12 +202,14 @@ pub struct Clip {
     pub rate: f32,
     /// At least one.
     pub frames: Vec<Keyframe>,
+    /// In the order of their times.
+    pub events: Vec<Event>,
 }
 
 impl Clip {
     /// A clip of `rate` frames in a second.
     pub fn new(name: impl Into<String>, rate: f32, frames: Vec<Keyframe>) -> Self {
-        Self { name: name.into(), rate, frames }
+        Self { name: name.into(), rate, frames, events: Vec::new() }
     }
 }
 

@@ -39,7 +39,8 @@ impl Skin {
             "a triangle names a vertex, UV or material that is not there".into()
         })?;
         for material in &self.mesh.materials {
-            let filled = material.texture.as_ref().is_none_or(|texture| {
+            let expressions = material.expressions.iter().map(|each| &each.texture);
+            let filled = material.texture.iter().chain(expressions).all(|texture| {
                 let pixels = texture.width as usize * texture.height as usize;
                 pixels > 0 && texture.rgba.len() == 4 * pixels
             });

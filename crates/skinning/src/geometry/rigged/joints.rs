@@ -109,6 +109,7 @@ impl Joints {
                     let parent = node.parent.map(|parent| all.movers[parent as usize].joint());
                     let mut joint = Joint::new(name, parent, world[index].translation.into());
                     joint.humanoid_bone.clone_from(&node.humanoid_bone);
+                    joint.socket = Mat3::from(world[index].matrix3) * node.socket;
                     let ends =
                         children[index].iter().map(|&child| Vec3::from(world[child].translation));
                     if !children[index].is_empty() {

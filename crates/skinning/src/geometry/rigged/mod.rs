@@ -30,6 +30,13 @@ pub struct Rigged {
     first_target: usize,
 }
 
+impl Skin {
+    /// Its nodes and its unit, and nothing else.
+    pub fn skeleton(&self) -> Self {
+        Self { nodes: self.nodes.clone(), metres_per_unit: self.metres_per_unit, ..Self::default() }
+    }
+}
+
 impl Rigged {
     /// Finds the skin's joints, and welds its surface.
     ///
@@ -53,7 +60,10 @@ impl Rigged {
             ..Rig::default()
         };
         let sources = surface::add(&mut rig, skin, &world, movers.clone(), first_target as u32);
-        let skeleton = Skin { nodes: skin.nodes.clone(), ..Skin::default() };
+        for expression in rig.mesh.materials.iter_mut().flat_map(|each| &mut each.expressions) {
+            expression.morph.insert(0, '/');
+        }
+        let skeleton = skin.skeleton();
         let mut rigged = Self { rig, sources, bones, movers, skeleton, first_target };
         rigged.limit_to_clips(skin);
         Ok(rigged)
@@ -81,6 +91,23 @@ impl Rigged {
         self.rig.dials = Dials::new(dials);
     }
 
+    /// The rig without the limits that the skin's clips gave its joints.
+    pub fn without_limits(&self) -> Rig {
+        let dials = self.rig.dials.iter().map(|dial| Dial { limits: None, ..dial.clone() });
+        Rig { dials: Dials::new(dials.collect()), ..self.rig.clone() }
+    }
+
+    /// A joint's node, and its place at rest.
+    pub(crate) fn node_of(&self, joint: usize) -> (usize, Transform) {
+        let node = self.bones[joint].node;
+        (node, self.skeleton.nodes[node].rest)
+    }
+
+    /// The dial of one of the skin's morph targets.
+    pub fn target_dial(&self, target: usize) -> crate::DialId {
+        crate::DialId((self.first_target + target) as u32)
+    }
+
     /// The dials that give one of the skin's frames.
     pub fn pose(&self, frame: &Keyframe) -> Pose {
         let driven = self.skeleton.angles(frame);
@@ -103,11 +130,8 @@ impl Rigged {
 
     /// The same for each frame of a clip.
     pub fn motion(&self, clip: &Clip) -> Motion {
-        Motion::new(
-            &clip.name,
-            clip.rate,
-            clip.frames.par_iter().map(|frame| self.pose(frame)).collect(),
-        )
+        let poses = clip.frames.par_iter().map(|frame| self.pose(frame)).collect();
+        Motion { events: clip.events.clone(), ..Motion::new(&clip.name, clip.rate, poses) }
     }
 
     /// The skin's frame for a pose of the rig.
@@ -133,10 +157,7 @@ impl Rigged {
 
     /// The same for each pose of a motion.
     pub fn clip(&self, motion: &Motion) -> Clip {
-        Clip::new(
-            &motion.name,
-            motion.rate,
-            motion.poses.par_iter().map(|pose| self.keyframe(pose)).collect(),
-        )
+        let frames = motion.poses.par_iter().map(|pose| self.keyframe(pose)).collect();
+        Clip { events: motion.events.clone(), ..Clip::new(&motion.name, motion.rate, frames) }
     }
 }

@@ -14,18 +14,17 @@ const SUPERSAMPLING: usize = 3;
 const SOLID: f32 = 0.4;
 
 /// A texel that some chart needs.
-struct Texel {
-    place: [usize; 2],
+pub(super) struct Texel {
+    pub place: [usize; 2],
     /// The shell's triangle that it belongs to, and that one's corners in the texture.
-    triangle: usize,
+    pub triangle: usize,
     corners: [Vec3A; 3],
 }
 
 impl Canvas<'_> {
     /// The texture with this number. `with_white` keeps that colour in its palette and its gaps.
     pub(super) fn draw(&self, placed: &[Placed], texture: usize, with_white: bool) -> Texture {
-        let charts = placed.iter().filter(|chart| chart.texture == texture);
-        let texels: Vec<_> = charts.flat_map(texels_of).collect();
+        let texels = texels_in(placed, texture);
         let mut colors: Vec<_> = texels.par_iter().map(|texel| self.supersample(texel)).collect();
         if with_white {
             colors.extend([[u8::MAX; 4]; SIDE * SIDE]);
@@ -33,7 +32,7 @@ impl Canvas<'_> {
         lay_out(&texels, &quantise(&colors))
     }
 
-    fn supersample(&self, texel: &Texel) -> [u8; 4] {
+    pub(super) fn supersample(&self, texel: &Texel) -> [u8; 4] {
         let count = SUPERSAMPLING * SUPERSAMPLING;
         let sample = |at: usize| {
             let cell = Vec2::new((at % SUPERSAMPLING) as f32, (at / SUPERSAMPLING) as f32);
@@ -56,6 +55,10 @@ impl Canvas<'_> {
         let [red, green, blue] = (mean * 255.0).round().to_array().map(|part| part as u8);
         [red, green, blue, if sum.w > SOLID * count as f32 { u8::MAX } else { 0 }]
     }
+}
+
+pub(super) fn texels_in(placed: &[Placed], texture: usize) -> Vec<Texel> {
+    placed.iter().filter(|chart| chart.texture == texture).flat_map(texels_of).collect()
 }
 
 fn texels_of(chart: &Placed) -> impl Iterator<Item = Texel> {

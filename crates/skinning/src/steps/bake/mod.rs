@@ -2,10 +2,11 @@
 //! vertex colours where there is none.
 //!
 //! `survey` finds the detail, `charts` lays it flat, `pack` finds it room, and `draw` fills each
-//! texel with what `original` shows there.
+//! texel with what `original` shows there. `expressions` does that again for each morph of the face.
 
 mod charts;
 mod draw;
+mod expressions;
 mod original;
 mod pack;
 mod survey;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
 
+pub(crate) use expressions::Variant;
 pub(crate) use original::Original;
 
 use crate::geometry::triangle_tree::interpolate;
@@ -34,6 +36,7 @@ const CHARTS_TO_A_TEXTURE: usize = 24;
 const SAME_COLOUR: f32 = 2.0 / 31.0;
 
 /// The shell, and what is drawn onto it.
+#[derive(Clone, Copy)]
 pub(crate) struct Canvas<'a> {
     pub mesh: &'a Mesh,
     pub rest: &'a [Vec3],
@@ -69,7 +72,8 @@ impl Canvas<'_> {
         let outward = triangle.normals.map_or(own, |normals| {
             interpolate(normals, barycentric.max(Vec3::ZERO)).normalize_or(own)
         });
-        self.original.sample(interpolate(triangle.corners(self.rest), barycentric), outward)
+        let point = interpolate(triangle.corners(self.rest), barycentric);
+        self.original.sample(point, outward, self.mesh.group(triangle))
     }
 
     /// What a triangle stands to lose without a texture, or zero if it needs none.
@@ -109,14 +113,22 @@ fn vertex_colours(mesh: &Mesh, surveyed: &[Surveyed]) -> Vec<[[u8; 3]; 3]> {
 }
 
 /// The canvas's mesh with new UVs, vertex colours, and at most `most` materials.
-pub(crate) fn bake(canvas: &Canvas, most: usize) -> Mesh {
-    let surveyed = survey::survey(canvas);
+pub(crate) fn bake(canvas: &Canvas, variants: &[Variant], most: usize) -> Mesh {
+    let mut surveyed = survey::survey(canvas);
+    let changed: Vec<_> =
+        variants.iter().map(|variant| variant.survey(canvas, &mut surveyed)).collect();
     let atlas = Atlas::new(canvas, &surveyed, most);
+    let painted = variants.iter().zip(&changed);
+    let expressions: Vec<_> =
+        painted.flat_map(|(variant, changed)| variant.paint(canvas, &atlas, changed)).collect();
     let mut mesh = canvas.mesh.clone();
     colour_vertices(&mut mesh, &surveyed, atlas.flat_material());
     map_charts(&mut mesh, &atlas.placed);
     copy_to_images(&mut mesh, canvas.images, &surveyed);
     add_materials(&mut mesh, atlas);
+    for (material, expression) in expressions {
+        mesh.materials[material].expressions.push(expression);
+    }
     if mesh.materials.len() < most {
         set_unlit_apart(&mut mesh, &surveyed);
     }

@@ -12,6 +12,7 @@ const OPEN: f32 = 0.45;
 /// How much of the shading of the lost detail is painted on.
 const RELIEF: f32 = 1.0;
 
+#[derive(Clone)]
 pub(crate) struct Original<'a> {
     /// Its triangles have their normals.
     mesh: &'a Mesh,
@@ -91,6 +92,11 @@ impl<'a> Original<'a> {
         Self { mesh, tree, exposure, flags, reach, emission }
     }
 
+    /// The same with another shape and other textures.
+    pub(super) fn changed(&self, mesh: &'a Mesh, tree: &'a TriangleTree) -> Self {
+        Self { mesh, tree, ..self.clone() }
+    }
+
     fn normal(&self, found: &Hit) -> Vec3 {
         interpolate(
             self.mesh.triangles[found.triangle].normals.unwrap_or_default(),
@@ -128,9 +134,11 @@ impl<'a> Original<'a> {
         own * material.sample(interpolate(uvs, hit.barycentric).truncate()) + glow.extend(0.0)
     }
 
-    /// The surfaces that one meets on looking straight at the shell at `point`, innermost first.
-    fn layers(&self, point: Vec3, outward: Vec3) -> Vec<Hit> {
+    /// The surfaces of a [group](Mesh::group) that one meets on looking straight at the shell at `point`, innermost first.
+    fn layers(&self, point: Vec3, outward: Vec3, group: u32) -> Vec<Hit> {
+        let is_own = |triangle: usize| self.mesh.group(&self.mesh.triangles[triangle]) == group;
         let mut hits = self.tree.along(point, outward, self.reach);
+        hits.retain(|hit| is_own(hit.triangle));
         // What lies beyond the back of something else, as the next finger does, belongs to that.
         let is_back = |hit: &Hit| self.normal(hit).dot(outward) < 0.0;
         let is_solid = |hit: &Hit| self.paint(hit, outward).w > 0.99;
@@ -141,16 +149,16 @@ impl<'a> Original<'a> {
             .position(|hit| hit.distance > 0.0 && is_back(hit) && is_solid(hit));
         hits.truncate(beyond.map_or(hits.len(), |beyond| first_front + beyond));
         if first_front == hits.len() {
-            hits = self.tree.nearest(point).into_iter().collect();
+            hits = self.tree.nearest_of(point, f32::INFINITY, is_own).into_iter().collect();
         }
         hits
     }
 
     /// The colour and coverage of those layers together, and the flags of the ones that show. What
     /// is evenly translucent covers fully, and only a cut-out does not.
-    pub(super) fn sample(&self, point: Vec3, outward: Vec3) -> (Vec4, Flags) {
+    pub(super) fn sample(&self, point: Vec3, outward: Vec3, group: u32) -> (Vec4, Flags) {
         let (mut seen, mut flags) = (Vec4::ZERO, Flags::default());
-        for hit in self.layers(point, outward).iter().rev() {
+        for hit in self.layers(point, outward, group).iter().rev() {
             let layer = self.paint(hit, outward);
             seen += layer.truncate().extend(1.0) * layer.w * (1.0 - seen.w);
             if layer.w > 0.0 {

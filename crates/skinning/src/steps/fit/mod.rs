@@ -151,6 +151,7 @@ impl Fit {
             name: motion.name.clone(),
             rate: motion.rate,
             frames: motion.poses.iter().map(|pose| self.keyframe(deformer, pose)).collect(),
+            events: motion.events.clone(),
         }
     }
 }

@@ -26,6 +26,8 @@ pub struct FitOptions {
     pub targets: bool,
     /// The most targets of the second kind.
     pub correctives: usize,
+    /// Without [`Self::targets`], the dials that become targets all the same, with any positions.
+    pub morphs: Vec<crate::DialId>,
     /// Whether each copy's normal must be a unit vector, as in NIFF. Their blend is closer if not.
     pub unit_normals: bool,
     /// How far from its node a copy of a vertex may lie.
@@ -77,6 +79,7 @@ impl Default for FitOptions {
             positions: Positions::PerNode,
             targets: false,
             correctives: 128,
+            morphs: Vec::new(),
             unit_normals: true,
             reach_metres: 32.0,
             examples: Vec::new(),

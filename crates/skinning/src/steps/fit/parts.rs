@@ -114,7 +114,7 @@ pub(super) fn assemble(
         skeleton,
         drivers: Vec::new(),
     };
-    if job.options.targets {
+    if job.options.targets || !job.options.morphs.is_empty() {
         super::targets::add(job, &mut fit, &shading, &order);
     }
     fit

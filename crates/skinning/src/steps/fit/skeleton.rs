@@ -26,6 +26,7 @@ struct Bone {
     parent: Option<usize>,
     drive: Drive,
     humanoid_bone: Option<String>,
+    own_axes: glam::Mat3,
     /// The even part of its inherited scale at rest, which is baked into the vertices.
     size: f32,
     /// The node that stands for it: its own, or if it is folded away an ancestor's.
@@ -81,7 +82,7 @@ impl Skeleton {
                 role: Role::Joint,
             };
             let humanoid_bone = joint.humanoid_bone.clone();
-            bones.push(Bone { parent, drive, humanoid_bone, size, node });
+            bones.push(Bone { parent, drive, humanoid_bone, own_axes: joint.socket, size, node });
         }
         if options.skeleton.is_none() && folding.budget.is_some_and(|most| nodes.len() > most) {
             return Err(FitError::TooFewNodes(nodes.len()));
@@ -191,6 +192,10 @@ impl Skeleton {
                 drive: Some(self.drive(joint, role)),
                 bare_role: None,
                 humanoid_bone: self.bones[joint.index()].humanoid_bone.clone(),
+                socket: match role {
+                    Role::Joint => self.bones[joint.index()].own_axes,
+                    _ => glam::Mat3::IDENTITY,
+                },
             }
         };
         self.nodes.iter().zip(self.transforms_at(&self.rest)).enumerate().map(node).collect()

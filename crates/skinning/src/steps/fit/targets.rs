@@ -1,5 +1,5 @@
-//! Morph targets, for formats with one position per vertex and no tables: first what users' dials do
-//! to the rest shape, and then the [`correctives`].
+//! Morph targets: first what users' dials do to the rest shape, and then, for formats with one
+//! position per vertex and no tables, the [`correctives`].
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,7 @@ use super::{Fit, Job, correctives};
 use crate::data::rig::Frame;
 use crate::geometry::lanes::LANES;
 use crate::geometry::shading::Shading;
-use crate::{Deformer, DialId, JointId, Keyframe, Player, Pose, Target};
+use crate::{Deformer, DialId, JointId, Keyframe, Player, Pose, Positions, Target};
 
 /// A normal that a target tilts by less than this, which is 1°, is left alone.
 const LEAST_TILT: f32 = 0.017;
@@ -48,7 +48,11 @@ impl Driver {
 pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
     let (dials, rest) = (&job.deformer.rig().dials, job.deformer.rest());
     let mut users = user_targets(job, fit);
-    users.retain(|(_, offsets)| !offsets.is_empty());
+    let expressions = fit.skin.mesh.materials.iter().flat_map(|material| &material.expressions);
+    let painted: Vec<_> = expressions.map(|expression| &expression.morph).collect();
+    users.retain(|(dial, offsets)| {
+        !offsets.is_empty() || painted.contains(&&dials[dial.index()].name)
+    });
     let short = |dial: DialId| {
         dials[dial.index()]
             .name
@@ -58,12 +62,20 @@ pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
     let mut uses = BTreeMap::new();
     users.iter().for_each(|&(dial, _)| *uses.entry(short(dial)).or_insert(0) += 1);
     for (dial, offsets) in users {
-        let name = if uses[short(dial)] == 1 { short(dial) } else { &dials[dial.index()].name };
+        let whole = &dials[dial.index()].name;
+        let name = if uses[short(dial)] == 1 { short(dial) } else { whole.trim_start_matches('/') };
+        let materials = fit.skin.mesh.materials.iter_mut();
+        for expression in materials.flat_map(|material| &mut material.expressions) {
+            if expression.morph == *whole {
+                expression.morph = name.into();
+            }
+        }
         fit.skin.targets.push(Target::new(name, offsets));
         fit.drivers.push(Driver::User(dial));
     }
     let mut counts = BTreeMap::new();
-    for found in correctives::find(job, fit) {
+    let correctives = if job.options.targets { correctives::find(job, fit) } else { Vec::new() };
+    for found in correctives {
         let number = counts.entry(found.joint).and_modify(|count| *count += 1).or_insert(1);
         let offsets = (0..)
             .zip(&fit.sources)
@@ -97,39 +109,39 @@ pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
 fn user_targets(job: &Job, fit: &Fit) -> Vec<(DialId, Vec<(u32, Vec3)>)> {
     let deformer = job.deformer;
     let rig = job.deformer.rig();
-    let saved = rig.dials.saved();
-    let held = rig.held_at_rest();
     let player = Player::new(&fit.skin);
-    let steps = rig.dials.iter().enumerate().filter(|(_, dial)| dial.for_users).filter_map(
-        |(index, dial)| {
-            let step = [1.0, -1.0]
-                .map(|step| dial.clamp(dial.value + step) - dial.clamp(dial.value))
-                .into_iter()
-                .find(|&step| step != 0.0)?;
-            Some((index, step))
-        },
-    );
-    let targets = |steps: &[(usize, f32)]| {
-        let turned = |&(index, step): &(usize, f32)| {
-            let mut pose = saved.clone();
-            pose.0[index] = rig.dials[index].clamp(pose.0[index]) + step;
-            rig.dials.evaluate_with(&pose, |dial| held[dial])
-        };
-        let values: Vec<_> = steps.iter().map(turned).collect();
+    let is_wanted = |dial: DialId| {
+        if job.options.targets {
+            rig.dials[dial.index()].for_users
+        } else {
+            job.options.morphs.contains(&dial)
+        }
+    };
+    let dials = (0..rig.dials.len() as u32).map(DialId).filter(|&dial| is_wanted(dial));
+    let steps = dials.filter_map(|dial| Some((dial, rig.dials[dial.index()].morph_step()?)));
+    // Copies that were fitted one by one miss the rest shape a little, which is no morph's doing.
+    let mut misses = vec![Vec3::ZERO; fit.sources.len()];
+    if job.options.positions == Positions::PerNode {
+        let played = player.play(&fit.skin.rest()).positions.into_iter().zip(&fit.sources);
+        misses = played.map(|(at, &source)| deformer.rest()[source as usize] - at).collect();
+    }
+    let targets = |steps: &[(DialId, f32)]| {
+        let values: Vec<_> = steps.iter().map(|&(dial, _)| rig.morphed_values(&[dial])).collect();
         let target = |(at, posed): (usize, Vec<Vec3>)| {
-            let ((index, step), values) = (steps[at], &values[at]);
+            let ((dial, step), values) = (steps[at], &values[at]);
             // A dial may move joints too, and the nodes see to that part.
             let played = player.play(&Keyframe {
                 nodes: fit.skeleton.transforms(&rig.frames(values)),
                 weights: Vec::new(),
             });
             let offsets = (0..).zip(&fit.sources).map(|(vertex, &source)| {
-                (vertex, (posed[source as usize] - played.positions[vertex as usize]) / step)
+                let offset = posed[source as usize] - played.positions[vertex as usize];
+                (vertex, (offset - misses[vertex as usize]) / step)
             });
             let moved = offsets.filter(|(_, offset)| {
                 offset.is_finite() && f64::from(offset.length_squared()) > 100.0 * job.noise
             });
-            (DialId(index as u32), moved.collect())
+            (dial, moved.collect())
         };
         deformer.pose_values(&values).into_iter().enumerate().map(target).collect::<Vec<_>>()
     };

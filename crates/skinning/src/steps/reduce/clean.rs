@@ -67,7 +67,10 @@ impl Sheet {
         let is_flat = |component: &&Vec<usize>| {
             let mut corners =
                 seen(component).into_iter().flat_map(|face| face.triangle.corners(self.rest()));
-            corners.all(|corner| tree.nearest_of(corner, reach, |_| true).is_some())
+            let piece = |face: usize| self.faces[face].triangle.piece;
+            let is_own = |face: usize| piece(face) == piece(component[0]);
+            component.iter().all(|&face| is_own(face))
+                && corners.all(|corner| tree.nearest_of(corner, reach, is_own).is_some())
         };
         let mut owners = vec![0; self.faces.len()];
         for (index, component) in large.iter().enumerate() {
@@ -152,7 +155,8 @@ impl Sheet {
         stretches.concat()
     }
 
-    /// Drops the least visible of many loose components, until the rest can keep some shape.
+    /// Drops the least visible of many loose components, until the rest can keep some shape. Each
+    /// piece keeps its best.
     pub fn drop_loose_components(&mut self, budget: usize) {
         let worth = |component: &Vec<usize>| {
             component
@@ -167,10 +171,12 @@ impl Sheet {
             .collect();
         components.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut spent, mut gone) = (0, Vec::new());
-        for (rank, (_, component)) in components.into_iter().enumerate() {
+        let mut pieces = HashSet::new();
+        for (_, component) in components {
+            let is_best = pieces.insert(self.faces[component[0]].triangle.piece);
             spent += component.len().min(LEAST_COMPONENT)
                 * self.copies(&self.faces[component[0]].triangle);
-            if rank > 0 && spent > budget {
+            if !is_best && spent > budget {
                 gone.extend(component);
             }
         }

@@ -27,8 +27,8 @@ const COARSE_CREASE_DEG: f32 = 140.0;
 /// A vertex with more triangles than this neither collapses nor gains any.
 const MOST_AROUND: usize = 200;
 
-/// A corner's material and UV. An edge with different ones on its sides is a border.
-type Attributes = (u32, u32);
+/// A corner's material, UV and piece. An edge with different ones on its sides is a border.
+type Attributes = (u32, u32, u32);
 
 /// What a collapse gives up. One that gives up more costs more, so it is taken only where a small
 /// tangle would otherwise keep its triangles at the expense of the rest.
@@ -64,7 +64,7 @@ pub(super) struct Collapser<'a> {
 }
 
 fn attributes(triangle: &Triangle, vertex: u32) -> Attributes {
-    (triangle.material, triangle.uvs[corner(triangle, vertex)])
+    (triangle.material, triangle.uvs[corner(triangle, vertex)], triangle.piece)
 }
 
 fn corner(triangle: &Triangle, vertex: u32) -> usize {

@@ -56,8 +56,9 @@ pub(super) fn flip_edges(
         let Some(&(beside, its_corner)) = edges.get(&[b, a]) else { continue };
         let other = from_corner(sheet.faces[beside].triangle, its_corner);
         let d = other.vertices[2];
-        let is_border =
-            (one.material, one.uvs[0], one.uvs[1]) != (other.material, other.uvs[1], other.uvs[0]);
+        let is_border = one.piece != other.piece
+            || (one.material, one.uvs[0], one.uvs[1])
+                != (other.material, other.uvs[1], other.uvs[0]);
         let is_taken = c == d || edges.contains_key(&[c, d]) || edges.contains_key(&[d, c]);
         let on_plane = [c, d].iter().all(|&end| sheet.sides[end as usize] == Side::Middle);
         if is_border || is_taken || on_plane || changed.contains(&face) || changed.contains(&beside)

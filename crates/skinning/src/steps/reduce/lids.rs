@@ -57,7 +57,7 @@ impl Sheet {
         sums.into_iter().map(|(sum, count)| sum / count).collect()
     }
 
-    fn add_lid(&mut self, rim: &[u32], weights: &[f32]) {
+    fn add_lid(&mut self, rim: &[u32], weights: &[f32], piece: u32) {
         let (middle, count) = (self.sides.len() as u32, rim.len() as f32);
         for shape in &mut self.shapes {
             shape.push(rim.iter().map(|&vertex| shape[vertex as usize]).sum::<Vec3>() / count);
@@ -66,7 +66,8 @@ impl Sheet {
         self.sides.push(self.sides[rim[0] as usize]);
         let weight =
             WEIGHT * rim.iter().map(|&vertex| weights[vertex as usize]).sum::<f32>() / count;
-        let fan = pairs(rim).map(|(a, b)| Triangle::new([a, b, middle], [0; 3], 0, 0));
+        let fan = pairs(rim)
+            .map(|(a, b)| Triangle { piece, ..Triangle::new([a, b, middle], [0; 3], 0, 0) });
         self.faces.extend(fan.map(|triangle| Face {
             triangle,
             weight,
@@ -107,7 +108,8 @@ impl Sheet {
             let width =
                 ends().fold(Vec3::MAX, Vec3::min).distance(ends().fold(Vec3::MIN, Vec3::max));
             if all_closed && width < widest && self.is_concave(&hollow, &rims) {
-                rims.iter().for_each(|rim| self.add_lid(rim, &weights));
+                let piece = self.faces[hollow[0]].triangle.piece;
+                rims.iter().for_each(|rim| self.add_lid(rim, &weights, piece));
                 gone.extend(hollow);
             }
         }
@@ -130,7 +132,7 @@ impl Sheet {
                     .sum();
                 // The rim of a small card is its outline, and no hole.
                 if rim.len() >= 3 && length <= longest && length * length <= area {
-                    self.add_lid(&rim, &weights);
+                    self.add_lid(&rim, &weights, self.faces[component[0]].triangle.piece);
                 }
             }
         }

@@ -128,6 +128,6 @@ impl Sheet {
     /// Keeps the first of the faces that cover each other in different materials. A bake sees all.
     pub fn drop_coats(&mut self) {
         let mut known = HashSet::new();
-        self.faces.retain(|face| known.insert(sorted(&face.triangle)));
+        self.faces.retain(|face| known.insert((sorted(&face.triangle), face.triangle.piece)));
     }
 }

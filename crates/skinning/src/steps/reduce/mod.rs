@@ -10,6 +10,7 @@ mod collapse;
 mod flip;
 mod lids;
 mod mend;
+mod morphs;
 mod normals;
 mod overlaps;
 mod pieces;

@@ -10,16 +10,18 @@ use crate::geometry::triangle_tree::{barycentric_grid, interpolate};
 /// A triangle is sampled in the square of so many places.
 const CUTS: usize = 2;
 
-/// Gives each triangle the piece that most of it stands for. The one that it started in will not
+/// Gives each triangle, in place of its group, the piece that most of it stands for. The one that it started in will not
 /// do, since it may have been stretched, mirrored or made up.
 pub(super) fn assign(mesh: &mut Mesh, positions: &[Vec3], source: &Source, same_material: bool) {
-    if source.mesh.pieces.len() < 2 {
+    if source.mesh.pieces.len() < 2 && source.mesh.apart.is_empty() {
         return;
     }
     let originals = &source.mesh.triangles;
     mesh.triangles.par_iter_mut().for_each(|triangle| {
-        let is_alike =
-            |index: usize| !same_material || originals[index].material == triangle.material;
+        let is_alike = |index: usize| {
+            source.mesh.group(&originals[index]) == triangle.piece
+                && (!same_material || originals[index].material == triangle.material)
+        };
         let corners = triangle.corners(positions);
         let reach = corners[0].distance(corners[1]).max(corners[0].distance(corners[2]));
         let piece_at = |barycentric: Vec3| {
@@ -32,6 +34,8 @@ pub(super) fn assign(mesh: &mut Mesh, positions: &[Vec3], source: &Source, same_
         };
         let votes: Vec<_> = barycentric_grid(CUTS).filter_map(piece_at).collect();
         let count = |piece: &&u32| votes.iter().filter(|vote| vote == piece).count();
-        triangle.piece = votes.iter().max_by_key(count).copied().unwrap_or(triangle.piece);
+        let of_group = || originals.iter().find(|own| source.mesh.group(own) == triangle.piece);
+        let best = votes.iter().max_by_key(count).copied();
+        triangle.piece = best.or_else(|| Some(of_group()?.piece)).unwrap_or_default();
     });
 }

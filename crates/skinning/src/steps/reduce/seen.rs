@@ -1,6 +1,8 @@
 //! How much of each triangle can be seen from outside, so that teeth and eye sockets get fewer than
 //! the face.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -10,10 +12,28 @@ const PIXELS: usize = 768;
 /// How far behind the nearest surface a triangle may be and count as seen, in pixels.
 const SLACK: f32 = 0.7;
 
-/// For each triangle, the share of the views of its better side in which its middle shows. The
-/// views are from the sides, edges and corners of a cube around the figure. The back of a one-sided
-/// triangle hides nothing, so a body shows through its outline hull.
-pub(super) fn exposure(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
+/// For each triangle, the share of the views of its better side in which its middle shows. `groups`
+/// has each one's [group](Mesh::group). A game may hide any but the first, so those hide only
+/// themselves.
+pub(super) fn exposure(mesh: &Mesh, groups: &[u32], positions: &[Vec3]) -> Vec<f32> {
+    let mut all = vec![0.0; groups.len()];
+    for group in BTreeSet::from_iter(groups) {
+        let members =
+            Vec::from_iter((0..groups.len()).filter(|&at| [0, *group].contains(&groups[at])));
+        let triangles = members.iter().map(|&at| mesh.triangles[at]).collect();
+        let scene = Mesh { triangles, materials: mesh.materials.clone(), ..Mesh::default() };
+        for (at, share) in members.into_iter().zip(exposure_in(&scene, positions)) {
+            if groups[at] == *group {
+                all[at] = share;
+            }
+        }
+    }
+    all
+}
+
+/// The views are from the sides, edges and corners of a cube around the figure. The back of a
+/// one-sided triangle hides nothing, so a body shows through its outline hull.
+fn exposure_in(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
     let [low, high] = mesh.bounds(positions);
     let middle = low.midpoint(high);
     let scale = (PIXELS - 1) as f32 / low.distance(high);

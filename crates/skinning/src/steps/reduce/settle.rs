@@ -27,6 +27,7 @@ pub(super) struct Sample {
     pub normal: Vec3,
     pub area: f32,
     pub weight: f32,
+    piece: u32,
 }
 
 /// The sheet before it is reduced.
@@ -66,13 +67,14 @@ pub(super) fn samples(sheet: &Sheet) -> Vec<Sample> {
                 normal: interpolate(normals, barycentric).normalize_or_zero(),
                 area: area / (cuts * cuts) as f32,
                 weight: face.weight,
+                piece: triangle.piece,
             }
         }));
     }
     samples
 }
 
-/// For each sample, the nearest place on the sheet that faces its way.
+/// For each sample, the nearest place on its piece of the sheet that faces its way.
 pub(super) fn matches(sheet: &Sheet, samples: &[Sample]) -> Vec<Option<Hit>> {
     let tree = TriangleTree::new(
         sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).enumerate(),
@@ -83,8 +85,9 @@ pub(super) fn matches(sheet: &Sheet, samples: &[Sample]) -> Vec<Option<Hit>> {
         .map(|face| face.triangle.area_vector(sheet.rest()).normalize_or_zero())
         .collect();
     let find = |sample: &Sample| {
-        let nearest = tree.nearest(sample.point)?;
-        let faces_it = |face: usize| normals[face].dot(sample.normal) > -0.2;
+        let is_own = |face: usize| sheet.faces[face].triangle.piece == sample.piece;
+        let nearest = tree.nearest_of(sample.point, f32::INFINITY, is_own)?;
+        let faces_it = |face: usize| is_own(face) && normals[face].dot(sample.normal) > -0.2;
         if faces_it(nearest.triangle) {
             Some(nearest)
         } else {

@@ -19,6 +19,7 @@ pub(super) enum Side {
 
 #[derive(Clone, Copy)]
 pub(super) struct Face {
+    /// While edges collapse, its piece is its [group](Mesh::group).
     pub triangle: Triangle,
     /// How much each unit of its area matters.
     pub weight: f32,
@@ -79,7 +80,8 @@ impl Sheet {
     pub fn exposure(&self, materials: &[Material], shape: usize) -> Vec<f32> {
         let triangles = self.faces.iter().map(|face| face.triangle).collect();
         let mesh = Mesh { triangles, materials: materials.to_vec(), ..Mesh::default() };
-        seen::exposure(&mesh, &self.shapes[shape])
+        let groups: Vec<_> = self.faces.iter().map(|face| face.triangle.piece).collect();
+        seen::exposure(&mesh, &groups, &self.shapes[shape])
     }
 
     /// How many triangles of the result one stands for.

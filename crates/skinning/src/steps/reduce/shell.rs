@@ -1,14 +1,17 @@
 //! A clean, symmetric shell within a budget of triangles, with its colours baked on if that is wanted.
 
+use glam::Vec3;
+
 use super::attributes::AttributeTable;
 use super::collapse::Collapser;
+use super::morphs::{self, Morphed};
 use super::sheet::Sheet;
 use super::source::Source;
 use super::symmetry::{self, Symmetry};
 use super::unfold::Unfolded;
 use super::{ReduceError, mend, normals, pieces, settle};
-use crate::steps::bake::{Canvas, Original, bake};
-use crate::{Deformer, Distances, Mesh, Ranges, Rig};
+use crate::steps::bake::{Canvas, Original, Variant, bake};
+use crate::{Deformer, DialId, Distances, Mesh, Ranges, Rig};
 
 /// How much more the head counts, since that is where people look.
 const HEAD: f32 = 25.0;
@@ -29,6 +32,9 @@ pub struct ShellOptions {
     /// Bakes the rig's colours into at most so many materials, with a small texture or vertex colours each.
     /// Without it, the rig's own materials and UVs are kept.
     pub bake: Option<usize>,
+    /// The dials whose morphs are to survive. A bake also paints those of the face as
+    /// [expressions](crate::Expression).
+    pub morphs: Vec<DialId>,
     /// Whether vertices keep their numbers and places.
     keep_vertices: bool,
     head_weight: f32,
@@ -37,7 +43,7 @@ pub struct ShellOptions {
 impl ShellOptions {
     /// At most so many triangles, and no baking.
     pub fn new(triangles: usize) -> Self {
-        Self { triangles, bake: None, keep_vertices: false, head_weight: HEAD }
+        Self { triangles, bake: None, morphs: Vec::new(), keep_vertices: false, head_weight: HEAD }
     }
 
     /// What [`reduce`](super::reduce) asks for.
@@ -101,9 +107,12 @@ fn shell_of_layers(
         return Ok(unreduced(deformer.rig(), visible, options.triangles));
     }
     let source = Source::new(deformer, visible);
-    let sheet = source.sheet(deformer, ranges, options.head_weight);
+    let morphs = morphs::morphed(deformer, &options.morphs);
+    let mut sheet = source.sheet(deformer, ranges, options.head_weight);
+    sheet.shapes.extend(morphs::shapes(&morphs, source.rest));
     let mut reduction = Reduction::new(&source, sheet, size, options);
     if !is_within {
+        reduction.group_pieces();
         reduction.find_symmetry();
         match options.bake {
             Some(_) => reduction.leave_details_to_the_bake(),
@@ -117,7 +126,7 @@ fn shell_of_layers(
         pieces::assign(&mut whole.mesh, &whole.positions, &source, options.bake.is_none());
     }
     if let Some(most) = options.bake {
-        whole.mesh = reduction.bake(&whole, most);
+        whole.mesh = reduction.bake(&whole, &morphs, most);
     }
     Ok(reduction.finish(deformer, whole))
 }
@@ -163,6 +172,12 @@ impl<'a> Reduction<'a> {
         }
     }
 
+    fn group_pieces(&mut self) {
+        for face in &mut self.sheet.faces {
+            face.triangle.piece = self.source.mesh.group(&face.triangle);
+        }
+    }
+
     fn find_symmetry(&mut self) {
         if !self.options.keep_vertices {
             let bounds = self.source.mesh.bounds(self.source.rest);
@@ -175,8 +190,10 @@ impl<'a> Reduction<'a> {
         let (sheet, budget) = (&mut self.sheet, self.options.triangles);
         let materials = &self.source.mesh.materials;
         sheet.drop_coats();
-        let depth = sheet.wrap_cards(budget, materials);
-        self.reach = self.reach.max(depth).max(sheet.detail_reach(budget));
+        for group in 0..=self.source.mesh.apart.len() as u32 {
+            self.reach = self.reach.max(sheet.wrap_cards(group, budget, materials));
+        }
+        self.reach = self.reach.max(sheet.detail_reach(budget));
         sheet.close_hollows(budget);
         sheet.drop_details(budget);
         sheet.hold_overlaps(sheet.detail_reach(budget));
@@ -221,6 +238,7 @@ impl<'a> Reduction<'a> {
     fn unfold(&self) -> Unfolded {
         let mut whole = Unfolded::new(&self.sheet, &self.symmetry, self.attributes.as_ref());
         whole.mesh.pieces = self.source.mesh.pieces.clone();
+        whole.mesh.apart = self.source.mesh.apart.clone();
         if let Some(attributes) = &self.attributes {
             whole.mesh.uvs = attributes.uvs();
             whole.mesh.materials = self.source.mesh.materials.clone();
@@ -228,8 +246,18 @@ impl<'a> Reduction<'a> {
         whole
     }
 
-    fn bake(&self, whole: &Unfolded, most_materials: usize) -> Mesh {
-        let Source { mesh, tree, exposure, regions, .. } = self.source;
+    fn bake(&self, whole: &Unfolded, morphs: &[Morphed], most_materials: usize) -> Mesh {
+        let Source { mesh, tree, exposure, regions, rest, .. } = self.source;
+        let variant = |morph: &Morphed| {
+            let offset = |source: u32| morph.shape[source as usize] - rest[source as usize];
+            let moved = |(place, [one, other]): (&Vec3, &[u32; 2])| {
+                place + offset(*one).midpoint(offset(*other))
+            };
+            let shell = whole.positions.iter().zip(&whole.sources).map(moved).collect();
+            Variant::new(&morph.name, mesh, [rest, &morph.shape], shell)
+        };
+        let expressions = morphs.iter().filter(|morph| morph.is_expression(rest, regions));
+        let variants: Vec<_> = expressions.map(variant).collect();
         let reach = self.reach.max(ERROR_REACH * self.error.p99);
         let regions: Vec<_> =
             whole.sources.iter().map(|&[source, _]| regions[source as usize]).collect();
@@ -240,7 +268,7 @@ impl<'a> Reduction<'a> {
             regions: &regions,
             original: &Original::new(mesh, tree, exposure, reach),
         };
-        bake(&canvas, most_materials)
+        bake(&canvas, &variants, most_materials)
     }
 
     /// Hangs the new mesh on the deformer's rig.

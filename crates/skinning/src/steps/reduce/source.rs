@@ -37,8 +37,11 @@ impl<'a> Source<'a> {
             triangle.normals = Some(corners);
         }
         let regions = face::regions(deformer);
-        let (tree, exposure) =
-            rayon::join(|| TriangleTree::of_visible(&mesh, rest), || seen::exposure(&mesh, rest));
+        let groups: Vec<_> = mesh.triangles.iter().map(|triangle| mesh.group(triangle)).collect();
+        let (tree, exposure) = rayon::join(
+            || TriangleTree::of_visible(&mesh, rest),
+            || seen::exposure(&mesh, &groups, rest),
+        );
         Self { mesh, rest, tree, exposure, regions }
     }
 

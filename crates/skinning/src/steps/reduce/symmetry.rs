@@ -33,9 +33,13 @@ impl Symmetry {
 
 /// For each vertex of the sheet's faces: how far its image is from the surface, and its twin.
 fn images(sheet: &Sheet, tree: &TriangleTree, mirror: Mirror, reach: f32) -> Vec<(f32, u32)> {
+    let mut pieces = vec![0; sheet.sides.len()];
+    for Face { triangle, .. } in &sheet.faces {
+        triangle.vertices.iter().for_each(|&vertex| pieces[vertex as usize] = triangle.piece);
+    }
     let image = |(vertex, &point): (usize, &Vec3)| {
-        let image = mirror.point(point);
-        let Some(found) = tree.nearest_of(image, reach, |_| true) else {
+        let is_alike = |face: usize| sheet.faces[face].triangle.piece == pieces[vertex];
+        let Some(found) = tree.nearest_of(mirror.point(point), reach, is_alike) else {
             return (f32::INFINITY, vertex as u32);
         };
         (

@@ -82,8 +82,9 @@ impl Sheet {
     }
 
     /// Returns how far under the skin a card may lie, which is 0 if the cards are few, and stay.
-    pub fn wrap_cards(&mut self, budget: usize, materials: &[Material]) -> f32 {
-        let cards = self.cards();
+    pub fn wrap_cards(&mut self, group: u32, budget: usize, materials: &[Material]) -> f32 {
+        let mut cards = self.cards();
+        cards.retain(|card| self.faces[card[0]].triangle.piece == group);
         let is_seen = |card: &&Vec<usize>| card.iter().any(|&face| self.faces[face].weight > 0.0);
         let seen: Vec<_> = cards.iter().filter(is_seen).map(Vec::len).collect();
         let are_many = seen.len() >= LEAST_CARDS.max(budget / TRIANGLES_PER_CARD);
@@ -125,7 +126,8 @@ impl Sheet {
                 })
             });
             for vertices in [[a, b, c], [a, c, d]] {
-                let triangle = Triangle::new(vertices, [0; 3], cards[0].triangle.material, 0);
+                let Triangle { material, piece, .. } = cards[0].triangle;
+                let triangle = Triangle { piece, ..Triangle::new(vertices, [0; 3], material, 0) };
                 self.faces.push(Face { triangle, is_lid: true, is_flat: false, ..cards[0] });
             }
         }

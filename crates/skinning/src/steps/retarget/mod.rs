@@ -6,6 +6,7 @@
 mod aim;
 mod cycle;
 mod ground;
+mod same;
 mod sample;
 mod soles;
 mod target;
@@ -21,6 +22,7 @@ use sample::SourceFrame;
 use soles::Soles;
 use target::{TargetFrame, TargetRig};
 
+pub use same::SameSkeleton;
 pub use trim::trim;
 
 /// Settings for [`retarget`].

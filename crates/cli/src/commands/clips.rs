@@ -1,0 +1,106 @@
+//! `sinew convert --for`, which writes clips alone.
+
+use std::path::Path;
+
+use serde_json::json;
+use sinew::{Format, Kind};
+
+use super::convert::Args;
+use crate::args::Shared;
+use crate::console::Console;
+use crate::depfile::Rule;
+use crate::failure::Failure;
+use crate::files;
+use crate::summary::Summary;
+
+pub fn run(
+    args: &Args,
+    model: &Path,
+    shared: &Shared,
+    console: &Console,
+    rule: &mut Rule,
+) -> Result<(), Failure> {
+    if Kind::of(model) == Kind::Packed {
+        packed(args, model, shared, console, rule)
+    } else {
+        poser(args, model, shared, console, rule)
+    }
+}
+
+fn poser(
+    args: &Args,
+    figure: &Path,
+    shared: &Shared,
+    console: &Console,
+    rule: &mut Rule,
+) -> Result<(), Failure> {
+    let usage = || {
+        Failure::Usage(
+            "--for takes a .snw file; or a Poser figure, one input with one clip, and an output that ends in .pz2".into(),
+        )
+    };
+    if !files::has_extension(&args.output, &["pz2"]) {
+        return Err(usage());
+    }
+    let mut options = args.fitting.options(None, &args.dressing, shared, console)?;
+    options.animate.extend(args.inputs.iter().cloned());
+    let job = super::open(figure, &options, shared, console)?;
+    let Some(Ok([text])) = job.poser_clips().map(<[String; 1]>::try_from) else {
+        return Err(usage());
+    };
+    files::write(&[(args.output.clone(), text.into())], job.inputs())?;
+    rule.outputs.push(args.output.clone());
+    rule.inputs.extend_from_slice(job.inputs());
+    console.result(
+        json!({ "output": args.output.to_string_lossy(), "format": "pz2" }),
+        &args.output.display().to_string(),
+    )
+}
+
+fn packed(
+    args: &Args,
+    model: &Path,
+    shared: &Shared,
+    console: &Console,
+    rule: &mut Rule,
+) -> Result<(), Failure> {
+    let output = &args.output;
+    let is_folder = !files::has_extension(output, &["sna"]);
+    if is_folder && output.extension().is_some() && !output.is_dir() {
+        return Err(Failure::Usage(
+            "for a .snw file, the output ends in .sna or is a folder".into(),
+        ));
+    }
+    for flag in args.fitting.of_the_model() {
+        console.unused(flag, "on clips alone");
+    }
+    let mut options = args.fitting.options(Some(Format::Snw), &args.dressing, shared, console)?;
+    options.animate.splice(..0, files::expand_poses(&args.inputs)?);
+    // The inputs' clips are the only ones, so both flags choose among those.
+    let own = options.clips.replace(Vec::new());
+    options.animate_clips = [own, options.animate_clips.take()]
+        .into_iter()
+        .flatten()
+        .reduce(|one, other| [one, other].concat());
+    let job = super::open(model, &options, shared, console)?;
+    let done = job.clip_files(is_folder)?;
+    console.warn(done.warnings)?;
+    let place = |(name, bytes): (String, Vec<u8>)| {
+        (if is_folder { output.join(name) } else { output.clone() }, bytes)
+    };
+    let outputs: Vec<_> = done.files.into_iter().map(place).collect();
+    if is_folder {
+        files::make_folder_for(&outputs[0].0)?;
+    }
+    files::write(&outputs, job.inputs())?;
+    rule.outputs.extend(outputs.iter().map(|(path, _)| path.clone()));
+    rule.inputs.extend_from_slice(job.inputs());
+
+    let mut summary = Summary::empty();
+    summary.json["output"] = output.to_string_lossy().into();
+    summary.json["format"] = "sna".into();
+    summary.json["files"] = outputs.iter().map(|(path, _)| path.to_string_lossy()).collect();
+    summary.add_clips(&done.skin.clips);
+    summary.count("bytes", outputs.iter().map(|(_, bytes)| bytes.len()).sum());
+    console.result(summary.json.clone(), &summary.text(output))
+}

@@ -1,0 +1,100 @@
+/* Plays clips for one character: loops, cross-fades, layers, root motion and events. C99, with no
+ * allocation and nothing of libc. MIT or Apache-2.0, at your option.
+ *
+ *     snw_start_player(&player, &model, memory);            once
+ *     snw_play(&player, 0, &clips, run, SNW_LOOP, 0.2f);    when something happens
+ *     snw_advance(&player, seconds, pose);                  in each frame, and then snw_matrices
+ *     while (snw_next_event(&player, &event)) ... */
+#ifndef SINEW_PLAYER_H
+#define SINEW_PLAYER_H
+
+#include "sinew.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { SNW_LAYERS = 4 };
+
+/* What a clip does at its end. */
+typedef enum {
+    SNW_LOOP,
+    SNW_HOLD, /* It stays in its last frame. */
+    SNW_ONCE  /* It fades out as it faded in, and bares the layers below. */
+} snw_ending;
+
+/* A clip that is playing. */
+typedef struct {
+    const snw_model *clips;
+    int clip; /* -1 for none. */
+    snw_ending ending;
+    float seconds; /* Set it to jump. No event fires for that, and the root takes no step. */
+    float speed;   /* 1 at first. Below zero it plays backward. */
+    int is_done;   /* It has come to its end, and does not loop. */
+    /* The rest is private. */
+    float length;
+    int known_root;
+    float known_seconds, place[2], stride[2];
+} snw_playback;
+
+/* The stretch of a clip that an update went through. It is private. */
+typedef struct {
+    const snw_model *clips;
+    int clip, is_backward, ends;
+    float from, to, length;
+    int passes, pass, next;
+} snw_stretch;
+
+/* Each layer lies over those before it, and the first over the rest pose. */
+typedef struct {
+    snw_playback now;
+    float weight;      /* 1 at first. */
+    const float *mask; /* Of snw_set_mask, or NULL for the whole body. It must stay where it is. */
+    int is_additive;   /* It adds what its clip has changed since that one's first frame. */
+    /* The rest is private. */
+    snw_playback before;
+    snw_joint *held; /* What fades out, if a fade was cut short. */
+    float held_presence, held_speed[2], speed[2];
+    float fade, fade_seconds;
+    snw_stretch stretch;
+} snw_layer;
+
+typedef struct {
+    snw_layer layers[SNW_LAYERS];
+    /* Root motion. This node, such as the hips, stays over its place at rest, and `step` gets its
+     * way across the floor in each update, in the model's space. It is -1 at first, for none. */
+    int root;
+    float step[3];
+    /* The rest is private. */
+    const snw_model *model;
+    snw_joint *spare[3];
+} snw_player;
+
+typedef struct {
+    const char *name;
+    int layer, clip;
+} snw_fired;
+
+size_t snw_player_size(const snw_model *model);
+/* `memory` has that many bytes and is aligned to 4. It and the model must outlive the player. */
+void snw_start_player(snw_player *player, const snw_model *model, void *memory);
+
+/* Starts a clip in a layer, and fades to it from what was there. `clips` is the model, or what
+ * snw_open_clips made of it, and must stay open until the clip has faded out. A `clip` of -1 fades
+ * the layer out. */
+void snw_play(snw_player *player, int layer, const snw_model *clips, int clip, snw_ending ending,
+              float fade_seconds);
+/* Whether that clip is the one that the layer plays, or fades to. */
+int snw_is_playing(const snw_player *player, int layer, const snw_model *clips, int clip);
+
+/* Moves on by some seconds, and fills `pose`. */
+void snw_advance(snw_player *player, float seconds, snw_joint *pose);
+/* Gives each event that the last update passed, once for each time, and then 0. A clip that is
+ * fading out has none. An update counts at most 256 loops of a clip. */
+int snw_next_event(snw_player *player, snw_fired *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,137 @@
+//! Named moments in clips, from a text file.
+
+use std::path::Path;
+
+use poser_figure::{Code, Diagnostic, Severity};
+use skinning::Event;
+use wildmatch::WildMatch;
+
+use super::{Body, Character};
+use crate::motions::text;
+use crate::{Error, Finding};
+
+const HINT: &str = "write a line such as `Walk 12 footfall`, or in seconds `Walk 0.4s footfall`";
+/// A time this far past a clip's end, in frames, was only rounded.
+const ROUNDING: f32 = 0.5;
+
+/// One line of the file.
+struct Line<'t> {
+    clips: &'t str,
+    time: f32,
+    is_in_seconds: bool,
+    name: &'t str,
+}
+
+/// A clip's name may have spaces, so the line is read from its end.
+fn parse(line: &str) -> Option<Line<'_>> {
+    let (rest, name) = line.rsplit_once(char::is_whitespace)?;
+    let (clips, time) = rest.trim_end().rsplit_once(char::is_whitespace)?;
+    let seconds = time.strip_suffix(['s', 'S']);
+    let time =
+        seconds.unwrap_or(time).parse().ok().filter(|time| (0.0..f32::INFINITY).contains(time))?;
+    Some(Line {
+        clips: clips.trim_end().trim_matches('"'),
+        time,
+        is_in_seconds: seconds.is_some(),
+        name,
+    })
+}
+
+/// What an event needs of a clip.
+struct Timeline<'a> {
+    name: &'a str,
+    rate: f32,
+    frames: usize,
+    events: &'a mut Vec<Event>,
+}
+
+impl Character {
+    fn timelines(&mut self) -> Vec<Timeline<'_>> {
+        match &mut self.body {
+            Body::Rig(_) => (self.animation.get_mut().into_iter().flatten())
+                .map(|it| Timeline {
+                    name: &it.name,
+                    rate: it.rate,
+                    frames: it.poses.len(),
+                    events: &mut it.events,
+                })
+                .collect(),
+            Body::Skin(skin, _) => {
+                self.animation.take();
+                (skin.clips.iter_mut())
+                    .map(|it| Timeline {
+                        name: &it.name,
+                        rate: it.rate,
+                        frames: it.frames.len(),
+                        events: &mut it.events,
+                    })
+                    .collect()
+            }
+        }
+    }
+
+    pub(super) fn note_events(&mut self) {
+        let with_events = self.timelines().into_iter().filter(|clip| !clip.events.is_empty());
+        self.clips_with_events = with_events.map(|clip| clip.name.into()).collect();
+    }
+
+    /// Adds the events of the file at `path`. One that a clip has already is not added again.
+    pub(super) fn add_events(
+        &mut self,
+        path: Option<&Path>,
+        warnings: &mut Vec<Finding>,
+    ) -> Result<(), Error> {
+        let Some(path) = path else { return Ok(()) };
+        self.inputs.push(path.into());
+        let (text, mut clips) = (text(path)?, self.timelines());
+        let lines = text.split(['\r', '\n']).map(str::trim);
+        for whole in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
+            let start = whole.as_ptr() as usize - text.as_ptr() as usize;
+            let finding = |severity, code, message: String, hint: &str| {
+                Finding::from(
+                    Diagnostic::new(severity, code, path, message, hint)
+                        .at(&text, start..start + whole.len()),
+                )
+            };
+            let expected = || {
+                finding(
+                    Severity::Error,
+                    Code::Incomplete,
+                    "expected a clip, a frame and a name".into(),
+                    HINT,
+                )
+            };
+            let line = parse(whole).ok_or_else(expected)?;
+            let pattern = WildMatch::new_case_insensitive(line.clips);
+            let mut matched = clips.iter_mut().filter(|clip| pattern.matches(clip.name)).peekable();
+            if matched.peek().is_none() {
+                let message = format!("no clip that is written matches `{}`", line.clips);
+                warnings.push(finding(
+                    Severity::Warning,
+                    Code::NoMatch,
+                    message,
+                    "`sinew info` lists the clips",
+                ));
+            }
+            for clip in matched {
+                let last = clip.frames - 1;
+                let frame = if line.is_in_seconds { line.time * clip.rate } else { line.time };
+                if frame > last as f32 + ROUNDING {
+                    let message = format!(
+                        "`{}` ends at frame {last}, after {:.2}s",
+                        clip.name,
+                        last as f32 / clip.rate
+                    );
+                    let hint = "frames count from 0, in the clip as it is written";
+                    return Err(finding(Severity::Error, Code::NoMatch, message, hint).into());
+                }
+                let event = Event::new(line.name, frame.min(last as f32) / clip.rate);
+                if !clip.events.contains(&event) {
+                    let place = clip.events.partition_point(|other| other.seconds <= event.seconds);
+                    clip.events.insert(place, event);
+                }
+            }
+        }
+        Ok(())
+    }
+}

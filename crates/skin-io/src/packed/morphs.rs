@@ -1,0 +1,178 @@
+//! Morph targets as nodes. A vertex that one moves has one more point, its offset, under a node
+//! that is the weight times a joint's matrix. So whatever skins a vertex also morphs it.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use packed_format::{CHANNELS, Node, Packed};
+use skinning::{Keyframe, Part, Skin};
+
+use super::{add_name, short};
+use crate::Error;
+
+/// The RSP adds up at most so many points for a vertex.
+const MOST_POINTS: usize = 8;
+/// An offset below this share of its morph's largest is left out,
+const LEAST_SHARE: f32 = 0.02;
+/// if it is also below this many metres. Leaving out a larger one is a loss.
+const LEAST_METRES: f32 = 1e-3;
+
+/// What one morph does to one vertex, in the rest shape.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Shift {
+    pub offset: Vec3,
+    pub tilt: Vec3,
+}
+
+/// Vertices of one part that the same morphs move.
+pub(super) struct Group {
+    pub part: usize,
+    /// The skin's number for the part's first vertex.
+    pub first: usize,
+    /// Each by its place in the part, with a shift for each of `nodes`.
+    pub vertices: Vec<(usize, Vec<Shift>)>,
+    /// The morphs' nodes.
+    pub nodes: Vec<u16>,
+}
+
+impl Group {
+    pub fn numbers(&self) -> impl Iterator<Item = u32> {
+        self.vertices.iter().map(|(at, _)| (self.first + at) as u32)
+    }
+}
+
+pub(super) struct Morphs {
+    /// For each morph, the first of the skin's targets that it stands for.
+    pub targets: Vec<usize>,
+    pub groups: Vec<Group>,
+    pub crowded: Vec<String>,
+}
+
+pub(super) fn weight(frame: &Keyframe, target: usize) -> f32 {
+    frame.weights.get(target).copied().unwrap_or(0.0)
+}
+
+/// Several meshes may each have a target of one name. Those that always turn together are one morph.
+fn merged_targets(skin: &Skin) -> Vec<Vec<usize>> {
+    let mut merged = Vec::<Vec<usize>>::new();
+    for (index, target) in skin.targets.iter().enumerate().filter(|(_, it)| it.drive.is_none()) {
+        let is_twin = |twins: &&mut Vec<usize>| {
+            skin.targets[twins[0]].name == target.name
+                && skin.timeline().all(|frame| weight(frame, twins[0]) == weight(frame, index))
+        };
+        match merged.iter_mut().find(is_twin) {
+            Some(twins) => twins.push(index),
+            None => merged.push(vec![index]),
+        }
+    }
+    merged
+}
+
+/// For each vertex, the morphs that move it, the furthest first.
+fn shifts_by_vertex(skin: &Skin, merged: &[Vec<usize>]) -> Vec<Vec<(usize, Shift)>> {
+    let mut all = vec![Vec::new(); skin.mesh.vertex_count];
+    for (morph, targets) in merged.iter().enumerate() {
+        let mut shifts = BTreeMap::<u32, Shift>::new();
+        for target in targets.iter().map(|&target| &skin.targets[target]) {
+            target.offsets.iter().for_each(|&(at, by)| shifts.entry(at).or_default().offset += by);
+            target.normals.iter().for_each(|&(at, by)| shifts.entry(at).or_default().tilt += by);
+        }
+        let largest = shifts.values().map(|shift| shift.offset.length()).fold(0.0, f32::max);
+        let least = (LEAST_SHARE * largest).min(LEAST_METRES / skin.metres_per_unit);
+        for (vertex, shift) in shifts.into_iter().filter(|(_, it)| it.offset.length() > least) {
+            all[vertex as usize].push((morph, shift));
+        }
+    }
+    for shifts in &mut all {
+        shifts.sort_by(|a, b| b.1.offset.length().total_cmp(&a.1.offset.length()));
+    }
+    all
+}
+
+/// A vertex's shifts by morph and carrier, within `room` points. If there is too little for a point
+/// on each of its `nodes`, the heaviest carries all.
+fn spread(
+    shifts: &[(usize, Shift)],
+    mut nodes: Vec<(u32, f32)>,
+    room: usize,
+) -> BTreeMap<(usize, u32), Shift> {
+    nodes.retain(|&(_, weight)| weight > 0.0);
+    if shifts.len() * nodes.len() > room {
+        let heaviest = nodes.iter().max_by(|a, b| a.1.total_cmp(&b.1));
+        nodes = Vec::from_iter(heaviest.map(|&(node, _)| (node, 1.0)));
+    }
+    let mut spread = BTreeMap::new();
+    for &(morph, Shift { offset, tilt }) in shifts.iter().take(room) {
+        for &(node, weight) in &nodes {
+            spread.insert((morph, node), Shift { offset: offset * weight, tilt: tilt * weight });
+        }
+    }
+    spread
+}
+
+/// Adds a node for each morph and each of its carriers, and gives their numbers.
+fn add_nodes(
+    file: &mut Packed,
+    names: &[&str],
+    used: impl Iterator<Item = (usize, u32)>,
+) -> Result<BTreeMap<(usize, u32), u16>, Error> {
+    let mut carriers = vec![std::collections::BTreeSet::new(); names.len()];
+    for (morph, carrier) in used {
+        carriers[morph].insert(carrier);
+    }
+    let firsts = carriers.iter_mut().enumerate();
+    let mut all: Vec<_> =
+        firsts.map(|(morph, own)| (morph, own.pop_first().unwrap_or(0))).collect();
+    for (morph, others) in carriers.into_iter().enumerate() {
+        all.extend(others.into_iter().map(|carrier| (morph, carrier)));
+    }
+    let first = file.nodes.len();
+    short((first + all.len()) * CHANNELS, "channels, nine to a node")?;
+    let names: Vec<_> = names.iter().map(|name| add_name(file, name)).collect();
+    file.nodes.to_mut().extend(all.iter().map(|&(morph, carrier)| Node {
+        name: names[morph],
+        parent: (carrier as u16).into(),
+        joint: ((first + morph) as u16).into(),
+        role: Node::MORPH,
+        order: [0, 1, 2],
+        ..Node::default()
+    }));
+    Ok(all.into_iter().zip(first as u16..).collect())
+}
+
+/// Adds the morphs' nodes, and cuts the parts into groups.
+pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<Morphs, Error> {
+    let merged = merged_targets(skin);
+    let names: Vec<_> = merged.iter().map(|twins| skin.targets[twins[0]].name.as_str()).collect();
+    let mut vertices = shifts_by_vertex(skin, &merged).into_iter().zip(skin.weights());
+    let (mut cut, mut is_crowded, mut first) = (Vec::new(), vec![false; names.len()], 0);
+    for (index, part) in skin.parts.iter().enumerate() {
+        let room = match part {
+            Part::Morph(..) => 0,
+            _ => MOST_POINTS.saturating_sub(part.nodes().len()),
+        };
+        let mut groups = BTreeMap::<Vec<_>, Vec<_>>::new();
+        for (at, (shifts, nodes)) in vertices.by_ref().take(part.vertex_count()).enumerate() {
+            for (morph, lost) in shifts.iter().skip(room) {
+                is_crowded[*morph] |= lost.offset.length() * skin.metres_per_unit > LEAST_METRES;
+            }
+            let (key, shifts) = spread(&shifts, nodes, room).into_iter().unzip();
+            groups.entry(key).or_default().push((at, shifts));
+        }
+        cut.extend(groups.into_iter().map(|(key, vertices)| (index, first, key, vertices)));
+        first += part.vertex_count();
+    }
+    let numbers = add_nodes(file, &names, cut.iter().flat_map(|(_, _, key, _)| key).copied())?;
+    let group = |(part, first, key, vertices): (_, _, Vec<_>, _)| Group {
+        part,
+        first,
+        vertices,
+        nodes: key.iter().map(|pair| numbers[pair]).collect(),
+    };
+    let crowded = names.iter().zip(is_crowded).filter(|(_, is_crowded)| *is_crowded);
+    Ok(Morphs {
+        targets: merged.iter().map(|twins| twins[0]).collect(),
+        groups: cut.into_iter().map(group).collect(),
+        crowded: crowded.map(|(name, _)| (*name).into()).collect(),
+    })
+}

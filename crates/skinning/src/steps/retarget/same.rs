@@ -1,0 +1,222 @@
+//! Moves clips and vertices between two files of one skeleton, whatever axes each gives its joints.
+
+use std::collections::HashMap;
+
+use glam::{Mat3, Vec3};
+use rayon::prelude::*;
+
+use super::Retargeted;
+use crate::{
+    Clip, Joint, Keyframe, Motion, Part, Pose, Rig, Rigged, Shape, Skin, SkinError, euler,
+    euler_solutions,
+};
+
+/// Two skeletons are one if their bones agree to this share of the longest,
+const SAME_BONES: f32 = 0.02;
+/// and if this share of the joints of one of them are the other's too.
+const SHARED_JOINTS: f32 = 0.8;
+
+/// A skin's joints, matched by name with a rig's.
+pub struct SameSkeleton<'r> {
+    source: Rigged,
+    rig: &'r Rig,
+    /// For each of the rig's joints, the source's.
+    found: Vec<Option<usize>>,
+    /// From the source's lengths to the rig's.
+    scale: f32,
+}
+
+impl<'r> SameSkeleton<'r> {
+    /// Matches the joints. The two may be of any size.
+    ///
+    /// # Errors
+    /// If the source's nodes fail [`Skin::validate`].
+    pub fn new(source: &Skin, rig: &'r Rig) -> Result<Self, SkinError> {
+        let source = Rigged::new(&source.skeleton())?;
+        let by_name: HashMap<_, _> =
+            source.rig.joints.iter().map(|joint| &joint.name).zip(0..).collect();
+        let found = rig.joints.iter().map(|joint| by_name.get(&joint.name).copied()).collect();
+        let scale = source.rig.metres_per_unit / rig.metres_per_unit;
+        let mut same = Self { source, rig, found, scale };
+        let [its, own] =
+            [0, 1].map(|side| same.bones().map(|(_, bones)| bones[side].length()).sum::<f32>());
+        if (own / its).is_normal() {
+            same.scale = own / its;
+        }
+        Ok(same)
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = (&Joint, &Joint)> {
+        let pairs = self.rig.joints.iter().zip(&self.found);
+        pairs.filter_map(|(own, found)| Some((&self.source.rig.joints[(*found)?], own)))
+    }
+
+    /// Each joint with the way to it from its parent: in the source, and in the rig.
+    fn bones(&self) -> impl Iterator<Item = (&Joint, [Vec3; 2])> {
+        self.pairs().filter_map(|(its, own)| {
+            let parent = own.parent?.index();
+            let its_parent = &self.source.rig.joints[self.found[parent]?];
+            Some((
+                own,
+                [its.origin - its_parent.origin, own.origin - self.rig.joints[parent].origin],
+            ))
+        })
+    }
+
+    /// The joint that rests furthest from where the source has it, if that is plain to see.
+    pub fn misplaced(&self) -> Option<&str> {
+        let longest = self.bones().map(|(_, [_, own])| own.length()).fold(0.0, f32::max);
+        let misses =
+            self.bones().map(|(joint, [its, own])| (joint, own.distance(its * self.scale)));
+        let (joint, miss) = misses.max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (miss > SAME_BONES * longest).then_some(&joint.name)
+    }
+
+    /// Whether the rig plays the clip just as the source does, but for joints that it lacks.
+    pub fn plays(&self, clip: &Clip) -> bool {
+        let joints = &self.source.rig.joints;
+        let (mut is_matched, mut carries) = (vec![false; joints.len()], vec![false; joints.len()]);
+        self.found.iter().flatten().for_each(|&joint| is_matched[joint] = true);
+        for (index, joint) in joints.iter().enumerate().rev() {
+            if let Some(parent) = joint.parent {
+                carries[parent.index()] |= carries[index] || is_matched[index];
+            }
+        }
+        let skipped = (0..joints.len()).filter(|&at| carries[at] && !is_matched[at]);
+        let skipped: Vec<_> = skipped.map(|at| self.source.node_of(at)).collect();
+        let is_still = |frame: &Keyframe| {
+            skipped
+                .iter()
+                .all(|&(node, rest)| frame.nodes[node].matrix().abs_diff_eq(rest.matrix(), 1e-4))
+        };
+        let matched_parent = |joint: &Joint| {
+            let mut line =
+                std::iter::successors(joint.parent, |above| joints[above.index()].parent);
+            line.find(|above| is_matched[above.index()]).map(|above| above.index())
+        };
+        let hangs_alike = |(its, own): (&Joint, &Joint)| {
+            let mut line =
+                std::iter::successors(own.parent, |above| self.rig.joints[above.index()].parent);
+            line.find_map(|above| self.found[above.index()]) == matched_parent(its)
+        };
+        self.pairs().count() as f32
+            >= SHARED_JOINTS * joints.len().min(self.rig.joints.len()).max(1) as f32
+            && self.pairs().all(hangs_alike)
+            && self.misplaced().is_none()
+            && clip.frames.iter().all(is_still)
+    }
+
+    /// One of the source's clips, frame for frame.
+    pub fn motion(&self, clip: &Clip) -> Retargeted {
+        let saved = self.rig.dials.saved();
+        let linked = self.rig.dials.evaluate(&saved);
+        let poses = clip.frames.par_iter().map(|frame| self.pose(frame, &saved, &linked)).collect();
+        Retargeted {
+            motion: Motion {
+                events: clip.events.clone(),
+                ..Motion::new(&clip.name, clip.rate, poses)
+            },
+            pairs: self.pairs().map(|(its, own)| (its.name.clone(), own.name.clone())).collect(),
+            source_frames: (0..clip.frames.len()).map(|frame| frame as f64).collect(),
+        }
+    }
+
+    /// `linked` has the final value of each `saved` dial.
+    fn pose(&self, frame: &Keyframe, saved: &Pose, linked: &[f32]) -> Pose {
+        let (values, mut pose) = (self.source.pose(frame).0, saved.clone());
+        let read = |dials: [Option<crate::DialId>; 3]| {
+            Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])))
+        };
+        for (its, own) in self.pairs() {
+            let mut angles = read(its.rotate);
+            if own.order != its.order || !own.orientation.abs_diff_eq(its.orientation, 1e-3) {
+                let into_own = own.orientation.inverse() * its.orientation;
+                angles = euler_solutions(
+                    own.order,
+                    into_own * euler(its.order, angles) * into_own.inverse(),
+                )[0];
+            }
+            for (dials, wanted) in
+                [(own.rotate, angles), (own.translate, read(its.translate) * self.scale)]
+            {
+                for (dial, wanted) in dials.into_iter().zip(wanted.to_array()) {
+                    let Some(dial) = dial.map(crate::DialId::index) else { continue };
+                    pose.0[dial] += if own.placed { wanted } else { wanted - linked[dial] };
+                }
+            }
+            for &(axis, dial) in &own.propagating_scale {
+                if let Some(&(_, its)) = its.propagating_scale.iter().find(|(its, _)| *its == axis)
+                {
+                    pose.0[dial.index()] *= values[its.index()];
+                }
+            }
+        }
+        pose
+    }
+}
+
+impl Skin {
+    /// The skin and its clips on the nodes of `other`, in that one's unit. Each vertex stays as
+    /// it was beside its joints, and so follows if those rest elsewhere.
+    ///
+    /// # Errors
+    /// If a node that moves a vertex has none of its name there, or either skin is not valid.
+    pub fn on_skeleton(&self, other: &Self) -> Result<Self, SkinError> {
+        self.validate()?;
+        let mut moved = Self { mesh: self.mesh.clone(), ..other.skeleton() };
+        let rigged = Rigged::new(&other.skeleton())?;
+        let (own_world, world) = (self.world(&self.rest()), other.world(&other.rest()));
+        let scale = self.metres_per_unit / other.metres_per_unit;
+        // For each node, the other's, and the way from the one's space to the other's.
+        let twin = |node: usize| {
+            let name = &self.nodes[node].name;
+            let nth = self.nodes[..node].iter().filter(|earlier| earlier.name == *name).count();
+            let twin =
+                (0..other.nodes.len()).filter(|&at| other.nodes[at].name == *name).nth(nth)?;
+            Some((twin as u32, Mat3::from(world[twin].matrix3.inverse() * own_world[node].matrix3)))
+        };
+        let twins: Vec<_> = (0..self.nodes.len()).map(twin).collect();
+        for (node, twin) in self.nodes.iter().zip(&twins) {
+            if let Some((twin, into)) = *twin {
+                moved.nodes[twin as usize].socket = into * node.socket;
+            }
+        }
+        let rebind = |node: &mut u32, shapes: &mut [Shape]| {
+            let missing = || {
+                SkinError(format!("the skeleton has no node `{}`", self.nodes[*node as usize].name))
+            };
+            let (twin, into) = twins[*node as usize].ok_or_else(missing)?;
+            for Shape { positions, normals } in shapes {
+                positions.iter_mut().for_each(|position| *position = into * *position * scale);
+                normals.iter_mut().for_each(|normal| *normal = into * *normal);
+            }
+            *node = twin;
+            Ok(())
+        };
+        moved.parts = self.parts.clone();
+        for part in &mut moved.parts {
+            match part {
+                Part::Full(node, shape) => rebind(node, std::slice::from_mut(shape))?,
+                Part::Weighted(influences) => influences.iter_mut().try_for_each(|each| {
+                    rebind(&mut each.node, std::slice::from_mut(&mut each.shape))
+                })?,
+                Part::Morph([base, tip], tables) => {
+                    rebind(base, tables).and(rebind(tip, &mut []))?
+                }
+            }
+        }
+        moved.targets = self.targets.clone();
+        for (_, offset) in moved.targets.iter_mut().flat_map(|target| &mut target.offsets) {
+            *offset *= scale;
+        }
+        let same = SameSkeleton::new(self, &rigged.rig)?;
+        for clip in &self.clips {
+            let mut copy = rigged.clip(&same.motion(clip).motion);
+            for (frame, own) in copy.frames.iter_mut().zip(&clip.frames) {
+                frame.weights.clone_from(&own.weights);
+            }
+            moved.clips.push(copy);
+        }
+        Ok(moved)
+    }
+}
