@@ -5,7 +5,7 @@
 _start:
     li    $t0, 0x34000000   /* Status: the FPU on, with all 32 registers; no interrupts. */
     mtc0  $t0, $12
-    li    $sp, 0x8001fff0
+    li    $sp, 0x80027ff0
     li    $t0, 0x01000000   /* The FPU flushes tiny numbers to zero, and traps on nothing. */
     ctc1  $t0, $31
     la    $t0, bss_start
