@@ -1,13 +1,13 @@
 /* Uses every function of the runtime on a buffer that may be damaged. Built with -DFUZZ it is a
- * libFuzzer target. Otherwise it checks a sound file, and then prints whether each cut and each
- * corruption of it opens. */
+ * libFuzzer target. Otherwise it checks a sound model, and then prints whether each cut and each
+ * corruption of it opens; or of the clips for it, if a second file is named. */
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "denormals.h"
-#include "sinew.h"
+#include "sinew_player.h"
 
 typedef struct {
     int16_t place_a[3];
@@ -119,6 +119,68 @@ static void skin_in_one_pass(const snw_model *model, const snw_matrix *matrices,
     free(memory);
 }
 
+/* Every clip's events, and the first clips in each kind of layer. */
+static void play(const snw_model *model, const snw_model *clips, snw_joint *pose) {
+    void *memory = exactly(1, snw_player_size(model));
+    float *mask = exactly(model->node_count, sizeof *mask);
+    snw_player player;
+    snw_start_player(&player, model, memory);
+    player.root = model->node_count > model->morph_count ? 0 : -1;
+    if (player.root == 0) snw_set_mask(model, 0, 0.5f, mask);
+    player.layers[1].mask = mask;
+    player.layers[2].is_additive = 1;
+    for (int clip = 0; clip < clips->clip_count && clip < 4; clip++) {
+        snw_bounds box;
+        snw_get_bounds(clips, clip, &box);
+        snw_play(&player, clip % 2 ? clip / 2 + 1 : 0, clips, clip, SNW_LOOP, 1.0f);
+        snw_advance(&player, 0.4f, pose);
+        for (snw_fired event; snw_next_event(&player, &event);) assert(strlen(event.name) < 1 << 24);
+    }
+    free(mask);
+    free(memory);
+}
+
+static unsigned use_extras(const snw_model *model, snw_joint *pose, const snw_matrix *matrices,
+                           void *packed) {
+    static const float ahead[3] = {0, 0, 1}, target[3] = {200, 900, 300};
+    unsigned sum = (unsigned)(snw_find_morph(model, "?") + snw_find_piece(model, "?"));
+    for (int node = 0; node < model->node_count; node++) {
+        snw_matrix socket;
+        snw_socket(model, matrices, node, &socket);
+    }
+    for (int morph = 0; morph < model->morph_count; morph++) snw_set_morph(model, pose, morph, 1);
+    for (int material = 0; material < model->material_count; material++)
+        assert(snw_posed_texture(model, pose, material) < model->texture_count);
+    for (int piece = 0; piece < model->piece_count && piece < 2; piece++)
+        snw_tint_tiny3d(model, piece, (const uint8_t[3]){255, 9, 0}, packed);
+    const int end = model->node_count / 2, middle = end ? snw_node_parent(model, end) : -1;
+    const int upper = middle < 0 ? -1 : snw_node_parent(model, middle);
+    if (upper < 0) return sum;
+    snw_look_at(model, pose, end, ahead, target, 50, 0.8f);
+    return sum + (unsigned)snw_reach(model, pose, upper, middle, end, target, NULL, 0.8f);
+}
+
+static int exercise_clips(const snw_model *model, const uint8_t *bytes, size_t size) {
+    void *copy = memcpy(exactly((int)size, 1), bytes, size);
+    snw_model clips;
+    forget_denormals();
+    const int opens = snw_open_clips(&clips, model, copy, size) == SNW_OK;
+    if (opens) {
+        snw_joint *pose = exactly(model->node_count, sizeof *pose);
+        snw_find_clip(&clips, "?");
+        play(model, &clips, pose);
+        free(pose);
+    }
+    free(copy);
+    return opens;
+}
+
+static size_t get_u32(const uint8_t *at) {
+    return (size_t)at[0] << 24 | (size_t)at[1] << 16 | (size_t)at[2] << 8 | at[3];
+}
+
+enum { FORMAT = 5, FILE_SIZE = 8, TABLE = 24, NODES = 2, CORNERS = 9, TRACKS = 13 };
+
 static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
     static const float light[4] = {0, 0.6f, 0.4f, 0.3f};
     void *copy = memcpy(exactly((int)size, 1), bytes, size);
@@ -133,7 +195,6 @@ static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
         void *packed = exactly(model.corner_count, 16);
         volatile unsigned sum = walk(&model) + walk_parts(&model) +
                                 (unsigned)(snw_find_node(&model, "?") + snw_find_clip(&model, "?"));
-        (void)sum;
         snw_rest(&model, pose);
         for (int clip = 0; clip < model.clip_count && clip < 4; clip++) {
             snw_clip about;
@@ -147,6 +208,8 @@ static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
         snw_pack_tiny3d(&model, vertices, 1.0f, packed);
         snw_pack_libultra(&model, vertices, 1.0f, light, packed);
         skin_in_one_pass(&model, matrices, light, packed);
+        sum += use_extras(&model, pose, matrices, packed);
+        play(&model, &model, pose);
         if (is_sound) {
             check_packing(&model, vertices, packed);
             check_posing(&model, pose, other, matrices);
@@ -163,19 +226,19 @@ static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
 
 #ifdef FUZZ
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    exercise(bytes, size, 0);
+    snw_model model;
+    if (!exercise(bytes, size, 0)) return 0;
+    /* What follows a model is taken for its clips. */
+    const size_t end = get_u32(bytes + FILE_SIZE);
+    if (snw_open(&model, bytes, end) == SNW_OK) exercise_clips(&model, bytes + end, size - end);
     return 0;
 }
 #else
-static size_t get_u32(const uint8_t *at) {
-    return (size_t)at[0] << 24 | (size_t)at[1] << 16 | (size_t)at[2] << 8 | at[3];
-}
+enum { MOST_BYTES = 1 << 16 };
 
 static void put_u32(uint8_t *at, size_t value) {
     for (int byte = 0; byte < 4; byte++) at[byte] = (uint8_t)(value >> (24 - 8 * byte));
 }
-
-enum { FORMAT = 5, FILE_SIZE = 8, TABLE = 24, NODES = 2, CORNERS = 9, TRACKS = 13 };
 
 /* Where a section's offset is. Its length follows, in records in format 1 and in bytes in format 2.
  */
@@ -219,24 +282,46 @@ static void check_denormals(uint8_t *bytes, size_t size) {
     }
 }
 
-int main(int argc, char **argv) {
-    static uint8_t bytes[1 << 16];
-    static const uint8_t flips[] = {0x01, 0x80, 0xff};
-    FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
-    if (!file) return 2;
-    const size_t size = fread(bytes, 1, sizeof bytes, file);
+static size_t read_file(const char *path, uint8_t *bytes) {
+    FILE *file = fopen(path, "rb");
+    assert(file);
+    const size_t size = fread(bytes, 1, MOST_BYTES, file);
     fclose(file);
+    return size;
+}
+
+/* With a model, the bytes are clips for it. */
+static void print_verdict(const snw_model *model, const uint8_t *bytes, size_t size) {
+    putchar('0' + (model ? exercise_clips(model, bytes, size) : exercise(bytes, size, 0)));
+    assert(!met_denormal());
+}
+
+static void print_verdicts(const snw_model *model, uint8_t *bytes, size_t size) {
+    static const uint8_t flips[] = {0x01, 0x80, 0xff};
+    for (size_t length = 0; length < size; length++) print_verdict(model, bytes, length);
+    for (size_t at = 0; at < 3 * size; at++) {
+        bytes[at / 3] ^= flips[at % 3];
+        print_verdict(model, bytes, size);
+        bytes[at / 3] ^= flips[at % 3];
+    }
+}
+
+int main(int argc, char **argv) {
+    static uint64_t files[2][MOST_BYTES / 8];
+    uint8_t *bytes = (uint8_t *)files[0], *clips = (uint8_t *)files[1];
+    if (argc < 2) return 2;
+    const size_t size = read_file(argv[1], bytes);
+    if (argc > 2) {
+        snw_model model;
+        if (snw_open(&model, bytes, size) != SNW_OK) return 1;
+        print_verdicts(&model, clips, read_file(argv[2], clips));
+        return 0;
+    }
     if (!exercise(bytes, size, 1)) return 1;
     if (opens_with_spare_corners(bytes, size, 1) || !opens_with_spare_corners(bytes, size, 2))
         return 1;
     check_denormals(bytes, size);
-    for (size_t length = 0; length < size; length++) putchar('0' + exercise(bytes, length, 0));
-    for (size_t at = 0; at < 3 * size; at++) {
-        bytes[at / 3] ^= flips[at % 3];
-        putchar('0' + exercise(bytes, size, 0));
-        assert(!met_denormal());
-        bytes[at / 3] ^= flips[at % 3];
-    }
+    print_verdicts(NULL, bytes, size);
     return 0;
 }
 #endif

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::Result;
 use crate::shell::{self, cargo, root};
+use crate::{Result, console, example};
 
 const TARGETS: [&str; 9] =
     ["poser_text", "obj", "pmd", "niff", "convert", "packed", "bvh", "gltf", "runtime"];
@@ -69,20 +69,22 @@ pub fn run(targets: &[String], seconds: u32) -> Result {
 
 /// The C runtime, under clang's fuzzer and sanitizers.
 fn fuzz_c(corpus: &Path, seconds: u32) -> Result {
-    let (program, runtime) = (root().join("target/fuzz-runtime"), "crates/packed-format/runtime");
+    let program = root().join("target/fuzz-runtime");
     let flags = [
         "-g",
         "-O1",
         "-DFUZZ",
         "-fsanitize=fuzzer,address,undefined",
         "-fno-sanitize-recover=all",
-        "-I",
-        runtime,
+        "-Iruntime",
     ];
     shell::run(
         shell::command("clang")
+            .current_dir(console::folder())
             .args(flags)
-            .args(["xtask/c/exercise.c", &format!("{runtime}/sinew.c"), "-o"])
+            .args(console::SOURCES)
+            .arg(root().join("xtask/c/exercise.c"))
+            .arg("-o")
             .arg(&program),
     )?;
     shell::run(shell::command(program).arg(corpus).args([
@@ -111,7 +113,12 @@ fn seed_packed(corpus: &Path) -> Result {
         let released = root().join(format!("testdata/released/snw-{format}/pip.snw"));
         std::fs::copy(released, corpus.join(format!("pip-{format}.snw")))?;
     }
-    Ok(())
+    // The C target takes what follows a model for its clips.
+    let [model, clips] = example::files().map(std::fs::read);
+    let (model, clips) = (model?, clips?);
+    std::fs::write(corpus.join("both"), [&model[..], &clips].concat())?;
+    std::fs::write(corpus.join("character.snw"), model)?;
+    Ok(std::fs::write(corpus.join("moves.sna"), clips)?)
 }
 
 fn seed_niff(corpus: &Path) -> Result {

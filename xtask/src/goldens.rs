@@ -1,21 +1,31 @@
-//! The files that are derived from code: the sample Runtime and the insta snapshots.
+//! The files that are derived from code: the sample Runtime, the example game's character and the
+//! insta snapshots.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use crate::shell::{cargo, root, run as run_command};
-use crate::{Result, sample};
+use crate::{Result, example, sample};
 
 const FIX: &str = "run `cargo xtask goldens`, and read what changed";
 
+fn keep(path: &Path, bytes: Vec<u8>, check: bool) -> Result {
+    if std::fs::read(path).is_ok_and(|kept| kept == bytes) {
+        return Ok(());
+    }
+    if check {
+        return Err(format!("{} is stale; {FIX}", path.display()).into());
+    }
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    Ok(std::fs::write(path, bytes)?)
+}
+
 pub fn run(check: bool) -> Result {
     for (path, bytes) in sample::files() {
-        let path = root().join("testdata").join(path);
-        if !check {
-            path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-            std::fs::write(path, bytes)?;
-        } else if std::fs::read(&path).ok() != Some(bytes) {
-            return Err(format!("{} is stale; {FIX}", path.display()).into());
-        }
+        keep(&root().join("testdata").join(path), bytes, check)?;
+    }
+    for (path, bytes) in example::make()? {
+        keep(&path, bytes, check)?;
     }
     // insta lists each snapshot that a test asks for, which shows up those that none does.
     let list = tempfile::NamedTempFile::new()?;

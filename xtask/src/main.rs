@@ -6,6 +6,7 @@ mod clients;
 mod compat;
 mod console;
 mod errors;
+mod example;
 mod fuzz;
 mod goldens;
 mod package;
@@ -21,7 +22,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Chores of the sinew workspace. Those on real files read the folder named by SINEW_CORPUS.
 #[derive(Parser)]
 enum Task {
-    /// Regenerate the sample Runtime and the snapshots
+    /// Regenerate the sample Runtime, the example game's files and the snapshots
     Goldens {
         /// Change nothing, and fail if any is stale
         #[arg(long)]
@@ -37,7 +38,7 @@ enum Task {
     Clients,
     /// Build the RSP's kernel and the ROM's player; needs a MIPS compiler
     Player,
-    /// Test the C runtime and the ROM; needs C compilers, qemu, cen64 and mupen64plus
+    /// Test the C runtime and the ROM; needs C compilers, npm, qemu, cen64 and mupen64plus
     Console,
     /// Lint and type-check the benchmark and the fuzz targets; needs Python
     Lint,

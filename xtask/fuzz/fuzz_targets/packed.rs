@@ -4,7 +4,8 @@
 use skinning::Player;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let Ok(skin) = skin_io::packed::read(bytes) else { return };
+    let skin = skin_io::packed::read(bytes).or_else(|_| skin_io::packed::read_clips(bytes, &[]));
+    let Ok(skin) = skin else { return };
     let frame = skin.timeline().last().cloned().unwrap_or_else(|| skin.rest());
     assert_eq!(
         Player::try_new(&skin).unwrap().play(&frame).positions.len(),

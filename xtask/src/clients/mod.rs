@@ -13,10 +13,18 @@ use crate::shell::{self, ANTONIA, ANTONIA_POSES, MANNEQUIN, command, root};
 
 const MARKUP: &str = "<img src=x onerror=alert(1)><!--</script>";
 
+fn npm(args: &[&str]) -> Result {
+    shell::run(command("npm").args(args).current_dir(root().join("xtask/clients")))
+}
+
+/// Installs three.js and the other packages.
+pub fn install() -> Result {
+    npm(&["ci", "--no-audit", "--no-fund"])
+}
+
 pub fn run() -> Result {
     let clients = root().join("xtask/clients");
-    let npm = |args: &[&str]| shell::run(command("npm").args(args).current_dir(&clients));
-    npm(&["ci", "--no-audit", "--no-fund"])?;
+    install()?;
     npm(&["run", "--silent", "lint"])?;
 
     let folder = root().join("target/clients");

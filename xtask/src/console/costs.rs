@@ -9,6 +9,8 @@ use crate::Result;
 const MOST_CPU: f32 = 1200.0;
 const MOST_RSP: f32 = 1200.0;
 const MOST_CPU_ALONE: f32 = 7000.0;
+/// With a cross-fade, a masked layer and two morphs.
+const MOST_BUSY: f32 = 2000.0;
 const MOST_FRAME: f32 = 33_000.0;
 /// How far the summary's estimate may be from cen64.
 const MOST_MISESTIMATE: f32 = 0.15;
@@ -99,6 +101,24 @@ pub(super) fn measure(model: &Model) -> Result<Costs> {
     };
     check_estimate(model, &costs)?;
     Ok(costs)
+}
+
+pub(super) fn check_busy(model: &Model) -> Result {
+    let report = cen64::run(&rom_of(model, Some(9))?, TIMES, 1)?;
+    model.compare_report("cen64", 9, report.lines())?;
+    check_kernel(model, &report)?;
+    let [time] = numbers(&report, "time busy")?;
+    let result = format!(
+        "{}: a cross-fade, a masked layer and {} morphs take {:.2} ms of CPU",
+        model.name,
+        model.skin.targets.len(),
+        time / 1000.0
+    );
+    if time > MOST_BUSY {
+        return Err(result.into());
+    }
+    println!("{result}");
+    Ok(())
 }
 
 /// Prints the table of the docs, and fails if a cost is past its bound.

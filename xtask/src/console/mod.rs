@@ -4,6 +4,7 @@ mod cen64;
 mod costs;
 mod emulator;
 mod kernel;
+mod motion;
 pub mod player;
 mod runtime;
 
@@ -14,6 +15,7 @@ use sinew::skinning::{Part, Player, Skin};
 use sinew::{Format, Options};
 
 pub use emulator::screenshot;
+pub use runtime::SOURCES;
 
 use crate::Result;
 use crate::shell::{self, ANTONIA, root};
@@ -39,7 +41,7 @@ struct Model {
     skin: Skin,
 }
 
-fn folder() -> PathBuf {
+pub fn folder() -> PathBuf {
     root().join("crates/packed-format")
 }
 
@@ -112,13 +114,34 @@ fn real_models(corpus: &Path) -> Result<[Model; 2]> {
     Ok([knight, antonia])
 }
 
-/// Small, and with every kind of part and of node.
+/// Characters that have three clips to mix, and morphs.
+fn busy_models() -> Result<Vec<Model>> {
+    let names = |names: &[&str]| Some(names.iter().map(|&name| name.to_owned()).collect());
+    let poses = || ["Idle", "Run", "Attack"].map(shell::sample_pose).into();
+    let mut models = vec![Model::new("Pip", &shell::sample(), |options| {
+        (options.animate, options.morphs) = (poses(), names(&["*"]))
+    })?];
+    let Some(corpus) = shell::corpus() else { return Ok(models) };
+    models.push(Model::new("Robot", &corpus.join("gltf/RobotExpressive.glb"), |options| {
+        options.clips = names(&["Idle", "Running", "Punch"]);
+        options.morphs = names(&["Angry", "Sad"]);
+    })?);
+    models.push(Model::new("Antonia", &corpus.join(ANTONIA), |options| {
+        (options.animate, options.morphs) = (poses(), names(&["Smile", "EyesOpenClose"]))
+    })?);
+    Ok(models)
+}
+
+/// Small, and with every kind of section, of part and of node.
 fn small_pip() -> Result<Model> {
     let model = Model::new("small Pip", &shell::sample(), |options| {
         options.animate = vec![shell::sample_pose("Walk")];
         (options.triangles, options.nodes, options.influences, options.helpers) =
             (Some(120), Some(64), Some(4), Some(3));
         options.cache = Some(32);
+        (options.pieces, options.morphs) = (vec!["shirt".into()], Some(vec!["Grin".into()]));
+        options.tables = Some(17);
+        options.events = Some(root().join("testdata/Pip.events"));
     })?;
     if model.skin.parts.iter().any(|part| matches!(part, Part::Morph(..))) {
         Ok(model)
@@ -150,5 +173,7 @@ pub fn run() -> Result {
     costs::measure(&small)?;
     models.push(small);
     runtime::check(&models, &out)?;
+    motion::check(&out)?;
+    busy_models()?.iter().try_for_each(costs::check_busy)?;
     costs::print_table(&table)
 }

@@ -3,24 +3,26 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use sinew::packed_format::Packed;
+use sinew::packed_format::{ClipFile, Packed};
 use sinew::skinning::Player;
 
 use super::{Model, WARNINGS, folder, vectors};
-use crate::Result;
 use crate::shell::{self, command, root};
+use crate::{Result, example};
 
+/// Within the crate's folder.
+pub const SOURCES: [&str; 2] = ["runtime/sinew.c", "runtime/sinew_player.c"];
 const SANITIZERS: [&str; 3] =
     ["-g", "-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"];
 
 /// One C program, built with the runtime for both kinds of processor.
-struct Program {
+pub(super) struct Program {
     host: PathBuf,
     mips: PathBuf,
 }
 
 impl Program {
-    fn build(main: &Path, out: &Path) -> Result<Self> {
+    pub(super) fn build(main: &Path, out: &Path) -> Result<Self> {
         let host = out.join(main.file_stem().ok_or("a source has no name")?);
         let mips = host.with_extension("mips");
         compile("cc", &SANITIZERS, main, &host)?;
@@ -28,7 +30,7 @@ impl Program {
         Ok(Self { host, mips })
     }
 
-    fn commands(&self) -> [(&'static str, Command); 2] {
+    pub(super) fn commands(&self) -> [(&'static str, Command); 2] {
         let mut emulated = command("qemu-mips");
         emulated.arg(&self.mips);
         [("the host", command(&self.host)), ("MIPS", emulated)]
@@ -38,7 +40,7 @@ impl Program {
 fn compile(compiler: &str, flags: &[&str], main: &Path, program: &Path) -> Result {
     let mut compile = command(compiler);
     compile.current_dir(folder()).args(["-std=c99", "-O2", "-Iruntime"]).args(WARNINGS).args(flags);
-    shell::run(compile.arg("runtime/sinew.c").arg(main).args(["-lm", "-o"]).arg(program))
+    shell::run(compile.args(SOURCES).arg(main).args(["-lm", "-o"]).arg(program))
 }
 
 fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -57,16 +59,13 @@ fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
 fn lint() -> Result {
     let mut all = files_under(&folder().join("runtime"))?;
     all.extend(files_under(&folder().join("player"))?);
-    all.extend(
-        ["exercise.c", "results.c", "denormals.h"].map(|name| root().join("xtask/c").join(name)),
-    );
+    all.extend(files_under(&root().join("xtask/c"))?);
     all.retain(|name| name.extension().is_some_and(|ending| ending == "c" || ending == "h"));
     shell::run(
         command("clang-format")
             .current_dir(folder())
             .args(["--dry-run", "-Werror", "--style=file:.clang-format"])
-            .args(&all)
-            .arg(root().join("xtask/c/random.c")),
+            .args(&all),
     )?;
     all.retain(|name| name.extension().is_some_and(|ending| ending == "c"));
     let checks = [
@@ -83,16 +82,8 @@ fn lint() -> Result {
 /// Built alone, it must ask for nothing and own no variable.
 fn check_self_contained(out: &Path) -> Result {
     let object = out.join("sinew.o");
-    let alone = [
-        "-std=c99",
-        "-O2",
-        "-ffreestanding",
-        "-fno-stack-protector",
-        "-c",
-        "runtime/sinew.c",
-        "-o",
-    ];
-    shell::run(command("cc").current_dir(folder()).args(alone).arg(&object))?;
+    let alone = ["-std=c99", "-O2", "-ffreestanding", "-fno-stack-protector", "-nostdlib", "-r"];
+    shell::run(command("cc").current_dir(folder()).args(alone).args(SOURCES).arg("-o").arg(&object))?;
     let symbols = shell::output(command("nm").arg(&object))?;
     match symbols
         .lines()
@@ -146,20 +137,25 @@ fn compare_with_release(example: &Program, file: &Path) -> Result {
     Ok(())
 }
 
-/// Both readers must judge each damaged copy of a small file alike.
-fn check_damage(exercise: &Program, file: &Path) -> Result {
-    let bytes = std::fs::read(file)?;
-    let cuts = (0..bytes.len()).map(|length| Packed::parse(&bytes[..length]).is_ok());
+/// Both readers must judge each damaged copy of a small file alike: a model, or clips for `model`.
+fn check_damage(exercise: &Program, model: Option<&Path>, file: &Path) -> Result {
+    let (bytes, model_bytes) = (std::fs::read(file)?, model.map(std::fs::read).transpose()?);
+    let body = model_bytes.as_deref().map(Packed::parse).transpose()?;
+    let opens = |bytes: &[u8]| match &body {
+        Some(body) => ClipFile::parse(bytes).is_ok_and(|clips| clips.fits(body)),
+        None => Packed::parse(bytes).is_ok(),
+    };
+    let cuts = (0..bytes.len()).map(|length| opens(&bytes[..length]));
     let flips = (0..bytes.len()).flat_map(|at| [0x01, 0x80, 0xff].map(|bits| (at, bits))).map(
         |(at, bits)| {
             let mut damaged = bytes.clone();
             damaged[at] ^= bits;
-            Packed::parse(&damaged).is_ok()
+            opens(&damaged)
         },
     );
     let ours: String = cuts.chain(flips).map(|opens| if opens { '1' } else { '0' }).collect();
     for (whose, mut program) in exercise.commands() {
-        let verdicts = shell::output(program.arg(file))?;
+        let verdicts = shell::output(program.args(model).arg(file))?;
         if ours != verdicts.trim() {
             let at = ours.bytes().zip(verdicts.bytes()).position(|(a, b)| a != b);
             let copy = format!("damaged copy {at:?} of {}", file.display());
@@ -184,7 +180,7 @@ pub(super) fn check(models: &[Model], out: &Path) -> Result {
     let format_1 = root().join("testdata/released/snw-1/pip.snw");
     compare_with_release(&example, &format_1)?;
     check_results(&format_1)?;
-    check_damage(&exercise, &format_1)?;
+    check_damage(&exercise, None, &format_1)?;
 
     let file = out.join("model.snw");
     for model in models {
@@ -192,5 +188,8 @@ pub(super) fn check(models: &[Model], out: &Path) -> Result {
         compare_with_player(&example, model, &file)?;
         check_results(&file)?;
     }
-    check_damage(&exercise, &file)
+    check_damage(&exercise, None, &file)?;
+    let [model, clips] = example::files();
+    check_results(&model)?;
+    check_damage(&exercise, Some(&model), &clips)
 }

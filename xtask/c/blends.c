@@ -1,0 +1,63 @@
+/* Prints how many degrees a joint is at most from slerp in double precision: in blends of the first
+ * clip with each clip, and then between the frames of each. */
+#include <string.h>
+
+#include "denormals.h"
+#include "posing.h"
+
+static turn slerp(turn from, turn to, double share) {
+    const double cosine = between(from, to).q[3], angle = acos(fmin(fabs(cosine), 1));
+    if (angle < 1e-6) return from;
+    const double near = sin((1 - share) * angle) / sin(angle);
+    const double far = copysign(sin(share * angle) / sin(angle), cosine);
+    for (int at = 0; at < 4; at++) from.q[at] = near * from.q[at] + far * to.q[at];
+    return from;
+}
+
+static void find_turns(snw_joint *pose, turn *turns) {
+    static snw_matrix matrices[MOST_NODES];
+    for (int node = 0; node < body.node_count; node++)
+        for (int axis = 0; axis < 3; axis++) pose[node].scale[axis] = 1;
+    snw_matrices(&body, pose, matrices);
+    for (int node = 0; node < body.node_count - body.morph_count; node++)
+        turns[node] = own_turn(matrices, node);
+}
+
+static double miss(snw_joint *from, snw_joint *to, double share, snw_joint *found) {
+    static turn turns[3][MOST_NODES];
+    double worst = 0;
+    find_turns(from, turns[0]);
+    find_turns(to, turns[1]);
+    find_turns(found, turns[2]);
+    for (int node = 0; node < body.node_count - body.morph_count; node++) {
+        const turn start = turns[0][node], end = turns[1][node];
+        /* Helpers follow their joints, and a half turn has two shortest ways. */
+        if (strchr(snw_node_name(&body, node), '~') || degrees_apart(start, end) > 179) continue;
+        worst = fmax(worst, degrees_apart(slerp(start, end, share), turns[2][node]));
+    }
+    return worst;
+}
+
+int main(int argc, char **argv) {
+    static whole_pose first, here, next, found;
+    double blended = 0, tweened = 0;
+    open_character(argc, argv);
+    for (int clip = 0; clip < moves.clip_count; clip++) {
+        snw_clip about;
+        snw_get_clip(&moves, clip, &about);
+        for (int frame = 0; frame < about.frames; frame++) {
+            const float share = 0.25f * (float)(1 + frame % 3);
+            forget_denormals();
+            snw_sample(&moves, 0, 0.0f, first);
+            snw_sample(&moves, clip, (float)frame / about.rate, here);
+            snw_sample(&moves, clip, (float)(frame + 1) / about.rate, next);
+            snw_blend(&body, first, here, share, found);
+            assert(!met_denormal());
+            blended = fmax(blended, miss(first, here, share, found));
+            snw_sample(&moves, clip, ((float)frame + share) / about.rate, found);
+            tweened = fmax(tweened, miss(here, next, share, found));
+        }
+    }
+    printf("%f %f\n", blended, tweened);
+    return 0;
+}
