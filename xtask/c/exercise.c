@@ -134,7 +134,8 @@ static void play(const snw_model *model, const snw_model *clips, snw_joint *pose
         snw_get_bounds(clips, clip, &box);
         snw_play(&player, clip % 2 ? clip / 2 + 1 : 0, clips, clip, SNW_LOOP, 1.0f);
         snw_advance(&player, 0.4f, pose);
-        for (snw_fired event; snw_next_event(&player, &event);) assert(strlen(event.name) < 1 << 24);
+        for (snw_fired event; snw_next_event(&player, &event);)
+            assert(strlen(event.name) < 1 << 24);
     }
     free(mask);
     free(memory);

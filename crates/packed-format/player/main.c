@@ -23,7 +23,7 @@ typedef struct {
     character who;
     camera view;
     snw_player clips;
-    int clip; /* -1 for the rest pose. */
+    int clip;  /* -1 for the rest pose. */
     int morph; /* The one that is shown, or -1. */
     int paused, held;
     float morph_seconds;

@@ -10,7 +10,9 @@
  *                       CASE is `clip`, `stretched`, `mirrored` or `edge`
  *   dma BYTES TRANSFERS what the kernel moves in a frame
  *
- * A model that the RSP does not skin has no `busy`, `apart` or `dma` lines. Then the ROM draws the held frame, and every 16 frames prints `sinew: cpu N us, rsp N us, frame N us`, as every ROM does. */
+ * A model that the RSP does not skin has no `busy`, `apart` or `dma` lines. Then the ROM draws the
+ * held frame, and every 16 frames prints `sinew: cpu N us, rsp N us, frame N us`, as every ROM
+ * does. */
 #ifndef REPORT_H
 #define REPORT_H
 

@@ -1516,7 +1516,8 @@ OUT_OF_LINE vector unit(vector a) {
     return length > 0.0f ? vector_of(a.x / length, a.y / length, a.z / length) : a;
 }
 
-/* A direction in a matrix's own axes. It is reversed if the matrix mirrors, as an axis should be. */
+/* A direction in a matrix's own axes. It is reversed if the matrix mirrors, as an axis should be.
+ */
 static vector axis_within(const snw_matrix *matrix, vector axis) {
     const vector x = unit(column_of(matrix, 0)), y = unit(column_of(matrix, 1)),
                  z = unit(column_of(matrix, 2));
@@ -1604,7 +1605,8 @@ static vector hinge_axis(const snw_model *model, const snw_joint *pose, int midd
 /* Bends the middle joint until the end is `distance` from the upper one, if it can be. */
 static int bend_limb(const snw_model *model, snw_joint *pose, int middle, const vector places[3],
                      float distance) {
-    const vector upper = plus(places[1], -1.0f, places[0]), lower = plus(places[2], -1.0f, places[1]);
+    const vector upper = plus(places[1], -1.0f, places[0]),
+                 lower = plus(places[2], -1.0f, places[1]);
     const float a = length_of(upper), b = length_of(lower);
     if (a == 0.0f || b == 0.0f) return 0;
     const float cosine = flush((distance * distance - a * a - b * b) / (2 * a * b));
@@ -1736,7 +1738,8 @@ OUT_OF_LINE float hinge_turn(const snw_matrix *base, const snw_matrix *tip) {
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++) r[i][j] = flush(dot(from[i], to[j][0], to[j][1], to[j][2]));
     const float x = r[2][1] - r[1][2], y = r[0][2] - r[2][0], z = r[1][0] - r[0][1];
-    return angle_of(square_root(x * x + y * y + z * z), r[0][0] + r[1][1] + r[2][2] - 1.0f) / 180.0f;
+    return angle_of(square_root(x * x + y * y + z * z), r[0][0] + r[1][1] + r[2][2] - 1.0f) /
+           180.0f;
 }
 
 int snw_find_table(const snw_matrix *base, const snw_matrix *tip, int tables, int *share) {

@@ -1,6 +1,6 @@
 //! The layout, against bytes typed from `docs/snw.md`.
 
-use packed_format::{Fault, Packed, rom};
+use packed_format::{ClipFile, Fault, Packed, rom};
 
 /// Format 1's sections in order, each with its tag in format 2 and its number of records. They hold one
 /// triangle on one node, and a clip of three frames that turns it a quarter about Z.
@@ -219,4 +219,51 @@ fn a_rom_holds_the_file_and_refuses_one_that_is_too_large() {
         rom::write(&file.to_bytes().unwrap(), &rom::Options::default()),
         Err(Fault::Memory(_))
     ));
+}
+
+/// The same clip as a `.sna` file, with an event. Its keys are the bits 00 11000 and 10 01000: a
+/// frame, and then -8 or 8 from a middle of 8. The checksum was worked out by another program.
+fn clip_file(changes: &[(&str, &str)]) -> Vec<u8> {
+    let sections = [
+        ("NAME", "00 61 00"),
+        ("SKEL", "17f6a203 00000001"),
+        ("CLIP", "00000001 41f00000 0003 0001 00000000 00000000"),
+        ("CURV", "0002 0002 0008 05 0a"),
+        ("BITS", "3120 000000"),
+        ("evnt", "00000001 00000000 3d000000"),
+    ];
+    let changed = |own: (&'static str, _)| *changes.iter().find(|it| it.0 == own.0).unwrap_or(&own);
+    let mut bytes = format_2(&sections.map(changed));
+    bytes[..8].copy_from_slice(&hex("534e411a 0001 0000"));
+    bytes
+}
+
+#[test]
+fn a_clip_file_is_read_as_it_was_typed() {
+    let (bytes, model) = (clip_file(&[]), format_2(&sections_with(&[])));
+    let file = ClipFile::parse(&bytes).unwrap();
+    assert!(file.fits(&Packed::parse(&model).unwrap()));
+    assert_eq!(file.curves[0].unpack(3, &file.bits), [(0, 0), (2, 16)]);
+    assert_eq!(16.0 * file.curves[0].step(), 90.0);
+    assert_eq!(file.events[0].seconds.get(), 0.03125);
+    let renamed = format_2(&sections_with(&[("NAME", "00 62 00")]));
+    assert!(!file.fits(&Packed::parse(&renamed).unwrap()));
+}
+
+#[test]
+fn a_damaged_clip_file_is_refused() {
+    let changes = [
+        ("CURV", "0009 0002 0008 05 0a"),
+        ("CURV", "0002 0002 0008 1a 0a"),
+        ("BITS", "3120 0000"),
+        ("BITS", "3020 000000"),
+        ("evnt", "00000001 00000001 3d000000"),
+    ];
+    for change in changes {
+        let fault = ClipFile::parse(&clip_file(&[change])).unwrap_err();
+        assert!(matches!(fault, Fault::Damaged { .. }), "{change:?}");
+    }
+    let mut later = clip_file(&[]);
+    later[5] = 2;
+    assert!(matches!(ClipFile::parse(&later), Err(Fault::ClipsVersion(2))));
 }

@@ -29,6 +29,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("--clips back", "-o o.nif"),
     ("--correctives 0", "--tolerance 0 -o o.glb"),
     ("--encoding shift_jis", "-o o.nif"),
+    ("--events events.txt", "-o o.snw"),
     ("--figure 2", "-o o.nif"),
     ("--fit far.pz2", "-o o.nif"),
     ("--fps 10", "-o o.nif"),
@@ -44,6 +45,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("--morphs Fat", "-o o.glb"),
     ("--nodes 2", "-o o.glb"),
     ("--on-the-spot", "-o o.nif"),
+    ("--piece cuff", "-o o.snw"),
     ("--preset tiny3d", "-o o.glb"),
     ("--range 2..5", "-o o.nif"),
     ("--runtime elsewhere", "-o o.nif"),
@@ -51,6 +53,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("--set upper/Fat=1", "-o o.nif"),
     ("--skeleton arm.nif", "-o o.nif"),
     ("--tables 65", "-o o.nif"),
+    ("--textures art", "-o o.nif"),
     ("--to glb", "-o o.nif"),
     ("--tolerance 50", "-o o.nif"),
     ("--triangles 20", "-o o.nif"),
@@ -58,8 +61,8 @@ const FLAGS: &[(&str, &str)] = &[
 ];
 
 /// These are about the run, not about the conversion.
-const OTHER_FLAGS: [&str; 7] =
-    ["--allow", "--for", "--help", "--json", "--output", "--strict", "--threads"];
+const OTHER_FLAGS: [&str; 8] =
+    ["--allow", "--depfile", "--for", "--help", "--json", "--output", "--strict", "--threads"];
 
 /// A square tube along X, of three actors with four rings each.
 fn tube() -> String {
@@ -137,6 +140,7 @@ fn desk() -> Desk {
     desk.put("still.pz2", still("fore", "rotateZ zrot", 30.0));
     desk.put("far.pz2", still("hand", "rotateZ zrot", -170.0));
     desk.put("fat.pz2", still("upper", "targetGeom Fat", 1.0));
+    desk.put("events.txt", "go 3 step\n");
     desk.put("map.txt", "fore = fore\n");
     desk.put("elsewhere/empty", "");
     for input in &INPUTS[1..] {
@@ -166,7 +170,7 @@ fn the_table_has_every_flag_and_the_other_commands_take_them_too() {
     assert_eq!(convert, listed.map(String::from).collect());
     for command in ["render", "view", "measure"] {
         let own = flags_of(&desk, command);
-        let of_files = ["--for", "--frame", "--output"];
+        let of_files = ["--depfile", "--for", "--frame", "--output"];
         let lacks = convert.difference(&own).find(|flag| !of_files.contains(&flag.as_str()));
         assert_eq!(lacks, None, "{command}");
     }

@@ -10,6 +10,7 @@ mod faces;
 mod files;
 mod flags;
 mod folding;
+mod game;
 mod gltf;
 mod goldens;
 mod labels;

@@ -10,7 +10,7 @@ fn the_tiny3d_runtime_has_every_file_that_it_names() {
     let written = desk.json("runtime tiny3d -o game/sinew");
     let exists = |name: &str| desk.path("game/sinew").join(name).is_file();
     for path in written["files"].as_array().unwrap() {
-        for line in desk.text(path.as_str().unwrap()).lines() {
+        for line in String::from_utf8_lossy(&desk.get(path.as_str().unwrap())).lines() {
             let included = line.strip_prefix("#include \"").or(line.strip_prefix(".include \""));
             let name = included.and_then(|rest| rest.split('"').next());
             assert!(name.is_none_or(exists), "{path}: {line}");
@@ -24,6 +24,7 @@ fn the_tiny3d_runtime_has_every_file_that_it_names() {
         assert!(exists(&format!("{stem}.c")) || exists(&format!("{stem}.S")), "{stem}");
     }
     assert!(exists("example/Makefile") && exists("example/main.c"));
+    desk.json("convert game/sinew/example/moves.sna --for game/sinew/example/character.snw -o o.sna");
     assert!(rules.lines().last().unwrap().starts_with("# sinew "));
 }
 

@@ -401,7 +401,8 @@ void snw_t3d_show(snw_t3d_character *character, int piece, bool is_shown) {
 void snw_t3d_tint(snw_t3d_character *character, int piece, color_t tint) {
     struct snw_t3d_piece *own = piece_of(character, piece);
     if (own->tint[0] == tint.r && own->tint[1] == tint.g && own->tint[2] == tint.b) return;
-    *own = (struct snw_t3d_piece){own->is_hidden, {tint.r, tint.g, tint.b}, character->buffer_count};
+    *own =
+        (struct snw_t3d_piece){own->is_hidden, {tint.r, tint.g, tint.b}, character->buffer_count};
     character->vertices = NULL;
 }
 
