@@ -29,5 +29,5 @@ pub use steps::humanoid::NotHumanoid;
 pub use steps::measure::{Errors, measure, surface_distance};
 pub use steps::reduce::{ReduceError, Shell, ShellOptions, reduce, shell};
 pub use steps::retarget::{
-    RetargetError, RetargetOptions, Retargeted, SameSkeleton, retarget, trim,
+    Agreement, RetargetError, RetargetOptions, Retargeted, SameSkeleton, guess_map, retarget, trim,
 };

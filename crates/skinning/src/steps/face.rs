@@ -53,7 +53,6 @@ fn skeleton(deformer: &Deformer) -> RestSkeleton {
             .collect(),
         joints.iter().map(|joint| joint.parent.map(JointId::index)).collect(),
         joints.iter().map(|joint| joint.origin).collect(),
-        |_| true,
     )
 }
 

@@ -1,4 +1,5 @@
-//! What a joint's name says, in the spellings of Poser, CMU, Mixamo, Biped, Unreal, Rigify and VRM.
+//! What a joint's name says, in the spellings of Poser, CMU, Mixamo, Biped, Unreal, Rigify, MakeHuman
+//! and VRM.
 
 /// A kind of joint that names tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,24 +12,37 @@ pub(super) enum Word {
     Hand,
     UpperLeg,
     LowerLeg,
+    /// The thigh in some skeletons, and the shin in others.
+    Leg,
     Foot,
+    Toes,
     /// From the thumb to the little finger.
     Finger(usize),
     Eye,
 }
 
-const WORDS: [(Word, &[&str]); 14] = [
+/// What a name says.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Part {
+    /// Left is 0.
+    pub side: Option<usize>,
+    pub word: Option<Word>,
+}
+
+const WORDS: [(Word, &[&str]); 16] = [
     (Word::Head, &["head"]),
     (Word::Shoulder, &["shoulder"]),
     (Word::UpperArm, &["shldr", "shldrbend", "upperarm", "uparm", "arm", "armupper", "humerus"]),
     (
         Word::LowerArm,
-        &["forearm", "forearmbend", "lowerarm", "lowarm", "armlower", "elbow", "radius"],
+        &["forearm", "forearmbend", "lowerarm", "lowarm", "loarm", "armlower", "elbow", "radius"],
     ),
-    (Word::Hand, &["hand", "wrist"]),
-    (Word::UpperLeg, &["thigh", "thighbend", "upleg", "upperleg", "legupper", "femur", "hip"]),
-    (Word::LowerLeg, &["shin", "leg", "lowerleg", "lowleg", "leglower", "calf", "knee", "tibia"]),
-    (Word::Foot, &["foot", "ankle"]),
+    (Word::Hand, &["hand", "wrist", "handik", "ikhand"]),
+    (Word::UpperLeg, &["thigh", "thighbend", "upleg", "upperleg", "legupper", "femur"]),
+    (Word::LowerLeg, &["shin", "lowerleg", "lowleg", "loleg", "leglower", "calf", "knee", "tibia"]),
+    (Word::Leg, &["leg"]),
+    (Word::Foot, &["foot", "ankle", "footik", "ikfoot"]),
+    (Word::Toes, &["toe", "toes", "toebase", "ball"]),
     (Word::Finger(0), &["thumb", "handthumb"]),
     (Word::Finger(1), &["index", "handindex", "findex"]),
     (Word::Finger(2), &["mid", "middle", "handmiddle", "fmiddle"]),
@@ -38,6 +52,8 @@ const WORDS: [(Word, &[&str]); 14] = [
 ];
 /// What rigging tools put in front of every name.
 const PREFIXES: [&str; 9] = ["bip", "b", "j", "c", "cc", "base", "def", "mixamorig", "character"];
+/// What ends the standard name of a finger's joint.
+const SEGMENTS: [&str; 4] = ["metacarpal", "proximal", "intermediate", "distal"];
 
 /// The words of a name, without its namespace, in lower case. A capital starts a new one.
 fn words(name: &str) -> Vec<String> {
@@ -64,22 +80,31 @@ fn side(word: &str) -> Option<usize> {
     [["l", "left"], ["r", "right"]].iter().position(|spellings| spellings.contains(&word))
 }
 
-/// A name's side, of which left is 0, and its kind.
-pub(super) fn read(name: &str) -> (Option<usize>, Option<Word>) {
+pub(super) fn read(name: &str) -> Part {
+    // MakeHuman's fillers are named after the joint that they lead to.
+    if name.starts_with("__") {
+        return Part::default();
+    }
     let known = |text: &str| {
+        let text = SEGMENTS.iter().find_map(|last| text.strip_suffix(last)).unwrap_or(text);
         WORDS.iter().find(|(_, spellings)| spellings.contains(&text)).map(|&(word, _)| word)
     };
     let (sides, rest): (Vec<_>, Vec<_>) =
         words(name).into_iter().partition(|word| side(word).is_some());
     let rest = rest.concat();
     if let Some(word) = sides.first() {
-        return (side(word), known(&rest));
+        return Part { side: side(word), word: known(&rest) };
     }
     // All in one case, as in `lfemur` and `LEFTFOOT`.
-    let joined = ["left", "right", "l", "r"]
-        .into_iter()
-        .find_map(|front| Some((side(front), Some(known(rest.strip_prefix(front)?)?))));
-    joined.unwrap_or((None, known(&rest)))
+    let joined = ["left", "right", "l", "r"].into_iter().find_map(|front| {
+        Some(Part { side: side(front), word: Some(known(rest.strip_prefix(front)?)?) })
+    });
+    joined.unwrap_or(Part { side: None, word: known(&rest) })
+}
+
+/// Whether this is how a marker at the end of a bone is named.
+pub(super) fn is_tip(name: &str) -> bool {
+    name.is_empty() || words(name).iter().any(|word| ["end", "nub", "tip"].contains(&word.as_str()))
 }
 
 /// `lBigToe` as `LeftBigToe`, since Blender mirrors only whole words and suffixes.

@@ -1,51 +1,17 @@
-//! Where the floor is, and how the root must travel so that feet stay on it. Only the root is moved,
-//! so limbs keep the source's directions.
+//! What the source's feet do: where its floor is, and when each stands on it.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
-use super::aim::{nearest_axis, trunk};
 use super::sample::SourceFrame;
-use super::soles::Soles;
-use super::target::TargetFrame;
-use crate::steps::humanoid::{Body, RestSkeleton};
+use crate::steps::humanoid::{Body, RestSkeleton, middle};
 
 /// In lengths of a leg: a foot is on the ground below the first height, and off it above the second.
 const LOW: [f32; 2] = [0.04, 0.08];
 /// In lengths of a leg a second: a foot stands below the first speed, and moves above the second.
 const SLOW: [f32; 2] = [0.35, 0.7];
-/// A point of a sole that is this share of a leg above the lowest has 1/e of its weight.
-const SUPPORT: f32 = 0.008;
 
 fn below(value: f32, [low, high]: [f32; 2]) -> f32 {
     ((high - value) / (high - low)).clamp(0.0, 1.0)
-}
-
-pub(super) fn leg_length(body: &Body, skeleton: &RestSkeleton) -> f32 {
-    let length = |leg: &[usize; 3]| {
-        leg.windows(2)
-            .map(|pair| skeleton.places[pair[0]].distance(skeleton.places[pair[1]]))
-            .sum::<f32>()
-    };
-    body.limbs[0].iter().map(length).sum::<f32>() / 2.0
-}
-
-/// Turns the motion so that Y is up.
-pub(super) fn stand_up(body: &Body, skeleton: &RestSkeleton, moments: &mut [SourceFrame]) {
-    let count = moments.len() as f32;
-    let mean = moments.iter().map(|moment| trunk(body, &moment.places)).sum::<Vec3>() / count;
-    let (moving, resting) = (nearest_axis(mean), nearest_axis(trunk(body, &skeleton.places)));
-    let lowest = |moment: &SourceFrame| {
-        body.limbs[0].iter().map(|leg| moment.places[leg[2]].dot(moving)).fold(f32::MAX, f32::min)
-    };
-    // Someone who lies along an axis has no floor across it.
-    let stands =
-        (moments.iter().map(lowest).sum::<f32>() / count).abs() < 0.3 * leg_length(body, skeleton);
-    let is_upright = mean.dot(moving) > 0.7 && (moving == Vec3::Y || stands || resting != Vec3::Y);
-    let turn = Quat::from_rotation_arc(if is_upright { moving } else { resting }, Vec3::Y);
-    for moment in moments {
-        moment.turns.iter_mut().for_each(|own| *own = turn * *own);
-        moment.places.iter_mut().for_each(|place| *place = turn * *place);
-    }
 }
 
 /// What the source's feet do in each moment, in lengths of its leg.
@@ -56,7 +22,8 @@ pub(super) struct Footing {
     pub planted: Vec<[f32; 2]>,
     /// How much its heel or its ball does.
     pub touching: Vec<[f32; 2]>,
-    hips: Vec<Vec3>,
+    /// Where the hips are.
+    pub hips: Vec<Vec3>,
 }
 
 /// An ankle or a toe in one frame.
@@ -95,20 +62,24 @@ fn on_one_floor(both: [(f32, Vec<Contact>); 2]) -> [Vec<Contact>; 2] {
 }
 
 impl Footing {
-    pub fn new(body: &Body, skeleton: &RestSkeleton, moments: &[SourceFrame], rate: f32) -> Self {
-        let leg = leg_length(body, skeleton);
+    pub fn new((body, skeleton): (&Body, &RestSkeleton), moments: &[SourceFrame], rate: f32) -> Self {
+        // A clip may be of another size than the rest pose.
+        let leg = body.leg(&moments[0].places).max(f32::MIN_POSITIVE);
         let path = |joint: usize| -> Vec<_> {
             moments.iter().map(|moment| moment.places[joint] / leg).collect()
         };
         let ankles = body.limbs[0].map(|leg| leg[2]);
-        let toes = ankles.map(|ankle| skeleton.children[ankle].first().copied().unwrap_or(ankle));
+        let toes = [0, 1].map(|side| {
+            let first = skeleton.children[ankles[side]].first().copied();
+            body.toes[side].or(first).unwrap_or(ankles[side])
+        });
         let [heels, balls] = [ankles, toes]
             .map(|pair| on_one_floor(pair.map(|joint| contacts_of(&path(joint), rate))));
         let mut footing = Self {
             heights: Vec::new(),
             planted: Vec::new(),
             touching: Vec::new(),
-            hips: path(body.hips),
+            hips: moments.iter().map(|it| middle(body.limbs[0], &it.places) / leg).collect(),
         };
         for at in 0..moments.len() {
             footing.add_frame([0, 1].map(|side| [heels[side][at], balls[side][at]]));
@@ -124,29 +95,14 @@ impl Footing {
         self.touching.push(feet.map(|[heel, ball]| heel.strength.max(ball.strength)));
     }
 
-    /// How far the rig's root is from its rest in each stance.
-    pub fn travel(&self, soles: &Soles, floor: f32, stances: &[TargetFrame]) -> Vec<Vec3> {
-        let (leg, mut offset) = (soles.leg, Vec3::ZERO);
-        let step = |at: usize| {
-            let before = at.saturating_sub(1);
-            let (was, is) = (&stances[before], &stances[at]);
-            let (was_lowest, lowest) = (soles.lowest(was), soles.lowest(is));
-            let (mut slip, mut total) = (Vec3::ZERO, f32::MIN_POSITIVE);
-            let touching = self.touching[at];
-            // A foot that swings in the source does not count, however low it passes.
-            for (side, stands) in touching.into_iter().enumerate() {
-                for (one, other) in soles.of(side, was).zip(soles.of(side, is)) {
-                    let low =
-                        libm::expf((was_lowest - one.y + lowest - other.y) / (2.0 * SUPPORT * leg));
-                    let weight = low * stands * stands;
-                    (slip, total) = (slip + (other - one) * weight, total + weight);
-                }
-            }
-            offset += ((self.hips[at] - self.hips[before]) * leg)
-                .lerp(-slip / total, touching[0].max(touching[1]));
-            let height = self.heights[at].max(0.0) * (1.0 - below(self.heights[at], LOW));
-            offset.with_y(floor + height * leg - lowest)
-        };
-        (0..stances.len()).map(step).collect()
+    /// How far the lower foot is off the floor.
+    pub fn flight(&self, at: usize) -> f32 {
+        self.heights[at].max(0.0) * (1.0 - below(self.heights[at], LOW))
+    }
+
+    /// From 0 where no foot stands, to 1 where one surely does.
+    pub fn support(&self, at: usize) -> f32 {
+        let [left, right] = self.touching[at];
+        (2.0 * left.max(right)).min(1.0)
     }
 }

@@ -1,11 +1,21 @@
 //! Plays one skeleton's clip on another rig.
 //!
-//! `sample` samples the source, `aim` points the limbs, `target` finds the rig's angles, `ground` moves
-//! its root, and `cycle` makes a loop.
+//! `sample` samples the source, and `heading` stands it up. `posture` works out how the parts of each
+//! body lie at rest, `aim` turns the rig's as the source's are turned, and `target` finds its angles.
+//! `gait` moves its root and holds its feet, `check` judges the result, and `cycle` makes a loop.
 
 mod aim;
+mod axes;
+mod check;
 mod cycle;
+mod fingers;
+mod gait;
 mod ground;
+mod heading;
+mod limb;
+mod loose;
+mod map;
+mod posture;
 mod same;
 mod sample;
 mod soles;
@@ -17,11 +27,15 @@ use glam::Vec3;
 use crate::steps::humanoid::{Body, RestSkeleton};
 use crate::{Clip, Deformer, Motion, Pose, Skin};
 use aim::Aim;
+use gait::Gait;
 use ground::Footing;
+use posture::Posture;
 use sample::SourceFrame;
 use soles::Soles;
 use target::{TargetFrame, TargetRig};
 
+pub use check::Agreement;
+pub use map::guess_map;
 pub use same::SameSkeleton;
 pub use trim::trim;
 
@@ -38,7 +52,7 @@ pub struct RetargetOptions {
     /// Cuts out one cycle, whose last frame is its first.
     pub looped: bool,
     /// Joints that cannot be guessed: one of the source's with the rig's, or one of either with a
-    /// standard name such as `LeftLowerArm`.
+    /// standard name such as `LeftLowerArm`. Before that, `motion/` or `figure/` may say whose it is.
     pub map: Vec<(String, String)>,
 }
 
@@ -58,6 +72,8 @@ pub struct Retargeted {
     pub pairs: Vec<(String, String)>,
     /// For each pose, where it lies among the frames of the source's clip.
     pub source_frames: Vec<f64>,
+    /// How well it follows, if both are human.
+    pub agreement: Option<Agreement>,
 }
 
 /// Why a clip cannot be played on a rig.
@@ -82,57 +98,23 @@ pub enum RetargetError {
     /// The source's numbers are too large to compute with.
     #[error("a joint's place is not finite")]
     NotFinite,
-}
-
-fn find(skeleton: &RestSkeleton, name: &str) -> Option<usize> {
-    skeleton.names.iter().position(|own| own.eq_ignore_ascii_case(name))
-}
-
-/// Renames joints as the map says, so that limbs are found. Returns the pairs of a rig's joint and a
-/// source's that it names outright.
-fn apply_map(
-    map: &[(String, String)],
-    source: &mut RestSkeleton,
-    rig: &mut RestSkeleton,
-) -> Result<Vec<[usize; 2]>, RetargetError> {
-    let standard = |skeleton: &RestSkeleton| {
-        Body::find(skeleton).map(|body| body.standard_names(skeleton)).unwrap_or_default()
-    };
-    let is_standard = |name: &str| {
-        ["Left", "Right", "Head", "Neck", "Hips", "Spine", "Chest", "UpperChest"]
-            .iter()
-            .any(|front| name.starts_with(front))
-    };
-    let (known, mut pairs) = (standard(rig), Vec::new());
-    let (mut in_source, mut in_rig) = (Vec::new(), Vec::new());
-    for (first, second) in map {
-        match (find(source, first), find(rig, second), find(rig, first)) {
-            (Some(from), Some(to), _) => {
-                pairs.push([to, from]);
-                match known.iter().find(|(joint, _)| *joint == to) {
-                    Some((_, name)) => in_source.push((from, name.clone())),
-                    None => in_rig.extend(known.is_empty().then(|| (to, first.clone()))),
-                }
-            }
-            (Some(from), None, _) if is_standard(second) => in_source.push((from, second.clone())),
-            (None, _, Some(to)) if is_standard(second) => in_rig.push((to, second.clone())),
-            (None, _, None) => return Err(RetargetError::Map(first.clone())),
-            _ => return Err(RetargetError::Map(second.clone())),
-        }
-    }
-    for (skeleton, renames) in [(source, in_source), (rig, in_rig)] {
-        for (joint, name) in renames {
-            skeleton.names[joint] = name;
-        }
-    }
-    Ok(pairs)
+    /// Four limbs were found in each, but one of the two never stands on two legs.
+    #[error("the {} does not stand on two legs", if *.is_source { "motion" } else { "figure" })]
+    #[non_exhaustive]
+    NotErect {
+        /// Whether that is the source.
+        is_source: bool,
+    },
+    /// The result is past a bound of [`Agreement`].
+    #[error("the figure does not follow this motion: {}", .0.faults().join("; "))]
+    Mismatch(Agreement),
 }
 
 /// Plays a clip of `source`, which needs only its nodes, on the deformer's rig.
 ///
 /// Between human figures, each bone of a limb points as the source's does, knees and elbows turn
-/// about their hinge, and the root travels so that feet stay on the ground. Other skeletons must
-/// share most of their names, and rest alike.
+/// about their hinge, and the root and the legs move so that feet stay on the ground. Other skeletons
+/// must share most of their names, and rest alike.
 ///
 /// # Errors
 /// See [`RetargetError`].
@@ -145,16 +127,16 @@ pub fn retarget(
     target: &Deformer,
     options: &RetargetOptions,
 ) -> Result<Retargeted, RetargetError> {
-    let (mut skeleton, mut target) = (RestSkeleton::of_skin(source), TargetRig::new(target));
-    let mapped = apply_map(&options.map, &mut skeleton, &mut target.skeleton)?;
     let mut moments = sample::sample(source, clip, options)?;
-    let mut played = match find_bodies(&skeleton, &target.skeleton) {
+    let (mut skeleton, mut target) = (sample::skeleton(source, clip), TargetRig::new(target));
+    let mapped = map::apply(&options.map, &mut skeleton, &mut target)?;
+    let mut played = match find_bodies(&skeleton, &mut target) {
         Ok([from, to]) => {
-            ground::stand_up(&from, &skeleton, &mut moments);
-            play_humanoid((&from, &skeleton), (&to, &target), &mapped, &moments, options.rate)
+            let (from, axes) = ((&from, &skeleton), sample::rest_axes(source));
+            play_humanoid(from, &axes, (&to, &target), &mapped, &mut moments, options.rate)?
         }
         Err(error) => {
-            let pairs = pair_by_name(&skeleton, &target.skeleton, mapped, options).ok_or(error)?;
+            let pairs = pair_by_name(&skeleton, &target, mapped, options).ok_or(error)?;
             play_alike(&skeleton, &target, &pairs, &moments)
         }
     };
@@ -172,6 +154,7 @@ pub fn retarget(
         motion: Motion::new(&clip.name, options.rate, played.poses(&target)),
         pairs: played.pairs.iter().map(names).collect(),
         source_frames: moments[..played.stances.len()].iter().map(|moment| moment.at).collect(),
+        agreement: played.agreement,
     })
 }
 
@@ -183,14 +166,12 @@ struct Played {
     travel: Vec<Vec3>,
     /// Each of the rig's joints that moves, with the source's that it follows.
     pairs: Vec<[usize; 2]>,
+    agreement: Option<Agreement>,
 }
 
 impl Played {
     fn poses(&self, target: &TargetRig) -> Vec<Pose> {
-        let mut driven = vec![false; target.skeleton.names.len()];
-        for joint in self.pairs.iter().flat_map(|pair| target.skeleton.ancestors(pair[0])) {
-            driven[joint] = true;
-        }
+        let driven = target.driven(self.pairs.iter().map(|pair| pair[0]));
         let frames = self.stances.iter().zip(&self.travel);
         frames
             .map(|(stance, &offset)| target.pose(&driven, &stance.angles, self.root, offset))
@@ -198,44 +179,57 @@ impl Played {
     }
 }
 
-fn find_bodies(source: &RestSkeleton, target: &RestSkeleton) -> Result<[Body; 2], RetargetError> {
+fn find_bodies(source: &RestSkeleton, target: &mut TargetRig) -> Result<[Body; 2], RetargetError> {
     let from = Body::find(source).map_err(RetargetError::Source)?;
-    Ok([from, Body::find(target).map_err(RetargetError::Target)?])
+    let (to, skeleton) = loose::find_body(target).map_err(RetargetError::Target)?;
+    let is_source = !source.poses().any(|places| from.is_erect(places));
+    if is_source || !to.is_erect(&skeleton.places) {
+        return Err(RetargetError::NotErect { is_source });
+    }
+    target.adopt(skeleton);
+    Ok([from, to])
 }
 
 /// The `mapped` pairs, and those that share a name. With no map, they must be half of the joints.
 fn pair_by_name(
     source: &RestSkeleton,
-    target: &RestSkeleton,
+    target: &TargetRig,
     mut mapped: Vec<[usize; 2]>,
     options: &RetargetOptions,
 ) -> Option<Vec<[usize; 2]>> {
-    let names = target.names.iter().enumerate();
-    mapped.extend(names.filter_map(|(joint, name)| Some([joint, find(source, name)?])));
+    let joints = &target.rig.joints;
+    let by_name = |(at, joint): (usize, &crate::Joint)| Some([at, source.find(&joint.name)?]);
+    mapped.extend(joints.iter().enumerate().filter_map(by_name));
     let turning = source.children.iter().filter(|children| !children.is_empty()).count();
-    let is_enough = !options.map.is_empty() || 2 * mapped.len() >= target.names.len().max(turning);
+    let is_enough = !options.map.is_empty() || 2 * mapped.len() >= joints.len().max(turning);
     (is_enough && !mapped.is_empty()).then_some(mapped)
 }
 
+/// `axes` are those of each of the source's joints at rest.
 fn play_humanoid(
-    (from, skeleton): (&Body, &RestSkeleton),
+    source: (&Body, &RestSkeleton),
+    axes: &[glam::Quat],
     (to, target): (&Body, &TargetRig),
     mapped: &[[usize; 2]],
-    moments: &[SourceFrame],
+    moments: &mut [SourceFrame],
     rate: f32,
-) -> Played {
-    let footing = Footing::new(from, skeleton, moments, rate);
-    let aim =
-        Aim::new((from, skeleton), (to, target), moments, &footing.planted).with_pairs(mapped);
-    let soles = Soles::new(to, target);
-    let mut stances: Vec<TargetFrame> = Vec::new();
-    for (moment, &touching) in moments.iter().zip(&footing.touching) {
-        let mut wanted = aim.turns(moment, target.skeleton.names.len());
-        soles.lift(&target.stand(&wanted, stances.last()), touching, &mut wanted);
-        stances.push(target.stand(&wanted, stances.last()));
+) -> Result<Played, RetargetError> {
+    let own = Posture::of_figure(to, target);
+    heading::face(source, own.whole, moments);
+    let footing = Footing::new(source, moments, rate);
+    let its = Posture::of_source(source, axes, moments, &footing.planted);
+    let aim = Aim::new((source.0, source.1, &its), (to, &target.skeleton, &own)).with_pairs(mapped);
+    let soles = Soles::new(to, target, own.whole);
+    let gait = Gait { aim: &aim, target, soles: &soles, footing: &footing, moments };
+    let (stances, travel) = gait.walk(rate);
+    let pairs = aim.pairs().into_iter().filter(|pair| pair[0] < target.rig.joints.len()).collect();
+    let mut played = Played { stances, root: to.hips, travel, pairs, agreement: None };
+    let agreement = check::compare(&gait, [source.0, to], &played.poses(target));
+    if !agreement.faults().is_empty() {
+        return Err(RetargetError::Mismatch(agreement));
     }
-    let travel = footing.travel(&soles, target.floor, &stances);
-    Played { stances, root: to.hips, travel, pairs: aim.pairs() }
+    played.agreement = Some(agreement);
+    Ok(played)
 }
 
 /// Each joint turns as its pair does, and the root's path is scaled to the rig's size.
@@ -248,7 +242,7 @@ fn play_alike(
     let aim = Aim::none().with_pairs(pairs);
     let mut stances: Vec<TargetFrame> = Vec::new();
     for moment in moments {
-        stances.push(target.stand(&aim.turns(moment, target.skeleton.names.len()), stances.last()));
+        stances.push(target.stand(&aim.turns(moment, &target.skeleton), stances.last()));
     }
     let pairs = aim.pairs();
     let [root, leader] = pairs[0];
@@ -260,5 +254,5 @@ fn play_alike(
     let scale = if ratio.is_finite() { ratio } else { 0.0 };
     let travel =
         moments.iter().map(|moment| (moment.places[leader] - skeleton.places[leader]) * scale);
-    Played { stances, root, travel: travel.collect(), pairs }
+    Played { stances, root, travel: travel.collect(), pairs, agreement: None }
 }

@@ -116,6 +116,7 @@ impl<'r> SameSkeleton<'r> {
                 events: clip.events.clone(),
                 ..Motion::new(&clip.name, clip.rate, poses)
             },
+            agreement: None,
             pairs: self.pairs().map(|(its, own)| (its.name.clone(), own.name.clone())).collect(),
             source_frames: (0..clip.frames.len()).map(|frame| frame as f64).collect(),
         }

@@ -3,10 +3,13 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{RetargetError, RetargetOptions};
+use crate::steps::humanoid::RestSkeleton;
 use crate::{Clip, Keyframe, Skin, Transform};
 
 /// The most frames that are made.
 pub(super) const MOST_FRAMES: usize = 20_000;
+/// How many frames of the whole clip help to tell its joints apart.
+const SAMPLES: usize = 24;
 
 /// For each joint in one frame.
 pub(super) struct SourceFrame {
@@ -24,6 +27,28 @@ fn between(one: &Keyframe, other: &Keyframe, fraction: f32) -> Keyframe {
         scale: one.scale.lerp(other.scale, fraction),
     };
     Keyframe { nodes: one.nodes.iter().zip(&other.nodes).map(mix).collect(), weights: Vec::new() }
+}
+
+fn rotation(matrix: Affine3A) -> Quat {
+    Some(matrix.to_scale_rotation_translation().1.normalize())
+        .filter(|turn| turn.is_finite())
+        .unwrap_or_default()
+}
+
+fn places(world: &[Affine3A]) -> Vec<Vec3> {
+    world.iter().map(|matrix| matrix.translation.into()).collect()
+}
+
+/// The source's skeleton, with some of the clip's frames.
+pub(super) fn skeleton(source: &Skin, clip: &Clip) -> RestSkeleton {
+    let frames = clip.frames.iter().step_by(clip.frames.len().div_ceil(SAMPLES).max(1));
+    let samples = frames.map(|frame| places(&source.world(frame))).collect();
+    RestSkeleton { samples, ..RestSkeleton::of_skin(source) }
+}
+
+/// Each joint's own axes at rest, in the world.
+pub(super) fn rest_axes(source: &Skin) -> Vec<Quat> {
+    source.world(&source.rest()).into_iter().map(rotation).collect()
 }
 
 pub(super) fn sample(
@@ -52,15 +77,11 @@ pub(super) fn sample(
             &clip.frames[(before + 1).min(last)],
             at.fract() as f32,
         ));
-        let turn = |(now, unbind): (&Affine3A, &Affine3A)| {
-            Some((*now * *unbind).to_scale_rotation_translation().1.normalize())
-                .filter(|turn| turn.is_finite())
-                .unwrap_or_default()
-        };
+        let turn = |(now, unbind): (&Affine3A, &Affine3A)| rotation(*now * *unbind);
         SourceFrame {
             at,
             turns: world.iter().zip(&unbind).map(turn).collect(),
-            places: world.iter().map(|matrix| matrix.translation.into()).collect(),
+            places: places(&world),
         }
     };
     let moments: Vec<_> = (0..frames).map(moment).collect();

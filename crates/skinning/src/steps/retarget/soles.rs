@@ -2,12 +2,10 @@
 
 use glam::{Quat, Vec3};
 
-use super::ground::leg_length;
+use super::axes::arc;
 use super::target::{TargetFrame, TargetRig};
 use crate::steps::humanoid::Body;
 
-/// The most points that stand for a sole.
-const POINTS: usize = 128;
 /// How far a swinging foot should pass above the floor, in lengths of a leg.
 const CLEARANCE: f32 = 0.01;
 /// The steps in which a foot is tilted from the source's angle to level.
@@ -18,33 +16,57 @@ pub(super) struct Soles {
     points: [Vec<(usize, Vec3)>; 2],
     /// For each side, the ankle and the joints that hang from it.
     joints: [Vec<usize>; 2],
-    ankles: [usize; 2],
+    /// The figure's up at rest.
+    up: Vec3,
+    /// How high it stands along that.
+    pub floor: f32,
     pub leg: f32,
 }
 
+/// The points that are lowest for some pitch and roll of a foot that is turned by `whole` at rest.
+fn underside(points: &[Vec3], whole: Quat) -> Vec<Vec3> {
+    let radians = |steps: i32, size: f32| (steps as f32 * size).to_radians();
+    let tilts = (-25..=25).flat_map(|pitch| (-3..=3).map(move |roll| (pitch, roll)));
+    let lowest = |(pitch, roll): (i32, i32)| {
+        let tilt =
+            Quat::from_rotation_x(radians(pitch, 4.0)) * Quat::from_rotation_z(radians(roll, 10.0));
+        let up = whole * tilt * Vec3::Y;
+        (0..points.len()).min_by(|&a, &b| points[a].dot(up).total_cmp(&points[b].dot(up)))
+    };
+    let found: std::collections::BTreeSet<_> = tilts.filter_map(lowest).collect();
+    found.into_iter().map(|at| points[at]).collect()
+}
+
 impl Soles {
-    pub fn new(body: &Body, target: &TargetRig) -> Self {
-        let (leg, rest) = (leg_length(body, &target.skeleton), &target.skeleton.places);
-        let left = rest[body.limbs[0][0][0]] - rest[body.limbs[0][1][0]];
-        let forward = left.cross(Vec3::Y).normalize_or(Vec3::Z);
-        let ankles = body.limbs[0].map(|leg| leg[2]);
-        let joints = ankles.map(|ankle| {
-            let hangs = |&joint: &usize| target.skeleton.ancestors(joint).any(|each| each == ankle);
-            (0..rest.len()).filter(hangs).collect::<Vec<_>>()
+    /// `whole` is how the figure stands at rest.
+    pub fn new(body: &Body, target: &TargetRig, whole: Quat) -> Self {
+        let (skeleton, rest, up) = (&target.skeleton, &target.skeleton.places, whole * Vec3::Y);
+        let leg = body.leg(rest);
+        let under = |top: usize| -> Vec<_> {
+            let own = |joint: usize| {
+                underside(&target.surface[joint], whole).into_iter().map(move |it| (joint, it))
+            };
+            skeleton.subtree(top).into_iter().flat_map(own).collect()
+        };
+        // A foot may be a part of its shin.
+        let soles = body.limbs[0].map(|[_, knee, ankle]| {
+            Some(under(ankle)).filter(|sole| !sole.is_empty()).unwrap_or_else(|| under(knee))
         });
+        let height = |point: &Vec3| point.dot(up);
+        let floor = soles.iter().flatten().map(|(_, point)| height(point)).reduce(f32::min);
+        let floor = floor.or_else(|| target.surface.iter().flatten().map(height).reduce(f32::min));
+        let floor = floor.unwrap_or(0.0);
         let points = [0, 1].map(|side| {
-            let own = target.low.iter().filter(|(joint, _)| joints[side].contains(joint));
-            let mut sole: Vec<_> = own.copied().collect();
+            let (ankle, mut sole) = (body.limbs[0][side][2], soles[side].clone());
             if sole.is_empty() {
-                // The foot has no surface of its own down there, so its heel and ball are guessed.
-                let heel = rest[ankles[side]];
-                let ball = body.toes[side].map_or(heel + forward * 0.16 * leg, |toes| rest[toes]);
-                sole.extend([heel, ball].map(|point| (ankles[side], point.with_y(target.floor))));
+                let heel = rest[ankle];
+                let ball = body.toes[side].map_or(heel + whole * Vec3::Z * 0.16 * leg, |it| rest[it]);
+                sole.extend([heel, ball].map(|it| (ankle, it + up * (floor - height(&it)))));
             }
-            let some = sole.iter().step_by(sole.len().div_ceil(POINTS));
-            some.map(|&(joint, point)| (joint, point - rest[joint])).collect()
+            sole.into_iter().map(|(joint, point)| (joint, point - rest[joint])).collect()
         });
-        Self { points, joints, ankles, leg }
+        let joints = body.limbs[0].map(|leg| skeleton.subtree(leg[2]));
+        Self { points, joints, up, floor, leg }
     }
 
     /// Where one sole's points are.
@@ -54,7 +76,8 @@ impl Soles {
             .map(|&(joint, offset)| stance.places[joint] + stance.turns[joint] * offset)
     }
 
-    fn bottom(&self, side: usize, stance: &TargetFrame) -> f32 {
+    /// The lowest Y of one.
+    pub fn bottom(&self, side: usize, stance: &TargetFrame) -> f32 {
         self.of(side, stance).map(|point| point.y).fold(f32::MAX, f32::min)
     }
 
@@ -63,27 +86,44 @@ impl Soles {
         self.bottom(0, stance).min(self.bottom(1, stance))
     }
 
+    /// For each sole, the mean Y of its lowest point in two stances, and how far that point moves
+    /// across the floor between them.
+    pub fn slips(&self, was: &TargetFrame, is: &TargetFrame) -> [(f32, Vec3); 2] {
+        [0, 1].map(|side| {
+            let points = self.of(side, was).zip(self.of(side, is));
+            let slips = points.map(|(one, other)| (one.y.midpoint(other.y), (other - one).with_y(0.0)));
+            slips.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
+        })
+    }
+
     /// A long foot on a short leg would scrape where the source's clears the floor. This tilts the
-    /// swinging foot toward level in `wanted`, as little as it needs. `touching` says how much each
-    /// of the source's feet stands.
-    pub fn lift(&self, stance: &TargetFrame, touching: [f32; 2], wanted: &mut [Option<Quat>]) {
+    /// swinging foot toward level in `wanted`, as little as it needs, and returns how far each foot
+    /// must still be raised. `touching` says how much each of the source's feet stands.
+    pub fn lift(
+        &self,
+        stance: &TargetFrame,
+        touching: [f32; 2],
+        wanted: &mut [Option<Quat>],
+    ) -> [f32; 2] {
         let side = usize::from(touching[1] < touching[0]);
-        let (ankle, swinging) = (self.ankles[side], touching[1 - side] - touching[side]);
+        let (ankle, swinging) = (self.joints[side][0], touching[1 - side] - touching[side]);
         let pivot = stance.places[ankle];
         let needed = self.bottom(1 - side, stance) + CLEARANCE * self.leg - pivot.y;
-        let level = Quat::from_rotation_arc((stance.turns[ankle] * Vec3::Y).normalize(), Vec3::Y);
+        let level = arc(stance.turns[ankle] * self.up, Vec3::Y);
         let tilt = |step: f32| Quat::IDENTITY.slerp(level, step / TILTS as f32);
         let height = |step: usize| {
             let tilt = tilt(step as f32);
             self.of(side, stance).map(|point| (tilt * (point - pivot)).y).fold(needed, f32::min)
         };
         // The first of the best steps, since none counts as higher than is needed.
-        let best = (0..=TILTS)
-            .map(|step| (step, height(step)))
-            .reduce(|best, next| if next.1 > best.1 { next } else { best });
-        let tilt = tilt(best.map_or(0.0, |(step, _)| step as f32) * swinging);
+        let steps = (0..=TILTS).map(|step| (step, height(step)));
+        let (step, reached) = steps
+            .reduce(|best, next| if next.1 > best.1 { next } else { best })
+            .unwrap_or((0, needed));
+        let tilt = tilt(step as f32 * swinging);
         for &joint in &self.joints[side] {
             wanted[joint] = wanted[joint].map(|turn| tilt * turn);
         }
+        [0, 1].map(|each| if each == side { (needed - reached) * swinging } else { 0.0 })
     }
 }

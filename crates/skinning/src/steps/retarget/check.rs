@@ -1,0 +1,81 @@
+//! Compares what the rig makes of the finished poses with the source.
+
+use super::gait::{Gait, lower};
+use super::limb::bones;
+use crate::Pose;
+use crate::steps::humanoid::{Body, across, middle};
+
+/// How well a figure follows a motion. One that is past a bound is refused.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Agreement {
+    /// The angle between a bone of a limb and the source's, for the worst bone and frame.
+    pub worst_limb_deg: f32,
+    /// The same for the worst bone, as a mean over the frames. Its bound is 20.
+    pub limb_deg: f32,
+    /// The mean angle between the line through the hips and the source's. Its bound is 20.
+    pub facing_deg: f32,
+    /// How far the lowest point of the soles slides in all while the source stands, as a share of the
+    /// way, or of a leg if that is longer. Its bound is 0.25.
+    pub foot_slide: f32,
+    /// The mean distance from the floor of a sole whose source stands, as a share of a leg. Its bound
+    /// is 0.2.
+    pub foot_gap: f32,
+}
+
+// No figure is ever NaN.
+impl Eq for Agreement {}
+
+impl Agreement {
+    /// What is past its bound, in words.
+    pub(super) fn faults(&self) -> Vec<String> {
+        let all = [
+            ("a limb points off by", self.limb_deg, 20.0, "°"),
+            ("it faces off by", self.facing_deg, 20.0, "°"),
+            ("its feet slide by", 100.0 * self.foot_slide, 25.0, "% of the way"),
+            ("its feet miss the floor by", 100.0 * self.foot_gap, 20.0, "% of a leg"),
+        ];
+        let past = all.into_iter().filter(|(_, found, bound, _)| found > bound);
+        past.map(|(what, found, bound, unit)| format!("{what} {found:.0}{unit}, past {bound}{unit}"))
+            .collect()
+    }
+}
+
+pub(super) fn compare(gait: &Gait, [from, to]: [&Body; 2], poses: &[Pose]) -> Agreement {
+    let (soles, count) = (gait.soles, poses.len() as f32);
+    let (mut worst, mut limbs, mut facing) = (0.0f32, [0.0f32; 8], 0.0);
+    let (mut slide, mut way, mut gap, mut standing) = (0.0, 0.0f32, 0.0, 0.0f32);
+    let mut before = None;
+    for (at, (pose, moment)) in poses.iter().zip(gait.moments).enumerate() {
+        let stance = gait.target.played(pose);
+        let all = |body: &Body, places| body.limbs.map(|pair| pair.map(|it| bones(it, places)));
+        let (own, its) = (all(to, &stance.places), all(from, &moment.places));
+        let pairs = own.as_flattened().as_flattened().iter().zip(its.as_flattened().as_flattened());
+        for (mean, (own, its)) in limbs.iter_mut().zip(pairs) {
+            let miss = own.angle_between(*its).to_degrees();
+            (worst, *mean) = (worst.max(miss), *mean + miss / count);
+        }
+        let [own, its] = [(to, &stance.places), (from, &moment.places)]
+            .map(|(body, places)| across(body.limbs[0], places));
+        facing += libm::acosf(own.dot(its).clamp(-1.0, 1.0)).to_degrees() / count;
+        for (side, touching) in gait.footing.touching[at].into_iter().enumerate() {
+            gap += touching * (soles.bottom(side, &stance) - soles.floor).abs();
+            standing += touching;
+        }
+        let was = before.as_ref().unwrap_or(&stance);
+        let slips = soles.slips(was, &stance);
+        if gait.footing.support(at) == 1.0 {
+            slide += slips[lower(slips)].1.length();
+        }
+        way += middle(to.limbs[0], &stance.places).distance(middle(to.limbs[0], &was.places));
+        before = Some(stance);
+    }
+    let finite = |figure: f32| if figure.is_finite() { figure } else { f32::MAX };
+    Agreement {
+        worst_limb_deg: worst,
+        limb_deg: limbs.into_iter().map(finite).fold(0.0, f32::max),
+        facing_deg: finite(facing),
+        foot_slide: finite(slide / way.max(soles.leg)),
+        foot_gap: finite(gap / standing.max(1.0) / soles.leg),
+    }
+}

@@ -1,0 +1,86 @@
+//! Finds the body in a rig whose bones do not all hang from those that they must stay with.
+//!
+//! Control rigs hang feet, hands or whole limbs on the root, and hold them in place by constraints that
+//! no file keeps. The surface still shows what belongs together.
+
+use std::collections::HashSet;
+
+use glam::Vec3;
+
+use super::target::TargetRig;
+use crate::steps::humanoid::{Body, RestSkeleton, middle};
+
+/// For each joint, the topmost joint at or above it that moves vertices of its own.
+fn tops(target: &TargetRig) -> Vec<Option<usize>> {
+    let mut tops = vec![None; target.surface.len()];
+    for joint in target.skeleton.order() {
+        let above = target.skeleton.parents[joint].and_then(|parent| tops[parent]);
+        tops[joint] = above.or((!target.surface[joint].is_empty()).then_some(joint));
+    }
+    tops
+}
+
+/// The joint that owns the vertex nearest to the middle of the figure.
+fn core(target: &TargetRig) -> Option<usize> {
+    let points = || target.surface.iter().flatten().copied();
+    let middle = points().reduce(Vec3::min)?.midpoint(points().reduce(Vec3::max)?);
+    let distance = |joint: usize| {
+        target.surface[joint].iter().map(|it| it.distance(middle)).fold(f32::MAX, f32::min)
+    };
+    let seamed: std::collections::BTreeSet<_> = target.seams.keys().flatten().copied().collect();
+    let distances = seamed.into_iter().map(|joint| (distance(joint), joint));
+    Some(distances.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
+}
+
+/// Each branch that the surface joins to another, with the joint that it shares the longest seam with.
+fn joins(target: &TargetRig) -> Vec<[usize; 2]> {
+    let tops = tops(target);
+    let mut joined: HashSet<_> = core(target).and_then(|core| tops[core]).into_iter().collect();
+    let mut seams: Vec<_> = target.seams.iter().filter(|([a, b], _)| tops[*a] != tops[*b]).collect();
+    seams.sort_by_key(|&(_, edges)| std::cmp::Reverse(edges));
+    let mut joins = Vec::new();
+    loop {
+        let mut ways = seams.iter().flat_map(|&(&[a, b], _)| [[a, b], [b, a]]);
+        let next = ways.find_map(|[inside, outside]| {
+            let top = tops[outside].filter(|top| !joined.contains(top))?;
+            joined.contains(&tops[inside]?).then_some([top, inside])
+        });
+        let Some(join) = next else { return joins };
+        joined.insert(join[0]);
+        joins.push(join);
+    }
+}
+
+/// Whether the hips lie in the body, and carry every branch that the surface joins.
+fn is_whole(body: &Body, skeleton: &RestSkeleton, joins: &[[usize; 2]]) -> bool {
+    let places = &skeleton.places;
+    places[body.hips].distance(middle(body.limbs[0], places)) < 0.5 * body.leg(places)
+        && joins.as_flattened().iter().all(|&joint| skeleton.is_under(joint, body.hips))
+}
+
+/// With each hand and foot under its limb.
+fn with_ends(mut skeleton: RestSkeleton) -> Result<(Body, RestSkeleton), Vec<String>> {
+    let limbs = Body::find(&skeleton)?.limbs;
+    for &[_, lower, end] in limbs.as_flattened() {
+        if !skeleton.is_under(end, lower) {
+            skeleton.attach(end, lower);
+        }
+    }
+    Ok((Body::find(&skeleton)?, skeleton))
+}
+
+/// The body, and the skeleton in which every joint hangs from what it must stay with.
+///
+/// # Errors
+/// The standard names of the joints that were not found.
+pub(super) fn find_body(target: &TargetRig) -> Result<(Body, RestSkeleton), Vec<String>> {
+    let (plain, joins) = (with_ends(target.skeleton.clone()), joins(target));
+    if joins.is_empty() || plain.as_ref().is_ok_and(|(body, own)| is_whole(body, own, &joins)) {
+        return plain;
+    }
+    let mut joined = target.skeleton.clone();
+    for [top, parent] in joins {
+        joined.attach(top, parent);
+    }
+    with_ends(joined).or(plain)
+}

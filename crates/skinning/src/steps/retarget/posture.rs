@@ -1,0 +1,282 @@
+//! How each part of a body lies in its rest pose, against the same part of someone who stands at ease.
+//!
+//! A figure is taken as it was modelled. A source's rest pose is believed only if it stands at ease.
+//! Otherwise each part is known by its bones, and by how it lies on the whole in the motion.
+
+use glam::{Quat, Vec3};
+
+use super::axes::{arc, frame, nearest_axis, squared, upright};
+use super::limb::{STRAIGHT, bones};
+use super::sample::SourceFrame;
+use super::target::TargetRig;
+use crate::steps::humanoid::{Body, Hand, Limb, RestSkeleton, across, middle, trunk};
+
+/// A body that faces within this cosine of an axis is meant to face along it.
+const SQUARE: f32 = 0.97;
+/// At ease, the sides mirror each other to this share of a leg,
+const MIRRORED: f32 = 0.08;
+/// and legs and spine are within this cosine of upright, and limbs of straight.
+const ERECT: f32 = 0.8;
+/// A bone shorter than this share of a leg shows no direction.
+const SHORT: f32 = 0.03;
+/// An estimate within this angle of a joint's own axes may be meant as those.
+const NEAR_AXES_DEG: f32 = 25.0;
+
+pub(super) struct Posture {
+    /// The whole body's turn from facing +Z with Y up.
+    pub whole: Quat,
+    /// The same for each joint of the trunk, the collars and the feet.
+    pub parts: Vec<Quat>,
+    /// For legs and then arms, the axis about which each bends.
+    pub hinges: [[Vec3; 2]; 2],
+    /// Takes X along each hand, and Y toward its thumb.
+    pub hands: [Quat; 2],
+}
+
+/// How the whole body is turned, if it stands along an axis.
+pub(super) fn facing(body: &Body, places: &[Vec3]) -> Quat {
+    let left = body.limbs.iter().map(|&pair| across(pair, places)).sum();
+    let exact = upright(nearest_axis(trunk(&body.limbs, places)), left);
+    let square = squared(exact, Quat::IDENTITY);
+    if (square * Vec3::X).dot(exact * Vec3::X) > SQUARE { square } else { exact }
+}
+
+fn stands_at_ease(body: &Body, places: &[Vec3]) -> bool {
+    let (whole, leg) = (facing(body, places), body.leg(places));
+    let origin = middle(body.limbs[0], places);
+    let own = |joint: usize| whole.inverse() * (places[joint] - origin) / leg;
+    let mirrors = |one: usize, other: usize| {
+        own(one).distance(own(other) * Vec3::new(-1.0, 1.0, 1.0)) < MIRRORED
+    };
+    let rises = |bone: &[usize]| {
+        let way = own(bone[1]) - own(bone[0]);
+        way.length() < 2.0 * SHORT || way.normalize().y > ERECT
+    };
+    let is_straight = |&limb: &Limb| {
+        let [upper, lower] = bones(limb, places);
+        upper.dot(lower) > ERECT
+    };
+    let back = [&body.spine[..], &body.neck].concat();
+    body.limbs.iter().all(|[left, right]| (0..3).all(|at| mirrors(left[at], right[at])))
+        && body.limbs.as_flattened().iter().all(is_straight)
+        && body.limbs[0].iter().all(|leg| rises(&[leg[2], leg[0]]))
+        && back.iter().all(|&joint| mirrors(joint, joint))
+        && back.windows(2).all(rises)
+        && trunk(&body.limbs, places).dot(whole * Vec3::Y) > SQUARE
+}
+
+/// The axis about which a knee bends back, or an elbow forward, of a body that is turned by `whole`.
+fn natural_hinge(kind: usize, upper: Vec3, whole: Quat) -> Vec3 {
+    let forward = whole * if kind == 1 { Vec3::Z } else { Vec3::NEG_Z };
+    upper.cross(forward).normalize_or(whole * Vec3::NEG_X)
+}
+
+/// By its knuckles, as far as it has any. Otherwise it points `along`, and its thumb lies where the
+/// elbow of this `hinge` bends to.
+fn hand_frame(hand: &Hand, wrist: Vec3, places: &[Vec3], along: Vec3, hinge: Vec3) -> Quat {
+    let knuckles: Vec<_> =
+        hand.fingers[1..].iter().filter_map(|finger| Some(places[*finger.first()?])).collect();
+    let along = knuckles.iter().map(|knuckle| knuckle - wrist).sum::<Vec3>().normalize_or(along);
+    let row = knuckles.first().zip(knuckles.last()).map(|(index, little)| index - little);
+    frame(along, row.and_then(Vec3::try_normalize).unwrap_or(hinge.cross(along)))
+}
+
+/// A source in motion.
+struct Moving<'a> {
+    body: &'a Body,
+    skeleton: &'a RestSkeleton,
+    moments: &'a [SourceFrame],
+}
+
+impl Moving<'_> {
+    /// The mean of a direction in the world, as it lies at rest if this joint carries it.
+    fn mean(&self, joint: usize, direction: impl Fn(usize, &SourceFrame) -> Vec3) -> Vec3 {
+        let carried = |(at, moment): (usize, &SourceFrame)| {
+            moment.turns[joint].inverse() * direction(at, moment)
+        };
+        self.moments.iter().enumerate().map(carried).sum::<Vec3>() / self.moments.len() as f32
+    }
+
+    /// The part that lies on the whole as `other` does, whose own is `part`.
+    fn beside(&self, joint: usize, other: usize, part: Quat) -> Quat {
+        let [left, up] =
+            [Vec3::X, Vec3::Y].map(|axis| self.mean(joint, |_, it| it.turns[other] * part * axis));
+        upright(up, left)
+    }
+
+    /// The direction at rest to the first of these joints that is not too near.
+    fn toward(&self, joint: usize, others: &[usize]) -> Option<Vec3> {
+        let places = &self.skeleton.places;
+        let least = SHORT * self.body.leg(places);
+        let other = *others.iter().find(|&&it| places[it].distance(places[joint]) > least)?;
+        self.mean(joint, |_, it| it.places[other] - it.places[joint]).try_normalize()
+    }
+
+    /// Toward a joint's only child.
+    fn onward(&self, joint: usize) -> Option<Vec3> {
+        self.toward(joint, Some(&self.skeleton.children[joint]).filter(|it| it.len() == 1)?)
+    }
+
+    /// Estimates the parts of the trunk, the neck and the collars.
+    fn estimate_trunk(&self, axes: &[Quat], parts: &mut [Quat]) {
+        let (body, limbs) = (self.body, self.body.limbs);
+        let left = |joint: usize, share: f32| {
+            self.mean(joint, |_, it| {
+                across(limbs[0], &it.places).lerp(across(limbs[1], &it.places), share)
+            })
+        };
+        let up = self.mean(body.pelvis, |_, it| trunk(&limbs, &it.places));
+        parts[body.pelvis] = upright(up, left(body.pelvis, 0.0));
+        let (back, mut below) = ([&body.spine[..], &body.neck].concat(), body.pelvis);
+        for (at, &joint) in back.iter().enumerate() {
+            let usual = self.beside(joint, below, parts[below]) * Vec3::Y;
+            let bone = self.toward(joint, &back[at + 1..]).or_else(|| self.onward(joint));
+            let share = ((at + 1) as f32 / body.spine.len() as f32).min(1.0);
+            let up = bone.filter(|bone| bone.dot(usual) > 0.5).unwrap_or(usual);
+            (parts[joint], below) = (upright(up, left(joint, share)), joint);
+        }
+        let collars = body.collars.into_iter().flatten();
+        for collar in collars.clone() {
+            parts[collar] = self.beside(collar, body.chest(), parts[body.chest()]);
+        }
+        // Most skeletons give each joint axes that are square to its part.
+        let all: Vec<_> = back.into_iter().chain(collars).chain([body.pelvis]).collect();
+        let square = |&joint: &usize| {
+            let square = squared(parts[joint], axes[joint]);
+            (square.angle_between(parts[joint]) < NEAR_AXES_DEG.to_radians())
+                .then_some((joint, square))
+        };
+        let squares: Vec<_> = all.iter().filter_map(square).collect();
+        if 4 * squares.len() >= 3 * all.len() {
+            squares.into_iter().for_each(|(joint, square)| parts[joint] = square);
+        }
+    }
+
+    /// The motion shows best how a limb bends. `natural` decides for one that stays straight.
+    fn hinge(&self, limb: Limb, natural: Vec3) -> Vec3 {
+        let bend = self.mean(carrier(self.skeleton, limb), |_, moment| {
+            let [upper, lower] = bones(limb, &moment.places);
+            upper.cross(lower)
+        });
+        (natural * 0.03 + bend).normalize_or(natural)
+    }
+
+    /// The same `guess`, but flat where the joint's foot stands, if that is not too far from it.
+    fn flattened(&self, joint: usize, guess: Quat, planted: impl Fn(usize) -> f32) -> Quat {
+        let up = self.mean(joint, |at, _| Vec3::Y * planted(at)).normalize_or_zero();
+        if up.dot(guess * Vec3::Y) > 0.75 { arc(guess * Vec3::Y, up) * guess } else { guess }
+    }
+}
+
+/// The joint that turns the axis of a knee or an elbow: the last twist bone above it.
+pub(super) fn carrier(skeleton: &RestSkeleton, limb: Limb) -> usize {
+    skeleton.parents[limb[1]].unwrap_or(limb[0])
+}
+
+impl Posture {
+    /// The posture of a body that stands at ease.
+    fn at_ease(body: &Body, places: &[Vec3]) -> Self {
+        let whole = facing(body, places);
+        let hinge = |kind: usize, limb: Limb| {
+            let [upper, lower] = bones(limb, places);
+            let (natural, bent) = (natural_hinge(kind, upper, whole), upper.cross(lower));
+            // A limb that is modelled bent shows its own hinge.
+            if bent.dot(natural) > STRAIGHT { bent.normalize() } else { natural }
+        };
+        let hinges = [0, 1].map(|kind| body.limbs[kind].map(|limb| hinge(kind, limb)));
+        let hands = [0, 1].map(|side| {
+            let (arm, hand) = (body.limbs[1][side], &body.hands[side]);
+            let wrist = places[if hand.palm == arm[1] { arm[1] } else { arm[2] }];
+            hand_frame(hand, wrist, places, bones(arm, places)[1], hinges[1][side])
+        });
+        Self { whole, parts: vec![whole; places.len()], hinges, hands }
+    }
+
+    /// A hinge that lies near one of its joint's axes is taken to be that axis.
+    pub fn of_figure(body: &Body, target: &TargetRig) -> Self {
+        let mut posture = Self::at_ease(body, &target.skeleton.places);
+        for (hinge, limb) in
+            posture.hinges.as_flattened_mut().iter_mut().zip(body.limbs.as_flattened())
+        {
+            let axes = target.rig.joints[limb[1]].orientation;
+            let snapped = axes * nearest_axis(axes.inverse() * *hinge);
+            if snapped.dot(*hinge) > 0.8 {
+                *hinge = snapped;
+            }
+        }
+        posture
+    }
+
+    /// `axes` are each joint's own at rest. `planted` has each foot's share of standing still on the
+    /// ground, in each moment.
+    pub fn of_source(
+        (body, skeleton): (&Body, &RestSkeleton),
+        axes: &[Quat],
+        moments: &[SourceFrame],
+        planted: &[[f32; 2]],
+    ) -> Self {
+        let moving = Moving { body, skeleton, moments };
+        let mut posture = Self::at_ease(body, &skeleton.places);
+        let is_at_ease = stands_at_ease(body, &skeleton.places);
+        if !is_at_ease {
+            moving.estimate_trunk(axes, &mut posture.parts);
+        }
+        for side in 0..2 {
+            if is_at_ease {
+                posture.stand_foot(&moving, side);
+            } else {
+                posture.estimate_limbs(&moving, side);
+            }
+            let (foot, planted) = (body.limbs[0][side][2], |at: usize| planted[at][side]);
+            posture.parts[foot] = moving.flattened(foot, posture.parts[foot], planted);
+            if let Some(toes) = body.toes[side] {
+                let beside = || moving.beside(toes, foot, posture.parts[foot]);
+                posture.parts[toes] = match is_at_ease {
+                    true => posture.parts[foot],
+                    false => moving.flattened(toes, beside(), planted),
+                };
+            }
+            for kind in 0..2 {
+                let hinge = &mut posture.hinges[kind][side];
+                *hinge = moving.hinge(body.limbs[kind][side], *hinge);
+            }
+        }
+        posture
+    }
+
+    /// Legs that rest apart have their feet rolled with them.
+    fn stand_foot(&mut self, moving: &Moving, side: usize) {
+        let leg = moving.body.limbs[0][side];
+        let shin = bones(leg, &moving.skeleton.places)[1].reject_from(self.whole * Vec3::Z);
+        self.parts[leg[2]] = arc(self.whole * Vec3::NEG_Y, shin) * self.whole;
+    }
+
+    /// Estimates the hinges, the hand and the foot of one side, once the trunk is known.
+    fn estimate_limbs(&mut self, moving: &Moving, side: usize) {
+        let (body, skeleton) = (moving.body, moving.skeleton);
+        let [leg, arm] = body.limbs.map(|pair| pair[side]);
+        for (kind, (limb, holder)) in [(leg, body.pelvis), (arm, body.chest())].into_iter().enumerate() {
+            let natural = moving.mean(carrier(skeleton, limb), |_, it| {
+                let whole = it.turns[holder] * self.parts[holder];
+                natural_hinge(kind, bones(limb, &it.places)[0], whole)
+            });
+            self.hinges[kind][side] = moving.hinge(limb, natural.normalize_or(Vec3::X));
+        }
+        let hinge = |kind: usize, joint: usize| {
+            let carrier = carrier(skeleton, body.limbs[kind][side]);
+            moving.mean(joint, |_, it| it.turns[carrier] * self.hinges[kind][side])
+        };
+        let lower = |limb: Limb, joint: usize| moving.mean(joint, |_, it| bones(limb, &it.places)[1]);
+
+        let (hand, foot) = (&body.hands[side], leg[2]);
+        let along = moving.onward(hand.palm).unwrap_or_else(|| lower(arm, hand.palm));
+        let wrist = skeleton.places[hand.palm];
+        self.hands[side] = hand_frame(hand, wrist, &skeleton.places, along, hinge(1, hand.palm));
+
+        let up = -lower(leg, foot);
+        let toes = body.toes[side].and_then(|toes| moving.toward(foot, &[toes]));
+        let left = toes.or_else(|| moving.onward(foot)).map(|toes| up.cross(toes));
+        let left = left.filter(|left| left.length() > STRAIGHT).unwrap_or_else(|| hinge(0, foot));
+        self.parts[foot] = upright(up, left);
+    }
+}
