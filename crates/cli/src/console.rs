@@ -12,6 +12,7 @@ use sinew::{Finding, Step};
 
 use crate::failure::Failure;
 use crate::finding::{self, plain};
+use crate::summary::rounded;
 
 pub struct Console {
     pub json: bool,
@@ -118,7 +119,21 @@ impl Console {
         let mut kept = self.matches.lock().expect("nothing panics with the lock held");
         let as_json = |found: &sinew::Matched| {
             let joints = found.pairs.iter().map(|(from, to)| (to.clone(), from.as_str()));
-            json!({ "path": found.path.to_string_lossy(), "joints": joints.collect::<Value>() })
+            let clip = |(name, agreement): &(String, skinning::Agreement)| {
+                json!({
+                    "name": name,
+                    "limb_degrees": rounded(agreement.limb_deg),
+                    "worst_limb_degrees": rounded(agreement.worst_limb_deg),
+                    "facing_degrees": rounded(agreement.facing_deg),
+                    "foot_slide_percent": rounded(100.0 * agreement.foot_slide),
+                    "foot_gap_percent": rounded(100.0 * agreement.foot_gap),
+                })
+            };
+            json!({
+                "path": found.path.to_string_lossy(),
+                "joints": joints.collect::<Value>(),
+                "clips": found.agreements.iter().map(clip).collect::<Value>(),
+            })
         };
         *kept = matches.iter().map(as_json).collect();
         for (at, found) in matches.iter().enumerate() {

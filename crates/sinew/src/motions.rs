@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use poser_figure::{Code, Diagnostic, Figure, LoadOptions, Severity};
 use skin_io::bvh;
-use skinning::{Clip, Deformer, Dials, RetargetError, Retargeted, Rig, Role, Skin};
+use skinning::{Agreement, Clip, Deformer, Dials, RetargetError, Retargeted, Rig, Role, Skin};
 
 use crate::input::{read, stem};
 use crate::stage::deformer;
@@ -23,6 +23,8 @@ pub struct Matched {
     pub pairs: Vec<(String, String)>,
     /// Whether its first frame stands apart from the rest, as a T-pose that was put in front does.
     pub starts_with_a_jump: bool,
+    /// Each of its clips by name, with how well the figure follows it, if both are human.
+    pub agreements: Vec<(String, Agreement)>,
 }
 
 /// Text in any of Unicode's encodings that has a byte order mark, or else in UTF-8.
@@ -37,18 +39,29 @@ pub(crate) fn text(path: &Path) -> Result<String, Error> {
 /// # Errors
 /// If it cannot be read, is faulty, or is past a limit.
 pub fn read_bvh(path: &Path) -> Result<Skin, Error> {
+    Ok(read_bvh_with_warnings(path)?.0)
+}
+
+/// As [`read_bvh`], with the slips in the file that were passed over.
+///
+/// # Errors
+/// As [`read_bvh`].
+pub fn read_bvh_with_warnings(path: &Path) -> Result<(Skin, Vec<Diagnostic>), Error> {
     let text = text(path)?;
-    bvh::read(&text, &stem(path)).map_err(|fault| {
-        let (code, hint) = if fault.is_limit {
-            (Code::Limit, "split the motion into shorter files")
-        } else {
-            (Code::Unreadable, "mend this line, or export the BVH file again")
+    let diagnostic = |severity: Severity, fault: bvh::Fault| {
+        let (code, hint) = match severity {
+            Severity::Warning => (
+                Code::Incomplete,
+                "every frame that is there is read, without a last number that is too many",
+            ),
+            _ if fault.is_limit => (Code::Limit, "split the motion into shorter files"),
+            _ => (Code::Unreadable, "mend this line, or export the BVH file again"),
         };
-        vec![
-            Diagnostic::new(Severity::Error, code, path, fault.message, hint).at(&text, fault.span),
-        ]
-        .into()
-    })
+        Diagnostic::new(severity, code, path, fault.message, hint).at(&text, fault.span)
+    };
+    let (skin, slips) = bvh::read_leniently(&text, &stem(path))
+        .map_err(|fault| vec![diagnostic(Severity::Error, fault)])?;
+    Ok((skin, slips.into_iter().map(|slip| diagnostic(Severity::Warning, slip)).collect()))
 }
 
 /// The pairs of names in the file that [`Options::map`] names.
@@ -97,6 +110,7 @@ pub(crate) struct Borrower<'a> {
     pub models: Vec<&'a [u8]>,
     pub matches: Vec<Matched>,
     pub inputs: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
     /// Whether a file was sampled at the options' rate.
     pub was_resampled: bool,
 }
@@ -190,6 +204,7 @@ impl<'a> Borrower<'a> {
             models: Vec::new(),
             matches: Vec::new(),
             inputs: Vec::new(),
+            warnings: Vec::new(),
             was_resampled: false,
         }
     }
@@ -199,7 +214,12 @@ impl<'a> Borrower<'a> {
         self.inputs.push(path.into());
         self.was_resampled |= Kind::of(path) == Kind::Gltf;
         let skin = match Kind::of(path) {
-            Kind::Bvh => read_bvh(path)?,
+            Kind::Bvh => {
+                let (skin, mut slips) = read_bvh_with_warnings(path)?;
+                slips.retain(|slip| !self.warnings.contains(slip));
+                self.warnings.extend(slips);
+                skin
+            }
             Kind::Clips => skin_io::packed::read_clips(&read(path)?, &self.models)
                 .map_err(|error| Error::of_skin_io(path, error))?,
             _ => Baked::at_rate(path, self.options.retarget.rate)?.skin,
@@ -227,14 +247,20 @@ impl<'a> Borrower<'a> {
         let mut options = self.options.retarget.clone();
         options.map = read_map(self.options)?;
         let done = skinning::retarget(source, clip, target, &options)
-            .map_err(|error| explain(path, error))?;
+            .map_err(|error| explain(path, clip, error, || skinning::guess_map(source, clip, target, &options)))?;
         if self.matches.iter().all(|matched| matched.path != path) {
             let keeps_start = options.range.is_none_or(|[first, _]| first == 0) && !options.looped;
             self.matches.push(Matched {
                 path: path.into(),
                 pairs: done.pairs.clone(),
                 starts_with_a_jump: keeps_start && starts_with_a_jump(clip),
+                agreements: Vec::new(),
             });
+        }
+        for matched in self.matches.iter_mut().filter(|matched| matched.path == path) {
+            let own = done.agreement.map(|agreement| (clip.name.clone(), agreement));
+            let new = own.filter(|own| !matched.agreements.contains(own));
+            matched.agreements.extend(new);
         }
         Ok(done)
     }
@@ -293,20 +319,45 @@ pub(crate) fn drive_correctives(skin: &Skin, clip: &mut Clip) {
     }
 }
 
-fn explain(path: &Path, error: RetargetError) -> Finding {
+/// The lines of a map file. A joint that was not found has a line to fill in.
+fn map_text(map: &[(String, String)]) -> String {
+    let line = |(joint, name): &(String, String)| match joint.ends_with('/') {
+        true => format!("\n# {joint}? = {name}"),
+        false => format!("\n{joint} = {name}"),
+    };
+    map.iter().map(line).collect()
+}
+
+fn explain(
+    path: &Path,
+    clip: &Clip,
+    error: RetargetError,
+    guess: impl FnOnce() -> Vec<(String, String)>,
+) -> Finding {
     let (code, hint) = match error {
-        RetargetError::TooLong(_) => (Code::Limit.name(), "take a part of it with --range"),
+        RetargetError::TooLong(_) => (Code::Limit.name(), "take a part of it with --range".into()),
         RetargetError::Range(_) => {
-            (Code::NoMatch.name(), "--range counts this file's own frames, from 0")
+            (Code::NoMatch.name(), "--range counts this file's own frames, from 0".into())
         }
-        RetargetError::NotFinite => ("not-finite", "look for a huge number"),
+        RetargetError::NotFinite => ("not-finite", "look for a huge number".into()),
+        RetargetError::Map(_) => (
+            Code::NoMatch.name(),
+            "a line of a --map file is like `joint7 = LeftLowerArm`; \
+             `sinew info --json` lists a file's joints".into(),
+        ),
         _ => (
             Code::NoMatch.name(),
-            "name the joints in a --map file, with lines such as `joint7 = LeftLowerArm`; \
-             `sinew info --json` lists a file's joints",
+            format!(
+                "correct these lines, and give them as a --map file; \
+                 `sinew info --json` lists a file's joints{}",
+                map_text(&guess())
+            ),
         ),
     };
-    Finding::error(code, path, error, hint)
+    match error {
+        RetargetError::Mismatch(_) => Finding::error(code, path, format!("`{}`: {error}", clip.name), hint),
+        _ => Finding::error(code, path, error, hint),
+    }
 }
 
 /// [`Figure::load`], but BVH files and models may be among the files to apply. They are applied after
@@ -340,6 +391,7 @@ pub fn load_figure(
             .for_each(|(dial, &value)| dial.value = value);
         figure.rig.dials = Dials::new(dials);
     }
+    figure.warnings.extend(borrower.warnings);
     figure.inputs.extend(options.map.iter().cloned().chain(borrower.inputs));
     Ok((figure, borrower.matches))
 }

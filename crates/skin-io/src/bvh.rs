@@ -153,34 +153,67 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// A position channel takes the place of the offset, and turns apply from the last to the first.
-    fn frame(&mut self, mut frame: Keyframe, channels: &[Channel]) -> Result<Keyframe, Fault> {
-        for (at, channel) in channels.iter().enumerate() {
-            let (value, place) = (self.number()?, &mut frame.nodes[channel.node]);
-            if channel.is_turn {
-                place.rotation *=
-                    Quat::from_axis_angle(Vec3::AXES[channel.axis], value.to_radians());
-            } else {
-                place.translation[channel.axis] = value;
-            }
-            if self.is_at_line_end() != (at + 1 == channels.len()) {
-                let found =
-                    if at + 1 == channels.len() { "more".into() } else { (at + 1).to_string() };
-                return Err(self.fault(format!(
-                    "expected {} numbers in this frame, but found {found}",
-                    channels.len()
-                )));
-            }
+    /// The numbers of one frame. There may be one more than `count`.
+    fn row(&mut self, count: usize) -> Result<Vec<f32>, Fault> {
+        let mut row = vec![self.number()?];
+        while !self.is_at_line_end() && row.len() <= count {
+            row.push(self.number()?);
         }
-        Ok(frame)
+        let found = match self.is_at_line_end() {
+            true if row.len() >= count => return Ok(row),
+            true => row.len().to_string(),
+            false => "more".into(),
+        };
+        Err(self.fault(format!("expected {count} numbers in this frame, but found {found}")))
     }
 }
 
-/// The clip gets this `name`. Each end site is a node, named after its joint.
+/// A position channel takes the place of the offset, and turns apply from the last to the first.
+fn frame(mut frame: Keyframe, channels: &[Channel], row: &[f32]) -> Keyframe {
+    for (channel, &value) in channels.iter().zip(row) {
+        let place = &mut frame.nodes[channel.node];
+        if channel.is_turn {
+            place.rotation *= Quat::from_axis_angle(Vec3::AXES[channel.axis], value.to_radians());
+        } else {
+            place.translation[channel.axis] = value;
+        }
+    }
+    frame
+}
+
+/// Whether the number too many in `row` is its last, to judge by a frame beside it. It is not if
+/// the row fits that frame far better without an earlier one, or if the first only counts frames.
+fn ends_with_extra(row: &[f32], beside: &[f32]) -> bool {
+    if beside.len() == row.len() {
+        return (row[0] - beside[0]).abs() != 1.0 || row[0].fract() != 0.0;
+    }
+    let misses = |skip: usize| row[skip..].iter().zip(beside).map(|(own, its)| (own - its).abs());
+    let plain: f32 = misses(0).sum();
+    let mut without = misses(1).sum::<f32>();
+    misses(0).zip(misses(1)).all(|(kept, shifted)| {
+        let is_no_better = plain <= 2.0 * without + 1.0;
+        without += kept - shifted;
+        is_no_better
+    })
+}
+
+/// As [`read_leniently`], but what that warns of is a fault.
 ///
 /// # Errors
 /// The first fault, or a size past [`MAX_JOINTS`] or [`MAX_PLACES`].
 pub fn read(text: &str, name: &str) -> Result<Skin, Fault> {
+    let (skin, warnings) = read_leniently(text, name)?;
+    warnings.into_iter().next().map_or(Ok(skin), Err)
+}
+
+/// The clip gets this `name`. Each end site is a node, named after its joint.
+///
+/// Two slips are only warnings, and each is given once: a count of frames that is off by one, and a
+/// number too many at the end of a frame.
+///
+/// # Errors
+/// The first fault, or a size past [`MAX_JOINTS`] or [`MAX_PLACES`].
+pub fn read_leniently(text: &str, name: &str) -> Result<(Skin, Vec<Fault>), Fault> {
     let mut reader = Reader { text, span: 0..0 };
     let mut skin = Skin::default();
     let channels;
@@ -201,18 +234,34 @@ pub fn read(text: &str, name: &str) -> Result<Skin, Fault> {
     if !(1e-4..=60.0).contains(&seconds) {
         return Err(reader.fault("expected a frame time from 0.0001 to 60 seconds".into()));
     }
-    let mut frames = Vec::new();
-    while !text[reader.span.end..].trim_start().is_empty() && frames.len() <= count {
-        frames.push(reader.frame(skin.rest(), &channels)?);
+    let mut rows = Vec::new();
+    while !text[reader.span.end..].trim_start().is_empty() && rows.len() <= count + 1 {
+        rows.push((reader.row(channels.len())?, reader.span.clone()));
     }
-    if frames.len() != count {
-        let found = if frames.len() > count { "more".into() } else { frames.len().to_string() };
-        return Err(reader.fault(format!("`Frames` says {count}, but the file has {found}")));
+    let mut warnings = Vec::new();
+    if rows.len() != count {
+        let found = if rows.len() > count + 1 { "more".into() } else { rows.len().to_string() };
+        warnings.push(reader.fault(format!("`Frames` says {count}, but the file has {found}")));
+        if rows.is_empty() || rows.len().abs_diff(count) > 1 {
+            return Err(warnings.remove(0));
+        }
     }
+    let long = || rows.iter().enumerate().filter(|(_, (row, _))| row.len() > channels.len());
+    let too_long = |(_, (_, span)): (usize, &(Vec<f32>, std::ops::Range<usize>))| {
+        let message = format!("expected {} numbers in this frame, but found one more", channels.len());
+        Reader { text, span: span.clone() }.fault(message)
+    };
+    let beside = |at: usize| rows.get(at.checked_sub(1).unwrap_or(1)).map(|(row, _)| row);
+    let unclear = long().find(|&(at, (row, _))| beside(at).is_some_and(|it| !ends_with_extra(row, it)));
+    if let Some(row) = unclear {
+        return Err(too_long(row));
+    }
+    warnings.extend(long().next().map(too_long));
+    let frames = rows.iter().map(|(row, _)| frame(skin.rest(), &channels, row)).collect();
     // Files round the time of a frame, as in 0.0083333.
     let rate = Some((1.0 / seconds).round())
         .filter(|whole| (whole * seconds - 1.0).abs() < 5e-4)
         .unwrap_or(1.0 / seconds);
     skin.clips.push(Clip::new(name, rate, frames));
-    Ok(skin)
+    Ok((skin, warnings))
 }

@@ -158,3 +158,50 @@ fn unlike_skeletons_are_refused() {
     let found = path([&source(), &tail(1.0)], 1, |_, _| {}, &Default::default(), "tail0");
     assert!(matches!(found, Err(RetargetError::Target(missing)) if missing.len() == 4));
 }
+
+/// With a thumb and two fingers of three bones of 0.03 on the left hand, which point along `arm`.
+fn with_fingers(mut bones: Vec<Bone>, names: [&str; 3], arm: Vec3) -> Vec<Bone> {
+    const LEFT_HAND: usize = 8;
+    for (name, z) in names.into_iter().zip([0.05, 0.02, -0.02]) {
+        for at in 0..3 {
+            let place = bones[LEFT_HAND].2 + arm * (0.1 + 0.03 * at as f32) + Vec3::Z * z;
+            let parent = if at == 0 { LEFT_HAND } else { bones.len() - 1 };
+            bones.push((format!("{name}{}", at + 1), Some(parent), place));
+        }
+    }
+    bones
+}
+
+#[test]
+fn a_finger_curls_as_the_sources_does() {
+    let from = with_fingers(source(), ["LeftHandThumb", "LeftHandIndex", "LeftHandPinky"], Vec3::X);
+    let arm = Vec3::new(1.0, -1.0, 0.0).normalize();
+    let to = with_fingers(target(), ["lThumb", "lIndex", "lPinky"], arm);
+    let index = from.iter().position(|bone| bone.0 == "LeftHandIndex1").unwrap();
+    let curl = |_, frame: &mut Keyframe| {
+        for joint in [index, index + 1] {
+            frame.nodes[joint].rotation = Quat::from_rotation_z(-FRAC_PI_2);
+        }
+    };
+    let place = |name| path([&from, &to], 1, curl, &Default::default(), name).unwrap()[0];
+    // From the knuckle at (0.9, 1, 0.02), one bone goes down and the next back.
+    assert_near(place("lIndex3"), [0.87, 0.97, 0.02]);
+    assert_near(place("lPinky3"), [0.96, 1.0, -0.02]);
+
+    let names = skin(&to).humanoid_names(&[]).unwrap();
+    assert_eq!(names[15..18], ["LeftThumbProximal", "LeftThumbIntermediate", "LeftThumbDistal"]);
+}
+
+#[test]
+fn sides_that_were_named_in_a_mirror_are_swapped() {
+    let mut from = source();
+    for foot in [5, 11] {
+        from.push(("toe".into(), Some(foot), from[foot].2 + Vec3::Z * 0.15));
+    }
+    for bone in &mut from {
+        bone.0 = bone.0.replace("Left", "#").replace("Right", "Left").replace('#', "Right");
+    }
+    let bend = |_, frame: &mut Keyframe| frame.nodes[7].rotation = Quat::from_rotation_y(-FRAC_PI_2);
+    let hand = path([&from, &target()], 1, bend, &Default::default(), "LeftWrist").unwrap();
+    assert_near(hand[0], [0.5, 1.0, 0.3]);
+}

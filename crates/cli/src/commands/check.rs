@@ -148,8 +148,7 @@ impl Checker {
                 Err(sinew::Error::of_skin_io(path, skin_io::Error::NotFinite).into())
             }
         } else if sinew::Kind::of(path) == sinew::Kind::Bvh {
-            sinew::read_bvh(path)?;
-            Ok(Vec::new())
+            Ok(sinew::read_bvh_with_warnings(path)?.1.into_iter().map(Finding::from).collect())
         } else if sinew::Kind::of(path) == sinew::Kind::Clips {
             super::parse_clips(path, &files::read(path)?)?;
             Ok(Vec::new())

@@ -41,7 +41,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 
 fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
     if sinew::Kind::of(&args.input) == sinew::Kind::Bvh {
-        return motion(args);
+        return motion(args, console);
     } else if sinew::Kind::of(&args.input) == sinew::Kind::Clips {
         return clips(args);
     }
@@ -66,8 +66,9 @@ fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
     Ok(summary)
 }
 
-fn motion(args: &Args) -> Result<Summary, Failure> {
-    let (skin, mut summary) = (sinew::read_bvh(&args.input)?, Summary::empty());
+fn motion(args: &Args, console: &Console) -> Result<Summary, Failure> {
+    let ((skin, warnings), mut summary) = (sinew::read_bvh_with_warnings(&args.input)?, Summary::empty());
+    console.warn(warnings)?;
     summary.json["format"] = "bvh".into();
     let names: Vec<_> = skin.nodes.iter().map(|node| node.name.as_str()).collect();
     summary.add("joints", names.clone(), names.join(", "));

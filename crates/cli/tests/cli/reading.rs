@@ -59,18 +59,18 @@ fn a_vrm_table_names_joints_whatever_they_are_called() {
     let bytes = desk.get("pip.glb");
     let (mut file, rest) = split(&bytes);
     let (mut old, mut new) = (Vec::new(), json!({}));
-    // Each joint is called by the other side's name, so only the table can give the right one.
+    // The table gives each joint the other side's name, which neither its name nor its place would.
     for (index, node) in file["nodes"].as_array_mut().unwrap().iter_mut().enumerate() {
-        let name = node["name"].as_str().unwrap().to_owned();
+        let name = node["name"].as_str().unwrap();
+        let name = name.replace("Left", "#").replace("Right", "Left").replace('#', "Right");
         let bone = name[..1].to_lowercase() + &name[1..];
         old.push(json!({ "bone": bone, "node": index }));
         new[bone] = json!({ "node": index });
-        node["name"] = name.replace("Left", "R_").replace("Right", "L_").into();
         node["extras"] = Value::Null;
     }
     let names = |bytes: &[u8]| import(bytes).unwrap().skin.humanoid_names(&[]).unwrap();
-    let hand = |names: Vec<String>| names.iter().position(|name| name == "LeftHand").unwrap();
-    let wanted = hand(names(&bytes));
+    let find = |names: Vec<String>, hand| names.iter().position(|name| name == hand).unwrap();
+    let (wanted, hand) = (find(names(&bytes), "RightHand"), |names| find(names, "LeftHand"));
     assert_ne!(hand(names(&join(&file, rest))), wanted);
     // The old one has a node more, above all others.
     file["extensions"] = json!({ "VRM": { "humanoid": { "humanBones": old } } });

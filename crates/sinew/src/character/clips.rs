@@ -85,7 +85,8 @@ impl Character {
         let retargeted = std::mem::take(&mut importer.retargeted);
         let (examples, _) = importer.import(&options.fit, None)?;
         let (shown, _) = importer.import(&options.shown, None)?;
-        let Borrower { matches, inputs, was_resampled, .. } = importer.borrower;
+        let Borrower { matches, inputs, was_resampled, warnings: slips, .. } = importer.borrower;
+        warnings.extend(slips.into_iter().map(Finding::from));
         self.matches.extend(matches);
         self.inputs.extend(inputs);
         self.was_resampled |= was_resampled;
