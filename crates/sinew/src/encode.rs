@@ -85,8 +85,10 @@ impl Job {
         let map = crate::motions::read_map(&self.options)?;
         // Retargeting has checked each line, and some may be for the motion.
         for name in skin.unknown_aliases(&map).into_iter().filter(|_| self.matches().is_empty()) {
-            let message = format!("the map's `{name}` is no joint of the figure, and no standard name");
-            let hint = "write lines such as `joint7 = LeftLowerArm`; `sinew info --json` lists the joints";
+            let message =
+                format!("the map's `{name}` is no joint of the figure, and no standard name");
+            let hint =
+                "write lines such as `joint7 = LeftLowerArm`; `sinew info --json` lists the joints";
             let path = self.options.map.as_ref().unwrap_or(&self.path);
             self.warn_once(Some(Finding::warning(Code::NoMatch.name(), path, message, hint)));
         }

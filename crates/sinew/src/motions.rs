@@ -246,8 +246,9 @@ impl<'a> Borrower<'a> {
     ) -> Result<Retargeted, Error> {
         let mut options = self.options.retarget.clone();
         options.map = read_map(self.options)?;
-        let done = skinning::retarget(source, clip, target, &options)
-            .map_err(|error| explain(path, clip, error, || skinning::guess_map(source, clip, target, &options)))?;
+        let done = skinning::retarget(source, clip, target, &options).map_err(|error| {
+            explain(path, clip, error, || skinning::guess_map(source, clip, target, &options))
+        })?;
         if self.matches.iter().all(|matched| matched.path != path) {
             let keeps_start = options.range.is_none_or(|[first, _]| first == 0) && !options.looped;
             self.matches.push(Matched {
@@ -343,7 +344,8 @@ fn explain(
         RetargetError::Map(_) => (
             Code::NoMatch.name(),
             "a line of a --map file is like `joint7 = LeftLowerArm`; \
-             `sinew info --json` lists a file's joints".into(),
+             `sinew info --json` lists a file's joints"
+                .into(),
         ),
         _ => (
             Code::NoMatch.name(),
@@ -355,7 +357,9 @@ fn explain(
         ),
     };
     match error {
-        RetargetError::Mismatch(_) => Finding::error(code, path, format!("`{}`: {error}", clip.name), hint),
+        RetargetError::Mismatch(_) => {
+            Finding::error(code, path, format!("`{}`: {error}", clip.name), hint)
+        }
         _ => Finding::error(code, path, error, hint),
     }
 }

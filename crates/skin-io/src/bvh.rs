@@ -248,11 +248,13 @@ pub fn read_leniently(text: &str, name: &str) -> Result<(Skin, Vec<Fault>), Faul
     }
     let long = || rows.iter().enumerate().filter(|(_, (row, _))| row.len() > channels.len());
     let too_long = |(_, (_, span)): (usize, &(Vec<f32>, std::ops::Range<usize>))| {
-        let message = format!("expected {} numbers in this frame, but found one more", channels.len());
+        let message =
+            format!("expected {} numbers in this frame, but found one more", channels.len());
         Reader { text, span: span.clone() }.fault(message)
     };
     let beside = |at: usize| rows.get(at.checked_sub(1).unwrap_or(1)).map(|(row, _)| row);
-    let unclear = long().find(|&(at, (row, _))| beside(at).is_some_and(|it| !ends_with_extra(row, it)));
+    let unclear =
+        long().find(|&(at, (row, _))| beside(at).is_some_and(|it| !ends_with_extra(row, it)));
     if let Some(row) = unclear {
         return Err(too_long(row));
     }

@@ -201,7 +201,8 @@ fn sides_that_were_named_in_a_mirror_are_swapped() {
     for bone in &mut from {
         bone.0 = bone.0.replace("Left", "#").replace("Right", "Left").replace('#', "Right");
     }
-    let bend = |_, frame: &mut Keyframe| frame.nodes[7].rotation = Quat::from_rotation_y(-FRAC_PI_2);
+    let bend =
+        |_, frame: &mut Keyframe| frame.nodes[7].rotation = Quat::from_rotation_y(-FRAC_PI_2);
     let hand = path([&from, &target()], 1, bend, &Default::default(), "LeftWrist").unwrap();
     assert_near(hand[0], [0.5, 1.0, 0.3]);
 }

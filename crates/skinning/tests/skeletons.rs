@@ -58,24 +58,49 @@ struct Bone {
 
 impl Layout {
     fn bones(&self) -> Vec<Bone> {
-        let root = Bone { id: "root".into(), is_extra: true, name: "Armature".into(), parents: [None; 2], place: Vec3::ZERO };
+        let root = Bone {
+            id: "root".into(),
+            is_extra: true,
+            name: "Armature".into(),
+            parents: [None; 2],
+            place: Vec3::ZERO,
+        };
         let mut all = vec![root];
         for (side, x) in [("Left", 1.0), ("Right", -1.0)] {
-            for (id, parent, place, names) in BODY.iter().filter(|row| x > 0.0 || row.0.contains('#')) {
+            for (id, parent, place, names) in
+                BODY.iter().filter(|row| x > 0.0 || row.0.contains('#'))
+            {
                 let place = Vec3::from(*place) * vec3(x, 1.0, 1.0);
-                let mut above = all.iter().rposition(|it| it.id == parent.replace('#', side)).unwrap_or(0);
-                let mut add = |all: &mut Vec<Bone>, id: String, name: String, place, is_extra, is_loose| {
-                    let name = if self.naming < 4 { name } else { format!("Bone{}", all.len()) };
-                    let parents = [Some(above), Some(if is_loose { 0 } else { above })];
-                    above = all.len();
-                    all.push(Bone { id, is_extra, name, parents, place });
-                };
+                let mut above =
+                    all.iter().rposition(|it| it.id == parent.replace('#', side)).unwrap_or(0);
+                let mut add =
+                    |all: &mut Vec<Bone>, id: String, name: String, place, is_extra, is_loose| {
+                        let name =
+                            if self.naming < 4 { name } else { format!("Bone{}", all.len()) };
+                        let parents = [Some(above), Some(if is_loose { 0 } else { above })];
+                        above = all.len();
+                        all.push(Bone { id, is_extra, name, parents, place });
+                    };
                 let from = all.iter().rfind(|it| it.id == parent.replace('#', side)).cloned();
                 if let Some(from) = from {
                     if self.has_twists && ["#elbow", "#hand", "#knee", "#foot"].contains(id) {
-                        add(&mut all, from.id, format!("{}.001", from.name), from.place.midpoint(place), true, false);
+                        add(
+                            &mut all,
+                            from.id,
+                            format!("{}.001", from.name),
+                            from.place.midpoint(place),
+                            true,
+                            false,
+                        );
                     } else if self.has_fillers && ["#thigh", "#collar"].contains(id) {
-                        add(&mut all, from.id, format!("Filler{x}{}", id.len()), from.place, true, false);
+                        add(
+                            &mut all,
+                            from.id,
+                            format!("Filler{x}{}", id.len()),
+                            from.place,
+                            true,
+                            false,
+                        );
                     }
                 }
                 let name = names[self.naming % 4].replace('#', side);
@@ -88,7 +113,8 @@ impl Layout {
 
 /// A march: the turn of a joint from its parent.
 fn march(id: &str, time: f32) -> Quat {
-    let (x, part) = id.strip_prefix("Left").map_or((-1.0, id.trim_start_matches("Right")), |it| (1.0, it));
+    let (x, part) =
+        id.strip_prefix("Left").map_or((-1.0, id.trim_start_matches("Right")), |it| (1.0, it));
     let (swing, step) = (time.sin(), (x * time.sin() - 0.3).max(0.0));
     match part {
         "spine" => Quat::from_rotation_y(0.2 * swing),
@@ -153,7 +179,8 @@ struct Source {
 impl Source {
     fn skin_and_clip(&self) -> (Skin, Clip) {
         let bones = self.layout.bones();
-        let noise = |at: usize, size: f32| Quat::from_scaled_axis(Vec3::from(self.noise[at]) * size);
+        let noise =
+            |at: usize, size: f32| Quat::from_scaled_axis(Vec3::from(self.noise[at]) * size);
         let axes = |at: usize| match self.axes {
             Axes::World => self.world.inverse(),
             Axes::Any => noise(at, 3.0),
@@ -166,11 +193,15 @@ impl Source {
         let nodes = |world: Vec<(Quat, Vec3)>| -> Vec<Transform> {
             let matrix = |at: usize| {
                 let (turn, place) = world[at];
-                Affine3A::from_rotation_translation(self.world * turn * axes(at), self.world * place * self.unit)
+                Affine3A::from_rotation_translation(
+                    self.world * turn * axes(at),
+                    self.world * place * self.unit,
+                )
             };
             let local = |at: usize| {
                 let outer = bones[at].parents[1].map_or(Affine3A::IDENTITY, matrix);
-                let (_, rotation, translation) = (outer.inverse() * matrix(at)).to_scale_rotation_translation();
+                let (_, rotation, translation) =
+                    (outer.inverse() * matrix(at)).to_scale_rotation_translation();
                 Transform { translation, rotation, scale: Vec3::ONE }
             };
             (0..bones.len()).map(local).collect()
@@ -185,7 +216,11 @@ impl Source {
         }
         let mut skin = Skin::default();
         for (bone, rest) in bones.iter().zip(rest) {
-            skin.nodes.push(Node::new(&bone.name, bone.parents[1].map(|parent| parent as u32), rest));
+            skin.nodes.push(Node::new(
+                &bone.name,
+                bone.parents[1].map(|parent| parent as u32),
+                rest,
+            ));
         }
         let frame = |frame: usize| {
             let mut own = skin.rest();
@@ -215,7 +250,9 @@ fn figure(bones: &[Bone], places: &[Vec3]) -> Rig {
         let (mut piece, first) = (Piece::default(), rig.mesh.vertex_count as u32);
         let middle = if places[at].y < 0.1 { places[at].with_y(0.0) } else { places[at] };
         piece.joint = JointId(at as u32);
-        piece.points = [vec3(0.03, 0.0, -0.03), vec3(-0.03, 0.0, -0.03), vec3(0.0, 0.0, 0.05)].map(|it| middle + it).into();
+        piece.points = [vec3(0.03, 0.0, -0.03), vec3(-0.03, 0.0, -0.03), vec3(0.0, 0.0, 0.05)]
+            .map(|it| middle + it)
+            .into();
         piece.vertices = vec![first, first + 1, first + 2];
         let third = bone.parents[0].and_then(|parent| firsts[parent]);
         for corner in [first + 2].into_iter().chain(third) {
@@ -231,12 +268,22 @@ fn figure(bones: &[Bone], places: &[Vec3]) -> Rig {
 
 fn layouts(loose: &'static [&'static [&'static str]]) -> impl Strategy<Value = Layout> {
     (0..NAMINGS, any::<[bool; 2]>(), prop::sample::select(loose)).prop_map(
-        |(naming, [has_twists, has_fillers], loose)| Layout { naming, has_twists, has_fillers, loose },
+        |(naming, [has_twists, has_fillers], loose)| Layout {
+            naming,
+            has_twists,
+            has_fillers,
+            loose,
+        },
     )
 }
 
 fn sources() -> impl Strategy<Value = Source> {
-    let rests = prop_oneof![Just(Rest::TPose), Just(Rest::Zero), Just(Rest::Posed), (-PI..PI).prop_map(Rest::Turned)];
+    let rests = prop_oneof![
+        Just(Rest::TPose),
+        Just(Rest::Zero),
+        Just(Rest::Posed),
+        (-PI..PI).prop_map(Rest::Turned)
+    ];
     let axes = prop::sample::select(&[Axes::World, Axes::AlongX, Axes::Any]);
     let noise = prop::collection::vec([-1.0f32..1.0, -1.0..1.0, -1.0..1.0], 64);
     (layouts(&[&[]]), axes, rests, any::<bool>(), 0..4u8, 0.5f32..100.0, noise).prop_map(

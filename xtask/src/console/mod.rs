@@ -140,7 +140,7 @@ fn small_pip() -> Result<Model> {
             (Some(120), Some(64), Some(4), Some(3));
         options.cache = Some(32);
         (options.pieces, options.morphs) = (vec!["shirt".into()], Some(vec!["Grin".into()]));
-        options.tables = Some(17);
+        options.tables = Some(sinew::skinning::Tables::Exactly(17));
         options.events = Some(root().join("testdata/Pip.events"));
     })?;
     if model.skin.parts.iter().any(|part| matches!(part, Part::Morph(..))) {

@@ -28,7 +28,9 @@ fn convert(source: &Path, out: &Path) -> Result<Files> {
     let [model, clips] = &files;
     let all_joints = ["--nodes", "128", "-o"];
     shell::output(shell::sinew()?.arg("convert").arg(source).args(all_joints).arg(model))?;
-    shell::output(shell::sinew()?.arg("convert").arg(source).arg("--for").arg(model).arg("-o").arg(clips))?;
+    shell::output(
+        shell::sinew()?.arg("convert").arg(source).arg("--for").arg(model).arg("-o").arg(clips),
+    )?;
     Ok(files)
 }
 
@@ -57,8 +59,9 @@ fn script(clips: &Path, mask: &str) -> Result<String> {
     let file = ClipFile::parse(&bytes)?;
     let names: Vec<_> = file.clips.iter().map(|clip| file.name(clip.name)).collect();
     let lines = names.windows(2).flat_map(|pair| {
-        [("fade", 0.3), ("mask", 0.8), ("add", 0.6)]
-            .map(|(kind, share)| format!("{kind} {} 0.11 {} 0.31 {share} {mask}\n", pair[0], pair[1]))
+        [("fade", 0.3), ("mask", 0.8), ("add", 0.6)].map(|(kind, share)| {
+            format!("{kind} {} 0.11 {} 0.31 {share} {mask}\n", pair[0], pair[1])
+        })
     });
     Ok(lines.collect())
 }
@@ -83,7 +86,8 @@ fn misses(ours: &Pose, theirs: &Pose) -> Result<[f32; 3]> {
     };
     let bones = theirs.values().filter(|numbers| numbers.len() == 12);
     let reach = bones.map(|bone| frame(bone).1.length()).fold(0.0, f32::max);
-    let pairs: Vec<_> = ours.iter().filter_map(|(name, own)| Some((own, theirs.get(name)?))).collect();
+    let pairs: Vec<_> =
+        ours.iter().filter_map(|(name, own)| Some((own, theirs.get(name)?))).collect();
     if 3 * pairs.len() < theirs.len() {
         return Err("too few bones have three.js's names".into());
     }
@@ -115,7 +119,9 @@ fn compare_with_three(mixes: &Program, source: &Path, files: &Files, mask: &str)
         for ((ours, theirs), line) in ours.iter().zip(&theirs).zip(lines.lines()) {
             let found = misses(ours, theirs)?;
             if found.iter().any(|&share| share > 1.0) {
-                return Err(format!("on {whose}, `{line}` is off by {found:?} of the limits").into());
+                return Err(
+                    format!("on {whose}, `{line}` is off by {found:?} of the limits").into()
+                );
             }
             worst = [0, 1, 2].map(|at| worst[at].max(found[at]));
         }

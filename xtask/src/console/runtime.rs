@@ -83,7 +83,9 @@ fn lint() -> Result {
 fn check_self_contained(out: &Path) -> Result {
     let object = out.join("sinew.o");
     let alone = ["-std=c99", "-O2", "-ffreestanding", "-fno-stack-protector", "-nostdlib", "-r"];
-    shell::run(command("cc").current_dir(folder()).args(alone).args(SOURCES).arg("-o").arg(&object))?;
+    shell::run(
+        command("cc").current_dir(folder()).args(alone).args(SOURCES).arg("-o").arg(&object),
+    )?;
     let symbols = shell::output(command("nm").arg(&object))?;
     match symbols
         .lines()

@@ -67,7 +67,8 @@ fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
 }
 
 fn motion(args: &Args, console: &Console) -> Result<Summary, Failure> {
-    let ((skin, warnings), mut summary) = (sinew::read_bvh_with_warnings(&args.input)?, Summary::empty());
+    let ((skin, warnings), mut summary) =
+        (sinew::read_bvh_with_warnings(&args.input)?, Summary::empty());
     console.warn(warnings)?;
     summary.json["format"] = "bvh".into();
     let names: Vec<_> = skin.nodes.iter().map(|node| node.name.as_str()).collect();

@@ -413,7 +413,9 @@ fn humanoid_names_a_line_of_the_map_that_it_cannot_use() {
     desk.put("map.txt", "lShin = LeftLowerLeg\nlShim = LeftFoot\nrShin = RightLoverLeg\n");
     let said = desk.json(&format!("convert {PIP} --humanoid --map map.txt --morphs off -o a.glb"));
     let said = said["diagnostics"].to_string();
-    assert!(said.contains("`lShim`") && said.contains("`RightLoverLeg`") && !said.contains("`lShin`"));
+    assert!(
+        said.contains("`lShim`") && said.contains("`RightLoverLeg`") && !said.contains("`lShin`")
+    );
 }
 
 #[test]
@@ -423,10 +425,16 @@ fn every_real_humanoid_takes_both_walks_without_a_map() {
     let models = models.map(|name| format!("gltf/{name} --clips off"));
     for figure in models.iter().map(String::as_str).chain([ANTONIA, MANNEQUIN]) {
         let walks = format!("--animate {CMU_WALK} bvh/makehuman_walk.bvh --range 1..200");
-        let said = desk.json(&format!("render {figure} {} --size 64x64 -o a.png", walks.replace("animate", "pose")));
+        let said = desk.json(&format!(
+            "render {figure} {} --size 64x64 -o a.png",
+            walks.replace("animate", "pose")
+        ));
         assert_eq!(said["matched"].as_array().unwrap().len(), 2, "{figure}");
         for matched in said["matched"].as_array().unwrap() {
-            assert!(number(&matched["clips"][0]["worst_limb_degrees"]) < 8.0, "{figure}: {matched}");
+            assert!(
+                number(&matched["clips"][0]["worst_limb_degrees"]) < 8.0,
+                "{figure}: {matched}"
+            );
         }
         if figure == ANTONIA {
             let joints = &said["matched"][1]["joints"];

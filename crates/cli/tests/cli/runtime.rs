@@ -24,7 +24,9 @@ fn the_tiny3d_runtime_has_every_file_that_it_names() {
         assert!(exists(&format!("{stem}.c")) || exists(&format!("{stem}.S")), "{stem}");
     }
     assert!(exists("example/Makefile") && exists("example/main.c"));
-    desk.json("convert game/sinew/example/moves.sna --for game/sinew/example/character.snw -o o.sna");
+    desk.json(
+        "convert game/sinew/example/moves.sna --for game/sinew/example/character.snw -o o.sna",
+    );
     assert!(rules.lines().last().unwrap().starts_with("# sinew "));
 }
 

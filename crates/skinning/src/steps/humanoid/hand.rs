@@ -41,7 +41,8 @@ fn by_shape(skeleton: &RestSkeleton, palm: usize) -> Option<[Vec<usize>; 5]> {
     let mut fingers: Vec<_> =
         lines.map(|line| segments(skeleton, line)).filter(|finger| finger.len() > 1).collect();
     let sort = |fingers: &mut [Vec<usize>], from: usize| {
-        let distance = |finger: &[usize]| skeleton.places[finger[0]].distance(skeleton.places[from]);
+        let distance =
+            |finger: &[usize]| skeleton.places[finger[0]].distance(skeleton.places[from]);
         fingers.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     };
     sort(&mut fingers, palm);

@@ -50,9 +50,8 @@ pub(crate) fn across([left, right]: [Limb; 2], places: &[Vec3]) -> Vec3 {
 
 /// With no name to go by, the head is what holds the highest joint, unless that is alone.
 fn head(skeleton: &RestSkeleton, limbs: &[[Limb; 2]; 2], chest: usize) -> Option<usize> {
-    let is_free = |&&top: &&usize| {
-        limbs.as_flattened().iter().all(|limb| !skeleton.is_under(limb[0], top))
-    };
+    let is_free =
+        |&&top: &&usize| limbs.as_flattened().iter().all(|limb| !skeleton.is_under(limb[0], top));
     let tops = skeleton.children[chest].iter().filter(is_free);
     let free: Vec<_> = tops.flat_map(|&top| skeleton.subtree(top)).collect();
     let height = |joint: usize| {
@@ -68,7 +67,8 @@ fn head(skeleton: &RestSkeleton, limbs: &[[Limb; 2]; 2], chest: usize) -> Option
 fn collar(skeleton: &RestSkeleton, chest: usize, arm: usize) -> Option<usize> {
     let line = skeleton.between(chest, arm);
     let merit = |bone: &[usize]| (skeleton.bones[bone[0]].is_some(), skeleton.length(bone[1]));
-    let best = line.windows(2).reduce(|best, next| if merit(next) > merit(best) { next } else { best });
+    let best =
+        line.windows(2).reduce(|best, next| if merit(next) > merit(best) { next } else { best });
     Some(best?[0])
 }
 

@@ -72,7 +72,10 @@ pub struct NotHumanoid {
 }
 
 /// The joint that an alias gives a standard name, or else the name that is not known.
-fn aliased<'a>(skeleton: &RestSkeleton, (own, alias): &'a (String, String)) -> Result<usize, &'a str> {
+fn aliased<'a>(
+    skeleton: &RestSkeleton,
+    (own, alias): &'a (String, String),
+) -> Result<usize, &'a str> {
     let joint = skeleton.find(own).or_else(|| skeleton.find(own.strip_prefix(IN_FIGURE)?));
     let joint = joint.ok_or(own.as_str())?;
     if is_standard(alias) { Ok(joint) } else { Err(alias) }

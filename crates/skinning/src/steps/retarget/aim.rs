@@ -92,7 +92,8 @@ impl Aim {
         let mut taken: std::collections::HashSet<_> =
             self.pairs().iter().map(|pair| pair[0]).collect();
         let free = pairs.iter().filter(|pair| taken.insert(pair[0]));
-        self.followers.extend(free.map(|&[joint, leader]| Follower::plain(joint, leader, self.rest)));
+        self.followers
+            .extend(free.map(|&[joint, leader]| Follower::plain(joint, leader, self.rest)));
         self
     }
 

@@ -36,8 +36,10 @@ impl Agreement {
             ("its feet miss the floor by", 100.0 * self.foot_gap, 20.0, "% of a leg"),
         ];
         let past = all.into_iter().filter(|(_, found, bound, _)| found > bound);
-        past.map(|(what, found, bound, unit)| format!("{what} {found:.0}{unit}, past {bound}{unit}"))
-            .collect()
+        past.map(|(what, found, bound, unit)| {
+            format!("{what} {found:.0}{unit}, past {bound}{unit}")
+        })
+        .collect()
     }
 }
 

@@ -55,7 +55,8 @@ impl Gait<'_> {
             let (support, stride) = (self.footing.support(at), self.stride(at, &free));
             let slips = self.soles.slips(&free[at.saturating_sub(1)], &free[at]);
             for (side, hold) in holds.iter_mut().enumerate() {
-                let down = if side == lower(slips) { support } else { self.footing.touching[at][side] };
+                let down =
+                    if side == lower(slips) { support } else { self.footing.touching[at][side] };
                 *hold = (*hold * kept).lerp(*hold - slips[side].1 - stride, down);
             }
             let stance = self.stand(at, step, &mut holds, stances.last());

@@ -62,7 +62,11 @@ fn on_one_floor(both: [(f32, Vec<Contact>); 2]) -> [Vec<Contact>; 2] {
 }
 
 impl Footing {
-    pub fn new((body, skeleton): (&Body, &RestSkeleton), moments: &[SourceFrame], rate: f32) -> Self {
+    pub fn new(
+        (body, skeleton): (&Body, &RestSkeleton),
+        moments: &[SourceFrame],
+        rate: f32,
+    ) -> Self {
         // A clip may be of another size than the rest pose.
         let leg = body.leg(&moments[0].places).max(f32::MIN_POSITIVE);
         let path = |joint: usize| -> Vec<_> {

@@ -85,7 +85,8 @@ impl Limb {
         let mut share = 1.0;
         if !is_near(share) {
             let steps = (1..=8).map(|halvings| 1.0 / (1 << halvings) as f32);
-            share = steps.fold(0.0, |good, step| if is_near(good + step) { good + step } else { good });
+            share =
+                steps.fold(0.0, |good, step| if is_near(good + step) { good + step } else { good });
         }
         (self.solve(plain, shift * share), share)
     }

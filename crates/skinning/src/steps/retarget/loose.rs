@@ -36,7 +36,8 @@ fn core(target: &TargetRig) -> Option<usize> {
 fn joins(target: &TargetRig) -> Vec<[usize; 2]> {
     let tops = tops(target);
     let mut joined: HashSet<_> = core(target).and_then(|core| tops[core]).into_iter().collect();
-    let mut seams: Vec<_> = target.seams.iter().filter(|([a, b], _)| tops[*a] != tops[*b]).collect();
+    let mut seams: Vec<_> =
+        target.seams.iter().filter(|([a, b], _)| tops[*a] != tops[*b]).collect();
     seams.sort_by_key(|&(_, edges)| std::cmp::Reverse(edges));
     let mut joins = Vec::new();
     loop {

@@ -255,7 +255,9 @@ impl Posture {
     fn estimate_limbs(&mut self, moving: &Moving, side: usize) {
         let (body, skeleton) = (moving.body, moving.skeleton);
         let [leg, arm] = body.limbs.map(|pair| pair[side]);
-        for (kind, (limb, holder)) in [(leg, body.pelvis), (arm, body.chest())].into_iter().enumerate() {
+        for (kind, (limb, holder)) in
+            [(leg, body.pelvis), (arm, body.chest())].into_iter().enumerate()
+        {
             let natural = moving.mean(carrier(skeleton, limb), |_, it| {
                 let whole = it.turns[holder] * self.parts[holder];
                 natural_hinge(kind, bones(limb, &it.places)[0], whole)
@@ -266,7 +268,8 @@ impl Posture {
             let carrier = carrier(skeleton, body.limbs[kind][side]);
             moving.mean(joint, |_, it| it.turns[carrier] * self.hinges[kind][side])
         };
-        let lower = |limb: Limb, joint: usize| moving.mean(joint, |_, it| bones(limb, &it.places)[1]);
+        let lower =
+            |limb: Limb, joint: usize| moving.mean(joint, |_, it| bones(limb, &it.places)[1]);
 
         let (hand, foot) = (&body.hands[side], leg[2]);
         let along = moving.onward(hand.palm).unwrap_or_else(|| lower(arm, hand.palm));

@@ -60,7 +60,8 @@ impl Soles {
             let (ankle, mut sole) = (body.limbs[0][side][2], soles[side].clone());
             if sole.is_empty() {
                 let heel = rest[ankle];
-                let ball = body.toes[side].map_or(heel + whole * Vec3::Z * 0.16 * leg, |it| rest[it]);
+                let ball =
+                    body.toes[side].map_or(heel + whole * Vec3::Z * 0.16 * leg, |it| rest[it]);
                 sole.extend([heel, ball].map(|it| (ankle, it + up * (floor - height(&it)))));
             }
             sole.into_iter().map(|(joint, point)| (joint, point - rest[joint])).collect()
@@ -91,7 +92,8 @@ impl Soles {
     pub fn slips(&self, was: &TargetFrame, is: &TargetFrame) -> [(f32, Vec3); 2] {
         [0, 1].map(|side| {
             let points = self.of(side, was).zip(self.of(side, is));
-            let slips = points.map(|(one, other)| (one.y.midpoint(other.y), (other - one).with_y(0.0)));
+            let slips =
+                points.map(|(one, other)| (one.y.midpoint(other.y), (other - one).with_y(0.0)));
             slips.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default()
         })
     }

@@ -132,7 +132,8 @@ impl<'r> TargetRig<'r> {
             let cost = |angles: Vec3| angles.distance(near) + 0.5 * angles.length();
             let best = if cost(one) <= cost(other) { one } else { other };
             Vec3::from([0, 1, 2].map(|axis| {
-                joint.rotate[axis].map_or(0.0, |dial| self.rig.dials[dial.index()].clamp(best[axis]))
+                joint.rotate[axis]
+                    .map_or(0.0, |dial| self.rig.dials[dial.index()].clamp(best[axis]))
             }))
         })
     }
@@ -140,7 +141,8 @@ impl<'r> TargetRig<'r> {
     /// `angles` gives those of one of the rig's joints, from its index and its parent's turn.
     fn frame(&self, angles: impl Fn(usize, Quat) -> Vec3) -> TargetFrame {
         let rest = &self.skeleton.places;
-        let mut stance = TargetFrame { angles: Vec::new(), turns: Vec::new(), places: rest.clone() };
+        let mut stance =
+            TargetFrame { angles: Vec::new(), turns: Vec::new(), places: rest.clone() };
         for index in 0..rest.len() {
             let outer = self.real_parent(index).map_or(Quat::IDENTITY, |it| stance.turns[it]);
             let Some(joint) = self.rig.joints.get(index) else {
@@ -201,9 +203,11 @@ impl<'r> TargetRig<'r> {
         };
         for joint in (0..joints.len()).filter(|&joint| self.is_loose(joint)) {
             let wanted = stance.places[joint] + travel(joint);
-            let shift = self.real_parent(joint).map_or(wanted - self.skeleton.places[joint], |it| {
-                stance.turns[it].inverse() * (wanted - self.carried(&stance, it, joint) - travel(it))
-            });
+            let shift =
+                self.real_parent(joint).map_or(wanted - self.skeleton.places[joint], |it| {
+                    stance.turns[it].inverse()
+                        * (wanted - self.carried(&stance, it, joint) - travel(it))
+                });
             set(joints[joint].translate, self.shifts[joint].transform_vector3(shift));
         }
         pose
