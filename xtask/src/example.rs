@@ -19,7 +19,7 @@ pub fn make() -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let mut model = shell::sinew()?;
     model.arg("convert").arg(shell::sample()).arg("--fit").args(&poses);
     model.args(["--triangles", "500", "--piece", "shirt", "--morphs", "Grin"]);
-    shell::output(model.args(["--keep", "lHand", "rHand", "neck", "-o"]).arg(&made[0]))?;
+    shell::output(model.args(["--keep", "lHand", "rHand", "head", "-o"]).arg(&made[0]))?;
     let mut clips = shell::sinew()?;
     clips.arg("convert").arg(shell::sample()).arg("--animate").args(&poses);
     clips.args(["--events", "testdata/Pip.events", "--for"]).arg(&made[0]);
