@@ -264,6 +264,12 @@ static void lay_over(snw_player *player, const snw_layer *layer, float share, co
     }
 }
 
+/* Whether nothing under the layer shows. */
+static int covers_all(const snw_layer *layer) {
+    if (layer->mask || layer->is_additive || usable(layer->weight) != 1.0f) return 0;
+    return layer->now.clip >= 0 && (layer->fade >= 1.0f || layer->before.clip >= 0);
+}
+
 void snw_advance(snw_player *player, float seconds, snw_joint *pose) {
     int has_pose = 0;
     seconds = usable(seconds) > 0.0f ? seconds : 0.0f;
@@ -271,24 +277,23 @@ void snw_advance(snw_player *player, float seconds, snw_joint *pose) {
     for (int index = 0; index < SNW_LAYERS; index++) {
         snw_layer *layer = player->layers + index;
         float step[2];
+        layer->stretch.clip = -1;
+        if (layer->now.clip < 0 && layer->fade >= 1.0f) continue;
         if (layer->fade < 1.0f)
             layer->fade = usable(within(layer->fade + seconds / layer->fade_seconds, 1.0f));
-        const float presence =
-            advance_layer(player, layer, seconds, &layer->stretch, player->spare[0], step);
+        const int is_whole = covers_all(layer);
+        const float presence = advance_layer(player, layer, seconds, &layer->stretch,
+                                             is_whole ? pose : player->spare[0], step);
         const float share = usable(presence * usable(layer->weight));
         for (int at = 0; seconds > 0.0f && at < 2; at++)
             layer->speed[at] = usable(usable(step[at]) / seconds);
-        if (share > 0.0f) {
-            const int covers_all = share == 1.0f && !layer->mask && !layer->is_additive;
-            if (!has_pose && covers_all) {
-                snw_blend(player->model, player->spare[0], player->spare[0], 0.0f, pose);
-                for (int at = 0; at < 2; at++) player->step[floor_axes[at]] = usable(step[at]);
-            } else {
-                if (!has_pose) snw_rest(player->model, pose);
-                lay_over(player, layer, share, step, pose);
-            }
-            has_pose = 1;
+        if (is_whole) {
+            for (int at = 0; at < 2; at++) player->step[floor_axes[at]] = usable(step[at]);
+        } else if (share > 0.0f) {
+            if (!has_pose) snw_rest(player->model, pose);
+            lay_over(player, layer, share, step, pose);
         }
+        has_pose |= share > 0.0f;
         if (layer->now.is_done && layer->now.ending == SNW_ONCE)
             snw_play(player, index, NULL, -1, SNW_HOLD, layer->fade_seconds);
     }

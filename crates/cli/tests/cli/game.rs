@@ -89,8 +89,13 @@ fn a_piece_has_batches_of_its_own() {
     let done = desk.json(&format!("convert {PIP} --piece head --triangles 400 -o o.snw"));
     assert_eq!(done["pieces"], json!(["head"]));
     let [head, rest] = [0, NONE].map(|piece| heights_of(&desk.get("o.snw"), piece));
-    let top = |heights: &[f32]| heights.iter().copied().fold(0.0, f32::max);
-    assert!(head.iter().all(|&height| height > 0.6 * top(&head)) && top(&rest) < 0.9 * top(&head));
+    // The hat is a prop, so the head lies between it and the rest.
+    let top = rest.iter().copied().fold(0.0, f32::max);
+    let within = |heights: &[f32], low: f32, high: f32| {
+        heights.iter().filter(|&&height| (low * top..high * top).contains(&height)).count()
+    };
+    assert!(!head.is_empty() && within(&head, 0.55, 0.95) == head.len());
+    assert!(within(&head, 0.65, 0.73) > 0 && within(&rest, 0.65, 0.73) == 0);
 }
 
 /// The furthest that a morph moves a vertex, in millimetres.

@@ -78,12 +78,12 @@ fn a_vrm_table_names_joints_whatever_they_are_called() {
     file["extensions"] = json!({ "VRMC_vrm": { "humanoid": { "humanBones": new } } });
     assert_eq!(hand(names(&join(&file, rest))), wanted);
 
-    // The table outlasts fitting. The left hand is at +X.
+    // The table outlasts fitting. Its left hand is at -X.
     desk.put("pip.vrm", join(&file, rest));
     desk.json("convert pip.vrm --influences 1 --humanoid -o out.glb");
     let skin = import(&desk.get("out.glb")).unwrap().skin;
     let hand = skin.nodes.iter().position(|node| node.name == "LeftHand").unwrap();
-    assert!(skin.world(&skin.rest())[hand].translation.x > 0.0);
+    assert!(skin.world(&skin.rest())[hand].translation.x < 0.0);
 }
 
 #[test]

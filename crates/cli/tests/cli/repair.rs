@@ -249,7 +249,7 @@ fn repair_fixes_the_sure_and_says_why_it_leaves_the_rest() {
     desk.put("t/Runtime/Bad.cr2", "{\nversion\n{\nactor a\n{\nchannels\n{\n");
     let run = desk.run("edit repair t/Runtime --in-place");
     assert!(
-        run.code == 1 && run.stdout.contains("1 changed, 4 unchanged, 1 failed"),
+        run.code == 1 && run.stdout.contains("1 changed, 7 unchanged, 1 failed"),
         "{}",
         run.stdout
     );

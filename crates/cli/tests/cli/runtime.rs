@@ -41,8 +41,8 @@ fn an_edited_file_is_kept_and_named() {
     for (kind, name) in kinds {
         let desk = Desk::empty();
         let line = format!("runtime {kind} -o .");
-        let first = desk.json(&line);
-        assert_eq!(desk.json(&line), first);
+        desk.json(&line);
+        assert_eq!(desk.json(&line)["kept"].as_array().unwrap().len(), 0);
         let own = desk.text(name);
         for edited in [format!(" {own}"), format!("{own}mine\n"), "mine".into()] {
             desk.put(name, &edited);

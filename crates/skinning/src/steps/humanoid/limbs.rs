@@ -30,6 +30,8 @@ struct Merit {
     /// How many of them a table or a map names as such.
     given: usize,
     is_in_proportion: bool,
+    /// No joint that is named as a part of it lies far above.
+    starts_at_top: bool,
     votes: usize,
     starts_apart: bool,
     ends_at_joint: bool,
@@ -57,6 +59,10 @@ impl Search<'_> {
         }
     }
 
+    fn is_named(&self, kind: usize, joint: usize) -> bool {
+        (0..3).any(|at| self.votes(kind, joint, at) > 0)
+    }
+
     /// The best limb on a line of joints. `twin` is the other side's line.
     fn best_on(&self, kind: usize, line: &[usize], twin: &[usize]) -> Option<(Merit, Limb)> {
         let (skeleton, count) = (self.skeleton, line.len());
@@ -65,6 +71,8 @@ impl Search<'_> {
             line[from..=to].windows(2).map(|pair| distance(pair[0], pair[1])).sum::<f32>()
         };
         let carries: Vec<_> = line.iter().map(|&joint| skeleton.carries_surface(joint)).collect();
+        let (shown, top) = (skeleton.shown(), line.iter().position(|&it| self.is_named(kind, it)));
+        let top = top.unwrap_or(count);
         let judge = |[upper, lower, end]: [usize; 3]| {
             let limb = [upper, lower, end].map(|at| line[at]);
             let (first, second) = (length(upper, lower), length(lower, end));
@@ -75,9 +83,10 @@ impl Search<'_> {
                 given: (0..3).filter(is_given).count(),
                 is_in_proportion: (RATIO[0]..=RATIO[2]).contains(&ratio),
                 votes: votes.iter().sum(),
-                starts_apart: twin
-                    .get(upper)
-                    .is_none_or(|&twin| distance(twin, limb[0]) > APART[kind] * (first + second)),
+                starts_apart: twin.get(upper).is_none_or(|&twin| {
+                    shown[twin].distance(shown[limb[0]]) > APART[kind] * (first + second)
+                }),
+                starts_at_top: top >= upper || length(top, upper) < 0.5 * (first + second),
                 ends_at_joint: !skeleton.is_tip(limb[2]),
                 size: (first + second) * (1.0 - libm::logf(ratio / RATIO[1]).abs()),
             };
@@ -94,7 +103,7 @@ impl Search<'_> {
     /// The joints whose names put them in this limb, with those of a table or a map first.
     fn leads(&self, kind: usize, side: usize) -> Vec<usize> {
         let is_lead = |&joint: &usize| {
-            self.parts[joint].side == Some(side) && (0..3).any(|at| self.votes(kind, joint, at) > 0)
+            self.parts[joint].side == Some(side) && self.is_named(kind, joint)
         };
         let mut leads: Vec<_> = (0..self.parts.len()).filter(is_lead).collect();
         leads.sort_by_key(|&joint| self.skeleton.bones[joint].is_none());

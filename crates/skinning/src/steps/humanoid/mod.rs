@@ -8,6 +8,8 @@ mod sides;
 mod skeleton;
 pub(crate) mod standard;
 
+use std::collections::HashSet;
+
 use glam::Vec3;
 
 pub(crate) use hand::Hand;
@@ -50,10 +52,10 @@ pub(crate) fn across([left, right]: [Limb; 2], places: &[Vec3]) -> Vec3 {
 
 /// With no name to go by, the head is what holds the highest joint, unless that is alone.
 fn head(skeleton: &RestSkeleton, limbs: &[[Limb; 2]; 2], chest: usize) -> Option<usize> {
-    let is_free =
-        |&&top: &&usize| limbs.as_flattened().iter().all(|limb| !skeleton.is_under(limb[0], top));
-    let tops = skeleton.children[chest].iter().filter(is_free);
-    let free: Vec<_> = tops.flat_map(|&top| skeleton.subtree(top)).collect();
+    let tops = limbs.as_flattened().iter().map(|limb| collar(skeleton, chest, limb[0]).unwrap_or(limb[0]));
+    let taken: HashSet<_> = tops.flat_map(|top| skeleton.subtree(top)).collect();
+    let mut free = skeleton.subtree(chest);
+    free.retain(|joint| *joint != chest && !taken.contains(joint));
     let height = |joint: usize| {
         skeleton.poses().map(|places| places[joint].dot(trunk(limbs, places))).sum::<f32>()
     };
@@ -65,7 +67,7 @@ fn head(skeleton: &RestSkeleton, limbs: &[[Limb; 2]; 2], chest: usize) -> Option
 
 /// Of the joints between the chest and the upper arm, the one with the longest bone.
 fn collar(skeleton: &RestSkeleton, chest: usize, arm: usize) -> Option<usize> {
-    let line = skeleton.between(chest, arm);
+    let line = Some(skeleton.between(chest, arm)).filter(|_| skeleton.is_under(arm, chest))?;
     let merit = |bone: &[usize]| (skeleton.bones[bone[0]].is_some(), skeleton.length(bone[1]));
     let best =
         line.windows(2).reduce(|best, next| if merit(next) > merit(best) { next } else { best });

@@ -42,7 +42,7 @@ pub(super) fn settle(
         !is_given && ahead < -DOUBT
     } else {
         // With nothing to go by, a figure's left is +X.
-        let usual = across(limbs[0], skeleton.poses().last().unwrap_or_default()).x;
+        let usual = across(limbs[0], skeleton.shown()).x;
         ahead + 0.1 * DOUBT * usual < 0.0
     };
     limbs.map(|[one, other]| if is_mirrored { [other, one] } else { [one, other] })

@@ -111,6 +111,11 @@ impl RestSkeleton {
         std::iter::once(&self.places).chain(&self.samples).map(Vec::as_slice)
     }
 
+    /// The places in a frame of the motion if there is one, since a rest pose may be no pose at all.
+    pub fn shown(&self) -> &[Vec3] {
+        self.samples.first().unwrap_or(&self.places)
+    }
+
     /// Whether the joint, or one that hangs from it, may move vertices.
     pub fn carries_surface(&self, joint: usize) -> bool {
         let known = self.has_surface.as_ref();

@@ -54,13 +54,14 @@ impl AttributeTable {
         for at in 0..sheet.faces.len() {
             let own = sheet.faces[at].triangle;
             let images = own.corners(rest).map(|corner| mirror.point(corner));
+            // A lining lies in the same place, and faces the other way.
+            let facing = (images[2] - images[0]).cross(images[1] - images[0]);
+            let is_alike = |far: usize| mesh.triangles[far].area_vector(rest).dot(facing) >= 0.0;
             // The far side may be cut into triangles another way, so each corner asks just inside itself.
+            let is_mirrored = sheet.copies(&own) > 1;
             let far = |barycentric: Vec3| {
-                if sheet.copies(&own) == 1 {
-                    None
-                } else {
-                    Some(&mesh.triangles[tree.nearest(interpolate(images, barycentric))?.triangle])
-                }
+                let image = is_mirrored.then(|| interpolate(images, barycentric))?;
+                Some(&mesh.triangles[tree.nearest_of(image, f32::INFINITY, is_alike)?.triangle])
             };
             let materials = [
                 own.material,

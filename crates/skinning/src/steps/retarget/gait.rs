@@ -43,7 +43,7 @@ impl Gait<'_> {
         for (at, moment) in self.moments.iter().enumerate() {
             let mut wanted = self.aim.turns(moment, &self.target.skeleton);
             let plain = self.target.stand(&wanted, free.last());
-            let lifts = self.soles.lift(&plain, self.footing.touching[at], &mut wanted);
+            let lifts = self.soles.lift(&plain, (self.footing, at), &mut wanted);
             let step = Step { wanted, lifts };
             free.push(self.stand(at, &step, &mut [Vec3::ZERO; 2], free.last()));
             steps.push(step);

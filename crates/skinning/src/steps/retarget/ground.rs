@@ -16,8 +16,8 @@ fn below(value: f32, [low, high]: [f32; 2]) -> f32 {
 
 /// What the source's feet do in each moment, in lengths of its leg.
 pub(super) struct Footing {
-    /// How high the lower foot is.
-    heights: Vec<f32>,
+    /// How high each foot is.
+    pub heights: Vec<[f32; 2]>,
     /// How much all of each foot stands still on the ground.
     pub planted: Vec<[f32; 2]>,
     /// How much its heel or its ball does.
@@ -93,15 +93,15 @@ impl Footing {
 
     /// Takes the heel and the ball of each foot.
     fn add_frame(&mut self, feet: [[Contact; 2]; 2]) {
-        let heights = feet.as_flattened().iter().map(|contact| contact.height);
-        self.heights.push(heights.fold(f32::MAX, f32::min));
+        self.heights.push(feet.map(|[heel, ball]| heel.height.min(ball.height).max(0.0)));
         self.planted.push(feet.map(|[heel, ball]| heel.strength * ball.strength));
         self.touching.push(feet.map(|[heel, ball]| heel.strength.max(ball.strength)));
     }
 
     /// How far the lower foot is off the floor.
     pub fn flight(&self, at: usize) -> f32 {
-        self.heights[at].max(0.0) * (1.0 - below(self.heights[at], LOW))
+        let [left, right] = self.heights[at];
+        left.min(right) * (1.0 - below(left.min(right), LOW))
     }
 
     /// From 0 where no foot stands, to 1 where one surely does.

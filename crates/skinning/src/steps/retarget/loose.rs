@@ -3,9 +3,7 @@
 //! Control rigs hang feet, hands or whole limbs on the root, and hold them in place by constraints that
 //! no file keeps. The surface still shows what belongs together.
 
-use std::collections::HashSet;
-
-use glam::Vec3;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::target::TargetRig;
 use crate::steps::humanoid::{Body, RestSkeleton, middle};
@@ -20,22 +18,22 @@ fn tops(target: &TargetRig) -> Vec<Option<usize>> {
     tops
 }
 
-/// The joint that owns the vertex nearest to the middle of the figure.
-fn core(target: &TargetRig) -> Option<usize> {
-    let points = || target.surface.iter().flatten().copied();
-    let middle = points().reduce(Vec3::min)?.midpoint(points().reduce(Vec3::max)?);
-    let distance = |joint: usize| {
-        target.surface[joint].iter().map(|it| it.distance(middle)).fold(f32::MAX, f32::min)
-    };
-    let seamed: std::collections::BTreeSet<_> = target.seams.keys().flatten().copied().collect();
-    let distances = seamed.into_iter().map(|joint| (distance(joint), joint));
-    Some(distances.min_by(|a, b| a.0.total_cmp(&b.0))?.1)
+/// The top of the branch that the surface joins to the most others, or else that has the most joints.
+fn core(target: &TargetRig, tops: &[Option<usize>]) -> Option<usize> {
+    let mut neighbours = BTreeMap::<usize, BTreeSet<usize>>::new();
+    for &[a, b] in target.seams.keys().filter(|[a, b]| tops[*a] != tops[*b]) {
+        let (a, b) = tops[a].zip(tops[b])?;
+        neighbours.entry(a).or_default().insert(b);
+        neighbours.entry(b).or_default().insert(a);
+    }
+    let size = |top: usize| target.skeleton.subtree(top).len();
+    Some(*neighbours.iter().max_by_key(|&(&top, others)| (others.len(), size(top)))?.0)
 }
 
 /// Each branch that the surface joins to another, with the joint that it shares the longest seam with.
 fn joins(target: &TargetRig) -> Vec<[usize; 2]> {
     let tops = tops(target);
-    let mut joined: HashSet<_> = core(target).and_then(|core| tops[core]).into_iter().collect();
+    let mut joined: BTreeSet<_> = core(target, &tops).into_iter().collect();
     let mut seams: Vec<_> =
         target.seams.iter().filter(|([a, b], _)| tops[*a] != tops[*b]).collect();
     seams.sort_by_key(|&(_, edges)| std::cmp::Reverse(edges));

@@ -3,10 +3,11 @@
 use glam::{Quat, Vec3};
 
 use super::axes::arc;
+use super::ground::Footing;
 use super::target::{TargetFrame, TargetRig};
 use crate::steps::humanoid::Body;
 
-/// How far a swinging foot should pass above the floor, in lengths of a leg.
+/// How far a swinging foot should pass above the floor, in lengths of a leg, if the source's does.
 const CLEARANCE: f32 = 0.01;
 /// The steps in which a foot is tilted from the source's angle to level.
 const TILTS: usize = 32;
@@ -100,17 +101,19 @@ impl Soles {
 
     /// A long foot on a short leg would scrape where the source's clears the floor. This tilts the
     /// swinging foot toward level in `wanted`, as little as it needs, and returns how far each foot
-    /// must still be raised. `touching` says how much each of the source's feet stands.
+    /// must still be raised.
     pub fn lift(
         &self,
         stance: &TargetFrame,
-        touching: [f32; 2],
+        (footing, at): (&Footing, usize),
         wanted: &mut [Option<Quat>],
     ) -> [f32; 2] {
+        let touching = footing.touching[at];
         let side = usize::from(touching[1] < touching[0]);
         let (ankle, swinging) = (self.joints[side][0], touching[1 - side] - touching[side]);
         let pivot = stance.places[ankle];
-        let needed = self.bottom(1 - side, stance) + CLEARANCE * self.leg - pivot.y;
+        let clearance = CLEARANCE.min(footing.heights[at][side]) * self.leg;
+        let needed = self.bottom(1 - side, stance) + clearance - pivot.y;
         let level = arc(stance.turns[ankle] * self.up, Vec3::Y);
         let tilt = |step: f32| Quat::IDENTITY.slerp(level, step / TILTS as f32);
         let height = |step: usize| {
