@@ -323,12 +323,12 @@ proptest! {
         let (rig, (skin, clip)) = (figure(&bones, &places), source.skin_and_clip());
         let done = retarget(&skin, &clip, &Deformer::new(&rig).unwrap(), &Default::default());
         let case = format!("{:?} {:?} {:?} {:.2} on {layout:?}", source.layout, source.axes, source.rest, source.world);
-        let done = match done { Ok(d) => d, Err(e) => { println!("MISS {case}: {e}"); return Ok(()); } };
+        let done = done.map_err(|error| TestCaseError::fail(format!("{case}: {error}")))?;
         for (frame, pose) in done.motion.poses.iter().enumerate() {
             let (matrices, wanted) = (rig.joint_matrices(pose), posed(&bones, |_, id| march(id, time(frame))));
             for (at, bone) in bones.iter().enumerate().filter(|(_, bone)| bone.id != "root" && bone.id != "prop") {
                 let miss = matrices[at].transform_point3(places[at]).distance(wanted[at].1);
-                if miss > 0.03 { println!("MISS {case}: {} is {} off in frame {frame} {:?}", bone.id, matrices[at].transform_point3(places[at]) - wanted[at].1, done.pairs.iter().map(|p| format!("{}>{}",p.0,p.1)).collect::<Vec<_>>().join(" ")); return Ok(()); }
+                prop_assert!(miss < 0.03, "{case}: {} is {miss} off in frame {frame}", bone.id);
             }
         }
     }
