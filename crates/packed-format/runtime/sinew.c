@@ -1136,10 +1136,15 @@ SPECIALISED reading read_keys(key_list keys, int middle, clip_time time, int is_
 typedef struct {
     const file_node *nodes;
     snw_joint *pose;
+    const float *mask;
     float fraction;
     int node; /* Whose angles are being read, or -1. */
     float rise[3];
 } sampler;
+
+static inline int is_wanted(const sampler *reader, int node) {
+    return !reader->mask || bits_of(reader->mask[node]) != 0;
+}
 
 static inline void finish_angles(sampler *reader) {
     if (reader->node < 0) return;
@@ -1171,9 +1176,10 @@ OUT_OF_LINE void sample_tracks(const snw_model *model, const file_clip *clip, cl
     for (int left = u16(clip->tracks); left > 0; left--, track++) {
         const key_list keys = {(const uint8_t *)first, u16(track->keys), 0, 0};
         const int node = u16(track->channel) / CHANNELS, channel = u16(track->channel) % CHANNELS;
+        first += keys.count;
+        if (!is_wanted(reader, node)) continue;
         add_reading(reader, node, channel, f32(track->step),
                     read_keys(keys, 0, time, channel < 3, 0));
-        first += keys.count;
     }
 }
 
@@ -1197,21 +1203,27 @@ OUT_OF_LINE void sample_curves(const snw_model *model, const file_clip *clip, cl
             node = model->first_morph + own;
             channel = WEIGHT_CHANNEL;
         }
+        if (!is_wanted(reader, node)) continue;
         const float step = float_of(bits_of(360.0f / 65536) + ((uint32_t)curve->exponent << 23));
         add_reading(reader, node, channel, step,
                     read_keys(keys, (int16_t)u16(curve->middle), time, channel < 3, 1));
     }
 }
 
-void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose) {
+void snw_sample_masked(const snw_model *model, int clip, float seconds, const float *mask,
+                       snw_joint *pose) {
     snw_rest(model, pose);
     if (clip < 0) return;
     const file_clip *stored = (const file_clip *)model->sections[CLIPS] + clip;
     const clip_time time = time_in(stored, seconds);
-    sampler reader = {model->sections[NODES], pose, time.fraction, -1, {0, 0, 0}};
+    sampler reader = {model->sections[NODES], pose, mask, time.fraction, -1, {0, 0, 0}};
     if (model->are_clips_apart) sample_curves(model, stored, time, &reader);
     else sample_tracks(model, stored, time, &reader);
     finish_angles(&reader);
+}
+
+void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose) {
+    snw_sample_masked(model, clip, seconds, NULL, pose);
 }
 
 void snw_set_morph(const snw_model *model, snw_joint *pose, int morph, float weight) {
@@ -1455,7 +1467,7 @@ void snw_node_matrix(const snw_model *model, const snw_joint *pose, int node, sn
     *out = identity;
     for (; node >= 0; node = snw_node_parent(model, node)) {
         const int joint = u16(nodes[node].joint);
-        snw_joint rest;
+        snw_joint rest = {{0, 0, 0}, {0, 0, 0}, {1, 1, 1}};
         snw_matrix local;
         if (!pose) {
             copy_three(nodes[joint].rest, rest.angles, 1);

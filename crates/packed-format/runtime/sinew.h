@@ -149,6 +149,10 @@ int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out);
 void snw_rest(const snw_model *model, snw_joint *pose);
 /* Before its start and after its end, a clip holds still. Clip -1 is the rest pose. */
 void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose);
+/* The same, but it saves the time for nodes whose number in `mask` is 0, and leaves them at rest.
+ */
+void snw_sample_masked(const snw_model *model, int clip, float seconds, const float *mask,
+                       snw_joint *pose);
 /* Goes from `from` at 0 to `to` at 1, turning each joint by the shortest way. Here and below, `out`
  * may be one of the other poses. */
 void snw_blend(const snw_model *model, const snw_joint *from, const snw_joint *to, float share,

@@ -29,7 +29,8 @@ static void copy(volatile void *to, const void *from, size_t bytes) {
 }
 
 size_t snw_player_size(const snw_model *model) {
-    return (SNW_LAYERS + SPARE_POSES) * (size_t)model->node_count * sizeof(snw_joint);
+    return (size_t)model->node_count *
+           ((SNW_LAYERS + SPARE_POSES) * sizeof(snw_joint) + sizeof(float));
 }
 
 void snw_start_player(snw_player *player, const snw_model *model, void *memory) {
@@ -44,6 +45,7 @@ void snw_start_player(snw_player *player, const snw_model *model, void *memory) 
         layer->weight = layer->fade = 1.0f;
         layer->held = poses;
     }
+    player->shown = (float *)(void *)poses;
 }
 
 /* ---- Time. */
@@ -172,41 +174,65 @@ static void take_step(const snw_player *player, snw_playback *playback, int loop
 
 /* ---- Layers. */
 
+/* Whether the layer's clip has all the weight, where its mask lets it. */
+static int is_opaque(const snw_layer *layer) {
+    if (layer->is_additive || usable(layer->weight) != 1.0f) return 0;
+    return layer->now.clip >= 0 && (layer->fade >= 1.0f || layer->before.clip >= 0);
+}
+
+/* A mask of the nodes at which a layer shows, or NULL for all. The others need no sampling. */
+static const float *find_shown(const snw_player *player, const snw_layer *layer) {
+    const float *hiding = NULL;
+    for (const snw_layer *above = layer + 1; above < player->layers + SNW_LAYERS; above++)
+        if (above->mask && is_opaque(above)) hiding = above->mask;
+    if (!layer->mask && !hiding) return NULL;
+    for (int node = 0; node < player->model->node_count; node++) {
+        const int is_masked = layer->mask && usable(layer->mask[node]) == 0.0f;
+        player->shown[node] = is_masked || (hiding && usable(hiding[node]) == 1.0f) ? 0.0f : 1.0f;
+    }
+    for (int node = player->root; node >= 0; node = snw_node_parent(player->model, node))
+        player->shown[node] = 1.0f;
+    return player->shown;
+}
+
 static void advance_clip(const snw_player *player, const snw_layer *layer, snw_playback *playback,
-                         float seconds, snw_stretch *passed, snw_joint *pose, float step[2]) {
+                         const float *shown, float seconds, snw_stretch *passed, snw_joint *pose,
+                         float step[2]) {
     const int has_root = moves_root(player, layer);
     if (has_root) measure_root(player, playback);
     const int loops = move_on(playback, seconds, passed);
-    snw_sample(playback->clips, playback->clip, playback->seconds, pose);
+    snw_sample_masked(playback->clips, playback->clip, playback->seconds, shown, pose);
     if (has_root) take_step(player, playback, loops, pose, step);
     if (layer->is_additive) {
-        snw_sample(playback->clips, playback->clip, 0.0f, player->spare[2]);
+        snw_sample_masked(playback->clips, playback->clip, 0.0f, shown, player->spare[2]);
         snw_subtract(player->model, pose, player->spare[2], pose);
     }
 }
 
 /* Gives how much of the layer is there, from 0 to 1. Unless that is 0, it fills `pose`. */
-static float advance_layer(const snw_player *player, snw_layer *layer, float seconds,
-                           snw_stretch *passed, snw_joint *pose, float step[2]) {
+static float advance_layer(const snw_player *player, snw_layer *layer, const float *shown,
+                           float seconds, snw_stretch *passed, snw_joint *pose, float step[2]) {
     float old_step[2] = {0, 0};
     const float fade = layer->fade;
     const float arrived = layer->now.clip >= 0 ? fade : 0.0f;
     const float left = (1 - fade) * (layer->before.clip >= 0 ? 1.0f : layer->held_presence);
     step[0] = step[1] = 0.0f;
     passed->clip = -1;
-    if (layer->now.clip >= 0) advance_clip(player, layer, &layer->now, seconds, passed, pose, step);
+    if (layer->now.clip >= 0)
+        advance_clip(player, layer, &layer->now, shown, seconds, passed, pose, step);
     if (left <= 0.0f) return arrived;
 
     const snw_joint *old = layer->held;
     if (layer->before.clip >= 0) {
         snw_stretch unheard;
-        advance_clip(player, layer, &layer->before, seconds, &unheard, player->spare[1], old_step);
+        advance_clip(player, layer, &layer->before, shown, seconds, &unheard, player->spare[1],
+                     old_step);
         old = player->spare[1];
     } else {
         for (int at = 0; at < 2; at++) old_step[at] = usable(layer->held_speed[at] * seconds);
     }
     const float share = usable(arrived / (arrived + left));
-    snw_blend(player->model, old, layer->now.clip >= 0 ? pose : old, share, pose);
+    snw_blend_masked(player->model, old, layer->now.clip >= 0 ? pose : old, share, shown, pose);
     for (int at = 0; at < 2; at++) step[at] = old_step[at] + share * (step[at] - old_step[at]);
     return arrived + left;
 }
@@ -215,7 +241,8 @@ static float advance_layer(const snw_player *player, snw_layer *layer, float sec
 static void hold_fade(const snw_player *player, snw_layer *layer) {
     snw_stretch unheard;
     float step[2];
-    const float presence = advance_layer(player, layer, 0.0f, &unheard, player->spare[0], step);
+    const float presence =
+        advance_layer(player, layer, NULL, 0.0f, &unheard, player->spare[0], step);
     if (presence > 0.0f)
         snw_blend(player->model, player->spare[0], player->spare[0], 0.0f, layer->held);
     layer->held_presence = usable(presence);
@@ -264,12 +291,6 @@ static void lay_over(snw_player *player, const snw_layer *layer, float share, co
     }
 }
 
-/* Whether nothing under the layer shows. */
-static int covers_all(const snw_layer *layer) {
-    if (layer->mask || layer->is_additive || usable(layer->weight) != 1.0f) return 0;
-    return layer->now.clip >= 0 && (layer->fade >= 1.0f || layer->before.clip >= 0);
-}
-
 void snw_advance(snw_player *player, float seconds, snw_joint *pose) {
     int has_pose = 0;
     seconds = usable(seconds) > 0.0f ? seconds : 0.0f;
@@ -281,9 +302,10 @@ void snw_advance(snw_player *player, float seconds, snw_joint *pose) {
         if (layer->now.clip < 0 && layer->fade >= 1.0f) continue;
         if (layer->fade < 1.0f)
             layer->fade = usable(within(layer->fade + seconds / layer->fade_seconds, 1.0f));
-        const int is_whole = covers_all(layer);
-        const float presence = advance_layer(player, layer, seconds, &layer->stretch,
-                                             is_whole ? pose : player->spare[0], step);
+        const int is_whole = !layer->mask && is_opaque(layer);
+        const float presence =
+            advance_layer(player, layer, find_shown(player, layer), seconds, &layer->stretch,
+                          is_whole ? pose : player->spare[0], step);
         const float share = usable(presence * usable(layer->weight));
         for (int at = 0; seconds > 0.0f && at < 2; at++)
             layer->speed[at] = usable(usable(step[at]) / seconds);
@@ -295,7 +317,7 @@ void snw_advance(snw_player *player, float seconds, snw_joint *pose) {
         }
         has_pose |= share > 0.0f;
         if (layer->now.is_done && layer->now.ending == SNW_ONCE)
-            snw_play(player, index, NULL, -1, SNW_HOLD, layer->fade_seconds);
+            snw_play(player, index, player->model, -1, SNW_HOLD, layer->fade_seconds);
     }
     if (!has_pose) snw_rest(player->model, pose);
 }

@@ -68,6 +68,7 @@ typedef struct {
     /* The rest is private. */
     const snw_model *model;
     snw_joint *spare[3];
+    float *shown;
 } snw_player;
 
 typedef struct {

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use skinning::{Motion, Rig};
+use skinning::{Dial, DialId, Motion, Rig};
 
 use crate::build::posing::frames;
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{ChannelKind, Reader};
 use crate::{Code, Diagnostic, Figure, Library};
 
-/// Reads a pose or clip for `rig`, and returns it with its warnings. Every joint takes its angles.
+/// Reads a pose or clip for `rig`, and returns it with its warnings. Every joint takes its angles,
+/// and every morph target the dial of its name.
 /// Only a root and its children take translations, since poses carry stale ones for IK goals.
 ///
 /// # Errors
@@ -26,6 +27,13 @@ pub fn motion_for(
     }
 }
 
+/// A morph target is named after its dial, with the actor's name only where several have that dial.
+fn morph_dial(rig: &Rig, actor: &str, channel: &str) -> Option<DialId> {
+    let names = [format!("/{actor}/{channel}"), format!("/{channel}")];
+    let is_named = |dial: &Dial| names.iter().any(|name| name.eq_ignore_ascii_case(&dial.name));
+    rig.dials.iter().position(is_named).map(|at| DialId(at as u32))
+}
+
 fn read(rig: &Rig, path: &Path, library: &Library, report: &mut Report) -> Result<Motion, Stopped> {
     let document = Reader::read(path, library, true, report)?;
     report.stop_on_errors()?;
@@ -33,13 +41,18 @@ fn read(rig: &Rig, path: &Path, library: &Library, report: &mut Report) -> Resul
     for actor in &document.actors {
         let named =
             rig.joints.iter().find(|joint| joint.name.eq_ignore_ascii_case(actor.base_name()));
-        let Some(joint) = named else { continue };
-        let travels = joint.parent.is_none_or(|parent| rig.joints[parent.index()].parent.is_none());
+        let [rotate, translate] =
+            named.map_or([[None; 3]; 2], |joint| [joint.rotate, joint.translate]);
+        let parent = named.and_then(|joint| joint.parent);
+        let travels = parent.is_none_or(|parent| rig.joints[parent.index()].parent.is_none());
         for channel in actor.channels.iter().filter(|channel| channel.value_at(0.0).is_some()) {
             let (dial, factor) = match channel.kind {
-                ChannelKind::Rotate(axis) => (joint.rotate[axis.index()], 1.0),
+                ChannelKind::Rotate(axis) => (rotate[axis.index()], 1.0),
                 ChannelKind::Translate(axis) if travels => {
-                    (joint.translate[axis.index()], Figure::METRES_PER_UNIT / rig.metres_per_unit)
+                    (translate[axis.index()], Figure::METRES_PER_UNIT / rig.metres_per_unit)
+                }
+                ChannelKind::Morph | ChannelKind::Master => {
+                    (morph_dial(rig, actor.base_name(), &channel.name), 1.0)
                 }
                 _ => continue,
             };

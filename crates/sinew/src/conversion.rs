@@ -23,6 +23,8 @@ pub struct Conversion {
     pub missing_textures: Vec<(PathBuf, Vec<u8>)>,
     /// What was written.
     pub skin: Skin,
+    /// For each vertex that a reader finds, the skin's. It is empty for a file that was only upgraded.
+    pub vertices: Vec<u32>,
     /// How many nodes the file has besides the skin's, to hold the mesh.
     pub shape_nodes: usize,
     /// The largest coordinate, where the target has a limit.
@@ -141,6 +143,7 @@ impl Job {
             missing_textures: textures.map(|files| files.missing.clone()).unwrap_or_default(),
             shape_nodes: self.shape_nodes(&skin.mesh),
             skin,
+            vertices: encoded.vertices,
             largest_coordinate: encoded.largest_coordinate,
             texture_bytes: encoded.texture_bytes,
             packed: encoded.packed,

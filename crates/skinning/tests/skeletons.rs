@@ -71,8 +71,10 @@ impl Layout {
                 BODY.iter().filter(|row| x > 0.0 || row.0.contains('#'))
             {
                 let place = Vec3::from(*place) * vec3(x, 1.0, 1.0);
-                let mut above =
-                    all.iter().rposition(|it| !it.is_extra && it.id == parent.replace('#', side)).unwrap_or(0);
+                let mut above = all
+                    .iter()
+                    .rposition(|it| !it.is_extra && it.id == parent.replace('#', side))
+                    .unwrap_or(0);
                 let mut add =
                     |all: &mut Vec<Bone>, id: String, name: String, place, is_extra, is_loose| {
                         let name =
@@ -81,7 +83,10 @@ impl Layout {
                         above = all.len();
                         all.push(Bone { id, is_extra, name, parents, place });
                     };
-                let from = all.iter().rfind(|it| !it.is_extra && it.id == parent.replace('#', side)).cloned();
+                let from = all
+                    .iter()
+                    .rfind(|it| !it.is_extra && it.id == parent.replace('#', side))
+                    .cloned();
                 if let Some(from) = from {
                     if self.has_twists && ["#elbow", "#hand", "#knee", "#foot"].contains(id) {
                         add(

@@ -102,9 +102,8 @@ impl Search<'_> {
 
     /// The joints whose names put them in this limb, with those of a table or a map first.
     fn leads(&self, kind: usize, side: usize) -> Vec<usize> {
-        let is_lead = |&joint: &usize| {
-            self.parts[joint].side == Some(side) && self.is_named(kind, joint)
-        };
+        let is_lead =
+            |&joint: &usize| self.parts[joint].side == Some(side) && self.is_named(kind, joint);
         let mut leads: Vec<_> = (0..self.parts.len()).filter(is_lead).collect();
         leads.sort_by_key(|&joint| self.skeleton.bones[joint].is_none());
         leads.truncate(LEADS);

@@ -52,7 +52,8 @@ pub(crate) fn across([left, right]: [Limb; 2], places: &[Vec3]) -> Vec3 {
 
 /// With no name to go by, the head is what holds the highest joint, unless that is alone.
 fn head(skeleton: &RestSkeleton, limbs: &[[Limb; 2]; 2], chest: usize) -> Option<usize> {
-    let tops = limbs.as_flattened().iter().map(|limb| collar(skeleton, chest, limb[0]).unwrap_or(limb[0]));
+    let tops =
+        limbs.as_flattened().iter().map(|limb| collar(skeleton, chest, limb[0]).unwrap_or(limb[0]));
     let taken: HashSet<_> = tops.flat_map(|top| skeleton.subtree(top)).collect();
     let mut free = skeleton.subtree(chest);
     free.retain(|joint| *joint != chest && !taken.contains(joint));
