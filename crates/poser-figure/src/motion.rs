@@ -52,7 +52,7 @@ fn read(rig: &Rig, path: &Path, library: &Library, report: &mut Report) -> Resul
                     (translate[axis.index()], Figure::METRES_PER_UNIT / rig.metres_per_unit)
                 }
                 ChannelKind::Morph | ChannelKind::Master => {
-                    (morph_dial(rig, actor.base_name(), &channel.name), 1.0)
+                    (morph_dial(rig, actor.base_name(), &channel.name.text), 1.0)
                 }
                 _ => continue,
             };
