@@ -182,7 +182,7 @@ static void check_morph(void) {
     static snw_vertex vertices[3][4096];
     float neck[3], most = 0;
     snw_sample(&moves, idle, 0.5f, pose);
-    place_of("neck", neck);
+    place_of("head", neck);
     for (int halves = 0; halves < 3; halves++) {
         snw_set_morph(&body, pose, snw_find_morph(&body, "Grin"), 0.5f * (float)halves);
         snw_matrices(&body, pose, matrices);

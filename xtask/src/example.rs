@@ -21,7 +21,7 @@ pub fn make() -> Result<Vec<(PathBuf, Vec<u8>)>> {
     model.args(["--triangles", "500", "--piece", "shirt", "--morphs", "Grin"]);
     shell::output(model.args(["--keep", "lHand", "rHand", "head", "-o"]).arg(&made[0]))?;
     let mut clips = shell::sinew()?;
-    clips.arg("convert").arg(shell::sample()).arg("--animate").args(&poses);
+    clips.arg("convert").args(&poses);
     clips.args(["--events", "testdata/Pip.events", "--for"]).arg(&made[0]);
     shell::output(clips.arg("-o").arg(&made[1]))?;
     files().into_iter().zip(made).map(|(path, made)| Ok((path, std::fs::read(made)?))).collect()

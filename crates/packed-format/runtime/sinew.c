@@ -31,6 +31,7 @@ enum {
     CURVES,
     BITS,
     MORPHS,
+    OWN_NODES,
     TAGS
 };
 enum { IN_MODEL = 1, IN_CLIPS = 2 };
@@ -158,7 +159,8 @@ static const struct {
                  {"SKEL", sizeof(file_skeleton), IN_CLIPS},
                  {"CURV", sizeof(file_curve), IN_CLIPS},
                  {"BITS", 1, IN_CLIPS},
-                 {"MRPH", 4, IN_CLIPS}};
+                 {"MRPH", 4, IN_CLIPS},
+                 {"node", 1, IN_CLIPS}};
 
 /* Compilers work this out as they compile, so on the console the next three cost nothing. */
 static inline int is_big_endian(void) {
@@ -212,14 +214,21 @@ static inline float f32(uint32_t stored) { return flush(float_of(u32(stored))); 
 /* Such a function takes a constant that chooses what it does, and each use is compiled apart. */
 #define SPECIALISED __attribute__((always_inline)) static inline
 #define OUT_OF_LINE __attribute__((noinline)) static
-/* These are linked side by side, so that they cannot evict one another from the cache. */
-#define HOT __attribute__((hot))
 #define MAY_ALIAS __attribute__((may_alias))
 #else
 #define SPECIALISED static inline
 #define OUT_OF_LINE static
-#define HOT
 #define MAY_ALIAS
+#endif
+
+/* Each address has one place in the console's cache. The functions of one stage are linked side by
+ * side, so that they cannot evict one another from it. */
+#if defined(__mips__) && defined(__GNUC__)
+#define POSING __attribute__((section(".text.snw_posing")))
+#define SKINNING __attribute__((section(".text.snw_skinning")))
+#else
+#define POSING
+#define SKINNING
 #endif
 
 #define RADIANS_PER_DEGREE 0.017453292f
@@ -288,7 +297,7 @@ static inline int32_t times(int32_t number, int32_t factor) {
 
 /* Turns the quaternion `q` further, about an axis, and lengthens it by up to an eighth. s / c is
  * Lambert's continued fraction for the tangent, which is good to a millionth of a radian. */
-static inline void turn(int32_t q[4], int axis, float degrees) {
+POSING OUT_OF_LINE void turn(int32_t q[4], int axis, float degrees) {
     const int32_t half = (int32_t)(wrap(degrees) * (RADIANS_PER_DEGREE / 2 * (1 << 30)));
     const int32_t x = high_product(half, half); /* A quarter of the square. */
     const int32_t s =
@@ -308,7 +317,7 @@ static inline float size_of(float number) { return float_of(bits_of(number) & 0x
 
 /* The direction of (x, y) in degrees, from -180 to 180, to a ten-thousandth. The series is for the
  * way from the nearest multiple of 45 degrees. */
-OUT_OF_LINE float angle_of(float y, float x) {
+POSING OUT_OF_LINE float angle_of(float y, float x) {
     const float across = size_of(flush(x)), up = size_of(flush(y));
     const int is_steep = bits_of(up) > bits_of(across);
     const float large = is_steep ? up : across, small = is_steep ? across : up;
@@ -341,14 +350,15 @@ typedef struct {
 } quaternion;
 
 /* Its parts are whole numbers of 29 bits at most, and so no product of two is denormal. */
-OUT_OF_LINE void unit_of(const int32_t q[4], quaternion *out) {
+POSING OUT_OF_LINE void unit_of(const int32_t q[4], quaternion *out) {
     const float x = (float)q[0], y = (float)q[1], z = (float)q[2], w = (float)q[3];
     const float scale = inverse_root(1.0f + x * x + y * y + z * z + w * w);
     out->part[0] = x * scale, out->part[1] = y * scale;
     out->part[2] = z * scale, out->part[3] = w * scale;
 }
 
-OUT_OF_LINE void quaternion_of(const uint8_t order[3], const float angles[3], quaternion *out) {
+POSING OUT_OF_LINE void quaternion_of(const uint8_t order[3], const float angles[3],
+                                      quaternion *out) {
     int32_t q[4] = {0, 0, 0, 1 << 29};
     for (int at = 0; at < 3; at++) {
         const float degrees = flush(angles[order[at]]);
@@ -365,8 +375,8 @@ static inline float degrees_apart(const float one[3], const float other[3]) {
 /* Of the two triples that give a rotation, the one nearer to `near`, which helpers then follow. It
  * finds the sum and the difference of the outer angles, and so is exact at gimbal lock, where
  * `near` supplies the one that is free. `q` may be of any length. */
-OUT_OF_LINE void angles_of(const uint8_t order[3], const quaternion *q, const float near[3],
-                           float out[3]) {
+POSING OUT_OF_LINE void angles_of(const uint8_t order[3], const quaternion *q, const float near[3],
+                                  float out[3]) {
     const int first = order[0], middle = order[1], last = order[2];
     const float hand = middle == (first == 2 ? 0 : first + 1) ? 1.0f : -1.0f;
     const float a = q->part[first], b = q->part[middle], c = hand * q->part[last], w = q->part[3];
@@ -396,7 +406,7 @@ static inline float sine_ratio(float share, float square) {
 }
 
 /* It leaves `from` somewhat shorter than 1. */
-OUT_OF_LINE void slerp(quaternion *from, const quaternion *to, float share) {
+POSING OUT_OF_LINE void slerp(quaternion *from, const quaternion *to, float share) {
     float *p = from->part;
     const float *q = to->part;
     const float cosine = add_dot(p[3] * q[3], p, q[0], q[1], q[2]), u = 1 - size_of(cosine);
@@ -427,8 +437,8 @@ static inline quaternion inverse_of(quaternion q) {
  * changes' products. Below this, in square degrees, that is under a degree. */
 #define NEARLY_STRAIGHT 300.0f
 
-OUT_OF_LINE void turn_shortest(const uint8_t order[3], const float from[3], const float rise[3],
-                               float share, float angles[3]) {
+POSING OUT_OF_LINE void turn_shortest(const uint8_t order[3], const float from[3],
+                                      const float rise[3], float share, float angles[3]) {
     const float to[3] = {from[0] + rise[0], from[1] + rise[1], from[2] + rise[2]};
     const float near[3] = {angles[0], angles[1], angles[2]};
     quaternion start, end;
@@ -439,8 +449,8 @@ OUT_OF_LINE void turn_shortest(const uint8_t order[3], const float from[3], cons
 }
 
 /* Takes `angles` a share of the shortest way to where `rise` more would put them. */
-OUT_OF_LINE void advance_angles(const uint8_t order[3], float angles[3], const float rise[3],
-                                float share) {
+POSING OUT_OF_LINE void advance_angles(const uint8_t order[3], float angles[3], const float rise[3],
+                                       float share) {
     const float from[3] = {angles[0], angles[1], angles[2]};
     const float x = size_of(rise[0]), y = size_of(rise[1]), z = size_of(rise[2]);
     for (int axis = 0; axis < 3; axis++)
@@ -1065,7 +1075,7 @@ SPECIALISED void copy_rest(const snw_model *model, snw_joint *pose, int may_be_d
     }
 }
 
-void snw_rest(const snw_model *model, snw_joint *pose) {
+POSING void snw_rest(const snw_model *model, snw_joint *pose) {
     if (model->format == 1) copy_rest(model, pose, 1);
     else copy_rest(model, pose, 0);
 }
@@ -1169,8 +1179,8 @@ static inline void add_reading(sampler *reader, int node, int channel, float ste
     reader->rise[channel] = flush(add_product(reader->rise[channel], step, found.rise));
 }
 
-OUT_OF_LINE void sample_tracks(const snw_model *model, const file_clip *clip, clip_time time,
-                               sampler *reader) {
+POSING OUT_OF_LINE void sample_tracks(const snw_model *model, const file_clip *clip, clip_time time,
+                                      sampler *reader) {
     const file_track *track = (const file_track *)model->sections[TRACKS] + u32(clip->first_track);
     const file_key *first = (const file_key *)model->sections[KEYS] + u32(clip->first_key);
     for (int left = u16(clip->tracks); left > 0; left--, track++) {
@@ -1186,8 +1196,8 @@ OUT_OF_LINE void sample_tracks(const snw_model *model, const file_clip *clip, cl
 /* A morph's weight is its node's translation along X. */
 enum { WEIGHT_CHANNEL = 3 };
 
-OUT_OF_LINE void sample_curves(const snw_model *model, const file_clip *clip, clip_time time,
-                               sampler *reader) {
+POSING OUT_OF_LINE void sample_curves(const snw_model *model, const file_clip *clip, clip_time time,
+                                      sampler *reader) {
     const file_curve *curve = (const file_curve *)model->sections[TRACKS] + u32(clip->first_track);
     const uint8_t *first = (const uint8_t *)model->sections[KEYS] + u32(clip->first_key);
     const int frames = u16(clip->frames), frame_bits = bits_for_frames(frames);
@@ -1210,8 +1220,8 @@ OUT_OF_LINE void sample_curves(const snw_model *model, const file_clip *clip, cl
     }
 }
 
-void snw_sample_masked(const snw_model *model, int clip, float seconds, const float *mask,
-                       snw_joint *pose) {
+POSING void snw_sample_masked(const snw_model *model, int clip, float seconds, const float *mask,
+                              snw_joint *pose) {
     snw_rest(model, pose);
     if (clip < 0) return;
     const file_clip *stored = (const file_clip *)model->sections[CLIPS] + clip;
@@ -1249,8 +1259,8 @@ static inline float masked(float share, const float *mask, int node) {
     return mask ? flush(flush(share) * flush(mask[node])) : flush(share);
 }
 
-void snw_blend_masked(const snw_model *model, const snw_joint *from, const snw_joint *to,
-                      float share, const float *mask, snw_joint *out) {
+POSING void snw_blend_masked(const snw_model *model, const snw_joint *from, const snw_joint *to,
+                             float share, const float *mask, snw_joint *out) {
     const file_node *node = model->sections[NODES];
     for (int at = 0; at < model->node_count; at++, node++, from++, to++, out++) {
         const float own = u16(node->joint) == at ? masked(share, mask, at) : 0.0f;
@@ -1410,7 +1420,8 @@ static inline void scale_columns(snw_matrix *matrix, const float scale[3], float
 static const snw_matrix identity = {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
 
 /* A morph's points are offsets in its parent, with no weight. */
-OUT_OF_LINE void place_morph(const snw_joint *joint, const snw_matrix *parent, snw_matrix *out) {
+POSING OUT_OF_LINE void place_morph(const snw_joint *joint, const snw_matrix *parent,
+                                    snw_matrix *out) {
     const float weight = flush(joint->translation[0]);
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++)
@@ -1420,8 +1431,8 @@ OUT_OF_LINE void place_morph(const snw_joint *joint, const snw_matrix *parent, s
 }
 
 /* `joint` is the one that the node follows. */
-OUT_OF_LINE void place_node(const file_node *node, const snw_joint *joint, const snw_matrix *parent,
-                            snw_matrix *out) {
+POSING OUT_OF_LINE void place_node(const file_node *node, const snw_joint *joint,
+                                   const snw_matrix *parent, snw_matrix *out) {
     static const snw_joint still = {{0, 0, 0}, {0, 0, 0}, {1, 1, 1}};
     const snw_joint *place = node->role == HINGE_TIP ? &still : joint;
     int32_t q[4];
@@ -1440,7 +1451,7 @@ OUT_OF_LINE void place_node(const file_node *node, const snw_joint *joint, const
     scale_columns(out, place->scale, growth_of(node, joint->angles));
 }
 
-void snw_matrices(const snw_model *model, const snw_joint *pose, snw_matrix *matrices) {
+POSING void snw_matrices(const snw_model *model, const snw_joint *pose, snw_matrix *matrices) {
     const file_node *node = model->sections[NODES];
     snw_matrix *out = matrices;
     for (int left = model->node_count; left > 0; left--, node++, out++) {
@@ -1665,7 +1676,7 @@ static int points_per_vertex(const snw_part *part) {
     return part->tables ? part->tables : part->node_count;
 }
 
-HOT int snw_next_part(const snw_model *model, snw_part *part) {
+SKINNING int snw_next_part(const snw_model *model, snw_part *part) {
     if (part->next == model->part_count) return 0;
     if (part->next == 0) {
         part->nodes = model->sections[PART_NODES];
@@ -1778,7 +1789,7 @@ static inline void before_first_part(posed_part *posed, const snw_model *model,
     posed->part.next = posed->part.first_vertex = 0;
 }
 
-HOT OUT_OF_LINE int next_posed_part(posed_part *posed) {
+SKINNING OUT_OF_LINE int next_posed_part(posed_part *posed) {
     const snw_part *part = &posed->part;
     if (!snw_next_part(posed->model, &posed->part)) return 0;
     posed->table = posed->share = 0;
@@ -1794,7 +1805,7 @@ static inline int is_weighted(const snw_part *part) {
     return part->node_count > 1 && !part->tables;
 }
 
-HOT OUT_OF_LINE void copy_matrix(const posed_part *posed, int copy, snw_matrix *out) {
+SKINNING OUT_OF_LINE void copy_matrix(const posed_part *posed, int copy, snw_matrix *out) {
     const int tables = posed->part.tables;
     const snw_matrix *matrix = posed->matrices + snw_part_node(&posed->part, tables ? 0 : copy);
     for (int row = 0; row < 3; row++) {
@@ -1811,8 +1822,8 @@ HOT OUT_OF_LINE void copy_matrix(const posed_part *posed, int copy, snw_matrix *
 }
 
 /* Adds one copy to `count` vertices. One matrix stays in registers, which are too few for two. */
-OUT_OF_LINE void skin_copy(const posed_part *posed, int copy, int first, int count,
-                           snw_vertex *out) {
+SKINNING OUT_OF_LINE void skin_copy(const posed_part *posed, int copy, int first, int count,
+                                    snw_vertex *out) {
     snw_matrix matrix;
     copy_matrix(posed, copy, &matrix);
     float(*m)[4] = matrix.m;
@@ -2201,7 +2212,7 @@ static inline int64_t round_product(float a, float b) {
 }
 
 /* Gives 0 if the part must go slowly. */
-HOT OUT_OF_LINE int prepare_copies(fast_job *job, float gain) {
+SKINNING OUT_OF_LINE int prepare_copies(fast_job *job, float gain) {
     const int count = job->posed.part.node_count, weighted = is_weighted(&job->posed.part);
     const float step = job->posed.model->step, scale = job->scale * (1 << POSITION_BITS);
     const float per_step = flush(step * scale) * (1 << 16),
@@ -2246,8 +2257,8 @@ static inline const uint8_t *color_of(const fast_job *job, const uint32_t *targe
 }
 
 /* Writes up to LANES vertices, and gives the target that follows theirs. */
-OUT_OF_LINE const uint32_t *skin_slowly(const fast_job *job, int first, int count,
-                                        const uint32_t *target, layout kind) {
+SKINNING OUT_OF_LINE const uint32_t *skin_slowly(const fast_job *job, int first, int count,
+                                                 const uint32_t *target, layout kind) {
     snw_vertex skinned[LANES];
     skin_some(&job->posed, first, count, skinned);
     for (const snw_vertex *vertex = skinned; vertex < skinned + count;
@@ -2277,7 +2288,8 @@ SPECIALISED int32_t terms(const int32_t row[4], int32_t x, int32_t y, int32_t z,
 /* Adds one copy of a run's vertices to their sums, which start at `origin` if that is not NULL. */
 SPECIALISED void add_copy(const fast_copy *stored, const point_run *run, size_t offset, int width,
                           const int32_t *origin, int weighted, vertex_sum *sums) {
-    const int position_stride = run->position_stride, normal_stride = run->normal_stride;
+    const int position_stride = width == LANES ? 2 : run->position_stride,
+              normal_stride = width == LANES ? 1 : run->normal_stride;
     const vertex_sum *const end = sums + run->count;
     const uint8_t *position = run->position + offset, *normal = run->normal + offset,
                   *weight = normal + 3 * width;
@@ -2307,21 +2319,24 @@ SPECIALISED void add_copy(const fast_copy *stored, const point_run *run, size_t 
     } while (++sums != end);
 }
 
+SPECIALISED void add_copies(const fast_job *job, const point_run *run, int width,
+                            const int32_t *origin, vertex_sum *sums) {
+    const int count = job->posed.part.node_count;
+    if (count == 1) add_copy(job->copies, run, 0, width, origin, 0, sums);
+    else add_copy(job->copies, run, 0, width, origin, 1, sums);
+    for (int copy = 1; copy < count; copy++)
+        add_copy(job->copies + copy, run, (size_t)copy * (size_t)run->copy_stride, width, NULL, 1,
+                 sums);
+}
+
 /* Sums the part's next vertices from `first`, and gives how many: at most LANES. */
-HOT OUT_OF_LINE int sum_vertices(const fast_job *job, int first, vertex_sum *sums) {
+SKINNING OUT_OF_LINE int sum_vertices(const fast_job *job, int first, vertex_sum *sums) {
     const posed_part *posed = &job->posed;
     const int32_t origin[3] = {job->origin[0], job->origin[1], job->origin[2]};
     point_run run = find_run(posed->model, &posed->part, first, posed->table);
     if (run.count > LANES) run.count = LANES;
-    if (posed->part.node_count == 1) {
-        if (run.width == LANES) add_copy(job->copies, &run, 0, LANES, origin, 0, sums);
-        else add_copy(job->copies, &run, 0, run.width, origin, 0, sums);
-        return run.count;
-    }
-    add_copy(job->copies, &run, 0, run.width, origin, 1, sums);
-    for (int copy = 1; copy < posed->part.node_count; copy++)
-        add_copy(job->copies + copy, &run, (size_t)copy * (size_t)run.copy_stride, run.width, NULL,
-                 1, sums);
+    if (run.width == LANES) add_copies(job, &run, LANES, origin, sums);
+    else add_copies(job, &run, run.width, origin, sums);
     return run.count;
 }
 
@@ -2450,13 +2465,14 @@ SPECIALISED void skin_and_pack(const snw_model *model, const snw_plan *plan,
     }
 }
 
-HOT void snw_skin_tiny3d(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
-                         float scale, void *out) {
+SKINNING void snw_skin_tiny3d(const snw_model *model, const snw_plan *plan,
+                              const snw_matrix *matrices, float scale, void *out) {
     skin_and_pack(model, plan, matrices, scale, NULL, out, TINY3D);
 }
 
-HOT void snw_skin_libultra(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
-                           float scale, const float *light, void *out) {
+SKINNING void snw_skin_libultra(const snw_model *model, const snw_plan *plan,
+                                const snw_matrix *matrices, float scale, const float *light,
+                                void *out) {
     if (light) skin_and_pack(model, plan, matrices, scale, light, out, LIBULTRA_LIT);
     else skin_and_pack(model, plan, matrices, scale, NULL, out, LIBULTRA);
 }

@@ -18,7 +18,7 @@ impl Estimate {
         let tracks = file.clips.iter().map(|clip| clip.tracks.get()).max().unwrap_or(0);
         let hinges = file.parts.iter().filter(|part| part.tables != 0).count();
         let cpu_us =
-            100.0 + 25.4 * file.nodes.len() as f32 + 6.6 * f32::from(tracks) + 35.0 * hinges as f32;
+            55.0 + 25.4 * file.nodes.len() as f32 + 6.6 * f32::from(tracks) + 35.0 * hinges as f32;
         // The kernel takes a part's vertices eight at a time, for each of its nodes.
         let blocks = file
             .parts

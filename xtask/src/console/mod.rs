@@ -39,6 +39,8 @@ struct Model {
     bytes: Vec<u8>,
     /// As it was fitted, before it was packed.
     skin: Skin,
+    /// For each of the file's vertices, the skin's.
+    order: Vec<u32>,
 }
 
 pub fn folder() -> PathBuf {
@@ -50,12 +52,17 @@ impl Model {
         let mut options = Options::new(Format::Snw);
         set_up(&mut options);
         let done = sinew::convert(input, &options)?;
-        Ok(Self { name, bytes: done.bytes, skin: done.skin })
+        Ok(Self { name, bytes: done.bytes, skin: done.skin, order: done.vertices })
+    }
+
+    fn in_file_order(&self, all: &[Vec3]) -> Vec<Vec3> {
+        self.order.iter().map(|&vertex| all[vertex as usize]).collect()
     }
 
     /// Fails unless `found`, in millimetres, is within 2 mm of what `Player` makes of a frame.
     fn compare(&self, whose: &str, frame: usize, found: &[Vec3]) -> Result<f32> {
         let wanted = Player::new(&self.skin).play(&sinew::frame(&self.skin, frame)?).positions;
+        let wanted = self.in_file_order(&wanted);
         let misses = wanted
             .iter()
             .zip(found)
@@ -172,8 +179,8 @@ pub fn run() -> Result {
     let small = small_pip()?;
     costs::measure(&small)?;
     models.push(small);
-    runtime::check(&models, &out)?;
-    motion::check(&out)?;
     busy_models()?.iter().try_for_each(costs::check_busy)?;
-    costs::print_table(&table)
+    costs::print_table(&table)?;
+    motion::check(&out)?;
+    runtime::check(&models, &out)
 }

@@ -99,7 +99,7 @@ fn check_self_contained(out: &Path) -> Result {
 fn compare_with_player(example: &Program, model: &Model, file: &Path) -> Result {
     let mut worst = 0f32;
     for (frame, keyframe) in model.skin.timeline().enumerate() {
-        let normals = Player::new(&model.skin).play(keyframe).normals;
+        let normals = model.in_file_order(&Player::new(&model.skin).play(keyframe).normals);
         for (whose, mut program) in example.commands() {
             let text = shell::output(program.arg(file).arg(frame.to_string()))?;
             worst = worst.max(model.compare(whose, frame, &vectors(text.lines(), "v"))?);
