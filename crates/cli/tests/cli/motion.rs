@@ -469,7 +469,6 @@ fn the_real_walk_keeps_its_limbs_and_its_feet_on_the_ground() {
         let way = frames[0][0].distance(frames[frames.len() - 1][0]);
         let highest = heights.into_iter().fold(0.0, f32::max);
         // In millimetres.
-        println!("SLIDE {figure} {highest} {}", slide / way);
         assert!(
             highest < 10.0 && way > 2000.0 && slide < 0.03 * way,
             "{figure}: {highest} off the floor, {slide} in {way}"

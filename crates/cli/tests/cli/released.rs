@@ -122,3 +122,12 @@ fn each_packed_format_plays_whole() {
         assert_eq!(dump["bounds"].as_array().unwrap().len(), boxes);
     }
 }
+
+#[test]
+fn clips_of_format_1_play_whole() {
+    let (desk, clips) = (Desk::new(), "t/released/sna-1/walk.sna");
+    let model = "convert t/released/snw-2/pip.snw --frame 7";
+    let played = desk.vertices(&format!("{model} --clips off --animate {clips}"));
+    assert!(worst(&played, &desk.vertices(model)) < 1.0);
+    assert_eq!(number(&desk.json(&format!("dump {clips}"))["header"]["version"]), 1.0);
+}
