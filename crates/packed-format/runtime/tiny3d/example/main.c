@@ -41,11 +41,16 @@ static void load(void) {
     attack = first(snw_find_clip, attacks), head = first(snw_find_node, heads);
     if (run < 0) run = 0;
 
-    snw_bounds rest = {.high = {0, 1.8f * model.core.units_per_metre, 0}}, running = rest;
+    snw_bounds rest = {.high = {0, 1.8f * model.core.units_per_metre, 0}};
     snw_get_bounds(&model.core, -1, &rest);
-    snw_get_bounds(&clips.core, run, &running);
     size = HEIGHT / (rest.high[1] - rest.low[1]);
-    run_travels = (running.high[2] - running.low[2]) * size > 1.2f * HEIGHT;
+
+    /* Where are the hips when the run ends? */
+    snw_joint pose[model.core.node_count];
+    snw_matrix end;
+    snw_sample(&clips.core, run, 1e6f, pose);
+    snw_node_matrix(&model.core, pose, first(snw_find_node, hips), &end);
+    run_travels = end.m[2][3] * size > 0.3f * HEIGHT;
 
     const color_t tints[] = {{255, 255, 255}, {255, 110, 90}, {110, 255, 110}, {130, 150, 255}};
     const int chest = first(snw_find_node, chests);
