@@ -55,22 +55,13 @@ function play(mixer, [kind, first, alone, second, both, share, node]) {
   mixer.update(Number(both));
 }
 
-/** @type {string[]} */
-const names = [];
-scene.traverse((object) => names.push(object.userData.name));
-
-/** A name that a mesh has too may be the mesh's in our file. @param {string} name @returns {boolean} */
-const isUnique = (name) => names.indexOf(name) === names.lastIndexOf(name);
-
 for (const line of readFileSync(0, "utf8").trim().split("\n")) {
   const mixer = new three.AnimationMixer(scene);
   play(mixer, line.split(" "));
   scene.updateMatrixWorld(true);
   scene.traverse((object) => {
     const numbers = object.matrixWorld.elements.filter((_, at) => at % 4 < 3);
-    if (object instanceof three.Bone && isUnique(object.userData.name)) {
-      console.log(`${object.userData.name}\t ${numbers.join(" ")}`);
-    }
+    if (object instanceof three.Bone) console.log(`${object.userData.name}\t ${numbers.join(" ")}`);
     if (!(object instanceof three.Mesh)) return;
     for (const [name, at] of Object.entries(object.morphTargetDictionary ?? {})) {
       console.log(`${name}\t ${object.morphTargetInfluences?.[at]}`);

@@ -85,7 +85,13 @@ impl Joints {
                 children[parent as usize].push(index);
             }
         }
-        let mut names = std::collections::HashSet::new();
+        // A mesh is often named as its bone is. The name stays with a node that has children.
+        let mut owners = std::collections::HashMap::new();
+        for has_children in [true, false] {
+            for index in (0..children.len()).filter(|&at| children[at].is_empty() != has_children) {
+                owners.entry(&skin.nodes[index].name).or_insert(index);
+            }
+        }
         for (index, node) in skin.nodes.iter().enumerate() {
             // A drive is used only where its node stands as a fit leaves it.
             let leader =
@@ -101,7 +107,7 @@ impl Joints {
                     Mover::Beside(all.movers[leader].joint(), drive)
                 }
                 (_, drive, _) => {
-                    let name = if names.insert(&node.name) {
+                    let name = if owners[&node.name] == index {
                         node.name.clone()
                     } else {
                         format!("{} {index}", node.name)

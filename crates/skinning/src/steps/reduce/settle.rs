@@ -179,6 +179,13 @@ pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, 
                 .map(|corner| corner.distance(start[vertex]))
                 .sum();
             let before = rest[vertex];
+            // No texture hides where two pieces meet, so that line must not slide.
+            let is_seam = fan.iter().any(|triangle| triangle.piece != fan[0].piece);
+            let outward: Vec3 = fan.iter().map(|triangle| triangle.area_vector(start)).sum();
+            let outward =
+                if sheet.sides[vertex] == Side::Middle { outward.with_x(0.0) } else { outward };
+            let outward = outward.normalize_or_zero();
+            let step = if is_seam { outward * step.dot(outward) } else { step };
             rest[vertex] = start[vertex]
                 + (before + step - start[vertex])
                     .clamp_length_max(LEASH * edges / (2 * fan.len()) as f32);
