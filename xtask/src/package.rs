@@ -13,6 +13,7 @@ const LIBRARIES: &[&str] = &[
     "poser-figure",
     "skin-io",
     "sinew",
+    "workbench",
 ];
 
 /// What a new user of the library writes.

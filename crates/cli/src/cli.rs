@@ -16,6 +16,7 @@ use crate::commands;
     max_term_width = 100,
     after_help = "\
 Examples:
+  sinew Figure.cr2       (opens it in the browser)
   sinew convert Figure.cr2 --animate Walk.pz2 -o figure.nif
   sinew view figure.nif -o figure.html
   sinew check Runtime
@@ -44,6 +45,21 @@ impl Cli {
     }
 }
 
+/// Puts `open` before a first word that is a path, which is what dropping a file on the program gives.
+pub fn with_subcommand(mut words: Vec<OsString>) -> Vec<OsString> {
+    let is_path = |word: &OsString| {
+        let path = std::path::Path::new(word);
+        let is_other = Cli::command().find_subcommand(word).is_some()
+            || word == "help"
+            || word.as_encoded_bytes().starts_with(b"-");
+        !is_other && (path.exists() || path.extension().is_some())
+    };
+    if words.get(1).is_some_and(is_path) {
+        words.insert(1, "open".into());
+    }
+    words
+}
+
 fn prepend<T: PartialEq>(list: &mut Vec<T>, mut earlier: Vec<T>) {
     earlier.retain(|item| !list.contains(item));
     list.splice(..0, earlier);
@@ -66,6 +82,8 @@ fn shared_before_subcommands(command: &clap::Command, words: &[OsString]) -> Vec
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// See a figure in the browser as you edit it, repair it and convert it
+    Open(commands::open::Args),
     /// Convert characters to NIFF, .snw, a ROM, glTF or OBJ
     Convert(commands::convert::Args),
     /// Write a figure as Poser bends it, as OBJ
@@ -106,7 +124,7 @@ impl Command {
     pub fn unused_flags(&self) -> (&'static [&'static str], &'static str) {
         match self {
             Self::Check(_) => (&["--set", "--figure"], "on `check`"),
-            Self::Diff(_) | Self::Needs(_) => (&["--set", "--figure"], "here"),
+            Self::Diff(_) | Self::Needs(_) | Self::Open(_) => (&["--set", "--figure"], "here"),
             Self::Edit(_) => {
                 (&["--set", "--figure"], "on `edit`; `sinew edit set` changes a dial in a file")
             }

@@ -26,7 +26,7 @@ fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let mut argument_files = Vec::new();
     let words = match argument_files::expand(&words, &mut argument_files) {
-        Ok(words) => words,
+        Ok(words) => cli::with_subcommand(words),
         Err(failure) => {
             let is_json = words.iter().any(|word| word == "--json");
             return Console::new(is_json, false, Vec::new()).finish(Err(failure));
@@ -63,6 +63,7 @@ fn run(cli: &Cli, console: &Console) -> Result<(), Failure> {
         )));
     }
     match &cli.command {
+        Command::Open(args) => commands::open::run(args, shared, console),
         Command::Convert(args) => commands::convert::run(args, shared, console),
         Command::Pose(args) => commands::pose::run(args, shared, console),
         Command::Measure(args) => commands::measure::run(args, shared, console),

@@ -15,16 +15,8 @@ pub fn rounded(number: f32) -> f64 {
     (f64::from(number) * 1e6).round() / 1e6
 }
 
-pub fn distance_text(ruler: Ruler, distance: f32) -> String {
-    format!("{:.3}% ({:.1} mm)", ruler.percent(distance), ruler.mm(distance))
-}
-
 pub fn rms_and_worst(ruler: Ruler, distances: Distances) -> String {
-    format!(
-        "{} RMS, worst {}",
-        distance_text(ruler, distances.rms),
-        distance_text(ruler, distances.worst)
-    )
+    format!("{} RMS, worst {}", ruler.text(distances.rms), ruler.text(distances.worst))
 }
 
 pub fn distances_json(ruler: Ruler, distances: Distances) -> Value {

@@ -116,8 +116,7 @@ impl Job {
             return Ok(self.finish(skin, encoded, None, None));
         }
         let stage = Stage::new(self)?;
-        self.options.step(crate::Step::Fitting);
-        let fit = stage.fit(&stage.options, self.source.animation())?;
+        let fit = stage.fit_as_asked(self.source.animation())?;
         let (encoded, (score, outline, warning)) =
             rayon::join(|| self.encode(&fit.skin, true), || stage.judge(&fit));
         let mut done = self.finish(fit.skin, encoded?, Some(score), Some(&stage.original));

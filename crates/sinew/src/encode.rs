@@ -52,7 +52,7 @@ impl Job {
 
     /// With `borrowing`, the file uses the nodes of the job's skeleton, if it has one.
     pub(crate) fn encode(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
-        self.options.step(Step::Writing);
+        self.options.step(Step::Writing)?;
         let skin = &numbers::without_denormals(skin);
         let encoded = match self.profile.writer {
             Writer::Niff => self.niff(skin, borrowing)?,

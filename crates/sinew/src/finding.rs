@@ -14,6 +14,9 @@ pub enum Error {
     /// What is wrong with the input. At least one is an error.
     #[error("{}", .0.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))]
     Findings(Vec<Finding>),
+    /// The caller [asked](crate::Options::cancel) for the work to end.
+    #[error("the work was cancelled")]
+    Cancelled,
 }
 
 /// A diagnostic about a file of any kind.

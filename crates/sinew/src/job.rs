@@ -5,7 +5,7 @@ use std::sync::{Mutex, OnceLock};
 
 use skin_io::niff;
 use skin_io::texture::console;
-use skinning::{Mesh, Part, Shell, Skin};
+use skinning::{Fit, Mesh, Part, Shell, Skin};
 
 use crate::character::Character;
 use crate::profile::Writer;
@@ -23,6 +23,8 @@ pub struct Job {
     pub(crate) skeleton: Option<(String, Baked)>,
     /// The rig within its budget of triangles, once that has been made.
     pub(crate) reduced: OnceLock<Shell>,
+    /// The fit without its clips, once that has been made.
+    pub(crate) fitted: OnceLock<Fit>,
     /// The files of [`Options::textures`], once that has been done.
     pub(crate) texture_files: OnceLock<TextureFiles>,
     warnings: Mutex<Vec<Finding>>,
@@ -36,7 +38,7 @@ impl Job {
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
         let path = path.as_ref();
         let mut profile = Profile::of(options)?;
-        options.step(Step::Reading);
+        options.step(Step::Reading)?;
         let mut warnings = Vec::new();
         let mut skeleton = None;
         if let Some(path) = &options.skeleton {
@@ -56,6 +58,7 @@ impl Job {
             source,
             skeleton,
             reduced: OnceLock::new(),
+            fitted: OnceLock::new(),
             texture_files: OnceLock::new(),
             warnings: warnings.into(),
         };

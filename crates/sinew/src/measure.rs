@@ -39,6 +39,11 @@ impl Ruler {
         1000.0 * distance * self.metres_per_unit
     }
 
+    /// A distance in both, for people.
+    pub fn text(self, distance: f32) -> String {
+        format!("{:.3}% ({:.1} mm)", self.percent(distance), self.mm(distance))
+    }
+
     /// The height in millimetres.
     pub fn height_mm(self) -> f32 {
         self.mm(self.height)
@@ -89,7 +94,42 @@ pub struct Measurement {
     pub outline: OutlineError,
 }
 
+/// The poses in which a conversion is scored.
+pub(crate) struct Trial {
+    /// As one clip, so that every format has just one frame for each pose.
+    pub all: [Motion; 1],
+    pub scored: Vec<ScoredMotion>,
+    pub is_random: bool,
+}
+
 impl Stage<'_> {
+    /// The poses to show, or else a skin's clips, or else random ones.
+    pub(crate) fn trial(&self) -> Trial {
+        let source = &self.job.source;
+        let has_clips = source.skin().is_some_and(|skin| !skin.clips.is_empty());
+        let is_random = source.shown.is_empty() && !has_clips;
+        let random;
+        let motions = if is_random {
+            let poses = self.ranges.trial_poses(self.deformer(), TRIAL_POSES);
+            random = [Motion::new("random poses", 30.0, poses)];
+            &random
+        } else if source.shown.is_empty() {
+            source.animation()
+        } else {
+            &source.shown
+        };
+        let step =
+            motions.iter().map(|motion| motion.poses.len()).sum::<usize>().div_ceil(SCORED_FRAMES);
+        let sampled = motions.iter().flat_map(|motion| motion.poses.iter().step_by(step));
+        let describe =
+            |motion: &Motion| self.job.describe(motion, motion.poses.len().div_ceil(step));
+        Trial {
+            all: [Motion::new("scored", 30.0, sampled.cloned().collect())],
+            scored: motions.iter().map(describe).collect(),
+            is_random,
+        }
+    }
+
     pub(crate) fn score(&self, built: &Built, poses: &[Pose]) -> Errors {
         let frames: Vec<_> = poses.iter().zip(built.skin.timeline()).collect();
         skinning::measure(self.deformer(), &built.skin, &built.sources, &frames)
@@ -187,39 +227,16 @@ impl Job {
     /// Those of [`Self::convert`].
     pub fn measure(&self) -> Result<Measurement, Error> {
         let stage = Stage::new(self)?;
-        let random;
-        let has_clips = self.source.skin().is_some_and(|skin| !skin.clips.is_empty());
-        let are_trials = self.source.shown.is_empty() && !has_clips;
-        let motions = if !self.source.shown.is_empty() {
-            &self.source.shown
-        } else if has_clips {
-            self.source.animation()
-        } else {
-            random = [Motion::new(
-                "random poses",
-                30.0,
-                stage.ranges.trial_poses(stage.deformer(), TRIAL_POSES),
-            )];
-            &random[..]
-        };
-        let step =
-            motions.iter().map(|motion| motion.poses.len()).sum::<usize>().div_ceil(SCORED_FRAMES);
-        let sampled = motions.iter().flat_map(|motion| motion.poses.iter().step_by(step));
-        // One clip, so that every format has just one frame for each pose.
-        let all = [Motion::new("scored", 30.0, sampled.cloned().collect())];
+        let Trial { all, scored, is_random } = stage.trial();
         let poses = &all[0].poses;
         let built = stage.build(&all)?;
         let (read, bytes) = stage.as_read(&built, &all)?;
         let drawn =
             if self.profile.positions == skinning::Positions::Shared { &built } else { &read };
         let looked = &drawn.skin;
-        let scored: Vec<_> = motions
-            .iter()
-            .map(|motion| self.describe(motion, motion.poses.len().div_ceil(step)))
-            .collect();
-        let samples = outline_samples(&scored, poses, looked, are_trials);
+        let samples = outline_samples(&scored, poses, looked, is_random);
 
-        self.options.step(Step::Measuring);
+        self.options.step(Step::Measuring)?;
         let baseline = |options: FitOptions| {
             Ok::<_, Error>(stage.score(&stage.fit(&options, &all)?.into(), poses))
         };
@@ -281,7 +298,7 @@ impl Job {
         Ok(Built { skin, sources: read.sources.clone() })
     }
 
-    fn describe(&self, motion: &Motion, scored: usize) -> ScoredMotion {
+    pub(crate) fn describe(&self, motion: &Motion, scored: usize) -> ScoredMotion {
         let holds_it = |example: &Motion| match &motion.poses[..] {
             [still] => example.poses.contains(still),
             poses => example.poses == poses,

@@ -2,9 +2,12 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use poser_figure::Library;
 use skinning::Tables;
+
+use crate::Error;
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,7 +69,6 @@ impl Preset {
 pub enum Step {
     Reading,
     Reducing,
-
     Fitting,
     Writing,
     Measuring,
@@ -161,6 +163,8 @@ pub struct Options {
     pub boot: Option<packed_format::rom::Boot>,
     /// Hears of each step.
     pub progress: Option<Progress>,
+    /// Once this is set, the work ends before its next step, with [`Error::Cancelled`].
+    pub cancel: Arc<AtomicBool>,
 }
 
 impl Options {
@@ -174,9 +178,13 @@ impl Options {
         self.animate.iter().chain(&self.fit).chain(&self.shown)
     }
 
-    pub(crate) fn step(&self, step: Step) {
+    pub(crate) fn step(&self, step: Step) -> Result<(), Error> {
+        if self.cancel.load(Ordering::Relaxed) {
+            return Err(Error::Cancelled);
+        }
         if let Some(progress) = &self.progress {
             progress(step);
         }
+        Ok(())
     }
 }

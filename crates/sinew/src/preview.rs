@@ -38,13 +38,13 @@ pub struct Preview<'j> {
 pub struct Shown {
     /// The skin.
     pub skin: Skin,
-    sources: Vec<u32>,
+    pub(crate) sources: Vec<u32>,
 }
 
 /// The source in the frames of a [`Preview`]'s timeline. Lengths are in metres.
 pub struct Original<'j> {
-    stage: Stage<'j>,
-    motions: Vec<Motion>,
+    pub(crate) stage: Stage<'j>,
+    pub(crate) motions: Vec<Motion>,
 }
 
 /// A frame of the timeline. A skin with no animation has only frame 0, its rest shape.
@@ -92,16 +92,24 @@ impl Job {
         let choices = [&source.shown[..], source.animation(), &saved];
         let motions =
             choices.into_iter().find(|motions| !motions.is_empty()).unwrap_or_default().to_vec();
-        let built = stage.build(&motions)?;
-        let (read, bytes) = stage.as_read(&built, &motions)?;
+        let (shown, bytes) = stage.shown(&motions)?;
+        Ok(Preview { shown, bytes, original: Some(Original { stage, motions }) })
+    }
+}
+
+impl Stage<'_> {
+    /// The conversion with `motions` as its clips, and the size of its file.
+    pub(crate) fn shown(&self, motions: &[Motion]) -> Result<(Shown, usize), Error> {
+        let built = self.build(motions)?;
+        let (read, bytes) = self.as_read(&built, motions)?;
         // glTF gives a still pose two frames, and holds all else just as it was fitted.
-        let shown = if self.profile.positions == Positions::Shared { built } else { read };
-        Ok(Preview { shown: shown.into(), bytes, original: Some(Original { stage, motions }) })
+        let shown = if self.job.profile.positions == Positions::Shared { built } else { read };
+        Ok((shown.into(), bytes))
     }
 }
 
 impl Original<'_> {
-    fn poses(&self) -> impl Iterator<Item = &Pose> {
+    pub(crate) fn poses(&self) -> impl Iterator<Item = &Pose> {
         self.motions.iter().flat_map(|motion| &motion.poses)
     }
 
@@ -161,13 +169,23 @@ impl Original<'_> {
     /// How far `shown` is from the original, in each frame, or in evenly spaced ones of a long timeline.
     /// A vertex's error is the root of the squares of its miss and its [reduction](Self::reduction).
     pub fn errors(&self, shown: &Shown) -> Vec<FrameError> {
+        self.errors_in(shown, self.poses(), self.reduction(shown))
+    }
+
+    /// The same where the frames of `shown` stand for these `poses`.
+    pub(crate) fn errors_in<'p>(
+        &self,
+        shown: &Shown,
+        poses: impl Iterator<Item = &'p Pose>,
+        reduction: Option<Vec<f32>>,
+    ) -> Vec<FrameError> {
         let (skin, deformer) = (&shown.skin, self.stage.deformer());
         let (player, unit) = (Player::new(skin), deformer.rig().metres_per_unit);
         let areas = skin.mesh.vertex_areas(&player.play(&skin.rest()).positions);
         let total: f32 = areas.iter().sum();
-        let reduction = self.reduction(shown).unwrap_or_else(|| vec![0.0; areas.len()]);
+        let reduction = reduction.unwrap_or_else(|| vec![0.0; areas.len()]);
         let step = (skin.timeline().count() * areas.len()).div_ceil(MEASURED_VERTICES).max(1);
-        let frames: Vec<_> = self.poses().zip(skin.timeline()).enumerate().step_by(step).collect();
+        let frames: Vec<_> = poses.zip(skin.timeline()).enumerate().step_by(step).collect();
         let measure = |frames: &[(usize, (&Pose, &Keyframe))]| {
             let wanted = deformer.pose_many(
                 &frames.iter().map(|(_, (pose, _))| (*pose).clone()).collect::<Vec<_>>(),

@@ -122,7 +122,7 @@ impl<'j> Stage<'j> {
             && job.reduced.get().is_none()
             && job.as_it_is().is_none()
         {
-            job.options.step(Step::Reducing);
+            job.options.step(Step::Reducing)?;
             let reduced = match &job.options.textures {
                 Some(folder) if job.profile.bake.is_some() => job.reduce_for_touching_up(folder)?,
                 _ => job.reduce(&original, &ranges, job.chosen_morphs())?,
@@ -150,7 +150,7 @@ impl<'j> Stage<'j> {
     /// Fits a skin, and gives it `motions` as its clips.
     pub fn fit(&self, options: &FitOptions, motions: &[Motion]) -> Result<Fit, Error> {
         let deformer = self.deformer();
-        let mut fit = skinning::fit_within(deformer, options, &self.ranges)
+        let fit = skinning::fit_within(deformer, options, &self.ranges)
             .map_err(|error| self.explain(error))?;
         let asks_for_tables =
             matches!(options.tables, Tables::Exactly(_)) && options.positions == Positions::PerNode;
@@ -159,8 +159,26 @@ impl<'j> Stage<'j> {
             self.job.warn(Finding::unused(&self.job.path, "--tables", here));
         }
         self.note_raised_budget(options, &fit.skin);
-        fit.skin.clips = motions.iter().map(|motion| fit.clip(deformer, motion)).collect();
-        Ok(fit)
+        Ok(self.with_clips(fit, motions))
+    }
+
+    fn with_clips(&self, mut fit: Fit, motions: &[Motion]) -> Fit {
+        fit.skin.clips = motions.iter().map(|motion| fit.clip(self.deformer(), motion)).collect();
+        fit
+    }
+
+    /// The same with the job's own options, which is done only once.
+    pub fn fit_as_asked(&self, motions: &[Motion]) -> Result<Fit, Error> {
+        let fitted = &self.job.fitted;
+        let fit = match fitted.get() {
+            Some(fit) => fit,
+            None => {
+                self.job.options.step(Step::Fitting)?;
+                let fit = self.fit(&self.options, &[])?;
+                fitted.get_or_init(|| fit)
+            }
+        };
+        Ok(self.with_clips(fit.clone(), motions))
     }
 
     /// The skin that a conversion writes, with `motions` as its clips.
@@ -170,8 +188,7 @@ impl<'j> Stage<'j> {
             skin.clips = motions.iter().map(|motion| rigged.clip(motion)).collect();
             return Ok(Built { skin: self.job.recast(&skin), sources: rigged.sources.clone() });
         }
-        self.job.options.step(Step::Fitting);
-        self.fit(&self.options, motions).map(Built::from)
+        self.fit_as_asked(motions).map(Built::from)
     }
 
     fn note_raised_budget(&self, options: &FitOptions, skin: &Skin) {

@@ -23,13 +23,20 @@ type Files = [PathBuf; 2];
 /// A matrix for each bone and a weight for each morph, by name.
 type Pose = BTreeMap<String, Vec<f32>>;
 
-fn convert(source: &Path, out: &Path) -> Result<Files> {
+/// `rate` is that of the source's keys, so that what is compared is the runtime and not the sampling.
+fn convert(source: &Path, rate: &str, out: &Path) -> Result<Files> {
     let files = ["snw", "sna"].map(|ending| out.join("motion").with_extension(ending));
     let [model, clips] = &files;
     let all_joints = ["--nodes", "128", "-o"];
     shell::output(shell::sinew()?.arg("convert").arg(source).args(all_joints).arg(model))?;
     shell::output(
-        shell::sinew()?.arg("convert").arg(source).arg("--for").arg(model).arg("-o").arg(clips),
+        shell::sinew()?
+            .arg("convert")
+            .arg(source)
+            .args(["--fps", rate, "--for"])
+            .arg(model)
+            .arg("-o")
+            .arg(clips),
     )?;
     Ok(files)
 }
@@ -144,9 +151,9 @@ pub(super) fn check(out: &Path) -> Result {
     check_blends(&blends, "Pip", &pip)?;
     let Some(corpus) = shell::corpus() else { return Ok(()) };
     clients::install()?;
-    for (name, mask) in [("Knight", "chest"), ("RobotExpressive", "Abdomen")] {
+    for (name, rate, mask) in [("Knight", "30", "chest"), ("RobotExpressive", "24", "Abdomen")] {
         let source = corpus.join("gltf").join(name).with_extension("glb");
-        let files = convert(&source, out)?;
+        let files = convert(&source, rate, out)?;
         check_blends(&blends, name, &files)?;
         compare_with_three(&mixes, &source, &files, mask)?;
     }

@@ -12,8 +12,7 @@ use crate::console::Console;
 use crate::depfile::Rule;
 use crate::failure::Failure;
 use crate::summary::{
-    Summary, distance_text, distances_json, outline_json, outline_text, rms_and_worst, rounded,
-    surface_json,
+    Summary, distances_json, outline_json, outline_text, rms_and_worst, rounded, surface_json,
 };
 use crate::{beside, files};
 
@@ -71,34 +70,53 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     args.depfile.as_ref().map_or(Ok(()), |path| rule.write(path))
 }
 
-fn models(args: &Args, shared: &Shared, console: &Console, rule: &mut Rule) -> Result<(), Failure> {
-    let many = args.inputs.len() > 1 || args.inputs[0].is_dir();
-    let by_extension = Format::ALL
-        .iter()
-        .copied()
-        .find(|format| files::has_extension(&args.output, &[format.extension()]));
-    let format = match (args.to, by_extension) {
-        (Some(to), Some(named)) if to != named && !many => {
-            Err("--to disagrees with the output's extension")
-        }
-        (None, _) if many => {
-            Err("with several inputs or a folder, OUT is a folder: give the format with --to")
-        }
-        (to, named) => to.or(named).ok_or(
-            "the output must end in .nif, .snw, .z64, .glb or .obj, or else give --to; \
-                    a .pz2 needs --for FIGURE, and a .sna --for MODEL.snw",
-        ),
-    };
-    let format = format.map_err(|message| Failure::Usage(message.into()))?;
-    let mut options = args.fitting.options(Some(format), &args.dressing, shared, console)?;
-    options.frame = args.frame.unwrap_or(0);
-    if args.frame.is_some() && format != Format::Obj {
-        return Err(Failure::Usage(
-            "--frame picks the frame of an .obj file; other formats hold them all".into(),
-        ));
+impl Args {
+    fn has_many(&self) -> bool {
+        self.inputs.len() > 1 || self.inputs[0].is_dir()
     }
+
+    /// What each model is converted with.
+    pub(super) fn options(&self, shared: &Shared, console: &Console) -> Result<Options, Failure> {
+        let by_extension = Format::ALL
+            .iter()
+            .copied()
+            .find(|format| files::has_extension(&self.output, &[format.extension()]));
+        let format = match (self.to, by_extension) {
+            (Some(to), Some(named)) if to != named && !self.has_many() => {
+                Err("--to disagrees with the output's extension")
+            }
+            (None, _) if self.has_many() => {
+                Err("with several inputs or a folder, OUT is a folder: give the format with --to")
+            }
+            (to, named) => to.or(named).ok_or(
+                "the output must end in .nif, .snw, .z64, .glb or .obj, or else give --to; \
+                    a .pz2 needs --for FIGURE, and a .sna --for MODEL.snw",
+            ),
+        };
+        let format = format.map_err(|message| Failure::Usage(message.into()))?;
+        let mut options = self.fitting.options(Some(format), &self.dressing, shared, console)?;
+        options.frame = self.frame.unwrap_or(0);
+        if self.frame.is_some() && format != Format::Obj {
+            return Err(Failure::Usage(
+                "--frame picks the frame of an .obj file; other formats hold them all".into(),
+            ));
+        }
+        Ok(options)
+    }
+}
+
+/// Files beside a file are named after it. Other bytes do not depend on where they go.
+pub(super) fn named_after(mut options: Options, output: &Path) -> Result<Options, sinew::Error> {
+    if Profile::of(&options)?.files_beside {
+        options.name = Some(beside::usual_stem(output));
+    }
+    Ok(options)
+}
+
+fn models(args: &Args, shared: &Shared, console: &Console, rule: &mut Rule) -> Result<(), Failure> {
+    let options = args.options(shared, console)?;
     let converter = Converter { args, options, shared, console };
-    if many
+    if args.has_many()
         || (args.to.is_some()
             && (args.output.is_dir() || args.output.extension().is_none() && !args.output.exists()))
     {
@@ -190,11 +208,7 @@ impl Converter<'_> {
         rule: &mut Rule,
     ) -> Result<Summary, Failure> {
         files::refuse_overwrite(output, others)?;
-        let mut options = self.options.clone();
-        // Files beside the file are named after it. Other bytes do not depend on where they go.
-        if Profile::of(&options)?.files_beside {
-            options.name = Some(beside::usual_stem(output));
-        }
+        let mut options = named_after(self.options.clone(), output)?;
         let job = super::open(path, &options, self.shared, self.console)?;
         let mut done = job.convert()?;
         self.console.warn(std::mem::take(&mut done.warnings))?;
@@ -203,7 +217,7 @@ impl Converter<'_> {
             options.name = Some(stem);
             done = sinew::convert(path, &options)?;
         }
-        let mut summary = self.summarise(&done);
+        let mut summary = summarise(&done, &options);
         summary.json["input"] = path.to_string_lossy().into();
         summary.json["output"] = output.to_string_lossy().into();
         summary.json["format"] = options.format.extension().into();
@@ -211,9 +225,10 @@ impl Converter<'_> {
             done.beside.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
         let textures = done.missing_textures;
         textures.iter().try_for_each(|(path, _)| files::make_folder_for(path))?;
-        summary.rows.extend(
-            textures.iter().map(|(path, _)| ("to touch up".into(), path.display().to_string())),
-        );
+        let pictures = textures.iter().filter(|(path, _)| files::has_extension(path, &["png"]));
+        summary
+            .rows
+            .extend(pictures.map(|(path, _)| ("to touch up".into(), path.display().to_string())));
         let outputs: Vec<_> =
             textures.into_iter().chain(beside).chain([(output.into(), done.bytes)]).collect();
         files::write(&outputs, &[others, job.inputs()].concat())?;
@@ -221,66 +236,61 @@ impl Converter<'_> {
         rule.inputs.extend(job.inputs().iter().cloned().chain(done.texture_files));
         Ok(summary)
     }
+}
 
-    fn summarise(&self, done: &Conversion) -> Summary {
-        let mut summary = Summary::of_skin(
-            &done.skin,
-            if done.packed.is_some() { 0 } else { done.shape_nodes },
-            done.bytes.len(),
-        );
-        if let Some(Score { ruler, bending, training_error_percent, reduction, surface, .. }) =
-            done.score
-        {
-            let text =
-                format!("{}, in {} unseen poses", rms_and_worst(ruler, bending), Score::POSES);
-            summary.add("error", distances_json(ruler, bending), text);
-            summary.json["training_error_percent"] = rounded(training_error_percent).into();
-            if let Some(reduction) = reduction {
-                let text = format!("{}, from the visible surface", rms_and_worst(ruler, reduction));
-                summary.add("reduction", distances_json(ruler, reduction), text);
-            }
-            if let Some(surface) = surface {
-                let [there, back] = surface.map(|distances| distance_text(ruler, distances.rms));
-                let text = format!("{there} RMS from the whole original, {back} back to it");
-                summary.add("surface", surface_json(ruler, surface), text);
-            }
+pub(super) fn summarise(done: &Conversion, options: &Options) -> Summary {
+    let mut summary = Summary::of_skin(
+        &done.skin,
+        if done.packed.is_some() { 0 } else { done.shape_nodes },
+        done.bytes.len(),
+    );
+    if let Some(Score { ruler, bending, training_error_percent, reduction, surface, .. }) =
+        done.score
+    {
+        let text = format!("{}, in {} unseen poses", rms_and_worst(ruler, bending), Score::POSES);
+        summary.add("error", distances_json(ruler, bending), text);
+        summary.json["training_error_percent"] = rounded(training_error_percent).into();
+        if let Some(reduction) = reduction {
+            let text = format!("{}, from the visible surface", rms_and_worst(ruler, reduction));
+            summary.add("reduction", distances_json(ruler, reduction), text);
         }
-        if let Some(outline) = &done.outline {
-            summary.add("outline", outline_json(outline), outline_text(outline));
+        if let Some(surface) = surface {
+            let [there, back] = surface.map(|distances| ruler.text(distances.rms));
+            let text = format!("{there} RMS from the whole original, {back} back to it");
+            summary.add("surface", surface_json(ruler, surface), text);
         }
-        if let Some(skeleton) = self.options.skeleton.as_ref().filter(|_| done.packed.is_none()) {
-            summary.rows.retain(|(label, _)| label != "nodes");
-            summary.add("nodes", done.shape_nodes, format!("those of {}", skeleton.display()));
-        }
-        if let Some(largest) = done.largest_coordinate {
-            summary.json["cost"]["largest_coordinate"] = rounded(largest).into();
-        }
-        if let Some(bytes) = done.texture_bytes {
-            summary.json["cost"]["texture_bytes"] = bytes.into();
-        }
-        if let Some(cost) = done.packed {
-            summary.add_packed(cost);
-        }
-        if self.options.format == Format::Z64 {
-            let (name, text) = match self.options.boot {
-                Some(Boot::Plain) => {
-                    ("plain", "plain: it runs in mupen64plus, but a console will refuse it")
-                }
-                _ => ("open", "open: for a console; for mupen64plus, give --boot plain"),
-            };
-            summary.add("boot", name, text.into());
-        }
-        if let Some(scale) = done.base_scale {
-            summary.add(
-                "base_scale",
-                scale,
-                format!("give tiny3d's importer --base-scale={scale}"),
-            );
-        }
-        for (name, _) in &done.beside {
-            let label = if name.ends_with(".mtl") { "library" } else { "image" };
-            summary.rows.push((label.into(), name.clone()));
-        }
-        summary
     }
+    if let Some(outline) = &done.outline {
+        summary.add("outline", outline_json(outline), outline_text(outline));
+    }
+    if let Some(skeleton) = options.skeleton.as_ref().filter(|_| done.packed.is_none()) {
+        summary.rows.retain(|(label, _)| label != "nodes");
+        summary.add("nodes", done.shape_nodes, format!("those of {}", skeleton.display()));
+    }
+    if let Some(largest) = done.largest_coordinate {
+        summary.json["cost"]["largest_coordinate"] = rounded(largest).into();
+    }
+    if let Some(bytes) = done.texture_bytes {
+        summary.json["cost"]["texture_bytes"] = bytes.into();
+    }
+    if let Some(cost) = done.packed {
+        summary.add_packed(cost);
+    }
+    if options.format == Format::Z64 {
+        let (name, text) = match options.boot {
+            Some(Boot::Plain) => {
+                ("plain", "plain: it runs in mupen64plus, but a console will refuse it")
+            }
+            _ => ("open", "open: for a console; for mupen64plus, give --boot plain"),
+        };
+        summary.add("boot", name, text.into());
+    }
+    if let Some(scale) = done.base_scale {
+        summary.add("base_scale", scale, format!("give tiny3d's importer --base-scale={scale}"));
+    }
+    for (name, _) in &done.beside {
+        let label = if name.ends_with(".mtl") { "library" } else { "image" };
+        summary.rows.push((label.into(), name.clone()));
+    }
+    summary
 }

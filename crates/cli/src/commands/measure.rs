@@ -11,9 +11,7 @@ use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
-use crate::summary::{
-    distance_text, distances_json, outline_json, outline_text, rounded, surface_json,
-};
+use crate::summary::{distances_json, outline_json, outline_text, rounded, surface_json};
 
 const WORST_ACTORS: usize = 5;
 
@@ -100,15 +98,12 @@ impl Report {
             ruler.height_mm()
         );
         self.row("", skins.iter().map(|(_, label, _)| label.to_string()));
-        self.row("RMS", skins.iter().map(|(.., errors)| distance_text(ruler, errors.distance.rms)));
+        self.row("RMS", skins.iter().map(|(.., errors)| ruler.text(errors.distance.rms)));
         self.row(
             "99th percentile",
-            skins.iter().map(|(.., errors)| distance_text(ruler, errors.distance.p99)),
+            skins.iter().map(|(.., errors)| ruler.text(errors.distance.p99)),
         );
-        self.row(
-            "worst",
-            skins.iter().map(|(.., errors)| distance_text(ruler, errors.distance.worst)),
-        );
+        self.row("worst", skins.iter().map(|(.., errors)| ruler.text(errors.distance.worst)));
         self.row(
             "normals, RMS",
             skins.iter().map(|(.., errors)| format!("{:.1}°", errors.normal_deg.rms)),
@@ -146,7 +141,7 @@ impl Report {
                     .joints
                     .iter()
                     .find(|(own, _)| *own == joint)
-                    .map_or_else(String::new, |&(_, rms)| distance_text(ruler, rms))
+                    .map_or_else(String::new, |&(_, rms)| ruler.text(rms))
             };
             self.row(&format!("  {}", joints[joint.index()]), skins.iter().map(cell));
         }
@@ -168,7 +163,7 @@ impl Report {
             let seen = motion.was_example;
             self.row(
                 &format!("  {}{}", motion.name, if seen { " *" } else { "" }),
-                rms.clone().map(|rms| distance_text(ruler, rms)),
+                rms.clone().map(|rms| ruler.text(rms)),
             );
             let mut pose = json!({
                 "name": motion.name,
@@ -225,8 +220,8 @@ impl Report {
         let ruler = self.ruler;
         self.text +=
             "\nRMS distance between the full figure's visible surface and the reduced envelope\n";
-        self.row("  from the figure", [distance_text(ruler, to_envelope.rms)]);
-        self.row("  from the envelope", [distance_text(ruler, to_figure.rms)]);
+        self.row("  from the figure", [ruler.text(to_envelope.rms)]);
+        self.row("  from the envelope", [ruler.text(to_figure.rms)]);
         self.json["surface"] = surface_json(ruler, [to_envelope, to_figure]);
     }
 }

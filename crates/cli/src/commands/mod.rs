@@ -9,6 +9,7 @@ pub mod edit;
 pub mod info;
 pub mod measure;
 pub mod needs;
+pub mod open;
 pub mod pose;
 pub mod render;
 pub mod runtime;

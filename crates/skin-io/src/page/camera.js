@@ -8,6 +8,8 @@ class Camera {
     this.zoom = 1;
     /** What it orbits, before it follows a character that travels. */
     this.middle = [0, 0, 0];
+    /** The middle of the box that it frames. */
+    this.home = [0, 0, 0];
     /** How far it has followed. */
     this.travel = [0, 0, 0];
     /** Half the size of the box that it frames. */
@@ -18,9 +20,14 @@ class Camera {
 
   /** Shows all of a box. @param {number[][]} bounds @returns {void} */
   frame([low, high]) {
-    this.middle = low.map((value, axis) => (value + high[axis]) / 2);
+    this.middle = this.home = low.map((value, axis) => (value + high[axis]) / 2);
     this.half = low.map((value, axis) => (high[axis] - value) / 2 || 1e-6);
     this.zoom = 1;
+  }
+
+  /** The same, unless the user has zoomed or panned. @param {number[][]} bounds @returns {void} */
+  follow(bounds) {
+    if (this.zoom === 1 && this.middle.every((value, axis) => value === this.home[axis])) this.frame(bounds);
   }
 
   /** @returns {number[]} */

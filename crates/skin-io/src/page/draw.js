@@ -30,6 +30,14 @@ void main() {
 }`;
 
 class Painter {
+  /** @param {HTMLElement} canvas @returns {WebGL2RenderingContext} */
+  static context(canvas) {
+    const options = { alpha: false, preserveDrawingBuffer: true };
+    const gl = /** @type {HTMLCanvasElement} */ (canvas).getContext("webgl2", options);
+    if (!gl) throw new Error("This browser has no WebGL 2.");
+    return gl;
+  }
+
   /** @param {WebGL2RenderingContext} gl @param {Model} model @param {Map<string, ImageBitmap>} images by their text */
   constructor(gl, model, images) {
     this.gl = gl;
@@ -63,6 +71,13 @@ class Painter {
     this.white = upload(new ImageData(new Uint8ClampedArray(4).fill(255), 1));
   }
 
+  /** Gives back what it holds of the graphics card. @returns {void} */
+  dispose() {
+    for (const texture of [...this.textures.values(), this.white]) this.gl.deleteTexture(texture);
+    for (const buffer of this.buffers) this.gl.deleteBuffer(buffer);
+    this.gl.deleteProgram(this.program);
+  }
+
   /** @param {string} name @returns {WebGLUniformLocation | null} */
   uniform(name) {
     return this.gl.getUniformLocation(this.program, name);
@@ -81,8 +96,11 @@ class Painter {
     gl.enableVertexAttribArray(slot);
   }
 
-  /** @returns {void} */
+  /** Also fits the canvas to its place. @returns {void} */
   clear() {
+    const canvas = /** @type {HTMLCanvasElement} */ (this.gl.canvas);
+    const size = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
     this.gl.clearColor(244 / 255, 243 / 255, 240 / 255, 1);
     this.gl.clear(this.gl.COLOR_BUFFER_BIT | this.gl.DEPTH_BUFFER_BIT);
   }

@@ -17,17 +17,22 @@ use crate::picture::{HEAT, PART_KINDS};
 use numbers::Numbers;
 
 /// The original is stored for as many frames as keep this many vertices, but for at least so many.
-const ORIGINAL_VERTICES: usize = 1_000_000;
+const ORIGINAL_VERTICES: usize = 2_000_000;
 const LEAST_STORED: usize = 8;
-const SCRIPTS: [&str; 7] = [
+/// The part of a page's script that unpacks [`Page::data`], draws it, and follows the user's hands.
+pub const DRAWING_SCRIPT: &str = concat!(
     include_str!("model.js"),
-    include_str!("posing.js"),
     include_str!("camera.js"),
     include_str!("draw.js"),
     include_str!("gestures.js"),
+    include_str!("elements.js"),
+);
+const VIEWER_SCRIPT: &str = concat!(
+    include_str!("posing.js"),
+    include_str!("original.js"),
     include_str!("panel.js"),
     include_str!("viewer.js"),
-];
+);
 
 /// What a page shows.
 #[non_exhaustive]
@@ -45,6 +50,8 @@ pub struct Page<'a> {
     pub worst: Vec<(usize, f32)>,
     /// The whole original, if the skin has fewer triangles.
     pub unreduced: Option<Unreduced<'a>>,
+    /// The same as a skin with the same clips, if it is one. The page then plays that in its place.
+    pub source: Option<&'a Skin>,
 }
 
 /// The mesh that a skin was reduced from. Lengths are in metres.
@@ -59,10 +66,38 @@ pub struct Unreduced<'a> {
     pub reduction: Vec<f32>,
 }
 
+/// A skin with its clips and its rest shape, and how many bits of a position are kept below the metre.
+fn describe_skin(skin: &Skin, numbers: &mut Numbers) -> (Value, i32) {
+    let rest = Player::new(skin).play(&skin.rest()).positions;
+    let [low, high] = skin.mesh.bounds(&rest);
+    let fine =
+        15 - libm::log2f((low.distance(high) * skin.metres_per_unit).max(1e-6)).ceil() as i32;
+    let mover = motion::Clips::new(skin, &rest);
+    let resting = Clip::new("Rest shape", 30.0, vec![skin.rest()]);
+    let clips: Vec<_> =
+        skin.clips.iter().chain([&resting]).map(|clip| mover.describe(clip, numbers)).collect();
+    let about = json!({
+        "nodes": motion::nodes(skin),
+        "parts": surface::parts(skin, fine, numbers),
+        "targets": mover.targets(fine, numbers),
+        "look": surface::materials(&skin.mesh, numbers),
+        "clips": clips,
+    });
+    (about, fine)
+}
+
 impl<'a> Page<'a> {
     /// A page with no facts and no original.
     pub fn new(skin: &'a Skin, title: &'a str) -> Self {
-        Self { skin, title, facts: Vec::new(), original: None, worst: Vec::new(), unreduced: None }
+        Self {
+            skin,
+            title,
+            facts: Vec::new(),
+            original: None,
+            worst: Vec::new(),
+            unreduced: None,
+            source: None,
+        }
     }
 
     /// The HTML file.
@@ -76,6 +111,13 @@ impl<'a> Page<'a> {
 
     /// The same, for a skin that is known to be valid.
     pub fn write(&self) -> String {
+        include_str!("page.html")
+            .replace("/*script*/", &[DRAWING_SCRIPT, VIEWER_SCRIPT].concat())
+            .replace("/*data*/", &BASE64_STANDARD.encode(self.data()))
+    }
+
+    /// All that the page shows, packed.
+    pub fn data(&self) -> Vec<u8> {
         let mut numbers = Numbers::default();
         let description = self.describe(&mut numbers).to_string();
         let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::new(3));
@@ -87,49 +129,46 @@ impl<'a> Page<'a> {
             .chain(description.bytes())
             .chain(planes)
             .collect();
-        let packed = packer
+        packer
             .write_all(&data)
             .and_then(|()| packer.finish())
-            .expect("writing to memory cannot fail");
-        let script = SCRIPTS.concat();
-        include_str!("page.html")
-            .replace("/*script*/", &script)
-            .replace("/*data*/", &BASE64_STANDARD.encode(packed))
+            .expect("writing to memory cannot fail")
     }
 
     /// Lengths are in metres.
     fn describe(&self, numbers: &mut Numbers) -> Value {
-        let skin = self.skin;
-        let rest = Player::new(skin).play(&skin.rest()).positions;
-        let [low, high] = skin.mesh.bounds(&rest);
-        let fine =
-            15 - libm::log2f((low.distance(high) * skin.metres_per_unit).max(1e-6)).ceil() as i32;
-        let mover = motion::Clips::new(skin, &rest);
-        let resting = Clip::new("Rest shape", 30.0, vec![skin.rest()]);
-        let mut clips: Vec<_> =
-            skin.clips.iter().chain([&resting]).map(|clip| mover.describe(clip, numbers)).collect();
-        self.add_originals(&mut clips, fine, numbers);
-        let unreduced = self.unreduced.as_ref().map(|whole| json!({ "look": surface::materials(whole.mesh, numbers), "reduction": numbers.add(fine + 2, whole.reduction.iter().copied()) }));
-        json!({
-            "title": self.title,
-            "facts": self.facts,
-            "nodes": motion::nodes(skin),
-            "parts": surface::parts(skin, fine, numbers),
-            "targets": mover.targets(fine, numbers),
-            "look": surface::materials(&skin.mesh, numbers),
-            "unreduced": unreduced,
-            "clips": clips,
-            "heat": HEAT,
-            "kinds": PART_KINDS,
-        })
+        let (mut about, fine) = describe_skin(self.skin, numbers);
+        self.add_originals(&mut about["clips"], fine, numbers);
+        let source = self.source.map(|source| describe_skin(source, numbers).0);
+        let whole = self.whole().map(|whole| surface::materials(whole.mesh, numbers));
+        let reduction =
+            self.unreduced.as_ref().map(|it| numbers.add(fine + 2, it.reduction.iter().copied()));
+        let more = [
+            ("title", json!(self.title)),
+            ("facts", json!(self.facts)),
+            ("source", json!(source)),
+            ("whole", json!(whole)),
+            ("reduction", json!(reduction)),
+            ("heat", json!(HEAT)),
+            ("kinds", json!(PART_KINDS)),
+        ];
+        for (name, value) in more {
+            about[name] = value;
+        }
+        about
+    }
+
+    /// The unreduced original, if its vertices must be stored.
+    fn whole(&self) -> Option<&Unreduced<'a>> {
+        self.unreduced.as_ref().filter(|_| self.source.is_none())
     }
 
     /// The frames of the timeline to store the original for: the worst of each clip, then the other
     /// peaks of the error, and then an even spread.
     fn stored_frames(&self) -> BTreeSet<usize> {
         let (count, worst) = (self.skin.timeline().count(), &self.worst);
-        let vertices = self.skin.mesh.vertex_count
-            + self.unreduced.as_ref().map_or(0, |whole| whole.rest.len());
+        let vertices =
+            self.skin.mesh.vertex_count + self.whole().map_or(0, |whole| whole.rest.len());
         let most = (ORIGINAL_VERTICES / vertices.max(1)).max(LEAST_STORED);
         let (mut tops, mut first) = (Vec::new(), 0);
         for clip in &self.skin.clips {
@@ -164,11 +203,11 @@ impl<'a> Page<'a> {
     }
 
     /// Gives each clip, for some of its frames, the offsets from the skin to where it ought to be.
-    fn add_originals(&self, clips: &mut [Value], fine: i32, numbers: &mut Numbers) {
+    fn add_originals(&self, clips: &mut Value, fine: i32, numbers: &mut Numbers) {
         let Some(original) = self.original else { return };
         let (skin, player, stored) = (self.skin, Player::new(self.skin), self.stored_frames());
         let mut first = 0;
-        for (clip, described) in skin.clips.iter().zip(&mut *clips) {
+        for (index, clip) in skin.clips.iter().enumerate() {
             let sample = |&frame: &usize| {
                 let found = player.play(&clip.frames[frame - first]).positions;
                 let offsets: Vec<_> = original(frame)
@@ -177,17 +216,16 @@ impl<'a> Page<'a> {
                     .map(|(wanted, found)| wanted - found)
                     .collect();
                 let whole = self
-                    .unreduced
-                    .as_ref()
+                    .whole()
                     .map(|whole| numbers.vectors(fine - 2, &(whole.positions)(frame), 1.0));
-                json!({ "frame": frame - first, "offsets": numbers.vectors(fine, &offsets, skin.metres_per_unit), "whole": whole })
+                let offsets = numbers.vectors(fine, &offsets, skin.metres_per_unit);
+                json!({ "frame": frame - first, "offsets": offsets, "whole": whole })
             };
-            described["originals"] =
+            clips[index]["originals"] =
                 stored.range(first..first + clip.frames.len()).map(sample).collect();
             first += clip.frames.len();
         }
-        let whole =
-            self.unreduced.as_ref().map(|whole| numbers.vectors(fine - 2, &whole.rest, 1.0));
+        let whole = self.whole().map(|whole| numbers.vectors(fine - 2, &whole.rest, 1.0));
         let offsets = numbers.add(0, vec![0.0; 3 * skin.mesh.vertex_count]);
         clips[skin.clips.len()]["originals"] =
             json!([{ "frame": 0, "offsets": offsets, "whole": whole }]);

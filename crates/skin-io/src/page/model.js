@@ -33,7 +33,9 @@
  * @property {Clip[]} clips
  * @property {{vertices: Span, offsets: Span}[]} targets
  * @property {Look} look
- * @property {{look: Look, reduction: Span} | null} unreduced
+ * @property {Description | null} source the unreduced original, if it is a skin
+ * @property {Look | null} whole its look, if its vertices are stored instead
+ * @property {Span | null} reduction
  * @property {number[][]} heat
  * @property {[string, number[]][]} kinds
  */
@@ -45,11 +47,9 @@ class Model {
     return Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
   }
 
-  /** @param {string} text @returns {Promise<Model>} */
-  static async unpack(text) {
-    const stream = new Blob([Model.bytes(text)])
-      .stream()
-      .pipeThrough(new DecompressionStream("gzip"));
+  /** @param {Blob} packed @returns {Promise<Model>} */
+  static async unpack(packed) {
+    const stream = packed.stream().pipeThrough(new DecompressionStream("gzip"));
     const data = new Uint8Array(await new Response(stream).arrayBuffer());
     const end = 4 + new DataView(data.buffer).getUint32(0, true);
     // All first bytes are stored together, then all second bytes, and so on.
@@ -213,15 +213,21 @@ class Model {
     return areas.map((area) => area / total);
   }
 
-  /** Each vertex's error in millimetres, with that of the reduction. @param {Original} original @returns {Float32Array} */
-  errors(original) {
-    const offsets = this.get(original.offsets);
-    const reduction = this.about.unreduced && this.get(this.about.unreduced.reduction);
-    return this.areas.map(
-      (_, at) =>
-        1000 *
-        Math.hypot(offsets[3 * at], offsets[3 * at + 1], offsets[3 * at + 2], reduction?.[at] ?? 0),
-    );
+  /** @param {Clip} clip @param {number} frame @param {Place[]} places @returns {Posed & {world: DOMMatrix[]}} */
+  pose(clip, frame, places = this.places(clip, frame)) {
+    const world = this.world(places);
+    return { world, ...this.play(world, this.values(clip, frame).slice(10 * places.length)) };
+  }
+
+  /** Every texture, by its text. @returns {Promise<Map<string, ImageBitmap>>} */
+  async images() {
+    const { look, whole, source } = this.about;
+    const images = new Map();
+    for (const png of [look, whole, source?.look].flatMap((each) => each?.textures ?? [])) {
+      const file = new Blob([Model.bytes(png)]);
+      images.set(png, await createImageBitmap(file, { premultiplyAlpha: "none" }));
+    }
+    return images;
   }
 
   /** The normal is as long as twice the area. @param {Look} look @param {Float32Array} positions @param {(corners: number[], normal: number[]) => void} visit @returns {void} */

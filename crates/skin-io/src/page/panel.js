@@ -1,29 +1,16 @@
 // The list of nodes, and the colours with their legend.
-/* exported part, element, note, listNodes, paint */
+/* global part, element, note, ranked */
+/* exported listNodes, paint */
 
 /** The colour of a vertex whose error is not known. */
 const UNMEASURED = 0.6;
-
-/** @param {string} id @returns {HTMLInputElement} */
-function part(id) {
-  return /** @type {HTMLInputElement} */ (document.getElementById(id));
-}
-
-/** @param {string} tag @param {string} text @returns {HTMLElement} */
-function element(tag, text) {
-  return Object.assign(document.createElement(tag), { textContent: text });
-}
-
-/** Shows a text, or with none hides its place. @param {string} id @param {string} text @returns {void} */
-function note(id, text) {
-  Object.assign(part(id), { textContent: text, hidden: !text });
-}
 
 /** Lists the nodes whose name holds the search, under their joints. The chosen one stays if it can. @param {Model} model @returns {void} */
 function listNodes(model) {
   const { nodes, parts } = model.about;
   const wanted = part("search").value.trim().toLowerCase();
-  const found = [...nodes.keys()].filter((at) => nodes[at].name.toLowerCase().includes(wanted));
+  const found = ranked([...nodes.keys()], wanted, (at) => [nodes[at].name]);
+  const exact = found.find((at) => wanted && nodes[at].name.toLowerCase() === wanted);
   /** @type {Map<number, HTMLOptionElement[]>} */
   const groups = new Map();
   for (const at of found)
@@ -42,7 +29,7 @@ function listNodes(model) {
       return group;
     }),
   );
-  part("node").value = String(before ?? found.find((at) => weighted.has(at)) ?? found[0]);
+  part("node").value = String(exact ?? before ?? found.find((at) => weighted.has(at)) ?? found[0]);
   note("no-node", found.length ? "" : "No node has that in its name.");
 }
 
@@ -74,7 +61,8 @@ function heated(heat, shares) {
  */
 function paint(model, errors, top) {
   const [mode, { heat, kinds, parts }] = [part("color").value, model.about];
-  part("legend").hidden = mode === "materials" || (mode === "error" && !errors);
+  const hasLegend = mode !== "materials" && (mode !== "error" || errors);
+  part("legend").style.visibility = hasLegend ? "" : "hidden";
   if (mode === "parts") {
     legend(
       kinds.map(([, color], at) => `${css(color)} 0 ${((at + 1) * 100) / 3}%`),
@@ -87,19 +75,17 @@ function paint(model, errors, top) {
   } else if (mode === "weights") {
     legend(heat.map(css), ["0%", "50%", "100%"], "scale");
     return heated(heat, model.weights(Number(part("node").value || -1)));
+  } else if (mode === "reduction" && model.about.reduction) {
+    const all = model.get(model.about.reduction).map((metres) => 1000 * metres);
+    return byError(heat, all, all.reduce((most, each) => Math.max(most, each)));
   } else if (mode === "error") {
-    // By the square root, so that small errors show beside the worst.
-    legend(
-      heat.map(css),
-      [0, top / 4, top].map((mark) => `${Number(mark.toPrecision(3))} mm`),
-      "scale",
-    );
-    return errors
-      ? heated(
-          heat,
-          errors.map((error) => Math.sqrt(error / top) || 0),
-        )
-      : new Float32Array(3 * model.vertexCount).fill(UNMEASURED);
+    return errors ? byError(heat, errors, top) : new Float32Array(3 * model.vertexCount).fill(UNMEASURED);
   }
   return null;
+}
+
+/** By the square root, so that small errors show beside the worst. @param {number[][]} heat @param {Float32Array} errors @param {number} top @returns {Float32Array} */
+function byError(heat, errors, top) {
+  legend(heat.map(css), [0, top / 4, top].map((mark) => `${Number(mark.toPrecision(3))} mm`), "scale");
+  return heated(heat, errors.map((error) => Math.sqrt(error / top) || 0));
 }

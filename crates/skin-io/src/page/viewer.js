@@ -1,12 +1,12 @@
 // Ties the page's controls to the model and the painter.
-/* global Model, Posing, Camera, Painter, listenToPointers, listenToKeys */
-/* global part, element, note, listNodes, paint */
+/* global Model, Posing, Camera, Painter, Originals, listenToPointers, listenToKeys */
+/* global guardSliders, part, element, note, listNodes, paint */
 
 const ANGLES = ["angle-x", "angle-y", "angle-z"];
 const CUT_SHORT =
   "This file is cut short or damaged. Copy it again, or write it again with sinew view.";
-
-/** @typedef {{original: Original, vertex: number, error: number}} Worst */
+/** An error below so many millimetres is only the page's own rounding. */
+const NO_ERROR = 0.1;
 
 class Viewer {
   /** @param {Model} model @param {WebGL2RenderingContext} gl @param {Map<string, ImageBitmap>} images */
@@ -22,7 +22,9 @@ class Viewer {
     this.frame = 0;
     /** @type {Float32Array} */
     this.positions = new Float32Array();
-    this.worst = model.about.clips.map((clip) => this.worstOf(clip));
+    this.originals = new Originals(model);
+    /** Whether the worst spot is marked, in its frame. */
+    this.marksWorst = false;
     this.canvas.addEventListener("webglcontextlost", (event) => {
       event.preventDefault();
       note(
@@ -47,17 +49,6 @@ class Viewer {
     return this.model.about.nodes[Number(part("node").value || -1)]?.joint;
   }
 
-  /** @param {Clip} clip @returns {Worst | null} */
-  worstOf(clip) {
-    /** @type {Worst | null} */
-    let worst = null;
-    for (const original of clip.originals ?? []) {
-      for (const [vertex, error] of this.model.errors(original).entries())
-        if (!worst || error > worst.error) worst = { original, vertex, error };
-    }
-    return worst;
-  }
-
   /** @returns {void} */
   fill() {
     const { title, facts, clips } = this.model.about;
@@ -70,7 +61,10 @@ class Viewer {
     const isFitted = Boolean(clips[0].originals);
     part("fitted").hidden = !isFitted;
     part("unfitted").hidden = isFitted;
-    if (!isFitted) part("color").lastElementChild?.remove();
+    part("errors").hidden = this.originals.worstOfAll.error < NO_ERROR;
+    if (part("errors").hidden) part("by-error").remove();
+    if (!this.model.about.reduction) part("by-reduction").remove();
+    part("original").checked = isFitted && location.hash === "#beside";
   }
 
   /** @returns {void} */
@@ -81,15 +75,16 @@ class Viewer {
     on("frame", "input", () => this.play(false));
     on("search", "input", () => listNodes(this.model));
     for (const id of ANGLES) on(id, "input", () => this.turnJoint(id));
-    on("play", "click", () => this.play(this.started === null));
+    on("play", "click", () => this.toggle());
     on("reset", "click", () => this.resetView());
     on("worst", "click", () => this.showWorst());
-    on("unturn", "click", () => this.posing.turned.clear());
+    for (const id of ["unturn", "release"]) on(id, "click", () => this.posing.turned.clear());
     document.addEventListener("input", () => this.draw());
-    for (const id of ["reset", "worst", "unturn"]) on(id, "click", () => this.draw());
+    for (const id of ["reset", "worst", "unturn", "release"]) on(id, "click", () => this.draw());
     new ResizeObserver(() => this.draw()).observe(this.canvas);
     listenToPointers(this);
     listenToKeys(this);
+    guardSliders();
   }
 
   /** @param {string} id the slider that moved @returns {void} */
@@ -107,7 +102,7 @@ class Viewer {
 
   /** @returns {void} */
   openClip() {
-    this.camera.frame(this.clip.bounds);
+    this.camera.follow(this.clip.bounds);
     Object.assign(part("frame"), { max: String(this.clip.count - 1), value: "0" });
     part("frame").disabled = part("play").disabled = this.clip.count === 1;
     this.frame = 0;
@@ -116,13 +111,13 @@ class Viewer {
 
   /** Goes to the clip, frame and vertex of the largest error. @returns {void} */
   showWorst() {
-    const errors = this.worst.map((worst) => worst?.error ?? -1);
-    const clip = errors.reduce((best, error, at) => (error > errors[best] ? at : best), 0);
-    const { original, vertex } = /** @type {Worst} */ (this.worst[clip]);
+    const { clip, frame, vertex } = this.originals.worstOfAll;
     part("clip").value = String(clip);
     this.openClip();
+    this.camera.frame(this.clip.bounds);
     this.posing.turned.clear();
-    part("frame").value = String(original.frame);
+    this.marksWorst = true;
+    part("frame").value = String(frame);
     part("color").value = "error";
     const { positions, normals } = this.draw();
     const [point, normal] = [positions, normals].map((all) => [
@@ -130,6 +125,11 @@ class Viewer {
     ]);
     this.camera.face(point, normal);
     this.camera.zoom = 3;
+  }
+
+  /** @returns {void} */
+  toggle() {
+    this.play(this.started === null);
   }
 
   /** @param {boolean} playing @returns {void} */
@@ -151,51 +151,10 @@ class Viewer {
     step();
   }
 
-  /** How much nearer than the camera's middle the surface is, at a point of the picture. @param {number[]} at @returns {number | null} */
-  depthAt([x, y]) {
-    const [project, all] = [this.camera.projector(), this.positions];
-    const points = Array.from({ length: all.length / 3 }, (_, at) =>
-      project(all[3 * at], all[3 * at + 1], all[3 * at + 2]),
-    );
-    /** @type {number | null} */
-    let nearest = null;
-    this.model.eachTriangle(this.model.about.look, all, (corners) => {
-      const own = corners.map((corner) => points[corner]);
-      const areas = own.map((_, k) => {
-        const [one, other] = [own[(k + 1) % 3], own[(k + 2) % 3]];
-        return (one[0] - x) * (other[1] - y) - (one[1] - y) * (other[0] - x);
-      });
-      const shares = areas.map((area) => area / (areas[0] + areas[1] + areas[2]));
-      const depth = shares.reduce((sum, share, k) => sum + share * own[k][2], 0);
-      if (shares.every((share) => share >= 0)) nearest = Math.max(nearest ?? depth, depth);
-    });
-    return nearest;
-  }
-
-  /** Takes the slider's frame, but while the original is needed only one that it is stored for. @returns {Original | undefined} */
-  settleFrame() {
-    const [stored, wanted] = [this.clip.originals ?? [], Number(part("frame").value)];
-    const isNeeded = part("original").checked || part("color").value === "error";
-    const before = stored.filter(({ frame }) => frame <= wanted).pop();
-    const after = stored.find(({ frame }) => frame >= wanted);
-    const goesOn = wanted > this.frame && this.started === null;
-    const near = goesOn ? (after ?? before) : (before ?? after);
-    this.frame = isNeeded && near ? near.frame : wanted;
-    part("frame").value = String(this.frame);
-    part("time").textContent =
-      this.clip.count > 1 ? `${this.frame} / ${this.clip.count - 1}` : "Still pose";
-    const isSampled = isNeeded && near && stored.length < this.clip.count;
-    note(
-      "sampled",
-      isSampled
-        ? `This shows only the ${stored.length} of ${this.clip.count} frames that the original is stored for, the worst among them.`
-        : "",
-    );
-    return this.posing.turned.size ? undefined : stored.find(({ frame }) => frame === this.frame);
-  }
-
-  /** @param {Place[]} places @param {Float32Array | null} errors @returns {void} */
-  report(places, errors) {
+  /** @param {Place[]} places @returns {void} */
+  reportPose(places) {
+    const { count } = this.clip;
+    part("time").textContent = count > 1 ? `${this.frame} / ${count - 1}` : "Still pose";
     const angles = this.joint === undefined ? [0, 0, 0] : this.posing.angles(this.joint, places);
     ANGLES.forEach((id, axis) => {
       Object.assign(part(id), {
@@ -205,18 +164,31 @@ class Viewer {
       part(`${id}-value`).textContent = `${Math.round(angles[axis])}°`;
     });
     part("unturn").disabled = this.posing.turned.size === 0;
+    const turned = [...this.posing.turned.keys()].map((at) => this.model.about.nodes[at].name);
+    part("by-hand").hidden = !turned.length;
+    part("turned").textContent = `Turned by hand, in place of the clip: ${turned.join(", ")}`;
+  }
+
+  /** @param {Float32Array | null} errors @param {boolean} isStored @returns {string} */
+  describe(errors, isStored) {
     if (!errors)
-      return note(
-        "error",
-        this.posing.turned.size
-          ? "Not measured: a joint is turned by hand."
-          : "Not measured in this frame.",
-      );
+      return `Not measured${this.posing.turned.size ? ": a joint is turned by hand" : " in this clip"}.`;
     const rms = Math.sqrt(
       errors.reduce((sum, error, at) => sum + error * error * this.model.areas[at], 0),
     );
     const worst = errors.reduce((most, error) => Math.max(most, error), 0);
-    note("error", `This frame: ${rms.toFixed(1)} mm RMS, worst ${worst.toFixed(1)} mm`);
+    const what = isStored ? "This frame" : "Judged by the frames around it";
+    return `${what}: ${rms.toFixed(1)} mm RMS, worst ${worst.toFixed(1)} mm`;
+  }
+
+  /** A ring around a vertex, as lines. @param {number} vertex @returns {number[]} */
+  ring(vertex) {
+    const [back, radius] = [this.camera.turn.inverse(), 16 / this.camera.scale];
+    return Array.from({ length: 64 }, (_, end) => {
+      const angle = (Math.ceil(end / 2) * Math.PI) / 16;
+      const { x, y, z } = back.transformPoint({ x: Math.cos(angle), y: Math.sin(angle) });
+      return [x, y, z].map((step, axis) => this.positions[3 * vertex + axis] + radius * step);
+    }).flat();
   }
 
   /** A cross at each node, and a line to its parent. @param {DOMMatrix[]} world @returns {number[]} */
@@ -235,48 +207,41 @@ class Viewer {
 
   /** @returns {Posed} the envelope */
   draw() {
-    const { model, painter, clip, canvas, camera } = this;
-    const { look, unreduced, nodes } = model.about;
-    const original = this.settleFrame();
+    const { model, painter, clip, canvas, camera, originals } = this;
+    const [index, frame] = ["clip", "frame"].map((id) => Number(part(id).value));
     const [beside, wired, boned] = ["original", "wireframe", "skeleton"].map(
       (id) => part(id).checked,
     );
-    const places = model.places(clip, this.frame);
-    const world = model.world(this.posing.apply(places));
-    const posed = model.play(world, model.values(clip, this.frame).slice(10 * nodes.length));
-    const errors = original ? model.errors(original) : null;
-    this.positions = posed.positions;
-    this.report(places, errors);
+    const places = model.places(clip, frame);
+    const posed = model.pose(clip, frame, this.posing.apply(places));
+    const isAsFitted = this.posing.turned.size === 0;
+    const sample = isAsFitted ? originals.sample(clip, frame) : null;
+    const errors = sample && Originals.errors(sample.offsets);
+    const original = beside && isAsFitted && originals.surface(index, frame, sample, posed);
+    [this.frame, this.positions] = [frame, posed.positions];
+    this.reportPose(places);
+    part("error").textContent = this.describe(errors, Boolean(sample?.isStored));
     part("captions").hidden = !beside;
-    part("caption").textContent = original ? "Original" : "No original for this pose";
-    note(
-      "boneless",
-      boned && nodes.length === 1 ? "It has no bones, only the one node at the cross." : "",
-    );
+    const isBetween = !originals.source && !sample?.isStored;
+    part("caption").textContent = original
+      ? `Original${isBetween ? ", between stored frames" : ""}`
+      : "No original for this pose";
+    const isBoneless = boned && model.about.nodes.length === 1;
+    note("boneless", isBoneless ? "It has no bones, only the one node at the cross." : "");
 
-    const size = [canvas.clientWidth, canvas.clientHeight].map((side) =>
-      Math.round(side * devicePixelRatio),
-    );
-    if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
     camera.size = [canvas.clientWidth / (beside ? 2 : 1), canvas.clientHeight];
-    camera.travel = [0, 1, 2].map((axis) => model.get(clip.path)[3 * this.frame + axis] ?? 0);
+    camera.travel = [0, 1, 2].map((axis) => model.get(clip.path)[3 * frame + axis] ?? 0);
     painter.clear();
-    if (beside && original) {
-      const [own, offsets] = [unreduced?.look ?? look, model.get(original.offsets)];
-      const positions = original.whole
-        ? model.get(original.whole)
-        : posed.positions.map((value, at) => value + offsets[at]);
+    if (original) {
       painter.aim(0, 2, camera);
-      painter.surface(own, model.surface(own, positions), null, wired);
+      painter.surface(...original, null, wired);
     }
     painter.aim(beside ? 1 : 0, beside ? 2 : 1, camera);
-    painter.surface(
-      look,
-      posed,
-      paint(model, errors, this.worst[Number(part("clip").value)]?.error ?? 0),
-      wired,
-    );
-    if (boned) painter.lines(this.bones(world));
+    painter.surface(model.about.look, posed, paint(model, errors, originals.worst[index].error), wired);
+    if (boned) painter.lines(this.bones(posed.world));
+    const worst = originals.worstOfAll;
+    this.marksWorst &&= isAsFitted && worst.clip === index && worst.frame === frame;
+    if (this.marksWorst) painter.lines(this.ring(worst.vertex));
     return posed;
   }
 }
@@ -285,21 +250,9 @@ class Viewer {
 async function start() {
   note("problem", "");
   await new Promise((resolve) => document.addEventListener("DOMContentLoaded", resolve));
-  const model = await Model.unpack(part("data")?.textContent ?? "").catch(() =>
-    Promise.reject(new Error(CUT_SHORT)),
-  );
-  const gl = /** @type {HTMLCanvasElement} */ (document.getElementById("view")).getContext(
-    "webgl2",
-    { alpha: false, preserveDrawingBuffer: true },
-  );
-  if (!gl) throw new Error("This browser has no WebGL 2.");
-  const images = new Map();
-  for (const png of [...model.about.look.textures, ...(model.about.unreduced?.look.textures ?? [])])
-    images.set(
-      png,
-      await createImageBitmap(new Blob([Model.bytes(png)]), { premultiplyAlpha: "none" }),
-    );
-  const viewer = new Viewer(model, gl, images);
+  const unpack = async () => Model.unpack(new Blob([Model.bytes(part("data").textContent)]));
+  const model = await unpack().catch(() => Promise.reject(new Error(CUT_SHORT)));
+  const viewer = new Viewer(model, Painter.context(part("view")), await model.images());
   viewer.fill();
   viewer.openClip();
   viewer.listen();

@@ -1,0 +1,145 @@
+//! A conversion as a web page, with its errors as [`Job::measure`] finds them.
+
+use skin_io::page::{Page, Unreduced};
+use skinning::{Clip, Motion, Skin};
+
+use crate::measure::Trial;
+use crate::{Error, FrameError, Job, Original, Preview, Ruler, ScoredMotion, Shown, Step};
+
+/// So many of the random poses are put into a page, the worst first.
+const WORST_POSES: usize = 4;
+
+/// The result of [`Job::view`].
+#[non_exhaustive]
+pub struct View<'j> {
+    /// What is shown. If the errors were measured in random poses, the worst of those are its last clip.
+    pub preview: Preview<'j>,
+    /// The errors in words, each with a label.
+    pub errors: Vec<(String, String)>,
+    frames: Vec<FrameError>,
+}
+
+fn in_words(ruler: Ruler, [rms, worst]: [f32; 2], scope: &str) -> String {
+    format!("{} RMS, worst {}, {scope}", ruler.text(rms), ruler.text(worst))
+}
+
+/// Says where an error was found, and whether that flatters it.
+fn scope(motions: &[ScoredMotion], scored: usize) -> String {
+    let frames: usize = motions.iter().map(|motion| motion.frames).sum();
+    let count = match (scored, frames) {
+        (1, 1) => "one pose".to_owned(),
+        _ if scored < frames => format!("{scored} of {frames} frames"),
+        _ => format!("{frames} frames"),
+    };
+    let seen = match motions.iter().filter(|motion| motion.was_example).count() {
+        0 => "not among",
+        examples if examples == motions.len() => "among",
+        _ => "partly among",
+    };
+    format!("in {count}, {seen} the fit's examples")
+}
+
+impl Job {
+    /// The [preview](Self::preview), measured and ready to be a page.
+    ///
+    /// # Errors
+    /// Those of [`Self::convert`].
+    pub fn view(&self) -> Result<View<'_>, Error> {
+        let mut view = View { preview: self.preview()?, errors: Vec::new(), frames: Vec::new() };
+        let Preview { shown, original: Some(original), .. } = &mut view.preview else {
+            return Ok(view);
+        };
+        self.options.step(Step::Measuring)?;
+        let (ruler, unit) = (original.ruler(), self.source.rig().metres_per_unit);
+        let Trial { all, scored, is_random } = original.stage.trial();
+        let (tried, _) = original.stage.shown(&all)?;
+        let figures = |errors: &[FrameError]| {
+            let squares = errors.iter().map(|error| error.rms * error.rms).sum::<f32>();
+            let worst = errors.iter().map(|error| error.worst).fold(0.0, f32::max);
+            [(squares / errors.len() as f32).sqrt() / unit, worst / unit]
+        };
+        let poses = &all[0].poses;
+        let frames: Vec<_> = poses.iter().zip(tried.skin.timeline()).collect();
+        let found =
+            skinning::measure(original.stage.deformer(), &tried.skin, &tried.sources, &frames);
+        let among = match is_random {
+            true => format!("in {} random poses that the fit has not seen", poses.len()),
+            false => scope(&scored, poses.len()),
+        };
+        let text = in_words(ruler, [found.distance.rms, found.distance.worst], &among);
+        view.errors.push(("error".into(), text));
+
+        view.frames = original.errors_in(shown, original.poses(), None);
+        if is_random || view.frames.len() > poses.len() {
+            let motions: Vec<_> = original.motions.iter().map(|it| self.describe(it, 0)).collect();
+            let text = in_words(ruler, figures(&view.frames), &scope(&motions, view.frames.len()));
+            view.errors.push(("in the clips".into(), text));
+        }
+        if let Some(shell) = self.reduced.get() {
+            let text =
+                in_words(ruler, [shell.error.rms, shell.error.worst], "from the visible surface");
+            view.errors.push(("reduction".into(), text));
+        }
+        if is_random && tried.skin.metres_per_unit == shown.skin.metres_per_unit {
+            view.frames.extend(add_worst(original, shown, &tried, &all[0]));
+        }
+        Ok(view)
+    }
+}
+
+/// Appends the worst frames of `tried`, which plays `motion`, as a clip. Returns their errors.
+fn add_worst(
+    original: &mut Original,
+    shown: &mut Shown,
+    tried: &Shown,
+    motion: &Motion,
+) -> Vec<FrameError> {
+    const NAME: &str = "Worst random poses";
+    let mut worst = original.errors_in(tried, motion.poses.iter(), None);
+    worst.sort_by(|a, b| b.worst.total_cmp(&a.worst));
+    worst.truncate(WORST_POSES);
+    let (first, all) = (shown.skin.timeline().count(), Vec::from_iter(tried.skin.timeline()));
+    let (poses, frames) =
+        worst.iter().map(|it| (motion.poses[it.frame].clone(), all[it.frame].clone())).unzip();
+    original.motions.push(Motion::new(NAME, 1.0, poses));
+    shown.skin.clips.push(Clip::new(NAME, 1.0, frames));
+    worst.into_iter().zip(first..).map(|(error, frame)| FrameError { frame, ..error }).collect()
+}
+
+impl Original<'_> {
+    /// The input's own skin in the timeline's frames, if it has one.
+    fn skin(&self) -> Option<Skin> {
+        let source = &self.stage.job.source;
+        let (mut skin, rigged) = (source.skin()?.clone(), source.rigged()?);
+        skin.clips = self.motions.iter().map(|motion| rigged.clip(motion)).collect();
+        Some(skin)
+    }
+}
+
+impl View<'_> {
+    /// The page, as one file. `facts` are labels and values for it to show.
+    pub fn html(&self, title: &str, facts: Vec<(String, String)>) -> String {
+        let (shown, original) = (&self.preview.shown, self.preview.original.as_ref());
+        let wanted = |frame: usize| {
+            let points = original.iter().flat_map(|original| original.wanted(shown, frame));
+            points.map(|point| point / shown.skin.metres_per_unit).collect()
+        };
+        let whole = |frame| original.iter().flat_map(|it| it.positions(frame)).collect();
+        let reduction = original.and_then(|original| original.reduction(shown));
+        let source = original.filter(|_| reduction.is_some()).and_then(Original::skin);
+        let mut page = Page::new(&shown.skin, title);
+        page.facts = facts;
+        page.source = source.as_ref();
+        page.worst = self.frames.iter().map(|error| (error.frame, error.worst)).collect();
+        if let Some(original) = original {
+            page.original = Some(&wanted);
+            page.unreduced = reduction.map(|reduction| Unreduced {
+                mesh: original.mesh(),
+                rest: original.rest(),
+                positions: &whole,
+                reduction,
+            });
+        }
+        page.write()
+    }
+}

@@ -1,0 +1,100 @@
+// The picture of the figure, as the server's deformer shapes it.
+/* global Camera, Model, Painter, ask, listenToKeys, listenToPointers, note, part */
+/* exported Stage */
+
+class Stage {
+  /** @param {(vertex: number) => void} pick */
+  constructor(pick) {
+    this.pick = pick;
+    this.gl = Painter.context(part("view"));
+    this.canvas = /** @type {HTMLCanvasElement} */ (this.gl.canvas);
+    this.camera = new Camera();
+    /** @type {Model | null} */
+    this.model = null;
+    /** @type {Painter | null} */
+    this.painter = null;
+    /** The server's number for the figure that is shown. */
+    this.figure = 0;
+    /** @type {Float32Array} */
+    this.positions = new Float32Array();
+    /** @type {Float32Array} */
+    this.normals = new Float32Array();
+    /** The dials that are still to be sent. @type {Map<string, number> | null} */
+    this.waiting = null;
+    this.isAsking = false;
+    new ResizeObserver(() => this.draw()).observe(this.canvas);
+    this.canvas.addEventListener("webglcontextlost", (event) => event.preventDefault());
+    this.canvas.addEventListener("webglcontextrestored", async () => {
+      if (this.model) this.painter = new Painter(this.gl, this.model, await this.model.images());
+      this.draw();
+    });
+    listenToPointers(this);
+    listenToKeys(this);
+  }
+
+  /** @param {number} figure @param {Map<string, number>} turned @returns {Promise<Float32Array>} */
+  static async shape(figure, turned) {
+    const response = await ask(`shape/${figure}`, Object.fromEntries(turned));
+    return new Float32Array(await response.arrayBuffer());
+  }
+
+  /** Fetches a figure, and returns what shows it. The camera stays if there was one before. @param {number} figure @param {Map<string, number>} turned @returns {Promise<() => void>} */
+  async fetch(figure, turned) {
+    const model = await Model.unpack(await (await ask(`surface/${figure}`)).blob());
+    const [images, positions] = await Promise.all([model.images(), Stage.shape(figure, turned)]);
+    return () => {
+      const isFirst = !this.model;
+      this.painter?.dispose();
+      Object.assign(this, { figure, model, painter: new Painter(this.gl, model, images) });
+      if (isFirst) this.resetView();
+      this.show(positions);
+    };
+  }
+
+  /** @returns {void} */
+  empty() {
+    this.painter?.clear();
+    this.painter?.dispose();
+    Object.assign(this, { figure: 0, model: null, painter: null, positions: new Float32Array() });
+  }
+
+  /** One request is under way at a time, and the next has the dials as they are by then. @param {Map<string, number>} turned @returns {Promise<void>} */
+  async turn(turned) {
+    this.waiting = turned;
+    if (this.isAsking) return;
+    this.isAsking = true;
+    try {
+      while (this.waiting && this.model) {
+        const [figure, dials] = [this.figure, this.waiting];
+        this.waiting = null;
+        const positions = await Stage.shape(figure, dials);
+        if (figure === this.figure) this.show(positions);
+      }
+    } catch (error) {
+      note("problem", /** @type {Error} */ (error).message);
+    }
+    this.isAsking = false;
+  }
+
+  /** @param {Float32Array} positions @returns {void} */
+  show(positions) {
+    Object.assign(this, this.model?.surface(this.model.about.look, positions));
+    this.draw();
+  }
+
+  /** @returns {void} */
+  resetView() {
+    if (!this.model) return;
+    Object.assign(this.camera, { yaw: 30, pitch: 10 }).frame(this.model.about.clips[0].bounds);
+  }
+
+  /** @returns {void} */
+  draw() {
+    const { model, painter, camera, canvas } = this;
+    if (!model || !painter || !canvas.clientWidth) return;
+    camera.size = [canvas.clientWidth, canvas.clientHeight];
+    painter.clear();
+    painter.aim(0, 1, camera);
+    painter.surface(model.about.look, this, null, false);
+  }
+}
