@@ -181,11 +181,21 @@ fn frame(mut frame: Keyframe, channels: &[Channel], row: &[f32]) -> Keyframe {
     frame
 }
 
+/// Some programs write positions of zero for a joint that stays at its offset.
+fn keep_offsets(nodes: &[Node], frames: &mut [Keyframe]) {
+    for (at, node) in nodes.iter().enumerate().filter(|(_, node)| node.parent.is_some()) {
+        let offset = node.rest.translation;
+        if frames.iter().all(|it| it.nodes[at].translation.length() < 0.01 * offset.length()) {
+            frames.iter_mut().for_each(|frame| frame.nodes[at].translation = offset);
+        }
+    }
+}
+
 /// Whether the number too many in `row` is its last, to judge by a frame beside it. It is not if
-/// the row fits that frame far better without an earlier one, or if the first only counts frames.
+/// the row fits that frame far better without an earlier one, or if both have one and end unlike.
 fn ends_with_extra(row: &[f32], beside: &[f32]) -> bool {
     if beside.len() == row.len() {
-        return (row[0] - beside[0]).abs() != 1.0 || row[0].fract() != 0.0;
+        return row.last() == beside.last();
     }
     let misses = |skip: usize| row[skip..].iter().zip(beside).map(|(own, its)| (own - its).abs());
     let plain: f32 = misses(0).sum();
@@ -255,11 +265,18 @@ pub fn read_leniently(text: &str, name: &str) -> Result<(Skin, Vec<Fault>), Faul
     let beside = |at: usize| rows.get(at.checked_sub(1).unwrap_or(1)).map(|(row, _)| row);
     let unclear =
         long().find(|&(at, (row, _))| beside(at).is_some_and(|it| !ends_with_extra(row, it)));
-    if let Some(row) = unclear {
+    // A first number that rises evenly counts frames or seconds.
+    let is_counted = long().count() == rows.len() && rows.len() > 2 && {
+        let rise = |at: usize| rows[at + 1].0[0] - rows[at].0[0];
+        (0..rows.len() - 1).all(|at| rise(at) > 0.0 && (rise(at) - rise(0)).abs() < 0.05 * rise(0))
+    };
+    if let Some(row) = unclear.or(long().next().filter(|_| is_counted)) {
         return Err(too_long(row));
     }
     warnings.extend(long().next().map(too_long));
-    let frames = rows.iter().map(|(row, _)| frame(skin.rest(), &channels, row)).collect();
+    let mut frames: Vec<_> =
+        rows.iter().map(|(row, _)| frame(skin.rest(), &channels, row)).collect();
+    keep_offsets(&skin.nodes, &mut frames);
     // Files round the time of a frame, as in 0.0083333.
     let rate = Some((1.0 / seconds).round())
         .filter(|whole| (whole * seconds - 1.0).abs() < 5e-4)

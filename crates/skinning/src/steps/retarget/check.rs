@@ -1,9 +1,15 @@
 //! Compares what the rig makes of the finished poses with the source.
 
-use super::gait::{Gait, lower};
+use glam::Vec3;
+
+use super::axes::frame;
+use super::gait::Gait;
 use super::limb::bones;
 use crate::Pose;
-use crate::steps::humanoid::{Body, across, middle};
+use crate::steps::humanoid::{Body, across, middle, trunk};
+
+/// A foot counts as standing if the source's touches by more than this.
+const STANDS: f32 = 0.9;
 
 /// How well a figure follows a motion. One that is past a bound is refused.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -13,10 +19,10 @@ pub struct Agreement {
     pub worst_limb_deg: f32,
     /// The same for the worst bone, as a mean over the frames. Its bound is 20.
     pub limb_deg: f32,
-    /// The mean angle between the line through the hips and the source's. Its bound is 20.
+    /// The angle between the line through the hips and the source's, on the whole. Its bound is 20.
     pub facing_deg: f32,
-    /// How far the lowest point of the soles slides in all while the source stands, as a share of the
-    /// way, or of a leg if that is longer. Its bound is 0.25.
+    /// How far a sole slides in all while its source stands, as a share of the way, or of a leg if
+    /// that is longer. Its bound is 0.25.
     pub foot_slide: f32,
     /// The mean distance from the floor of a sole whose source stands, as a share of a leg. Its bound
     /// is 0.2.
@@ -45,7 +51,7 @@ impl Agreement {
 
 pub(super) fn compare(gait: &Gait, [from, to]: [&Body; 2], poses: &[Pose]) -> Agreement {
     let (soles, count) = (gait.soles, poses.len() as f32);
-    let (mut worst, mut limbs, mut facing) = (0.0f32, [0.0f32; 8], 0.0);
+    let (mut worst, mut limbs, mut facing) = (0.0f32, [0.0f32; 8], Vec3::ZERO);
     let (mut slide, mut way, mut gap, mut standing) = (0.0, 0.0f32, 0.0, 0.0f32);
     let mut before = None;
     for (at, (pose, moment)) in poses.iter().zip(gait.moments).enumerate() {
@@ -59,15 +65,13 @@ pub(super) fn compare(gait: &Gait, [from, to]: [&Body; 2], poses: &[Pose]) -> Ag
         }
         let [own, its] = [(to, &stance.places), (from, &moment.places)]
             .map(|(body, places)| across(body.limbs[0], places));
-        facing += libm::acosf(own.dot(its).clamp(-1.0, 1.0)).to_degrees() / count;
-        for (side, touching) in gait.footing.touching[at].into_iter().enumerate() {
-            gap += touching * (soles.bottom(side, &stance) - soles.floor).abs();
-            standing += touching;
-        }
+        facing += frame(its, trunk(&from.limbs, &moment.places)).inverse() * own;
         let was = before.as_ref().unwrap_or(&stance);
-        let slips = soles.slips(was, &stance);
-        if gait.footing.support(at) == 1.0 {
-            slide += slips[lower(slips)].1.length();
+        let side = gait.footing.standing(at);
+        if gait.footing.touching[at][side] > STANDS && !gait.footing.is_seated(at) {
+            slide += soles.slips(was, &stance)[side].1.length();
+            gap += (soles.bottom(side, &stance) - soles.floor).abs();
+            standing += 1.0;
         }
         way += middle(to.limbs[0], &stance.places).distance(middle(to.limbs[0], &was.places));
         before = Some(stance);
@@ -76,7 +80,7 @@ pub(super) fn compare(gait: &Gait, [from, to]: [&Body; 2], poses: &[Pose]) -> Ag
     Agreement {
         worst_limb_deg: worst,
         limb_deg: limbs.into_iter().map(finite).fold(0.0, f32::max),
-        facing_deg: finite(facing),
+        facing_deg: finite(libm::atan2f(facing.with_x(0.0).length(), facing.x).to_degrees()),
         foot_slide: finite(slide / way.max(soles.leg)),
         foot_gap: finite(gap / standing.max(1.0) / soles.leg),
     }

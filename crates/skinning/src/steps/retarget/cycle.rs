@@ -8,9 +8,11 @@ use super::target::TargetFrame;
 const CYCLE: [f32; 2] = [0.5, 5.0];
 /// A path is steadied over this many seconds each way, which is about a stride.
 const STRIDE: f32 = 0.6;
+/// A motion whose ends differ by less than this, by [`cycle::difference`], is a cycle as it is.
+const CLOSED: f32 = 1e-5;
 
 /// How unlike the joints' rotations in two frames are.
-pub(super) fn difference(one: &[Quat], other: &[Quat]) -> f32 {
+fn difference(one: &[Quat], other: &[Quat]) -> f32 {
     one.iter().zip(other).map(|(a, b)| 1.0 - a.dot(*b).abs()).sum()
 }
 
@@ -18,6 +20,9 @@ pub(super) fn difference(one: &[Quat], other: &[Quat]) -> f32 {
 pub(super) fn find(frames: &[&[Quat]], rate: f32) -> (usize, usize) {
     let count = frames.len();
     let apart = |one: usize, other: usize| difference(frames[one], frames[other]);
+    if apart(0, count - 1) < CLOSED {
+        return (0, count - 1);
+    }
     // The next frames must agree too, or a leg could be on its way back.
     let cost = |&(first, last): &(usize, usize)| apart(first, last) + apart(first + 1, last + 1);
     let [least, most] = CYCLE.map(|seconds| (seconds * rate).ceil() as usize);

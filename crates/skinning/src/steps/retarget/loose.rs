@@ -5,8 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use glam::Vec3;
+
 use super::target::TargetRig;
-use crate::steps::humanoid::{Body, RestSkeleton, middle};
+use crate::steps::humanoid::{Body, RestSkeleton, middle, trunk};
+
+/// The most loose things that are carried along.
+const MOST_PROPS: usize = 64;
 
 /// For each joint, the topmost joint at or above it that moves vertices of its own.
 fn tops(target: &TargetRig) -> Vec<Option<usize>> {
@@ -66,6 +71,36 @@ fn with_ends(mut skeleton: RestSkeleton) -> Result<(Body, RestSkeleton), Vec<Str
         }
     }
     Ok((Body::find(&skeleton)?, skeleton))
+}
+
+/// Hangs each thing that is worn, but not joined to the body, on the joint whose surface is nearest.
+/// What reaches down to the ankles stands on the floor, and stays there.
+pub(super) fn carry_props(target: &TargetRig, body: &Body, skeleton: &mut RestSkeleton) {
+    let (carried, up) = (skeleton.subtree(body.hips), trunk(&body.limbs, &skeleton.places));
+    let ankle = body.limbs[0]
+        .map(|leg| skeleton.places[leg[2]].dot(up))
+        .into_iter()
+        .fold(f32::MIN, f32::max);
+    let worn: BTreeSet<_> = carried.iter().copied().chain(skeleton.ancestors(body.hips)).collect();
+    for top in
+        BTreeSet::from_iter(tops(target).into_iter().flatten()).difference(&worn).take(MOST_PROPS)
+    {
+        let points =
+            Vec::from_iter(skeleton.subtree(*top).into_iter().flat_map(|it| &target.surface[it]));
+        let centre = points.iter().copied().sum::<Vec3>() / points.len() as f32;
+        let distance = |joint: usize| {
+            target.surface[joint].iter().map(|it| it.distance(centre)).fold(f32::MAX, f32::min)
+        };
+        let nearest =
+            carried.iter().map(|&it| (distance(it), it)).min_by(|a, b| a.0.total_cmp(&b.0));
+        if let Some((distance, joint)) = nearest
+            && distance < 0.5 * body.leg(&skeleton.places)
+            && !target.rig.joints[*top].placed
+            && points.iter().all(|point| point.dot(up) > ankle)
+        {
+            skeleton.attach(*top, joint);
+        }
+    }
 }
 
 /// The body, and the skeleton in which every joint hangs from what it must stay with.

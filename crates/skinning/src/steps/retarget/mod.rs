@@ -181,27 +181,30 @@ impl Played {
 
 fn find_bodies(source: &RestSkeleton, target: &mut TargetRig) -> Result<[Body; 2], RetargetError> {
     let from = Body::find(source).map_err(RetargetError::Source)?;
-    let (to, skeleton) = loose::find_body(target).map_err(RetargetError::Target)?;
+    let (to, mut skeleton) = loose::find_body(target).map_err(RetargetError::Target)?;
     let is_source = !source.poses().any(|places| from.is_erect(places));
     if is_source || !to.is_erect(&skeleton.places) {
         return Err(RetargetError::NotErect { is_source });
     }
+    loose::carry_props(target, &to, &mut skeleton);
     target.adopt(skeleton);
     Ok([from, to])
 }
 
-/// The `mapped` pairs, and those that share a name. With no map, they must be half of the joints.
+/// The `mapped` pairs, and those that share a name. Unless the map is all of such pairs, they must
+/// be half of the joints.
 fn pair_by_name(
     source: &RestSkeleton,
     target: &TargetRig,
     mut mapped: Vec<[usize; 2]>,
     options: &RetargetOptions,
 ) -> Option<Vec<[usize; 2]>> {
-    let joints = &target.rig.joints;
+    let (joints, is_told) =
+        (&target.rig.joints, !mapped.is_empty() && mapped.len() == options.map.len());
     let by_name = |(at, joint): (usize, &crate::Joint)| Some([at, source.find(&joint.name)?]);
     mapped.extend(joints.iter().enumerate().filter_map(by_name));
     let turning = source.children.iter().filter(|children| !children.is_empty()).count();
-    let is_enough = !options.map.is_empty() || 2 * mapped.len() >= joints.len().max(turning);
+    let is_enough = is_told || 2 * mapped.len() >= joints.len().max(turning);
     (is_enough && !mapped.is_empty()).then_some(mapped)
 }
 
@@ -227,6 +230,9 @@ fn play_humanoid(
     let agreement = check::compare(&gait, [source.0, to], &played.poses(target));
     if !agreement.faults().is_empty() {
         return Err(RetargetError::Mismatch(agreement));
+    }
+    if footing.is_on_the_spot {
+        cycle::hold(&mut played.travel, rate, true);
     }
     played.agreement = Some(agreement);
     Ok(played)

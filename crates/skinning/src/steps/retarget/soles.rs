@@ -1,9 +1,8 @@
 //! The undersides of the rig's feet, which may be of any size and shape.
 
-use glam::{Quat, Vec3};
+use glam::{IVec3, Quat, Vec2, Vec3};
 
 use super::axes::arc;
-use super::ground::Footing;
 use super::target::{TargetFrame, TargetRig};
 use crate::steps::humanoid::Body;
 
@@ -17,6 +16,8 @@ pub(super) struct Soles {
     points: [Vec<(usize, Vec3)>; 2],
     /// For each side, the ankle and the joints that hang from it.
     joints: [Vec<usize>; 2],
+    /// The same points for the trunk, the head and the thighs.
+    body: Vec<(usize, Vec3)>,
     /// The figure's up at rest.
     up: Vec3,
     /// How high it stands along that.
@@ -36,6 +37,16 @@ fn underside(points: &[Vec3], whole: Quat) -> Vec<Vec3> {
     };
     let found: std::collections::BTreeSet<_> = tilts.filter_map(lowest).collect();
     found.into_iter().map(|at| points[at]).collect()
+}
+
+fn placed(points: &[(usize, Vec3)], stance: &TargetFrame) -> impl Iterator<Item = Vec3> {
+    points.iter().map(|&(joint, offset)| stance.places[joint] + stance.turns[joint] * offset)
+}
+
+/// The points that lie furthest toward each side, edge and corner of a cube.
+fn extremes(points: &[Vec3]) -> impl Iterator<Item = Vec3> {
+    let ways = (0..27).map(|at| IVec3::new(at % 3, at / 3 % 3, at / 9).as_vec3() - 1.0);
+    ways.filter_map(|way| points.iter().copied().max_by(|a, b| a.dot(way).total_cmp(&b.dot(way))))
 }
 
 impl Soles {
@@ -68,14 +79,17 @@ impl Soles {
             sole.into_iter().map(|(joint, point)| (joint, point - rest[joint])).collect()
         });
         let joints = body.limbs[0].map(|leg| skeleton.subtree(leg[2]));
-        Self { points, joints, up, floor, leg }
+        let seat = body.spine.iter().chain(&body.neck).copied().chain([body.hips, body.pelvis]);
+        let around = |joint: usize| {
+            extremes(&target.surface[joint]).map(move |it| (joint, it - rest[joint]))
+        };
+        let body = seat.chain(body.limbs[0].map(|leg| leg[0])).flat_map(around).collect();
+        Self { points, joints, body, up, floor, leg }
     }
 
     /// Where one sole's points are.
     pub fn of(&self, side: usize, stance: &TargetFrame) -> impl Iterator<Item = Vec3> {
-        self.points[side]
-            .iter()
-            .map(|&(joint, offset)| stance.places[joint] + stance.turns[joint] * offset)
+        placed(&self.points[side], stance)
     }
 
     /// The lowest Y of one.
@@ -99,36 +113,37 @@ impl Soles {
         })
     }
 
-    /// A long foot on a short leg would scrape where the source's clears the floor. This tilts the
-    /// swinging foot toward level in `wanted`, as little as it needs, and returns how far each foot
-    /// must still be raised.
-    pub fn lift(
-        &self,
-        stance: &TargetFrame,
-        (footing, at): (&Footing, usize),
-        wanted: &mut [Option<Quat>],
-    ) -> [f32; 2] {
-        let touching = footing.touching[at];
-        let side = usize::from(touching[1] < touching[0]);
-        let (ankle, swinging) = (self.joints[side][0], touching[1 - side] - touching[side]);
-        let pivot = stance.places[ankle];
-        let clearance = CLEARANCE.min(footing.heights[at][side]) * self.leg;
-        let needed = self.bottom(1 - side, stance) + clearance - pivot.y;
-        let level = arc(stance.turns[ankle] * self.up, Vec3::Y);
-        let tilt = |step: f32| Quat::IDENTITY.slerp(level, step / TILTS as f32);
-        let height = |step: usize| {
-            let tilt = tilt(step as f32);
-            self.of(side, stance).map(|point| (tilt * (point - pivot)).y).fold(needed, f32::min)
+    /// The turn that lays a foot level.
+    fn level(&self, side: usize, stance: &TargetFrame) -> Quat {
+        arc(stance.turns[self.joints[side][0]] * self.up, Vec3::Y)
+    }
+
+    /// A long foot on a short leg would scrape where the source's is `height` above the other. This is
+    /// the least share of the way to level that makes it clear, and how far it must then still be
+    /// raised.
+    pub fn clearing(&self, side: usize, stance: &TargetFrame, height: f32) -> Vec2 {
+        let (pivot, level) = (stance.places[self.joints[side][0]], self.level(side, stance));
+        let needed = self.bottom(1 - side, stance) + CLEARANCE.min(height) * self.leg - pivot.y;
+        let tilted = |step: usize| {
+            let share = step as f32 / TILTS as f32;
+            let tilt = Quat::IDENTITY.slerp(level, share);
+            let points = self.of(side, stance).map(|point| (tilt * (point - pivot)).y);
+            Vec2::new(share, needed - points.fold(needed, f32::min))
         };
-        // The first of the best steps, since none counts as higher than is needed.
-        let steps = (0..=TILTS).map(|step| (step, height(step)));
-        let (step, reached) = steps
-            .reduce(|best, next| if next.1 > best.1 { next } else { best })
-            .unwrap_or((0, needed));
-        let tilt = tilt(step as f32 * swinging);
+        let best = (0..=TILTS).map(tilted).reduce(|best, it| if it.y < best.y { it } else { best });
+        best.unwrap_or_default()
+    }
+
+    /// Turns a foot in `wanted` by this share of the way to level.
+    pub fn tilt(&self, side: usize, stance: &TargetFrame, share: f32, wanted: &mut [Option<Quat>]) {
+        let tilt = Quat::IDENTITY.slerp(self.level(side, stance), share);
         for &joint in &self.joints[side] {
             wanted[joint] = wanted[joint].map(|turn| tilt * turn);
         }
-        [0, 1].map(|each| if each == side { (needed - reached) * swinging } else { 0.0 })
+    }
+
+    /// The lowest Y of the trunk, the head and the thighs, on which a figure sits or lies.
+    pub fn seat(&self, stance: &TargetFrame) -> f32 {
+        placed(&self.body, stance).map(|point| point.y).fold(f32::MAX, f32::min)
     }
 }

@@ -6,9 +6,6 @@ use super::{RetargetError, RetargetOptions, cycle};
 use crate::data::euler::{euler, euler_nearest};
 use crate::{DialId, Joint, Motion, Pose, Rig};
 
-/// A motion whose ends differ by less than this, by [`cycle::difference`], is a cycle as it is.
-const CLOSED: f32 = 1e-5;
-
 /// Takes a range of one of the rig's own motions, cuts out a cycle, and takes out its path across the
 /// floor, as the options ask. Their rate and map are not used.
 ///
@@ -121,10 +118,6 @@ fn carry(rig: &Rig, pose: &mut Pose, hips: usize, offset: Vec3) {
 fn find_cycle(rig: &Rig, poses: &[Pose], rate: f32) -> (usize, usize) {
     let rotations = |pose| Vec::from_iter(rig.joints.iter().map(|joint| rotation(joint, pose)));
     let frames: Vec<_> = poses.iter().map(rotations).collect();
-    let last = frames.len() - 1;
-    if cycle::difference(&frames[0], &frames[last]) < CLOSED {
-        return (0, last);
-    }
     cycle::find(&Vec::from_iter(frames.iter().map(Vec::as_slice)), rate)
 }
 
