@@ -98,7 +98,7 @@ static void draw_labels(const player *now) {
     rdp_ink();
     draw_text(20, 16, clip.name);
     if (now->morph >= 0) draw_text(20, 30, snw_morph_name(&now->who.model, now->morph));
-    else if (now->who.model.morph_count) draw_text(20, 30, "C: morphs");
+    else if (now->who.model.morph_count) draw_text(20, 30, "C for morphs");
     draw_text(20, HEIGHT - 26, time);
 }
 

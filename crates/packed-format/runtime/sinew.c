@@ -1237,11 +1237,11 @@ void snw_sample(const snw_model *model, int clip, float seconds, snw_joint *pose
 }
 
 void snw_set_morph(const snw_model *model, snw_joint *pose, int morph, float weight) {
-    pose[model->first_morph + morph].translation[0] = weight;
+    if (morph >= 0) pose[model->first_morph + morph].translation[0] = weight;
 }
 
 float snw_get_morph(const snw_model *model, const snw_joint *pose, int morph) {
-    return flush(pose[model->first_morph + morph].translation[0]);
+    return morph < 0 ? 0.0f : flush(pose[model->first_morph + morph].translation[0]);
 }
 
 /* ---- Blending. */

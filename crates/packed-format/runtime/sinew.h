@@ -168,7 +168,7 @@ void snw_subtract(const snw_model *model, const snw_joint *pose, const snw_joint
 void snw_add(const snw_model *model, const snw_joint *pose, const snw_joint *difference,
              float share, const float *mask, snw_joint *out);
 
-/* A weight of 0 is the rest shape, and 1 the whole morph. */
+/* A weight of 0 is the rest shape, and 1 the whole morph. Morph -1 does nothing. */
 void snw_set_morph(const snw_model *model, snw_joint *pose, int morph, float weight);
 float snw_get_morph(const snw_model *model, const snw_joint *pose, int morph);
 

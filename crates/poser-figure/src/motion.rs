@@ -52,7 +52,17 @@ fn read(rig: &Rig, path: &Path, library: &Library, report: &mut Report) -> Resul
                     (translate[axis.index()], Figure::METRES_PER_UNIT / rig.metres_per_unit)
                 }
                 ChannelKind::Morph | ChannelKind::Master => {
-                    (morph_dial(rig, actor.base_name(), &channel.name.text), 1.0)
+                    let dial = morph_dial(rig, actor.base_name(), &channel.name.text);
+                    let start = channel.value_at(0.0);
+                    if dial.is_none() && channel.keys.values().any(|value| Some(value) != start) {
+                        let message = format!(
+                            "the character has no morph `{}`, which this clip turns",
+                            channel.name.text
+                        );
+                        let hint = "convert it with --morphs, or with this clip after --fit";
+                        report.warn(Code::Unsupported, &channel.name.place, message, hint);
+                    }
+                    (dial, 1.0)
                 }
                 _ => continue,
             };

@@ -199,10 +199,11 @@ impl Losses<'_> {
 
     /// Pieces that are one surface with the rest, which has no skin beneath them.
     fn pieces(&mut self) {
-        let mesh = &self.job.source.mesh();
         if self.job.options.pieces.is_empty() {
             return;
         }
+        // The rig's, since a format may split vertices at each material.
+        let mesh = &self.job.source.rig().mesh;
         let (mut owners, mut joined) = (vec![None; mesh.vertex_count], BTreeSet::new());
         for triangle in mesh.visible() {
             let own = mesh.apart_index(triangle);

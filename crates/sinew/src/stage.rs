@@ -75,6 +75,16 @@ impl Job {
         let rig = self.source.rigged().map_or_else(|| own.clone(), Rigged::without_limits);
         let plain = deformer(&rig, &self.path)?;
         let named = if self.options.morphs.is_some() { self.chosen_morphs() } else { Vec::new() };
+        if named.len() < self.chosen_morphs().len() {
+            let message =
+                "with --textures, morphs that only the clips choose are not painted as expressions";
+            self.warn(Finding::note(
+                Code::Unsupported.name(),
+                &self.path,
+                message,
+                "name them after --morphs",
+            ));
+        }
         let mut shell = self.reduce(&plain, &Ranges::new(&plain, &[]), named)?;
         shell.rig.dials = own.dials.clone();
         let files = self.touch_up(folder, &mut shell.rig.mesh)?;

@@ -334,8 +334,9 @@ void snw_t3d_unload_clips(snw_t3d_clips *clips) {
 /* ---- Characters. */
 
 static struct snw_t3d_piece *piece_of(const snw_t3d_character *character, int piece) {
-    assertf(piece >= -1 && piece < character->model->core.piece_count,
-            "sinew: there is no piece %d", piece);
+    if (piece == SNW_T3D_REST) return character->pieces;
+    assertf(piece >= 0 && piece < character->model->core.piece_count, "sinew: there is no piece %d",
+            piece);
     return character->pieces + (piece + 1);
 }
 
@@ -410,7 +411,7 @@ void snw_t3d_tint(snw_t3d_character *character, int piece, color_t tint) {
 static void refresh_tints(const snw_t3d_character *character, uint8_t *buffer) {
     const snw_t3d_model *model = character->model;
     for (int piece = -1; piece < model->core.piece_count; piece++) {
-        struct snw_t3d_piece *own = piece_of(character, piece);
+        struct snw_t3d_piece *own = character->pieces + (piece + 1);
         if (own->stale_buffers == 0) continue;
         own->stale_buffers--;
         snw_tint_tiny3d(&model->core, piece, own->tint, buffer);

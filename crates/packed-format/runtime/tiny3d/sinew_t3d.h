@@ -66,7 +66,8 @@ typedef struct {
  * reaches 32 m. Scale them to your world with the matrix that you draw under. A number at which a
  * clip would not fit is refused; but format 1 does not tell how far its clips reach. */
 const char *snw_t3d_load(snw_t3d_model *model, const char *path, float units_per_metre);
-/* As units_per_metre: the file's own, which `sinew convert` chose so that every clip fits. */
+/* As units_per_metre: the file's own, which `sinew convert` chose so that its own clips fit. It
+ * warns of a .sna file's that do not. */
 #define SNW_T3D_OWN_UNITS 0.0f
 /* Waits for the RSP and the RDP, which may still be drawing it. */
 void snw_t3d_unload(snw_t3d_model *model);
@@ -93,7 +94,9 @@ void snw_t3d_update(snw_t3d_character *character, int clip, float seconds);
 /* Poses it from its `pose`, which you have filled with snw_sample, snw_blend or by hand. */
 void snw_t3d_apply_pose(snw_t3d_character *character);
 
-/* For this character alone. `piece` is of snw_find_piece, or -1 for all that lies in no piece. A
+/* As a piece: all that lies in none. */
+#define SNW_T3D_REST (-2)
+/* For this character alone. `piece` is of snw_find_piece, which must have found it. A
  * tint multiplies the colours, and costs nothing once it has reached each frame's buffer. */
 void snw_t3d_show(snw_t3d_character *character, int piece, bool is_shown);
 void snw_t3d_tint(snw_t3d_character *character, int piece, color_t tint);

@@ -24,6 +24,7 @@ struct Line<'t> {
 
 /// A clip's name may have spaces, so the line is read from its end.
 fn parse(line: &str) -> Option<Line<'_>> {
+    let line = line.split(" #").next()?.split("\t#").next()?.trim_end();
     let (rest, name) = line.rsplit_once(char::is_whitespace)?;
     let (clips, time) = rest.trim_end().rsplit_once(char::is_whitespace)?;
     let seconds = time.strip_suffix(['s', 'S']);
@@ -33,7 +34,7 @@ fn parse(line: &str) -> Option<Line<'_>> {
         clips: clips.trim_end().trim_matches('"'),
         time,
         is_in_seconds: seconds.is_some(),
-        name,
+        name: name.trim_matches('"'),
     })
 }
 

@@ -59,8 +59,6 @@ pub(crate) struct Character {
     saved_weights: Vec<f32>,
     /// The nodes that are no joints, and only hold the mesh or other things.
     shape_nodes: Vec<u32>,
-    /// Whether its morphs were chosen for the console already.
-    has_chosen_morphs: bool,
     /// Whether the skeleton is as an animator left it: its joints have no order of axes, and some
     /// may be only handles.
     has_authoring_skeleton: bool,
@@ -138,7 +136,6 @@ impl Character {
             piece_aliases: Vec::new(),
             saved_weights: Vec::new(),
             shape_nodes: Vec::new(),
-            has_chosen_morphs: false,
             has_authoring_skeleton: false,
         }
     }

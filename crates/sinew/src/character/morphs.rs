@@ -27,7 +27,7 @@ impl Character {
     }
 
     /// Keeps as morphs only those that match. With no patterns, a target that cannot have them all
-    /// loses nothing by those that no clip turns, so they go too.
+    /// loses nothing by those that no clip or example turns, so they go too.
     pub(super) fn choose_morphs(
         &mut self,
         patterns: Option<&[String]>,
@@ -38,14 +38,21 @@ impl Character {
                 return choose_dials(&self.path, patterns, rig);
             }
             (Body::Rig(rig), None) if profile.chosen_morphs => {
-                keep_turned_dials(rig, self.animation.get().map_or(&[], Vec::as_slice));
+                let motions = self.animation.get().into_iter().flatten().chain(&self.examples);
+                keep_turned_dials(rig, &Vec::from_iter(motions));
                 return Ok(());
             }
             (Body::Skin(skin, _), Some(patterns)) => {
                 matching(&self.path, patterns, &target_names(skin), "morph target")?
             }
             (Body::Skin(skin, _), None) if !profile.targets => {
-                let is_turned = |at| skin.clips.iter().any(|clip| crate::motions::turns(clip, at));
+                // The targets' dials are the last of a skin's.
+                let examples = self.examples.iter().filter(|_| profile.chosen_morphs);
+                let poses = Vec::from_iter(examples.flat_map(|motion| &motion.poses));
+                let is_turned = |at| {
+                    skin.clips.iter().any(|clip| crate::motions::turns(clip, at))
+                        || poses.iter().any(|it| it.0[it.0.len() - skin.targets.len() + at] != 0.0)
+                };
                 let idle = (0..skin.targets.len()).filter(|&at| !is_turned(at));
                 self.dropped_targets = idle.map(|at| skin.targets[at].clone()).collect();
                 (0..skin.targets.len()).map(is_turned).collect()
@@ -82,7 +89,7 @@ impl Character {
 }
 
 /// Leaves to users only the dials that one of the `motions` turns.
-fn keep_turned_dials(rig: &mut Rig, motions: &[Motion]) {
+fn keep_turned_dials(rig: &mut Rig, motions: &[&Motion]) {
     let mut dials = rig.dials.to_vec();
     for (index, dial) in dials.iter_mut().enumerate().filter(|(_, dial)| dial.for_users) {
         let mut poses = motions.iter().flat_map(|motion| &motion.poses);

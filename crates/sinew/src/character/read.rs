@@ -85,7 +85,6 @@ fn baked(
     character.saved_weights = file.weights;
     character.shape_nodes = file.shape_nodes;
     character.has_authoring_skeleton = kind == Kind::Gltf;
-    character.has_chosen_morphs = kind == Kind::Packed;
     character.has_own_units = kind != Kind::Gltf;
     character.has_aimed_bones = file.aimed_bones;
     character.was_resampled = was_resampled;

@@ -59,7 +59,7 @@ static void load(void) {
     for (int at = 0; at < COUNT; at++) {
         actor *who = actors + at;
         snw_t3d_create(&who->body, &model, FRAMES);
-        snw_t3d_tint(&who->body, model.core.piece_count > 0 ? 0 : -1, tints[at % 4]);
+        snw_t3d_tint(&who->body, model.core.piece_count > 0 ? 0 : SNW_T3D_REST, tints[at % 4]);
         who->body.player.layers[ARMS].mask = upper_body;
         who->body.player.root = run_travels ? first(snw_find_node, hips) : -1;
         snw_play(&who->body.player, LEGS, &clips.core, idle, SNW_LOOP, 0.0f);
