@@ -27,8 +27,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
 /// Each of the three builds converts one small figure, so little is worth optimising.
 const QUICK_BUILD: [&str; 3] = [
-    "--config=profile.dev.opt-level=0",
-    "--config=profile.dev.debug=false",
+    "--config=profile.dev.package.skinning.opt-level=0",
+    "--config=profile.dev.package.skin-io.opt-level=0",
     "--config=profile.dev.package.poser-figure.opt-level=0",
 ];
 

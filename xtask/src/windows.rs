@@ -78,7 +78,7 @@ fn set_up_wine() -> Result {
 fn cargo_test() -> Result<Command> {
     let mut cargo = shell::cargo();
     cargo
-        .args(["test", "--package", "cli", "--test", "cli", "--profile", "wine"])
+        .args(["test", "--package", "cli", "--test", "cli"])
         .args(["--target", TARGET, "--config", &format!("target.{TARGET}.runner='wine'")])
         .arg("--target-dir")
         .arg(home());
@@ -119,7 +119,7 @@ fn build_std_too(cargo: &mut Command, sysroot: &Path) -> Result {
 }
 
 fn compare_outputs() -> Result {
-    let program = home().join(TARGET).join("wine/sinew.exe");
+    let program = home().join(TARGET).join("debug/sinew.exe");
     let ours = outputs(shell::sinew)?;
     let theirs = outputs(|| {
         let mut wine = command("wine");
