@@ -36,8 +36,9 @@ fn main() -> Result {
         python: python.into(),
         sinew: sinew.into(),
     };
-    let all: [(&str, Benchmark); 9] = [
+    let all: [(&str, Benchmark); 10] = [
         ("parse", reading::parse),
+        ("check", reading::check),
         ("obj", reading::obj),
         ("open", reading::open),
         ("fit", fitting::dem_bones),

@@ -1,5 +1,7 @@
 //! Reading Poser text, OBJ and NIFF.
 
+use std::process::{Command, Stdio};
+
 use envelope_format::Niff;
 use poser_syntax::{Tree, obj::Obj};
 use skinning::{Deformer, FitOptions};
@@ -29,6 +31,18 @@ pub fn parse(setting: &Setting) -> Result {
     let round =
         || Ok([mean(50, || read_numbers(&text)), setting.python("parse", &setting.figure)?]);
     row("Parse the figure, every number read", "pypos3d", typical(15, round)?);
+    Ok(())
+}
+
+pub fn check(setting: &Setting) -> Result {
+    let check = || {
+        let mut check = Command::new(&setting.sinew);
+        check.args(["check", "--threads", "1"]).arg(&setting.figure);
+        let status = check.stdout(Stdio::null()).stderr(Stdio::null()).status();
+        assert!(status.is_ok_and(|status| status.success()));
+    };
+    let round = || Ok([mean(20, check), setting.python("parse", &setting.figure)?]);
+    row("`sinew check`, as a whole process on one thread", "pypos3d's parse", typical(15, round)?);
     Ok(())
 }
 

@@ -81,6 +81,9 @@ pub fn child(job: &str, path: &Path) -> Result {
             std::hint::black_box(crate::reading::read_numbers(&std::fs::read(path)?));
             return Ok(());
         }
+        if job == "console" {
+            return Ok(sinew::convert(path, &sinew::Options::new(sinew::Format::Snw)).map(drop)?);
+        }
         let rig = poser_figure::Figure::load(path, &Default::default())
             .map_err(|findings| findings[0].to_string())?
             .rig;
@@ -126,6 +129,12 @@ pub fn run(_: &Setting) -> Result {
     };
     let plain = measure("convert", 12, 0, 0.0)?;
     compare("Convert 100,040 vertices", "9,640", measure("convert", 125, 0, 0.0)?, plain);
+    compare(
+        "Reduce, bake, fit and pack 100,040 vertices as `.snw`",
+        "9,640",
+        measure("console", 125, 0, 0.0)?,
+        measure("console", 12, 0, 0.0)?,
+    );
     let idle = measure("convert", 12, 400, 0.0)?;
     compare(
         &format!("Convert with {:.0} MB of morphs at zero", idle[2] / 1e6),
