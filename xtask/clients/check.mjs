@@ -7,6 +7,7 @@ import { chromium, firefox } from "playwright-core";
 import { drawInThree, playInThree, poseInThree, sampleInThree } from "./three.mjs";
 import { inspect, poseByHand } from "./inspect.mjs";
 import { playInViewer } from "./viewer.mjs";
+import { useWorkbench } from "./workbench.mjs";
 
 /** @typedef {{name: string, clip: number, frame: number, markup: string | null}} Case */
 
@@ -36,8 +37,10 @@ function compare(client, found, name, metres) {
   console.log(`${name}: ${client} is within ${(worst * 1000).toFixed(4)} mm`);
 }
 
-/** @type {{figures: Case[], rigs: string[], imports: string[]}} */
-const { figures, rigs, imports } = JSON.parse(readFileSync(join(folder, "cases.json"), "utf8"));
+/** @type {{figures: Case[], rigs: string[], imports: string[], sinew: string}} */
+const { figures, rigs, imports, sinew } = JSON.parse(
+  readFileSync(join(folder, "cases.json"), "utf8"),
+);
 
 /** @param {string} variable @param {string[]} names @returns {string} */
 function program(variable, names) {
@@ -106,6 +109,8 @@ try {
   for (const [index, path] of imports.entries())
     writeFileSync(join(folder, `import-${index}.json`), await sampleInThree(browser, path));
   await tryPages(browser, "Chromium");
+  await useWorkbench(browser, folder, sinew);
+  console.log("the page of sinew open does its five jobs in Chromium");
 } finally {
   await browser.close();
 }

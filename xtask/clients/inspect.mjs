@@ -104,10 +104,26 @@ async function tellsTheTruth(page) {
     [here, top].every((found) => Math.abs(Number(found) - Number(worst)) < 0.2),
     `${here} ${top} ${worst}`,
   );
-  assert.match(await shown(page, "#sampled"), /of 3000 frames/);
+  assert.match(await shown(page, "#facts"), /of 3160 frames, among the fit's examples/);
+  const spot = await page.evaluate(
+    "sinew.then((it) => it.marksWorst && it.originals.worstOfAll.vertex)",
+  );
+  assert.ok(apart((await onScreen(page))[spot], [width / 2, height / 2]) < 3, "it is not in view");
+
+  await page.check("#original");
+  for (const frame of [1700, 1701, 1702]) {
+    await page.fill("#frame", String(frame));
+    assert.equal(await shown(page, "#time"), `${frame} / 2999`);
+  }
+  await page.uncheck("#original");
+  const place = () => page.locator("#search").boundingBox();
+  const before = await place();
   await page.fill("#angle-x", "40");
   assert.match(await shown(page, "#error"), /Not measured/);
+  assert.match(await shown(page, "#by-hand"), /Turned by hand/);
   await page.selectOption("#clip", "3");
+  assert.deepEqual(await place(), before, "the panel jumped");
+  assert.equal(await page.evaluate("sinew.then(({ camera }) => camera.zoom)"), 3);
   assert.equal(await shown(page, "#time"), "Still pose");
 
   await page.selectOption("#color", "weights");
@@ -120,11 +136,32 @@ async function tellsTheTruth(page) {
   const found = await page.locator("#node option").allTextContents();
   assert.ok(found.includes("lShin") && found.every((name) => name.includes("Shin")));
   assert.ok(await page.locator("#node optgroup[label=lShin] option").count());
+  await page.fill("#search", "rshin");
+  assert.equal(await page.locator("#node :checked").textContent(), "rShin");
   await page.fill("#search", "~tip");
   assert.ok(
     (await page.locator("#node option").count()) && (await weighs()),
     "a hinge's tip has no weight",
   );
+}
+
+/** @param {Page} page @returns {Promise<void>} */
+async function scrollsOnAPhone(page) {
+  await page.setViewportSize({ width: 360, height: 640 });
+  const touch = await page.context().newCDPSession(page);
+  /** Drags a finger from a joint's slider, and says whether that turned the joint. @type {(right: number, down: number) => Promise<boolean>} */
+  const turns = async (right, down) => {
+    await page.locator("#angle-y").evaluate((slider) => slider.scrollIntoView(false));
+    const { x = 0, y = 0 } = (await page.locator("#angle-y").boundingBox()) ?? {};
+    for (let step = 0; step <= 8; step++) {
+      const touchPoints = [{ x: x + 30 + step * right, y: y + 20 + step * down }];
+      const type = step ? "touchMove" : "touchStart";
+      await touch.send("Input.dispatchTouchEvent", { type, touchPoints });
+    }
+    await touch.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    return page.isVisible("#by-hand");
+  };
+  assert.deepEqual([await turns(1, -10), await turns(10, 0)], [false, true]);
 }
 
 /** @param {Page} page @returns {Promise<void>} */
@@ -148,16 +185,14 @@ export async function inspect(browser, folder, hasTouch) {
   await recovers(page);
 
   await visit(page, folder, "reduced.html");
-  await page.selectOption("#clip", "1");
-  assert.ok(
-    parseFloat((await shown(page, "#error")).split(": ")[1]) > 0.5,
-    "the reduction is not counted",
-  );
+  assert.match(await shown(page, "#facts"), /poses that the fit has not seen.*reduction/);
+  await page.selectOption("#color", "reduction");
+  assert.ok(parseFloat((await page.locator("#marks span").allTextContents())[2]) > 0.5);
   await page.check("#original");
   await page.check("#wireframe");
   const corners = /** @type {number[]} */ (
     await page.evaluate(
-      `sinew.then(({ model: { about } }) => [about.unreduced.look, about.look].map(({ materials }) => materials.reduce((sum, each) => sum + each.vertices[1], 0)))`,
+      `sinew.then(({ model: { about } }) => [about.whole, about.look].map(({ materials }) => materials.reduce((sum, each) => sum + each.vertices[1], 0)))`,
     )
   );
   assert.ok(corners[0] > 5 * corners[1], "the original is reduced too");
@@ -167,6 +202,7 @@ export async function inspect(browser, folder, hasTouch) {
   await page.check("#skeleton");
   assert.match(await shown(page, "#boneless"), /no bones/);
   assert.equal(await page.locator("#node option").count(), 1);
+  assert.ok(await page.isHidden("#worst"), "it offers an error where there is none");
 
   await visit(page, folder, "baked.html");
   assert.match(await shown(page, "#unfitted"), /no original/);
@@ -176,6 +212,8 @@ export async function inspect(browser, folder, hasTouch) {
     slider && slider.height >= 44 && (await picture(page)).height > 340,
     "it does not fit a phone on its side",
   );
+
+  if (hasTouch) await scrollsOnAPhone(page);
 
   const whole = readFileSync(join(folder, "baked.html"));
   for (const length of [whole.length - 3000, whole.indexOf("class Painter")]) {

@@ -19,21 +19,27 @@ export function look(page) {
   });
 }
 
+/** A list that gains whatever a page should not do. @param {import("playwright-core").Page} page @param {string} home all that it may ask for starts so @returns {string[]} */
+export function watch(page, home) {
+  /** @type {string[]} */
+  const complaints = [];
+  page.on(
+    "request",
+    (request) => request.url().startsWith(home) || complaints.push(`asked for ${request.url()}`),
+  );
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("dialog", () => complaints.push("opened a dialog"));
+  return complaints;
+}
+
 /**
  * @param {import("playwright-core").Browser} browser @param {string} path @param {import("./check.mjs").Case} moment
  * @returns {Promise<number[]>} x, y and z of each vertex
  */
 export async function playInViewer(browser, path, { clip, frame, markup }) {
   const [page, url] = [await browser.newPage(), pathToFileURL(path).href];
-  /** @type {string[]} */
-  const complaints = [];
-  page.on(
-    "request",
-    (request) => request.url() === url || complaints.push(`asked for ${request.url()}`),
-  );
-  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-  page.on("pageerror", (error) => complaints.push(error.message));
-  page.on("dialog", () => complaints.push("opened a dialog"));
+  const complaints = watch(page, url);
   await page.goto(url);
   await page.evaluate("sinew.then(() => {})");
 

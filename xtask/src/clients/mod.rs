@@ -52,9 +52,10 @@ pub fn run() -> Result {
     pages(&folder)?;
     let (rigs, imports) = (rigs::write(&folder)?, imports::files());
     let names: Vec<_> = rigs.iter().map(|rig| &rig.name).collect();
+    let sinew = PathBuf::from(shell::sinew()?.get_program());
     std::fs::write(
         folder.join("cases.json"),
-        json!({ "figures": cases, "rigs": names, "imports": imports }).to_string(),
+        json!({ "figures": cases, "rigs": names, "imports": imports, "sinew": sinew }).to_string(),
     )?;
     // Firefox has WebGL only with a display.
     shell::run(

@@ -43,23 +43,10 @@ fn compile(compiler: &str, flags: &[&str], main: &Path, program: &Path) -> Resul
     shell::run(compile.args(SOURCES).arg(main).args(["-lm", "-o"]).arg(program))
 }
 
-fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in folder.read_dir()? {
-        let path = entry?.path();
-        if path.is_dir() {
-            files.extend(files_under(&path)?);
-        } else {
-            files.push(path);
-        }
-    }
-    Ok(files)
-}
-
 fn lint() -> Result {
-    let mut all = files_under(&folder().join("runtime"))?;
-    all.extend(files_under(&folder().join("player"))?);
-    all.extend(files_under(&root().join("xtask/c"))?);
+    let folders = [folder().join("runtime"), folder().join("player"), root().join("xtask/c")];
+    let entries = folders.into_iter().flat_map(walkdir::WalkDir::new);
+    let mut all = entries.map(|entry| Ok(entry?.into_path())).collect::<Result<Vec<_>>>()?;
     all.retain(|name| name.extension().is_some_and(|ending| ending == "c" || ending == "h"));
     shell::run(
         command("clang-format")
@@ -77,6 +64,26 @@ fn lint() -> Result {
         "-Iruntime/rsp",
     ];
     shell::run(command("cppcheck").current_dir(folder()).args(checks).args(&all))
+}
+
+/// Compiles the manual's listings, as the body of a game's function.
+fn check_listings(out: &Path) -> Result {
+    let page = std::fs::read_to_string(root().join("docs/console.md"))?;
+    let listings = page.split("```").filter_map(|block| block.strip_prefix("c\n"));
+    let (tiny3d, libultra): (Vec<_>, Vec<_>) = listings.partition(|it| it.contains("snw_t3d"));
+    let game = root().join("xtask/c/game");
+    for (name, listings) in [("tiny3d", tiny3d), ("libultra", libultra)] {
+        let body = listings.concat().replace("#include \"sinew_t3d.h\"", "");
+        if body.is_empty() {
+            return Err(format!("the manual has no listing for {name}").into());
+        }
+        let source = out.join(format!("{name}.c"));
+        std::fs::write(&source, format!("#include \"game.h\"\nvoid game(void) {{\n{body}}}\n"))?;
+        let mut compile = command("cc");
+        compile.current_dir(folder()).args(["-fsyntax-only", "-Iruntime", "-Iruntime/tiny3d"]);
+        shell::run(compile.args(&WARNINGS[..3]).arg("-I").arg(&game).arg(source))?;
+    }
+    Ok(())
 }
 
 /// Built alone, it must ask for nothing and own no variable.
@@ -172,6 +179,7 @@ fn check_damage(exercise: &Program, model: Option<&Path>, file: &Path) -> Result
 pub(super) fn check(models: &[Model], out: &Path) -> Result {
     lint()?;
     check_self_contained(out)?;
+    check_listings(out)?;
     let example = Program::build(Path::new("runtime/example.c"), out)?;
     let results = Program::build(&root().join("xtask/c/results.c"), out)?;
     let exercise = Program::build(&root().join("xtask/c/exercise.c"), out)?;

@@ -63,8 +63,7 @@ fn furnish(desk: &Desk, mut figure: String, pose: &str) {
 
 /// Each block of examples starts from its own copy of `start`.
 fn do_every_chore(start: &Path) {
-    let page = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/editing.md");
-    let page = std::fs::read_to_string(page).unwrap();
+    let page = page("docs/editing.md");
     let mut failures = Vec::new();
     let mut done = 0;
     for block in page.split("```").skip(1).step_by(2) {
@@ -81,7 +80,7 @@ fn do_every_chore(start: &Path) {
 
 fn do_chore(desk: &Desk, line: &str) -> Result<(), String> {
     let before = contents(desk);
-    let output = shell(desk, line).output().unwrap();
+    let output = desk.shell(line).output().unwrap();
     let changed = contents(desk) != before;
     let writes = [" -o ", " --in-place", " --copy "].iter().any(|flag| line.contains(flag));
     // `diff` finds a difference, and `repair` leaves the lost file to `relink`.
@@ -110,18 +109,4 @@ fn contents(desk: &Desk) -> BTreeMap<PathBuf, Vec<u8>> {
     let entries = walkdir::WalkDir::new(desk.path("")).into_iter().flatten();
     let files = entries.filter(|entry| entry.file_type().is_file());
     files.map(|file| (file.path().into(), std::fs::read(file.path()).unwrap())).collect()
-}
-
-/// A shell that runs `line`, and finds `sinew` first on its path.
-fn shell(desk: &Desk, line: &str) -> Command {
-    let mut shell = desk.command(if cfg!(windows) { "cmd" } else { "sh" });
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::raw_arg(shell.arg("/c"), line);
-    #[cfg(not(windows))]
-    shell.args(["-c", line]);
-    let own = Path::new(env!("CARGO_BIN_EXE_sinew")).parent().unwrap();
-    let others = std::env::var_os("PATH").unwrap_or_default();
-    let folders = [std::path::absolute(own).unwrap()].into_iter();
-    shell.env("PATH", std::env::join_paths(folders.chain(std::env::split_paths(&others))).unwrap());
-    shell
 }

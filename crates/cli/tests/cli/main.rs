@@ -6,6 +6,7 @@ mod bad_input;
 mod chores;
 mod corpus;
 mod edits;
+mod examples;
 mod faces;
 mod files;
 mod flags;
@@ -21,6 +22,7 @@ mod material_kinds;
 mod materials;
 mod motion;
 mod numbers;
+mod open;
 mod options;
 mod outline;
 mod packed;
@@ -98,6 +100,23 @@ impl Desk {
         command
     }
 
+    /// A shell that runs `line`, and finds `sinew` first on its path.
+    fn shell(&self, line: &str) -> Command {
+        let mut shell = self.command(if cfg!(windows) { "cmd" } else { "sh" });
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::raw_arg(shell.arg("/c"), line);
+        #[cfg(not(windows))]
+        shell.args(["-c", line]);
+        let own = Path::new(env!("CARGO_BIN_EXE_sinew")).parent().unwrap();
+        let others = std::env::var_os("PATH").unwrap_or_default();
+        let folders = [std::path::absolute(own).unwrap()].into_iter();
+        shell.env(
+            "PATH",
+            std::env::join_paths(folders.chain(std::env::split_paths(&others))).unwrap(),
+        );
+        shell
+    }
+
     fn run_args(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
         let output = self.command(env!("CARGO_BIN_EXE_sinew")).args(args).output().unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr]
@@ -128,6 +147,11 @@ impl Desk {
             .map(Vec3::from)
             .collect()
     }
+}
+
+/// The text of one of the project's pages.
+fn page(name: &str) -> String {
+    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(name)).unwrap()
 }
 
 #[track_caller]

@@ -27,7 +27,8 @@ class Camera {
 
   /** The same, unless the user has zoomed or panned. @param {number[][]} bounds @returns {void} */
   follow(bounds) {
-    if (this.zoom === 1 && this.middle.every((value, axis) => value === this.home[axis])) this.frame(bounds);
+    if (this.zoom === 1 && this.middle.every((value, axis) => value === this.home[axis]))
+      this.frame(bounds);
   }
 
   /** @returns {number[]} */

@@ -32,6 +32,7 @@ void main() {
 class Painter {
   /** @param {HTMLElement} canvas @returns {WebGL2RenderingContext} */
   static context(canvas) {
+    /** @type {WebGLContextAttributes} */
     const options = { alpha: false, preserveDrawingBuffer: true };
     const gl = /** @type {HTMLCanvasElement} */ (canvas).getContext("webgl2", options);
     if (!gl) throw new Error("This browser has no WebGL 2.");
@@ -99,7 +100,9 @@ class Painter {
   /** Also fits the canvas to its place. @returns {void} */
   clear() {
     const canvas = /** @type {HTMLCanvasElement} */ (this.gl.canvas);
-    const size = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+    const size = [canvas.clientWidth, canvas.clientHeight].map((side) =>
+      Math.round(side * devicePixelRatio),
+    );
     if (canvas.width !== size[0] || canvas.height !== size[1]) [canvas.width, canvas.height] = size;
     this.gl.clearColor(244 / 255, 243 / 255, 240 / 255, 1);
     this.gl.clear(this.gl.COLOR_BUFFER_BIT | this.gl.DEPTH_BUFFER_BIT);

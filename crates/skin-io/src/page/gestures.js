@@ -45,19 +45,28 @@ function surfaceAt({ camera, model, positions }, [x, y]) {
 function guardSliders() {
   /** @type {{slider: HTMLInputElement, value: string, x: number, y: number} | null} */
   let held = null;
-  document.addEventListener("pointerdown", ({ target, pointerType, x, y }) => {
-    const isSlider = target instanceof HTMLInputElement && target.type === "range";
-    held = isSlider && pointerType === "touch" ? { slider: target, value: target.value, x, y } : null;
-  }, true);
+  document.addEventListener(
+    "pointerdown",
+    ({ target, pointerType, x, y }) => {
+      const isSlider = target instanceof HTMLInputElement && target.type === "range";
+      held =
+        isSlider && pointerType === "touch" ? { slider: target, value: target.value, x, y } : null;
+    },
+    true,
+  );
   document.addEventListener("pointermove", ({ x, y }) => {
     if (held && Math.abs(x - held.x) > Math.max(SIDEWAYS, Math.abs(y - held.y))) held = null;
   });
   document.addEventListener("keydown", () => (held = null));
-  window.addEventListener("input", (event) => {
-    if (event.target !== held?.slider) return;
-    held.slider.value = held.value;
-    event.stopImmediatePropagation();
-  }, true);
+  window.addEventListener(
+    "input",
+    (event) => {
+      if (event.target !== held?.slider) return;
+      held.slider.value = held.value;
+      event.stopImmediatePropagation();
+    },
+    true,
+  );
 }
 
 /** @param {Scene} viewer @returns {void} */
@@ -127,7 +136,8 @@ function listenToKeys(viewer) {
   document.addEventListener("keydown", (event) => {
     const isIn = (/** @type {string} */ controls) =>
       event.target instanceof Element && event.target.matches(controls);
-    if (event.ctrlKey || event.metaKey || event.altKey || isIn("[type=search], [type=number]")) return;
+    if (event.ctrlKey || event.metaKey || event.altKey || isIn("[type=search], [type=number]"))
+      return;
     if (event.key in arrows && !isIn("select, [type=range]")) {
       const [right, down] = arrows[event.key];
       if (event.shiftKey) camera.shift(30 * right, 30 * down, 0);

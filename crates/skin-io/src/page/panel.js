@@ -77,15 +77,28 @@ function paint(model, errors, top) {
     return heated(heat, model.weights(Number(part("node").value || -1)));
   } else if (mode === "reduction" && model.about.reduction) {
     const all = model.get(model.about.reduction).map((metres) => 1000 * metres);
-    return byError(heat, all, all.reduce((most, each) => Math.max(most, each)));
+    return byError(
+      heat,
+      all,
+      all.reduce((most, each) => Math.max(most, each)),
+    );
   } else if (mode === "error") {
-    return errors ? byError(heat, errors, top) : new Float32Array(3 * model.vertexCount).fill(UNMEASURED);
+    return errors
+      ? byError(heat, errors, top)
+      : new Float32Array(3 * model.vertexCount).fill(UNMEASURED);
   }
   return null;
 }
 
 /** By the square root, so that small errors show beside the worst. @param {number[][]} heat @param {Float32Array} errors @param {number} top @returns {Float32Array} */
 function byError(heat, errors, top) {
-  legend(heat.map(css), [0, top / 4, top].map((mark) => `${Number(mark.toPrecision(3))} mm`), "scale");
-  return heated(heat, errors.map((error) => Math.sqrt(error / top) || 0));
+  legend(
+    heat.map(css),
+    [0, top / 4, top].map((mark) => `${Number(mark.toPrecision(3))} mm`),
+    "scale",
+  );
+  return heated(
+    heat,
+    errors.map((error) => Math.sqrt(error / top) || 0),
+  );
 }

@@ -237,7 +237,12 @@ class Viewer {
       painter.surface(...original, null, wired);
     }
     painter.aim(beside ? 1 : 0, beside ? 2 : 1, camera);
-    painter.surface(model.about.look, posed, paint(model, errors, originals.worst[index].error), wired);
+    painter.surface(
+      model.about.look,
+      posed,
+      paint(model, errors, originals.worst[index].error),
+      wired,
+    );
     if (boned) painter.lines(this.bones(posed.world));
     const worst = originals.worstOfAll;
     this.marksWorst &&= isAsFitted && worst.clip === index && worst.frame === frame;

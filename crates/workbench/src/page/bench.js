@@ -2,7 +2,7 @@
 /* global Converter, Dials, Faults, Library, Stage */
 /* global askFor, attempt, guardSliders, note, part, pause */
 
-/** @typedef {Body & {figure?: number | null, watch: number, isGone?: boolean, findings: Finding[], clips: string[]}} Reading */
+/** @typedef {Anatomy & {figure?: number | null, watch: number, isGone?: boolean, findings: Finding[], clips: string[]}} Reading */
 
 const TABS = ["figures", "pose", "faults", "convert"];
 /** The server is asked this often whether a file has changed. */
@@ -80,7 +80,11 @@ class Bench {
     const [turn, watch, pose] = [++this.readings, this.watch || null, part("library-pose").value];
     this.watch = 0;
     /** @type {Reading} */
-    const reading = await askFor("open", { file: this.file, pose: pose ? Number(pose) : null, watch });
+    const reading = await askFor("open", {
+      file: this.file,
+      pose: pose ? Number(pose) : null,
+      watch,
+    });
     if (turn !== this.readings) return;
     this.watch = reading.watch;
     const show = reading.figure && (await this.stage.fetch(reading.figure, this.dials.turned));

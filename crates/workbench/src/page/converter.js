@@ -36,7 +36,10 @@ class Converter {
   offer(clips, motions) {
     this.offers = [
       ...clips.map((own) => ({ label: own || "(no name)", own })),
-      ...motions.map(({ name, folder, file }) => ({ label: folder ? `${name} · ${folder}` : name, file })),
+      ...motions.map(({ name, folder, file }) => ({
+        label: folder ? `${name} · ${folder}` : name,
+        file,
+      })),
     ];
     this.showOffers();
   }
@@ -48,18 +51,23 @@ class Converter {
 
   /** @returns {void} */
   showOffers() {
-    const count = () => (part("clip-count").textContent = `Clips: ${this.taken.length} of ${this.offers.length}`);
+    const count = () =>
+      (part("clip-count").textContent = `Clips: ${this.taken.length} of ${this.offers.length}`);
     const found = ranked(this.offers, part("find-clip").value, ({ label }) => [label]);
     const taken = new Set(this.taken);
     const row = (/** @type {Offer} */ offer) => {
       const label = element("label", offer.label);
-      const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: taken.has(offer) });
+      const box = Object.assign(document.createElement("input"), {
+        type: "checkbox",
+        checked: taken.has(offer),
+      });
       box.addEventListener("input", () => this.chosen.set(offer.label, box.checked) && count());
       label.prepend(box);
       return label;
     };
     part("clips").replaceChildren(...found.slice(0, MOST_OFFERS).map(row));
-    if (found.length > MOST_OFFERS) part("clips").append(element("small", "Search for the others."));
+    if (found.length > MOST_OFFERS)
+      part("clips").append(element("small", "Search for the others."));
     part("clip-choice").hidden = this.offers.length === 0;
     count();
   }
@@ -130,7 +138,9 @@ class Converter {
     part("cancel").hidden = part("progress").hidden = !isRunning;
     part("progress").value = String(STEPS.indexOf(step) + 0.5);
     part("step").textContent = state === "running" ? `${step}…` : ENDINGS[state];
-    part("facts").replaceChildren(...facts.flatMap(([label, value]) => [element("dt", label), element("dd", value)]));
+    part("facts").replaceChildren(
+      ...facts.flatMap(([label, value]) => [element("dt", label), element("dd", value)]),
+    );
     showFindings(part("warnings"), findings);
     const link = (/** @type {string} */ name, /** @type {number} */ at) =>
       Object.assign(element("a", `Download ${name}`), {

@@ -3,7 +3,7 @@
 /* exported Dials */
 
 /** @typedef {{name: string, label: string, part: number, kind: "turn" | "move" | "scale" | "shape", value: number, limits: number[] | null}} Dial */
-/** @typedef {{parts: {name: string, label: string}[], dials: Dial[], owners: number[], height: number}} Body */
+/** @typedef {{parts: {name: string, label: string}[], dials: Dial[], owners: number[], height: number}} Anatomy */
 
 /** So many dials are shown at once. */
 const MOST_DIALS = 150;
@@ -12,7 +12,7 @@ class Dials {
   /** @param {() => void} changed */
   constructor(changed) {
     this.changed = changed;
-    /** @type {Body} */
+    /** @type {Anatomy} */
     this.body = { parts: [], dials: [], owners: [], height: 1 };
     /** By name, so that they outlast an edit of the file. @type {Map<string, number>} */
     this.turned = new Map();
@@ -25,7 +25,7 @@ class Dials {
     });
   }
 
-  /** The part that was chosen stays so. @param {Body} body @returns {void} */
+  /** The part that was chosen stays so. @param {Anatomy} body @returns {void} */
   load(body) {
     const chosen = this.body.parts[Number(part("body-part").value)]?.name;
     this.body = body;
@@ -63,7 +63,10 @@ class Dials {
     part("dials").replaceChildren(
       ...found.slice(0, MOST_DIALS).map((dial) => this.row(dial, Boolean(search))),
     );
-    const more = found.length > MOST_DIALS ? `These are ${MOST_DIALS} of ${found.length}. Search for others.` : "";
+    const more =
+      found.length > MOST_DIALS
+        ? `These are ${MOST_DIALS} of ${found.length}. Search for others.`
+        : "";
     part("dials-note").textContent = found.length ? more : "There is no such dial.";
     part("reset-dials").disabled = this.turned.size === 0;
   }
@@ -73,7 +76,10 @@ class Dials {
     const reach = this.body.height / 2;
     const usual = { turn: [-180, 180], move: [-reach, reach], scale: [0, 2], shape: [-1, 2] }[kind];
     const [low, high] = limits && limits[0] < limits[1] ? limits : usual;
-    const ends = [Math.min(value, Math.max(low, usual[0])), Math.max(value, Math.min(high, usual[1]))];
+    const ends = [
+      Math.min(value, Math.max(low, usual[0])),
+      Math.max(value, Math.min(high, usual[1])),
+    ];
     const step = 10 ** Math.floor(Math.log10((usual[1] - usual[0]) / 150));
     return [Math.floor(ends[0] / step) * step, Math.ceil(ends[1] / step) * step, step];
   }
@@ -82,9 +88,14 @@ class Dials {
   row(dial, namesPart) {
     const label = namesPart ? `${dial.label} · ${this.body.parts[dial.part].label}` : dial.label;
     const row = Object.assign(element("label", ""), { className: "dial", title: dial.name });
-    const [min, max, step] = this.range(dial).map((number) => String(Number(number.toPrecision(6))));
+    const [min, max, step] = this.range(dial).map((number) =>
+      String(Number(number.toPrecision(6))),
+    );
     const value = String(Number((this.turned.get(dial.name) ?? dial.value).toPrecision(4)));
-    const inputs = [{ type: "range", min, max, step }, { type: "number", step: "any" }].map((kind) =>
+    const inputs = [
+      { type: "range", min, max, step },
+      { type: "number", step: "any" },
+    ].map((kind) =>
       Object.assign(document.createElement("input"), kind, { value, ariaLabel: label }),
     );
     row.append(element("span", label), ...inputs);

@@ -34,9 +34,16 @@ class Faults {
   /** @param {number} file @param {string} name @returns {Promise<void>} */
   async propose(file, name) {
     /** @type {Proposal} */
-    const { repair = null, changes = [], diff = "", findings } = await askFor(`repair/${file}`, null);
+    const {
+      repair = null,
+      changes = [],
+      diff = "",
+      findings,
+    } = await askFor(`repair/${file}`, null);
     this.repair = repair;
-    part("proposal-title").textContent = repair ? `A repair of ${name}` : `Nothing in ${name} has a sure cure`;
+    part("proposal-title").textContent = repair
+      ? `A repair of ${name}`
+      : `Nothing in ${name} has a sure cure`;
     part("changes").replaceChildren(...changes.map((change) => element("li", change)));
     const lines = diff.split(/\r\n|\r|\n/).slice(2, -1);
     const tag = (/** @type {string} */ line) => ({ "+": "ins", "-": "del" })[line[0]] ?? "span";

@@ -24,7 +24,9 @@ class Library {
     part("shelf-note").textContent = "Looking for figures…";
     /** @type {{figures: Entry[], motions: Entry[], isCut: boolean}} */
     const { figures, motions, isCut } = await askFor("library");
-    const cut = isCut ? " That holds too many files to search them all, so open a smaller folder." : "";
+    const cut = isCut
+      ? " That holds too many files to search them all, so open a smaller folder."
+      : "";
     Object.assign(this, { figures, motions, where: `in ${folders.join(" and ")}.${cut}` });
     part("find-figure").hidden = figures.length === 0;
     const poses = part("library-pose");
@@ -42,7 +44,9 @@ class Library {
     const found = ranked(this.figures, part("find-figure").value, (it) => [it.name, it.folder]);
     const count = `${found.length || "No"} figure${found.length === 1 ? "" : "s"}`;
     const shown = found.length > MOST_CARDS ? ` These are the first ${MOST_CARDS}.` : "";
-    const kinds = this.figures.length ? "" : " A figure is a Poser file such as .cr2, or a .glb or .vrm model.";
+    const kinds = this.figures.length
+      ? ""
+      : " A figure is a Poser file such as .cr2, or a .glb or .vrm model.";
     part("shelf-note").textContent = `${count} ${this.where}${shown}${kinds}`;
     part("cards").replaceChildren(...found.slice(0, MOST_CARDS).map((entry) => this.card(entry)));
   }

@@ -60,5 +60,6 @@ function showFindings(list, findings) {
   };
   list.replaceChildren(...findings.slice(0, MOST_FINDINGS).map(show));
   const rest = findings.length - MOST_FINDINGS;
-  if (rest > 0) list.append(element("small", `There are ${rest} more. sinew check lists them all.`));
+  if (rest > 0)
+    list.append(element("small", `There are ${rest} more. sinew check lists them all.`));
 }

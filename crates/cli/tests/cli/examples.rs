@@ -1,0 +1,81 @@
+//! The manual's commands, typed into the system's own shell. `chores` has those that edit, and
+//! `open` the server.
+
+use crate::*;
+
+const PAGES: [&str; 9] = [
+    "README.md",
+    "docs/blender.md",
+    "docs/check.md",
+    "docs/console.md",
+    "docs/fitting.md",
+    "docs/gltf.md",
+    "docs/motion.md",
+    "docs/niff.md",
+    "docs/usage.md",
+];
+
+/// Every `sinew` line of the shell listings, in order.
+fn commands() -> Vec<String> {
+    let pages = PAGES.map(page).concat();
+    let blocks = pages.split("```").filter_map(|block| block.strip_prefix("sh\n"));
+    let lines = blocks.flat_map(str::lines).map(|it| it.replace("cargo run --release --", "sinew"));
+    lines.filter(|line| line.starts_with("sinew ") && !line.starts_with("sinew open")).collect()
+}
+
+fn run_all(desk: &Desk, lines: &[String]) {
+    assert!(lines.len() >= 8, "only {} examples were found", lines.len());
+    for line in lines {
+        let output = desk.shell(line).output().unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && !stderr.contains("[unused"), "{line}\n{stderr}");
+    }
+}
+
+#[test]
+fn the_examples_with_a_poser_figure_work() {
+    let desk = Desk::new();
+    desk.copy(&desk.path("t/Runtime"), "testdata/Runtime");
+    desk.copy(&desk.path("t/Runtime"), "Runtime");
+    let figure = desk.text(PIP).replace("Grin", "Smile").replace("KneeCap", "Blink");
+    for name in ["Figure.cr2", "Coat.cr2"] {
+        desk.put(name, &figure);
+    }
+    for (name, source) in [
+        ("Walk.pz2", WALK),
+        ("Kneel.pz2", "t/Runtime/Libraries/Pose/Crouch.pz2"),
+        ("Sit.pz2", LEAP),
+        ("Poses/Walk.pz2", WALK),
+        ("old.nif", "t/released/niff-1/body.nif"),
+        ("figure.nif", "t/released/niff-2/body.nif"),
+    ] {
+        desk.put(name, desk.get(source));
+    }
+    desk.json("pose Figure.cr2 --set head/Smile=1 -o Tall.obj");
+    let mut lines = commands();
+    lines.retain(|line| !needs_real_files(line));
+    run_all(&desk, &lines);
+}
+
+fn needs_real_files(line: &str) -> bool {
+    ["Knight", "Rogue", ".bvh"].iter().any(|name| line.contains(name))
+}
+
+#[test]
+fn the_examples_with_a_model_or_a_captured_walk_work() {
+    let Some(desk) = corpus::corpus() else { return };
+    desk.copy(&desk.path("t/Runtime"), "Runtime");
+    for (name, source) in [
+        ("Figure.cr2", PIP),
+        ("Knight.glb", "gltf/Knight.glb"),
+        ("Rogue.glb", "gltf/Rogue.glb"),
+        ("walk.bvh", "bvh/cmu_12_01_walk.bvh"),
+    ] {
+        desk.put(name, desk.get(source));
+    }
+    let console = page("docs/console.md");
+    desk.put("knight.events", console.split("```").find_map(|it| it.strip_prefix("text")).unwrap());
+    let mut lines = commands();
+    lines.retain(|line| needs_real_files(line));
+    run_all(&desk, &lines);
+}
