@@ -121,7 +121,7 @@ async function converts({ page, desk, picture }) {
   await picture("choices");
   await page.fill("#nodes", "20");
   await page.click("#clip-count");
-  await page.getByLabel("Walk.pz2").check();
+  await page.getByRole("checkbox", { name: "Walk.pz2" }).check();
   await page.click("#clip-count");
   await page.click("#start");
   const [download] = await Promise.all([page.waitForEvent("download"), page.click("#downloads a")]);
@@ -134,7 +134,7 @@ async function converts({ page, desk, picture }) {
   assert.match(await page.innerText("#facts"), /error[^]*RMS[^]*cost/);
   await picture("converted");
 
-  await page.fill("#nodes", "60000");
+  await page.fill("#nodes", "1");
   await page.click("#start");
   await page.waitForSelector("#warnings .error");
   await picture("failed");

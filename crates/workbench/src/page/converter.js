@@ -151,5 +151,7 @@ class Converter {
     part("downloads").replaceChildren(...files.map(link));
     part("same").hidden = part("result").hidden = !isDone;
     if (isDone) part("result").src = `viewer/${this.conversion}#beside`;
+    if (isDone || state === "failed")
+      part(isDone ? "downloads" : "warnings").scrollIntoView({ block: "nearest" });
   }
 }
