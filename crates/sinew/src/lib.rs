@@ -14,12 +14,15 @@ mod motions;
 mod numbers;
 mod options;
 mod outline;
+mod patterns;
 mod posable;
 mod preview;
 mod profile;
 mod stage;
+mod text;
 mod textures;
 mod touch_up;
+mod unused;
 mod view;
 
 pub use clip_files::ClipFiles;

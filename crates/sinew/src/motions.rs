@@ -4,14 +4,11 @@ use std::path::{Path, PathBuf};
 
 use poser_figure::{Code, Diagnostic, Figure, LoadOptions, Severity};
 use skin_io::bvh;
-use skinning::{Agreement, Clip, Deformer, Dials, RetargetError, Retargeted, Rig, Role, Skin};
+use skinning::{Agreement, Clip, Deformer, Dials, RetargetError, Retargeted, Skin};
 
 use crate::input::{read, stem};
 use crate::stage::deformer;
-use crate::{Baked, Error, Finding, Kind, Options};
-
-/// Two skeletons are one if their bones agree to this share of the longest.
-const SAME_BONES: f32 = 0.02;
+use crate::{Baked, Error, Finding, Kind, Options, text};
 
 /// Which joints of a motion were matched with a figure's.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,13 +24,6 @@ pub struct Matched {
     pub agreements: Vec<(String, Agreement)>,
 }
 
-/// Text in any of Unicode's encodings that has a byte order mark, or else in UTF-8.
-pub(crate) fn text(path: &Path) -> Result<String, Error> {
-    let bytes = poser_syntax::gzip::decompress(read(path)?)
-        .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
-}
-
 /// A BVH file, as a skin that has nodes and one clip but no surface.
 ///
 /// # Errors
@@ -47,7 +37,7 @@ pub fn read_bvh(path: &Path) -> Result<Skin, Error> {
 /// # Errors
 /// As [`read_bvh`].
 pub fn read_bvh_with_warnings(path: &Path) -> Result<(Skin, Vec<Diagnostic>), Error> {
-    let text = text(path)?;
+    let text = text::read(path)?;
     let diagnostic = |severity: Severity, fault: bvh::Fault| {
         let (code, hint) = match severity {
             Severity::Warning => (
@@ -64,32 +54,25 @@ pub fn read_bvh_with_warnings(path: &Path) -> Result<(Skin, Vec<Diagnostic>), Er
     Ok((skin, slips.into_iter().map(|slip| diagnostic(Severity::Warning, slip)).collect()))
 }
 
-/// The pairs of names in the file that [`Options::map`] names.
+/// The pairs of names in the file that [`Options::map`] names, and then the options' own.
 pub(crate) fn read_map(options: &Options) -> Result<Vec<(String, String)>, Error> {
     let Some(path) = &options.map else { return Ok(options.retarget.map.clone()) };
-    let text = text(path)?;
-    let pair = |line: &str| {
-        let halves = line
-            .split_once('=')
-            .or(line.split_once(char::is_whitespace))
-            .map(|(one, other)| (one.trim().to_owned(), other.trim().to_owned()));
-        halves.filter(|(one, other)| !one.is_empty() && !other.is_empty()).ok_or_else(|| {
-            let start = line.as_ptr() as usize - text.as_ptr() as usize;
-            let fault = Diagnostic::new(
-                Severity::Error,
-                Code::Incomplete,
-                path,
-                "expected two names",
-                "write a line such as `joint7 = LeftLowerArm`",
-            );
-            vec![fault.at(&text, start..start + line.len())].into()
-        })
-    };
-    let lines = text
-        .split(['\r', '\n'])
-        .map(str::trim)
-        .filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.map(pair).chain(options.retarget.map.iter().cloned().map(Ok)).collect()
+    let text = text::read(path)?;
+    let mut map = Vec::new();
+    for (line, span) in text::lines(&text) {
+        let halves = line.split_once('=').or(line.split_once(char::is_whitespace));
+        let (one, other) = halves.unwrap_or_default();
+        let (one, other) = (one.trim(), other.trim());
+        if one.is_empty() || other.is_empty() {
+            let message = "expected two names";
+            let hint = "write a line such as `joint7 = LeftLowerArm`";
+            let fault = Diagnostic::new(Severity::Error, Code::Incomplete, path, message, hint);
+            return Err(vec![fault.at(&text, span)].into());
+        }
+        map.push((one.to_owned(), other.to_owned()));
+    }
+    map.extend_from_slice(&options.retarget.map);
+    Ok(map)
 }
 
 pub(crate) fn is_poser_pose(path: &Path) -> bool {
@@ -113,75 +96,6 @@ pub(crate) struct Borrower<'a> {
     pub warnings: Vec<Diagnostic>,
     /// Whether a file was sampled at the options' rate.
     pub was_resampled: bool,
-}
-
-/// A clip of `from` on the nodes of `to`, if those are the same skeleton.
-pub(crate) fn copied(from: &Skin, clip: &Clip, to: &Skin) -> Option<Clip> {
-    let by_name: std::collections::HashMap<_, _> =
-        from.nodes.iter().map(|node| &node.name).zip(0..).collect();
-    let found: Vec<Option<usize>> =
-        to.nodes.iter().map(|node| by_name.get(&node.name).copied()).collect();
-    let pairs = || {
-        to.nodes.iter().zip(&found).filter_map(|(own, found)| Some((own, &from.nodes[(*found)?])))
-    };
-    let longest = to.nodes.iter().map(|node| node.rest.translation.length()).fold(0.0, f32::max);
-    let scale = from.metres_per_unit / to.metres_per_unit;
-    let alike = pairs()
-        .filter(|(own, its)| {
-            own.rest.translation.distance(its.rest.translation * scale) <= SAME_BONES * longest
-        })
-        .count();
-    let frame = |its: &skinning::Keyframe| {
-        let mut frame = to.rest();
-        for (place, found) in frame.nodes.iter_mut().zip(&found) {
-            if let Some(found) = *found {
-                *place = skinning::Transform {
-                    translation: its.nodes[found].translation * scale,
-                    ..its.nodes[found]
-                };
-            }
-        }
-        frame
-    };
-    // A root or two may be named or placed otherwise.
-    let is_same = 10 * alike > 8 * to.nodes.len() || alike == to.nodes.len();
-    if !is_same {
-        return None;
-    }
-    let mut copy = Clip::new(&clip.name, clip.rate, clip.frames.iter().map(frame).collect());
-    copy.events.clone_from(&clip.events);
-    Some(copy)
-}
-
-fn weight(frame: &skinning::Keyframe, target: usize) -> f32 {
-    frame.weights.get(target).copied().unwrap_or(0.0)
-}
-
-/// Whether the clip turns the morph target of this index.
-pub(crate) fn turns(clip: &Clip, target: usize) -> bool {
-    clip.frames.iter().any(|frame| weight(frame, target) != 0.0)
-}
-
-/// Gives `copy` the clip's weights for the targets of the same name. Returns the names of the others
-/// that it turns, but for correctives, which belong to their own skin.
-pub(crate) fn copy_weights(from: &Skin, clip: &Clip, to: &Skin, copy: &mut Clip) -> Vec<String> {
-    let mut unplayed = Vec::new();
-    for (at, target) in from.targets.iter().enumerate().filter(|(at, _)| turns(clip, *at)) {
-        let is_twin = |own: &skinning::Target| own.name == target.name && own.drive == target.drive;
-        let twins: Vec<_> =
-            (0..to.targets.len()).filter(|&own| is_twin(&to.targets[own])).collect();
-        // Several meshes may each have a target of one name.
-        let nth = from.targets[..at].iter().filter(|earlier| is_twin(earlier)).count();
-        if let Some(&own) = twins.get(nth) {
-            for (frame, source) in copy.frames.iter_mut().zip(&clip.frames) {
-                frame.weights.resize(to.targets.len(), 0.0);
-                frame.weights[own] = weight(source, at);
-            }
-        } else if target.drive.is_none() {
-            unplayed.push(target.name.clone());
-        }
-    }
-    unplayed
 }
 
 fn starts_with_a_jump(clip: &Clip) -> bool {
@@ -264,59 +178,6 @@ impl<'a> Borrower<'a> {
             matched.agreements.extend(new);
         }
         Ok(done)
-    }
-}
-
-/// Turns the rig's morphs in a retargeted motion as the clip turns the targets of the same name.
-/// Returns the names of those that the rig lacks.
-pub(crate) fn turn_morphs(
-    source: &Skin,
-    clip: &Clip,
-    rig: &Rig,
-    done: &mut Retargeted,
-) -> Vec<String> {
-    let mut unplayed = Vec::new();
-    for (at, target) in source.targets.iter().enumerate() {
-        if target.drive.is_some() || !turns(clip, at) {
-            continue;
-        }
-        let is_twin = |&dial: &usize| {
-            let skinning::Dial { name, for_users, .. } = &rig.dials[dial];
-            let bare = name.split_once('/').map(|(_, name)| name);
-            *for_users && (*name == target.name || bare == Some(&target.name))
-        };
-        let nth = source.targets[..at].iter().filter(|earlier| earlier.name == target.name).count();
-        let Some(dial) = (0..rig.dials.len()).filter(is_twin).nth(nth) else {
-            unplayed.push(target.name.clone());
-            continue;
-        };
-        for (pose, time) in done.motion.poses.iter_mut().zip(&done.source_frames) {
-            let [before, after] =
-                [time.floor(), time.ceil()].map(|frame| weight(&clip.frames[frame as usize], at));
-            pose.0[dial] = rig.dials[dial].value + before + (after - before) * time.fract() as f32;
-        }
-    }
-    unplayed
-}
-
-/// Lets the corrective targets of `skin` follow their joints in a clip that was made without them.
-pub(crate) fn drive_correctives(skin: &Skin, clip: &mut Clip) {
-    let corrective = |(index, target): (usize, &skinning::Target)| {
-        let drive = target.drive.clone()?;
-        let joint =
-            skin.nodes.iter().position(|node| node.role() == (&drive.joint, Role::Joint))?;
-        Some((index, joint, drive))
-    };
-    let correctives: Vec<_> = skin.targets.iter().enumerate().filter_map(corrective).collect();
-    if correctives.is_empty() {
-        return;
-    }
-    for frame in &mut clip.frames {
-        let angles = skin.angles(frame);
-        frame.weights.resize(skin.targets.len(), 0.0);
-        for (target, joint, drive) in &correctives {
-            frame.weights[*target] = angles[*joint].map_or(0.0, |angles| drive.weight(angles));
-        }
     }
 }
 

@@ -8,6 +8,7 @@ use skinning::{
     Shell, ShellOptions, Skin, Tables,
 };
 
+use crate::patterns::matching;
 use crate::{Error, Finding, Job, Step};
 
 /// How many morph targets may stand in for tables and copies, where a skin is not fitted again.
@@ -142,8 +143,7 @@ impl<'j> Stage<'j> {
         let reduced = job.reduced.get().map(|shell| deformer(&shell.rig, &job.path)).transpose()?;
         let mut options = job.fit_options(reduced.as_ref().unwrap_or(&original).rig());
         let names: Vec<_> = original.rig().joints.iter().map(|joint| joint.name.as_str()).collect();
-        let kept =
-            crate::character::shape::matching(&job.path, &job.options.keep, &names, "joint")?;
+        let kept = matching(&job.path, &job.options.keep, &names, "joint")?;
         options.keep = (0..)
             .zip(kept)
             .filter(|(_, kept)| *kept)

@@ -8,7 +8,7 @@ use skin_io::texture;
 use skinning::{Mesh, Texture};
 
 use crate::input::{file_safe, read, stem};
-use crate::{Error, Finding, Job};
+use crate::{Error, Finding, Job, text};
 
 /// The start of the file that says which layout the pictures were made for.
 const LAYOUT: &str = "sinew textures 1";
@@ -61,7 +61,7 @@ impl Job {
     pub(crate) fn touch_up(&self, folder: &Path, mesh: &mut Mesh) -> Result<TextureFiles, Error> {
         let (name, layout) = (stem(&self.path), layout_of(mesh));
         let record = folder.join(format!("{name}.layout"));
-        let known = record.exists().then(|| crate::motions::text(&record)).transpose()?;
+        let known = record.exists().then(|| text::read(&record)).transpose()?;
         let is_same = known.as_ref().is_some_and(|known| known.trim() == layout);
         let mut files = TextureFiles { all: vec![record.clone()], missing: Vec::new() };
         for (ending, texture) in pictures(mesh) {

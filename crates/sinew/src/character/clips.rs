@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use poser_figure::Code;
 use skinning::{Clip, Deformer, Motion, SameSkeleton, Skin};
 
-use super::shape::chosen;
-use super::{Body, Character, UnplayedMorphs};
+use super::{Body, Character, UnplayedMorphs, transfer};
 use crate::motions::{self, Borrower};
+use crate::patterns::chosen;
 use crate::stage::deformer;
 use crate::{Error, Finding, Kind, Options};
 
@@ -124,7 +124,7 @@ impl Character {
         } else {
             let mut clips: Vec<_> = takes.into_iter().map(|take| self.clip(take)).collect();
             let skin = self.skin_mut().expect("a body is a rig or a skin");
-            clips.iter_mut().for_each(|clip| motions::drive_correctives(skin, clip));
+            clips.iter_mut().for_each(|clip| transfer::drive_correctives(skin, clip));
             skin.clips.extend(clips);
         }
         self.untouched_niff = None;
@@ -245,9 +245,9 @@ impl Importer<'_> {
         let may_be_copied = motions::may_be_copied(path, clip, self.options);
         if may_be_copied
             && let Some(skin) = self.character.skin()
-            && let Some(mut copy) = motions::copied(source, clip, skin)
+            && let Some(mut copy) = transfer::copied(source, clip, skin)
         {
-            let unplayed = motions::copy_weights(source, clip, skin, &mut copy);
+            let unplayed = transfer::copy_weights(source, clip, skin, &mut copy);
             self.retargeted.push(false);
             return Ok((Take::Frames(copy), unplayed));
         }
@@ -264,7 +264,7 @@ impl Importer<'_> {
             Some(same) => same.motion(clip),
             None => self.borrower.retarget(path, source, clip, &self.deformer)?,
         };
-        let unplayed = motions::turn_morphs(source, clip, self.deformer.rig(), &mut done);
+        let unplayed = transfer::turn_morphs(source, clip, self.deformer.rig(), &mut done);
         Ok((Take::Poses(done.motion), unplayed))
     }
 }

@@ -7,8 +7,7 @@ use skinning::Event;
 use wildmatch::WildMatch;
 
 use super::{Body, Character};
-use crate::motions::text;
-use crate::{Error, Finding};
+use crate::{Error, Finding, text};
 
 const HINT: &str = "write a line such as `Walk 12 footfall`, or in seconds `Walk 0.4s footfall`";
 /// A time this far past a clip's end, in frames, was only rounded.
@@ -84,35 +83,23 @@ impl Character {
     ) -> Result<(), Error> {
         let Some(path) = path else { return Ok(()) };
         self.inputs.push(path.into());
-        let (text, mut clips) = (text(path)?, self.timelines());
-        let lines = text.split(['\r', '\n']).map(str::trim);
-        for whole in lines.filter(|line| !line.is_empty() && !line.starts_with('#')) {
-            let start = whole.as_ptr() as usize - text.as_ptr() as usize;
+        let text = text::read(path)?;
+        let mut clips = self.timelines();
+        for (whole, span) in text::lines(&text) {
             let finding = |severity, code, message: String, hint: &str| {
-                Finding::from(
-                    Diagnostic::new(severity, code, path, message, hint)
-                        .at(&text, start..start + whole.len()),
-                )
+                let diagnostic = Diagnostic::new(severity, code, path, message, hint);
+                Finding::from(diagnostic.at(&text, span.clone()))
             };
-            let expected = || {
-                finding(
-                    Severity::Error,
-                    Code::Incomplete,
-                    "expected a clip, a frame and a name".into(),
-                    HINT,
-                )
+            let Some(line) = parse(whole) else {
+                let message = "expected a clip, a frame and a name".into();
+                return Err(finding(Severity::Error, Code::Incomplete, message, HINT).into());
             };
-            let line = parse(whole).ok_or_else(expected)?;
             let pattern = WildMatch::new_case_insensitive(line.clips);
             let mut matched = clips.iter_mut().filter(|clip| pattern.matches(clip.name)).peekable();
             if matched.peek().is_none() {
                 let message = format!("no clip that is written matches `{}`", line.clips);
-                warnings.push(finding(
-                    Severity::Warning,
-                    Code::NoMatch,
-                    message,
-                    "`sinew info` lists the clips",
-                ));
+                let hint = "`sinew info` lists the clips";
+                warnings.push(finding(Severity::Warning, Code::NoMatch, message, hint));
             }
             for clip in matched {
                 let last = clip.frames - 1;

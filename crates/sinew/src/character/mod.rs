@@ -5,7 +5,8 @@ mod events;
 mod morphs;
 mod pieces;
 mod read;
-pub(crate) mod shape;
+mod shape;
+mod transfer;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,8 @@ use std::sync::OnceLock;
 use skinning::{Mesh, Motion, Rig, Rigged, Skin};
 
 use crate::{Error, Finding, Matched, Options, Profile};
+
+pub(crate) use transfer::turns;
 
 /// A skeleton, a way from a pose to vertices, and the pieces, materials, morphs and clips.
 pub(crate) struct Character {

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use skinning::{DialId, Dials, Motion, Rig, Skin};
 
-use super::shape::{chosen, matching, no_match};
-use super::{Body, Character};
+use super::{Body, Character, turns};
+use crate::patterns::{chosen, matching, no_match};
 use crate::{Error, Profile};
 
 impl Character {
@@ -50,7 +50,7 @@ impl Character {
                 let examples = self.examples.iter().filter(|_| profile.chosen_morphs);
                 let poses = Vec::from_iter(examples.flat_map(|motion| &motion.poses));
                 let is_turned = |at| {
-                    skin.clips.iter().any(|clip| crate::motions::turns(clip, at))
+                    skin.clips.iter().any(|clip| turns(clip, at))
                         || poses.iter().any(|it| it.0[it.0.len() - skin.targets.len() + at] != 0.0)
                 };
                 let idle = (0..skin.targets.len()).filter(|&at| !is_turned(at));

@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use poser_figure::Code;
 use skinning::{Mesh, Triangle};
 
-use super::shape::chosen;
 use super::{Body, Character};
+use crate::patterns::chosen;
 use crate::{Error, Finding};
 
 /// What a name in an option stands for.

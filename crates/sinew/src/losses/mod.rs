@@ -3,29 +3,24 @@
 //! A loss is a warning if the output plays or looks other than the input does, and a note if the
 //! target could not have done better.
 
+mod movement;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use glam::Vec3;
 use poser_figure::Code;
 use skin_io::texture::console;
 use skinning::{
-    Deformer, Dial, Dials, Filter, Joint, Material, Motion, Node, Part, Pose, Rig, Role, Skin,
-    Target, Wrap,
+    Deformer, Dial, Filter, Joint, Material, Node, Part, Pose, Role, Skin, Target, Wrap,
 };
 
-use crate::character::shape::matching;
-use crate::motions::turns;
+use crate::character::turns;
+use crate::patterns::matching;
 use crate::{Finding, Job, Profile};
+use movement::{carrying_joints, joints_moved_by, moved_joints, reshapes};
 
 /// A message gives so many names, and counts the rest.
 const MOST_NAMES: usize = 6;
-/// A joint that turns by less than this stands still.
-const LEAST_TURN_DEG: f32 = 1.0;
-/// The same for one that travels less than this share of the figure's height.
-const LEAST_TRAVEL: f32 = 1e-3;
-/// The same for a vertex that a dial moves.
-const LEAST_SHIFT: f32 = 1e-6;
 const NO_CHANGE: &str = "changes nothing in the output";
 const NO_VERTEX: &str = "it moves no vertex that is kept; leave it out";
 
@@ -388,68 +383,4 @@ impl Losses<'_> {
             self.note(message, "--bake spends the texels where they show");
         }
     }
-}
-
-/// For each joint, whether any pose of the `motions` takes it from its rest.
-fn moved_joints(deformer: &Deformer, motions: &[Motion]) -> Vec<bool> {
-    let rig = deformer.rig();
-    let saved = rig.dials.evaluate(&rig.dials.saved());
-    let mut moved = vec![false; rig.joints.len()];
-    for pose in motions.iter().flat_map(|motion| &motion.poses) {
-        let values = rig.dials.evaluate(pose);
-        for (joint, moved) in rig.joints.iter().zip(&mut moved) {
-            let rest = |dial: usize| if joint.placed { saved[dial] } else { 0.0 };
-            *moved |= differs(joint, deformer.height(), |dial| values[dial] - rest(dial));
-        }
-    }
-    moved
-}
-
-/// Whether a joint's turn or travel shows, given the `change` of each dial.
-fn differs(joint: &Joint, height: f32, change: impl Fn(usize) -> f32) -> bool {
-    [(joint.rotate, LEAST_TURN_DEG), (joint.translate, LEAST_TRAVEL * height)].into_iter().any(
-        |(dials, least)| dials.into_iter().flatten().any(|dial| change(dial.index()).abs() > least),
-    )
-}
-
-/// For each joint, whether some visible surface hangs from it.
-fn carrying_joints(deformer: &Deformer) -> Vec<bool> {
-    let rig = deformer.rig();
-    let mut carries = vec![false; rig.joints.len()];
-    for vertex in rig.mesh.visible().flat_map(|triangle| triangle.vertices) {
-        carries[deformer.owner(vertex).index()] = true;
-    }
-    for (index, joint) in rig.joints.iter().enumerate().rev() {
-        if let Some(parent) = joint.parent {
-            carries[parent.index()] |= carries[index];
-        }
-    }
-    carries
-}
-
-/// The joints that a dial turns or shifts, by itself or through links.
-fn joints_moved_by(rig: &Rig, dial: usize) -> Vec<&Joint> {
-    let mut driven = vec![false; rig.dials.len()];
-    driven[dial] = true;
-    rig.dials.mark_driven(&mut driven);
-    let is_driven = |joint: &&Joint| {
-        joint.rotate.iter().chain(&joint.translate).flatten().any(|dial| driven[dial.index()])
-    };
-    rig.joints.iter().filter(is_driven).collect()
-}
-
-/// Whether another value of a dial gives the visible surface another shape at rest.
-fn reshapes(rig: &Rig, dial: usize) -> bool {
-    let Ok(deformer) = Deformer::new(rig) else { return true };
-    let (value, least) = (rig.dials[dial].value, LEAST_SHIFT * deformer.height());
-    let differs = |other: &[Vec3]| {
-        let mut vertices = rig.mesh.visible().flat_map(|triangle| triangle.vertices);
-        vertices.any(|at| other[at as usize].distance(deformer.rest()[at as usize]) > least)
-    };
-    [0.0, value - 1.0, value + 1.0].into_iter().any(|other| {
-        let (mut changed, mut dials) = (rig.clone(), rig.dials.to_vec());
-        dials[dial].value = other;
-        changed.dials = Dials::new(dials);
-        Deformer::new(&changed).is_ok_and(|changed| differs(changed.rest()))
-    })
 }

@@ -1,0 +1,75 @@
+//! What a rig's clips and dials move, which tells whether leaving it out is a loss.
+
+use glam::Vec3;
+use skinning::{Deformer, Dials, Joint, Motion, Rig};
+
+/// A joint that turns by less than this stands still.
+const LEAST_TURN_DEG: f32 = 1.0;
+/// The same for one that travels less than this share of the figure's height.
+const LEAST_TRAVEL: f32 = 1e-3;
+/// The same for a vertex that a dial moves.
+const LEAST_SHIFT: f32 = 1e-6;
+
+/// For each joint, whether any pose of the `motions` takes it from its rest.
+pub(super) fn moved_joints(deformer: &Deformer, motions: &[Motion]) -> Vec<bool> {
+    let rig = deformer.rig();
+    let saved = rig.dials.evaluate(&rig.dials.saved());
+    let mut moved = vec![false; rig.joints.len()];
+    for pose in motions.iter().flat_map(|motion| &motion.poses) {
+        let values = rig.dials.evaluate(pose);
+        for (joint, moved) in rig.joints.iter().zip(&mut moved) {
+            let rest = |dial: usize| if joint.placed { saved[dial] } else { 0.0 };
+            *moved |= differs(joint, deformer.height(), |dial| values[dial] - rest(dial));
+        }
+    }
+    moved
+}
+
+/// Whether a joint's turn or travel shows, given the `change` of each dial.
+fn differs(joint: &Joint, height: f32, change: impl Fn(usize) -> f32) -> bool {
+    [(joint.rotate, LEAST_TURN_DEG), (joint.translate, LEAST_TRAVEL * height)].into_iter().any(
+        |(dials, least)| dials.into_iter().flatten().any(|dial| change(dial.index()).abs() > least),
+    )
+}
+
+/// For each joint, whether some visible surface hangs from it.
+pub(super) fn carrying_joints(deformer: &Deformer) -> Vec<bool> {
+    let rig = deformer.rig();
+    let mut carries = vec![false; rig.joints.len()];
+    for vertex in rig.mesh.visible().flat_map(|triangle| triangle.vertices) {
+        carries[deformer.owner(vertex).index()] = true;
+    }
+    for (index, joint) in rig.joints.iter().enumerate().rev() {
+        if let Some(parent) = joint.parent {
+            carries[parent.index()] |= carries[index];
+        }
+    }
+    carries
+}
+
+/// The joints that a dial turns or shifts, by itself or through links.
+pub(super) fn joints_moved_by(rig: &Rig, dial: usize) -> Vec<&Joint> {
+    let mut driven = vec![false; rig.dials.len()];
+    driven[dial] = true;
+    rig.dials.mark_driven(&mut driven);
+    let is_driven = |joint: &&Joint| {
+        joint.rotate.iter().chain(&joint.translate).flatten().any(|dial| driven[dial.index()])
+    };
+    rig.joints.iter().filter(is_driven).collect()
+}
+
+/// Whether another value of a dial gives the visible surface another shape at rest.
+pub(super) fn reshapes(rig: &Rig, dial: usize) -> bool {
+    let Ok(deformer) = Deformer::new(rig) else { return true };
+    let (value, least) = (rig.dials[dial].value, LEAST_SHIFT * deformer.height());
+    let differs = |other: &[Vec3]| {
+        let mut vertices = rig.mesh.visible().flat_map(|triangle| triangle.vertices);
+        vertices.any(|at| other[at as usize].distance(deformer.rest()[at as usize]) > least)
+    };
+    [0.0, value - 1.0, value + 1.0].into_iter().any(|other| {
+        let (mut changed, mut dials) = (rig.clone(), rig.dials.to_vec());
+        dials[dial].value = other;
+        changed.dials = Dials::new(dials);
+        Deformer::new(&changed).is_ok_and(|changed| differs(changed.rest()))
+    })
+}
