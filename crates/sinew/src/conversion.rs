@@ -112,13 +112,16 @@ impl Job {
     pub fn convert(&self) -> Result<Conversion, Error> {
         if let Some(skin) = self.as_it_is() {
             let skin = self.recast(skin);
-            let encoded = self.upgraded()?.map_or_else(|| self.encode(&skin, true), Ok)?;
+            let encoded = match self.upgraded()? {
+                Some(upgraded) => upgraded,
+                None => self.encode(&skin)?,
+            };
             return Ok(self.finish(skin, encoded, None, None));
         }
         let stage = Stage::new(self)?;
         let fit = stage.fit_as_asked(self.source.animation())?;
         let (encoded, (score, outline, warning)) =
-            rayon::join(|| self.encode(&fit.skin, true), || stage.judge(&fit));
+            rayon::join(|| self.encode(&fit.skin), || stage.judge(&fit));
         let mut done = self.finish(fit.skin, encoded?, Some(score), Some(&stage.original));
         done.outline = Some(outline);
         done.warnings.extend(warning);
@@ -166,13 +169,18 @@ impl Stage<'_> {
             .map(|(clip, pose)| Sample { clip, pose, frame: fit.keyframe(deformer, pose) })
             .collect();
         let sampled: Vec<_> = samples.iter().map(|sample| (sample.pose, &sample.frame)).collect();
-        let both_ways = |first| skinning::surface_distance(&self.original, skin, first);
+        let surface = match sampled.get(..1) {
+            Some(first) if self.reduced.is_some() => {
+                Some(skinning::surface_distance(&self.original, skin, first))
+            }
+            _ => None,
+        };
         let score = Score {
             ruler: Ruler::of(&self.original),
             bending: skinning::measure(deformer, skin, sources, &unseen).distance,
             training_error_percent: fit.training_error_percent,
             reduction: self.job.reduced.get().map(|shell| shell.error),
-            surface: self.reduced.as_ref().and(sampled.get(..1)).map(both_ways),
+            surface,
         };
         let outline = self.outline(skin, sources, &samples);
         let errors = skinning::measure(deformer, skin, sources, &sampled);

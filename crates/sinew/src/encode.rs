@@ -1,9 +1,7 @@
 //! A skin as the bytes of a file, and those bytes as a reader finds them.
 
-use std::path::Path;
-
 use packed_format::{Packed, rom};
-use poser_figure::Code;
+use poser_figure::{Code, Severity};
 use skin_io::obj::mtl;
 use skin_io::{glb, niff, packed};
 use skinning::{Part, Player, SameSkeleton, Skin};
@@ -50,16 +48,16 @@ impl Job {
         self.options.name.clone().unwrap_or_else(|| stem(&self.path))
     }
 
-    /// With `borrowing`, the file uses the nodes of the job's skeleton, if it has one.
-    pub(crate) fn encode(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
+    /// The file uses the nodes of the job's skeleton, if it has one.
+    pub(crate) fn encode(&self, skin: &Skin) -> Result<Encoded, Error> {
         self.options.step(Step::Writing)?;
         let skin = &numbers::without_denormals(skin);
         let encoded = match self.profile.writer {
-            Writer::Niff => self.niff(skin, borrowing)?,
+            Writer::Niff => self.niff(skin)?,
             Writer::Gltf => self.glb(skin)?,
             Writer::Obj => self.obj(skin)?,
-            Writer::Packed if self.profile.boot_block => self.rom(skin, borrowing)?,
-            Writer::Packed => self.packed(skin, borrowing)?,
+            Writer::Packed if self.profile.boot_block => self.rom(skin)?,
+            Writer::Packed => self.packed(skin)?,
         };
         if let Some(largest) = encoded.largest_coordinate {
             self.check_coordinates(largest)?;
@@ -80,18 +78,20 @@ impl Job {
     }
 
     pub(crate) fn humanoid_names(&self, skin: &Skin) -> Result<Vec<String>, Error> {
-        let hint = "leave out --humanoid, or name the joints in a --map file, \
-                    with lines such as `joint7 = LeftLowerArm`";
         let map = crate::motions::read_map(&self.options)?;
         // Retargeting has checked each line, and some may be for the motion.
-        for name in skin.unknown_aliases(&map).into_iter().filter(|_| self.matches().is_empty()) {
+        let unknown =
+            if self.matches().is_empty() { skin.unknown_aliases(&map) } else { Vec::new() };
+        for name in unknown {
             let message =
                 format!("the map's `{name}` is no joint of the figure, and no standard name");
             let hint =
                 "write lines such as `joint7 = LeftLowerArm`; `sinew info --json` lists the joints";
             let path = self.options.map.as_ref().unwrap_or(&self.path);
-            self.warn_once(Some(Finding::warning(Code::NoMatch.name(), path, message, hint)));
+            self.warn_once(Finding::warning(Code::NoMatch.name(), path, message, hint));
         }
+        let hint = "leave out --humanoid, or name the joints in a --map file, \
+                    with lines such as `joint7 = LeftLowerArm`";
         skin.humanoid_names(&map)
             .map_err(|error| Finding::error(Code::NoMatch.name(), &self.path, error, hint).into())
     }
@@ -119,20 +119,17 @@ impl Job {
     fn base_scale(&self, skin: &Skin) -> Result<u32, Error> {
         let reach = numbers::tiny3d_reach_metres(skin) * self.profile.units_per_metre;
         if reach > CONSOLE_COORDINATE {
-            return Err(self.too_large(reach, Finding::error).into());
+            return Err(self.too_large(reach).into());
         }
         Ok(1 << ((CONSOLE_COORDINATE / reach) as u32).max(1).ilog2())
     }
 
-    fn niff(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
+    fn niff(&self, skin: &Skin) -> Result<Encoded, Error> {
         let name = self.name();
         let mut options = niff::Options::default();
         options.name = &name;
         options.units_per_metre = self.profile.units_per_metre;
-        if borrowing {
-            options.skeleton =
-                self.skeleton.as_ref().map(|(name, baked)| (name.as_str(), &baked.skin));
-        }
+        options.skeleton = self.skeleton.as_ref().map(|(name, baked)| (name.as_str(), &baked.skin));
         let written = niff::write(skin, &options).map_err(|error| self.fault(error))?;
         if let Some(legal) = &written.skeleton_file {
             let message = "NIFF allows no spaces or accents in the name of the skeleton's file";
@@ -153,14 +150,14 @@ impl Job {
     }
 
     /// Unless a scale was asked for, it takes a smaller one if some frame would pass 16 bits.
-    fn packed(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
+    fn packed(&self, skin: &Skin) -> Result<Encoded, Error> {
         let usual = self.profile.units_per_metre;
-        if let Some((name, lender)) = self.skeleton.as_ref().filter(|_| borrowing) {
+        if let Some((name, lender)) = &self.skeleton {
             self.check_proportions(name, &lender.skin);
             return self.packed_at(skin, usual, Some(&lender.bytes));
         }
         // A packed input that keeps its nodes keeps them to the bit, and so plays the same clips.
-        let own = self.source.packed.as_deref().filter(|_| self.as_it_is().is_some());
+        let own = if self.as_it_is().is_some() { self.source.packed.as_deref() } else { None };
         let mut encoded = self.packed_at(skin, usual, own)?;
         if own.is_some() && encoded.largest_coordinate.unwrap_or_default() > CONSOLE_COORDINATE {
             encoded = self.packed_at(skin, usual, None)?;
@@ -188,7 +185,8 @@ impl Job {
             let message = format!(
                 "`{joint}` rests elsewhere in {name}, so the character takes that one's proportions"
             );
-            let hint = "look at it in `sinew view`; without --skeleton it keeps its own, and needs its own clips";
+            let hint = "look at it in `sinew view`; \
+                        without --skeleton it keeps its own, and needs its own clips";
             self.warn(Finding::warning(Code::NoMatch.name(), &self.path, message, hint));
         }
     }
@@ -213,7 +211,9 @@ impl Job {
             .into(),
             error => self.fault(error),
         })?;
-        self.warn_once(losses::crowded_morphs(&self.path, &written.crowded_morphs));
+        if let Some(loss) = losses::crowded_morphs(&self.path, &written.crowded_morphs) {
+            self.warn_once(loss);
+        }
         let file = Packed::parse(&written.bytes).map_err(|fault| self.fault(fault.into()))?;
         let (texture_bytes, packed) =
             (Some(file.texels.len()), Some(PackedCost::of(&file, written.bytes.len())));
@@ -227,8 +227,8 @@ impl Job {
         })
     }
 
-    fn rom(&self, skin: &Skin, borrowing: bool) -> Result<Encoded, Error> {
-        let (name, packed) = (self.name(), self.packed(skin, borrowing)?);
+    fn rom(&self, skin: &Skin) -> Result<Encoded, Error> {
+        let (name, packed) = (self.name(), self.packed(skin)?);
         let mut options = rom::Options::default();
         options.title = &name;
         options.boot = self.options.boot.unwrap_or_default();
@@ -260,22 +260,18 @@ impl Job {
             return Ok(());
         }
         if self.profile.refuses_large_coordinates {
-            return Err(self.too_large(found, Finding::error).into());
+            return Err(self.too_large(found).into());
         }
-        self.warn(self.too_large(found, Finding::warning));
+        self.warn(Finding { severity: Severity::Warning, ..self.too_large(found) });
         Ok(())
     }
 
-    /// A finding of some `severity` for a coordinate past 16 bits, with the remedy.
-    fn too_large<'j>(
-        &'j self,
-        found: f32,
-        severity: fn(&'static str, &'j Path, String, String) -> Finding,
-    ) -> Finding {
+    /// The error for a coordinate past 16 bits, with the remedy.
+    fn too_large(&self, found: f32) -> Finding {
         let message =
             format!("a coordinate is {found:.0}, which does not fit the console's 16 bits");
         let scale = (self.profile.units_per_metre * CONSOLE_COORDINATE / found).floor();
-        let hint = match &self.skeleton {
+        let hint: String = match &self.skeleton {
             _ if scale < 1.0 => {
                 "look for a huge number in a joint's origin, in a clip or in the mesh".into()
             }
@@ -284,7 +280,7 @@ impl Job {
                 format!("give --scale {scale:.0} or less, or resize the character with --height")
             }
         };
-        severity("budget", &self.path, message, hint)
+        Finding::error("budget", &self.path, message, hint)
     }
 
     /// What a reader finds in the file that was written from `built`.

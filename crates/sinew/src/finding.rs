@@ -153,6 +153,11 @@ impl From<Finding> for Error {
 }
 
 impl Error {
+    /// For a `frame` that lies past the `last`.
+    pub(crate) fn no_frame(frame: usize, last: usize) -> Self {
+        Self::Usage(format!("there is no frame {frame}; the frames go from 0 to {last}"))
+    }
+
     /// A fault that `skin_io` found in the file at `path`, or in what was made of it.
     pub fn of_skin_io(path: &Path, error: skin_io::Error) -> Self {
         let (code, hint) = match &error {

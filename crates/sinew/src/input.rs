@@ -138,8 +138,9 @@ impl Baked {
         let (mut left_out, mut notes) = (Vec::new(), Vec::new());
         match Kind::of(path) {
             Kind::Packed => {
-                if let Some(inner) = packed_format::rom::packed_in(&file.bytes)
-                    .filter(|inner| inner.starts_with(b"SNW") && !file.bytes.starts_with(b"SNW"))
+                if !file.bytes.starts_with(b"SNW")
+                    && let Some(inner) = packed_format::rom::packed_in(&file.bytes)
+                    && inner.starts_with(b"SNW")
                 {
                     file.bytes = inner.to_vec();
                 }

@@ -47,8 +47,10 @@ impl Job {
             skeleton = Some((path.file_name().unwrap_or_default().to_string_lossy().into(), baked));
         }
         let lender = skeleton.as_ref().map(|(_, baked)| baked);
-        let packed =
-            lender.filter(|_| profile.writer == Writer::Packed).map(|baked| &baked.bytes[..]);
+        let packed = match lender {
+            Some(baked) if profile.writer == Writer::Packed => Some(&baked.bytes[..]),
+            _ => None,
+        };
         let mut source = Character::open(path, options, &profile, packed, &mut warnings)?;
         source.inputs.extend(lender.iter().flat_map(|baked| baked.inputs.iter().cloned()));
         let job = Self {
@@ -91,11 +93,12 @@ impl Job {
         self.warnings.lock().expect("nothing panics with the lock held").push(warning);
     }
 
-    /// For a step that may be taken again.
-    pub(crate) fn warn_once(&self, warning: Option<Finding>) {
+    /// As [`Self::warn`], for a step that may be taken again.
+    pub(crate) fn warn_once(&self, warning: Finding) {
         let mut all = self.warnings.lock().expect("nothing panics with the lock held");
-        let new = warning.filter(|warning| !all.contains(warning));
-        all.extend(new);
+        if !all.contains(&warning) {
+            all.push(warning);
+        }
     }
 
     /// The dials that a target with few morphs keeps.

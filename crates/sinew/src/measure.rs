@@ -185,7 +185,7 @@ impl Stage<'_> {
         built: &Built,
         motions: &[Motion],
     ) -> Result<(Built, usize), Error> {
-        let encoded = self.job.encode(&built.skin, true)?;
+        let encoded = self.job.encode(&built.skin)?;
         let mut read = self.job.read_back(&encoded, built)?;
         if self.job.skeleton.is_some() && self.job.profile.external_nodes {
             let skeleton = self.borrowed_skeleton(&read.skin);
@@ -231,10 +231,10 @@ impl Job {
         let poses = &all[0].poses;
         let built = stage.build(&all)?;
         let (read, bytes) = stage.as_read(&built, &all)?;
-        let drawn =
-            if self.profile.positions == skinning::Positions::Shared { &built } else { &read };
-        let looked = &drawn.skin;
-        let samples = outline_samples(&scored, poses, looked, is_random);
+        let shares_positions = self.profile.positions == skinning::Positions::Shared;
+        // Our reader of glTF leaves out textures, which that format holds as they were fitted.
+        let drawn = if shares_positions { &built } else { &read };
+        let samples = outline_samples(&scored, poses, &drawn.skin, is_random);
 
         self.options.step(Step::Measuring)?;
         let baseline = |options: FitOptions| {
@@ -245,16 +245,15 @@ impl Job {
             ruler: Ruler::of(&stage.original),
             bytes,
             joints: stage.original.rig().joints.iter().map(|joint| joint.name.clone()).collect(),
-            outline: stage.outline(looked, &drawn.sources, &samples),
+            outline: stage.outline(&drawn.skin, &drawn.sources, &samples),
             motions: scored,
             envelope: stage.score(&read, poses),
-            // Our reader of glTF leaves out textures, which that format holds as they were fitted.
             picture: PictureError::of(
                 &stage.original,
-                looked,
-                &poses.iter().zip(looked.timeline()).collect::<Vec<_>>(),
+                &drawn.skin,
+                &poses.iter().zip(drawn.skin.timeline()).collect::<Vec<_>>(),
             ),
-            joints_only: (self.profile.positions == skinning::Positions::Shared)
+            joints_only: shares_positions
                 .then(|| self.undriven(&read, &built.skin))
                 .transpose()?
                 .map(|undriven| stage.score(&undriven, poses)),

@@ -79,6 +79,11 @@ pub(crate) fn is_poser_pose(path: &Path) -> bool {
     Kind::of(path) == Kind::Poser
 }
 
+/// Whether the file's clips play only on the skeleton that they were written for.
+pub(crate) fn is_for_one_skeleton(path: &Path) -> bool {
+    Kind::of(path) == Kind::Clips
+}
+
 /// Whether a clip needs no retargeting, if its skeleton is the character's.
 pub(crate) fn may_be_copied(path: &Path, clip: &Clip, options: &Options) -> bool {
     let (asked, usual) = (&options.retarget, Options::default().retarget);
@@ -98,7 +103,11 @@ pub(crate) struct Borrower<'a> {
     pub was_resampled: bool,
 }
 
+/// Whether the first step between frames is large, and far larger than those after it.
 fn starts_with_a_jump(clip: &Clip) -> bool {
+    const STEPS: usize = 8;
+    const LEAST_RADIANS: f32 = 1.0;
+    const LEAST_RATIO: f32 = 8.0;
     let step = |pair: &[skinning::Keyframe]| {
         pair[0]
             .nodes
@@ -107,8 +116,10 @@ fn starts_with_a_jump(clip: &Clip) -> bool {
             .map(|(a, b)| a.rotation.angle_between(b.rotation))
             .sum::<f32>()
     };
-    let steps: Vec<_> = clip.frames.windows(2).take(8).map(step).collect();
-    steps.len() == 8 && steps[0] > 1.0 && steps[1..].iter().all(|&later| steps[0] > 8.0 * later)
+    let steps: Vec<_> = clip.frames.windows(2).take(STEPS).map(step).collect();
+    steps.len() == STEPS
+        && steps[0] > LEAST_RADIANS
+        && steps[1..].iter().all(|&later| steps[0] > LEAST_RATIO * later)
 }
 
 impl<'a> Borrower<'a> {
@@ -172,10 +183,13 @@ impl<'a> Borrower<'a> {
                 agreements: Vec::new(),
             });
         }
-        for matched in self.matches.iter_mut().filter(|matched| matched.path == path) {
-            let own = done.agreement.map(|agreement| (clip.name.clone(), agreement));
-            let new = own.filter(|own| !matched.agreements.contains(own));
-            matched.agreements.extend(new);
+        if let Some(agreement) = done.agreement
+            && let Some(matched) = self.matches.iter_mut().find(|matched| matched.path == path)
+        {
+            let own = (clip.name.clone(), agreement);
+            if !matched.agreements.contains(&own) {
+                matched.agreements.push(own);
+            }
         }
         Ok(done)
     }
@@ -242,18 +256,13 @@ pub fn load_figure(
         let (source, target) = (borrower.open(&motion)?, deformer(&figure.rig, path)?);
         let poses = borrower.retarget(&motion, &source, &source.clips[0], &target)?.motion.poses;
         drop(target);
-        let past = || {
-            Error::Usage(format!(
-                "there is no frame {}; the frames go from 0 to {}",
-                load.frame,
-                poses.len() - 1
-            ))
+        let Some(pose) = poses.get(load.frame as usize) else {
+            return Err(Error::no_frame(load.frame as usize, poses.len() - 1));
         };
         let mut dials = figure.rig.dials.to_vec();
-        dials
-            .iter_mut()
-            .zip(&poses.get(load.frame as usize).ok_or_else(past)?.0)
-            .for_each(|(dial, &value)| dial.value = value);
+        for (dial, &value) in dials.iter_mut().zip(&pose.0) {
+            dial.value = value;
+        }
         figure.rig.dials = Dials::new(dials);
     }
     figure.warnings.extend(borrower.warnings);

@@ -54,9 +54,7 @@ pub struct Original<'j> {
 pub fn frame(skin: &Skin, frame: usize) -> Result<Keyframe, Error> {
     let last = skin.timeline().count().max(1) - 1;
     let found = skin.timeline().nth(frame).cloned().or_else(|| (frame == 0).then(|| skin.rest()));
-    found.ok_or_else(|| {
-        Error::Usage(format!("there is no frame {frame}; the frames go from 0 to {last}"))
-    })
+    found.ok_or_else(|| Error::no_frame(frame, last))
 }
 
 impl From<Built> for Shown {

@@ -247,7 +247,7 @@ impl Profile {
             helpers: options.helpers.or(own.helpers),
             triangles: options.triangles.or(own.triangles),
             nodes: options.nodes.or(own.nodes),
-            node_ceiling: own.node_ceiling.filter(|_| options.nodes.is_none()),
+            node_ceiling: if options.nodes.is_some() { None } else { own.node_ceiling },
             bake: options.bake.or(own.bake).filter(|&most| most > 0),
             ..own
         })

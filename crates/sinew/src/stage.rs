@@ -202,8 +202,8 @@ impl<'j> Stage<'j> {
     }
 
     fn note_raised_budget(&self, options: &FitOptions, skin: &Skin) {
-        let Some(budget) = options.nodes.filter(|_| options.skeleton.is_none()) else { return };
-        if skin.nodes.len() > budget {
+        let Some(budget) = options.nodes else { return };
+        if options.skeleton.is_none() && skin.nodes.len() > budget {
             let shapes = self.job.shape_nodes(&self.deformer().rig().mesh);
             let (budget, nodes) = (budget + shapes, skin.nodes.len() + shapes);
             let message = format!(

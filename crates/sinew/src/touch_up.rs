@@ -71,15 +71,18 @@ impl Job {
             } else if known.is_some() && !is_same {
                 let message =
                     "the mesh has changed since this texture was written, so it no longer fits";
-                let hint = "move this character's PNG files away and convert again, and then touch up \
-                            the new ones; or convert with the input and the budgets that they were made from";
+                let hint = "move this character's PNG files away and convert again, \
+                            and then touch up the new ones; or convert with the input \
+                            and the budgets that they were made from";
                 return Err(Finding::error(Code::NoMatch.name(), &path, message, hint).into());
             } else {
                 *texture = Arc::new(read_picture(&path, texture)?);
             }
             files.all.push(path);
         }
-        if known.is_none() && files.missing.len() + 1 < files.all.len() {
+        // The first of all the files is the record.
+        let has_read_pictures = files.missing.len() < files.all.len() - 1;
+        if known.is_none() && has_read_pictures {
             let message = "this file was missing, so the textures beside it may be of another mesh";
             let hint = "look at the result with `sinew render --console`";
             self.warn(Finding::warning(Code::NoMatch.name(), &record, message, hint));

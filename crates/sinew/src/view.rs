@@ -62,9 +62,10 @@ impl Job {
         let frames: Vec<_> = poses.iter().zip(tried.skin.timeline()).collect();
         let found =
             skinning::measure(original.stage.deformer(), &tried.skin, &tried.sources, &frames);
-        let among = match is_random {
-            true => format!("in {} random poses that the fit has not seen", poses.len()),
-            false => scope(&scored, poses.len()),
+        let among = if is_random {
+            format!("in {} random poses that the fit has not seen", poses.len())
+        } else {
+            scope(&scored, poses.len())
         };
         let text = in_words(ruler, [found.distance.rms, found.distance.worst], &among);
         view.errors.push(("error".into(), text));
@@ -126,7 +127,7 @@ impl View<'_> {
         };
         let whole = |frame| original.iter().flat_map(|it| it.positions(frame)).collect();
         let reduction = original.and_then(|original| original.reduction(shown));
-        let source = original.filter(|_| reduction.is_some()).and_then(Original::skin);
+        let source = if reduction.is_some() { original.and_then(Original::skin) } else { None };
         let mut page = Page::new(&shown.skin, title);
         page.facts = facts;
         page.source = source.as_ref();

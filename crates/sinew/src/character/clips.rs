@@ -9,7 +9,7 @@ use super::{Body, Character, UnplayedMorphs, transfer};
 use crate::motions::{self, Borrower};
 use crate::patterns::chosen;
 use crate::stage::deformer;
-use crate::{Error, Finding, Kind, Options};
+use crate::{Error, Finding, Options};
 
 /// A clip of another file, in the character's terms.
 enum Take {
@@ -43,8 +43,23 @@ struct Importer<'a> {
     options: &'a Options,
     borrower: Borrower<'a>,
     warnings: &'a mut Vec<Finding>,
-    /// For each clip that has been imported, whether it was retargeted.
+}
+
+/// The clips of some files.
+#[derive(Default)]
+struct Imported {
+    takes: Vec<Take>,
+    /// For each, whether it was retargeted.
     retargeted: Vec<bool>,
+    unplayed: Vec<UnplayedMorphs>,
+}
+
+/// One clip of a file that has a skeleton of its own.
+struct Transferred {
+    take: Take,
+    is_retargeted: bool,
+    /// The names of the morph targets that it no longer turns.
+    unplayed: Vec<String>,
 }
 
 impl Character {
@@ -76,24 +91,21 @@ impl Character {
             options,
             borrower: Borrower::new(options),
             warnings,
-            retargeted: Vec::new(),
         };
         importer.borrower.models = self.packed.as_deref().into_iter().chain(skeleton).collect();
-        let (animation, unplayed) =
-            importer.import(&options.animate, options.animate_clips.as_deref())?;
+        let animation = importer.import(&options.animate, options.animate_clips.as_deref())?;
         let brings_skeleton = !options.animate.iter().all(|path| motions::is_poser_pose(path));
-        let retargeted = std::mem::take(&mut importer.retargeted);
-        let (examples, _) = importer.import(&options.fit, None)?;
-        let (shown, _) = importer.import(&options.shown, None)?;
+        let examples = importer.import(&options.fit, None)?.takes;
+        let shown = importer.import(&options.shown, None)?.takes;
         let Borrower { matches, inputs, was_resampled, warnings: slips, .. } = importer.borrower;
         warnings.extend(slips.into_iter().map(Finding::from));
         self.matches.extend(matches);
         self.inputs.extend(inputs);
         self.was_resampled |= was_resampled;
-        self.unplayed_morphs = unplayed;
+        self.unplayed_morphs = animation.unplayed;
         let own = self.skin().map_or(0, |skin| skin.clips.len());
-        self.spared_by_trim = [vec![brings_skeleton; own], retargeted].concat();
-        self.append(animation);
+        self.spared_by_trim = [vec![brings_skeleton; own], animation.retargeted].concat();
+        self.append(animation.takes);
         self.examples = examples.into_iter().map(|take| self.motion(take)).collect();
         self.shown = shown.into_iter().map(|take| self.motion(take)).collect();
         Ok(())
@@ -174,12 +186,12 @@ impl Character {
 }
 
 impl Importer<'_> {
-    /// The clips of these files that match, or all of them, and the morphs that they no longer turn.
+    /// The clips of these files that match, or all of them.
     fn import(
         &mut self,
         paths: &[PathBuf],
         patterns: Option<&[String]>,
-    ) -> Result<(Vec<Take>, Vec<UnplayedMorphs>), Error> {
+    ) -> Result<Imported, Error> {
         let files = paths.iter().map(|path| self.read(path)).collect::<Result<Vec<_>, _>>()?;
         let (mut names, mut places) = (Vec::new(), Vec::new());
         for (index, file) in files.iter().enumerate() {
@@ -191,26 +203,31 @@ impl Importer<'_> {
             Some((patterns, path)) => chosen(path, patterns, &names, "clip that --animate brings")?,
             None => (0..names.len()).collect(),
         };
-        let (mut takes, mut unplayed) = (Vec::new(), Vec::new());
+        let mut imported = Imported::default();
         for (index, clip) in order.into_iter().map(|at| places[at]) {
             let path = &paths[index];
             match &files[index] {
                 MotionFile::Dials(motion) => {
-                    takes.push(Take::Poses(motion.clone()));
-                    self.retargeted.push(false);
+                    imported.takes.push(Take::Poses(motion.clone()));
+                    imported.retargeted.push(false);
                 }
                 MotionFile::Skeleton(source) => {
                     let clip = &source.clips[clip];
-                    let (take, targets) = self.transfer(path, source, clip)?;
-                    takes.push(take);
-                    if !targets.is_empty() {
+                    let done = self.transfer(path, source, clip)?;
+                    imported.takes.push(done.take);
+                    imported.retargeted.push(done.is_retargeted);
+                    if !done.unplayed.is_empty() {
                         let (path, clip) = (path.clone(), clip.name.clone());
-                        unplayed.push(UnplayedMorphs { path, clip, targets });
+                        imported.unplayed.push(UnplayedMorphs {
+                            path,
+                            clip,
+                            targets: done.unplayed,
+                        });
                     }
                 }
             }
         }
-        Ok((takes, unplayed))
+        Ok(imported)
     }
 
     fn read(&mut self, path: &Path) -> Result<MotionFile, Error> {
@@ -234,37 +251,29 @@ impl Importer<'_> {
         Ok(MotionFile::Dials(motion))
     }
 
-    /// Copies a clip of the same skeleton, and retargets any other. Also returns the names of the
-    /// morph targets that it no longer turns.
-    fn transfer(
-        &mut self,
-        path: &Path,
-        source: &Skin,
-        clip: &Clip,
-    ) -> Result<(Take, Vec<String>), Error> {
+    /// Copies a clip of the same skeleton, and retargets any other.
+    fn transfer(&mut self, path: &Path, source: &Skin, clip: &Clip) -> Result<Transferred, Error> {
         let may_be_copied = motions::may_be_copied(path, clip, self.options);
         if may_be_copied
             && let Some(skin) = self.character.skin()
             && let Some(mut copy) = transfer::copied(source, clip, skin)
         {
             let unplayed = transfer::copy_weights(source, clip, skin, &mut copy);
-            self.retargeted.push(false);
-            return Ok((Take::Frames(copy), unplayed));
+            return Ok(Transferred { take: Take::Frames(copy), is_retargeted: false, unplayed });
         }
         let same =
             SameSkeleton::new(source, self.deformer.rig()).ok().filter(|same| same.plays(clip));
-        let is_for_one_skeleton = Kind::of(path) == Kind::Clips;
+        let is_for_one_skeleton = motions::is_for_one_skeleton(path);
         if same.is_none() && is_for_one_skeleton {
             return Err(Error::of_skin_io(path, packed_format::Fault::OtherSkeleton.into()));
         }
-        let same = same
-            .filter(|_| may_be_copied && (is_for_one_skeleton || self.character.skin().is_some()));
-        self.retargeted.push(same.is_none());
-        let mut done = match same {
-            Some(same) => same.motion(clip),
-            None => self.borrower.retarget(path, source, clip, &self.deformer)?,
+        let keeps_frames =
+            may_be_copied && (is_for_one_skeleton || self.character.skin().is_some());
+        let (mut done, is_retargeted) = match same {
+            Some(same) if keeps_frames => (same.motion(clip), false),
+            _ => (self.borrower.retarget(path, source, clip, &self.deformer)?, true),
         };
         let unplayed = transfer::turn_morphs(source, clip, self.deformer.rig(), &mut done);
-        Ok((Take::Poses(done.motion), unplayed))
+        Ok(Transferred { take: Take::Poses(done.motion), is_retargeted, unplayed })
     }
 }

@@ -182,10 +182,8 @@ impl Character {
 
     pub fn animation(&self) -> &[Motion] {
         self.animation.get_or_init(|| {
-            let own = self.skin().zip(self.rigged());
-            own.iter()
-                .flat_map(|(skin, rigged)| skin.clips.iter().map(|clip| rigged.motion(clip)))
-                .collect()
+            let Some((skin, rigged)) = self.skin().zip(self.rigged()) else { return Vec::new() };
+            skin.clips.iter().map(|clip| rigged.motion(clip)).collect()
         })
     }
 }

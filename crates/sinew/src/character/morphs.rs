@@ -26,8 +26,8 @@ impl Character {
         Ok(())
     }
 
-    /// Keeps as morphs only those that match. With no patterns, a target that cannot have them all
-    /// loses nothing by those that no clip or example turns, so they go too.
+    /// Keeps as morphs only those that match. With no patterns, an output that cannot hold them all
+    /// keeps only those that a clip or an example turns.
     pub(super) fn choose_morphs(
         &mut self,
         patterns: Option<&[String]>,
@@ -46,9 +46,9 @@ impl Character {
                 matching(&self.path, patterns, &target_names(skin), "morph target")?
             }
             (Body::Skin(skin, _), None) if !profile.targets => {
+                let examples: &[Motion] = if profile.chosen_morphs { &self.examples } else { &[] };
+                let poses = Vec::from_iter(examples.iter().flat_map(|motion| &motion.poses));
                 // The targets' dials are the last of a skin's.
-                let examples = self.examples.iter().filter(|_| profile.chosen_morphs);
-                let poses = Vec::from_iter(examples.flat_map(|motion| &motion.poses));
                 let is_turned = |at| {
                     skin.clips.iter().any(|clip| turns(clip, at))
                         || poses.iter().any(|it| it.0[it.0.len() - skin.targets.len() + at] != 0.0)

@@ -6,22 +6,27 @@ use skinning::{Clip, Dial, Keyframe, Retargeted, Rig, Role, Skin, Target, Transf
 
 /// Two skeletons are one if their bones agree to this share of the longest.
 const SAME_BONES: f32 = 0.02;
+/// More than so many bones in ten must agree, since a root or two may be named or placed otherwise.
+const ALIKE_IN_TEN: usize = 8;
 
 /// A clip of `from` on the nodes of `to`, if those are the same skeleton.
 pub(super) fn copied(from: &Skin, clip: &Clip, to: &Skin) -> Option<Clip> {
     let by_name: HashMap<_, _> = from.nodes.iter().map(|node| &node.name).zip(0..).collect();
     let found: Vec<Option<usize>> =
         to.nodes.iter().map(|node| by_name.get(&node.name).copied()).collect();
-    let pairs = || {
-        to.nodes.iter().zip(&found).filter_map(|(own, found)| Some((own, &from.nodes[(*found)?])))
-    };
+    let pairs =
+        to.nodes.iter().zip(&found).filter_map(|(own, found)| Some((own, &from.nodes[(*found)?])));
     let longest = to.nodes.iter().map(|node| node.rest.translation.length()).fold(0.0, f32::max);
     let scale = from.metres_per_unit / to.metres_per_unit;
-    let alike = pairs()
+    let alike = pairs
         .filter(|(own, its)| {
             own.rest.translation.distance(its.rest.translation * scale) <= SAME_BONES * longest
         })
         .count();
+    let is_same = 10 * alike > ALIKE_IN_TEN * to.nodes.len() || alike == to.nodes.len();
+    if !is_same {
+        return None;
+    }
     let frame = |its: &Keyframe| {
         let mut frame = to.rest();
         for (place, found) in frame.nodes.iter_mut().zip(&found) {
@@ -34,11 +39,6 @@ pub(super) fn copied(from: &Skin, clip: &Clip, to: &Skin) -> Option<Clip> {
         }
         frame
     };
-    // A root or two may be named or placed otherwise.
-    let is_same = 10 * alike > 8 * to.nodes.len() || alike == to.nodes.len();
-    if !is_same {
-        return None;
-    }
     let mut copy = Clip::new(&clip.name, clip.rate, clip.frames.iter().map(frame).collect());
     copy.events.clone_from(&clip.events);
     Some(copy)

@@ -374,8 +374,10 @@ impl Losses<'_> {
     }
 
     fn texture_detail(&mut self) {
-        let materials = self.written.mesh.materials.iter().filter(|_| self.profile.texture_memory);
-        let large = materials.filter(|material| {
+        if !self.profile.texture_memory {
+            return;
+        }
+        let large = self.written.mesh.materials.iter().filter(|material| {
             material.texture.as_ref().is_some_and(|texture| !console::fits(texture))
         });
         if let Some(names) = listed(large.map(|material| material.name.as_str())) {
