@@ -16,6 +16,7 @@ mod limb;
 mod loose;
 mod map;
 mod posture;
+mod rebind;
 mod same;
 mod sample;
 mod soles;

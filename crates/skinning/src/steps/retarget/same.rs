@@ -1,14 +1,13 @@
-//! Moves clips and vertices between two files of one skeleton, whatever axes each gives its joints.
+//! Moves clips between two files of one skeleton, whatever axes each gives its joints.
 
 use std::collections::HashMap;
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Retargeted;
 use crate::{
-    Clip, Joint, Keyframe, Motion, Part, Pose, Rig, Rigged, Shape, Skin, SkinError, euler,
-    euler_solutions,
+    Clip, Joint, Keyframe, Motion, Pose, Rig, Rigged, Skin, SkinError, euler, euler_solutions,
 };
 
 /// Two skeletons are one if their bones agree to this share of the longest,
@@ -153,71 +152,5 @@ impl<'r> SameSkeleton<'r> {
             }
         }
         pose
-    }
-}
-
-impl Skin {
-    /// The skin and its clips on the nodes of `other`, in that one's unit. Each vertex stays as
-    /// it was beside its joints, and so follows if those rest elsewhere.
-    ///
-    /// # Errors
-    /// If a node that moves a vertex has none of its name there, or either skin is not valid.
-    pub fn on_skeleton(&self, other: &Self) -> Result<Self, SkinError> {
-        self.validate()?;
-        let mut moved = Self { mesh: self.mesh.clone(), ..other.skeleton() };
-        let rigged = Rigged::new(&other.skeleton())?;
-        let (own_world, world) = (self.world(&self.rest()), other.world(&other.rest()));
-        let scale = self.metres_per_unit / other.metres_per_unit;
-        // For each node, the other's, and the way from the one's space to the other's.
-        let twin = |node: usize| {
-            let name = &self.nodes[node].name;
-            let nth = self.nodes[..node].iter().filter(|earlier| earlier.name == *name).count();
-            let twin =
-                (0..other.nodes.len()).filter(|&at| other.nodes[at].name == *name).nth(nth)?;
-            Some((twin as u32, Mat3::from(world[twin].matrix3.inverse() * own_world[node].matrix3)))
-        };
-        let twins: Vec<_> = (0..self.nodes.len()).map(twin).collect();
-        for (node, twin) in self.nodes.iter().zip(&twins) {
-            if let Some((twin, into)) = *twin {
-                moved.nodes[twin as usize].socket = into * node.socket;
-            }
-        }
-        let rebind = |node: &mut u32, shapes: &mut [Shape]| {
-            let missing = || {
-                SkinError(format!("the skeleton has no node `{}`", self.nodes[*node as usize].name))
-            };
-            let (twin, into) = twins[*node as usize].ok_or_else(missing)?;
-            for Shape { positions, normals } in shapes {
-                positions.iter_mut().for_each(|position| *position = into * *position * scale);
-                normals.iter_mut().for_each(|normal| *normal = into * *normal);
-            }
-            *node = twin;
-            Ok(())
-        };
-        moved.parts = self.parts.clone();
-        for part in &mut moved.parts {
-            match part {
-                Part::Full(node, shape) => rebind(node, std::slice::from_mut(shape))?,
-                Part::Weighted(influences) => influences.iter_mut().try_for_each(|each| {
-                    rebind(&mut each.node, std::slice::from_mut(&mut each.shape))
-                })?,
-                Part::Morph([base, tip], tables) => {
-                    rebind(base, tables).and(rebind(tip, &mut []))?
-                }
-            }
-        }
-        moved.targets = self.targets.clone();
-        for (_, offset) in moved.targets.iter_mut().flat_map(|target| &mut target.offsets) {
-            *offset *= scale;
-        }
-        let same = SameSkeleton::new(self, &rigged.rig)?;
-        for clip in &self.clips {
-            let mut copy = rigged.clip(&same.motion(clip).motion);
-            for (frame, own) in copy.frames.iter_mut().zip(&clip.frames) {
-                frame.weights.clone_from(&own.weights);
-            }
-            moved.clips.push(copy);
-        }
-        Ok(moved)
     }
 }
