@@ -203,7 +203,7 @@ impl Mesh {
         self.apart.iter().position(|&piece| piece == triangle.piece)
     }
 
-    /// The same from 1, or 0 for all the rest.
+    /// [`Self::apart_index`] counted from 1, or 0 for all the rest.
     pub(crate) fn group(&self, triangle: &Triangle) -> u32 {
         self.apart_index(triangle).map_or(0, |index| index as u32 + 1)
     }

@@ -1,5 +1,7 @@
 //! Dials, and the links by which one drives another.
 
+use glam::Vec3;
+
 /// An index into [`Dials`] and [`Pose`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct DialId(pub u32);
@@ -8,6 +10,20 @@ impl DialId {
     /// The index as a `usize`.
     pub fn index(self) -> usize {
         self.0 as usize
+    }
+}
+
+/// The values of a joint's X, Y and Z dials. One that it lacks gives zero.
+pub(crate) fn read_triple(values: &[f32], dials: [Option<DialId>; 3]) -> Vec3 {
+    Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])))
+}
+
+/// Sets those of a joint's X, Y and Z dials that it has.
+pub(crate) fn write_triple(values: &mut [f32], dials: [Option<DialId>; 3], triple: Vec3) {
+    for (dial, value) in dials.into_iter().zip(triple.to_array()) {
+        if let Some(dial) = dial {
+            values[dial.index()] = value;
+        }
     }
 }
 

@@ -108,7 +108,7 @@ impl Rig {
     }
 
     /// Every dial's final value at rest, but with the morphs of these `dials` on.
-    pub(crate) fn morphed_values(&self, dials: &[super::DialId]) -> Vec<f32> {
+    pub(crate) fn morphed_values(&self, dials: &[DialId]) -> Vec<f32> {
         let (mut pose, held) = (self.dials.saved(), self.held_at_rest());
         for index in dials.iter().map(|dial| dial.index()) {
             let dial = &self.dials[index];

@@ -9,6 +9,7 @@ mod zone;
 use glam::{Quat, Vec3};
 
 pub use dial::{Dial, DialId, Dials, Link, LinkOp, Pose, spline};
+pub(crate) use dial::{read_triple, write_triple};
 pub(crate) use frame::{Frame, about};
 pub use reach::Chain;
 pub use zone::{Bulge, Capsule, Combine, Falloff, Sweep, Zone};

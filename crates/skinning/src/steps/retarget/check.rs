@@ -29,7 +29,7 @@ pub struct Agreement {
     pub foot_gap: f32,
 }
 
-// No figure is ever NaN.
+// `compare` leaves no field NaN.
 impl Eq for Agreement {}
 
 impl Agreement {
@@ -76,7 +76,7 @@ pub(super) fn compare(gait: &Gait, [from, to]: [&Body; 2], poses: &[Pose]) -> Ag
         way += middle(to.limbs[0], &stance.places).distance(middle(to.limbs[0], &was.places));
         before = Some(stance);
     }
-    let finite = |figure: f32| if figure.is_finite() { figure } else { f32::MAX };
+    let finite = |value: f32| if value.is_finite() { value } else { f32::MAX };
     Agreement {
         worst_limb_deg: worst,
         limb_deg: limbs.into_iter().map(finite).fold(0.0, f32::max),

@@ -8,7 +8,7 @@ use super::target::TargetFrame;
 const CYCLE: [f32; 2] = [0.5, 5.0];
 /// A path is steadied over this many seconds each way, which is about a stride.
 const STRIDE: f32 = 0.6;
-/// A motion whose ends differ by less than this, by [`cycle::difference`], is a cycle as it is.
+/// A motion whose ends differ by less than this, by [`difference`], is a cycle as it is.
 const CLOSED: f32 = 1e-5;
 
 /// How unlike the joints' rotations in two frames are.
@@ -34,26 +34,22 @@ pub(super) fn find(frames: &[&[Quat]], rate: f32) -> (usize, usize) {
         .map_or((0, count - 1), |(_, cut)| cut)
 }
 
-/// Cuts out that stretch, and spreads what difference is left along it. Its last frame is then its
+/// Cuts out the stretch that [`find`] gives, and spreads what difference is left along it. Its last frame is then its
 /// first. Returns the frame at which it starts.
 pub(super) fn close(stances: &mut Vec<TargetFrame>, travel: &mut Vec<Vec3>, rate: f32) -> usize {
     let (first, last) = find(&Vec::from_iter(stances.iter().map(|frame| &frame.turns[..])), rate);
     let start = travel[first].with_y(0.0);
-    (*stances, *travel) = (
-        stances[first..=last].to_vec(),
-        travel[first..=last].iter().map(|&place| place - start).collect(),
-    );
+    *stances = stances[first..=last].to_vec();
+    *travel = travel[first..=last].iter().map(|&place| place - start).collect();
     let steps = (last - first).max(1) as f32;
     let gap = |(from, to): (&Vec3, &Vec3)| crate::euler_unwrapped(to - from, Vec3::ZERO);
     let gaps: Vec<_> =
         stances[0].angles.iter().zip(&stances[last - first].angles).map(gap).collect();
     let rise = travel[last - first].y - travel[0].y;
     for (at, (stance, place)) in stances.iter_mut().zip(travel).enumerate() {
-        stance
-            .angles
-            .iter_mut()
-            .zip(&gaps)
-            .for_each(|(angles, gap)| *angles -= gap * (at as f32 / steps));
+        for (angles, gap) in stance.angles.iter_mut().zip(&gaps) {
+            *angles -= gap * (at as f32 / steps);
+        }
         place.y -= rise * at as f32 / steps;
     }
     first

@@ -81,9 +81,13 @@ impl Gait<'_> {
             let slips = soles.slips(stances.last().unwrap_or(&stance), &stance);
             // A swinging foot that is lowest and cannot be held must skim the floor.
             let (most, misses) = (NUDGE * soles.leg / rate, slips.map(|(_, slip)| -slip - stride));
-            let held = Some(misses[lower(slips)]).filter(|miss| miss.length() <= most);
-            let left = held.unwrap_or(misses[self.footing.standing(at)].clamp_length_max(most));
-            offset += stride + left * support;
+            let lowest = misses[lower(slips)];
+            let miss = if lowest.length() <= most {
+                lowest
+            } else {
+                misses[self.footing.standing(at)].clamp_length_max(most)
+            };
+            offset += stride + miss * support;
             let sunk = (self.rise(at, &stance) - path.y) * support;
             travel
                 .push(offset.with_y(path.y + sunk.clamp(-SETTLE * soles.leg, SETTLE * soles.leg)));

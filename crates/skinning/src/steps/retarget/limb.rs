@@ -11,8 +11,10 @@ pub(super) const STRAIGHT: f32 = 0.15;
 const PLAY_DEG: f32 = 3.0;
 /// And either may point this far off, so that a foot holds.
 const LEEWAY_DEG: f32 = 7.0;
+/// The steps of the binary search for how much of a shift that allows.
+const HALVINGS: u32 = 8;
 
-/// The directions of both.
+/// The directions of a limb's upper and lower bone.
 pub(super) fn bones([upper, lower, end]: [usize; 3], places: &[Vec3]) -> [Vec3; 2] {
     [places[lower] - places[upper], places[end] - places[lower]]
         .map(|bone| bone.normalize_or(Vec3::NEG_Y))
@@ -66,8 +68,8 @@ impl Limb {
         let longer = (wanted.length_squared() - (upper + lower).length_squared()) / 2.0;
         let angle = |dot: f32| libm::acosf((dot / size).clamp(-1.0, 1.0));
         let now = flat_upper.dot(flat_lower);
-        let more = Some(angle(now + longer) - angle(now)).filter(|more| more.is_finite());
-        let bend = Quat::from_axis_angle(hinge, more.unwrap_or(0.0));
+        let more = angle(now + longer) - angle(now);
+        let bend = Quat::from_axis_angle(hinge, if more.is_finite() { more } else { 0.0 });
         let swing = arc(upper + bend * lower, wanted);
         [swing * turns[0], swing * bend * turns[1]].map(Quat::normalize)
     }
@@ -84,9 +86,13 @@ impl Limb {
         };
         let mut share = 1.0;
         if !is_near(share) {
-            let steps = (1..=8).map(|halvings| 1.0 / (1 << halvings) as f32);
-            share =
-                steps.fold(0.0, |good, step| if is_near(good + step) { good + step } else { good });
+            share = 0.0;
+            for halvings in 1..=HALVINGS {
+                let larger = share + 1.0 / (1 << halvings) as f32;
+                if is_near(larger) {
+                    share = larger;
+                }
+            }
         }
         (self.solve(plain, shift * share), share)
     }

@@ -3,6 +3,8 @@
 //! `sample` samples the source, and `heading` stands it up. `posture` works out how the parts of each
 //! body lie at rest, `aim` turns the rig's as the source's are turned, and `target` finds its angles.
 //! `gait` moves its root and holds its feet, `check` judges the result, and `cycle` makes a loop.
+//!
+//! `same` and `rebind` are for two files of one skeleton, and `trim` for a rig's own motions.
 
 mod aim;
 mod axes;
@@ -200,8 +202,8 @@ fn pair_by_name(
     mut mapped: Vec<[usize; 2]>,
     options: &RetargetOptions,
 ) -> Option<Vec<[usize; 2]>> {
-    let (joints, is_told) =
-        (&target.rig.joints, !mapped.is_empty() && mapped.len() == options.map.len());
+    let joints = &target.rig.joints;
+    let is_told = !mapped.is_empty() && mapped.len() == options.map.len();
     let by_name = |(at, joint): (usize, &crate::Joint)| Some([at, source.find(&joint.name)?]);
     mapped.extend(joints.iter().enumerate().filter_map(by_name));
     let turning = source.children.iter().filter(|children| !children.is_empty()).count();

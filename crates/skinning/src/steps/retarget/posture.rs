@@ -9,6 +9,7 @@ use super::axes::{arc, frame, nearest_axis, squared, upright};
 use super::limb::{STRAIGHT, bones};
 use super::sample::SourceFrame;
 use super::target::TargetRig;
+use crate::Mirror;
 use crate::steps::humanoid::{Body, Hand, Limb, RestSkeleton, across, middle, trunk};
 
 /// A body that faces within this cosine of an axis is meant to face along it.
@@ -45,9 +46,8 @@ fn stands_at_ease(body: &Body, places: &[Vec3]) -> bool {
     let (whole, leg) = (facing(body, places), body.leg(places));
     let origin = middle(body.limbs[0], places);
     let own = |joint: usize| whole.inverse() * (places[joint] - origin) / leg;
-    let mirrors = |one: usize, other: usize| {
-        own(one).distance(own(other) * Vec3::new(-1.0, 1.0, 1.0)) < MIRRORED
-    };
+    let mirrors =
+        |one: usize, other: usize| own(one).distance(Mirror::vector(own(other))) < MIRRORED;
     let rises = |bone: &[usize]| {
         let way = own(bone[1]) - own(bone[0]);
         way.length() < 2.0 * SHORT || way.normalize().y > ERECT
@@ -114,7 +114,8 @@ impl Moving<'_> {
 
     /// Toward a joint's only child.
     fn onward(&self, joint: usize) -> Option<Vec3> {
-        self.toward(joint, Some(&self.skeleton.children[joint]).filter(|it| it.len() == 1)?)
+        let children = &self.skeleton.children[joint];
+        if children.len() == 1 { self.toward(joint, children) } else { None }
     }
 
     /// Estimates the parts of the trunk, the neck and the collars.
@@ -230,10 +231,10 @@ impl Posture {
             let (foot, planted) = (body.limbs[0][side][2], |at: usize| planted[at][side]);
             posture.parts[foot] = moving.flattened(foot, posture.parts[foot], planted);
             if let Some(toes) = body.toes[side] {
-                let beside = || moving.beside(toes, foot, posture.parts[foot]);
-                posture.parts[toes] = match is_at_ease {
-                    true => posture.parts[foot],
-                    false => moving.flattened(toes, beside(), planted),
+                posture.parts[toes] = if is_at_ease {
+                    posture.parts[foot]
+                } else {
+                    moving.flattened(toes, moving.beside(toes, foot, posture.parts[foot]), planted)
                 };
             }
             for kind in 0..2 {

@@ -6,6 +6,7 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Retargeted;
+use crate::data::rig::read_triple;
 use crate::{
     Clip, Joint, Keyframe, Motion, Pose, Rig, Rigged, Skin, SkinError, euler, euler_solutions,
 };
@@ -124,9 +125,7 @@ impl<'r> SameSkeleton<'r> {
     /// `linked` has the final value of each `saved` dial.
     fn pose(&self, frame: &Keyframe, saved: &Pose, linked: &[f32]) -> Pose {
         let (values, mut pose) = (self.source.pose(frame).0, saved.clone());
-        let read = |dials: [Option<crate::DialId>; 3]| {
-            Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])))
-        };
+        let read = |dials| read_triple(&values, dials);
         for (its, own) in self.pairs() {
             let mut angles = read(its.rotate);
             if own.order != its.order || !own.orientation.abs_diff_eq(its.orientation, 1e-3) {

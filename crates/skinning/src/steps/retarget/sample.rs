@@ -30,9 +30,8 @@ fn between(one: &Keyframe, other: &Keyframe, fraction: f32) -> Keyframe {
 }
 
 fn rotation(matrix: Affine3A) -> Quat {
-    Some(matrix.to_scale_rotation_translation().1.normalize())
-        .filter(|turn| turn.is_finite())
-        .unwrap_or_default()
+    let turn = matrix.to_scale_rotation_translation().1.normalize();
+    if turn.is_finite() { turn } else { Quat::IDENTITY }
 }
 
 fn places(world: &[Affine3A]) -> Vec<Vec3> {

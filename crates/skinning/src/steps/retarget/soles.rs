@@ -62,7 +62,8 @@ impl Soles {
         };
         // A foot may be a part of its shin.
         let soles = body.limbs[0].map(|[_, knee, ankle]| {
-            Some(under(ankle)).filter(|sole| !sole.is_empty()).unwrap_or_else(|| under(knee))
+            let sole = under(ankle);
+            if sole.is_empty() { under(knee) } else { sole }
         });
         let height = |point: &Vec3| point.dot(up);
         let floor = soles.iter().flatten().map(|(_, point)| height(point)).reduce(f32::min);

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use glam::{Affine3A, Quat, Vec3};
 
 use crate::data::euler::{euler, solutions_near};
+use crate::data::rig::write_triple;
 use crate::steps::humanoid::RestSkeleton;
-use crate::{Deformer, DialId, JointId, Pose, Rig};
+use crate::{Deformer, JointId, Pose, Rig};
 
 pub(super) struct TargetRig<'r> {
     pub rig: &'r Rig,
@@ -48,8 +49,8 @@ impl<'r> TargetRig<'r> {
     pub fn new(deformer: &Deformer<'r>) -> Self {
         let rig = deformer.rig();
         let frames = rig.frames(deformer.rest_values());
-        let placed = rig.joints.iter().zip(&frames).next().filter(|(root, _)| root.placed);
-        let space = placed.map_or(Affine3A::IDENTITY, |(_, frame)| frame.matrix.inverse());
+        let is_placed = rig.joints.first().is_some_and(|root| root.placed);
+        let space = if is_placed { frames[0].matrix.inverse() } else { Affine3A::IDENTITY };
         let rests: Vec<_> = frames.iter().map(|it| space * it.matrix * it.scaling).collect();
         let joints = || rig.joints.iter().zip(&rests);
 
@@ -76,8 +77,9 @@ impl<'r> TargetRig<'r> {
         skeleton.bones = rig.joints.iter().map(|joint| joint.humanoid_bone.clone()).collect();
         let has_surface: Vec<_> = surface.iter().map(|own| !own.is_empty()).collect();
         // A surface on a single joint tells nothing of the others.
-        skeleton.has_surface =
-            Some(has_surface).filter(|known| known.iter().filter(|&&has| has).count() > 1);
+        if has_surface.iter().filter(|&&has| has).count() > 1 {
+            skeleton.has_surface = Some(has_surface);
+        }
         for (index, (joint, rest)) in joints().enumerate() {
             let given = (joint.end != joint.origin).then(|| rest.transform_point3(joint.end));
             if skeleton.children[index].is_empty()
@@ -180,11 +182,7 @@ impl<'r> TargetRig<'r> {
     /// The figure as saved, but with the `driven` joints at these angles, and `root` moved by `offset`.
     pub fn pose(&self, driven: &[bool], angles: &[Vec3], root: usize, offset: Vec3) -> Pose {
         let (joints, mut pose) = (&self.rig.joints, self.rig.dials.saved());
-        let mut set = |dials: [Option<DialId>; 3], values: Vec3| {
-            for (dial, value) in dials.into_iter().zip(values.to_array()) {
-                dial.into_iter().for_each(|dial| pose.0[dial.index()] = value);
-            }
-        };
+        let mut set = |dials, triple| write_triple(&mut pose.0, dials, triple);
         for (index, joint) in joints.iter().enumerate() {
             if driven[index] && !joint.placed {
                 set(joint.rotate, angles[index]);

@@ -4,7 +4,11 @@ use glam::{Quat, Vec3};
 
 use super::{RetargetError, RetargetOptions, cycle};
 use crate::data::euler::{euler, euler_nearest};
-use crate::{DialId, Joint, Motion, Pose, Rig};
+use crate::data::rig::{read_triple, write_triple};
+use crate::{Joint, Motion, Pose, Rig};
+
+/// A joint whose offset changes by less than this does not slide.
+const LEAST_SLIDE_METRES: f32 = 1e-4;
 
 /// Takes a range of one of the rig's own motions, cuts out a cycle, and takes out its path across the
 /// floor, as the options ask. Their rate and map are not used.
@@ -51,20 +55,8 @@ pub fn trim(
     Ok(Motion::new(&motion.name, motion.rate, poses))
 }
 
-fn values(pose: &Pose, dials: [Option<DialId>; 3]) -> Vec3 {
-    Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| pose.0[dial.index()])))
-}
-
-fn set_values(pose: &mut Pose, dials: [Option<DialId>; 3], values: Vec3) {
-    for (dial, value) in dials.into_iter().zip(values.to_array()) {
-        if let Some(dial) = dial {
-            pose.0[dial.index()] = value;
-        }
-    }
-}
-
 fn rotation(joint: &Joint, pose: &Pose) -> Quat {
-    euler(joint.order, values(pose, joint.rotate))
+    euler(joint.order, read_triple(&pose.0, joint.rotate))
 }
 
 fn place(rig: &Rig, pose: &Pose, joint: usize) -> Vec3 {
@@ -79,13 +71,15 @@ fn lineage(rig: &Rig, joint: usize) -> impl Iterator<Item = usize> {
 /// The joint whose path is the body's. Of those that slide, it is the lowest that carries most of
 /// what the largest of them carries.
 fn hips(rig: &Rig, poses: &[Pose]) -> Option<usize> {
-    let mut carried = vec![0usize; rig.joints.len()];
-    for joint in (0..rig.joints.len()).flat_map(|joint| lineage(rig, joint)) {
-        carried[joint] += 1;
+    let mut carried = vec![1usize; rig.joints.len()];
+    for (index, joint) in rig.joints.iter().enumerate().rev() {
+        if let Some(parent) = joint.parent {
+            carried[parent.index()] += carried[index];
+        }
     }
     let slides = |&joint: &usize| {
-        let offset = |pose| values(pose, rig.joints[joint].translate);
-        let least = 1e-4 / rig.metres_per_unit;
+        let offset = |pose: &Pose| read_triple(&pose.0, rig.joints[joint].translate);
+        let least = LEAST_SLIDE_METRES / rig.metres_per_unit;
         poses.iter().any(|pose| offset(pose).distance(offset(&poses[0])) > least)
     };
     let sliding: Vec<_> = (0..rig.joints.len()).filter(slides).collect();
@@ -134,8 +128,8 @@ fn close(rig: &Rig, poses: &mut [Pose]) {
         for joint in &rig.joints {
             let gap = rotation(joint, &first) * rotation(joint, &last).inverse();
             let wanted = Quat::IDENTITY.slerp(gap, fraction) * rotation(joint, &before);
-            let near = values(&before, joint.rotate);
-            set_values(pose, joint.rotate, euler_nearest(joint.order, wanted, near));
+            let near = read_triple(&before.0, joint.rotate);
+            write_triple(&mut pose.0, joint.rotate, euler_nearest(joint.order, wanted, near));
         }
     }
     poses[steps] = first;
