@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use poser_figure::Code;
 use skinning::Player;
 
 use super::{Body, Character};

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Quat, Vec3};
 
-use super::{Axis, DialId, Joint, Pose, Rig};
+use super::{Axis, DialId, Joint, Pose, Rig, read_triple};
 use crate::data::euler::euler;
 
 /// One joint in one pose.
@@ -35,9 +35,6 @@ pub(crate) fn about(from: Vec3, to: Vec3, orientation: Quat, linear: Mat3A) -> A
 
 impl Joint {
     pub(crate) fn frame(&self, parent: Option<&Frame>, values: &[f32]) -> Frame {
-        let vector = |dials: [Option<DialId>; 3]| {
-            Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])))
-        };
         let factors = |dials: &[(Option<Axis>, DialId)]| {
             let factor = |&(axis, dial): &(Option<Axis>, DialId)| {
                 Vec3::from(Axis::ALL.map(|each| {
@@ -46,8 +43,8 @@ impl Joint {
             };
             dials.iter().map(factor).product::<Vec3>()
         };
-        let angles_deg = vector(self.rotate);
-        let translation = vector(self.translate);
+        let angles_deg = read_triple(values, self.rotate);
+        let translation = read_triple(values, self.translate);
         let propagating = factors(&self.propagating_scale);
         let pivot =
             parent.map_or(self.origin, |parent| parent.scaling.transform_point3(self.origin));

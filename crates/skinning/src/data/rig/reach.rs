@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Vec3};
 
-use super::{DialId, Frame, JointId, Pose, Rig};
+use super::{DialId, Frame, JointId, Pose, Rig, write_triple};
 use crate::data::euler::solutions_near;
 
 /// Joints that turn so that the last one's child stays where its dials put it.
@@ -74,11 +74,7 @@ impl Rig {
             * rotation(wanted.matrix)
             * goal.orientation;
         let [angles, _] = solutions_near(goal.order, turn, Vec3::ZERO);
-        for (dial, angle) in goal.rotate.iter().zip(angles.to_array()) {
-            if let Some(dial) = dial {
-                values[dial.index()] = angle;
-            }
-        }
+        write_triple(&mut values, goal.rotate, angles);
         for (own, (after, before)) in pose.0.iter_mut().zip(values.iter().zip(before)) {
             *own += after - before;
         }
