@@ -52,6 +52,8 @@ struct Imported {
     /// For each, whether it was retargeted.
     retargeted: Vec<bool>,
     unplayed: Vec<UnplayedMorphs>,
+    /// The names of those whose events retargeting left behind.
+    lost_events: Vec<String>,
 }
 
 /// One clip of a file that has a skeleton of its own.
@@ -103,6 +105,7 @@ impl Character {
         self.inputs.extend(inputs);
         self.was_resampled |= was_resampled;
         self.unplayed_morphs = animation.unplayed;
+        self.clips_with_events = animation.lost_events;
         let own = self.skin().map_or(0, |skin| skin.clips.len());
         self.spared_by_trim = [vec![brings_skeleton; own], animation.retargeted].concat();
         self.append(animation.takes);
@@ -216,6 +219,9 @@ impl Importer<'_> {
                     let done = self.transfer(path, source, clip)?;
                     imported.takes.push(done.take);
                     imported.retargeted.push(done.is_retargeted);
+                    if done.is_retargeted && !clip.events.is_empty() {
+                        imported.lost_events.push(clip.name.clone());
+                    }
                     if !done.unplayed.is_empty() {
                         let (path, clip) = (path.clone(), clip.name.clone());
                         imported.unplayed.push(UnplayedMorphs {

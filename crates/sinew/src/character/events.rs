@@ -72,7 +72,8 @@ impl Character {
 
     pub(super) fn note_events(&mut self) {
         let with_events = self.timelines().into_iter().filter(|clip| !clip.events.is_empty());
-        self.clips_with_events = with_events.map(|clip| clip.name.into()).collect();
+        let names: Vec<_> = with_events.map(|clip| clip.name.to_owned()).collect();
+        self.clips_with_events.extend(names);
     }
 
     /// Adds the events of the file at `path`. One that a clip has already is not added again.

@@ -50,7 +50,7 @@ pub(crate) struct Character {
     pub untouched_niff: Option<Vec<u8>>,
     /// The input's bytes, if it is a `.snw` file and has not been resized.
     pub packed: Option<Vec<u8>>,
-    /// The clips that had events, by name, before any was trimmed.
+    /// The clips that had events, by name, before any was retargeted or trimmed.
     pub clips_with_events: Vec<String>,
     /// For each clip to write, whether it is already trimmed or is to stay whole.
     spared_by_trim: Vec<bool>,
