@@ -10,26 +10,22 @@ use crate::records::*;
 use crate::validate::{
     at, check_bounds, check_count, check_events, each, is_clip, is_name, is_positive, take,
 };
-use crate::{Fault, Packed, curves};
-
-const fn section<T>(tag: &[u8; 4], name: &'static str) -> Section {
-    Section { tag: *tag, name, record_bytes: size_of::<T>() }
-}
+use crate::{Fault, Packed};
 
 const LAYOUT: Layout = Layout {
     magic: *b"SNA\x1a",
     version: ClipFile::VERSION,
     untagged: None,
     sections: &[
-        section::<u8>(b"NAME", "names"),
-        section::<Skeleton>(b"SKEL", "skeleton"),
-        section::<Clip>(b"CLIP", "clips"),
-        section::<Curve>(b"CURV", "curves"),
-        section::<u8>(b"BITS", "bits"),
-        section::<Named>(b"MRPH", "morphs"),
-        section::<Bounds>(b"bnds", "bounds"),
-        section::<Event>(b"evnt", "events"),
-        section::<u8>(b"node", "nodes"),
+        Section::of::<u8>(b"NAME", "names"),
+        Section::of::<Skeleton>(b"SKEL", "skeleton"),
+        Section::of::<Clip>(b"CLIP", "clips"),
+        Section::of::<Curve>(b"CURV", "curves"),
+        Section::of::<u8>(b"BITS", "bits"),
+        Section::of::<Named>(b"MRPH", "morphs"),
+        Section::of::<Bounds>(b"bnds", "bounds"),
+        Section::of::<Event>(b"evnt", "events"),
+        Section::of::<u8>(b"node", "nodes"),
     ],
     not_this_kind: Fault::NotClips,
     too_new: Fault::ClipsVersion,
@@ -66,8 +62,8 @@ pub struct ClipFile<'a> {
 impl<'a> ClipFile<'a> {
     /// The number of the format.
     pub const VERSION: u16 = 1;
-    /// How many bytes follow the last key.
-    pub const MARGIN: usize = curves::MARGIN;
+    /// How many bytes follow the last key, since a number is read as four bytes.
+    pub const MARGIN: usize = 3;
     /// The sections that [`Self::dump`] shows.
     pub const LISTS: &'static [&'static str] =
         &["skeleton", "clips", "curves", "morphs", "bounds", "events", "nodes"];
@@ -150,17 +146,14 @@ impl<'a> ClipFile<'a> {
 
     /// Every record of one of [`Self::LISTS`].
     pub fn dump(&self, list: &str) -> Option<Vec<Fields>> {
-        fn all(records: &[impl Record]) -> Vec<Fields> {
-            records.iter().map(Record::fields).collect()
-        }
         Some(match list {
-            "skeleton" => all(&[self.skeleton]),
-            "clips" => all(&self.clips),
-            "curves" => all(&self.curves),
-            "morphs" => all(&self.morphs),
-            "bounds" => all(&self.bounds),
-            "events" => all(&self.events),
-            "nodes" => all(&self.nodes),
+            "skeleton" => fields_of(&[self.skeleton]),
+            "clips" => fields_of(&self.clips),
+            "curves" => fields_of(&self.curves),
+            "morphs" => fields_of(&self.morphs),
+            "bounds" => fields_of(&self.bounds),
+            "events" => fields_of(&self.events),
+            "nodes" => fields_of(&self.nodes),
             _ => return None,
         })
     }
@@ -175,7 +168,7 @@ impl<'a> ClipFile<'a> {
         let (mut curves, mut bytes) = (0, 0);
         each("clips", &self.clips, |_, clip| {
             let first = curves;
-            is_clip(clip, &self.names, [curves, bytes])
+            is_clip(clip, &self.names, curves, bytes)
                 && take(&mut curves, at(clip.tracks), self.curves.len())
                 && self.curves[first..curves].iter().all(|curve| {
                     at(curve.channel) < CHANNELS * nodes + self.morphs.len()
@@ -183,7 +176,7 @@ impl<'a> ClipFile<'a> {
                 })
         })?;
         each("morphs", &self.morphs, |_, morph| is_name(&self.names, morph.name))?;
-        check_count("bounds", [self.bounds.len(), 1 + self.clips.len()], is_present)?;
+        check_count("bounds", self.bounds.len(), 1 + self.clips.len(), is_present)?;
         check_bounds(&self.bounds)?;
         check_events(&self.events, &self.names, self.clips.len())
     }

@@ -2,9 +2,6 @@
 
 use crate::records::{Curve, DEGREES_PER_STEP};
 
-/// A number is read as four bytes, so the file has this many after the last.
-pub(crate) const MARGIN: usize = 3;
-
 /// A frame, and a value in steps.
 pub type CurveKey = (u16, i32);
 
@@ -58,7 +55,8 @@ impl Curve {
 
     /// What a value of 1 adds to the rest value.
     pub fn step(&self) -> f32 {
-        DEGREES_PER_STEP * f32::from_bits(((127 + i32::from(self.exponent)) as u32) << 23)
+        let power_of_two = f32::from_bits(((127 + i32::from(self.exponent)) as u32) << 23);
+        DEGREES_PER_STEP * power_of_two
     }
 
     fn frame_bits(&self, frames: u16) -> usize {

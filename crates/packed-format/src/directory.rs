@@ -52,6 +52,11 @@ pub(crate) struct Section {
 }
 
 impl Section {
+    /// A section whose records are each a `T`.
+    pub const fn of<T>(tag: &[u8; 4], name: &'static str) -> Self {
+        Self { tag: *tag, name, record_bytes: size_of::<T>() }
+    }
+
     /// How many bytes the file has after it, at least. The RSP loads whole vectors.
     fn margin(&self) -> usize {
         if &self.tag == b"LANE" { 16 } else { 0 }

@@ -24,9 +24,9 @@ macro_rules! sections {
     ($($tag:literal $name:ident: $record:ty,)*) => {
         /// Every section that is known, in the order in which they are written.
         const SECTIONS: &[Section] = &[
-            Section { tag: *b"NAME", name: "names", record_bytes: 1 },
-            Section { tag: *b"TEXL", name: "texels", record_bytes: 1 },
-            $(Section { tag: *$tag, name: stringify!($name), record_bytes: size_of::<$record>() },)*
+            Section::of::<u8>(b"NAME", "names"),
+            Section::of::<u8>(b"TEXL", "texels"),
+            $(Section::of::<$record>($tag, stringify!($name)),)*
         ];
 
         /// A whole file. One that was parsed borrows most of its sections.
@@ -69,7 +69,7 @@ macro_rules! sections {
             /// Every record of one of [`Self::LISTS`].
             pub fn dump(&self, list: &str) -> Option<Vec<Fields>> {
                 match list {
-                    $(stringify!($name) => Some(self.$name.iter().map(Record::fields).collect()),)*
+                    $(stringify!($name) => Some(fields_of(&self.$name)),)*
                     _ => None,
                 }
             }

@@ -51,6 +51,10 @@ pub(crate) trait Record {
     fn fields(&self) -> Fields;
 }
 
+pub(crate) fn fields_of(records: &[impl Record]) -> Vec<Fields> {
+    records.iter().map(Record::fields).collect()
+}
+
 macro_rules! records {
     ($($(#[$about:meta])* $name:ident { $($(#[$of:meta])* $field:ident: $kind:ty,)* })*) => {$(
         $(#[$about])*

@@ -26,7 +26,8 @@ pub(crate) fn is_positive(number: f32) -> bool {
 /// A list that has a record for each of something else may also be absent.
 pub(crate) fn check_count(
     section: &'static str,
-    [found, expected]: [usize; 2],
+    found: usize,
+    expected: usize,
     is_present: impl Fn(&str) -> bool,
 ) -> Result<(), Fault> {
     if found != expected && (found > 0 || is_present(section)) {
@@ -54,12 +55,13 @@ pub(crate) fn is_name(names: &[u8], offset: U32) -> bool {
     (offset.get() as usize) < names.len()
 }
 
-/// `taken` counts the tracks and keys of the clips before it.
-pub(crate) fn is_clip(clip: &Clip, names: &[u8], taken: [usize; 2]) -> bool {
+/// The clips before it have so many `tracks` and `keys`.
+pub(crate) fn is_clip(clip: &Clip, names: &[u8], tracks: usize, keys: usize) -> bool {
     is_name(names, clip.name)
         && is_positive(clip.rate.get())
         && clip.frames > 0
-        && [clip.first_track, clip.first_key].map(|first| first.get() as usize) == taken
+        && clip.first_track.get() as usize == tracks
+        && clip.first_key.get() as usize == keys
 }
 
 pub(crate) fn at(index: U16) -> usize {
@@ -76,9 +78,9 @@ impl Packed<'_> {
     /// `is_present` tells by its name whether an empty section is there all the same.
     pub(crate) fn validate(&self, is_present: impl Fn(&str) -> bool) -> Result<(), Fault> {
         self.validate_required()?;
-        check_count("surfaces", [self.surfaces.len(), self.materials.len()], &is_present)?;
-        check_count("bounds", [self.bounds.len(), 1 + self.clips.len()], &is_present)?;
-        check_count("batch_pieces", [self.batch_pieces.len(), self.batches.len()], &is_present)?;
+        check_count("surfaces", self.surfaces.len(), self.materials.len(), &is_present)?;
+        check_count("bounds", self.bounds.len(), 1 + self.clips.len(), &is_present)?;
+        check_count("batch_pieces", self.batch_pieces.len(), self.batches.len(), &is_present)?;
         each("surfaces", &self.surfaces, |_, surface| surface.wrap.iter().all(|&wrap| wrap <= 2))?;
         check_bounds(&self.bounds)?;
         check_events(&self.events, &self.names, self.clips.len())?;
@@ -87,7 +89,7 @@ impl Packed<'_> {
             (socket.node.get() as usize) < skeleton
                 && socket.axes.into_iter().flatten().all(is_number)
         })?;
-        each("pieces", &self.pieces, |_, piece| self.is_name(piece.name))?;
+        each("pieces", &self.pieces, |_, piece| is_name(&self.names, piece.name))?;
         each("batch_pieces", &self.batch_pieces, |_, batch| {
             batch.piece == NONE || at(batch.piece) < self.pieces.len()
         })?;
@@ -133,7 +135,7 @@ impl Packed<'_> {
         })?;
         each("part_nodes", &self.part_nodes, |_, each| at(each.node) < self.nodes.len())?;
         each("materials", &self.materials, |_, material| {
-            self.is_name(material.name)
+            is_name(&self.names, material.name)
                 && material.coverage <= 2
                 && (material.texture == NONE || at(material.texture) < self.textures.len())
         })?;
@@ -161,19 +163,15 @@ impl Packed<'_> {
         let (mut tracks, mut keys) = (0, 0);
         each("clips", &self.clips, |_, clip| {
             let first = tracks;
-            is_clip(clip, &self.names, [tracks, keys])
+            is_clip(clip, &self.names, tracks, keys)
                 && take(&mut tracks, at(clip.tracks), self.tracks.len())
                 && self.tracks[first..tracks].iter().all(|track| self.is_track(track, &mut keys))
         })
     }
 
-    fn is_name(&self, offset: U32) -> bool {
-        is_name(&self.names, offset)
-    }
-
     fn is_node(&self, index: usize, node: &Node) -> bool {
         let needs_axis = matches!(node.role, Node::HINGE_BASE | Node::HINGE_TIP);
-        self.is_name(node.name)
+        is_name(&self.names, node.name)
             && (node.parent == NONE || at(node.parent) < index)
             && at(node.joint) < self.nodes.len()
             && node.role <= Node::MORPH
