@@ -39,6 +39,16 @@ fn pack(fitted: &Fitted, frames: u16, bits: &mut Vec<u8>) -> Result<Curve, Error
     Ok(curve)
 }
 
+/// The morphs' channels follow the last joint's, so no later node can have channels of its own.
+fn check_last_nodes(model: &Packed) -> Result<(), Fault> {
+    let (nodes, _) = model.split_nodes();
+    let mut last = model.skeleton().nodes.get() as usize..nodes.len();
+    match last.find(|&index| usize::from(nodes[index].joint.get()) == index) {
+        Some(record) => Err(Fault::Damaged { section: "nodes", record }),
+        None => Ok(()),
+    }
+}
+
 /// Packs the clips of `skin`, which is the `.snw` file `model` as it was read, with any clips.
 /// `with_skeleton` lets a tool read the file with no model, for some 3 kB.
 ///
@@ -51,6 +61,7 @@ pub fn write_clips(skin: &Skin, model: &[u8], with_skeleton: bool) -> Result<Wri
     if skin.nodes.len() != model.split_nodes().0.len() {
         return Err(Fault::OtherSkeleton.into());
     }
+    check_last_nodes(&model)?;
     check_frames(skin.timeline().count(), skin.nodes.len())?;
     let mut file = ClipFile::default();
     (file.units_per_metre, file.step) = (model.units_per_metre, model.step);
