@@ -93,6 +93,23 @@ pub(super) struct Fitted {
     pub tolerance: f64,
 }
 
+impl Fitted {
+    /// `None` if the channel stays at rest.
+    fn new(
+        channel: usize,
+        changes: &[f64],
+        tolerance: f32,
+        is_angle: bool,
+    ) -> Result<Option<Self>, Error> {
+        if !changes.iter().all(|change| change.is_finite()) {
+            return Err(Error::NotFinite);
+        }
+        let tolerance = f64::from(tolerance);
+        let curves = tracks::fit(changes, tolerance, is_angle);
+        Ok((!curves.is_empty()).then_some(Self { channel, curves, tolerance }))
+    }
+}
+
 /// Fits clips to the channels of one file's nodes.
 pub(super) struct Fitter<'a> {
     skin: &'a Skin,
@@ -111,14 +128,18 @@ impl<'a> Fitter<'a> {
         let tolerance = (TOLERANCE_METRES / skin.metres_per_unit).min(TOLERANCE_SHARE * size);
         let world = skin.world(&skin.rest());
         let allowed = |channel: usize| {
-            let (node, kind) = (channel / CHANNELS, channel % CHANNELS / 3);
-            let rest = file.nodes[node].rest[channel % CHANNELS].get();
+            let (node, own) = (channel / CHANNELS, channel % CHANNELS);
+            let rest = file.nodes[node].rest[own].get();
             // A node that moves nothing may be there to hold something.
             let share = tolerance / reaches[node].max(0.1 * size);
             let parent_size = skin.nodes[node]
                 .parent
                 .map_or(1.0, |parent| world[parent as usize].matrix3.x_axis.length());
-            [share.to_degrees(), tolerance * scale / parent_size, share * rest.abs()][kind]
+            match own {
+                0..3 => share.to_degrees(),
+                3..6 => tolerance * scale / parent_size,
+                _ => share * rest.abs(),
+            }
         };
         let tolerances = (0..CHANNELS * skin.nodes.len()).map(allowed).collect();
         Self { skin, file, layouts: nodes::layouts(file), scale, tolerances }
@@ -131,26 +152,18 @@ impl<'a> Fitter<'a> {
         clip: &skinning::Clip,
         morphs: &[(usize, usize)],
     ) -> Result<Vec<Fitted>, Error> {
-        let of_joints =
-            channels(self.skin, clip, &self.layouts, self.file, self.scale).into_iter().enumerate();
-        let of_joints = of_joints.map(|(channel, values)| {
+        let mut all = Vec::new();
+        let joints = channels(self.skin, clip, &self.layouts, self.file, self.scale);
+        for (channel, values) in joints.into_iter().enumerate() {
             let rest = self.file.nodes[channel / CHANNELS].rest[channel % CHANNELS].get();
             let changes: Vec<_> = values.iter().map(|value| value - f64::from(rest)).collect();
-            (channel, changes, self.tolerances[channel], channel % CHANNELS < 3)
-        });
-        let of_morphs = morphs.iter().map(|&(channel, target)| {
-            let weights = clip.frames.iter().map(|frame| morphs::weight(frame, target).into());
-            (channel, weights.collect(), TOLERANCE_WEIGHT, false)
-        });
-        let mut all = Vec::new();
-        for (channel, changes, tolerance, is_angle) in of_joints.chain(of_morphs) {
-            if !changes.iter().all(|change| change.is_finite()) {
-                return Err(Error::NotFinite);
-            }
-            let curves = tracks::fit(&changes, tolerance.into(), is_angle);
-            if !curves.is_empty() {
-                all.push(Fitted { channel, curves, tolerance: tolerance.into() });
-            }
+            let is_angle = channel % CHANNELS < 3;
+            all.extend(Fitted::new(channel, &changes, self.tolerances[channel], is_angle)?);
+        }
+        for &(channel, target) in morphs {
+            let weights: Vec<f64> =
+                clip.frames.iter().map(|frame| morphs::weight(frame, target).into()).collect();
+            all.extend(Fitted::new(channel, &weights, TOLERANCE_WEIGHT, false)?);
         }
         Ok(all)
     }

@@ -65,7 +65,7 @@ fn add_swaps(file: &mut Packed, material: &skinning::Material, own: U16) {
         let fits = (fitted.width, fitted.height, format.bits())
             == (own.width.get().into(), own.height.get().into(), own.bits.get());
         let morph = file.morphs().iter().position(|node| file.name(node.name) == *morph);
-        if let Some(morph) = morph.filter(|_| fits) {
+        if fits && let Some(morph) = morph {
             let (material, texture) = (file.materials.len() as u16, add_texture(file, texture));
             let swap = Swap {
                 morph: (morph as u16).into(),

@@ -1,7 +1,7 @@
 //! Morph targets as nodes. A vertex that one moves has one more point, its offset, under a node
 //! that is the weight times a joint's matrix. So whatever skins a vertex also morphs it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use glam::Vec3;
 use packed_format::{CHANNELS, Node, Packed};
@@ -55,14 +55,17 @@ pub(super) fn weight(frame: &Keyframe, target: usize) -> f32 {
 /// Several meshes may each have a target of one name. Those that always turn together are one morph.
 fn merged_targets(skin: &Skin) -> Vec<Vec<usize>> {
     let mut merged = Vec::<Vec<usize>>::new();
+    let mut morphs_by_name = HashMap::<&str, Vec<usize>>::new();
     for (index, target) in skin.targets.iter().enumerate().filter(|(_, it)| it.drive.is_none()) {
-        let is_twin = |twins: &&mut Vec<usize>| {
-            skin.targets[twins[0]].name == target.name
-                && skin.timeline().all(|frame| weight(frame, twins[0]) == weight(frame, index))
+        let namesakes = morphs_by_name.entry(&target.name).or_default();
+        let is_twin = |&morph: &usize| {
+            skin.timeline().all(|frame| weight(frame, merged[morph][0]) == weight(frame, index))
         };
-        match merged.iter_mut().find(is_twin) {
-            Some(twins) => twins.push(index),
-            None => merged.push(vec![index]),
+        if let Some(morph) = namesakes.iter().copied().find(is_twin) {
+            merged[morph].push(index);
+        } else {
+            namesakes.push(merged.len());
+            merged.push(vec![index]);
         }
     }
     merged
@@ -116,7 +119,7 @@ fn add_nodes(
     names: &[&str],
     used: impl Iterator<Item = (usize, u32)>,
 ) -> Result<BTreeMap<(usize, u32), u16>, Error> {
-    let mut carriers = vec![std::collections::BTreeSet::new(); names.len()];
+    let mut carriers = vec![BTreeSet::new(); names.len()];
     for (morph, carrier) in used {
         carriers[morph].insert(carrier);
     }
@@ -145,34 +148,36 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<Morphs, Error> {
     let merged = merged_targets(skin);
     let names: Vec<_> = merged.iter().map(|twins| skin.targets[twins[0]].name.as_str()).collect();
     let mut vertices = shifts_by_vertex(skin, &merged).into_iter().zip(skin.weights());
-    let (mut cut, mut is_crowded, mut first) = (Vec::new(), vec![false; names.len()], 0);
+    // For each group, the morph and the carrier of each of its shifts.
+    let (mut groups, mut keys) = (Vec::new(), Vec::new());
+    let (mut is_crowded, mut first) = (vec![false; names.len()], 0);
     for (index, part) in skin.parts.iter().enumerate() {
         let room = match part {
             Part::Morph(..) => 0,
             _ => MOST_POINTS.saturating_sub(part.nodes().len()),
         };
-        let mut groups = BTreeMap::<Vec<_>, Vec<_>>::new();
+        let mut alike = BTreeMap::<Vec<_>, Vec<_>>::new();
         for (at, (shifts, nodes)) in vertices.by_ref().take(part.vertex_count()).enumerate() {
             for (morph, lost) in shifts.iter().skip(room) {
                 is_crowded[*morph] |= lost.offset.length() * skin.metres_per_unit > LEAST_METRES;
             }
             let (key, shifts) = spread(&shifts, nodes, room).into_iter().unzip();
-            groups.entry(key).or_default().push((at, shifts));
+            alike.entry(key).or_default().push((at, shifts));
         }
-        cut.extend(groups.into_iter().map(|(key, vertices)| (index, first, key, vertices)));
+        for (key, vertices) in alike {
+            groups.push(Group { part: index, first, vertices, nodes: Vec::new() });
+            keys.push(key);
+        }
         first += part.vertex_count();
     }
-    let numbers = add_nodes(file, &names, cut.iter().flat_map(|(_, _, key, _)| key).copied())?;
-    let group = |(part, first, key, vertices): (_, _, Vec<_>, _)| Group {
-        part,
-        first,
-        vertices,
-        nodes: key.iter().map(|pair| numbers[pair]).collect(),
-    };
+    let numbers = add_nodes(file, &names, keys.iter().flatten().copied())?;
+    for (group, key) in groups.iter_mut().zip(&keys) {
+        group.nodes = key.iter().map(|pair| numbers[pair]).collect();
+    }
     let crowded = names.iter().zip(is_crowded).filter(|(_, is_crowded)| *is_crowded);
     Ok(Morphs {
         targets: merged.iter().map(|twins| twins[0]).collect(),
-        groups: cut.into_iter().map(group).collect(),
+        groups,
         crowded: crowded.map(|(name, _)| (*name).into()).collect(),
     })
 }
