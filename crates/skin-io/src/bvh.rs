@@ -29,6 +29,13 @@ struct Channel {
     is_turn: bool,
 }
 
+/// The numbers of one frame.
+struct Row {
+    numbers: Vec<f32>,
+    /// That of the last.
+    span: std::ops::Range<usize>,
+}
+
 struct Reader<'t> {
     text: &'t str,
     /// The last word that was read.
@@ -153,18 +160,38 @@ impl<'t> Reader<'t> {
         }
     }
 
-    /// The numbers of one frame. There may be one more than `count`.
-    fn row(&mut self, count: usize) -> Result<Vec<f32>, Fault> {
-        let mut row = vec![self.number()?];
-        while !self.is_at_line_end() && row.len() <= count {
-            row.push(self.number()?);
+    /// It has `count` numbers, or one more.
+    fn row(&mut self, count: usize) -> Result<Row, Fault> {
+        let mut numbers = vec![self.number()?];
+        while !self.is_at_line_end() && numbers.len() <= count {
+            numbers.push(self.number()?);
         }
-        let found = match self.is_at_line_end() {
-            true if row.len() >= count => return Ok(row),
-            true => row.len().to_string(),
-            false => "more".into(),
+        let found = if !self.is_at_line_end() {
+            "more".into()
+        } else if numbers.len() < count {
+            numbers.len().to_string()
+        } else {
+            return Ok(Row { numbers, span: self.span.clone() });
         };
         Err(self.fault(format!("expected {count} numbers in this frame, but found {found}")))
+    }
+
+    /// The rest of the file, which should be `count` rows of `width` numbers. One row more or less
+    /// gives a warning.
+    fn rows(&mut self, count: usize, width: usize) -> Result<(Vec<Row>, Option<Fault>), Fault> {
+        let mut rows = Vec::new();
+        while !self.text[self.span.end..].trim_start().is_empty() && rows.len() <= count + 1 {
+            rows.push(self.row(width)?);
+        }
+        if rows.len() == count {
+            return Ok((rows, None));
+        }
+        let found = if rows.len() > count + 1 { "more".into() } else { rows.len().to_string() };
+        let fault = self.fault(format!("`Frames` says {count}, but the file has {found}"));
+        if rows.is_empty() || rows.len().abs_diff(count) > 1 {
+            return Err(fault);
+        }
+        Ok((rows, Some(fault)))
     }
 }
 
@@ -207,6 +234,34 @@ fn ends_with_extra(row: &[f32], beside: &[f32]) -> bool {
     })
 }
 
+/// Whether the first number rises evenly, as one that counts frames or seconds does.
+fn starts_with_counter(rows: &[Row]) -> bool {
+    let rises: Vec<_> =
+        rows.windows(2).map(|pair| pair[1].numbers[0] - pair[0].numbers[0]).collect();
+    rises.len() > 1
+        && rises.iter().all(|&rise| rise > 0.0 && (rise - rises[0]).abs() < 0.05 * rises[0])
+}
+
+/// A warning for the first row with more than `width` numbers. It is a fault if the number too many
+/// may not be the last.
+fn check_long_rows(text: &str, rows: &[Row], width: usize) -> Result<Option<Fault>, Fault> {
+    let long: Vec<_> = (0..rows.len()).filter(|&at| rows[at].numbers.len() > width).collect();
+    let too_long = |at: usize| {
+        let message = format!("expected {width} numbers in this frame, but found one more");
+        Reader { text, span: rows[at].span.clone() }.fault(message)
+    };
+    for &at in &long {
+        let beside = rows.get(if at == 0 { 1 } else { at - 1 });
+        if beside.is_some_and(|beside| !ends_with_extra(&rows[at].numbers, &beside.numbers)) {
+            return Err(too_long(at));
+        }
+    }
+    if long.len() == rows.len() && starts_with_counter(rows) {
+        return Err(too_long(0));
+    }
+    Ok(long.first().copied().map(too_long))
+}
+
 /// As [`read_leniently`], but what that warns of is a fault.
 ///
 /// # Errors
@@ -244,43 +299,15 @@ pub fn read_leniently(text: &str, name: &str) -> Result<(Skin, Vec<Fault>), Faul
     if !(1e-4..=60.0).contains(&seconds) {
         return Err(reader.fault("expected a frame time from 0.0001 to 60 seconds".into()));
     }
-    let mut rows = Vec::new();
-    while !text[reader.span.end..].trim_start().is_empty() && rows.len() <= count + 1 {
-        rows.push((reader.row(channels.len())?, reader.span.clone()));
-    }
-    let mut warnings = Vec::new();
-    if rows.len() != count {
-        let found = if rows.len() > count + 1 { "more".into() } else { rows.len().to_string() };
-        warnings.push(reader.fault(format!("`Frames` says {count}, but the file has {found}")));
-        if rows.is_empty() || rows.len().abs_diff(count) > 1 {
-            return Err(warnings.remove(0));
-        }
-    }
-    let long = || rows.iter().enumerate().filter(|(_, (row, _))| row.len() > channels.len());
-    let too_long = |(_, (_, span)): (usize, &(Vec<f32>, std::ops::Range<usize>))| {
-        let message =
-            format!("expected {} numbers in this frame, but found one more", channels.len());
-        Reader { text, span: span.clone() }.fault(message)
-    };
-    let beside = |at: usize| rows.get(at.checked_sub(1).unwrap_or(1)).map(|(row, _)| row);
-    let unclear =
-        long().find(|&(at, (row, _))| beside(at).is_some_and(|it| !ends_with_extra(row, it)));
-    // A first number that rises evenly counts frames or seconds.
-    let is_counted = long().count() == rows.len() && rows.len() > 2 && {
-        let rise = |at: usize| rows[at + 1].0[0] - rows[at].0[0];
-        (0..rows.len() - 1).all(|at| rise(at) > 0.0 && (rise(at) - rise(0)).abs() < 0.05 * rise(0))
-    };
-    if let Some(row) = unclear.or(long().next().filter(|_| is_counted)) {
-        return Err(too_long(row));
-    }
-    warnings.extend(long().next().map(too_long));
+    let (rows, miscounted) = reader.rows(count, channels.len())?;
+    let too_long = check_long_rows(text, &rows, channels.len())?;
     let mut frames: Vec<_> =
-        rows.iter().map(|(row, _)| frame(skin.rest(), &channels, row)).collect();
+        rows.iter().map(|row| frame(skin.rest(), &channels, &row.numbers)).collect();
     keep_offsets(&skin.nodes, &mut frames);
     // Files round the time of a frame, as in 0.0083333.
     let rate = Some((1.0 / seconds).round())
         .filter(|whole| (whole * seconds - 1.0).abs() < 5e-4)
         .unwrap_or(1.0 / seconds);
     skin.clips.push(Clip::new(name, rate, frames));
-    Ok((skin, warnings))
+    Ok((skin, miscounted.into_iter().chain(too_long).collect()))
 }
