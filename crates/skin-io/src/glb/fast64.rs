@@ -4,20 +4,11 @@ use serde_json::{Value, json};
 use skinning::texture_memory::TexelFormat;
 use skinning::{Filter, Material, Skin, Texture, Triangle, Wrap};
 
+use super::fast64_codes::*;
 use super::materials::base_color;
 use super::to_linear;
 use crate::texture::console::{is_paletted, shrunk};
 use crate::texture::{Coverage, png};
-
-// The colour combiner computes (A − B) × C + D from inputs with these codes.
-const TEXEL: u8 = 1;
-const PRIMITIVE: u8 = 3;
-const SHADE: u8 = 4;
-const ENVIRONMENT: u8 = 5;
-/// Zero, as a colour's D or as any alpha.
-const ZERO: u8 = 7;
-/// Zero, as a colour's A or B.
-const ZERO_AB: u8 = 8;
 
 /// The texture within texture memory, and the name of its format as libdragon's tools know it.
 pub(super) fn fitted(texture: &Texture) -> (Texture, &'static str) {
@@ -50,13 +41,13 @@ pub(super) fn describe(skin: &Skin, stem: &str, files: &mut Vec<(String, Vec<u8>
 
 fn settings(material: &Material, is_shaded: bool, back_faces: bool) -> Value {
     let (oot, sm64) = match Coverage::of(material) {
-        Coverage::Opaque => (0, 1),
-        Coverage::CutOut => (0, 4),
-        Coverage::Translucent => (1, 5),
+        Coverage::Opaque => (OPAQUE_LAYER, OPAQUE_MODE),
+        Coverage::CutOut => (OPAQUE_LAYER, CUT_OUT_MODE),
+        Coverage::Translucent => (TRANSLUCENT_LAYER, TRANSLUCENT_MODE),
     };
     let filter = match material.filter {
-        Filter::Nearest => 0,
-        Filter::Linear => 2,
+        Filter::Nearest => POINT_FILTER,
+        Filter::Linear => BILINEAR_FILTER,
     };
     let combiner = combiner(material, is_shaded);
     let mut described = json!({
@@ -65,7 +56,7 @@ fn settings(material: &Material, is_shaded: bool, back_faces: bool) -> Value {
         "set_prim": 1,
         "prim_color": base_color(material),
         "rdp_settings": {
-            "g_mdsft_cycletype": 0,
+            "g_mdsft_cycletype": ONE_CYCLE,
             "g_cull_back": u8::from(!back_faces),
             "g_cull_front": 0,
             "g_fog": 0,

@@ -5,6 +5,7 @@ mod bones;
 mod buffer;
 mod drives;
 mod fast64;
+mod fast64_codes;
 mod import;
 mod limits;
 mod materials;

@@ -1,7 +1,5 @@
 //! Materials made with Fast64, which keeps the console's own settings in `extras.f3d_mat`.
 
-use std::ops::RangeInclusive;
-
 use glam::{Affine2, Vec2, Vec3, Vec4};
 use gltf::json;
 use serde_json::Value;
@@ -10,23 +8,9 @@ use skinning::{Filter, Material, Texture, Wrap};
 use super::images::{Images, cut_alpha};
 use super::materials::{Mapping, to_srgb};
 use crate::Error;
+use crate::glb::fast64_codes::*;
 
 const BLACK: Vec4 = Vec4::W;
-/// The combiner's code for the second texture.
-const SECOND_TEXEL: u64 = 2;
-/// The combiner's code for 1.
-const ONE: u64 = 6;
-/// In a colour's factor, this code and those after it are the alphas of the inputs.
-const FIRST_ALPHA: u64 = 7;
-/// A value of `g_mdsft_cycletype`.
-const TWO_CYCLES: u64 = 1;
-/// A value of `g_mdsft_text_filt`.
-const POINT_FILTER: u64 = 0;
-/// Render modes, which are numbered as Super Mario 64's layers are.
-const CUT_OUT_MODE: u64 = 4;
-const TRANSLUCENT_MODES: RangeInclusive<u64> = 5..=7;
-/// The Ocarina of Time layer that blends.
-const TRANSLUCENT_LAYER: u64 = 1;
 
 /// Fast64's description of a material.
 pub(super) fn description(own: &json::Material) -> Option<Value> {
@@ -71,14 +55,14 @@ impl Combiner {
     fn new(described: &Value) -> Self {
         // Blender leaves out what was never set, which is then a shaded, solid texture.
         const INPUTS: [(&str, u64); 8] = [
-            ("A", 1),
-            ("B", 8),
-            ("C", 4),
-            ("D", 7),
-            ("A_alpha", 7),
-            ("B_alpha", 7),
-            ("C_alpha", 7),
-            ("D_alpha", 6),
+            ("A", TEXEL),
+            ("B", ZERO_AB),
+            ("C", SHADE),
+            ("D", ZERO),
+            ("A_alpha", ZERO),
+            ("B_alpha", ZERO),
+            ("C_alpha", ZERO),
+            ("D_alpha", ONE),
         ];
         let cycle =
             |name: &str| INPUTS.map(|(key, or)| described[name][key].as_u64().unwrap_or(or));
@@ -169,6 +153,14 @@ fn set_tile(material: &mut Material, tile: &Value, texture: &Texture) -> Affine2
     Affine2::from_scale_angle_translation(scale, 0.0, offset)
 }
 
+/// The first tile that names an image, and that image if it can be read.
+fn first_texture<'v>(described: &'v Value, images: &mut Images) -> Option<(&'v Value, Texture)> {
+    let tiles = [&described["tex0"], &described["tex1"]];
+    let (tile, name) =
+        tiles.into_iter().find_map(|tile| Some((tile, tile["tex"]["name"].as_str()?)))?;
+    Some((tile, images.beside(name)?))
+}
+
 /// Names what a material does that one texture on a surface cannot.
 fn warn_of_losses(name: &str, described: &Value, combiner: &Combiner, images: &mut Images) {
     let settings = &described["rdp_settings"];
@@ -201,15 +193,15 @@ pub(super) fn apply_color(
     let (light, cutoff) = (light(described), cutoff(described));
     let shown = |texel| (combiner.run(texel, light) - emission).clamp(Vec4::ZERO, Vec4::ONE);
 
-    let tiles = [&described["tex0"], &described["tex1"]];
-    let named = tiles.into_iter().find_map(|tile| Some((tile, tile["tex"]["name"].as_str()?)));
-    let named = named.filter(|_| combiner.uses_texture());
-    let Some((tile, mut texture)) =
-        named.and_then(|(tile, name)| Some((tile, images.beside(name)?)))
-    else {
+    let found = if combiner.uses_texture() { first_texture(described, images) } else { None };
+    let Some((tile, mut texture)) = found else {
         let plain = shown(Vec4::ONE);
         material.color = plain.truncate().into();
-        material.opacity = cutoff.map_or(plain.w, |it| f32::from(255.0 * plain.w >= f32::from(it)));
+        material.opacity = match cutoff {
+            None => plain.w,
+            Some(cutoff) if 255.0 * plain.w >= f32::from(cutoff) => 1.0,
+            Some(_) => 0.0,
+        };
         return Ok(mapping);
     };
     for pixel in texture.rgba.as_chunks_mut::<4>().0 {
