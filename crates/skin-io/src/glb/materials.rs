@@ -43,18 +43,24 @@ pub(super) fn base_color(material: &Material) -> [f32; 4] {
 }
 
 /// tiny3d's importer knows materials by name, so no two may share one.
-fn unique_names(materials: &[Material]) -> Vec<Option<String>> {
-    let mut taken = HashSet::new();
-    let name = |material: &Material| {
-        let numbered = (2..).map(|number| format!("{}.{number}", material.name));
-        [material.name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone()))
-    };
-    materials.iter().map(name).collect()
+fn unique_names(materials: &[Material]) -> Vec<String> {
+    let (mut taken, mut last_numbers) = (HashSet::new(), HashMap::new());
+    let mut names = Vec::new();
+    for material in materials {
+        let number = last_numbers.entry(&material.name).or_insert(1);
+        let mut name = material.name.clone();
+        while !taken.insert(name.clone()) {
+            *number += 1;
+            name = format!("{}.{number}", material.name);
+        }
+        names.push(name);
+    }
+    names
 }
 
 fn record(
     material: &Material,
-    name: Option<String>,
+    name: String,
     texture: Option<Index<gltf_json::Texture>>,
 ) -> gltf_json::Material {
     let alpha_mode = match Coverage::of(material) {
@@ -65,7 +71,7 @@ fn record(
     let info = |index| Info { index, tex_coord: 0, extensions: None, extras: None };
     let unlit = || Extensions { unlit: Some(Unlit {}), ..Extensions::default() };
     gltf_json::Material {
-        name,
+        name: Some(name),
         alpha_mode: Valid(alpha_mode),
         double_sided: material.two_sided,
         emissive_factor: EmissiveFactor(material.emission.map(to_linear)),

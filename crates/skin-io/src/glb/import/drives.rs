@@ -1,5 +1,7 @@
 //! The drives in a file's `extras.sinew`, and its nodes as those drives expect them.
 
+use std::collections::HashMap;
+
 use glam::{Affine3A, Quat, Vec3};
 use gltf::json::Root;
 use serde_json::Value;
@@ -19,7 +21,8 @@ pub(super) struct Drives {
     joints: Vec<(usize, Drive)>,
     /// A hinge's tip follows its base directly.
     helpers: Vec<(usize, Drive)>,
-    targets: Vec<(String, Corrective)>,
+    /// By name.
+    targets: HashMap<String, Corrective>,
 }
 
 fn array<T, const N: usize>(value: &Value, item: fn(&Value) -> Option<T>) -> Option<[T; N]> {
@@ -69,7 +72,7 @@ impl Drives {
             return None;
         }
         let names = root.nodes.iter().enumerate().rev();
-        let mut unclaimed: std::collections::HashMap<_, _> =
+        let mut unclaimed: HashMap<_, _> =
             names.filter_map(|(index, node)| Some((node.name.as_deref()?, index))).collect();
         let mut claim = |entry: &Value| unclaimed.remove(entry["name"].as_str()?);
         let (mut drives, joints) = (Self::default(), ours["joints"].as_array()?);
@@ -77,15 +80,18 @@ impl Drives {
             drives.joints.push((claim(entry)?, joint(entry)?));
         }
         for entry in ours["helpers"].as_array()? {
-            let is_leaf = |&node: &usize| root.nodes[node].children.iter().flatten().count() == 0;
+            let is_leaf =
+                |&node: &usize| root.nodes[node].children.as_ref().is_none_or(Vec::is_empty);
             drives.add_helper(claim(entry).filter(is_leaf)?, entry)?;
         }
+        let by_name: HashMap<_, _> =
+            joints.iter().map(|joint| (joint["name"].as_str(), joint)).collect();
         for entry in ours["targets"].as_array()? {
-            let of = joints.iter().find(|joint| joint["name"] == entry["joint"])?;
+            let of = by_name.get(&entry["joint"].as_str())?;
             let range_deg = [array(&of["low"], float)?, array(&of["high"], float)?].map(Vec3::from);
             let terms = entry["terms"].as_array()?.iter().map(term).collect::<Option<_>>()?;
             let corrective = Corrective::new(entry["joint"].as_str()?, range_deg, terms);
-            drives.targets.push((entry["name"].as_str()?.into(), corrective));
+            drives.targets.insert(entry["name"].as_str()?.into(), corrective);
         }
         Some(drives)
     }
@@ -117,12 +123,12 @@ impl Drives {
 
     /// Gives a skin the drives. `numbers` has its number for each of the file's nodes. Returns
     /// whether the file's bones pointed at their children, which the skin's no longer do.
-    pub fn restore(self, skin: &mut Skin, numbers: &[u32]) -> bool {
+    pub fn restore(mut self, skin: &mut Skin, numbers: &[u32]) -> bool {
         if self.joints.is_empty() {
             return false;
         }
-        for (name, corrective) in self.targets {
-            if let Some(target) = skin.targets.iter_mut().find(|target| target.name == name) {
+        for target in &mut skin.targets {
+            if let Some(corrective) = self.targets.remove(&target.name) {
                 target.drive = Some(corrective);
             }
         }
