@@ -2,7 +2,7 @@
 //! writer counts in the same way, so that it makes no file that the reader refuses.
 
 use gltf::json::animation::Channel;
-use gltf::json::mesh::{Mode, Primitive, Semantic};
+use gltf::json::mesh::{Mesh, Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Animation, Index, Node, Root};
 
@@ -38,6 +38,11 @@ pub(super) fn check_nodes(root: &Root) -> Result<(), Error> {
 pub(super) fn clip_name(animation: &Animation, index: usize) -> String {
     let name = animation.name.clone().filter(|name| !name.is_empty());
     name.unwrap_or_else(|| format!("clip {}", index + 1))
+}
+
+/// The most morph targets that any of its primitives has.
+pub(super) fn target_count(mesh: &Mesh) -> usize {
+    mesh.primitives.iter().flat_map(|own| &own.targets).map(Vec::len).max().unwrap_or(0)
 }
 
 /// How many frames it takes to sample a clip from time zero.
@@ -119,8 +124,7 @@ impl<'r> Census<'r> {
 
     fn add_mesh(&mut self, node: &Node) -> Result<(), Error> {
         let Some(mesh) = node.mesh.and_then(|mesh| self.root.get(mesh)) else { return Ok(()) };
-        let targets = mesh.primitives.iter().flat_map(|own| &own.targets).map(Vec::len).max();
-        let targets = targets.unwrap_or(0) as u64;
+        let targets = target_count(mesh) as u64;
         self.targets += targets;
         // Counting takes time too, so it stops as soon as these alone are too many.
         self.records += targets + mesh.primitives.len() as u64;

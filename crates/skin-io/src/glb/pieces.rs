@@ -13,7 +13,10 @@ pub(super) fn write(mesh: &Mesh, triangles: &[&Triangle]) -> Extras {
     if mesh.pieces.len() < 2 {
         return None;
     }
-    let run = |run: &[&Triangle]| json!({ "name": mesh.pieces[run[0].piece as usize], "triangles": run.len() });
+    let run = |run: &[&Triangle]| {
+        let name = &mesh.pieces[run[0].piece as usize];
+        json!({ "name": name, "triangles": run.len() })
+    };
     let runs: Value = triangles.chunk_by(|a, b| a.piece == b.piece).map(run).collect();
     extras(&json!({ "pieces": runs }))
 }

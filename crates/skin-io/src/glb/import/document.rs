@@ -29,7 +29,9 @@ const ALLOWED: [&str; 13] = [
     "KHR_audio",
     "VRM",
 ];
+/// A part of the name of an extension that is refused, and what people call it.
 const NAMED: [(&str, &str); 2] = [("draco", "Draco compression"), ("basisu", "KTX2 textures")];
+/// What a channel can move.
 const PROPERTIES: [&str; 4] = ["translation", "rotation", "scale", "weights"];
 
 pub(super) struct Document {
@@ -56,10 +58,11 @@ impl Members<'_> {
     /// Edits each object in a list. `edit` tells whether it changed that one.
     fn edit(&mut self, name: &str, mut edit: impl FnMut(&mut Value) -> bool) {
         let mut list = self.get(name);
-        let changed = objects(Some(&mut list)).map(&mut edit).filter(|&changed| changed).count();
-        if changed > 0
-            && let Ok(raw) = to_raw_value(&list)
-        {
+        let mut is_changed = false;
+        for object in objects(Some(&mut list)) {
+            is_changed |= edit(object);
+        }
+        if is_changed && let Ok(raw) = to_raw_value(&list) {
             self.all.insert(name.into(), Cow::Owned(raw));
             self.is_changed = true;
         }
@@ -102,12 +105,13 @@ impl Document {
 }
 
 fn check_version(asset: &Value) -> Result<(), Error> {
-    match asset["version"].as_str().filter(|version| version.starts_with('1')) {
-        Some(version) => {
-            Err(Error::Unsupported(format!("this file is glTF {version}, and only 2.0 is read")))
-        }
-        None => Ok(()),
+    let version = asset["version"].as_str().unwrap_or_default();
+    if version.starts_with('1') {
+        return Err(Error::Unsupported(format!(
+            "this file is glTF {version}, and only 2.0 is read"
+        )));
     }
+    Ok(())
 }
 
 fn check_required(name: &str) -> Result<(), Error> {

@@ -33,7 +33,7 @@ pub(super) fn cut_alpha(texture: &mut Texture, cutoff: Option<u8>) {
     }
 }
 
-/// A texture's WebP image, if it has one and no other.
+/// A texture's own image, or else its WebP one. The crate gives `u32::MAX` for a source that is absent.
 fn source(texture: &json::Texture) -> Option<Index<json::Image>> {
     if texture.source.value() != u32::MAX as usize {
         return Some(texture.source);
@@ -62,7 +62,9 @@ impl<'a> Images<'a> {
         if !self.decoded.contains_key(&key) {
             let found = self.decode(source, cutoff);
             let found = self.or_warn(found, &source.to_string());
-            found.iter().try_for_each(|(texture, _)| self.count(texture))?;
+            if let Some((texture, _)) = &found {
+                self.count(texture)?;
+            }
             self.decoded.insert(key, found);
         }
         Ok(self.decoded[&key].clone())
@@ -104,9 +106,10 @@ impl<'a> Images<'a> {
     }
 
     fn or_warn<T>(&mut self, found: Result<T, Error>, name: &str) -> Option<T> {
-        found
-            .map_err(|error| self.warnings.insert(format!("image {name} is left out: {error}")))
-            .ok()
+        if let Err(error) = &found {
+            self.warnings.insert(format!("image {name} is left out: {error}"));
+        }
+        found.ok()
     }
 
     fn count(&mut self, texture: &Texture) -> Result<(), Error> {

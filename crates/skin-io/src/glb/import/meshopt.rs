@@ -82,7 +82,10 @@ impl Compressed {
 
     fn indices(&self, source: &[u8]) -> Option<Vec<u8>> {
         // A triangle takes a byte at the least.
-        let mut indices = (self.count <= 3 * source.len()).then(|| vec![0u32; self.count])?;
+        if self.count > 3 * source.len() {
+            return None;
+        }
+        let mut indices = vec![0u32; self.count];
         match self.mode.as_str() {
             "TRIANGLES" if self.count.is_multiple_of(3) => {
                 indexcodec::decode_index_buffer(&mut indices, source).ok()?;

@@ -81,15 +81,57 @@ fn target_names(mesh: &json::Mesh) -> Vec<String> {
     };
     let names = names_in(&mesh.extras).or_else(|| names_in(&mesh.primitives.first()?.extras));
     let names = names.unwrap_or_default();
-    let count = mesh
-        .primitives
-        .iter()
-        .map(|primitive| primitive.targets.as_ref().map_or(0, Vec::len))
-        .max()
-        .unwrap_or(0);
-    (0..count)
+    (0..limits::target_count(mesh))
         .map(|at| names[at].as_str().map_or_else(|| format!("target {at}"), String::from))
         .collect()
+}
+
+/// For each of the file's nodes, whether any clip has a channel for it.
+fn animated_nodes(root: &json::Root) -> Vec<bool> {
+    let channels = root.animations.iter().flat_map(|animation| &animation.channels);
+    let moved: BTreeSet<_> = channels.map(|channel| channel.target.node.value()).collect();
+    (0..root.nodes.len()).map(|node| moved.contains(&node)).collect()
+}
+
+/// What is known of the meshes that are shown, besides their surface.
+struct Meshes {
+    pieces: Pieces,
+    /// For each of the file's nodes, its mesh's targets among the skin's.
+    targets: Vec<Range<usize>>,
+    /// For each of those, the weight that the file gives it.
+    weights: Vec<f32>,
+}
+
+/// Adds the mesh of each node that is shown.
+fn add_meshes(surface: &mut Surface) -> Result<Meshes, Error> {
+    let (data, nodes) = (surface.data, surface.nodes);
+    let animated = animated_nodes(&data.root);
+    let (mut pieces, mut weights) = (Pieces::default(), Vec::new());
+    let mut targets = vec![0..0; animated.len()];
+    for &index in nodes.order.iter().filter(|&&node| nodes.shown[node]) {
+        let node = &data.root.nodes[index];
+        let Some(mesh) = node.mesh else { continue };
+        let mesh = data.get(mesh)?;
+        let mut joints = match node.skin {
+            Some(skin) => nodes::joints(data, skin)?,
+            None => Vec::new(),
+        };
+        if joints.is_empty() {
+            joints.push(nodes.holder(index, &animated));
+        }
+        let names = target_names(mesh);
+        targets[index] = weights.len()..weights.len() + names.len();
+        let given = node.weights.as_ref().or(mesh.weights.as_ref());
+        weights.extend(given.into_iter().flatten().take(names.len()));
+        weights.resize(targets[index].end, 0.0);
+        surface.skin.targets.extend(names.into_iter().map(|name| Target::new(name, Vec::new())));
+        for primitive in &mesh.primitives {
+            let first = surface.skin.mesh.triangles.len();
+            surface.add(primitive, &joints, targets[index].start)?;
+            pieces.label(&mut surface.skin.mesh, first, node, mesh, primitive);
+        }
+    }
+    Ok(Meshes { pieces, targets, weights })
 }
 
 /// Reads a `.glb`, `.gltf` or `.vrm` file, with its clips at `rate` frames in a second.
@@ -111,51 +153,16 @@ pub fn import(bytes: &[u8], rate: f32, fetch: Fetch) -> Result<Imported, Error> 
     let frames = clips::frame_counts(&data, rate)?;
     census.check_clips(&frames)?;
     nodes.rest_in_bind_pose(&data)?;
-    let (mut skin, mappings) = (Skin::default(), materials::read(&data, fetch, &mut warnings)?);
+    let mut skin = Skin::default();
+    let (materials, mappings) = materials::read(&data, fetch, &mut warnings)?.into_iter().unzip();
+    skin.mesh.materials = materials;
     skin.nodes = nodes.for_skin(&data);
     for (node, index) in skin.nodes.iter_mut().zip(&nodes.order) {
         node.humanoid_bone = avatar.bones.get(index).cloned();
     }
-    let mut surface = Surface {
-        data: &data,
-        nodes: &nodes,
-        mappings: Vec::new(),
-        skin,
-        vertices: Vec::new(),
-        warnings,
-    };
-    (surface.skin.mesh.materials, surface.mappings) = mappings.into_iter().unzip();
-    let moved: BTreeSet<_> = data
-        .root
-        .animations
-        .iter()
-        .flat_map(|animation| &animation.channels)
-        .map(|channel| channel.target.node.value())
-        .collect();
-    let animated: Vec<_> = (0..nodes.order.len()).map(|node| moved.contains(&node)).collect();
-    let (mut pieces, mut weights, mut targets) =
-        (Pieces::default(), Vec::new(), vec![0..0; animated.len()]);
-    for &index in nodes.order.iter().filter(|&&node| nodes.shown[node]) {
-        let node = &data.root.nodes[index];
-        let Some(mesh) = node.mesh.map(|mesh| data.get(mesh)).transpose()? else { continue };
-        let skinned = node
-            .skin
-            .map(|skin| nodes::joints(&data, skin))
-            .transpose()?
-            .filter(|joints| !joints.is_empty());
-        let joints = skinned.unwrap_or_else(|| vec![nodes.holder(index, &animated)]);
-        let names = target_names(mesh);
-        targets[index] = weights.len()..weights.len() + names.len();
-        weights
-            .extend(node.weights.iter().chain(&mesh.weights).take(1).flatten().take(names.len()));
-        weights.resize(targets[index].end, 0.0);
-        surface.skin.targets.extend(names.into_iter().map(|name| Target::new(name, Vec::new())));
-        for primitive in &mesh.primitives {
-            let first = surface.skin.mesh.triangles.len();
-            surface.add(primitive, &joints, targets[index].start)?;
-            pieces.label(&mut surface.skin.mesh, first, (node, mesh, primitive));
-        }
-    }
+    let mut surface =
+        Surface { data: &data, nodes: &nodes, mappings, skin, vertices: Vec::new(), warnings };
+    let Meshes { pieces, targets, weights } = add_meshes(&mut surface)?;
     let warnings = std::mem::take(&mut surface.warnings).into_iter().collect();
     let mut skin = surface.finish();
     skin.clips =

@@ -20,7 +20,9 @@ impl Pieces {
         &mut self,
         mesh: &mut Mesh,
         first: usize,
-        (node, source, primitive): (&json::Node, &json::Mesh, &Primitive),
+        node: &json::Node,
+        source: &json::Mesh,
+        primitive: &Primitive,
     ) {
         let names = || [&node.name, &source.name].into_iter().flatten();
         let count = mesh.triangles.len() - first;

@@ -117,8 +117,9 @@ impl Surface<'_> {
                 vertex.0 = uv.with_y(1.0 - uv.y);
             }
         }
-        let colors = attribute(primitive, Semantic::Colors(0));
-        if let Some(colors) = colors.filter(|_| !mapping.ignores_colors) {
+        if !mapping.ignores_colors
+            && let Some(colors) = attribute(primitive, Semantic::Colors(0))
+        {
             let colors = self.data.exactly::<4>(colors, count)?;
             let modes = self.data.root.materials.get(material).map(|own| own.alpha_mode);
             let blends = modes.is_some_and(|mode| mode != Valid(AlphaMode::Opaque));
