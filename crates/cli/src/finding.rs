@@ -75,8 +75,15 @@ pub fn briefly(warnings: &[Finding]) -> Vec<String> {
 /// The code of the warning that a file is left as it is.
 pub const EDITED_FILE: &str = "edited-file";
 
-/// Whether any finding can have this code.
+/// Whether `--allow` takes this code. Every warning's must be among them.
 pub fn is_code(code: &str) -> bool {
-    let ours = ["budget", "niff-external", "outdated", EDITED_FILE, Finding::UNUSED_OPTION];
+    let ours = [
+        "budget",
+        "niff-external",
+        "outdated",
+        "poor-result",
+        EDITED_FILE,
+        Finding::UNUSED_OPTION,
+    ];
     ours.contains(&code) || Code::ALL.iter().any(|known| known.name() == code)
 }
