@@ -1,0 +1,117 @@
+//! Finding inputs, and writing outputs so that a failure leaves what was there.
+
+mod in_place;
+mod staging;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use poser_figure::Library;
+use sinew::Finding;
+
+use crate::failure::Failure;
+pub use in_place::{Replacement, replace, replace_all};
+pub use staging::hold_signals_while_writing;
+use staging::{Output, write_all};
+
+pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension()
+        .is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+pub fn is_baked(path: &Path) -> bool {
+    sinew::Kind::of(path).is_baked()
+}
+
+/// A Mac leaves a `._` twin of each file in archives.
+pub fn is_mac_twin(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
+}
+
+pub fn stem(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+    Library::read(path).map_err(|error| Finding::from(*error).into())
+}
+
+/// A file as it is, or the `wanted` files anywhere in a folder, in order of name.
+pub fn expand(path: &Path, wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>, Failure> {
+    if !path.is_dir() {
+        return Ok(vec![path.into()]);
+    }
+    let mut found = Vec::new();
+    for entry in walkdir::WalkDir::new(path).sort_by_file_name() {
+        let entry = entry.map_err(|error| Failure::io(path, error))?;
+        if entry.path().is_file() && wanted(entry.path()) && !is_mac_twin(entry.path()) {
+            found.push(entry.into_path());
+        }
+    }
+    if found.is_empty() {
+        return Err(Finding::error(
+            "no-match",
+            path,
+            "this folder holds no file of a kind that fits here",
+            "give the folder that holds the files, or the files themselves",
+        )
+        .into());
+    }
+    Ok(found)
+}
+
+pub fn expand_poses(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
+    let is_pose = |path: &Path| {
+        has_extension(path, &["pz2", "p2z", "hd2", "hdz", "fc2", "fcz", "bvh", "sna"])
+    };
+    Ok(paths.iter().map(|path| expand(path, is_pose)).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+/// Refuses an output that is one of the `inputs`, under any name.
+pub fn refuse_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
+    let Ok(real) = dunce::canonicalize(output) else { return Ok(()) };
+    if inputs.iter().any(|input| dunce::canonicalize(input).is_ok_and(|input| input == real)) {
+        return Err(overwrites_input(output));
+    }
+    Ok(())
+}
+
+pub fn overwrites_input(output: &Path) -> Failure {
+    let output = output.display();
+    Failure::Usage(format!("{output} is an input, and would be overwritten; give another output"))
+}
+
+/// A value that is equal for all spellings of one file's path, whether or not the file exists yet.
+pub fn identity(path: &Path) -> PathBuf {
+    let whole = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let resolved = |known: &Path| {
+        let mut real = dunce::canonicalize(known).ok()?;
+        real.extend(whole.strip_prefix(known).ok()?);
+        Some(real)
+    };
+    let real = whole.ancestors().find_map(resolved).unwrap_or_else(|| whole.clone());
+    if cfg!(any(windows, target_os = "macos")) {
+        real.to_string_lossy().to_lowercase().into()
+    } else {
+        real
+    }
+}
+
+pub fn make_folder_for(file: &Path) -> Result<(), Failure> {
+    let Some(folder) = file.parent() else { return Ok(()) };
+    std::fs::create_dir_all(folder).map_err(|error| Failure::io(folder, error))
+}
+
+/// Writes all of the files or none.
+pub fn write(files: &[(PathBuf, Vec<u8>)], inputs: &[PathBuf]) -> Result<(), Failure> {
+    let mut places = BTreeSet::new();
+    if let Some((path, _)) = files.iter().find(|(path, _)| !places.insert(identity(path))) {
+        return Err(Failure::Usage(format!(
+            "two outputs would both be written to {}; give each a file of its own",
+            path.display()
+        )));
+    }
+    files.iter().try_for_each(|(path, _)| refuse_overwrite(path, inputs))?;
+    let outputs = files.iter().map(|(path, bytes)| Output { path, bytes, model: None });
+    write_all(&outputs.collect::<Vec<_>>())
+}
