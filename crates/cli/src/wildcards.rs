@@ -25,7 +25,9 @@ pub fn expand(mut command: Command, words: &[OsString]) -> Result<Vec<OsString>,
         _ => word.clone(),
     });
     let Ok(matches) = command.try_get_matches_from_mut(marked) else { return Ok(words.into()) };
-    let inputs = input_paths(&command, &matches);
+    let mut inputs = input_paths(&command, &matches);
+    // A shell may have given thousands of paths, and only the marked ones need a search.
+    inputs.retain(|(_, value)| value.contains('\0'));
     let mut expanded = Vec::new();
     for (index, word) in words.iter().enumerate() {
         let mark = mark(index);

@@ -207,7 +207,7 @@ impl Converter<'_> {
         others: &[PathBuf],
         rule: &mut Rule,
     ) -> Result<Summary, Failure> {
-        files::refuse_overwrite(output, others)?;
+        files::refuse_overwrite([output], others)?;
         let mut options = named_after(self.options.clone(), output)?;
         let job = super::open(path, &options, self.shared, self.console)?;
         let mut done = job.convert()?;

@@ -3,6 +3,7 @@
 mod in_place;
 mod staging;
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
@@ -67,11 +68,17 @@ pub fn expand_poses(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     Ok(paths.iter().map(|path| expand(path, is_pose)).collect::<Result<Vec<_>, _>>()?.concat())
 }
 
-/// Refuses an output that is one of the `inputs`, under any name.
-pub fn refuse_overwrite(output: &Path, inputs: &[PathBuf]) -> Result<(), Failure> {
-    let Ok(real) = dunce::canonicalize(output) else { return Ok(()) };
-    if inputs.iter().any(|input| dunce::canonicalize(input).is_ok_and(|input| input == real)) {
-        return Err(overwrites_input(output));
+/// Refuses the first of the `outputs` that is one of the `inputs`, under any name.
+pub fn refuse_overwrite<'a>(
+    outputs: impl IntoIterator<Item = &'a Path>,
+    inputs: &[PathBuf],
+) -> Result<(), Failure> {
+    let real_inputs: LazyCell<BTreeSet<_>, _> =
+        LazyCell::new(|| inputs.iter().flat_map(dunce::canonicalize).collect());
+    for output in outputs {
+        if dunce::canonicalize(output).is_ok_and(|real| real_inputs.contains(&real)) {
+            return Err(overwrites_input(output));
+        }
     }
     Ok(())
 }
@@ -111,7 +118,7 @@ pub fn write(files: &[(PathBuf, Vec<u8>)], inputs: &[PathBuf]) -> Result<(), Fai
             path.display()
         )));
     }
-    files.iter().try_for_each(|(path, _)| refuse_overwrite(path, inputs))?;
+    refuse_overwrite(files.iter().map(|(path, _)| path.as_path()), inputs)?;
     let outputs = files.iter().map(|(path, bytes)| Output { path, bytes, model: None });
     write_all(&outputs.collect::<Vec<_>>())
 }

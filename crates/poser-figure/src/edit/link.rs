@@ -103,12 +103,14 @@ impl Editor {
         chosen: &BTreeSet<ChannelId>,
         report: &mut Report,
     ) -> Result<(), Stopped> {
-        if !self.with_driven(chosen).contains(&master) {
-            return Ok(());
+        // The master, and all that drives it, directly or not.
+        let (mut drivers, mut pending) = (BTreeSet::from([master]), vec![master]);
+        while let Some(id) = pending.pop() {
+            pending.extend(self.masters(id).filter(|&next| drivers.insert(next)));
         }
-        let leads_back = |&&id: &&ChannelId| self.with_driven(&[id].into()).contains(&master);
-        let back = chosen.iter().find(leads_back).map(|&id| self.label(id)).unwrap_or_default();
-        let message = format!("`{}` would drive itself, through `{back}`", self.label(master));
+        let Some(&back) = chosen.intersection(&drivers).next() else { return Ok(()) };
+        let [master, back] = [master, back].map(|id| self.label(id));
+        let message = format!("`{master}` would drive itself, through `{back}`");
         Err(self.refuse(Code::LinkLoop, message, "leave that dial out with --except", report))
     }
 

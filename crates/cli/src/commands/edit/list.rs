@@ -1,5 +1,7 @@
 //! `sinew edit list`.
 
+use std::collections::{HashMap, HashSet};
+
 use poser_figure::edit::{ChannelInfo, Editor, Pattern};
 use serde_json::{Value, json};
 
@@ -10,32 +12,37 @@ use crate::summary::rounded;
 /// With no `patterns`, actors that have no channels are listed too.
 pub fn run(editor: &Editor, patterns: &[Pattern], console: &Console) -> Result<(), Failure> {
     editor.check_patterns(patterns)?;
-    let (all, mut seen) = ([Pattern::new("*")], std::collections::HashSet::new());
-    let lists = if patterns.is_empty() { &all } else { patterns }
-        .iter()
-        .map(|pattern| editor.list(pattern));
-    let mut channels = Vec::new();
-    for list in lists {
-        let new: Vec<_> = list
-            .into_iter()
-            .filter(|channel| !seen.contains(&(channel.actor.clone(), channel.name.clone())))
-            .collect();
-        seen.extend(new.iter().map(|channel| (channel.actor.clone(), channel.name.clone())));
-        channels.extend(new);
-    }
+    let channels = by_actor(editor, patterns);
     let mut text = String::new();
     let mut actors = Vec::new();
     for (actor, label) in editor.actors().zip(editor.actor_labels()) {
-        let own: Vec<_> = channels.iter().filter(|channel| channel.actor == actor).collect();
+        let own = channels.get(actor).map_or(&[][..], Vec::as_slice);
         if own.is_empty() && !patterns.is_empty() {
             continue;
         }
         text += &format!("{}\n", labelled(actor, label));
-        text.extend(own.iter().copied().map(line));
-        let each: Vec<_> = own.into_iter().map(fields).collect();
+        text.extend(own.iter().map(line));
+        let each: Vec<_> = own.iter().map(fields).collect();
         actors.push(json!({ "name": actor, "label": label, "channels": each }));
     }
     console.result(json!({ "actors": actors }), &text)
+}
+
+/// The channels that match, or all if there are no patterns. One that several match comes once.
+fn by_actor(editor: &Editor, patterns: &[Pattern]) -> HashMap<String, Vec<ChannelInfo>> {
+    let all = [Pattern::new("*")];
+    let patterns = if patterns.is_empty() { &all } else { patterns };
+    let key = |channel: &ChannelInfo| (channel.actor.clone(), channel.name.clone());
+    let (mut channels, mut seen) = (HashMap::<_, Vec<_>>::new(), HashSet::new());
+    for pattern in patterns {
+        let mut new = editor.list(pattern);
+        new.retain(|channel| !seen.contains(&key(channel)));
+        seen.extend(new.iter().map(key));
+        for channel in new {
+            channels.entry(channel.actor.clone()).or_default().push(channel);
+        }
+    }
+    channels
 }
 
 /// A name, and its label if that says more.
