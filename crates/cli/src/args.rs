@@ -226,7 +226,7 @@ pub fn formats() -> impl TypedValueParser<Value = Format> {
 
 impl Fitting {
     /// Which of the options that shape the model itself, and not its clips, were given.
-    pub fn of_the_model(&self) -> Vec<&'static str> {
+    pub fn model_flags(&self) -> Vec<&'static str> {
         let all = [
             ("--fit", !self.fit.is_empty()),
             ("--tolerance", self.tolerance.is_some()),

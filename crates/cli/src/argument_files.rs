@@ -12,8 +12,9 @@ const MOST_FILES: usize = 256;
 
 /// The command line with each such word replaced. Adds the files to `read`.
 pub fn expand(words: &[OsString], read: &mut Vec<PathBuf>) -> Result<Vec<OsString>, Failure> {
-    let mut expanded = words[..1.min(words.len())].to_vec();
-    add(words.get(1..).unwrap_or_default(), 0, &mut expanded, read)?;
+    let Some((program, arguments)) = words.split_first() else { return Ok(Vec::new()) };
+    let mut expanded = vec![program.clone()];
+    add(arguments, 0, &mut expanded, read)?;
     Ok(expanded)
 }
 

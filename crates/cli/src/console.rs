@@ -12,7 +12,7 @@ use sinew::{Finding, Step};
 
 use crate::failure::Failure;
 use crate::finding::{self, plain};
-use crate::summary::rounded;
+use crate::summary::matched_json;
 
 pub struct Console {
     pub json: bool,
@@ -22,6 +22,7 @@ pub struct Console {
     progress: ProgressBar,
     /// Shown, but not yet put into any JSON.
     pending: Mutex<Vec<Value>>,
+    /// How the joints of each motion were matched, for the JSON.
     matches: Mutex<Vec<Value>>,
 }
 
@@ -96,59 +97,43 @@ impl Console {
         &self,
         warnings: impl IntoIterator<Item = F>,
     ) -> Result<(), Failure> {
-        let warnings: Vec<_> = warnings.into_iter().map(Into::into).collect();
-        if warnings.iter().any(|warning| self.fails_on(warning)) {
-            return Err(Failure::Findings(warnings));
-        }
-        self.report(&warnings, finding::briefly);
-        Ok(())
+        self.warn_in(warnings.into_iter().map(Into::into).collect(), finding::briefly)
     }
 
-    /// The same, but with a line for every warning, since each is something that an edit left undone.
+    /// The same, but with a line for every warning, since each is something that was left undone.
     pub fn warn_of_each<F: Into<Finding>>(&self, warnings: Vec<F>) -> Result<(), Failure> {
-        let warnings: Vec<Finding> = warnings.into_iter().map(Into::into).collect();
+        let each = |shown: &[Finding]| shown.chunks(1).flat_map(finding::briefly).collect();
+        self.warn_in(warnings.into_iter().map(Into::into).collect(), each)
+    }
+
+    fn warn_in(
+        &self,
+        warnings: Vec<Finding>,
+        lines: impl Fn(&[Finding]) -> Vec<String>,
+    ) -> Result<(), Failure> {
         if warnings.iter().any(|warning| self.fails_on(warning)) {
             return Err(Failure::Findings(warnings));
         }
-        self.report(&warnings, |shown| shown.chunks(1).flat_map(finding::briefly).collect());
+        self.report(&warnings, lines);
         Ok(())
     }
 
     /// Says which joints of each motion were matched, and keeps that for the JSON.
     pub fn matched(&self, matches: &[sinew::Matched]) {
-        let mut kept = self.matches.lock().expect("nothing panics with the lock held");
-        let as_json = |found: &sinew::Matched| {
-            let joints = found.pairs.iter().map(|(from, to)| (to.clone(), from.as_str()));
-            let clip = |(name, agreement): &(String, skinning::Agreement)| {
-                json!({
-                    "name": name,
-                    "limb_degrees": rounded(agreement.limb_deg),
-                    "worst_limb_degrees": rounded(agreement.worst_limb_deg),
-                    "facing_degrees": rounded(agreement.facing_deg),
-                    "foot_slide_percent": rounded(100.0 * agreement.foot_slide),
-                    "foot_gap_percent": rounded(100.0 * agreement.foot_gap),
-                })
-            };
-            json!({
-                "path": found.path.to_string_lossy(),
-                "joints": joints.collect::<Value>(),
-                "clips": found.agreements.iter().map(clip).collect::<Value>(),
-            })
-        };
-        *kept = matches.iter().map(as_json).collect();
+        *self.matches.lock().expect("nothing panics with the lock held") =
+            matches.iter().map(matched_json).collect();
         for (at, found) in matches.iter().enumerate() {
-            let pairs: Vec<_> =
-                found.pairs.iter().map(|(from, to)| format!("{from} > {to}")).collect();
-            let is_new = matches[..at].iter().all(|earlier| earlier.pairs != found.pairs);
-            let notes = [
-                is_new.then(|| format!("matched {} joints: {}", pairs.len(), pairs.join(", "))),
-                found.starts_with_a_jump.then(|| {
-                    "its first frame stands apart, as a T-pose does; --range 1.. leaves it out"
-                        .into()
-                }),
-            ];
-            for note in notes.into_iter().flatten() {
-                self.note(&format!("{}: {note}", found.path.display()));
+            let path = found.path.display();
+            if matches[..at].iter().all(|earlier| earlier.pairs != found.pairs) {
+                let pairs: Vec<_> =
+                    found.pairs.iter().map(|(from, to)| format!("{from} > {to}")).collect();
+                self.note(&format!("{path}: matched {} joints: {}", pairs.len(), pairs.join(", ")));
+            }
+            if found.starts_with_a_jump {
+                self.note(&format!(
+                    "{path}: its first frame stands apart, as a T-pose does; \
+                     --range 1.. leaves it out"
+                ));
             }
         }
     }

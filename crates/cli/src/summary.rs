@@ -1,8 +1,10 @@
 //! The figures that describe a skin, for people and for scripts.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
-use sinew::{OutlineError, Ruler};
-use skinning::{Clip, Distances, Node, Part, Role, Skin};
+use sinew::{Matched, OutlineError, Ruler};
+use skinning::{Agreement, Clip, Distances, Event, Node, Part, Role, Skin};
 
 /// The same facts twice: as rows of a label and a text, and as JSON fields.
 pub struct Summary {
@@ -55,6 +57,25 @@ pub fn outline_json(outline: &OutlineError) -> Value {
     })
 }
 
+pub fn matched_json(found: &Matched) -> Value {
+    let joints = found.pairs.iter().map(|(from, to)| (to.clone(), from.as_str()));
+    let clip = |(name, agreement): &(String, Agreement)| {
+        json!({
+            "name": name,
+            "limb_degrees": rounded(agreement.limb_deg),
+            "worst_limb_degrees": rounded(agreement.worst_limb_deg),
+            "facing_degrees": rounded(agreement.facing_deg),
+            "foot_slide_percent": rounded(100.0 * agreement.foot_slide),
+            "foot_gap_percent": rounded(100.0 * agreement.foot_gap),
+        })
+    };
+    json!({
+        "path": found.path.to_string_lossy(),
+        "joints": joints.collect::<Value>(),
+        "clips": found.agreements.iter().map(clip).collect::<Value>(),
+    })
+}
+
 impl Summary {
     pub fn empty() -> Self {
         Self { rows: Vec::new(), json: json!({}) }
@@ -78,7 +99,7 @@ impl Summary {
             .parts
             .iter()
             .flat_map(Part::nodes)
-            .collect::<std::collections::BTreeSet<_>>()
+            .collect::<BTreeSet<_>>()
             .len();
 
         let mut summary = Self::empty();
@@ -100,18 +121,14 @@ impl Summary {
         summary.add("bytes", bytes, bytes.to_string());
         summary.add_clips(&skin.clips);
         summary.json["targets"] = skin.targets.iter().map(|target| target.name.as_str()).collect();
-        summary.rows.extend(
-            (!skin.targets.is_empty()).then(|| ("targets".into(), skin.targets.len().to_string())),
-        );
-        let pieces =
-            Vec::from_iter(skin.mesh.apart.iter().map(|&at| &skin.mesh.pieces[at as usize][..]));
-        let expressions = skin.mesh.materials.iter().flat_map(|material| &material.expressions);
-        let expressions =
-            std::collections::BTreeSet::from_iter(expressions.map(|each| &each.morph[..]));
-        for (label, names) in [("pieces", pieces), ("expressions", Vec::from_iter(expressions))] {
-            summary.rows.extend((!names.is_empty()).then(|| (label.into(), names.join(", "))));
-            summary.json[label] = names.into();
+        if !skin.targets.is_empty() {
+            summary.rows.push(("targets".into(), skin.targets.len().to_string()));
         }
+        let pieces = skin.mesh.apart.iter().map(|&at| &skin.mesh.pieces[at as usize][..]);
+        summary.add_names("pieces", pieces.collect());
+        let expressions = skin.mesh.materials.iter().flat_map(|material| &material.expressions);
+        let morphs: BTreeSet<_> = expressions.map(|each| &each.morph[..]).collect();
+        summary.add_names("expressions", morphs.into_iter().collect());
         summary.json["skeleton"] = skin.nodes.iter().map(node).collect();
         summary
     }
@@ -128,6 +145,14 @@ impl Summary {
 
     pub fn count(&mut self, name: &str, count: usize) {
         self.add(name, count, count.to_string());
+    }
+
+    /// An empty list gets no row.
+    fn add_names(&mut self, name: &str, names: Vec<&str>) {
+        if !names.is_empty() {
+            self.rows.push((name.into(), names.join(", ")));
+        }
+        self.json[name] = names.into();
     }
 
     pub fn add_packed(&mut self, cost: sinew::PackedCost) {
@@ -167,7 +192,8 @@ impl Summary {
     }
 
     pub fn add_clips(&mut self, all: &[Clip]) {
-        let event = |event: &skinning::Event| json!({ "name": event.name, "seconds": rounded(event.seconds) });
+        let event = 
+            |event: &Event| json!({ "name": event.name, "seconds": rounded(event.seconds) });
         let (mut first, mut clips) = (0, Vec::new());
         for clip in all {
             let last = first + clip.frames.len() - 1;

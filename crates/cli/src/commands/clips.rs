@@ -36,7 +36,9 @@ fn poser(
 ) -> Result<(), Failure> {
     let usage = || {
         Failure::Usage(
-            "--for takes a .snw file; or a Poser figure, one input with one clip, and an output that ends in .pz2".into(),
+            "--for takes a .snw file; or a Poser figure, one input with one clip, \
+             and an output that ends in .pz2"
+                .into(),
         )
     };
     if !files::has_extension(&args.output, &["pz2"]) {
@@ -71,17 +73,15 @@ fn packed(
             "for a .snw file, the output ends in .sna or is a folder".into(),
         ));
     }
-    for flag in args.fitting.of_the_model() {
+    for flag in args.fitting.model_flags() {
         console.unused(flag, "on clips alone");
     }
     let mut options = args.fitting.options(Some(Format::Snw), &args.dressing, shared, console)?;
     options.animate.splice(..0, files::expand_poses(&args.inputs)?);
     // The inputs' clips are the only ones, so both flags choose among those.
-    let own = options.clips.replace(Vec::new());
-    options.animate_clips = [own, options.animate_clips.take()]
-        .into_iter()
-        .flatten()
-        .reduce(|one, other| [one, other].concat());
+    if let Some(own) = options.clips.replace(Vec::new()) {
+        options.animate_clips.get_or_insert_default().splice(..0, own);
+    }
     let job = super::open(model, &options, shared, console)?;
     let done = job.clip_files(is_folder)?;
     console.warn(done.warnings)?;

@@ -57,11 +57,11 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let mut rule = Rule { inputs: shared.argument_files.clone(), ..Rule::default() };
     match &args.figure_for {
         Some(model) => {
-            for (flag, _) in [("--to", args.to.is_some()), ("--frame", args.frame.is_some())]
-                .into_iter()
-                .filter(|(_, given)| *given)
-            {
-                console.unused(flag, "with --for");
+            if args.to.is_some() {
+                console.unused("--to", "with --for");
+            }
+            if args.frame.is_some() {
+                console.unused("--frame", "with --for");
             }
             super::clips::run(args, model, shared, console, &mut rule)?
         }
@@ -73,6 +73,12 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 impl Args {
     fn has_many(&self) -> bool {
         self.inputs.len() > 1 || self.inputs[0].is_dir()
+    }
+
+    /// One input goes into a folder too, if `--to` gives the format and the output names no file.
+    fn writes_a_folder(&self) -> bool {
+        let is_new_folder = self.output.extension().is_none() && !self.output.exists();
+        self.has_many() || (self.to.is_some() && (self.output.is_dir() || is_new_folder))
     }
 
     /// What each model is converted with.
@@ -116,10 +122,7 @@ pub(super) fn named_after(mut options: Options, output: &Path) -> Result<Options
 fn models(args: &Args, shared: &Shared, console: &Console, rule: &mut Rule) -> Result<(), Failure> {
     let options = args.options(shared, console)?;
     let converter = Converter { args, options, shared, console };
-    if args.has_many()
-        || (args.to.is_some()
-            && (args.output.is_dir() || args.output.extension().is_none() && !args.output.exists()))
-    {
+    if args.writes_a_folder() {
         return converter.batch(rule);
     }
     let summary = converter.convert(&args.inputs[0], &args.output, &args.inputs, rule)?;
@@ -214,6 +217,7 @@ impl Converter<'_> {
         self.console.warn(std::mem::take(&mut done.warnings))?;
         let stem = beside::free_stem(output, &done.beside);
         if stem != beside::usual_stem(output) {
+            // The output names the files beside it, so its bytes change with their names.
             options.name = Some(stem);
             done = sinew::convert(path, &options)?;
         }
@@ -224,11 +228,12 @@ impl Converter<'_> {
         let beside =
             done.beside.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
         let textures = done.missing_textures;
-        textures.iter().try_for_each(|(path, _)| files::make_folder_for(path))?;
-        let pictures = textures.iter().filter(|(path, _)| files::has_extension(path, &["png"]));
-        summary
-            .rows
-            .extend(pictures.map(|(path, _)| ("to touch up".into(), path.display().to_string())));
+        for (path, _) in &textures {
+            files::make_folder_for(path)?;
+            if files::has_extension(path, &["png"]) {
+                summary.rows.push(("to touch up".into(), path.display().to_string()));
+            }
+        }
         let outputs: Vec<_> =
             textures.into_iter().chain(beside).chain([(output.into(), done.bytes)]).collect();
         files::write(&outputs, &[others, job.inputs()].concat())?;

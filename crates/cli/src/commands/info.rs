@@ -67,9 +67,9 @@ fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
 }
 
 fn motion(args: &Args, console: &Console) -> Result<Summary, Failure> {
-    let ((skin, warnings), mut summary) =
-        (sinew::read_bvh_with_warnings(&args.input)?, Summary::empty());
+    let (skin, warnings) = sinew::read_bvh_with_warnings(&args.input)?;
     console.warn(warnings)?;
+    let mut summary = Summary::empty();
     summary.json["format"] = "bvh".into();
     let names: Vec<_> = skin.nodes.iter().map(|node| node.name.as_str()).collect();
     summary.add("joints", names.clone(), names.join(", "));
@@ -79,7 +79,7 @@ fn motion(args: &Args, console: &Console) -> Result<Summary, Failure> {
 }
 
 fn clips(args: &Args) -> Result<Summary, Failure> {
-    let (bytes, mut summary) = (crate::files::read(&args.input)?, Summary::empty());
+    let bytes = crate::files::read(&args.input)?;
     let file = super::parse_clips(&args.input, &bytes)?;
     // Only their names, lengths and events are shown, for which they need no model.
     let clip = |stored: &packed_format::Clip| {
@@ -97,6 +97,7 @@ fn clips(args: &Args) -> Result<Summary, Failure> {
             .events
             .push(Event::new(file.name(event.name), event.seconds.get()));
     }
+    let mut summary = Summary::empty();
     summary.json["format"] = "sna".into();
     summary.count("bytes", bytes.len());
     summary.add_clips(&clips);

@@ -100,8 +100,10 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         .map(|input| files::expand(input, poser_figure::is_poser_file))
         .collect::<Result<Vec<_>, _>>()?
         .concat();
-    let (library, mut package) = (shared.library(), args.copy.as_deref().map(Package::new));
-    let (mut entries, mut code, mut has_clash) = (Vec::new(), 0, false);
+    let library = shared.library();
+    let mut package = args.copy.as_deref().map(Package::new);
+    let mut entries = Vec::new();
+    let (mut code, mut has_clash) = (0, false);
     for (index, path) in paths.iter().enumerate() {
         console.at_file(index, paths.len(), path);
         console.step("reading");

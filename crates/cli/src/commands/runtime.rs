@@ -52,8 +52,7 @@ pub fn run(args: &Args, console: &Console) -> Result<(), Failure> {
     };
     let (mut outputs, mut kept) = (Vec::new(), Vec::new());
     for &(name, text) in sources {
-        let mut path = args.output.clone();
-        path.extend(name.split('/'));
+        let path = path_in(&args.output, name);
         if may_replace(&path, name, text)? {
             outputs.push((path, format!("{text}{}", signature(name, text)).into_bytes()));
         } else {
@@ -63,8 +62,7 @@ pub fn run(args: &Args, console: &Console) -> Result<(), Failure> {
     let samples =
         if matches!(args.kind, Kind::Tiny3d) { packed_format::TINY3D_SAMPLES } else { &[] };
     for &(name, bytes) in samples {
-        let mut path = args.output.clone();
-        path.extend(name.split('/'));
+        let path = path_in(&args.output, name);
         // Users put their own character in this one's place, and its clips would not fit that.
         if !path.with_file_name("character.snw").exists() && !path.exists() {
             outputs.push((path, bytes.into()));
@@ -77,6 +75,13 @@ pub fn run(args: &Args, console: &Console) -> Result<(), Failure> {
     let paths: Vec<_> = outputs.iter().map(|(path, _)| path.to_string_lossy()).collect();
     let kept: Vec<_> = kept.iter().map(|path| path.to_string_lossy()).collect();
     console.result(json!({ "files": paths, "kept": kept }), &paths.join("\n"))
+}
+
+/// A name has `/` between its parts on every system.
+fn path_in(folder: &Path, name: &str) -> PathBuf {
+    let mut path = folder.to_owned();
+    path.extend(name.split('/'));
+    path
 }
 
 fn edited(path: &Path) -> Finding {

@@ -35,11 +35,11 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     };
     match args {
         Args::List { file, pattern, select } => {
-            let all = select
-                .has_exceptions()
-                .then(|| "*".to_owned())
-                .filter(|_| select.patterns(None).is_empty());
-            list::run(&open(file)?, &select.patterns(pattern.as_ref().or(all.as_ref())), console)
+            let mut patterns = select.patterns(pattern.as_ref());
+            if patterns.is_empty() && select.has_exceptions() {
+                patterns = select.patterns(Some(&"*".to_owned()));
+            }
+            list::run(&open(file)?, &patterns, console)
         }
         Args::Copy { from, select, into, target } => {
             one(target, std::slice::from_ref(from), &|editor| {

@@ -124,21 +124,18 @@ impl Saver<'_> {
     /// Each file with its output, if there is a folder for those. Subfolders are kept, and a file
     /// that is given twice counts once.
     fn plan(&self, targets: &Targets) -> Result<Vec<(PathBuf, Option<PathBuf>)>, Failure> {
-        let (mut plan, mut taken) = (Vec::new(), HashSet::new());
-        let mut seen = HashSet::new();
+        let mut plan = Vec::new();
+        let (mut seen, mut taken) = (HashSet::new(), HashSet::new());
         for given in &targets.files {
+            let base = if given.is_dir() { given } else { given.parent().unwrap_or(given) };
             for file in files::expand(given, poser_figure::is_poser_file)? {
                 if !seen.insert(files::identity(&file)) {
                     continue;
                 }
-                let base = if given.is_dir() { given } else { given.parent().unwrap_or(given) };
-                let output = self
-                    .to
-                    .output
-                    .as_ref()
-                    .map(|folder| folder.join(file.strip_prefix(base).unwrap_or(&file)));
-                if let Some(output) =
-                    output.as_ref().filter(|&output| !taken.insert(files::identity(output)))
+                let below = file.strip_prefix(base).unwrap_or(&file);
+                let output = self.to.output.as_ref().map(|folder| folder.join(below));
+                if let Some(output) = &output
+                    && !taken.insert(files::identity(output))
                 {
                     return Err(Failure::Usage(format!(
                         "two files would be written to {}; give the folder that holds both",
