@@ -5,6 +5,7 @@ mod copy;
 mod extract;
 mod link;
 mod list;
+mod material;
 mod mirror;
 mod morph;
 mod paths;
@@ -30,9 +31,10 @@ use crate::{Code, Diagnostic, Library, Severity};
 pub use extract::Injection;
 pub use link::Follow;
 pub use list::ChannelInfo;
+pub use material::MaterialSettings;
 pub use morph::Shape;
 pub use select::{KINDS, Pattern};
-pub use set::{ActorSettings, DialSettings, MaterialSettings};
+pub use set::{ActorSettings, DialSettings};
 
 /// A Poser file, opened for editing. Edits return new text and leave the file alone.
 pub struct Editor {
