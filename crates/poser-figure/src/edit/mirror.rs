@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use glam::Vec3;
-use poser_syntax::Statement;
 use skinning::{Axis, Mirror, euler};
 
-use super::morph::Deltas;
+use super::deltas::Deltas;
 use super::sides::{existing_twin, other_side};
 use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::{ChannelId, Scope};
@@ -176,18 +175,6 @@ impl Editor {
             }
             Ok(())
         })
-    }
-
-    /// Puts deltas in place of a morph's own.
-    fn replace_deltas(&self, id: ChannelId, deltas: &Deltas, draft: &mut Draft) {
-        let own = self.channel(id).name.place.statement();
-        let old: Vec<Statement> = own
-            .children()
-            .filter(|line| ["indexes", "numbDeltas", "deltas"].iter().any(|word| line.is(word)))
-            .collect();
-        self.add_lines(own, old.first().copied(), &deltas.text(), draft);
-        old.iter().for_each(|line| draft.edits.replace(line.lines(), ""));
-        draft.changes.push(format!("replaced the deltas of {}", self.label(id)));
     }
 
     fn mirrored(

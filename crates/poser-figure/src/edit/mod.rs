@@ -2,6 +2,7 @@
 //! ends and compression. Included files are neither read nor changed.
 
 mod copy;
+mod deltas;
 mod extract;
 mod link;
 mod list;

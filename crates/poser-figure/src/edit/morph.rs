@@ -1,21 +1,18 @@
 //! Adds a morph that gives a figure the shape of an OBJ file.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
 use glam::{Mat3, Vec3};
 use poser_syntax::{gzip, obj::Obj};
 use skinning::{Deformer, Dial, DialId, Dials, Morph, Rig};
 
-use super::text::{block, dial};
+use super::deltas::{Deltas, STILL};
 use super::unit::{Size, rounding};
-use super::{Draft, Edited, Editor, Follow};
+use super::{Draft, Edited, Editor};
 use crate::diagnostic::{Report, Stopped};
 use crate::source::split_suffix;
 use crate::{Code, Diagnostic, Figure, Library, LoadOptions, Severity};
 
-/// A vertex that moves less than this has not moved: 0.005 mm, which OBJ files round away.
-const STILL: f32 = 2e-6;
 /// Keeps deltas small where a joint is bent so far that it flattens them.
 const DAMPING: f32 = 1e-5;
 /// No more than this is put down to a file's rounding: 2.6 mm.
@@ -41,34 +38,6 @@ impl Shape {
     /// The whole figure or any one actor, in no pose.
     pub fn new(obj: impl Into<PathBuf>) -> Self {
         Self { obj: obj.into(), actor: None, poses: Vec::new(), scale: None }
-    }
-}
-
-/// One actor's share of a morph.
-pub(super) struct Deltas {
-    pub actor: usize,
-    /// One for each of its vertices.
-    pub each: Vec<Vec3>,
-}
-
-impl Deltas {
-    fn moved(&self) -> impl Iterator<Item = (usize, &Vec3)> {
-        self.each.iter().enumerate().filter(|(_, delta)| delta.length() > STILL)
-    }
-
-    pub fn text(&self) -> String {
-        let mut lines = String::new();
-        for (index, delta) in self.moved() {
-            let [x, y, z] =
-                delta.to_array().map(|part| (f64::from(part) * 1e8).round() / 1e8 + 0.0);
-            let _ = writeln!(lines, "d {index} {x} {y} {z}");
-        }
-        format!(
-            "indexes {}\nnumbDeltas {}\n{}",
-            self.moved().count(),
-            self.each.len(),
-            block("deltas", &lines)
-        )
     }
 }
 
@@ -173,8 +142,8 @@ fn targets(
     }
 }
 
-/// The factor that takes a shape to Poser units. It has a size beside each form of the figure that
-/// it may be made from.
+/// The factor that takes a shape to Poser units. `sizes` has its size beside each form of the
+/// figure that it may be made from.
 fn scale_of(shape: &Shape, sizes: &[Size], draft: &mut Draft) -> Result<f64, Stopped> {
     let (message, hint) = match shape.scale {
         Some(scale) if scale.is_finite() && scale > 0.0 => return Ok(scale),
@@ -219,6 +188,30 @@ fn is_astray(targets: &[Option<Vec3>], places: &[Option<Vec3>], size: Size) -> b
     pairs.iter().filter(is_far).count() * 10 > pairs.len() * 9
 }
 
+/// Warns of `targets` that differ from the figure's `places` all over.
+fn warn_of_odd_shape(
+    shape: &Shape,
+    targets: &[Option<Vec3>],
+    places: &[Option<Vec3>],
+    surface: &Obj,
+    report: &mut Report,
+) {
+    let size = Size::of(targets, places, surface);
+    if size.is_resized() && shape.scale.is_none() {
+        let message =
+            format!("this shape is {:.2} times the figure's size, and so is the morph", size.ratio);
+        let hint = "if that is not meant, give --scale";
+        report.warn_of_file(Code::OddShape, &shape.obj, message, hint);
+    }
+    if is_astray(targets, places, size) {
+        let message =
+            "nearly every vertex moves far, as if the shape were turned, moved or reordered";
+        let hint = "export it with the axes, origin and vertex order that it came with, \
+                    and name its pose with --pose";
+        report.warn_of_file(Code::OddShape, &shape.obj, message, hint);
+    }
+}
+
 impl Editor {
     /// The figure in this file, as it is on the disk.
     pub(super) fn figure(&self, poses: &[PathBuf], report: &mut Report) -> Result<Figure, Stopped> {
@@ -233,60 +226,6 @@ impl Editor {
             }
             Stopped
         })
-    }
-
-    /// Adds a morph to the actors that it moves, with a master if those are several.
-    pub(super) fn add_deltas(
-        &self,
-        name: &str,
-        mut all: Vec<Deltas>,
-        draft: &mut Draft,
-    ) -> Result<(), Stopped> {
-        self.require_plain(name, &mut draft.report)?;
-        all.retain(|deltas| deltas.moved().next().is_some());
-        let Some(first) = all.first() else {
-            return Err(self.refuse(
-                Code::NoEffect,
-                format!("`{name}` would move no vertex"),
-                "give a shape that differs from the figure's",
-                &mut draft.report,
-            ));
-        };
-        let master = (all.len() > 1).then(|| self.root_of(first.actor));
-        for actor in all.iter().map(|deltas| deltas.actor).chain(master) {
-            if let Some(index) = self.cast.actors[actor].channel(name) {
-                let message = format!("`{}` is there already", self.label((actor, index)));
-                return Err(draft.report.error(
-                    Code::DuplicateChannel,
-                    &self.channel((actor, index)).name.place,
-                    message,
-                    "give another name, or remove it first",
-                ));
-            }
-        }
-        if let Some(root) = master.filter(|&root| all.iter().all(|deltas| deltas.actor != root)) {
-            self.add_channels(root, &dial("valueParm", name, false, ""), draft);
-            draft.changes.push(format!(
-                "added {}/{name}, which drives the rest",
-                self.cast.actors[root].base_name()
-            ));
-        }
-        for deltas in all {
-            let link = master
-                .filter(|&root| root != deltas.actor)
-                .map(|root| self.link_text(root, name, &Follow::Ratio(1.0)));
-            self.add_channels(
-                deltas.actor,
-                &dial("targetGeom", name, false, &(link.unwrap_or_default() + &deltas.text())),
-                draft,
-            );
-            draft.changes.push(format!(
-                "added {}/{name}, with {} deltas",
-                self.cast.actors[deltas.actor].base_name(),
-                deltas.moved().count()
-            ));
-        }
-        Ok(())
     }
 
     /// Adds a morph that at 1 gives the figure a shape. With poses, it does so in those. With none, the
@@ -343,27 +282,13 @@ impl Editor {
                 Some((response.transpose() * response + Mat3::IDENTITY * DAMPING).inverse() * miss)
                     .filter(|delta| delta.is_finite())
             };
-            let size = |delta: &dyn Fn(usize) -> Option<Vec3>| {
+            // The root favours a few large deltas over many small ones.
+            let cost = |delta: &dyn Fn(usize) -> Option<Vec3>| {
                 (0..targets.len()).filter_map(delta).map(|delta| delta.length().sqrt()).sum::<f32>()
             };
-            let is_bare = shape.poses.is_empty() && size(&bare) <= size(&posed);
+            let is_bare = shape.poses.is_empty() && cost(&bare) <= cost(&posed);
             let places = if is_bare { &bare_places } else { &posed_places };
-            let found = Size::of(&targets, places, &figure.surface);
-            if found.is_resized() && shape.scale.is_none() {
-let ratio = found.ratio;
-                let message = format!("this shape is {ratio:.2} times the figure's size, and so is the morph");
-                let hint = "if that is not meant, give --scale";
-                draft.report.warn_of_file(Code::OddShape, &shape.obj, message, hint);
-            }
-            if is_astray(&targets, places, found) {
-                draft.report.warn_of_file(
-                    Code::OddShape,
-                    &shape.obj,
-                    "nearly every vertex moves far, as if the shape were turned, moved or reordered",
-                    "export it with the axes, origin and vertex order that it came with, \
-                     and name its pose with --pose",
-                );
-            }
+            warn_of_odd_shape(shape, &targets, places, &figure.surface, &mut draft.report);
             let mut all = Vec::new();
             for (actor, vertices) in &figure.bodies {
                 let each: Vec<_> = vertices
