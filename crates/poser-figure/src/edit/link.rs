@@ -84,7 +84,7 @@ impl Editor {
     /// and a name that is nearly one of the actor's own gets a warning.
     fn require_new(&self, master: &str, actor: usize, draft: &mut Draft) -> Result<(), Stopped> {
         let name = master.split_once('/').map_or(master, |(_, name)| name);
-        if name == master {
+        if !master.contains('/') {
             naming::unused_label(&self.cast, name)
                 .map_err(|doubt| self.refuse_doubt(&doubt, &mut draft.report))?;
         }

@@ -6,6 +6,7 @@ use glam::Vec3;
 use skinning::{Axis, Mirror, euler};
 
 use super::deltas::Deltas;
+use super::select::FIRST_FIGURE;
 use super::sides::{existing_twin, other_side};
 use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::{ChannelId, Scope};
@@ -96,7 +97,7 @@ impl Editor {
             }
             for actor in self.cast.actors.iter().filter(|actor| actor.kind == ActorKind::BodyPart) {
                 let Some(own) =
-                    figure.cast.find(actor.base_name(), Scope { file: Some(0), figure: Some(0) })
+                    figure.cast.find(actor.base_name(), FIRST_FIGURE)
                 else {
                     draft.report.warn(
                         Code::UnknownActor,

@@ -14,8 +14,9 @@ fn poser_path(mut parts: Vec<String>, written: &PoserPath) -> Option<String> {
     // Poser finds a gzip twin by itself, so the name keeps its own extension.
     let file = parts.last_mut()?;
     let asked = written.parts.last()?;
-    if let (Some((stem, _)), Some((_, extension)), false) =
-        (file.rsplit_once('.'), asked.rsplit_once('.'), file.to_lowercase() == asked.to_lowercase())
+    if file.to_lowercase() != asked.to_lowercase()
+        && let Some((stem, _)) = file.rsplit_once('.')
+        && let Some((_, extension)) = asked.rsplit_once('.')
     {
         *file = format!("{stem}.{extension}");
     }

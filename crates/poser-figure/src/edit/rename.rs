@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::select::FIRST_FIGURE;
 use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
@@ -19,8 +20,8 @@ fn is_named(name: &Name, base: &str) -> bool {
     split_suffix(&name.text).0.eq_ignore_ascii_case(base)
 }
 
-/// What `look` finds in each file that is a figure, or in each of the others if no figure has it.
-/// `look` gives `None` where the file lacks it.
+/// What `find` gives in each file that is a figure, or in each of the others if no figure has it.
+/// It gives `None` where the file lacks it.
 fn look_up<T>(
     files: &[Editor],
     find: impl Fn(&Editor, &mut Report) -> Result<Option<T>, Stopped>,
@@ -229,9 +230,9 @@ impl Editor {
                     self.rewrite_name(block.statement().span_after(1), new, draft);
                     self.rename_label(&block, &old.text, new, draft);
                 }
-                draft
-                    .changes
-                    .extend((old.text != new).then(|| format!("{} is now {new}", self.label(id))));
+                if old.text != new {
+                    draft.changes.push(format!("{} is now {new}", self.label(id)));
+                }
             }
             for (id, channel) in cast.channels() {
                 for link in &channel.links {
@@ -289,8 +290,7 @@ impl Editor {
         let Some(&(home, actor)) = look_up(files, find)?.first() else { return Ok(Vec::new()) };
         let base = files[home].cast.actors[actor].base_name();
         let rename = |(index, file): (usize, &Self)| {
-            let namesake = file.cast.find(base, Scope { file: Some(0), figure: Some(0) });
-            let own = if index == home { Some(actor) } else { namesake };
+            let own = if index == home { Some(actor) } else { file.cast.find(base, FIRST_FIGURE) };
             file.rename_found(own, base, split_suffix(new).0)
         };
         files.iter().enumerate().map(rename).collect()

@@ -92,7 +92,8 @@ fn edits_of(mends: &[Mend]) -> Edits {
     edits
 }
 
-/// A morph's `indexes` line and its `d` lines, if it holds them all and they disagree.
+/// A morph's stated count, its `indexes` line and its `d` lines, if it holds them all and they
+/// disagree.
 fn miscounted(channel: &Channel) -> Option<(usize, Statement<'_>, Vec<Statement<'_>>)> {
     let (stated, line) = channel.indexes.as_ref().filter(|_| !channel.binary)?;
     let block = channel.deltas.as_ref()?.statement();

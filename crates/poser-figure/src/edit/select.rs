@@ -13,7 +13,7 @@ use crate::naming::{self, Ambiguous, DialNames, Found, Query};
 pub const KINDS: [&str; 8] =
     ["morph", "master", "rotate", "translate", "scale", "joint", "magnet", "other"];
 
-const FIRST_FIGURE: Scope = Scope { file: Some(0), figure: Some(0) };
+pub(super) const FIRST_FIGURE: Scope = Scope { file: Some(0), figure: Some(0) };
 
 /// Picks channels as `ACTOR/NAME`, or `NAME` for any actor. `*` and `?` are wild, letter case does
 /// not matter, and the actor's suffix may be left out. Where no internal name fits, labels count.

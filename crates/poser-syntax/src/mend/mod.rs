@@ -40,7 +40,7 @@ pub enum Fit {
 
 /// Which statements stand in which blocks. Keywords come in lower case.
 pub trait Grammar {
-    /// How many kinds of block there are.
+    /// How many kinds of block there are. Every [`BlockKind`] that it gives must be less.
     fn kinds(&self) -> u8;
     /// How a statement fits into a block of the kind `parent`.
     fn fit(&self, parent: BlockKind, keyword: &str) -> Fit;
