@@ -77,13 +77,7 @@ pub const EDITED_FILE: &str = "edited-file";
 
 /// Whether `--allow` takes this code. Every warning's must be among them.
 pub fn is_code(code: &str) -> bool {
-    let ours = [
-        "budget",
-        "niff-external",
-        "outdated",
-        "poor-result",
-        EDITED_FILE,
-        Finding::UNUSED_OPTION,
-    ];
+    let ours =
+        ["budget", "niff-external", "outdated", "poor-result", EDITED_FILE, Finding::UNUSED_OPTION];
     ours.contains(&code) || Code::ALL.iter().any(|known| known.name() == code)
 }

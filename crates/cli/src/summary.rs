@@ -95,12 +95,7 @@ impl Summary {
             |part: &Part| if let Part::Weighted(influences) = part { influences.len() } else { 1 };
         let transforms: usize =
             skin.parts.iter().map(|part| part.vertex_count() * copies(part)).sum();
-        let matrices = skin
-            .parts
-            .iter()
-            .flat_map(Part::nodes)
-            .collect::<BTreeSet<_>>()
-            .len();
+        let matrices = skin.parts.iter().flat_map(Part::nodes).collect::<BTreeSet<_>>().len();
 
         let mut summary = Self::empty();
         summary.count("vertices", skin.mesh.vertex_count);
@@ -192,7 +187,7 @@ impl Summary {
     }
 
     pub fn add_clips(&mut self, all: &[Clip]) {
-        let event = 
+        let event =
             |event: &Event| json!({ "name": event.name, "seconds": rounded(event.seconds) });
         let (mut first, mut clips) = (0, Vec::new());
         for clip in all {

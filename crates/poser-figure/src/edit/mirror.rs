@@ -96,9 +96,7 @@ impl Editor {
                 ));
             }
             for actor in self.cast.actors.iter().filter(|actor| actor.kind == ActorKind::BodyPart) {
-                let Some(own) =
-                    figure.cast.find(actor.base_name(), FIRST_FIGURE)
-                else {
+                let Some(own) = figure.cast.find(actor.base_name(), FIRST_FIGURE) else {
                     draft.report.warn(
                         Code::UnknownActor,
                         &actor.appearances[0].place,
