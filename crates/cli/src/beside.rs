@@ -36,7 +36,7 @@ fn may_write(output: &Path, stem: &str, name: &str, new: &[u8]) -> bool {
     }
     if let Some(model) = read(output).filter(|model| model.starts_with(b"glTF")) {
         // A model for tiny3d names the images that were written with it.
-        return String::from_utf8_lossy(&model).contains(name);
+        return String::from_utf8_lossy(&model).contains(&serde_json::json!(name).to_string());
     }
     let library = read(&output.with_file_name(format!("{stem}.mtl")));
     library.is_some_and(|library| mtl::vouches_for(&library, &old))

@@ -35,8 +35,10 @@ impl Cli {
     /// Parses the words, or exits. A shared list may be given both before and after a subcommand,
     /// where clap alone keeps only the later values.
     pub fn from_words(words: &[OsString]) -> Self {
-        let mut cli = Self::parse_from(words);
-        for earlier in shared_before_subcommands(&Self::command(), words).into_iter().rev() {
+        let mut command = Self::command();
+        let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
+        let mut cli = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        for earlier in shared_before_subcommands(&command, words).into_iter().rev() {
             prepend(&mut cli.shared.runtime, earlier.runtime);
             prepend(&mut cli.shared.set, earlier.set);
             prepend(&mut cli.shared.allow, earlier.allow);
@@ -49,7 +51,7 @@ impl Cli {
 pub fn with_subcommand(mut words: Vec<OsString>) -> Vec<OsString> {
     let is_path = |word: &OsString| {
         let path = std::path::Path::new(word);
-        let is_other = Cli::command().find_subcommand(word).is_some()
+        let is_other = word.to_str().is_some_and(Command::has_subcommand)
             || word == "help"
             || word.as_encoded_bytes().starts_with(b"-");
         !is_other && (path.exists() || path.extension().is_some())

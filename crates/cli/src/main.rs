@@ -32,7 +32,7 @@ fn main() -> ExitCode {
             return Console::new(is_json, false, Vec::new()).finish(Err(failure));
         }
     };
-    let expanded = wildcards::expand(Cli::command(), &words);
+    let expanded = wildcards::expand(&words);
     // The flags also say how a failure to expand is shown.
     let mut cli = Cli::from_words(expanded.as_ref().unwrap_or(&words));
     cli.shared.argument_files = argument_files;

@@ -6,11 +6,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, value_parser};
 use glob::{MatchOptions, Pattern};
 use poser_figure::Code;
 use sinew::Finding;
 
+use crate::cli::Cli;
 use crate::failure::Failure;
 use crate::files;
 
@@ -19,7 +20,11 @@ const WILD: [char; 2] = ['*', '?'];
 const OUTPUTS: [&str; 5] = ["output", "removal", "copy", "depfile", "textures"];
 
 /// The command line, with each wild input path replaced by the paths that match it.
-pub fn expand(mut command: Command, words: &[OsString]) -> Result<Vec<OsString>, Failure> {
+pub fn expand(words: &[OsString]) -> Result<Vec<OsString>, Failure> {
+    if !words.iter().any(|word| word.to_string_lossy().contains(WILD)) {
+        return Ok(words.into());
+    }
+    let mut command = Cli::command();
     let marked = words.iter().enumerate().map(|(index, word)| match word.to_str() {
         Some(text) if index > 0 => text.replace(WILD, &mark(index)).into(),
         _ => word.clone(),

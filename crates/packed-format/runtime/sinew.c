@@ -1287,6 +1287,7 @@ void snw_blend(const snw_model *model, const snw_joint *from, const snw_joint *t
 }
 
 void snw_set_mask(const snw_model *model, int node, float factor, float *mask) {
+    if (node < 0) return;
     for (int at = node; at < model->node_count; at++) {
         int above = u16(((const file_node *)model->sections[NODES])[at].joint);
         while (above > node) above = snw_node_parent(model, above);

@@ -160,7 +160,8 @@ void snw_blend(const snw_model *model, const snw_joint *from, const snw_joint *t
 /* A mask has a factor on the share for each node. NULL is all ones. */
 void snw_blend_masked(const snw_model *model, const snw_joint *from, const snw_joint *to,
                       float share, const float *mask, snw_joint *out);
-/* Sets the mask of a node, and of all that hangs from it, to `factor`. Start from zeros. */
+/* Sets the mask of a node, and of all that hangs from it, to `factor`. Start from zeros.
+ * Node -1 does nothing. */
 void snw_set_mask(const snw_model *model, int node, float factor, float *mask);
 /* What `pose` adds to `reference`. Such differences can be blended, and added to any pose. */
 void snw_subtract(const snw_model *model, const snw_joint *pose, const snw_joint *reference,

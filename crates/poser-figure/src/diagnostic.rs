@@ -173,8 +173,8 @@ impl Diagnostic {
 
 /// The number of the line in which the byte after `text` stands.
 pub(crate) fn line_after(text: &[u8]) -> usize {
-    let ends = text.iter().filter(|byte| matches!(byte, b'\r' | b'\n')).count();
-    1 + ends - text.windows(2).filter(|pair| pair == b"\r\n").count()
+    let [feeds, returns] = [b'\n', b'\r'].map(|end| memchr::memchr_iter(end, text).count());
+    1 + feeds + returns - memchr::memmem::find_iter(text, b"\r\n").count()
 }
 
 impl Excerpt {

@@ -2,7 +2,7 @@
 
 use poser_syntax::{BraceChange, Diagnosis, Fault, ProblemKind, Span, Statement, Tree};
 
-use crate::document::{Block, PoserGrammar};
+use crate::document::{Block, PoserGrammar, lower_case};
 use crate::source::Source;
 use crate::{Code, Diagnostic, Severity};
 
@@ -69,11 +69,7 @@ fn inner_block(parent: Block, statement: Statement) -> Option<Block> {
     if matches!(parent, Block::Keys | Block::Deltas | Block::Geometry) {
         return None;
     }
-    let (word, mut buffer) = (statement.keyword(), [0; 32]);
-    let lower = buffer.get_mut(..word.len())?;
-    lower.copy_from_slice(word);
-    lower.make_ascii_lowercase();
-    parent.inner(std::str::from_utf8(lower).ok()?)
+    parent.inner(lower_case(statement.keyword(), &mut [0; 32]))
 }
 
 /// A file that is made to be included may hold bare statements of any block.

@@ -38,8 +38,12 @@ fn pictures(mesh: &mut Mesh) -> Vec<(String, &mut Arc<Texture>)> {
     let mut all = Vec::new();
     for (material, number) in mesh.materials.iter_mut().zip(1..) {
         all.extend(material.texture.as_mut().map(|own| (format!("{number}.png"), own)));
+        let mut taken = std::collections::HashSet::new();
         for expression in &mut material.expressions {
-            let morph = file_safe(expression.morph.trim_start_matches('/'));
+            let mut morph = file_safe(expression.morph.trim_start_matches('/'));
+            while !taken.insert(morph.to_lowercase()) {
+                morph.push('_');
+            }
             all.push((format!("{number}-{morph}.png"), &mut expression.texture));
         }
     }

@@ -6,13 +6,10 @@ use skinning::{Clip, Motion, Skin};
 use crate::measure::Trial;
 use crate::{Error, FrameError, Job, Original, Preview, Ruler, ScoredMotion, Shown, Step};
 
-/// So many of the random poses are put into a page, the worst first.
-const WORST_POSES: usize = 4;
-
 /// The result of [`Job::view`].
 #[non_exhaustive]
 pub struct View<'j> {
-    /// What is shown. If the errors were measured in random poses, the worst of those are its last clip.
+    /// What is shown. If the errors were measured in random poses, the worst of those is its last clip.
     pub preview: Preview<'j>,
     /// The errors in words, each with a label.
     pub errors: Vec<(String, String)>,
@@ -88,23 +85,21 @@ impl Job {
     }
 }
 
-/// Appends the worst frames of `tried`, which plays `motion`, as a clip. Returns their errors.
+/// Appends the worst frame of `tried`, which plays `motion`, as a clip. Returns its error.
 fn add_worst(
     original: &mut Original,
     shown: &mut Shown,
     tried: &Shown,
     motion: &Motion,
-) -> Vec<FrameError> {
-    const NAME: &str = "Worst random poses";
-    let mut worst = original.errors_in(tried, motion.poses.iter(), None);
-    worst.sort_by(|a, b| b.worst.total_cmp(&a.worst));
-    worst.truncate(WORST_POSES);
-    let (first, all) = (shown.skin.timeline().count(), Vec::from_iter(tried.skin.timeline()));
-    let (poses, frames) =
-        worst.iter().map(|it| (motion.poses[it.frame].clone(), all[it.frame].clone())).unzip();
-    original.motions.push(Motion::new(NAME, 1.0, poses));
-    shown.skin.clips.push(Clip::new(NAME, 1.0, frames));
-    worst.into_iter().zip(first..).map(|(error, frame)| FrameError { frame, ..error }).collect()
+) -> Option<FrameError> {
+    const NAME: &str = "Worst random pose";
+    let errors = original.errors_in(tried, motion.poses.iter(), None);
+    let worst = errors.into_iter().max_by(|a, b| a.worst.total_cmp(&b.worst))?;
+    let keyframe = tried.skin.timeline().nth(worst.frame)?.clone();
+    let frame = shown.skin.timeline().count();
+    original.motions.push(Motion::new(NAME, 1.0, vec![motion.poses[worst.frame].clone()]));
+    shown.skin.clips.push(Clip::new(NAME, 1.0, vec![keyframe]));
+    Some(FrameError { frame, ..worst })
 }
 
 impl Original<'_> {

@@ -141,12 +141,14 @@ fn make(input: &Path, output: String, options: &Options, host: &dyn Host) -> Res
     })
 }
 
+type Ending = Result<Arc<Made>, Vec<Finding>>;
+
 /// A conversion on a thread of its own.
 pub(crate) struct Running {
     pub command: String,
     step: Arc<Mutex<Step>>,
     cancel: Arc<AtomicBool>,
-    outcome: Arc<Mutex<Option<Result<Arc<Made>, Vec<Finding>>>>>,
+    outcome: Arc<Mutex<Option<Ending>>>,
     thread: JoinHandle<()>,
 }
 

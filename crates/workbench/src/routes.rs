@@ -33,7 +33,8 @@ const KEPT: usize = 8;
 const THUMBNAIL_SIDE: u32 = 128;
 
 /// The last few things that were given a number.
-struct Recent<T>(Mutex<(usize, VecDeque<(usize, Arc<T>)>)>);
+struct Recent<T>(Mutex<(usize, Numbered<T>)>);
+type Numbered<T> = VecDeque<(usize, Arc<T>)>;
 
 impl<T> Recent<T> {
     fn new() -> Self {

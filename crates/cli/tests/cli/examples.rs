@@ -37,7 +37,8 @@ fn the_examples_with_a_poser_figure_work() {
     let desk = Desk::new();
     desk.copy(&desk.path("t/Runtime"), "testdata/Runtime");
     desk.copy(&desk.path("t/Runtime"), "Runtime");
-    let figure = desk.text(PIP).replace("Grin", "Smile").replace("KneeCap", "Blink");
+    let figure =
+        desk.text(PIP).replace("Grin", "Smile").replace("KneeCap\n\t\t\thidden 1", "Blink");
     for name in ["Figure.cr2", "Coat.cr2"] {
         desk.put(name, &figure);
     }

@@ -186,3 +186,21 @@ fn real_faces_move_and_a_blink_is_a_texture() {
     assert!(done["expressions"].to_string().contains("EyesOpenClose"), "{done}");
     assert!(reach_of(&skin_io::packed::read(&desk.get("a.snw")).unwrap(), "Smile") > 2.0);
 }
+
+#[test]
+fn events_that_retargeting_drops_are_named() {
+    let desk = Desk::new();
+    desk.json(&format!(
+        "convert {PIP} --triangles 200 --animate {WALK} --events t/Pip.events -o a.snw"
+    ));
+    let run = desk.run(&format!("convert {PIP} --triangles 200 --animate a.snw --fps 20 -o b.snw"));
+    assert!(run.stderr.contains("the events of these clips are left out"), "{}", run.stderr);
+}
+
+#[test]
+fn a_poor_result_fails_strict_unless_it_is_allowed() {
+    let (desk, line) = (Desk::new(), format!("convert {PIP} --triangles 20 --strict -o a.snw"));
+    assert!(desk.run(&line).stderr.contains("poor-result"));
+    let allowed = desk.run(&format!("{line} --allow poor-result"));
+    assert!(allowed.code != 2 && !allowed.stderr.contains("poor-result"), "{}", allowed.stderr);
+}

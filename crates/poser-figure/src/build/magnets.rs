@@ -64,6 +64,9 @@ impl Builder<'_> {
     }
 }
 
+/// Parents may form a loop, so only so many are followed.
+const MOST_ABOVE: usize = 64;
+
 /// Where its dials put an actor, with those of the actors above it as long as their kind `counts`.
 pub(super) fn placement(
     stage: &Stage,
@@ -72,8 +75,11 @@ pub(super) fn placement(
     counts: impl Fn(ActorKind) -> bool,
 ) -> Affine3A {
     let actors = &stage.cast.actors;
-    let line: Vec<_> =
-        stage.ancestors(actor).take_while(|&above| counts(actors[above].kind)).take(8).collect();
+    let line: Vec<_> = stage
+        .ancestors(actor)
+        .take_while(|&above| counts(actors[above].kind))
+        .take(MOST_ABOVE)
+        .collect();
     let mut rig = Rig::default();
     let mut dials = Vec::new();
     for (index, &actor) in line.iter().rev().enumerate() {

@@ -141,14 +141,10 @@ impl<'a> Reader<'a> {
     ) {
         while let Some(statement) = statements.next().filter(|_| self.stopped.is_none()) {
             let mut buffer = [0; 32];
-            let lower = buffer.get_mut(..statement.keyword().len()).unwrap_or_default();
-            for (lower, byte) in lower.iter_mut().zip(statement.keyword()) {
-                *lower = byte.to_ascii_lowercase();
-            }
             let mut row = Row {
                 source,
                 statement,
-                keyword: std::str::from_utf8(lower).unwrap_or_default(),
+                keyword: vocabulary::lower_case(statement.keyword(), &mut buffer),
                 after: &mut statements,
             };
             if row.keyword == "readscript" {

@@ -1,7 +1,8 @@
 //! Every keyword that we know, by its block, and what becomes of it.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 /// Where a statement stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -198,12 +199,21 @@ fn all() -> impl Iterator<Item = (Block, Use, &'static str)> {
 
 /// By keyword in lower case.
 static INDEX: LazyLock<HashMap<String, Vec<(Block, Use)>>> = LazyLock::new(|| {
-    let mut index: HashMap<_, Vec<_>> = HashMap::new();
+    let mut index: HashMap<_, Vec<_>> = HashMap::default();
     for (block, how, word) in all() {
         index.entry(word.to_ascii_lowercase()).or_default().push((block, how));
     }
     index
 });
+
+/// A word as keywords are compared. One that can be no keyword is empty.
+#[inline]
+pub(crate) fn lower_case<'b>(word: &[u8], buffer: &'b mut [u8; 32]) -> &'b str {
+    let Some(start) = buffer.get_mut(..word.len()) else { return "" };
+    start.copy_from_slice(word);
+    buffer.make_ascii_lowercase();
+    std::str::from_utf8(&buffer[..word.len()]).unwrap_or_default()
+}
 
 /// What becomes of `keyword`, given in lower case.
 pub(crate) fn look_up(block: Block, keyword: &str) -> Option<Use> {

@@ -14,6 +14,8 @@ const YAWS_DEG: [f32; 4] = [0.0, 90.0, 180.0, 270.0];
 #[derive(Clone, Debug)]
 pub struct Silhouette<'a> {
     mesh: &'a Mesh,
+    /// Those of its visible triangles.
+    vertices: Vec<u32>,
     back_faces: Vec<bool>,
     /// For each material that has holes, the alpha above which it shows.
     least_alpha: Vec<Option<f32>>,
@@ -47,7 +49,10 @@ impl<'a> Silhouette<'a> {
             Coverage::CutOut => Some(0.5),
             Coverage::Translucent => Some(0.1),
         });
-        Self { mesh, back_faces, least_alpha: least_alpha.collect() }
+        let mut vertices: Vec<_> = mesh.visible().flat_map(|triangle| triangle.vertices).collect();
+        vertices.sort_unstable();
+        vertices.dedup();
+        Self { mesh, vertices, back_faces, least_alpha: least_alpha.collect() }
     }
 
     /// Draws this original and `result` from the front, the back and both sides. `positions` has
@@ -61,10 +66,10 @@ impl<'a> Silhouette<'a> {
         let figures = [(self, positions[0]), (result, positions[1])];
         for yaw in YAWS_DEG {
             let turn = turn([yaw, 0.0]);
-            let corners = figures.iter().flat_map(|(figure, positions)| {
-                figure.mesh.visible().flat_map(|triangle| triangle.corners(positions))
+            let shown = figures.iter().flat_map(|(figure, positions)| {
+                figure.vertices.iter().map(|&vertex| positions[vertex as usize])
             });
-            let [low, high] = bounds(turn, corners);
+            let [low, high] = bounds(turn, shown);
             let scale = fitting_scale(high - low, [SIZE; 2]);
             let project = |&point: &Vec3| {
                 (turn * point - low.midpoint(high)) * scale + Vec3::splat(SIZE as f32 / 2.0)

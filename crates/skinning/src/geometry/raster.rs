@@ -1,14 +1,17 @@
 //! Which points of a grid a triangle covers. Every picture, visibility test and bake is drawn by it.
 
-use glam::{Vec2, Vec3};
+use std::ops::Range;
+
+use glam::{Vec3, Vec3A};
 
 /// A point this far outside an edge, as a fraction of the triangle, is inside, so that seams never leak.
 const BLEED: f32 = 1e-5;
 
 /// In a triangle that is wider than so many points, each row is narrowed before it is walked.
-const WIDE: f32 = 8.0;
+const WIDE: usize = 16;
 
 /// The columns between which a triangle lies within half a row of `y`, with one to spare each way.
+#[inline]
 fn span([a, b, c]: [Vec3; 3], y: f32) -> [f32; 2] {
     let (mut left, mut right) = (f32::MAX, f32::MIN);
     for (from, to) in [(a, b), (b, c), (c, a)] {
@@ -24,6 +27,15 @@ fn span([a, b, c]: [Vec3; 3], y: f32) -> [f32; 2] {
     [left - 1.0, right + 2.0]
 }
 
+/// Those of `count` points in a line whose middles lie from `low` to `high`.
+#[inline]
+fn covered(low: f32, high: f32, count: usize) -> Range<usize> {
+    // A cast rounds down without the call that `floor` and `ceil` would be.
+    let below = (low - 0.5) as u32;
+    let first = below as usize + usize::from((below as f32) < low - 0.5);
+    first..((high + 0.5) as u32 as usize).min(count)
+}
+
 /// Calls `visit` with the index of each point of a grid of `size` whose middle the triangle covers,
 /// and with that point's barycentric weights. Rows are numbered first to last, and Z is ignored.
 #[inline]
@@ -32,20 +44,22 @@ pub fn rasterise(
     [width, height]: [usize; 2],
     mut visit: impl FnMut(usize, Vec3),
 ) {
-    let low = (a.min(b).min(c) - 0.5).ceil();
-    let high = (a.max(b).max(c) + 0.5).floor();
-    let side = |from: Vec3, to: Vec3, point: Vec2| {
-        (to - from).truncate().perp_dot(point - from.truncate())
-    };
-    let area = side(a, b, c.truncate());
-    let is_wide = high.x - low.x > WIDE;
-    for y in low.y as usize..(high.y as usize).min(height) {
-        let [left, right] = if is_wide { span([a, b, c], y as f32 + 0.5) } else { [low.x, high.x] };
-        for x in left.max(low.x) as usize..(right.min(high.x) as usize).min(width) {
-            let point = Vec2::new(x as f32, y as f32) + 0.5;
-            let weights = Vec3::new(side(b, c, point), side(c, a, point), side(a, b, point)) / area;
-            if weights.cmpge(Vec3::splat(-BLEED)).all() {
-                visit(y * width + x, weights);
+    // Each corner's weight is the area that the point makes with the far edge.
+    let (from_x, from_y) = (Vec3A::new(b.x, c.x, a.x), Vec3A::new(b.y, c.y, a.y));
+    let (run, rise) = (Vec3A::new(c.x, a.x, b.x) - from_x, Vec3A::new(c.y, a.y, b.y) - from_y);
+    let area = run.z * (c.y - a.y) - rise.z * (c.x - a.x);
+    let columns = covered(from_x.min_element(), from_x.max_element(), width);
+    for y in covered(from_y.min_element(), from_y.max_element(), height) {
+        let mut columns = columns.clone();
+        if columns.len() > WIDE {
+            let [left, right] = span([a, b, c], y as f32 + 0.5);
+            columns = columns.start.max(left as usize)..columns.end.min(right as usize);
+        }
+        let in_row = run * (y as f32 + 0.5 - from_y);
+        for x in columns {
+            let weights = (in_row - rise * (x as i32 as f32 + 0.5 - from_x)) / area;
+            if weights.cmpge(Vec3A::splat(-BLEED)).all() {
+                visit(y * width + x, weights.into());
             }
         }
     }

@@ -74,7 +74,7 @@ fn sorted(triangle: &Triangle) -> ([u32; 3], bool) {
 }
 
 /// Its material, and each corner's texture coordinates and colour in the order of its vertices.
-fn appearance(triangle: &Triangle, uvs: &[Vec2]) -> (u32, [([u32; 2], [u8; 3]); 3]) {
+fn appearance(triangle: &Triangle, uvs: &[Vec2]) -> impl Copy + Eq + std::hash::Hash + use<> {
     let mut corners = [0, 1, 2];
     corners.sort_by_key(|&at| triangle.vertices[at]);
     let uv_bits = |at: usize| uvs[triangle.uvs[at] as usize].to_array().map(f32::to_bits);

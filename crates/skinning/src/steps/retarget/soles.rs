@@ -8,6 +8,8 @@ use crate::steps::humanoid::Body;
 
 /// How far a swinging foot should pass above the floor, in lengths of a leg, if the source's does.
 const CLEARANCE: f32 = 0.01;
+/// How far above the floor the middle of a shin is, in lengths of a leg.
+const SHINS: f32 = 0.3;
 /// The steps in which a foot is tilted from the source's angle to level.
 const TILTS: usize = 32;
 
@@ -81,8 +83,11 @@ impl Soles {
         });
         let joints = body.limbs[0].map(|leg| skeleton.subtree(leg[2]));
         let seat = body.spine.iter().chain(&body.neck).copied().chain([body.hips, body.pelvis]);
+        // What hangs down to the shins, as a robe does, is not sat on.
+        let least = floor + SHINS * leg;
         let around = |joint: usize| {
-            extremes(&target.surface[joint]).map(move |it| (joint, it - rest[joint]))
+            let points = extremes(&target.surface[joint]).filter(move |it| it.dot(up) > least);
+            points.map(move |it| (joint, it - rest[joint]))
         };
         let body = seat.chain(body.limbs[0].map(|leg| leg[0])).flat_map(around).collect();
         Self { points, joints, body, up, floor, leg }
