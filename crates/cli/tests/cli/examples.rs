@@ -37,8 +37,7 @@ fn the_examples_with_a_poser_figure_work() {
     let desk = Desk::new();
     desk.copy(&desk.path("t/Runtime"), "testdata/Runtime");
     desk.copy(&desk.path("t/Runtime"), "Runtime");
-    let figure =
-        desk.text(PIP).replace("Grin", "Smile").replace("KneeCap\n\t\t\thidden 1", "Blink");
+    let figure = desk.text(PIP).replace("Grin", "Smile");
     for name in ["Figure.cr2", "Coat.cr2"] {
         desk.put(name, &figure);
     }
@@ -52,6 +51,8 @@ fn the_examples_with_a_poser_figure_work() {
     ] {
         desk.put(name, desk.get(source));
     }
+    desk.json("pose Figure.cr2 --set head/Smile=0.5 -o Blink.obj");
+    desk.json("edit morph Figure.cr2 --from Blink.obj --name Blink --in-place");
     desk.json("pose Figure.cr2 --set head/Smile=1 -o Tall.obj");
     let mut lines = commands();
     lines.retain(|line| !needs_real_files(line));

@@ -89,12 +89,12 @@ fn a_piece_has_batches_of_its_own() {
     let done = desk.json(&format!("convert {PIP} --piece head --triangles 400 -o o.snw"));
     assert_eq!(done["pieces"], json!(["head"]));
     let [head, rest] = [0, NONE].map(|piece| heights_of(&desk.get("o.snw"), piece));
-    // The hat is a prop, so the head lies between it and the rest.
-    let top = rest.iter().copied().fold(0.0, f32::max);
+    // The hat is in the head's group.
+    let top = head.iter().copied().fold(0.0, f32::max);
     let within = |heights: &[f32], low: f32, high: f32| {
         heights.iter().filter(|&&height| (low * top..high * top).contains(&height)).count()
     };
-    assert!(!head.is_empty() && within(&head, 0.55, 0.95) == head.len());
+    assert!(!head.is_empty() && within(&head, 0.55, 1.01) == head.len());
     assert!(within(&head, 0.65, 0.73) > 0 && within(&rest, 0.65, 0.73) == 0);
 }
 
@@ -190,8 +190,9 @@ fn real_faces_move_and_a_blink_is_a_texture() {
 #[test]
 fn events_that_retargeting_drops_are_named() {
     let desk = Desk::new();
+    desk.put("a.events", "Walk 3 footfall");
     desk.json(&format!(
-        "convert {PIP} --triangles 200 --animate {WALK} --events t/Pip.events -o a.snw"
+        "convert {PIP} --triangles 200 --animate {WALK} --events a.events -o a.snw"
     ));
     let run = desk.run(&format!("convert {PIP} --triangles 200 --animate a.snw --fps 20 -o b.snw"));
     assert!(run.stderr.contains("the events of these clips are left out"), "{}", run.stderr);

@@ -70,14 +70,14 @@ fn assert_alike(one: &Value, other: &Value) {
 #[test]
 fn a_morph_clip_is_named_by_every_target_that_loses_it() {
     let desk = desk_with_wave();
-    for output in ["a.nif", "a.snw --morphs off", "a.z64 --morphs off", "a.glb --preset tiny3d"] {
+    for output in ["a.nif", "a.glb --preset tiny3d"] {
         for input in [WAVE.into(), format!("{CRANE} --animate {WAVE}")] {
             let warnings = messages(&desk, &format!("convert {input} -o {output}"), false);
             assert!(warnings.contains("`wave`"), "{input} to {output}: {warnings}");
         }
     }
     assert_eq!(desk.run(&format!("convert {WAVE} --strict -o a.nif")).code, 1);
-    for output in ["a.glb", "a.snw"] {
+    for output in ["a.glb", "a.snw", "a.z64"] {
         assert_eq!(messages(&desk, &format!("convert {WAVE} -o {output}"), false), "");
     }
 }

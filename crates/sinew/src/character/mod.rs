@@ -67,7 +67,7 @@ pub(crate) struct Character {
     has_authoring_skeleton: bool,
 }
 
-/// Morph targets that a clip turns, but that are not turned on the character.
+/// Morph targets that a borrowed clip turns, but that are not turned on the character.
 pub(crate) struct UnplayedMorphs {
     /// The clip's file.
     pub path: PathBuf,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use skinning::{DialId, Dials, Motion, Rig, Skin};
 
-use super::{Body, Character, UnplayedMorphs, turns};
+use super::{Body, Character, turns};
 use crate::patterns::{chosen, matching, no_match};
 use crate::{Error, Profile};
 
@@ -60,23 +60,9 @@ impl Character {
             _ => return Ok(()),
         };
         if kept.contains(&false) {
-            if profile.chosen_morphs {
-                self.note_unplayed(&kept);
-            }
             self.retain_targets(&kept);
         }
         Ok(())
-    }
-
-    fn note_unplayed(&mut self, kept: &[bool]) {
-        let Body::Skin(skin, _) = &self.body else { return };
-        for clip in &skin.clips {
-            let is_lost =
-                |&at: &usize| !kept[at] && skin.targets[at].drive.is_none() && turns(clip, at);
-            let lost = (0..kept.len()).filter(is_lost).map(|at| skin.targets[at].name.clone());
-            let (path, clip, targets) = (self.path.clone(), clip.name.clone(), lost.collect());
-            self.unplayed_morphs.push(UnplayedMorphs { path, clip, targets });
-        }
     }
 
     fn retain_targets(&mut self, kept: &[bool]) {

@@ -38,7 +38,7 @@ struct Losses<'a> {
 /// All that is lost in `written`. If it was fitted, `posed` runs the character at full detail.
 pub(crate) fn find(job: &Job, written: &Skin, posed: Option<&Deformer>) -> Vec<Finding> {
     let mut losses = Losses { job, profile: &job.profile, written, found: Vec::new() };
-    losses.unplayed_morphs();
+    losses.borrowed_morphs();
     if let Some(skin) = job.source.skin() {
         let targets = Vec::from_iter(skin.targets.iter().chain(&job.source.dropped_targets));
         losses.morph_targets(skin, &targets);
@@ -69,7 +69,7 @@ pub(crate) fn find(job: &Job, written: &Skin, posed: Option<&Deformer>) -> Vec<F
 /// What is lost of the clips in `written`, where only those are.
 pub(crate) fn of_clips(job: &Job, written: &Skin) -> Vec<Finding> {
     let mut losses = Losses { job, profile: &job.profile, written, found: Vec::new() };
-    losses.unplayed_morphs();
+    losses.borrowed_morphs();
     losses.events();
     losses.found
 }
@@ -116,13 +116,12 @@ impl Losses<'_> {
         self.profile.targets || (self.profile.still && !self.written.targets.is_empty())
     }
 
-    /// Morphs that clips turn, and that the character does not have or was told to leave out.
-    fn unplayed_morphs(&mut self) {
+    /// Morphs that another model's clips turn, and that the character does not have.
+    fn borrowed_morphs(&mut self) {
         for lost in &self.job.source.unplayed_morphs {
             let Some(names) = listed(lost.targets.iter().map(String::as_str)) else { continue };
             let message = format!("`{}` turns morphs that the output lacks: {names}", lost.clip);
-            let hint =
-                "they must be among its morphs and any --morphs, in a .glb, .snw or .z64 file";
+            let hint = "the character needs morphs of these names, and a .glb, .snw or .z64 output";
             self.found.push(Finding::warning(Code::Unsupported.name(), &lost.path, message, hint));
         }
     }

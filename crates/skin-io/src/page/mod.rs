@@ -111,8 +111,11 @@ impl<'a> Page<'a> {
 
     /// The same, for a skin that is known to be valid.
     pub fn write(&self) -> String {
+        // Indents and one-line comments are a third of the scripts.
+        let lines = DRAWING_SCRIPT.lines().chain(VIEWER_SCRIPT.lines()).map(str::trim_start);
+        let code = lines.filter(|line| !(line.starts_with("/*") && line.ends_with("*/")));
         include_str!("page.html")
-            .replace("/*script*/", &[DRAWING_SCRIPT, VIEWER_SCRIPT].concat())
+            .replace("/*script*/", &code.collect::<Vec<_>>().join("\n"))
             .replace("/*data*/", &BASE64_STANDARD.encode(self.data()))
     }
 
