@@ -129,7 +129,11 @@ fn lay_out(release: &str) -> Result<PathBuf> {
         let path = folder.join(path);
         std::fs::write(&path, change(std::fs::read_to_string(&path)?))
     };
+    // With today's profiles, what has been built already is used again.
+    let today = std::fs::read_to_string(root().join("Cargo.toml"))?;
+    let profiles = |text: &str| text.find("[profile.").unwrap_or(text.len());
     rewrite("Cargo.toml", &|text| {
+        let text = [&text[..profiles(&text)], &today[profiles(&today)..]].concat();
         text.replace(r#"["crates/*", "xtask"]"#, r#"["crates/cli"]"#)
             .replace(r#"["crates/*"]"#, r#"["crates/cli"]"#)
             .replace(r#"path = "crates/"#, r#"path = "../../../crates/"#)

@@ -1,6 +1,5 @@
 //! Where things are: posing, playing, searching and drawing. It uses `data`.
 
-pub mod barycentric;
 pub mod components;
 pub mod counterparts;
 pub mod deform;

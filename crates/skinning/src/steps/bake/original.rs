@@ -2,8 +2,7 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::geometry::barycentric::interpolate;
-use crate::geometry::triangle_tree::{Hit, TriangleTree};
+use crate::geometry::triangle_tree::{Hit, TriangleTree, interpolate};
 use crate::{Filter, Material, Mesh};
 
 /// How dark the deepest crease is.

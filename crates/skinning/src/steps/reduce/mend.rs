@@ -34,8 +34,7 @@ pub(super) fn rim_edges<'a>(
 }
 
 /// Joins the vertices on rims that stay together in all `shapes`, of which the first is at rest.
-/// Those from `linings` on are joined only to each other.
-pub(super) fn weld_cracks(mesh: &mut Mesh, shapes: &[Vec<Vec3>], size: f32, linings: usize) {
+pub(super) fn weld_cracks(mesh: &mut Mesh, shapes: &[Vec<Vec3>], size: f32) {
     let (rest, widest) = (&shapes[0], CRACK * size);
     let mut reaches = vec![None; mesh.vertex_count];
     for ends in rim_edges(mesh.triangles.iter()) {
@@ -52,9 +51,7 @@ pub(super) fn weld_cracks(mesh: &mut Mesh, shapes: &[Vec<Vec3>], size: f32, lini
         let cell = ((rest[vertex] - rest[0]) / widest).clamp_length_max(1e9).floor().as_ivec3();
         let stays_near = |&other: &usize| {
             let gap = |shape: &Vec<Vec3>| shape[vertex].distance(shape[other]);
-            (vertex < linings) == (other < linings)
-                && gap(rest) <= reach
-                && shapes.iter().all(|shape| gap(shape) <= POSED_CRACK * widest)
+            gap(rest) <= reach && shapes.iter().all(|shape| gap(shape) <= POSED_CRACK * widest)
         };
         let near = cells_around(cell).filter_map(|cell| grid.get(&cell));
         let found = near.flat_map(|all| all.iter().take(MOST_IN_CELL)).copied().find(stays_near);
@@ -77,7 +74,7 @@ fn sorted(triangle: &Triangle) -> ([u32; 3], bool) {
 }
 
 /// Its material, and each corner's texture coordinates and colour in the order of its vertices.
-fn appearance(triangle: &Triangle, uvs: &[Vec2]) -> impl Copy + Eq + std::hash::Hash + use<> {
+fn appearance(triangle: &Triangle, uvs: &[Vec2]) -> impl Copy + Eq + use<> {
     let mut corners = [0, 1, 2];
     corners.sort_by_key(|&at| triangle.vertices[at]);
     let uv_bits = |at: usize| uvs[triangle.uvs[at] as usize].to_array().map(f32::to_bits);

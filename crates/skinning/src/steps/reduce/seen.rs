@@ -3,11 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use rayon::prelude::*;
 
-use crate::geometry::raster::rasterise_rows;
-use crate::{Mesh, Triangle};
+use crate::{Mesh, Triangle, rasterise};
 
 const PIXELS: usize = 768;
 /// How far behind the nearest surface a triangle may be and count as seen, in pixels.
@@ -59,12 +58,9 @@ fn exposure_in(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
         };
         for triangle in mesh.triangles.iter().filter(is_solid).filter(is_drawn) {
             let corners = triangle.corners(&projected);
-            let depths = Vec3A::from(corners.map(|corner| corner.z));
-            rasterise_rows(corners, [PIXELS; 2], |row, first, step| {
-                let (first, step) = (first.dot(depths), step.dot(depths));
-                for (at, nearest) in nearest[row].iter_mut().enumerate() {
-                    *nearest = nearest.max(first + step * at as i32 as f32);
-                }
+            let depths = Vec3::from(corners.map(|corner| corner.z));
+            rasterise(corners, [PIXELS; 2], |at, barycentric| {
+                nearest[at] = nearest[at].max(barycentric.dot(depths))
             });
         }
         let shows = |triangle: &Triangle| {

@@ -75,23 +75,21 @@ pub fn shell(
     options: &ShellOptions,
 ) -> Result<Shell, ReduceError> {
     let mesh = &deformer.rig().mesh;
-    let linings = mesh.vertex_count;
     let may_add_vertices = !options.keep_vertices && mesh.triangles.len() > options.triangles;
     if may_add_vertices && let Some((mesh, sources)) = mend::unweld_linings(mesh) {
         let anchor = |&source: &u32| ([source; 2], deformer.rest()[source as usize]);
         let rig = deformer.with_mesh(mesh, &sources.iter().map(anchor).collect::<Vec<_>>());
         let layered = Deformer::new(&rig).expect("a new mesh leaves a rig consistent");
-        return shell_of_layers(&layered, ranges, options, linings);
+        return shell_of_layers(&layered, ranges, options);
     }
-    shell_of_layers(deformer, ranges, options, linings)
+    shell_of_layers(deformer, ranges, options)
 }
 
-/// [`shell`], of a rig whose linings have vertices of their own, numbered from `linings` on.
+/// [`shell`], of a rig whose linings have vertices of their own.
 fn shell_of_layers(
     deformer: &Deformer,
     ranges: &Ranges,
     options: &ShellOptions,
-    linings: usize,
 ) -> Result<Shell, ReduceError> {
     let mesh = &deformer.rig().mesh;
     let mut visible = Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() };
@@ -100,7 +98,7 @@ fn shell_of_layers(
     if visible.triangles.len() > options.triangles && size.is_normal() {
         let mut shapes = vec![deformer.rest().to_vec()];
         shapes.extend(deformer.pose_many(&ranges.trial_poses(deformer, CRACK_POSES)));
-        mend::weld_cracks(&mut visible, &shapes, size, linings);
+        mend::weld_cracks(&mut visible, &shapes, size);
         mend::drop_doubles(&mut visible);
     }
     let is_within = visible.triangles.len() <= options.triangles;
