@@ -62,7 +62,7 @@ async function poses({ page, desk, picture }) {
   );
   await page.selectOption("#body-part", { label: "lShin" });
   assert.ok((await page.locator(".dial span").allTextContents()).includes("xrot"));
-  await page.fill("#find-dial", "grin");
+  await page.fill("#find-dial", "head grin");
   await reshaped(page, () => page.locator(".dial [type=range]").first().fill("1"));
   await page.selectOption("#body-part", { label: "lShldr" });
   const turned = await reshaped(page, () => page.fill(".dial[title$=zrot] [type=number]", "40"));
@@ -135,6 +135,7 @@ async function converts({ page, desk, picture }) {
   await picture("converted");
 
   await page.fill("#nodes", "1");
+  assert.match(await page.innerText("#step"), /changed since/);
   await page.click("#start");
   await page.waitForSelector("#warnings .error");
   await picture("failed");

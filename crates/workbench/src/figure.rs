@@ -58,6 +58,11 @@ impl Reading {
                 let warnings = std::mem::take(&mut figure.warnings);
                 (Some(figure), warnings)
             }
+            Err(error) if pose.is_some() => {
+                // The fault may be the pose's alone.
+                let plain = Posable::open(path, library, None).ok();
+                (plain, findings_of(error, path))
+            }
             Err(error) => (None, findings_of(error, path)),
         };
         let mut inputs: Vec<_> = figure.iter().flat_map(|it| it.inputs.clone()).collect();

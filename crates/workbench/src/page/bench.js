@@ -11,7 +11,10 @@ const WATCH_MILLISECONDS = 150;
 class Bench {
   constructor() {
     this.stage = new Stage((vertex) => this.dials.choose(this.dials.body.owners[vertex]));
-    this.dials = new Dials(() => this.stage.turn(this.dials.turned));
+    this.dials = new Dials(() => {
+      this.converter.outdate("The dials have");
+      this.stage.turn(this.dials.turned);
+    });
     this.library = new Library((entry) => attempt(() => this.open(entry)));
     this.faults = new Faults();
     this.converter = new Converter(() => ({ file: this.file, shapes: this.dials.shapes() }));
@@ -24,11 +27,17 @@ class Bench {
     this.clips = [];
     /** The tab that a broken save took the user from. */
     this.interrupted = "";
+    /** Whether the last reading gave no figure. */
+    this.isBroken = false;
     for (const tab of TABS) part(`to-${tab}`).addEventListener("click", () => this.turnTo(tab));
     part("library-pose").addEventListener("input", () => attempt(() => this.applyPose()));
     part("reset-view").addEventListener("click", () => {
       this.stage.resetView();
       this.stage.draw();
+    });
+    // A figure that never could be read has not named all the files that might mend it.
+    window.addEventListener("focus", () => {
+      if (this.file >= 0 && this.isBroken) attempt(() => this.read());
     });
     guardSliders();
     this.turnTo("figures");
@@ -54,7 +63,7 @@ class Bench {
   async open({ file, name }) {
     Object.assign(this, { file, watch: 0, clips: [] });
     document.title = part("title").textContent = name;
-    part("library-pose").value = "";
+    part("library-pose").value = part("find-dial").value = "";
     this.dials.turned.clear();
     this.dials.load({ parts: [], dials: [], owners: [], height: 1 });
     this.faults.show([]);
@@ -78,7 +87,7 @@ class Bench {
   /** @returns {Promise<void>} */
   async read() {
     const [turn, watch, pose] = [++this.readings, this.watch || null, part("library-pose").value];
-    this.watch = 0;
+    [this.watch, this.isBroken] = [0, true];
     /** @type {Reading} */
     const reading = await askFor("open", {
       file: this.file,
@@ -93,6 +102,7 @@ class Bench {
     if (!show) return this.showBroken(Boolean(reading.isGone));
     if (this.interrupted && part("repaired").hidden) this.turnTo(this.interrupted);
     note("status", "");
+    this.isBroken = false;
     show();
     this.clips = reading.clips;
     this.dials.load(reading);
@@ -115,7 +125,7 @@ class Bench {
       await pause(WATCH_MILLISECONDS);
       const watch = this.watch;
       if (!watch || !(await askFor(`changed/${watch}`)) || watch !== this.watch) continue;
-      this.converter.outdate();
+      this.converter.outdate("The figure has");
       await attempt(() => this.read());
     }
   }

@@ -24,6 +24,7 @@ class Converter {
       event.preventDefault();
       attempt(() => this.run());
     });
+    part("choices").addEventListener("input", () => this.outdate("The choices have"));
     part("cancel").addEventListener("click", () => attempt(() => this.cancel()));
     part("find-clip").addEventListener("input", () => this.showOffers());
     part("no-clips").addEventListener("click", () => {
@@ -61,7 +62,10 @@ class Converter {
         type: "checkbox",
         checked: taken.has(offer),
       });
-      box.addEventListener("input", () => this.chosen.set(offer.label, box.checked) && count());
+      box.addEventListener("input", () => {
+        this.chosen.set(offer.label, box.checked);
+        count();
+      });
       label.prepend(box);
       return label;
     };
@@ -126,9 +130,9 @@ class Converter {
     part("step").textContent = "";
   }
 
-  /** Says that a result is older than the figure. @returns {void} */
-  outdate() {
-    if (part("downloads").firstChild) part("step").textContent = "The figure has changed since.";
+  /** Says that a result is older than what it was made from. @param {string} what @returns {void} */
+  outdate(what) {
+    if (part("downloads").firstChild) part("step").textContent = `${what} changed since.`;
   }
 
   /** @param {Status} status @returns {void} */

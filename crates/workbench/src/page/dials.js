@@ -54,8 +54,17 @@ class Dials {
   /** @returns {void} */
   show() {
     const search = part("find-dial").value.trim();
+    const names = (/** @type {Dial} */ { label, name, part: at }) => {
+      const owner = this.body.parts[at].label;
+      return [
+        label,
+        name,
+        `${owner} ${label}`,
+        `${owner.replace(/(?<=[a-z])(?=[A-Z])/g, " ")} ${label}`,
+      ];
+    };
     const found = search
-      ? ranked(this.body.dials, search, ({ label, name }) => [label, name])
+      ? ranked(this.body.dials, search, names)
       : this.body.dials.filter((dial) => String(dial.part) === part("body-part").value);
     // Most people want a turn or a shape.
     const isChief = (/** @type {Dial} */ { kind }) => Number(kind === "turn" || kind === "shape");
