@@ -68,6 +68,7 @@ class Bench {
     this.dials.load({ parts: [], dials: [], owners: [], height: 1 });
     this.faults.show([]);
     this.converter.clear();
+    this.converter.offer([], this.library.motions);
     this.stage.empty();
     for (const tab of TABS) part(`to-${tab}`).disabled = false;
     this.turnTo("pose");
