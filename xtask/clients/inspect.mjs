@@ -80,7 +80,8 @@ async function looksClosely(page, hasTouch) {
 /** @param {Page} page @returns {Promise<void>} */
 async function tellsTheTruth(page) {
   const labels = await page.locator("#clip option").allTextContents();
-  assert.deepEqual(labels, ["a/Pose", "b/Pose", "Run", "Rest shape"]);
+  assert.deepEqual(labels, ["a/Pose", "b/Pose", "Run", "Worst random pose", "Rest shape"]);
+  await page.click("#reset");
   const { width, height } = await picture(page);
   for (const [clip, frame] of [
     ["1", "35"],
@@ -96,20 +97,25 @@ async function tellsTheTruth(page) {
     assert.ok((await look(page)).filled > 0.01, "it is too small to see");
   }
   await page.click("#worst");
-  const worst = (await shown(page, "#facts")).match(/worst [\d.]+% \(([\d.]+) mm/)?.[1];
+  const rows = (await shown(page, "#facts")).matchAll(/worst [\d.]+% \(([\d.]+) mm/g);
+  const [inRandom, inClips] = [...rows].map((row) => Number(row[1]));
+  const worst = Math.max(inRandom, inClips);
   const here = (await shown(page, "#error")).match(/worst ([\d.]+) mm/)?.[1];
   const top = parseFloat((await page.locator("#marks span").allTextContents())[2]);
-  assert.equal(await shown(page, "#time"), "1234 / 2999");
   assert.ok(
     [here, top].every((found) => Math.abs(Number(found) - Number(worst)) < 0.2),
     `${here} ${top} ${worst}`,
   );
-  assert.match(await shown(page, "#facts"), /of 3160 frames, among the fit's examples/);
+  assert.match(await shown(page, "#facts"), /in 3160 frames, among the fit's examples/);
   const spot = await page.evaluate(
     "sinew.then((it) => it.marksWorst && it.originals.worstOfAll.vertex)",
   );
   assert.ok(apart((await onScreen(page))[spot], [width / 2, height / 2]) < 3, "it is not in view");
 
+  await page.selectOption("#clip", "0");
+  await page.fill("#frame", "1234");
+  const spike = Number((await shown(page, "#error")).match(/^This frame.*worst ([\d.]+) mm/)?.[1]);
+  assert.ok(Math.abs(spike - inClips) < 0.2, `the clips' worst frame has ${spike}, not ${inClips}`);
   await page.check("#original");
   for (const frame of [1700, 1701, 1702]) {
     await page.fill("#frame", String(frame));
@@ -121,7 +127,7 @@ async function tellsTheTruth(page) {
   await page.fill("#angle-x", "40");
   assert.match(await shown(page, "#error"), /Not measured/);
   assert.match(await shown(page, "#by-hand"), /Turned by hand/);
-  await page.selectOption("#clip", "3");
+  await page.selectOption("#clip", "4");
   assert.deepEqual(await place(), before, "the panel jumped");
   assert.equal(await page.evaluate("sinew.then(({ camera }) => camera.zoom)"), 3);
   assert.equal(await shown(page, "#time"), "Still pose");
