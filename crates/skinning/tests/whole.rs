@@ -228,6 +228,7 @@ fn a_lining_keeps_its_own_colour() {
         }
         for mut back in rig.mesh.triangles.clone() {
             back.vertices.reverse();
+            back.uvs.reverse();
             back.colors = [[0, 0, 255]; 3];
             rig.mesh.triangles.push(back);
         }

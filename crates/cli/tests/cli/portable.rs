@@ -131,7 +131,7 @@ fn a_file_that_another_program_holds_leaves_all_as_they_were() {
     const FILE_SHARE_READ: u32 = 1;
     let hold = |path| std::fs::File::options().read(true).share_mode(FILE_SHARE_READ).open(path);
     let desk = desk_with(&["a.cr2"]);
-    // These are written in the order sinew.h, sinew.c, example.c.
+    // Of its five files, sinew.h and sinew.c are written before example.c.
     desk.json("runtime c -o c");
     let old = desk.text("c/sinew.h").replace('\n', "\r\n");
     desk.put("c/sinew.h", &old);
@@ -139,7 +139,7 @@ fn a_file_that_another_program_holds_leaves_all_as_they_were() {
     let _held = [hold(desk.path("c/example.c")).unwrap(), hold(desk.path("a.cr2")).unwrap()];
     let run = desk.run("runtime c -o c");
     assert!(run.code == 3 && run.stderr.contains("has it open"), "{}", run.stderr);
-    assert_eq!(desk.path("c").read_dir().unwrap().count(), 2);
+    assert_eq!(desk.path("c").read_dir().unwrap().count(), 4);
     assert_eq!(desk.text("c/sinew.h"), old);
     assert_eq!(desk.run("edit set a.cr2 --actor hip --visible off --in-place").code, 3);
     assert!(desk.get("a.cr2") == desk.get("t/check/healthy.cr2"));
