@@ -11,6 +11,8 @@ const OCCLUSION: f32 = 0.05;
 const OPEN: f32 = 0.45;
 /// How much of the shading of the lost detail is painted on.
 const RELIEF: f32 = 1.0;
+/// Surfaces within this share of the reach of each other lie in one place.
+const TOUCHING: f32 = 1e-4;
 
 #[derive(Clone)]
 pub(crate) struct Original<'a> {
@@ -139,8 +141,16 @@ impl<'a> Original<'a> {
         let is_own = |triangle: usize| self.mesh.group(&self.mesh.triangles[triangle]) == group;
         let mut hits = self.tree.along(point, outward, self.reach);
         hits.retain(|hit| is_own(hit.triangle));
-        // What lies beyond the back of something else, as the next finger does, belongs to that.
         let is_back = |hit: &Hit| self.normal(hit).dot(outward) < 0.0;
+        // Of a cloth and its lining, which lie in one place, only the one that faces us shows.
+        let (touching, all) = (TOUCHING * self.reach, hits.clone());
+        let is_lining = |hit: &Hit| {
+            let is_cloth =
+                |other: &Hit| (other.distance - hit.distance).abs() < touching && !is_back(other);
+            is_back(hit) && all.iter().any(is_cloth)
+        };
+        hits.retain(|hit| all.len() == 1 || !is_lining(hit));
+        // What lies beyond the back of something else, as the next finger does, belongs to that.
         let is_solid = |hit: &Hit| self.paint(hit, outward).w > 0.99;
         let first_front = hits.iter().position(|hit| !is_back(hit)).unwrap_or(hits.len());
         let beyond = hits
@@ -149,7 +159,15 @@ impl<'a> Original<'a> {
             .position(|hit| hit.distance > 0.0 && is_back(hit) && is_solid(hit));
         hits.truncate(beyond.map_or(hits.len(), |beyond| first_front + beyond));
         if first_front == hits.len() {
-            hits = self.tree.nearest_of(point, f32::INFINITY, is_own).into_iter().collect();
+            let faces_us = |triangle: usize| {
+                let normals = self.mesh.triangles[triangle].normals.unwrap_or_default();
+                is_own(triangle) && normals.iter().sum::<Vec3>().dot(outward) >= 0.0
+            };
+            let nearest = self.tree.nearest_of(point, f32::INFINITY, is_own);
+            let cloth = nearest.filter(is_back).and_then(|lining| {
+                self.tree.nearest_of(point, lining.distance + touching, faces_us)
+            });
+            hits = cloth.or(nearest).into_iter().collect();
         }
         hits
     }

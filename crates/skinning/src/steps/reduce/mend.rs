@@ -34,7 +34,8 @@ pub(super) fn rim_edges<'a>(
 }
 
 /// Joins the vertices on rims that stay together in all `shapes`, of which the first is at rest.
-pub(super) fn weld_cracks(mesh: &mut Mesh, shapes: &[Vec<Vec3>], size: f32) {
+/// Those from `linings` on are joined only to each other.
+pub(super) fn weld_cracks(mesh: &mut Mesh, shapes: &[Vec<Vec3>], size: f32, linings: usize) {
     let (rest, widest) = (&shapes[0], CRACK * size);
     let mut reaches = vec![None; mesh.vertex_count];
     for ends in rim_edges(mesh.triangles.iter()) {
@@ -51,7 +52,9 @@ pub(super) fn weld_cracks(mesh: &mut Mesh, shapes: &[Vec<Vec3>], size: f32) {
         let cell = ((rest[vertex] - rest[0]) / widest).clamp_length_max(1e9).floor().as_ivec3();
         let stays_near = |&other: &usize| {
             let gap = |shape: &Vec<Vec3>| shape[vertex].distance(shape[other]);
-            gap(rest) <= reach && shapes.iter().all(|shape| gap(shape) <= POSED_CRACK * widest)
+            (vertex < linings) == (other < linings)
+                && gap(rest) <= reach
+                && shapes.iter().all(|shape| gap(shape) <= POSED_CRACK * widest)
         };
         let near = cells_around(cell).filter_map(|cell| grid.get(&cell));
         let found = near.flat_map(|all| all.iter().take(MOST_IN_CELL)).copied().find(stays_near);

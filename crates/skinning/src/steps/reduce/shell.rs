@@ -75,21 +75,23 @@ pub fn shell(
     options: &ShellOptions,
 ) -> Result<Shell, ReduceError> {
     let mesh = &deformer.rig().mesh;
+    let linings = mesh.vertex_count;
     let may_add_vertices = !options.keep_vertices && mesh.triangles.len() > options.triangles;
     if may_add_vertices && let Some((mesh, sources)) = mend::unweld_linings(mesh) {
         let anchor = |&source: &u32| ([source; 2], deformer.rest()[source as usize]);
         let rig = deformer.with_mesh(mesh, &sources.iter().map(anchor).collect::<Vec<_>>());
         let layered = Deformer::new(&rig).expect("a new mesh leaves a rig consistent");
-        return shell_of_layers(&layered, ranges, options);
+        return shell_of_layers(&layered, ranges, options, linings);
     }
-    shell_of_layers(deformer, ranges, options)
+    shell_of_layers(deformer, ranges, options, linings)
 }
 
-/// [`shell`], of a rig whose linings have vertices of their own.
+/// [`shell`], of a rig whose linings have vertices of their own, numbered from `linings` on.
 fn shell_of_layers(
     deformer: &Deformer,
     ranges: &Ranges,
     options: &ShellOptions,
+    linings: usize,
 ) -> Result<Shell, ReduceError> {
     let mesh = &deformer.rig().mesh;
     let mut visible = Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() };
@@ -98,7 +100,7 @@ fn shell_of_layers(
     if visible.triangles.len() > options.triangles && size.is_normal() {
         let mut shapes = vec![deformer.rest().to_vec()];
         shapes.extend(deformer.pose_many(&ranges.trial_poses(deformer, CRACK_POSES)));
-        mend::weld_cracks(&mut visible, &shapes, size);
+        mend::weld_cracks(&mut visible, &shapes, size, linings);
         mend::drop_doubles(&mut visible);
     }
     let is_within = visible.triangles.len() <= options.triangles;
