@@ -19,6 +19,17 @@ pub(crate) fn total(lanes: Floats) -> f64 {
     lanes.to_array().into_iter().map(f64::from).sum()
 }
 
+/// Those of the first `count` lanes in which a comparison held.
+#[inline]
+pub(crate) fn chosen(mask: Floats, count: usize) -> impl Iterator<Item = usize> {
+    let mut bits = mask.to_bitmask() & ((1 << count) - 1);
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lane)
+    })
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Vec3s(pub [Floats; 3]);
 
@@ -59,6 +70,18 @@ impl Vec3s {
     #[inline]
     pub fn times(self, other: Self) -> Self {
         Self([self.0[0] * other.0[0], self.0[1] * other.0[1], self.0[2] * other.0[2]])
+    }
+
+    #[inline]
+    pub fn min(self, other: Self) -> Self {
+        let ([x, y, z], [a, b, c]) = (self.0, other.0);
+        Self([x.fast_min(a), y.fast_min(b), z.fast_min(c)])
+    }
+
+    #[inline]
+    pub fn max(self, other: Self) -> Self {
+        let ([x, y, z], [a, b, c]) = (self.0, other.0);
+        Self([x.fast_max(a), y.fast_max(b), z.fast_max(c)])
     }
 
     /// Zero stays zero.

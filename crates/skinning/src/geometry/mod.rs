@@ -1,5 +1,6 @@
 //! Where things are: posing, playing, searching and drawing. It uses `data`.
 
+pub mod barycentric;
 pub mod components;
 pub mod counterparts;
 pub mod deform;

@@ -1,52 +1,62 @@
 //! Which points of a grid a triangle covers. Every picture, visibility test and bake is drawn by it.
 
-use glam::{Vec2, Vec3};
+use std::ops::Range;
+
+use glam::{Vec3, Vec3A};
 
 /// A point this far outside an edge, as a fraction of the triangle, is inside, so that seams never leak.
 const BLEED: f32 = 1e-5;
 
-/// In a triangle that is wider than so many points, each row is narrowed before it is walked.
-const WIDE: f32 = 8.0;
-
-/// The columns between which a triangle lies within half a row of `y`, with one to spare each way.
-fn span([a, b, c]: [Vec3; 3], y: f32) -> [f32; 2] {
-    let (mut left, mut right) = (f32::MAX, f32::MIN);
-    for (from, to) in [(a, b), (b, c), (c, a)] {
-        if from.y.min(to.y) <= y + 0.5 && from.y.max(to.y) >= y - 0.5 {
-            // A level edge gives its two ends.
-            let rise = if from.y == to.y { f32::MIN_POSITIVE } else { to.y - from.y };
-            for row in [y - 0.5, y + 0.5] {
-                let x = from.x + (to.x - from.x) * ((row - from.y) / rise).clamp(0.0, 1.0);
-                (left, right) = (left.min(x), right.max(x));
-            }
-        }
-    }
-    [left - 1.0, right + 2.0]
+/// Those of `count` points in a line whose middles lie from `low` to `high`.
+#[inline]
+fn covered(low: f32, high: f32, count: usize) -> Range<usize> {
+    // A cast rounds down without the call that `floor` and `ceil` would be.
+    let below = (low - 0.5) as u32;
+    let first = below as usize + usize::from((below as f32) < low - 0.5);
+    first..((high + 0.5) as u32 as usize).min(count)
 }
 
 /// Calls `visit` with the index of each point of a grid of `size` whose middle the triangle covers,
 /// and with that point's barycentric weights. Rows are numbered first to last, and Z is ignored.
 #[inline]
-pub fn rasterise(
+pub fn rasterise(corners: [Vec3; 3], size: [usize; 2], mut visit: impl FnMut(usize, Vec3)) {
+    rasterise_rows(corners, size, |points, first, step| {
+        for (steps, at) in points.enumerate() {
+            visit(at, (first + step * steps as i32 as f32).into());
+        }
+    });
+}
+
+/// The same a row at a time: its points, the weights of the first, and what each next one adds.
+#[inline]
+pub(crate) fn rasterise_rows(
     [a, b, c]: [Vec3; 3],
     [width, height]: [usize; 2],
-    mut visit: impl FnMut(usize, Vec3),
+    mut visit: impl FnMut(Range<usize>, Vec3A, Vec3A),
 ) {
-    let low = (a.min(b).min(c) - 0.5).ceil();
-    let high = (a.max(b).max(c) + 0.5).floor();
-    let side = |from: Vec3, to: Vec3, point: Vec2| {
-        (to - from).truncate().perp_dot(point - from.truncate())
-    };
-    let area = side(a, b, c.truncate());
-    let is_wide = high.x - low.x > WIDE;
-    for y in low.y as usize..(high.y as usize).min(height) {
-        let [left, right] = if is_wide { span([a, b, c], y as f32 + 0.5) } else { [low.x, high.x] };
-        for x in left.max(low.x) as usize..(right.min(high.x) as usize).min(width) {
-            let point = Vec2::new(x as f32, y as f32) + 0.5;
-            let weights = Vec3::new(side(b, c, point), side(c, a, point), side(a, b, point)) / area;
-            if weights.cmpge(Vec3::splat(-BLEED)).all() {
-                visit(y * width + x, weights);
-            }
+    let (from_x, from_y) = (Vec3A::new(b.x, c.x, a.x), Vec3A::new(b.y, c.y, a.y));
+    let rows = covered(from_y.min_element(), from_y.max_element(), height);
+    let columns = covered(from_x.min_element(), from_x.max_element(), width);
+    // Each corner's weight is the area that the point makes with the far edge.
+    let (run, rise) = (Vec3A::new(c.x, a.x, b.x) - from_x, Vec3A::new(c.y, a.y, b.y) - from_y);
+    let area = run.z * (c.y - a.y) - rise.z * (c.x - a.x);
+    if rows.is_empty() || columns.is_empty() || !area.is_normal() {
+        return;
+    }
+    let (step, down) = (-rise / area, run / area);
+    let left = columns.start as u32 as f32 + 0.5;
+    let (at_left, inverse) = (step * (left - from_x), step.recip());
+    let (rises, falls) = (step.cmpgt(Vec3A::ZERO), step.cmplt(Vec3A::ZERO));
+    for y in rows {
+        let weights = at_left + down * (y as u32 as f32 + 0.5 - from_y);
+        // Where the row crosses each edge. A level one bounds only the rows.
+        let crossings = (-BLEED - weights) * inverse + 0.5;
+        let low = Vec3A::select(rises, crossings, Vec3A::MIN).max_element();
+        let high = Vec3A::select(falls, crossings, Vec3A::MAX).min_element();
+        let (inside, start) = (covered(low, high, columns.len()), y * width + columns.start);
+        if !inside.is_empty() {
+            let first = weights + step * inside.start as u32 as f32;
+            visit(start + inside.start..start + inside.end, first, step);
         }
     }
 }

@@ -2,89 +2,41 @@
 
 use glam::{Mat3A, Vec3, Vec3A};
 
+use super::barycentric::nearest_on;
+use super::lanes::{Floats, LANES, Vec3s, chosen};
 use crate::Mesh;
 
-const LEAF: usize = 4;
 /// A node has a turned box if that has less than this share of the upright one's surface.
 const TIGHTER: f32 = 0.3;
 /// A turned box is grown by this share of its distance from the origin, to cover rounding.
 const ROUNDING: f32 = 1e-6;
+/// A ray this far outside an edge, as a fraction of the triangle, meets it.
+const BLEED: f32 = 1e-5;
 
-/// Boxes around triangles, halved where those lie furthest apart. Node n's halves are 2n and 2n + 1.
-pub(crate) struct TriangleTree {
-    triangles: Vec<Entry>,
-    boxes: Vec<Bounds>,
+/// Boxes around triangles. Eight boxes, or eight triangles, are tried at a time.
+pub(crate) struct TriangleTree(Option<Node>);
+
+enum Node {
+    Leaf(Box<Leaf>),
+    Branch(Box<Branch>),
 }
 
-/// What a node's triangles lie within.
-#[derive(Clone, Default)]
-struct Bounds {
-    upright: [Vec3A; 2],
-    /// A rotation, and a box in its axes. Long, slanting triangles fill little of an upright one.
-    turned: Option<Box<(Mat3A, [Vec3A; 2])>>,
+struct Leaf {
+    corners: [Vec3s; 3],
+    /// The caller's number for each triangle.
+    numbers: [u32; LANES],
+    count: usize,
 }
 
-fn box_around(points: impl Iterator<Item = Vec3A>) -> [Vec3A; 2] {
-    points.fold([Vec3A::MAX, Vec3A::MIN], |[low, high], point| [low.min(point), high.max(point)])
+struct Branch {
+    /// The box around each child.
+    low: Vec3s,
+    high: Vec3s,
+    children: Vec<(Node, Option<Box<TurnedBox>>)>,
 }
 
-impl Bounds {
-    fn new(triangles: &[Entry]) -> Self {
-        let corners = || triangles.iter().flat_map(|&(corners, _)| corners);
-        let upright = box_around(corners());
-        let surface = |[low, high]: [Vec3A; 2]| {
-            let size = high - low;
-            size.x * size.y + size.y * size.z + size.z * size.x
-        };
-        let turned = triangles.first().and_then(|&([a, b, c], _)| {
-            let longer =
-                |one: Vec3A, other: Vec3A| if one.length() > other.length() { one } else { other };
-            let edge = longer(longer(b - a, c - b), a - c);
-            if 2.0 * edge.length() < upright[0].distance(upright[1]) {
-                return None;
-            }
-            let along = edge.try_normalize()?;
-            let across = (b - a).cross(c - a).cross(along).try_normalize()?;
-            let rotation = Mat3A::from_cols(along, across, along.cross(across)).transpose();
-            let [low, high] = box_around(corners().map(|corner| rotation * corner));
-            let margin = ROUNDING * (low.length() + high.length());
-            (surface([low, high]) < TIGHTER * surface(upright))
-                .then(|| Box::new((rotation, [low - margin, high + margin])))
-        });
-        Self { upright, turned }
-    }
-
-    /// No triangle is nearer than the root of this.
-    #[inline]
-    fn gap_squared(&self, point: Vec3A) -> f32 {
-        let gap = |point: Vec3A, [low, high]: [Vec3A; 2]| {
-            point.distance_squared(point.max(low).min(high))
-        };
-        match self.turned.as_deref() {
-            Some(&(rotation, turned)) => {
-                gap(point, self.upright).max(gap(rotation * point, turned))
-            }
-            None => gap(point, self.upright),
-        }
-    }
-
-    /// Whether a line passes by, as far as `reach` each way. `inverse` is its direction's.
-    #[inline]
-    fn is_missed(&self, point: Vec3A, direction: Vec3A, inverse: Vec3A, reach: f32) -> bool {
-        let misses = |point: Vec3A, inverse: Vec3A, [low, high]: [Vec3A; 2]| {
-            let (one, other) = ((low - point) * inverse, (high - point) * inverse);
-            one.min(other).max_element().max(-reach) > one.max(other).min_element().min(reach)
-        };
-        misses(point, inverse, self.upright)
-            || self.turned.as_deref().is_some_and(|&(rotation, turned)| {
-                misses(rotation * point, reciprocal(rotation * direction), turned)
-            })
-    }
-}
-
-fn reciprocal(direction: Vec3A) -> Vec3A {
-    direction.map(|part| 1.0 / if part == 0.0 { f32::MIN_POSITIVE } else { part })
-}
+/// A rotation, and a box in its axes. Long, slanting triangles fill little of an upright one.
+struct TurnedBox(Mat3A, [Vec3A; 2]);
 
 /// A triangle's corners, and the caller's number for it.
 type Entry = ([Vec3A; 3], u32);
@@ -99,32 +51,11 @@ pub(crate) struct Hit {
     pub distance: f32,
 }
 
-/// What the values at a triangle's corners come to at some barycentric coordinates.
-#[inline]
-pub(crate) fn interpolate([a, b, c]: [Vec3; 3], barycentric: Vec3) -> Vec3 {
-    a * barycentric.x + b * barycentric.y + c * barycentric.z
-}
-
-fn build(node: usize, triangles: &mut [Entry], boxes: &mut [Bounds]) {
-    boxes[node] = Bounds::new(triangles);
-    if triangles.len() > LEAF {
-        let [low, high] = box_around(triangles.iter().map(|&([a, b, c], _)| a + b + c));
-        let axis = (high - low).max_position();
-        let half = triangles.len() / 2;
-        let middle = |([a, b, c], _): &Entry| a[axis] + b[axis] + c[axis];
-        triangles.select_nth_unstable_by(half, |a, b| middle(a).total_cmp(&middle(b)));
-        build(2 * node, &mut triangles[..half], boxes);
-        build(2 * node + 1, &mut triangles[half..], boxes);
-    }
-}
-
 impl TriangleTree {
     pub fn new(triangles: impl Iterator<Item = (usize, [Vec3; 3])>) -> Self {
         let mut triangles: Vec<_> =
             triangles.map(|(index, corners)| (corners.map(Vec3A::from), index as u32)).collect();
-        let mut boxes = vec![Bounds::default(); 2 * triangles.len().next_power_of_two()];
-        build(1, &mut triangles, &mut boxes);
-        Self { triangles, boxes }
+        Self((!triangles.is_empty()).then(|| Node::new(&mut triangles)))
     }
 
     /// Of the triangles whose material can be seen, numbered as the mesh has them.
@@ -148,116 +79,244 @@ impl TriangleTree {
         reach: f32,
         wanted: impl Fn(usize) -> bool,
     ) -> Option<Hit> {
-        let mut best =
-            Hit { triangle: usize::MAX, barycentric: Vec3::ZERO, distance: reach * reach };
-        self.search(1, &self.triangles, point.into(), &wanted, &mut best);
-        (best.triangle != usize::MAX).then(|| Hit { distance: best.distance.sqrt(), ..best })
-    }
-
-    /// `best` has the square of its distance.
-    fn search(
-        &self,
-        node: usize,
-        triangles: &[Entry],
-        point: Vec3A,
-        wanted: &impl Fn(usize) -> bool,
-        best: &mut Hit,
-    ) {
-        if triangles.len() <= LEAF {
-            for &(corners, index) in triangles.iter().filter(|(_, index)| wanted(*index as usize)) {
-                let (barycentric, distance) = nearest_on(corners, point);
-                if distance < best.distance {
-                    *best = Hit { triangle: index as usize, barycentric, distance };
-                }
-            }
-            return;
-        }
-        let gap = |node: usize| self.boxes[node].gap_squared(point);
-        let (first, second) = triangles.split_at(triangles.len() / 2);
-        let mut halves =
-            [(gap(2 * node), 2 * node, first), (gap(2 * node + 1), 2 * node + 1, second)];
-        if halves[1].0 < halves[0].0 {
-            halves.reverse();
-        }
-        for (gap, node, triangles) in halves {
-            if gap < best.distance {
-                self.search(node, triangles, point, wanted, best);
-            }
-        }
+        let mut best = Best { square: reach * reach, place: None };
+        self.0.as_ref()?.search(point, &wanted, &mut best);
+        let (leaf, lane) = best.place?;
+        let corners = leaf.corners.each_ref().map(|corner| corner.lane(lane).into());
+        let (barycentric, square) = nearest_on(corners, point.into());
+        Some(Hit { triangle: leaf.numbers[lane] as usize, barycentric, distance: square.sqrt() })
     }
 
     /// Where the line through `point` meets a triangle, within `reach` each way, from the lowest
     /// distance to the highest.
     pub fn along(&self, point: Vec3, direction: Vec3, reach: f32) -> Vec<Hit> {
-        let (point, direction) = (Vec3A::from(point), Vec3A::from(direction));
-        let inverse = reciprocal(direction);
-        let (mut hits, mut pending) = (Vec::new(), Vec::with_capacity(32));
-        pending.push((1, &self.triangles[..]));
-        while let Some((node, triangles)) = pending.pop() {
-            if self.boxes[node].is_missed(point, direction, inverse, reach) {
-                continue;
-            } else if triangles.len() > LEAF {
-                let (first, second) = triangles.split_at(triangles.len() / 2);
-                pending.extend([(2 * node, first), (2 * node + 1, second)]);
-                continue;
-            }
-            for &([a, b, c], index) in triangles {
-                // Each corner's weight is the volume that the ray makes with the far edge.
-                let [a, b, c] = [a - point, b - point, c - point];
-                let volumes = Vec3::new(
-                    b.cross(c).dot(direction),
-                    c.cross(a).dot(direction),
-                    a.cross(b).dot(direction),
-                );
-                let barycentric = volumes / volumes.element_sum();
-                let distance =
-                    (a * barycentric.x + b * barycentric.y + c * barycentric.z).dot(direction);
-                if barycentric.min_element() >= -1e-5 && distance.abs() <= reach {
-                    hits.push(Hit { triangle: index as usize, barycentric, distance });
-                }
-            }
+        let mut hits = Vec::new();
+        if let Some(root) = &self.0 {
+            let inverse = reciprocal(direction.into()).into();
+            root.meet(&Line { point, direction, inverse, reach }, &mut hits);
         }
-        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance));
+        hits.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.triangle.cmp(&b.triangle)));
         hits
     }
 }
 
-/// The barycentric coordinates of the point's foot on the triangle's plane. Outside it, some are
-/// negative.
-#[inline]
-pub(crate) fn barycentric_of([a, b, c]: [Vec3A; 3], point: Vec3A) -> Vec3 {
-    let normal = (b - a).cross(c - a);
-    let side = |from: Vec3A, to: Vec3A| (to - from).cross(point - from).dot(normal);
-    Vec3::new(side(b, c), side(c, a), side(a, b)) / normal.length_squared()
+/// The nearest triangle so far, and the square of its distance.
+struct Best<'t> {
+    square: f32,
+    place: Option<(&'t Leaf, usize)>,
 }
 
-/// The barycentric coordinates of the nearest place, and the square of its distance.
-pub(crate) fn nearest_on(corners: [Vec3A; 3], point: Vec3A) -> (Vec3, f32) {
-    let barycentric = barycentric_of(corners, point);
-    if barycentric.cmpgt(Vec3::ZERO).all() {
-        let foot =
-            corners[0] * barycentric.x + corners[1] * barycentric.y + corners[2] * barycentric.z;
-        return (barycentric, point.distance_squared(foot));
+struct Line {
+    point: Vec3,
+    direction: Vec3,
+    /// The direction's reciprocal.
+    inverse: Vec3,
+    reach: f32,
+}
+
+fn box_around(points: impl Iterator<Item = Vec3A>) -> [Vec3A; 2] {
+    points.fold([Vec3A::MAX, Vec3A::MIN], |[low, high], point| [low.min(point), high.max(point)])
+}
+
+fn reciprocal(direction: Vec3A) -> Vec3A {
+    direction.map(|part| 1.0 / if part == 0.0 { f32::MIN_POSITIVE } else { part })
+}
+
+/// Puts the triangles in runs of `run` that lie together, by parting them where they lie furthest apart.
+fn sort_into_runs(triangles: &mut [Entry], run: usize) {
+    if triangles.len() > run {
+        let [low, high] = box_around(triangles.iter().map(|&([a, b, c], _)| a + b + c));
+        let axis = (high - low).max_position();
+        let half = triangles.len().div_ceil(run) / 2 * run;
+        let middle = |([a, b, c], _): &Entry| a[axis] + b[axis] + c[axis];
+        triangles.select_nth_unstable_by(half, |a, b| middle(a).total_cmp(&middle(b)));
+        sort_into_runs(&mut triangles[..half], run);
+        sort_into_runs(&mut triangles[half..], run);
     }
-    let on_edge = |from: usize, to: usize| {
-        let edge = corners[to] - corners[from];
-        let fraction =
-            1f32.min(((point - corners[from]).dot(edge) / edge.length_squared()).max(0.0));
-        (
-            Vec3::AXES[from].lerp(Vec3::AXES[to], fraction),
-            point.distance_squared(corners[from] + edge * fraction),
-        )
-    };
-    let nearer = |best: (Vec3, f32), next: (Vec3, f32)| if next.1 < best.1 { next } else { best };
-    nearer(nearer(on_edge(0, 1), on_edge(1, 2)), on_edge(2, 0))
 }
 
-/// The middles of the triangles that one falls into when each edge has so many `cuts`.
-pub(crate) fn barycentric_grid(cuts: usize) -> impl Iterator<Item = Vec3> {
-    let middle = move |(i, j): (usize, usize)| {
-        let [u, v] = [i, j].map(|at| (at as f32 + 1.0 / 3.0) / cuts as f32);
-        let (u, v) = if i + j < cuts { (u, v) } else { (1.0 - u, 1.0 - v) };
-        Vec3::new(u, v, 1.0 - u - v)
-    };
-    (0..cuts).flat_map(move |i| (0..cuts).map(move |j| (i, j))).map(middle)
+impl Node {
+    fn new(triangles: &mut [Entry]) -> Self {
+        let count = triangles.len();
+        if count <= LANES {
+            let corner = |at: usize| Vec3s::gather(count, |lane| triangles[lane].0[at].into());
+            let numbers = std::array::from_fn(|lane| triangles[lane.min(count - 1)].1);
+            return Self::Leaf(Box::new(Leaf { corners: [0, 1, 2].map(corner), numbers, count }));
+        }
+        let run = LANES.pow((count - 1).ilog(LANES));
+        sort_into_runs(triangles, run);
+        let (mut boxes, mut children) = (Vec::new(), Vec::new());
+        for run in triangles.chunks_mut(run) {
+            let upright = box_around(run.iter().flat_map(|&(corners, _)| corners));
+            boxes.push(upright);
+            children.push((Self::new(run), TurnedBox::new(run, upright).map(Box::new)));
+        }
+        let [low, high] = [0, 1].map(|end| Vec3s::gather(boxes.len(), |at| boxes[at][end].into()));
+        Self::Branch(Box::new(Branch { low, high, children }))
+    }
+
+    fn search<'t>(&'t self, point: Vec3, wanted: &impl Fn(usize) -> bool, best: &mut Best<'t>) {
+        let points = Vec3s::splat(point);
+        let below = |squares: Floats, limit: f32, count: usize| {
+            chosen(squares.simd_lt(Floats::splat(limit)), count)
+        };
+        match self {
+            Self::Leaf(leaf) => {
+                let squares = leaf.squared_distances(points);
+                for lane in below(squares, best.square, leaf.count) {
+                    let square = squares.as_array()[lane];
+                    if square < best.square && wanted(leaf.numbers[lane] as usize) {
+                        *best = Best { square, place: Some((leaf, lane)) };
+                    }
+                }
+            }
+            Self::Branch(branch) => {
+                let gap = points - points.max(branch.low).min(branch.high);
+                let mut gaps = gap.dot(gap).to_array();
+                while let Some(lane) = below(gaps.into(), best.square, branch.children.len())
+                    .reduce(|least, lane| if gaps[lane] < gaps[least] { lane } else { least })
+                {
+                    gaps[lane] = f32::INFINITY;
+                    let (child, turned) = &branch.children[lane];
+                    if turned.as_ref().is_none_or(|it| it.gap_squared(point) < best.square) {
+                        child.search(point, wanted, best);
+                    }
+                }
+            }
+        }
+    }
+
+    fn meet(&self, line: &Line, hits: &mut Vec<Hit>) {
+        let branch = match self {
+            Self::Leaf(leaf) => return leaf.meet(line, hits),
+            Self::Branch(branch) => branch,
+        };
+        let (point, inverse) = (Vec3s::splat(line.point), Vec3s::splat(line.inverse));
+        let one = (branch.low - point).times(inverse);
+        let other = (branch.high - point).times(inverse);
+        let reach = Floats::splat(line.reach);
+        let enters = one.min(other).0.into_iter().fold(-reach, Floats::fast_max);
+        let leaves = one.max(other).0.into_iter().fold(reach, Floats::fast_min);
+        for lane in chosen(enters.simd_le(leaves), branch.children.len()) {
+            let (child, turned) = &branch.children[lane];
+            if turned.as_ref().is_none_or(|it| it.is_met(line)) {
+                child.meet(line, hits);
+            }
+        }
+    }
+}
+
+impl Leaf {
+    #[inline]
+    fn squared_distances(&self, point: Vec3s) -> Floats {
+        let [a, b, c] = self.corners;
+        let normal = (b - a).cross(c - a);
+        let (mut to_edges, mut inside) = (Floats::splat(f32::MAX), Floats::splat(f32::MAX));
+        for (from, to) in [(a, b), (b, c), (c, a)] {
+            let (edge, offset) = (to - from, point - from);
+            let fraction = offset.dot(edge) / (edge.dot(edge) + f32::MIN_POSITIVE);
+            let miss = offset - edge * fraction.fast_max(Floats::ZERO).fast_min(Floats::ONE);
+            to_edges = to_edges.fast_min(miss.dot(miss));
+            inside = inside.fast_min(edge.cross(offset).dot(normal));
+        }
+        let height = (point - a).dot(normal);
+        inside.simd_gt(Floats::ZERO).select(height / normal.dot(normal) * height, to_edges)
+    }
+
+    #[inline]
+    fn meet(&self, line: &Line, hits: &mut Vec<Hit>) {
+        let (point, direction) = (Vec3s::splat(line.point), Vec3s::splat(line.direction));
+        let [a, b, c] = [self.corners[0] - point, self.corners[1] - point, self.corners[2] - point];
+        // Each corner's weight is the volume that the ray makes with the far edge.
+        let [u, v, w] =
+            [b.cross(c).dot(direction), c.cross(a).dot(direction), a.cross(b).dot(direction)];
+        let weights = Vec3s([u, v, w]) * (Floats::ONE / (u + v + w));
+        let [u, v, w] = weights.0;
+        let distances = (a * u + b * v + c * w).dot(direction);
+        let is_met = u.fast_min(v).fast_min(w).simd_ge(Floats::splat(-BLEED))
+            & distances.abs().simd_le(Floats::splat(line.reach));
+        hits.extend(chosen(is_met, self.count).map(|lane| Hit {
+            triangle: self.numbers[lane] as usize,
+            barycentric: weights.lane(lane),
+            distance: distances.as_array()[lane],
+        }));
+    }
+}
+
+impl TurnedBox {
+    /// None if it would be little tighter than the `upright` one.
+    fn new(triangles: &[Entry], upright: [Vec3A; 2]) -> Option<Self> {
+        let surface = |[low, high]: [Vec3A; 2]| {
+            let size = high - low;
+            size.x * size.y + size.y * size.z + size.z * size.x
+        };
+        let &([a, b, c], _) = triangles.first()?;
+        let longer =
+            |one: Vec3A, other: Vec3A| if one.length() > other.length() { one } else { other };
+        let edge = longer(longer(b - a, c - b), a - c);
+        if 2.0 * edge.length() < upright[0].distance(upright[1]) {
+            return None;
+        }
+        let along = edge.try_normalize()?;
+        let across = (b - a).cross(c - a).cross(along).try_normalize()?;
+        let rotation = Mat3A::from_cols(along, across, along.cross(across)).transpose();
+        let corners = triangles.iter().flat_map(|&(corners, _)| corners);
+        let [low, high] = box_around(corners.map(|corner| rotation * corner));
+        let margin = ROUNDING * (low.length() + high.length());
+        (surface([low, high]) < TIGHTER * surface(upright))
+            .then(|| Self(rotation, [low - margin, high + margin]))
+    }
+
+    fn gap_squared(&self, point: Vec3) -> f32 {
+        let &Self(rotation, [low, high]) = self;
+        let point = rotation * Vec3A::from(point);
+        point.distance_squared(point.max(low).min(high))
+    }
+
+    fn is_met(&self, line: &Line) -> bool {
+        let &Self(rotation, [low, high]) = self;
+        let point = rotation * Vec3A::from(line.point);
+        let inverse = reciprocal(rotation * Vec3A::from(line.direction));
+        let (one, other) = ((low - point) * inverse, (high - point) * inverse);
+        one.min(other).max_element().max(-line.reach)
+            <= one.max(other).min_element().min(line.reach)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::geometry::barycentric::interpolate;
+
+    #[test]
+    fn it_finds_what_a_loop_over_every_triangle_finds() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut point = || Vec3::from_array([(); 3].map(|()| random.f32()));
+        for (count, length) in [(1, 0.0), (9, 0.0), (64, 0.0), (700, 0.0), (700, 2.0)] {
+            let triangle = |_| {
+                let corner = point();
+                [corner, corner + 0.1 * point(), corner + 0.1 * point() + length]
+            };
+            let all: Vec<_> = (0..count).map(triangle).collect();
+            let tree = TriangleTree::new(all.iter().copied().enumerate());
+            for wanted in (0..count).take(50) {
+                let from = point();
+                let square =
+                    |corners: &[Vec3; 3]| nearest_on(corners.map(Vec3A::from), from.into()).1;
+                let least = all.iter().step_by(2).map(square).fold(f32::MAX, f32::min).sqrt();
+                let found = tree.nearest_of(from, f32::INFINITY, |at| at % 2 == 0).unwrap();
+                assert!((found.distance - least).abs() < 1e-5 && found.triangle.is_multiple_of(2));
+                assert!(tree.nearest_of(from, 0.99 * least, |at| at % 2 == 0).is_none());
+
+                let weights = Vec3::new(0.2, 0.3, 0.5);
+                let (direction, far) =
+                    (interpolate(all[wanted], weights) - from).normalize_and_length();
+                let meets = |reach| {
+                    tree.along(from, direction, reach).into_iter().find(|it| it.triangle == wanted)
+                };
+                assert!(meets(1.01 * far).unwrap().barycentric.abs_diff_eq(weights, 0.01));
+                assert!(meets(0.99 * far).is_none());
+            }
+        }
+    }
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use glam::{Vec2, Vec3, Vec3A};
 
 use super::Canvas;
-use crate::geometry::triangle_tree::barycentric_of;
+use crate::geometry::barycentric::barycentric_of;
 use crate::steps::face::Region;
 
 /// A triangle joins a chart if it faces within this cosine of the chart's axis.

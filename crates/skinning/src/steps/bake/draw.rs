@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::pack::{self, Placed, SIDE};
 use super::{Canvas, five_bits};
 use crate::Texture;
-use crate::geometry::triangle_tree::{barycentric_of, nearest_on};
+use crate::geometry::barycentric::{barycentric_of, nearest_on};
 
 /// A texel is the mean of so many samples each way.
 const SUPERSAMPLING: usize = 3;
@@ -49,7 +49,7 @@ impl Canvas<'_> {
         let sum: Vec4 = if flags.is_pixel_art() {
             middle * count as f32
         } else {
-            (0..count).map(|at| sample(at).0).sum()
+            (0..count).map(|at| if at == count / 2 { middle } else { sample(at).0 }).sum()
         };
         let mean = sum.truncate() / sum.w.max(1e-6);
         let [red, green, blue] = (mean * 255.0).round().to_array().map(|part| part as u8);

@@ -10,7 +10,8 @@ use super::draw::texels_in;
 use super::pack::SIDE;
 use super::survey::Surveyed;
 use super::{Atlas, Canvas};
-use crate::geometry::triangle_tree::{TriangleTree, barycentric_grid};
+use crate::geometry::barycentric::barycentric_grid;
+use crate::geometry::triangle_tree::TriangleTree;
 use crate::steps::face::Region;
 use crate::{Expression, Mesh, Texture};
 

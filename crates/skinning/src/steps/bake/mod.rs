@@ -18,7 +18,7 @@ use glam::{Vec2, Vec3, Vec4};
 pub(crate) use expressions::Variant;
 pub(crate) use original::Original;
 
-use crate::geometry::triangle_tree::interpolate;
+use crate::geometry::barycentric::interpolate;
 use crate::steps::face::Region;
 use crate::{Filter, Material, Mesh, Mirror, Texture, Triangle};
 use original::Flags;

@@ -2,7 +2,8 @@
 
 use glam::{Vec3, Vec4};
 
-use crate::geometry::triangle_tree::{Hit, TriangleTree, interpolate};
+use crate::geometry::barycentric::interpolate;
+use crate::geometry::triangle_tree::{Hit, TriangleTree};
 use crate::{Filter, Material, Mesh};
 
 /// How dark the deepest crease is.

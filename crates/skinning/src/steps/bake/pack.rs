@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3A};
 use rayon::prelude::*;
 
 use super::charts::Chart;
-use crate::geometry::triangle_tree::nearest_on;
+use crate::geometry::barycentric::nearest_on;
 use crate::steps::face::Region;
 
 /// A texture's side. With sixteen colours, this fills the console's texture memory.

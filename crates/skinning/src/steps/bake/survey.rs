@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Canvas;
 use super::original::Flags;
-use crate::geometry::triangle_tree::{barycentric_grid, interpolate};
+use crate::geometry::barycentric::{barycentric_grid, interpolate};
 
 /// The whole shell is sampled in about so many places.
 const SAMPLES: f32 = 30_000.0;

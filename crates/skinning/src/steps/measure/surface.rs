@@ -4,8 +4,9 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::{Distances, Tally};
+use crate::geometry::barycentric::barycentric_grid;
 use crate::geometry::lanes::LANES;
-use crate::geometry::triangle_tree::{TriangleTree, barycentric_grid};
+use crate::geometry::triangle_tree::TriangleTree;
 use crate::{Deformer, Keyframe, Mesh, Player, Pose, Skin};
 
 /// Each surface is sampled at about this many points, and at least once in each triangle.

@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use glam::{Vec2, Vec3, Vec3A};
 
 use super::sheet::Sheet;
-use crate::geometry::triangle_tree::{TriangleTree, barycentric_of, interpolate};
+use crate::geometry::barycentric::{barycentric_of, interpolate};
+use crate::geometry::triangle_tree::TriangleTree;
 use crate::{Mesh, Mirror, Triangle};
 
 /// UVs that agree to this are the same. Those of the far side are worked out, and so are not exact.

@@ -45,8 +45,11 @@ enum Care {
 const PENALTIES: [(Care, f64, f64); 3] =
     [(Care::Full, 1.0, 0.0), (Care::Loose, 4.0, 0.1), (Care::Reckless, 30.0, 2.0)];
 
-/// A cost, the vertex that goes, where to, the first's stamp, and the care that is taken.
-type Entry = Reverse<(u64, u32, u32, u32, Care)>;
+/// The bits of a cost, which sort as it does, the vertex to collapse onto, and the care that is taken.
+type Offer = (u64, u32, Care);
+
+/// The least that a vertex's collapse can cost, the vertex, and its stamp.
+type Entry = Reverse<(u64, u32, u32)>;
 
 pub(super) struct Collapser<'a> {
     sheet: &'a Sheet,
@@ -57,6 +60,8 @@ pub(super) struct Collapser<'a> {
     around: Vec<Vec<u32>>,
     /// For each vertex, one for each pose.
     quadrics: Vec<Quadric>,
+    /// For each vertex, its error where it is.
+    own_errors: Vec<f64>,
     /// Tells a vertex's current entry in the queue from stale ones.
     stamps: Vec<u32>,
     /// For each vertex, the direction that the surface which has collapsed onto it faces.
@@ -88,6 +93,7 @@ impl<'a> Collapser<'a> {
             triangles,
             around,
             quadrics,
+            own_errors: Vec::new(),
             stamps: vec![0; vertex_count],
             outward: vec![Vec3::ZERO; vertex_count],
         };
@@ -99,6 +105,7 @@ impl<'a> Collapser<'a> {
                 collapser.outward[vertex as usize] += if is_middle { own.with_x(0.0) } else { own };
             }
         }
+        collapser.own_errors = (0..vertex_count as u32).map(|at| collapser.error(at, at)).collect();
         collapser
     }
 
@@ -151,13 +158,14 @@ impl<'a> Collapser<'a> {
     }
 
     fn neighbours(&self, vertex: u32) -> Vec<u32> {
-        let mut all: Vec<_> = self
-            .fan(vertex)
-            .flat_map(|triangle| triangle.vertices)
-            .filter(|&other| other != vertex)
-            .collect();
-        all.sort_unstable();
-        all.dedup();
+        let mut all = Vec::with_capacity(16);
+        for triangle in self.fan(vertex) {
+            for other in triangle.vertices {
+                if other != vertex && !all.contains(&other) {
+                    all.push(other);
+                }
+            }
+        }
         all
     }
 
@@ -171,25 +179,24 @@ impl<'a> Collapser<'a> {
     /// Collapses until `budget` is met or nothing more can go.
     pub fn run(mut self, budget: usize) -> Vec<Face> {
         let mut count = self.sheet.count();
-
-        let mut queue: BinaryHeap<_> = (0..self.around.len() as u32)
-            .into_par_iter()
-            .filter_map(|vertex| self.entry(vertex))
-            .collect::<Vec<_>>()
-            .into();
+        let vertices = (0..self.around.len() as u32).into_par_iter();
+        let mut queue: BinaryHeap<_> = vertices.filter_map(|vertex| self.entry(vertex)).collect();
         while count > budget
-            && let Some(Reverse((_, from, to, stamp, care))) = queue.pop()
+            && let Some(Reverse((least, from, stamp))) = queue.pop()
         {
             if stamp != self.stamps[from as usize] {
                 continue;
             }
-            let mut changed = vec![from];
-            if self.is_allowed(from, to, care) {
-                changed.extend(self.neighbours(from).into_iter().chain(self.neighbours(to)));
-                count -= self.collapse(from, to);
+            // Most entries go stale before their turn, so only now is it asked what is allowed.
+            let Some((cost, to, _)) = self.cheapest_allowed(from) else { continue };
+            if cost > least {
+                queue.push(Reverse((cost, from, stamp)));
+                continue;
             }
+            let mut changed = [self.neighbours(from), self.neighbours(to)].concat();
             changed.sort_unstable();
             changed.dedup();
+            count -= self.collapse(from, to);
             for vertex in changed {
                 self.stamps[vertex as usize] += 1;
                 queue.extend(self.entry(vertex));
@@ -199,46 +206,44 @@ impl<'a> Collapser<'a> {
         left.filter_map(|(triangle, face)| Some(Face { triangle: triangle?, ..*face })).collect()
     }
 
-    /// The cheapest collapse of `from` that is allowed.
+    /// What the planes that `vertex` stands for make of its lying at `place`, over all poses.
+    fn error(&self, vertex: u32, place: u32) -> f64 {
+        let quadrics = &self.quadrics[vertex as usize * self.shapes.len()..];
+        let in_pose = |pose: usize| quadrics[pose].at(self.shapes[pose][place as usize].as_dvec3());
+        REST * in_pose(0) + (1..self.shapes.len()).map(in_pose).sum::<f64>()
+    }
+
+    /// The vertices that `from` could collapse onto, each with the cost.
+    fn costs(&self, from: u32) -> impl Iterator<Item = (u32, f64)> {
+        let is_crowded = self.around[from as usize].len() > MOST_AROUND;
+        let near = if is_crowded { Vec::new() } else { self.neighbours(from) };
+        let cost = move |to: u32| (self.error(from, to) + self.own_errors[to as usize]).max(0.0);
+        near.into_iter().map(move |to| (to, cost(to)))
+    }
+
     fn entry(&self, from: u32) -> Option<Entry> {
-        if self.around[from as usize].len() > MOST_AROUND {
-            return None;
-        }
-        let poses = self.shapes.len();
-        let cost = |to: u32| {
-            let quadrics = self.quadrics[from as usize * poses..]
-                .iter()
-                .zip(&self.quadrics[to as usize * poses..]);
-            let costs = quadrics.zip(self.shapes).map(|((own, other), shape)| {
-                own.at(shape[to as usize].as_dvec3()) + other.at(shape[to as usize].as_dvec3())
-            });
-            costs
-                .enumerate()
-                .map(|(pose, cost)| if pose == 0 { cost * REST } else { cost })
-                .sum::<f64>()
-                .max(0.0)
-        };
-        let near = self.neighbours(from);
+        let least = self.costs(from).map(|(_, cost)| cost.to_bits()).min()?;
+        Some(Reverse((least, from, self.stamps[from as usize])))
+    }
+
+    fn cheapest_allowed(&self, from: u32) -> Option<Offer> {
+        let costs: Vec<_> = self.costs(from).collect();
         let rest = |vertex: u32| self.shapes[0][vertex as usize].as_dvec3();
         let longest =
-            near.iter().map(|&to| rest(to).distance_squared(rest(from))).fold(0.0, f64::max);
+            costs.iter().map(|&(to, _)| rest(to).distance_squared(rest(from))).fold(0.0, f64::max);
         let weight = self.around[from as usize]
             .iter()
             .take(MOST_AROUND)
             .map(|&face| self.sheet.faces[face as usize].weight)
             .fold(HIDDEN, f32::max);
-        let size = f64::from(weight) * longest * longest * poses as f64;
-        let offers = |to: u32| {
-            let cost = cost(to);
-            // The bits of floats that are not negative sort as the floats do.
+        let size = f64::from(weight) * longest * longest * self.shapes.len() as f64;
+        let offers = |(to, cost): (u32, f64)| {
             PENALTIES
                 .map(|(care, factor, added)| ((cost * factor + size * added).to_bits(), to, care))
         };
-        let mut costs: Vec<_> = near.into_iter().flat_map(offers).collect();
-        costs.sort_unstable();
-        let (cost, to, care) =
-            costs.into_iter().find(|&(_, to, care)| self.is_allowed(from, to, care))?;
-        Some(Reverse((cost, from, to, self.stamps[from as usize], care)))
+        let mut offers: Vec<_> = costs.into_iter().flat_map(offers).collect();
+        offers.sort_unstable();
+        offers.into_iter().find(|&(_, to, care)| self.is_allowed(from, to, care))
     }
 
     fn is_allowed(&self, from: u32, to: u32, care: Care) -> bool {
@@ -351,6 +356,7 @@ impl<'a> Collapser<'a> {
             let own = self.quadrics[from as usize * self.shapes.len() + pose];
             self.quadrics[to as usize * self.shapes.len() + pose].add(&own);
         }
+        self.own_errors[to as usize] = self.error(to, to);
         sides.iter().map(|side| self.sheet.copies(side)).sum()
     }
 }

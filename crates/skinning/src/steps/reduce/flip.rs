@@ -8,7 +8,8 @@ use super::collapse::plumpness;
 use super::settle::Sample;
 use super::sheet::{Sheet, Side};
 use crate::Triangle;
-use crate::geometry::triangle_tree::{Hit, nearest_on};
+use crate::geometry::barycentric::nearest_on;
+use crate::geometry::triangle_tree::Hit;
 
 /// A flip must leave less than this share of the error.
 const GAIN: f32 = 0.95;

@@ -7,7 +7,8 @@ use glam::Vec3;
 use super::settle::Sample;
 use super::sheet::{Sheet, Side};
 
-use crate::geometry::triangle_tree::{Hit, interpolate};
+use crate::geometry::barycentric::interpolate;
+use crate::geometry::triangle_tree::Hit;
 use crate::{Mesh, Mirror};
 
 /// A vertex's corners share a normal if the original's agree to this cosine, which is 65°.

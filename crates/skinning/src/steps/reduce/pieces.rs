@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::source::Source;
 use crate::Mesh;
-use crate::geometry::triangle_tree::{barycentric_grid, interpolate};
+use crate::geometry::barycentric::{barycentric_grid, interpolate};
 
 /// A triangle is sampled in the square of so many places.
 const CUTS: usize = 2;

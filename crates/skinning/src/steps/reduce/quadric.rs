@@ -33,11 +33,9 @@ impl Quadric {
         }
     }
 
+    #[inline]
     pub fn at(&self, DVec3 { x, y, z }: DVec3) -> f64 {
-        self.0
-            .iter()
-            .zip([x * x, y * y, z * z, x * y, x * z, y * z, x, y, z, 1.0])
-            .map(|(term, power)| term * power)
-            .sum()
+        let [xx, yy, zz, xy, xz, yz, x1, y1, z1, one] = self.0;
+        x * (xx * x + xy * y + xz * z + x1) + y * (yy * y + yz * z + y1) + z * (zz * z + z1) + one
     }
 }

@@ -3,10 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use glam::Vec3;
+use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::{Mesh, Triangle, rasterise};
+use crate::geometry::raster::rasterise_rows;
+use crate::{Mesh, Triangle};
 
 const PIXELS: usize = 768;
 /// How far behind the nearest surface a triangle may be and count as seen, in pixels.
@@ -58,9 +59,12 @@ fn exposure_in(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
         };
         for triangle in mesh.triangles.iter().filter(is_solid).filter(is_drawn) {
             let corners = triangle.corners(&projected);
-            let depths = Vec3::from(corners.map(|corner| corner.z));
-            rasterise(corners, [PIXELS; 2], |at, barycentric| {
-                nearest[at] = nearest[at].max(barycentric.dot(depths))
+            let depths = Vec3A::from(corners.map(|corner| corner.z));
+            rasterise_rows(corners, [PIXELS; 2], |row, first, step| {
+                let (first, step) = (first.dot(depths), step.dot(depths));
+                for (at, nearest) in nearest[row].iter_mut().enumerate() {
+                    *nearest = nearest.max(first + step * at as i32 as f32);
+                }
             });
         }
         let shows = |triangle: &Triangle| {

@@ -7,8 +7,9 @@ use rayon::prelude::*;
 use super::collapse::plumpness;
 use super::sheet::{Sheet, Side};
 
+use crate::geometry::barycentric::{barycentric_grid, interpolate};
 use crate::geometry::distances::Tally;
-use crate::geometry::triangle_tree::{Hit, TriangleTree, interpolate};
+use crate::geometry::triangle_tree::{Hit, TriangleTree};
 use crate::{Distances, Triangle};
 
 const ROUNDS: usize = 12;
@@ -61,14 +62,12 @@ pub(super) fn samples(sheet: &Sheet) -> Vec<Sample> {
         let normals = triangle.normals.unwrap_or([triangle.area_vector(sheet.rest()); 3]);
         let cuts =
             ((area * face.weight / total * SAMPLES as f32).sqrt().round() as usize).clamp(1, 100);
-        samples.extend(crate::geometry::triangle_tree::barycentric_grid(cuts).map(|barycentric| {
-            Sample {
-                point: interpolate(triangle.corners(sheet.rest()), barycentric),
-                normal: interpolate(normals, barycentric).normalize_or_zero(),
-                area: area / (cuts * cuts) as f32,
-                weight: face.weight,
-                piece: triangle.piece,
-            }
+        samples.extend(barycentric_grid(cuts).map(|barycentric| Sample {
+            point: interpolate(triangle.corners(sheet.rest()), barycentric),
+            normal: interpolate(normals, barycentric).normalize_or_zero(),
+            area: area / (cuts * cuts) as f32,
+            weight: face.weight,
+            piece: triangle.piece,
         }));
     }
     samples

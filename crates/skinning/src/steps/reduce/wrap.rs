@@ -8,7 +8,8 @@ use glam::{IVec3, Vec3};
 use super::clean::edge_length;
 use super::mend::{cells_around, rim_edges};
 use super::sheet::{Face, Sheet, Side};
-use crate::geometry::triangle_tree::{TriangleTree, barycentric_grid, interpolate};
+use crate::geometry::barycentric::{barycentric_grid, interpolate};
+use crate::geometry::triangle_tree::TriangleTree;
 use crate::{Material, Triangle};
 
 /// A component is a card if more than this share of its corners lie on its rim.
