@@ -62,7 +62,7 @@ pub fn build(mut cargo: Command, args: &[&str]) -> Result<PathBuf> {
 pub fn sinew() -> Result<Command> {
     static BUILT: OnceLock<PathBuf> = OnceLock::new();
     if BUILT.get().is_none() {
-        let _ = BUILT.set(build(cargo(), &["--package", "cli"])?);
+        let _ = BUILT.set(build(cargo(), &["--workspace", "--bin", "sinew"])?);
     }
     Ok(command(BUILT.wait()))
 }

@@ -22,6 +22,11 @@ use cli::{Cli, Command};
 use console::Console;
 use failure::Failure;
 
+/// It asks for huge pages. With small ones, a quarter of a short run goes on page faults.
+#[cfg(target_os = "linux")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let mut argument_files = Vec::new();

@@ -1,9 +1,9 @@
 //! Finds what would make Poser ignore a file, or make it work on one machine only.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::{HashSet, HashSetExt};
 use skinning::{Dial, DialId, Dials, Link, LinkOp};
 
 use crate::build::geometry::Meshes;
@@ -109,7 +109,7 @@ impl Checker<'_> {
 
     fn channels(&mut self) {
         for actor in &self.cast.actors {
-            let mut seen = HashSet::new();
+            let mut seen = HashSet::with_capacity(actor.channels.len());
             for channel in actor.channels.iter().filter(|channel| {
                 channel.kind != ChannelKind::Other && !seen.insert(&channel.name.text)
             }) {

@@ -2,7 +2,7 @@
 
 use poser_syntax::{BraceChange, Diagnosis, Fault, ProblemKind, Span, Statement, Tree};
 
-use crate::document::{Block, PoserGrammar, lower_case};
+use crate::document::{Block, PoserGrammar};
 use crate::source::Source;
 use crate::{Code, Diagnostic, Severity};
 
@@ -48,20 +48,15 @@ fn is_of_braces(found: &Diagnosis) -> bool {
 
 /// A quick look that spares most files the diagnosis: just those statements have blocks that must.
 fn is_plainly_sound(tree: &Tree) -> bool {
-    if tree.top().any(|outer| !outer.text().is_empty()) {
-        return false;
-    }
-    let mut lists: Vec<_> = tree.top().map(|outer| (Block::Top, outer.children())).collect();
-    while let Some((parent, statements)) = lists.pop() {
-        for statement in statements {
-            match (inner_block(parent, statement), statement.has_block()) {
-                (Some(inner), true) => lists.push((inner, statement.children())),
-                (None, false) => {}
-                _ => return false,
-            }
-        }
-    }
-    true
+    tree.top().all(|outer| outer.text().is_empty() && holds_what_it_must(Block::Top, outer))
+}
+
+/// The parser's limit on nesting bounds the depth.
+fn holds_what_it_must(block: Block, holder: Statement) -> bool {
+    holder.children().all(|statement| match inner_block(block, statement) {
+        Some(inner) => statement.has_block() && holds_what_it_must(inner, statement),
+        None => !statement.has_block(),
+    })
 }
 
 /// The block that a statement in `parent` must have.
@@ -69,7 +64,7 @@ fn inner_block(parent: Block, statement: Statement) -> Option<Block> {
     if matches!(parent, Block::Keys | Block::Deltas | Block::Geometry) {
         return None;
     }
-    parent.inner(lower_case(statement.keyword(), &mut [0; 32]))
+    parent.inner(statement.keyword())
 }
 
 /// A file that is made to be included may hold bare statements of any block.

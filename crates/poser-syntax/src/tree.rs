@@ -233,10 +233,11 @@ impl<'t> Statement<'t> {
 
     /// The first `N` words after the keyword, if they are all finite numbers.
     pub fn numbers<const N: usize>(&self) -> Option<[f32; N]> {
-        let mut words = self.words().skip(1);
+        let mut words = self.words();
+        words.next();
         let mut values = [0.0; N];
         for value in &mut values {
-            *value = number(words.next()?)?;
+            *value = words.next_number().or_else(|| number(words.next()?))?;
         }
         Some(values)
     }

@@ -169,12 +169,11 @@ impl Stage<'_> {
             .map(|(clip, pose)| Sample { clip, pose, frame: fit.keyframe(deformer, pose) })
             .collect();
         let sampled: Vec<_> = samples.iter().map(|sample| (sample.pose, &sample.frame)).collect();
-        let surface = match sampled.get(..1) {
-            Some(first) if self.reduced.is_some() => {
-                Some(skinning::surface_distance(&self.original, skin, first))
-            }
-            _ => None,
+        let surface = || {
+            let first = sampled.get(..1).filter(|_| self.reduced.is_some())?;
+            Some(skinning::surface_distance(&self.original, skin, first))
         };
+        let (surface, outline) = rayon::join(surface, || self.outline(skin, sources, &samples));
         let score = Score {
             ruler: Ruler::of(&self.original),
             bending: skinning::measure(deformer, skin, sources, &unseen).distance,
@@ -182,7 +181,6 @@ impl Stage<'_> {
             reduction: self.job.reduced.get().map(|shell| shell.error),
             surface,
         };
-        let outline = self.outline(skin, sources, &samples);
         let errors = skinning::measure(deformer, skin, sources, &sampled);
         let warning = self.poor_result(skin, &outline, &errors, &samples);
         (score, outline, warning)

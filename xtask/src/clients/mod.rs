@@ -219,7 +219,7 @@ fn case(
     recode("-from-nif.glb", &[])?;
     recode(".obj", &["--frame", &frame.to_string(), "--scale", "1"])?;
     let (clip, frame) = if poses.len() > 1 { (frame, 0) } else { (0, frame) };
-    let player = shell::build(shell::cargo(), &["--package", "skin-io", "--example", "frame"])?;
+    let player = shell::build(shell::cargo(), &["--workspace", "--example", "frame"])?;
     // A still pose has two frames in glTF.
     std::fs::write(
         file("-glb.obj"),

@@ -1,7 +1,8 @@
 //! Actors and props.
 
-use std::collections::HashMap;
+use std::sync::OnceLock;
 
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::{Block, Channel, ChannelKind, File, MaterialDef, Reader, Row};
@@ -66,8 +67,8 @@ pub(crate) struct Actor {
     pub channel_list: Option<Place>,
     /// Added to through [`Self::add_channel`].
     pub channels: Vec<Channel>,
-    /// Their places, by name in lower case.
-    pub by_name: HashMap<String, Vec<usize>>,
+    /// Their places, by name in lower case. Most actors are never asked.
+    pub by_name: OnceLock<HashMap<String, Vec<usize>>>,
     pub geometry: Option<Geometry>,
     pub alternates: Vec<Geometry>,
     pub visible: Option<bool>,
@@ -109,7 +110,14 @@ impl Actor {
 
     /// A channel by its internal name: in that letter case, or else in any.
     pub fn channel(&self, name: &str) -> Option<usize> {
-        let alike = self.by_name.get(&name.to_ascii_lowercase())?;
+        let by_name = self.by_name.get_or_init(|| {
+            let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
+            for (index, channel) in self.channels.iter().enumerate() {
+                by_name.entry(channel.name.text.to_ascii_lowercase()).or_default().push(index);
+            }
+            by_name
+        });
+        let alike = by_name.get(&name.to_ascii_lowercase())?;
         alike
             .iter()
             .find(|&&index| self.channels[index].name.text == name)
@@ -118,10 +126,10 @@ impl Actor {
     }
 
     pub fn add_channel(&mut self, channel: Channel) {
-        self.by_name
-            .entry(channel.name.text.to_ascii_lowercase())
-            .or_default()
-            .push(self.channels.len());
+        if let Some(by_name) = self.by_name.get_mut() {
+            let alike = by_name.entry(channel.name.text.to_ascii_lowercase()).or_default();
+            alike.push(self.channels.len());
+        }
         self.channels.push(channel);
     }
 
@@ -268,6 +276,10 @@ impl Reader<'_> {
         // Within one block a repeated name is a fault. In a later block it changes the channel.
         let earlier = actor.channels.len();
         actor.channel_list.get_or_insert_with(|| row.place());
+        if earlier == 0 {
+            let blocks = row.statement.children().filter(|child| child.has_block());
+            actor.channels.reserve_exact(blocks.take(MAX_CHANNELS).count());
+        }
         self.block(row, |reader, row| {
             if row.keyword == "weightmap" {
                 return actor.weight_maps.push(reader.name(row));
@@ -275,7 +287,8 @@ impl Reader<'_> {
                 return reader.pass_over(Block::Channels, row);
             }
             let channel = reader.channel(row);
-            match actor.channel(&channel.name.text).filter(|&index| index < earlier) {
+            let namesake = if earlier > 0 { actor.channel(&channel.name.text) } else { None };
+            match namesake.filter(|&index| index < earlier) {
                 Some(index) => actor.channels[index].overlay(&channel, true),
                 None if actor.channels.len() < MAX_CHANNELS => actor.add_channel(channel),
                 None => {

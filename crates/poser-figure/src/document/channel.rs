@@ -231,14 +231,14 @@ pub(crate) fn read_indexed<const N: usize>(
         let index = words.next().and_then(|word| {
             integer(word).or_else(|| integer(word.strip_prefix(b"-")?).map(|_| u32::MAX))
         });
-        let numbers = [(); N].map(|()| words.next_number());
+        let mut numbers = [0.0; N];
+        let is_whole =
+            numbers.iter_mut().all(|number| words.next_number().map(|it| *number = it).is_some());
         let mut fault = |severity, code, message: String, hint| {
             report.add_span(severity, code, &block.source, line.span(), message, hint)
         };
-        match index.filter(|_| !numbers.contains(&None)) {
-            Some(index) if (index as usize) < vertex_count => {
-                found.push((index, numbers.map(Option::unwrap_or_default)))
-            }
+        match index.filter(|_| is_whole) {
+            Some(index) if (index as usize) < vertex_count => found.push((index, numbers)),
             Some(_) => {
                 let message = format!(
                     "this vertex is not among the actor's {vertex_count}, so the line is skipped"

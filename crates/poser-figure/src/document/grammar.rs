@@ -3,7 +3,7 @@
 use poser_syntax::{BlockKind, Fit, Grammar};
 
 use super::ActorKind;
-use super::vocabulary::{self, Block, Use};
+use super::vocabulary::{self, Block, Use, lower_case};
 
 pub(crate) struct PoserGrammar;
 
@@ -33,31 +33,51 @@ impl Block {
         BlockKind(BLOCKS.iter().take_while(|&&block| block != self).count() as u8)
     }
 
-    /// The block that a statement within this one always has.
-    pub fn inner(self, keyword: &str) -> Option<Self> {
-        let is_known = || vocabulary::look_up(self, keyword).is_some();
-        Some(match (self, keyword) {
-            (Self::Top, "version") => Self::Version,
-            (Self::Top, "figure" | "mtlcollection") => Self::Figure,
-            (Self::Top, _) if is_known() && ActorKind::of(keyword).is_some() => Self::Actor,
-            (Self::Top, "doc" | "movieinfo") => Self::Other,
-            (Self::Actor | Self::Other, "channels") => Self::Channels,
-            (Self::Actor, "geomcustom") => Self::Geometry,
-            (Self::Actor | Self::Figure, "material") => Self::Material,
-            (Self::Actor, "alternategeom") => Self::Other,
-            (Self::Actor | Self::Channels, "weightmap") => Self::Other,
-            (Self::Channels, "groups") => Self::Groups,
-            (Self::Channels, _) if is_known() => Self::Channel,
-            (Self::Channel, "keys") => Self::Keys,
-            (Self::Channel, "deltas") => Self::Deltas,
-            (Self::Channel, "zones") => Self::Other,
-            (Self::Groups | Self::Group, "groupnode") => Self::Group,
-            (Self::Figure, "inkychain") => Self::Chain,
-            (Self::Material, "shadertree") => Self::ShaderTree,
-            (Self::ShaderTree, "node") => Self::Node,
-            (Self::Node, "nodeinput") => Self::NodeInput,
-            _ => return None,
-        })
+    /// The block that a statement within this one always has. `keyword` may be in any letter case.
+    pub fn inner(self, keyword: impl AsRef<[u8]>) -> Option<Self> {
+        let keyword = keyword.as_ref();
+        let is_it = |(own, _): &&(&str, Self)| keyword.eq_ignore_ascii_case(own.as_bytes());
+        let is_known = |keyword: &str| vocabulary::look_up(self, keyword).is_some();
+        let is_actor = |keyword: &str| is_known(keyword) && ActorKind::of(keyword).is_some();
+        match (self.named_blocks().iter().find(is_it), self) {
+            (Some(&(_, inner)), _) => Some(inner),
+            (None, Self::Top) => is_actor(lower_case(keyword, &mut [0; 32])).then_some(Self::Actor),
+            (None, Self::Channels) => {
+                is_known(lower_case(keyword, &mut [0; 32])).then_some(Self::Channel)
+            }
+            (None, _) => None,
+        }
+    }
+
+    /// Its inner blocks by their keywords, but for actors and channels, which have many.
+    fn named_blocks(self) -> &'static [(&'static str, Self)] {
+        match self {
+            Self::Top => &[
+                ("version", Self::Version),
+                ("figure", Self::Figure),
+                ("mtlCollection", Self::Figure),
+                ("doc", Self::Other),
+                ("movieInfo", Self::Other),
+            ],
+            Self::Actor => &[
+                ("channels", Self::Channels),
+                ("geomCustom", Self::Geometry),
+                ("material", Self::Material),
+                ("alternateGeom", Self::Other),
+                ("weightMap", Self::Other),
+            ],
+            Self::Channels => &[("groups", Self::Groups), ("weightMap", Self::Other)],
+            Self::Channel => {
+                &[("keys", Self::Keys), ("deltas", Self::Deltas), ("zones", Self::Other)]
+            }
+            Self::Groups | Self::Group => &[("groupNode", Self::Group)],
+            Self::Figure => &[("material", Self::Material), ("inkyChain", Self::Chain)],
+            Self::Material => &[("shaderTree", Self::ShaderTree)],
+            Self::ShaderTree => &[("node", Self::Node)],
+            Self::Node => &[("nodeInput", Self::NodeInput)],
+            Self::Other => &[("channels", Self::Channels)],
+            _ => &[],
+        }
     }
 
     /// The blocks that hold a statement of this keyword with a block of its own.

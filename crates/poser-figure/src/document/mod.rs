@@ -19,7 +19,7 @@ pub(crate) use channel::{Channel, ChannelKind, LinkDef, read_indexed};
 pub(crate) use grammar::PoserGrammar;
 pub(crate) use material::MaterialDef;
 pub(crate) use reader::{Reader, Row};
-pub(crate) use vocabulary::{Block, is_keyword, lower_case};
+pub(crate) use vocabulary::{Block, is_keyword};
 pub(crate) use zone::{FalloffDef, ZoneDef};
 
 use crate::Code;

@@ -9,6 +9,8 @@ use crate::texture::Coverage;
 /// The side of the grid on which areas are counted.
 const SIZE: u32 = 320;
 const YAWS_DEG: [f32; 4] = [0.0, 90.0, 180.0, 270.0];
+/// A pixel that no triangle covers.
+const BARE: u32 = u32::MAX;
 
 /// A mesh as it shows against the background.
 #[derive(Clone, Debug)]
@@ -78,10 +80,11 @@ impl<'a> Silhouette<'a> {
                 figure.draw(&positions.iter().map(project).collect::<Vec<_>>())
             });
             for pixel in wanted.into_iter().zip(found) {
-                mismatch.area += u32::from(pixel.0.is_some());
+                mismatch.area += u32::from(pixel.0 != BARE);
                 match pixel {
-                    (Some((_, triangle)), None) => mismatch.missing[triangle as usize] += 1,
-                    (None, Some((_, triangle))) => mismatch.extra[triangle as usize] += 1,
+                    (BARE, BARE) => {}
+                    (triangle, BARE) => mismatch.missing[triangle as usize] += 1,
+                    (BARE, triangle) => mismatch.extra[triangle as usize] += 1,
                     _ => {}
                 }
             }
@@ -89,22 +92,19 @@ impl<'a> Silhouette<'a> {
         mismatch
     }
 
-    /// For each pixel, the depth and the index of the nearest triangle.
-    fn draw(&self, points: &[Vec3]) -> Vec<Option<(f32, u32)>> {
-        let mut pixels = vec![None; (SIZE * SIZE) as usize];
+    /// For each pixel, the first triangle that covers it. Where the other figure is bare, all that
+    /// do are out of place, so depth does not matter.
+    fn draw(&self, points: &[Vec3]) -> Vec<u32> {
+        let mut pixels = vec![BARE; (SIZE * SIZE) as usize];
         for (index, triangle) in (0..).zip(&self.mesh.triangles) {
             let material = triangle.material as usize;
             let is_drawn = triangle.area_vector(points).z > 0.0 || self.back_faces[material];
             if !is_drawn || !self.mesh.materials[material].is_visible() {
                 continue;
             }
-            let corners = triangle.corners(points);
-            let depths = Vec3::from(corners.map(|corner| corner.z));
-            skinning::rasterise(corners, [SIZE as usize; 2], |at, weights| {
-                let depth = weights.dot(depths);
-                let is_nearest = pixels[at].is_none_or(|(nearest, _)| depth > nearest);
-                if is_nearest && self.shows(triangle, weights) {
-                    pixels[at] = Some((depth, index));
+            skinning::rasterise(triangle.corners(points), [SIZE as usize; 2], |at, weights| {
+                if pixels[at] == BARE && self.shows(triangle, weights) {
+                    pixels[at] = index;
                 }
             });
         }

@@ -63,7 +63,9 @@ fn exposure_in(mesh: &Mesh, positions: &[Vec3]) -> Vec<f32> {
             rasterise_rows(corners, [PIXELS; 2], |row, first, step| {
                 let (first, step) = (first.dot(depths), step.dot(depths));
                 for (at, nearest) in nearest[row].iter_mut().enumerate() {
-                    *nearest = nearest.max(first + step * at as i32 as f32);
+                    // Unlike `max`, this is one vector instruction.
+                    let depth = first + step * at as i32 as f32;
+                    *nearest = if depth > *nearest { depth } else { *nearest };
                 }
             });
         }

@@ -222,9 +222,11 @@ impl<'a> Reduction<'a> {
     fn simplify(&mut self) -> Result<(), ReduceError> {
         let (sheet, budget) = (&mut self.sheet, self.options.triangles);
         sheet.drop_loose_components(budget);
-        let samples = settle::samples(sheet);
-        let original = settle::Surface::new(sheet);
-        sheet.faces = Collapser::new(sheet).run(budget);
+        let (faces, (samples, original)) = rayon::join(
+            || Collapser::new(sheet).run(budget),
+            || (settle::samples(sheet), settle::Surface::new(sheet)),
+        );
+        sheet.faces = faces;
         if sheet.count() > budget {
             return Err(ReduceError { least: sheet.count() });
         }
