@@ -12,6 +12,9 @@ const OCCLUSION: f32 = 0.05;
 const OPEN: f32 = 0.45;
 /// How much of the shading of the lost detail is painted on.
 const RELIEF: f32 = 1.0;
+/// A character is mostly seen from about its own height, so its details stay in place better if they
+/// are looked for along a line that has only this share of the normal's slope.
+const STEEPNESS: f32 = 0.5;
 /// Surfaces within this share of the reach of each other lie in one place.
 const TOUCHING: f32 = 1e-4;
 
@@ -137,10 +140,12 @@ impl<'a> Original<'a> {
         own * material.sample(interpolate(uvs, hit.barycentric).truncate()) + glow.extend(0.0)
     }
 
-    /// The surfaces of a [group](Mesh::group) that one meets on looking straight at the shell at `point`, innermost first.
+    /// The surfaces of a [group](Mesh::group) that one meets on looking at the shell at `point`,
+    /// innermost first.
     fn layers(&self, point: Vec3, outward: Vec3, group: u32) -> Vec<Hit> {
         let is_own = |triangle: usize| self.mesh.group(&self.mesh.triangles[triangle]) == group;
-        let mut hits = self.tree.along(point, outward, self.reach);
+        let sight = outward.with_y(outward.y * STEEPNESS).normalize_or(outward);
+        let mut hits = self.tree.along(point, sight, self.reach);
         hits.retain(|hit| is_own(hit.triangle));
         let is_back = |hit: &Hit| self.normal(hit).dot(outward) < 0.0;
         // Of a cloth and its lining, which lie in one place, only the one that faces us shows.
