@@ -387,3 +387,32 @@ fn a_packed_clip_of_ten_minutes_stays_within_a_quarter_of_a_millimetre() {
     ];
     assert!(drifts.iter().all(|&drift| drift < MOST_METRES), "{drifts:?}");
 }
+
+#[test]
+fn a_bvh_joint_whose_positions_are_all_zero_stays_at_its_offset() {
+    let places = |rows: &str| {
+        let text = format!(
+            "HIERARCHY ROOT hips {{ OFFSET 0 9 0 CHANNELS 1 Yposition
+             JOINT knee {{ OFFSET 0 -4 0 CHANNELS 1 Yposition }} }}
+             MOTION Frames: 2 Frame Time: 0.1\n{rows}"
+        );
+        let skin = skin_io::bvh::read(&text, "").unwrap();
+        [0, 1].map(|node| skin.clips[0].frames[0].nodes[node].translation.y)
+    };
+    assert_eq!(places("0 0\n0 0"), [0.0, -4.0]);
+    assert_eq!(places("0 0\n0 -3"), [0.0, 0.0]);
+}
+
+#[test]
+fn clips_are_refused_for_a_model_with_channels_after_its_last_joint() {
+    let released = include_bytes!("../../../testdata/released/snw-2/pip.snw");
+    let clips = |model: &[u8]| {
+        skin_io::packed::write_clips(&skin_io::packed::read(model).unwrap(), model, false)
+    };
+    assert!(clips(released).is_ok());
+    let mut model = packed_format::Packed::parse(released).unwrap();
+    let last = model.nodes.len() - 1;
+    model.nodes.to_mut()[last].joint = (last as u16).into();
+    let refusal = clips(&model.to_bytes().unwrap()).unwrap_err().to_string();
+    assert!(refusal.contains("nodes"), "{refusal}");
+}

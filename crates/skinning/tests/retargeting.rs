@@ -129,6 +129,31 @@ fn a_squat_lowers_the_hips_by_the_figures_own_legs() {
     assert_near(last("RightFoot"), [-0.1, 0.0, 0.0]);
 }
 
+#[test]
+fn a_walk_goes_as_far_as_the_figures_own_steps_and_one_on_the_spot_stays() {
+    const STEP_FRAMES: usize = 15;
+    let most = 20f32.to_radians();
+    let end = |travels: f32| {
+        let walk = |at: usize, frame: &mut Keyframe| {
+            let (step, phase) = (at / STEP_FRAMES, (at % STEP_FRAMES) as f32 / STEP_FRAMES as f32);
+            let (angle, [standing, swinging]) =
+                (most * (2.0 * phase - 1.0), [[3, 9], [9, 3]][step % 2]);
+            let way = (2 * step + 1) as f32 * libm::sinf(most) + libm::sinf(angle);
+            let knee = 0.5 * libm::sinf(phase * 2.0 * FRAC_PI_2);
+            frame.nodes[0].translation = Vec3::new(0.0, libm::cosf(angle), travels * way);
+            frame.nodes[standing].rotation = Quat::from_rotation_x(angle);
+            frame.nodes[swinging].rotation = Quat::from_rotation_x(-angle - knee);
+            frame.nodes[swinging + 1].rotation = Quat::from_rotation_x(2.0 * knee);
+        };
+        let frames = 4 * STEP_FRAMES + 1;
+        let hips = path([&source(), &target()], frames, walk, &Default::default(), "Hips").unwrap();
+        hips[frames - 1].z - hips[0].z
+    };
+    // Legs of 0.5 that lean by 20° each way make a step of 0.342.
+    assert!((end(1.0) - 4.0 * 0.342).abs() < 0.04, "{}", end(1.0));
+    assert!(end(0.0).abs() < 0.04, "{}", end(0.0));
+}
+
 fn tail(size: f32) -> Vec<Bone> {
     let bone = |at: usize| (format!("tail{at}"), at.checked_sub(1), Vec3::Z * size * at as f32);
     (0..3).map(bone).collect()
@@ -151,6 +176,19 @@ fn a_like_skeleton_turns_alike_and_travels_by_its_own_size() {
     assert_near(tip(&options).unwrap()[1], [2.0, 0.0, 2.0]);
     options.range = Some([5, 9]);
     assert_eq!(tip(&options), Err(RetargetError::Range(5)));
+}
+
+#[test]
+fn a_motion_that_ends_as_it_begins_is_looped_whole() {
+    let wag = |at: usize, frame: &mut Keyframe| {
+        frame.nodes[1].rotation = Quat::from_rotation_y(libm::sinf(at as f32 * FRAC_PI_2 / 5.0));
+    };
+    let mut options = RetargetOptions::default();
+    options.looped = true;
+    // Three wags of twenty frames, of which any one would do as a cycle.
+    let tip = path([&tail(1.0), &tail(1.0)], 61, wag, &options, "tail2").unwrap();
+    assert!(tip.len() >= 60, "{}", tip.len());
+    assert_near(tip[45], [libm::sinf(1.0), 0.0, 1.0 + libm::cosf(1.0)]);
 }
 
 #[test]

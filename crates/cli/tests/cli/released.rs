@@ -131,3 +131,16 @@ fn clips_of_format_1_play_whole() {
     assert!(worst(&played, &desk.vertices(model)) < 1.0);
     assert_eq!(number(&desk.json(&format!("dump {clips}"))["header"]["version"]), 1.0);
 }
+
+#[test]
+fn a_gltf_of_format_1_plays_whole_and_keeps_its_drives() {
+    let (desk, file) = (Desk::new(), "t/released/gltf-1/pip.glb");
+    let frame = desk.get("t/released/gltf-1/pip-7.obj");
+    let wanted = poser_syntax::obj::Obj::parse(&frame).unwrap().positions;
+    let wanted = Vec::from_iter(wanted.into_iter().map(Vec3::from));
+    desk.json(&format!("convert {file} -o again.glb"));
+    for file in [file, "again.glb"] {
+        assert!(furthest(&desk.vertices(&format!("convert {file} --frame 7")), &wanted) < 0.01);
+        assert_eq!(desk.json(&format!("info {file}"))["helpers"], 2);
+    }
+}
