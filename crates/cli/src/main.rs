@@ -22,7 +22,7 @@ use cli::{Cli, Command};
 use console::Console;
 use failure::Failure;
 
-/// It asks for huge pages. With small ones, a quarter of a short run goes on page faults.
+/// mimalloc uses huge pages. With small ones, a quarter of a short run goes on page faults.
 #[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

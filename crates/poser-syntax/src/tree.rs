@@ -237,6 +237,7 @@ impl<'t> Statement<'t> {
         words.next();
         let mut values = [0.0; N];
         for value in &mut values {
+            // The quick way declines a number in quotes.
             *value = words.next_number().or_else(|| number(words.next()?))?;
         }
         Some(values)

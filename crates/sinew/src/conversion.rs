@@ -169,9 +169,11 @@ impl Stage<'_> {
             .map(|(clip, pose)| Sample { clip, pose, frame: fit.keyframe(deformer, pose) })
             .collect();
         let sampled: Vec<_> = samples.iter().map(|sample| (sample.pose, &sample.frame)).collect();
-        let surface = || {
-            let first = sampled.get(..1).filter(|_| self.reduced.is_some())?;
-            Some(skinning::surface_distance(&self.original, skin, first))
+        let surface = || match sampled.get(..1) {
+            Some(first) if self.reduced.is_some() => {
+                Some(skinning::surface_distance(&self.original, skin, first))
+            }
+            _ => None,
         };
         let (surface, outline) = rayon::join(surface, || self.outline(skin, sources, &samples));
         let score = Score {

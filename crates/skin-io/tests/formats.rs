@@ -414,5 +414,6 @@ fn clips_are_refused_for_a_model_with_channels_after_its_last_joint() {
     let last = model.nodes.len() - 1;
     model.nodes.to_mut()[last].joint = (last as u16).into();
     let refusal = clips(&model.to_bytes().unwrap()).unwrap_err().to_string();
-    assert!(refusal.contains("nodes"), "{refusal}");
+    let fault = packed_format::Fault::Damaged { section: "nodes", record: last };
+    assert_eq!(refusal, fault.to_string());
 }

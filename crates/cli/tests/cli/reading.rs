@@ -37,6 +37,20 @@ fn import(bytes: &[u8]) -> Result<glb::Imported, skin_io::Error> {
 }
 
 #[test]
+fn an_integer_may_have_a_fraction_of_zero() {
+    let desk = Desk::new();
+    let file = edit_crane(&desk, "fractions.gltf", |file| {
+        for accessor in file["accessors"].as_array_mut().unwrap() {
+            accessor["count"] = json!(number(&accessor["count"]));
+            accessor["componentType"] = json!(number(&accessor["componentType"]));
+        }
+    });
+    assert!(desk.text(&file).contains("5126.0"));
+    let [plain, other] = [CRANE, &file].map(|it| desk.vertices(&format!("convert {it} --frame 5")));
+    assert!(plain == other);
+}
+
+#[test]
 fn the_old_vrm_is_turned_to_face_forward_and_the_new_is_not() {
     let desk = Desk::new();
     for options in ["--clips off --set wave=0.5", "--clips swing --frame 20"] {

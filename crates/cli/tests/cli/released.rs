@@ -140,7 +140,8 @@ fn a_gltf_of_format_1_plays_whole_and_keeps_its_drives() {
     let wanted = Vec::from_iter(wanted.into_iter().map(Vec3::from));
     desk.json(&format!("convert {file} -o again.glb"));
     for file in [file, "again.glb"] {
-        assert!(furthest(&desk.vertices(&format!("convert {file} --frame 7")), &wanted) < 0.01);
+        let found = desk.vertices(&format!("convert {file} --frame 7"));
+        assert!(furthest(&found, &wanted).max(furthest(&wanted, &found)) < 0.01);
         assert_eq!(desk.json(&format!("info {file}"))["helpers"], 2);
     }
 }

@@ -231,9 +231,13 @@ pub(crate) fn read_indexed<const N: usize>(
         let index = words.next().and_then(|word| {
             integer(word).or_else(|| integer(word.strip_prefix(b"-")?).map(|_| u32::MAX))
         });
-        let mut numbers = [0.0; N];
-        let is_whole =
-            numbers.iter_mut().all(|number| words.next_number().map(|it| *number = it).is_some());
+        let (mut numbers, mut is_whole) = ([0.0; N], true);
+        for number in &mut numbers {
+            match words.next_number() {
+                Some(value) => *number = value,
+                None => is_whole = false,
+            }
+        }
         let mut fault = |severity, code, message: String, hint| {
             report.add_span(severity, code, &block.source, line.span(), message, hint)
         };

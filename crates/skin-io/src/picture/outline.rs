@@ -23,15 +23,16 @@ pub struct Silhouette<'a> {
     least_alpha: Vec<Option<f32>>,
 }
 
-/// The result of [`Silhouette::compare`]. Areas are in pixels, summed over the four sides.
+/// The result of [`Silhouette::compare`]. Areas are in pixels, summed over the four sides. A pixel
+/// counts for the first triangle that covers it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mismatch {
     /// What the original covers.
     pub area: u32,
-    /// For each of the original's triangles, the area where it shows and the result does not.
+    /// For each of the original's triangles, the area that it covers and the result does not.
     pub missing: Vec<u32>,
-    /// For each of the result's triangles, the area where it shows and the original does not.
+    /// For each of the result's triangles, the area that it covers and the original does not.
     pub extra: Vec<u32>,
 }
 

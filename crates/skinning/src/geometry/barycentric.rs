@@ -2,6 +2,10 @@
 
 use glam::{Vec3, Vec3A};
 
+/// A point this far outside an edge, as a fraction of the triangle, is inside, so that rounding
+/// seldom opens a seam.
+pub(super) const BLEED: f32 = 1e-5;
+
 /// What the values at a triangle's corners come to at some barycentric coordinates.
 #[inline]
 pub(crate) fn interpolate([a, b, c]: [Vec3; 3], barycentric: Vec3) -> Vec3 {

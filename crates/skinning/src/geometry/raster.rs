@@ -1,11 +1,12 @@
 //! Which points of a grid a triangle covers. Every picture, visibility test and bake is drawn by it.
+//!
+//! Counts become floats by way of 32 bits, since that is one instruction and from `usize` it is several.
 
 use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 
-/// A point this far outside an edge, as a fraction of the triangle, is inside, so that seams never leak.
-const BLEED: f32 = 1e-5;
+use super::barycentric::BLEED;
 
 /// Those of `count` points in a line whose middles lie from `low` to `high`.
 #[inline]
@@ -56,7 +57,49 @@ pub(crate) fn rasterise_rows(
         let (inside, start) = (covered(low, high, columns.len()), y * width + columns.start);
         if !inside.is_empty() {
             let first = weights + step * inside.start as u32 as f32;
+            // On a sliver rounding spoils their sum, and with it every depth that they give.
+            let first = first.with_z(1.0 - first.x - first.y);
             visit(start + inside.start..start + inside.end, first, step);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::{DVec2, vec3};
+
+    use super::*;
+
+    #[test]
+    fn it_covers_and_weighs_as_a_loop_over_every_point_does() {
+        const SIZE: [usize; 2] = [24, 16];
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..300 {
+            let corners = [(); 3].map(|()| vec3(random.f32(), random.f32(), 0.0) * 40.0 - 8.0);
+            let mut found = vec![None; SIZE[0] * SIZE[1]];
+            rasterise(corners, SIZE, |at, weights| assert!(found[at].replace(weights).is_none()));
+            for (at, found) in found.into_iter().enumerate() {
+                let point = DVec2::new((at % SIZE[0]) as f64, (at / SIZE[0]) as f64) + 0.5;
+                let [a, b, c] = corners.map(|corner| corner.truncate().as_dvec2() - point);
+                let areas = glam::dvec3(b.perp_dot(c), c.perp_dot(a), a.perp_dot(b));
+                let wanted = (areas / areas.element_sum()).as_vec3();
+                match found {
+                    Some(weights) => {
+                        assert!(wanted.min_element() > -1e-3 && weights.abs_diff_eq(wanted, 1e-3))
+                    }
+                    None => assert!(wanted.min_element() < 1e-3),
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_weights_on_a_sliver_add_up_to_one() {
+        let sliver = [(369.62366, 383.06165), (436.90036, 480.01437), (385.0791, 405.33453)];
+        let mut sums = Vec::new();
+        rasterise(sliver.map(|(x, y)| vec3(x, y, 0.0)), [768; 2], |_, weights| {
+            sums.push(weights.element_sum())
+        });
+        assert!(!sums.is_empty() && sums.iter().all(|sum| (sum - 1.0).abs() < 1e-5), "{sums:?}");
     }
 }

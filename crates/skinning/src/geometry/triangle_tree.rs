@@ -2,7 +2,7 @@
 
 use glam::{Mat3A, Vec3, Vec3A};
 
-use super::barycentric::nearest_on;
+use super::barycentric::{BLEED, nearest_on};
 use super::lanes::{Floats, LANES, Vec3s, chosen};
 use crate::Mesh;
 
@@ -10,8 +10,6 @@ use crate::Mesh;
 const TIGHTER: f32 = 0.3;
 /// A turned box is grown by this share of its distance from the origin, to cover rounding.
 const ROUNDING: f32 = 1e-6;
-/// A ray this far outside an edge, as a fraction of the triangle, meets it.
-const BLEED: f32 = 1e-5;
 
 /// Boxes around triangles. Eight boxes, or eight triangles, are tried at a time.
 pub(crate) struct TriangleTree(Option<Node>);
@@ -316,7 +314,24 @@ mod tests {
                 };
                 assert!(meets(1.01 * far).unwrap().barycentric.abs_diff_eq(weights, 0.01));
                 assert!(meets(0.99 * far).is_none());
+
+                let behind = tree.along(from, -direction, 1.01 * far);
+                assert!(behind.iter().any(|hit| hit.triangle == wanted && hit.distance < 0.0));
+                assert!(behind.is_sorted_by_key(|hit| hit.distance));
+                for hit in behind {
+                    let place = interpolate(all[hit.triangle], hit.barycentric);
+                    assert!(place.distance(from - direction * hit.distance) < 0.01);
+                    assert!(hit.barycentric.min_element() > -1e-3);
+                }
             }
         }
+    }
+
+    #[test]
+    fn nothing_is_found_in_no_triangles_and_a_point_is_found_but_not_met() {
+        assert!(TriangleTree::new([].into_iter()).nearest(Vec3::ZERO).is_none());
+        let point = TriangleTree::new([(7, [Vec3::X; 3])].into_iter());
+        assert_eq!(point.nearest(Vec3::ZERO).map(|hit| hit.triangle), Some(7));
+        assert!(point.along(Vec3::ZERO, Vec3::Y, 9.0).is_empty());
     }
 }

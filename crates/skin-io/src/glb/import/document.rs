@@ -91,16 +91,37 @@ impl Document {
         members.edit("scenes", list_no_nodes);
         members.edit("meshes", drop_absent_accessors);
         members.edit("animations", |animation| keep_playable_channels(animation, &mut notes));
-        let root = if members.is_changed {
-            serde_json::to_vec_pretty(&members.all).and_then(|text| Root::from_slice(&text))
-        } else {
-            Root::from_slice(text)
-        };
-        let mut root = root.map_err(not_whole)?;
+        let edited = members.is_changed.then(|| serde_json::to_vec_pretty(&members.all));
+        let edited = edited.transpose().map_err(not_whole)?;
+        let mut root = read_root(edited.as_deref().unwrap_or(text)).map_err(not_whole)?;
         let compressed = meshopt::views(&members.get("bufferViews"))?;
         let avatar = Avatar::read(&members.get("extensions"));
         avatar.face_forward(&mut root);
         Ok(Self { root, compressed, avatar, notes })
+    }
+}
+
+/// An integer may be written as `144.0`, which the crate refuses. Few files do that, and mending it
+/// takes time, so the text is first tried as it is.
+fn read_root(text: &[u8]) -> serde_json::Result<Root> {
+    Root::from_slice(text).or_else(|error| {
+        let mut file = serde_json::from_slice(text)?;
+        drop_zero_fractions(&mut file);
+        Root::from_str(&file.to_string()).map_err(|_| error)
+    })
+}
+
+fn drop_zero_fractions(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_zero_fractions),
+        Value::Object(members) => members.values_mut().for_each(drop_zero_fractions),
+        _ => {
+            if let Some(number) = value.as_f64()
+                && number == f64::from(number as u32)
+            {
+                *value = json!(number as u32);
+            }
+        }
     }
 }
 

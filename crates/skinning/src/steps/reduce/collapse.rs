@@ -45,9 +45,6 @@ enum Care {
 const PENALTIES: [(Care, f64, f64); 3] =
     [(Care::Full, 1.0, 0.0), (Care::Loose, 4.0, 0.1), (Care::Reckless, 30.0, 2.0)];
 
-/// The bits of a cost, which sort as it does, the vertex to collapse onto, and the care that is taken.
-type Offer = (u64, u32, Care);
-
 /// The least that a vertex's collapse can cost, the vertex, and its stamp.
 type Entry = Reverse<(u64, u32, u32)>;
 
@@ -188,7 +185,7 @@ impl<'a> Collapser<'a> {
                 continue;
             }
             // Most entries go stale before their turn, so only now is it asked what is allowed.
-            let Some((cost, to, _)) = self.cheapest_allowed(from) else { continue };
+            let Some((cost, to)) = self.cheapest_allowed(from) else { continue };
             if cost > least {
                 queue.push(Reverse((cost, from, stamp)));
                 continue;
@@ -226,7 +223,8 @@ impl<'a> Collapser<'a> {
         Some(Reverse((least, from, self.stamps[from as usize])))
     }
 
-    fn cheapest_allowed(&self, from: u32) -> Option<Offer> {
+    /// The bits of its cost, which sort as that does, and the vertex to collapse onto.
+    fn cheapest_allowed(&self, from: u32) -> Option<(u64, u32)> {
         let costs: Vec<_> = self.costs(from).collect();
         let rest = |vertex: u32| self.shapes[0][vertex as usize].as_dvec3();
         let longest =
@@ -243,7 +241,9 @@ impl<'a> Collapser<'a> {
         };
         let mut offers: Vec<_> = costs.into_iter().flat_map(offers).collect();
         offers.sort_unstable();
-        offers.into_iter().find(|&(_, to, care)| self.is_allowed(from, to, care))
+        let (cost, to, _) =
+            offers.into_iter().find(|&(_, to, care)| self.is_allowed(from, to, care))?;
+        Some((cost, to))
     }
 
     fn is_allowed(&self, from: u32, to: u32, care: Care) -> bool {
