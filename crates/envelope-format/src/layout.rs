@@ -125,7 +125,13 @@ macro_rules! record {
                         )*)?
                         $(let $packed = $crate::Packed::read(&mut body, $packed_length);)?
                         body.finish()?;
-                        Ok(Self { $($($field,)?)* $($($array,)*)? $($packed,)? framing })
+                        let record = Self { $($($field,)?)* $($($array,)*)? $($packed,)? framing };
+                        // A size in bytes may hold a part of a word, which the array has dropped.
+                        $($(
+                            let [stated, found] = [&head, &record.head()].map(|it| it.$count.get());
+                            $crate::framing::expect(start, stringify!($count), stated, found)?;
+                        )?)*
+                        Ok(record)
                     };
                     read().map_err(|fault: Fault| match fault.path.is_empty() {
                         true => Fault { byte_offset: start, ..fault },

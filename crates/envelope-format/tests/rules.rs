@@ -144,3 +144,16 @@ fn all_faults_are_reported_and_other_formats_named() {
             .contains("Gamebryo")
     );
 }
+
+#[test]
+fn a_size_in_bytes_must_be_of_whole_words() {
+    // After the list's header of seven words, the size is the tenth word of its one record.
+    const LAST_BYTE_OF_SIZE: usize = 4 * (7 + 10) - 1;
+    let mut list = List::default();
+    list.push(Tex { tex_data_area: words([8, 8, 8, 8, 0, 0, 0]), ..Tex::default() });
+    let mut bytes = list.to_bytes();
+    assert!(bytes[LAST_BYTE_OF_SIZE] == 28 && List::<Tex>::parse(&bytes).is_ok());
+    bytes[LAST_BYTE_OF_SIZE] = 31;
+    let faults = List::<Tex>::parse(&bytes).unwrap_err();
+    assert_eq!(faults[0].message, "tex_data_area_size is 31, expected 28");
+}

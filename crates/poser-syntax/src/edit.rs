@@ -66,8 +66,9 @@ pub fn indentation_edits(tree: &Tree) -> Edits {
             edits.replace(blanks, vec![b'\t'; tabs]);
         }
     });
-    let out = Edits { changes: edits.changes.iter().take(1).cloned().collect() }.apply(text);
     // Stray bytes that moved to the very start could pass for a byte order mark, or for UTF-16.
+    // Four bytes tell that, and each change is on a line of its own.
+    let out = Edits { changes: edits.changes.iter().take(4).cloned().collect() }.apply(text);
     let same_start = Problem::skip_byte_order_mark(&out) == Problem::skip_byte_order_mark(text);
     if same_start { edits } else { Edits::default() }
 }

@@ -71,7 +71,7 @@ fn plain_words(text: &str) -> Vec<&str> {
 
 #[test]
 fn indenting_never_changes_what_the_start_of_a_file_means() {
-    for text in [&b"\t\0t\0\t"[..], b"\n \0a\0", b" \xff\xfe", b" \xef\xbb\xbf{"] {
+    for text in [&b"\t\0t\0\t"[..], b"\n \0a\0", b" \xff\xfe", b" \xef\xbb\xbf{", b"\t\0\r\t\0m"] {
         assert_eq!(indent(&Tree::parse(text)), text);
     }
 }
