@@ -72,6 +72,20 @@ fn a_shell_is_symmetric_and_keeps_its_look_in_a_few_small_textures() {
 }
 
 #[test]
+fn no_tip_of_a_mark_on_one_side_is_mirrored_onto_the_other() {
+    let desk = Desk::new();
+    desk.json(&format!("render {NELL} --preset n64 --view front --size 600 -o a.png"));
+    let picture = skin_io::texture::decode(&desk.get("a.png")).unwrap();
+    // Her shirt has less red than green, and her star has more.
+    let has_red = |columns: Range<usize>| {
+        let pixels = (245..295).flat_map(|y| columns.clone().map(move |x| 4 * (600 * y + x)));
+        pixels.filter(|&at| picture.rgba[at] > picture.rgba[at + 1]).count()
+    };
+    assert!(has_red(300..345) > 200);
+    assert_eq!(has_red(255..300), 0);
+}
+
+#[test]
 fn picture_error_grows_as_triangles_go_and_own_materials_can_stay() {
     let desk = Desk::new();
     let error = |options: &str| {

@@ -12,6 +12,8 @@ const SAMPLES: f32 = 30_000.0;
 /// Mirrored triangles share texels if their colours differ by less than these shares of white: as an
 /// RMS, and at the worst.
 const ALIKE: [f32; 2] = [0.03, 0.3];
+/// They are also compared in so many places along each edge.
+const EDGE_SAMPLES: usize = 4;
 
 /// Samples that are within this of a plane of colours, as an RMS, are a gradient.
 const GRADIENT: f32 = 0.015;
@@ -31,17 +33,11 @@ pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
     let count = canvas.mesh.triangles.len();
     let total: f32 = (0..count).map(|index| canvas.importance(index)).sum();
     let sample = |index: usize| {
-        // An image has its last two corners the other way round.
         let first = canvas.images[index].unwrap_or(index);
         let cuts =
             ((canvas.importance(first) / total * SAMPLES).sqrt().round() as usize).clamp(2, 40);
-        let places = barycentric_grid(cuts).map(|barycentric| {
-            if first == index {
-                barycentric
-            } else {
-                Vec3::new(barycentric.x, barycentric.z, barycentric.y)
-            }
-        });
+        let places =
+            barycentric_grid(cuts).map(|at| if first == index { at } else { in_image(at) });
         let (mut colors, mut all_flags) = (Vec::new(), Flags::default());
         for barycentric in places {
             let (color, flags) = canvas.sample(index, barycentric);
@@ -62,7 +58,9 @@ pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
         };
         let is_like = |first: usize| {
             let misses = own.iter().zip(&seen[first]).map(|(a, b)| (a.1 - b.1).abs().max_element());
-            rms(&mut misses.clone()) < ALIKE[0] && misses.fold(0.0, f32::max) < ALIKE[1]
+            rms(&mut misses.clone()) < ALIKE[0]
+                && misses.fold(0.0, f32::max) < ALIKE[1]
+                && have_like_edges(canvas, first, index)
         };
         Surveyed {
             corners,
@@ -73,6 +71,23 @@ pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
         }
     };
     (0..count).map(judge).collect()
+}
+
+/// An image has its last two corners the other way round.
+fn in_image(barycentric: Vec3) -> Vec3 {
+    Vec3::new(barycentric.x, barycentric.z, barycentric.y)
+}
+
+/// The tip of a mark beside a triangle may reach over its edge, and yet to none of its samples.
+fn have_like_edges(canvas: &Canvas, first: usize, image: usize) -> bool {
+    let edges = [(Vec3::X, Vec3::Y), (Vec3::Y, Vec3::Z), (Vec3::Z, Vec3::X)];
+    let mut places = edges.into_iter().flat_map(|(from, to)| {
+        (0..EDGE_SAMPLES).map(move |at| from.lerp(to, at as f32 / EDGE_SAMPLES as f32))
+    });
+    places.all(|at| {
+        let (own, other) = (canvas.sample(first, at).0, canvas.sample(image, in_image(at)).0);
+        (own - other).abs().max_element() < ALIKE[1]
+    })
 }
 
 /// The corners' colours by least squares, if those fit the samples closely.
