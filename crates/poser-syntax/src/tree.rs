@@ -244,6 +244,7 @@ impl<'t> Statement<'t> {
     }
 
     /// Whether a block follows.
+    #[inline]
     pub fn has_block(&self) -> bool {
         self.block().is_some()
     }
@@ -255,6 +256,7 @@ impl<'t> Statement<'t> {
     }
 
     /// The statements directly inside its block.
+    #[inline]
     pub fn children(&self) -> Statements<'t> {
         Statements {
             tree: self.tree,

@@ -31,6 +31,8 @@ pub(crate) struct Meshes {
     encoding: &'static encoding_rs::Encoding,
     meshes: Vec<Mesh>,
     by_path: HashMap<PathBuf, Option<usize>>,
+    /// The last file that was found, and its mesh. Every actor of a figure asks for the same.
+    last: Option<(File, usize)>,
     /// For each copy of a mesh in the scene, that mesh. A figure's actors share one copy.
     uses: Vec<usize>,
     shared: HashMap<(usize, Option<usize>, usize), usize>,
@@ -46,6 +48,7 @@ impl Meshes {
             encoding: library.encoding,
             meshes: Vec::new(),
             by_path: HashMap::new(),
+            last: None,
             uses: Vec::new(),
             shared: HashMap::new(),
             users: HashMap::new(),
@@ -140,6 +143,11 @@ impl Meshes {
         if file.is_built_in() {
             return None;
         }
+        if let Some((last, mesh)) = &self.last
+            && last.is(file)
+        {
+            return Some(*mesh);
+        }
         let path =
             file.finder.find(&file.name, Code::MissingGeometry, Severity::Error, report).ok()?.path;
         if !self.by_path.contains_key(&path) {
@@ -153,7 +161,9 @@ impl Meshes {
             let mesh = read().map(|obj| self.add(obj)).map_err(|error| report.push(*error)).ok();
             self.by_path.insert(path.clone(), mesh);
         }
-        self.by_path[&path]
+        let mesh = self.by_path[&path]?;
+        self.last = Some((file.clone(), mesh));
+        Some(mesh)
     }
 
     fn embedded(&mut self, block: &Place, report: &mut Report) -> Result<usize, Stopped> {

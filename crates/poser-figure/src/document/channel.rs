@@ -201,7 +201,11 @@ impl Channel {
     pub fn read_deltas(&self, vertex_count: usize, report: &mut Report) -> Vec<(u32, Vec3)> {
         let Some(block) = &self.deltas else { return Vec::new() };
         let deltas = read_indexed::<3>(block, "d", vertex_count, report);
-        let count = block.statement().children().filter(|line| line.is("d")).count();
+        let lines = || block.statement().children();
+        // Where every line was read, none needs a second look.
+        let is_whole = lines().count() == deltas.len();
+        let count =
+            if is_whole { deltas.len() } else { lines().filter(|line| line.is("d")).count() };
         if let Some((stated, place)) = self.indexes.as_ref().filter(|(stated, _)| *stated != count)
         {
             report.warn(

@@ -116,6 +116,13 @@ impl Document {
 }
 
 impl File {
+    /// Whether both are one path, written in one file and looked for in the same folders.
+    pub fn is(&self, other: &Self) -> bool {
+        self.name.text == other.name.text
+            && Arc::ptr_eq(&self.name.place.source, &other.name.place.source)
+            && Arc::ptr_eq(&self.finder, &other.finder)
+    }
+
     /// Whether it stands for geometry that is built into Poser, and names no file.
     pub fn is_built_in(&self) -> bool {
         self.name.text.to_ascii_lowercase().starts_with("getstringres(")

@@ -210,9 +210,10 @@ static INDEX: LazyLock<HashMap<String, Vec<(Block, Use)>>> = LazyLock::new(|| {
 #[inline]
 pub(crate) fn lower_case<'b>(word: &[u8], buffer: &'b mut [u8; 32]) -> &'b str {
     let Some(start) = buffer.get_mut(..word.len()) else { return "" };
-    start.copy_from_slice(word);
-    buffer.make_ascii_lowercase();
-    std::str::from_utf8(&buffer[..word.len()]).unwrap_or_default()
+    for (to, from) in start.iter_mut().zip(word) {
+        *to = from.to_ascii_lowercase();
+    }
+    std::str::from_utf8(start).unwrap_or_default()
 }
 
 /// What becomes of `keyword`, given in lower case.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Corner, MAX_ELEMENTS, Obj, Run};
+use crate::scan::find;
 use crate::words::{Words, is_blank};
 use crate::{Problem, ProblemKind, Span};
 
@@ -61,9 +62,7 @@ impl Obj {
 /// The line at `start` and where it ends. A face whose line ends in a backslash goes on.
 #[inline]
 fn next_line(text: &[u8], start: usize) -> (Cow<'_, [u8]>, usize) {
-    let end_of = |from: usize| {
-        memchr::memchr2(b'\r', b'\n', &text[from..]).map_or(text.len(), |length| from + length)
-    };
+    let end_of = |from: usize| from + find(&text[from..], b"\r\n");
     let mut end = end_of(start);
     let mut line = Cow::Borrowed(&text[start..end]);
     // Only faces: a Shift-JIS name may end in the same byte.
