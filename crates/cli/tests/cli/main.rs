@@ -140,7 +140,13 @@ impl Desk {
     #[track_caller]
     fn vertices(&self, line: &str) -> Vec<Vec3> {
         self.json(&format!("{line} -o out.obj"));
-        poser_syntax::obj::Obj::parse(&self.get("out.obj"))
+        self.positions("out.obj")
+    }
+
+    /// The `v` lines of an OBJ file.
+    #[track_caller]
+    fn positions(&self, name: &str) -> Vec<Vec3> {
+        poser_syntax::obj::Obj::parse(&self.get(name))
             .unwrap()
             .positions
             .into_iter()

@@ -8,16 +8,9 @@ const OLD: &str = "t/released/niff-1";
 #[track_caller]
 fn assert_plays_as_released(desk: &Desk, file: &str, name: &str) {
     for frame in [1, 3] {
-        let wanted =
-            poser_syntax::obj::Obj::parse(&desk.get(&format!("{OLD}/{name}-{frame}.obj"))).unwrap();
+        let wanted = desk.positions(&format!("{OLD}/{name}-{frame}.obj"));
         let found = desk.vertices(&format!("convert {file} --frame {frame}"));
-        assert_eq!(found.len(), wanted.positions.len());
-        assert!(
-            found
-                .iter()
-                .zip(wanted.positions)
-                .all(|(found, wanted)| found.distance(wanted.into()) < 0.01)
-        );
+        assert!(worst(&found, &wanted) < 0.01);
     }
 }
 
@@ -109,9 +102,7 @@ fn format_2_plays_as_it_was_written() {
 fn each_packed_format_plays_whole() {
     let desk = Desk::new();
     // Format 2's file was converted from format 1's, so both are held to the frame that came with that.
-    let frame = desk.get("t/released/snw-1/pip-7.obj");
-    let wanted = poser_syntax::obj::Obj::parse(&frame).unwrap().positions;
-    let wanted = Vec::from_iter(wanted.into_iter().map(Vec3::from));
+    let wanted = desk.positions("t/released/snw-1/pip-7.obj");
     for (format, boxes) in [(1, 0), (2, 2)] {
         let file = format!("t/released/snw-{format}/pip.snw");
         assert!(worst(&desk.vertices(&format!("convert {file} --frame 7")), &wanted) < 0.01);
@@ -135,9 +126,7 @@ fn clips_of_format_1_play_whole() {
 #[test]
 fn a_gltf_of_format_1_plays_whole_and_keeps_its_drives() {
     let (desk, file) = (Desk::new(), "t/released/gltf-1/pip.glb");
-    let frame = desk.get("t/released/gltf-1/pip-7.obj");
-    let wanted = poser_syntax::obj::Obj::parse(&frame).unwrap().positions;
-    let wanted = Vec::from_iter(wanted.into_iter().map(Vec3::from));
+    let wanted = desk.positions("t/released/gltf-1/pip-7.obj");
     desk.json(&format!("convert {file} -o again.glb"));
     for file in [file, "again.glb"] {
         let found = desk.vertices(&format!("convert {file} --frame 7"));

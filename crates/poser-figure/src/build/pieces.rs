@@ -197,7 +197,8 @@ pub(crate) fn weight_map(
         return None;
     }
     let mut weights = vec![0.0; count];
-    for (index, [weight]) in read_indexed::<1>(&map.place, "v", count, report) {
+    let (lines, _) = read_indexed::<1>(&map.place, "v", count, report);
+    for (index, [weight]) in lines {
         weights[index as usize] = weight;
     }
     Some(weights)

@@ -111,9 +111,9 @@ impl Actor {
     /// A channel by its internal name: in that letter case, or else in any.
     pub fn channel(&self, name: &str) -> Option<usize> {
         let by_name = self.by_name.get_or_init(|| {
-            let mut by_name: HashMap<_, Vec<_>> = HashMap::default();
+            let mut by_name = HashMap::default();
             for (index, channel) in self.channels.iter().enumerate() {
-                by_name.entry(channel.name.text.to_ascii_lowercase()).or_default().push(index);
+                enter(&mut by_name, channel, index);
             }
             by_name
         });
@@ -127,8 +127,7 @@ impl Actor {
 
     pub fn add_channel(&mut self, channel: Channel) {
         if let Some(by_name) = self.by_name.get_mut() {
-            let alike = by_name.entry(channel.name.text.to_ascii_lowercase()).or_default();
-            alike.push(self.channels.len());
+            enter(by_name, &channel, self.channels.len());
         }
         self.channels.push(channel);
     }
@@ -156,6 +155,10 @@ impl Actor {
     pub fn first_of(&self, kind: ChannelKind) -> Option<usize> {
         self.channels.iter().position(|channel| channel.kind == kind)
     }
+}
+
+fn enter(by_name: &mut HashMap<String, Vec<usize>>, channel: &Channel, index: usize) {
+    by_name.entry(channel.name.text.to_ascii_lowercase()).or_default().push(index);
 }
 
 /// A scene of twenty figures has about two thousand.

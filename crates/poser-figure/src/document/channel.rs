@@ -200,12 +200,7 @@ impl Channel {
     /// The deltas that name one of `vertex_count` vertices. The others are reported.
     pub fn read_deltas(&self, vertex_count: usize, report: &mut Report) -> Vec<(u32, Vec3)> {
         let Some(block) = &self.deltas else { return Vec::new() };
-        let deltas = read_indexed::<3>(block, "d", vertex_count, report);
-        let lines = || block.statement().children();
-        // Where every line was read, none needs a second look.
-        let is_whole = lines().count() == deltas.len();
-        let count =
-            if is_whole { deltas.len() } else { lines().filter(|line| line.is("d")).count() };
+        let (deltas, count) = read_indexed::<3>(block, "d", vertex_count, report);
         if let Some((stated, place)) = self.indexes.as_ref().filter(|(stated, _)| *stated != count)
         {
             report.warn(
@@ -219,19 +214,21 @@ impl Channel {
     }
 }
 
-/// Reads a block's lines of `keyword`, a vertex number and `N` numbers.
+/// Reads a block's lines of `keyword`, a vertex number and `N` numbers. Returns the sound ones,
+/// and how many there are in all.
 pub(crate) fn read_indexed<const N: usize>(
     block: &Place,
     keyword: &str,
     vertex_count: usize,
     report: &mut Report,
-) -> Vec<(u32, [f32; N])> {
-    let mut found = Vec::new();
+) -> (Vec<(u32, [f32; N])>, usize) {
+    let (mut found, mut count) = (Vec::new(), 0);
     for line in block.statement().children() {
         let mut words = line.words();
         if !words.next().is_some_and(|word| word.eq_ignore_ascii_case(keyword.as_bytes())) {
             continue;
         }
+        count += 1;
         let index = words.next().and_then(|word| {
             integer(word).or_else(|| integer(word.strip_prefix(b"-")?).map(|_| u32::MAX))
         });
@@ -266,7 +263,7 @@ pub(crate) fn read_indexed<const N: usize>(
             ),
         }
     }
-    found
+    (found, count)
 }
 
 impl Reader<'_> {
