@@ -101,6 +101,7 @@ fn a_texture_stays_upright_and_in_place() {
         baked.assert_shows([0.75, 0.75], GREEN);
         baked.assert_shows([0.25, 0.25], BLUE);
         baked.assert_shows([0.75, 0.25], Vec3::ONE);
+        assert_eq!(baked.mesh.materials[0].wrap, [Wrap::Clamp; 2]);
     }
 }
 

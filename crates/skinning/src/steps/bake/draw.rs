@@ -1,5 +1,7 @@
 //! Fills a texture with what its charts show.
 
+use std::collections::VecDeque;
+
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
@@ -12,6 +14,8 @@ use crate::geometry::barycentric::{barycentric_of, nearest_on};
 const SUPERSAMPLING: usize = 3;
 /// A texel is solid if its samples' mean alpha is above this.
 const SOLID: f32 = 0.4;
+/// The texels that flat triangles use, if they have no material of their own.
+pub(super) const WHITE_CORNER: [[usize; 2]; 4] = [[0, 0], [1, 0], [0, 1], [1, 1]];
 
 /// A texel that some chart needs.
 pub(super) struct Texel {
@@ -22,14 +26,17 @@ pub(super) struct Texel {
 }
 
 impl Canvas<'_> {
-    /// The texture with this number. `with_white` keeps that colour in its palette and its gaps.
+    /// The texture with this number. `with_white` keeps that colour in its palette, and in the
+    /// places of [`WHITE_CORNER`].
     pub(super) fn draw(&self, placed: &[Placed], texture: usize, with_white: bool) -> Texture {
         let texels = texels_in(placed, texture);
+        let mut places: Vec<_> = texels.iter().map(|texel| texel.place).collect();
         let mut colors: Vec<_> = texels.par_iter().map(|texel| self.supersample(texel)).collect();
         if with_white {
+            places.extend(WHITE_CORNER);
             colors.extend([[u8::MAX; 4]; SIDE * SIDE]);
         }
-        lay_out(&texels, &quantise(&colors))
+        lay_out(&places, &quantise(&colors))
     }
 
     pub(super) fn supersample(&self, texel: &Texel) -> [u8; 4] {
@@ -79,12 +86,33 @@ fn quantise(colors: &[[u8; 4]]) -> Vec<[u8; 4]> {
     strip.rgba.as_chunks().0.iter().map(round).collect()
 }
 
-/// Puts each texel's colour in its place. The gaps take the last solid one.
-fn lay_out(texels: &[Texel], colors: &[[u8; 4]]) -> Texture {
-    let gap = colors.iter().rfind(|color| color[3] > 0).copied().unwrap_or_default();
-    let mut pixels = vec![gap; SIDE * SIDE];
-    for (&Texel { place: [x, y], .. }, &color) in texels.iter().zip(colors) {
-        pixels[y * SIDE + x] = color;
+/// Puts each colour in its place, and spreads the nearest into the gaps. With anti-aliasing the console
+/// samples up to a pixel outside a triangle, which on a far character is several texels.
+fn lay_out(places: &[[usize; 2]], colors: &[[u8; 4]]) -> Texture {
+    let mut pixels = vec![None; SIDE * SIDE];
+    let mut waiting: VecDeque<_> = places.iter().copied().zip(colors.iter().copied()).collect();
+    while let Some(([x, y], color)) = waiting.pop_front() {
+        if x < SIDE && y < SIDE && pixels[y * SIDE + x].is_none() {
+            pixels[y * SIDE + x] = Some(color);
+            let around =
+                [[x.saturating_sub(1), y], [x + 1, y], [x, y.saturating_sub(1)], [x, y + 1]];
+            waiting.extend(around.map(|place| (place, color)));
+        }
     }
-    Texture { width: SIDE as u32, height: SIDE as u32, rgba: pixels.concat() }
+    let rgba = pixels.into_iter().flat_map(Option::unwrap_or_default).collect();
+    Texture { width: SIDE as u32, height: SIDE as u32, rgba }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gap_takes_the_colour_of_the_nearest_chart() {
+        let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
+        let texture = lay_out(&[[10, 5], [21, 5]], &[red, blue]);
+        for row in texture.rgba.as_chunks::<4>().0.chunks(SIDE) {
+            assert_eq!(row, [[red; 16], [blue; 16], [blue; 16], [blue; 16]].concat());
+        }
+    }
 }

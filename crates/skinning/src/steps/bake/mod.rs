@@ -20,7 +20,7 @@ pub(crate) use original::Original;
 
 use crate::geometry::barycentric::interpolate;
 use crate::steps::face::Region;
-use crate::{Filter, Material, Mesh, Mirror, Texture, Triangle};
+use crate::{Filter, Material, Mesh, Mirror, Texture, Triangle, Wrap};
 use original::Flags;
 use pack::{Placed, SIDE};
 use survey::Surveyed;
@@ -152,7 +152,7 @@ impl Atlas {
         let has_white_corner = most_materials <= 1 && !charts.is_empty();
         let mut empty = vec![[0; SIDE]; most_materials.saturating_sub(1).max(1)];
         if has_white_corner {
-            empty[0][..2].fill(0b11);
+            draw::WHITE_CORNER.iter().for_each(|&[x, y]| empty[0][y] |= 1 << x);
         }
         charts.truncate(CHARTS_TO_A_TEXTURE * empty.len());
         let placed = pack::pack(&charts, &empty);
@@ -216,6 +216,8 @@ fn add_materials(mesh: &mut Mesh, atlas: Atlas) {
     let material = |(index, texture): (usize, Texture)| Material {
         color: [1.0; 3],
         texture: Some(Arc::new(texture)),
+        // A sample from just outside a chart must not come from the texture's other side.
+        wrap: [Wrap::Clamp; 2],
         ..Material::new(format!("baked {}", index + 1))
     };
     mesh.materials = atlas.textures.into_iter().enumerate().map(material).collect();
