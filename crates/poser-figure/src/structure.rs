@@ -31,11 +31,14 @@ pub(crate) fn damage(source: &Source) -> Option<Damage> {
         Some(problem) if problem.kind != ProblemKind::UnbalancedBrace => None,
         Some(_) => Some(of_braces(source, &poser_syntax::diagnose(tree, &PoserGrammar)?)),
         None if is_fragment(tree) => None,
-        None if is_plainly_sound(tree) => pasted_twice(source),
-        None => match poser_syntax::diagnose(tree, &PoserGrammar) {
-            Some(found) if !is_of_braces(&found) => Some(of_block(source, &found)),
-            Some(found) => Some(of_braces(source, &found)),
-            None => pasted_twice(source),
+        None => match glance(tree) {
+            Glance::Sound => None,
+            Glance::MayHaveCopy => pasted_twice(source),
+            Glance::Unsound => match poser_syntax::diagnose(tree, &PoserGrammar) {
+                Some(found) if !is_of_braces(&found) => Some(of_block(source, &found)),
+                Some(found) => Some(of_braces(source, &found)),
+                None => pasted_twice(source),
+            },
         },
     }
 }
@@ -46,22 +49,52 @@ fn is_of_braces(found: &Diagnosis) -> bool {
     first.is_some_and(|change| change.span.is_empty() || found.fault == Fault::StrayBlock)
 }
 
-/// A quick look that spares most files the diagnosis: just those statements have blocks that must.
-fn is_plainly_sound(tree: &Tree) -> bool {
-    tree.top().all(|outer| outer.text().is_empty() && holds_what_it_must(Block::Top, outer))
+/// What a quick look finds, from the best to the worst. It spares most files any other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Glance {
+    Sound,
+    /// A block starts as the one before it does, or is the second where there can be only one.
+    MayHaveCopy,
+    /// A statement has a block that it should not, or lacks one.
+    Unsound,
+}
+
+fn glance(tree: &Tree) -> Glance {
+    let at = |outer: Statement| {
+        if outer.text().is_empty() { glance_into(Block::Top, outer) } else { Glance::Unsound }
+    };
+    tree.top().map(at).max().unwrap_or(Glance::Sound)
 }
 
 /// The parser's limit on nesting bounds the depth.
-fn holds_what_it_must(block: Block, holder: Statement) -> bool {
-    holder.children().all(|statement| match inner_block(block, statement) {
-        Some(inner) => statement.has_block() && holds_what_it_must(inner, statement),
-        None => !statement.has_block(),
-    })
+fn glance_into(block: Block, holder: Statement) -> Glance {
+    let (mut worst, mut previous, mut single) = (Glance::Sound, None, Vec::new());
+    for statement in holder.children() {
+        let inner = inner_block(block, statement);
+        if inner.is_some() != statement.has_block() {
+            return Glance::Unsound;
+        }
+        let Some(inner) = inner else { continue };
+        if previous == Some(statement.text()) || single.contains(&inner) {
+            worst = worst.max(Glance::MayHaveCopy);
+        } else if is_list(inner) {
+            single.push(inner);
+        }
+        previous = Some(statement.text());
+        worst = worst.max(glance_into(inner, statement));
+    }
+    worst
+}
+
+/// Such a block holds no others, and its own holds only one of it.
+fn is_list(block: Block) -> bool {
+    matches!(block, Block::Keys | Block::Deltas | Block::Geometry)
 }
 
 /// The block that a statement in `parent` must have.
+#[inline]
 fn inner_block(parent: Block, statement: Statement) -> Option<Block> {
-    if matches!(parent, Block::Keys | Block::Deltas | Block::Geometry) {
+    if is_list(parent) {
         return None;
     }
     parent.inner(statement.keyword())
@@ -226,7 +259,7 @@ fn pasted_twice(source: &Source) -> Option<Damage> {
             if is_copy || single.contains(&inner) {
                 return Some(second_block(source, statement, is_copy));
             }
-            if matches!(inner, Block::Keys | Block::Deltas | Block::Geometry) {
+            if is_list(inner) {
                 single.push(inner);
             } else {
                 lists.push((inner, statement.children()));

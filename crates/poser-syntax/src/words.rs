@@ -52,11 +52,12 @@ impl<'t> Words<'t> {
     }
 }
 
-/// A number with no exponent whose digits make less than 2²⁴, and its length. Both the digits and
-/// the power of ten are then exact floats, so one division rounds it correctly.
+/// A number with no exponent and up to ten decimals, whose digits make less than 2⁴⁸, and its length.
+/// Such a fraction is either halfway between two `f32`s or further from that than an `f64` can blur,
+/// so rounding it twice does no harm.
 #[inline(always)]
 fn short_decimal(text: &[u8]) -> Option<(f32, usize)> {
-    const POWERS: [f32; 11] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10];
+    const POWERS: [f64; 11] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10];
     let negative = text[0] == b'-';
     let mut at = usize::from(negative);
     let mut digits = 0u64;
@@ -75,8 +76,8 @@ fn short_decimal(text: &[u8]) -> Option<(f32, usize)> {
         decimals = read(&mut at);
     }
     let exact =
-        (1..=8).contains(&whole) && digits < 1 << 24 && !matches!(text.get(at), Some(b'e' | b'E'));
-    let value = digits as u32 as f32 / POWERS.get(decimals).filter(|_| exact)?;
+        (1..=8).contains(&whole) && digits < 1 << 48 && !matches!(text.get(at), Some(b'e' | b'E'));
+    let value = (digits as i64 as f64 / POWERS.get(decimals).filter(|_| exact)?) as f32;
     Some((if negative { -value } else { value }, at))
 }
 

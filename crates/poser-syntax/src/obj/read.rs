@@ -33,6 +33,7 @@ impl Obj {
     pub fn parse(text: &[u8]) -> Result<Self, Problem> {
         crate::parse::check_size(text)?;
         let mut reader = Reader::default();
+        reader.obj.corners.reserve((text.len() / 24).min(1 << 20));
         let mut at = Problem::skip_byte_order_mark(text)?;
         let problem =
             |(kind, message, hint): (_, &str, _), span| Problem::new(kind, span, message, hint);
@@ -136,7 +137,7 @@ impl Reader {
     #[inline]
     fn face(&mut self, mut rest: &[u8], span: Span) -> Option<()> {
         let obj = &mut self.obj;
-        let start = obj.corners.len();
+        let (start, mut needs) = (obj.corners.len(), [0; 2]);
         while !matches!(rest, [] | [b'#', ..]) && obj.corners.len() <= MAX_ELEMENTS {
             let vertex = index(&mut rest, obj.positions.len())?;
             let mut uv = None;
@@ -151,12 +152,16 @@ impl Reader {
             }
             rest.first().is_none_or(|&byte| is_blank(byte)).then_some(())?;
             rest = rest.trim_ascii_start();
-            for (highest, index) in self.highest.iter_mut().zip([Some(vertex), uv]) {
-                if let Some(index) = index.filter(|&index| index as usize >= highest.0) {
-                    *highest = (index as usize + 1, span.clone());
-                }
-            }
+            needs = [
+                needs[0].max(vertex as usize + 1),
+                needs[1].max(uv.map_or(0, |uv| uv as usize + 1)),
+            ];
             obj.corners.push(Corner { vertex, uv });
+        }
+        for (highest, need) in self.highest.iter_mut().zip(needs) {
+            if need > highest.0 {
+                *highest = (need, span.clone());
+            }
         }
         if obj.corners.len() < start + 3 {
             obj.corners.truncate(start);
