@@ -1,9 +1,10 @@
 // Loads a .glb in three.js, inside the browser, and poses or draws it.
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 
 /** Every request is answered from the disk, so this host is never looked up. */
 const ORIGIN = "http://sinew.invalid";
-const PAGE = `<script type="importmap">{"imports": {"three": "/build/three.module.js", "three/addons/": "/examples/jsm/"}}</script>`;
+const PAGE = `<base href="/model/"><script type="importmap">{"imports": {"three": "/build/three.module.js", "three/addons/": "/examples/jsm/"}}</script>`;
 
 /**
  * A page that has three.js, and the file's folder under `/model/`. Its hash is the file's address.
@@ -182,4 +183,26 @@ export async function sampleInThree(browser, path) {
   });
   await page.close();
   return found;
+}
+
+/**
+ * Runs the manual's listing on a copy of this humanoid figure.
+ * @param {import("playwright-core").Browser} browser @param {string} path
+ * @returns {Promise<string[]>} the morph targets that it turns on
+ */
+export async function runListingInThree(browser, path) {
+  const manual = readFileSync(join(import.meta.dirname, "../../docs/gltf.md"), "utf8");
+  const listing = manual.split("```").find((block) => block.startsWith("js\n"));
+  writeFileSync(join(dirname(path), "listing.js"), `${listing?.slice(3)}export { scene };`);
+  copyFileSync(path, join(dirname(path), "figure.glb"));
+  const page = await open(browser, path);
+  const targets = await page.evaluate(async (address) => {
+    /** @type {import("three").Mesh} */
+    const mesh = (await import(address)).scene.getObjectByProperty("isSkinnedMesh", true);
+    return Object.entries(mesh.morphTargetDictionary ?? {})
+      .filter(([, at]) => Math.abs(mesh.morphTargetInfluences?.[at] ?? 0) > 0.1)
+      .map(([name]) => name);
+  }, "/model/listing.js");
+  await page.close();
+  return targets;
 }

@@ -4,6 +4,7 @@ mod cen64;
 mod costs;
 mod emulator;
 mod kernel;
+mod listings;
 mod motion;
 pub mod player;
 mod runtime;
@@ -167,6 +168,7 @@ pub fn run() -> Result {
     build(true)?;
     let out = root().join("target/console");
     std::fs::create_dir_all(&out)?;
+    listings::check(&out)?;
     let mut models = vec![walking_pip()?];
     match shell::corpus() {
         Some(corpus) => models.extend(real_models(&corpus)?),

@@ -66,26 +66,6 @@ fn lint() -> Result {
     shell::run(command("cppcheck").current_dir(folder()).args(checks).args(&all))
 }
 
-/// Compiles the manual's listings, as the body of a game's function.
-fn check_listings(out: &Path) -> Result {
-    let page = std::fs::read_to_string(root().join("docs/console.md"))?;
-    let listings = page.split("```").filter_map(|block| block.strip_prefix("c\n"));
-    let (tiny3d, libultra): (Vec<_>, Vec<_>) = listings.partition(|it| it.contains("snw_t3d"));
-    let game = root().join("xtask/c/game");
-    for (name, listings) in [("tiny3d", tiny3d), ("libultra", libultra)] {
-        let body = listings.concat().replace("#include \"sinew_t3d.h\"", "");
-        if body.is_empty() {
-            return Err(format!("the manual has no listing for {name}").into());
-        }
-        let source = out.join(format!("{name}.c"));
-        std::fs::write(&source, format!("#include \"game.h\"\nvoid game(void) {{\n{body}}}\n"))?;
-        let mut compile = command("cc");
-        compile.current_dir(folder()).args(["-fsyntax-only", "-Iruntime", "-Iruntime/tiny3d"]);
-        shell::run(compile.args(&WARNINGS[..3]).arg("-I").arg(&game).arg(source))?;
-    }
-    Ok(())
-}
-
 /// Built alone, it must ask for nothing and own no variable.
 fn check_self_contained(out: &Path) -> Result {
     let object = out.join("sinew.o");
@@ -179,7 +159,6 @@ fn check_damage(exercise: &Program, model: Option<&Path>, file: &Path) -> Result
 pub(super) fn check(models: &[Model], out: &Path) -> Result {
     lint()?;
     check_self_contained(out)?;
-    check_listings(out)?;
     let example = Program::build(Path::new("runtime/example.c"), out)?;
     let results = Program::build(&root().join("xtask/c/results.c"), out)?;
     let exercise = Program::build(&root().join("xtask/c/exercise.c"), out)?;

@@ -23,8 +23,8 @@ fn commands() -> Vec<String> {
     lines.filter(|line| line.starts_with("sinew ") && !line.starts_with("sinew open")).collect()
 }
 
-fn run_all(desk: &Desk, lines: &[String]) {
-    assert!(lines.len() >= 8, "only {} examples were found", lines.len());
+fn run_all(desk: &Desk, lines: &[String], least: usize) {
+    assert!(lines.len() >= least, "only {} examples were found", lines.len());
     for line in lines {
         let output = desk.shell(line).output().unwrap();
         let stderr = String::from_utf8_lossy(&output.stderr);
@@ -56,7 +56,7 @@ fn the_examples_with_a_poser_figure_work() {
     desk.json("pose Figure.cr2 --set head/Smile=1 -o Tall.obj");
     let mut lines = commands();
     lines.retain(|line| !needs_real_files(line));
-    run_all(&desk, &lines);
+    run_all(&desk, &lines, 8);
 }
 
 fn needs_real_files(line: &str) -> bool {
@@ -79,5 +79,19 @@ fn the_examples_with_a_model_or_a_captured_walk_work() {
     desk.put("knight.events", console.split("```").find_map(|it| it.strip_prefix("text")).unwrap());
     let mut lines = commands();
     lines.retain(|line| needs_real_files(line));
-    run_all(&desk, &lines);
+    run_all(&desk, &lines, 8);
+}
+
+#[cfg(windows)]
+#[test]
+fn the_examples_for_windows_work() {
+    let desk = Desk::new();
+    for name in ["Runtime", "My Library/Runtime"] {
+        desk.copy(&desk.path("t/Runtime"), name);
+    }
+    desk.put("Figure.cr2", desk.get(PIP));
+    desk.put("Poses/Walk.pz2", desk.get(WALK));
+    let page = page("docs/windows.md");
+    let listing = page.split("```").find_map(|block| block.strip_prefix("bat\n")).unwrap();
+    run_all(&desk, &listing.lines().map(String::from).collect::<Vec<_>>(), 3);
 }
