@@ -12,9 +12,6 @@ const OCCLUSION: f32 = 0.05;
 const OPEN: f32 = 0.45;
 /// How much of the shading of the lost detail is painted on.
 const RELIEF: f32 = 1.0;
-/// A character is mostly seen from about its own height, so its details stay in place better if they
-/// are looked for along a line that has only this share of the normal's slope.
-const STEEPNESS: f32 = 0.5;
 /// Surfaces within this share of the reach of each other lie in one place.
 const TOUCHING: f32 = 1e-4;
 
@@ -144,7 +141,9 @@ impl<'a> Original<'a> {
     /// innermost first.
     fn layers(&self, point: Vec3, outward: Vec3, group: u32) -> Vec<Hit> {
         let is_own = |triangle: usize| self.mesh.group(&self.mesh.triangles[triangle]) == group;
-        let sight = outward.with_y(outward.y * STEEPNESS).normalize_or(outward);
+        // A character is mostly seen from about its own height, so the details on its sides stay in
+        // place better if they are looked for along a line that is more level than the normal.
+        let sight = outward.with_y(outward.y * outward.y.abs()).normalize_or(outward);
         let mut hits = self.tree.along(point, sight, self.reach);
         hits.retain(|hit| is_own(hit.triangle));
         let is_back = |hit: &Hit| self.normal(hit).dot(outward) < 0.0;
