@@ -120,19 +120,19 @@ impl Job {
             || options.tables.is_some()
             || !options.fit.is_empty()
             || options.skeleton.is_some();
+        let is_over = |count: usize, budget: Option<usize>| budget.is_some_and(|most| count > most);
+        if asks_for_fit || is_over(skin.mesh.triangles.len(), profile.triangles) {
+            return None;
+        }
         let blended = skin.parts.iter().filter(|part| !matches!(part, Part::Morph(..)));
-        let counts = [
-            (skin.mesh.triangles.len(), profile.triangles),
-            (skin.nodes.len() + self.shape_nodes(&skin.mesh), profile.nodes),
-            (blended.map(|part| part.nodes().len()).max().unwrap_or(0), profile.influences),
-        ];
-        let is_within =
-            counts.iter().all(|&(count, budget)| budget.is_none_or(|most| count <= most));
+        let influences = blended.map(|part| part.nodes().len()).max().unwrap_or(0);
+        let nodes = skin.nodes.len() + self.shape_nodes(&skin.mesh);
+        let is_within = !is_over(nodes, profile.nodes) && !is_over(influences, profile.influences);
         // Textures that the console can hold as they are need no baking, unless it is asked for.
         let mut textures =
             skin.mesh.materials.iter().filter_map(|material| material.texture.as_ref());
         let is_large = textures.any(|texture| !console::fits(texture));
         let bakes = profile.bake.is_some() && (is_large || options.bake.is_some());
-        (is_within && !asks_for_fit && !bakes).then_some(skin)
+        (is_within && !bakes).then_some(skin)
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use packed_format::{Bounds, F32};
+use rayon::prelude::*;
 use skinning::{Keyframe, Player, Skin};
 
 fn around(positions: impl Iterator<Item = Vec3>) -> Bounds {
@@ -24,8 +25,8 @@ pub(super) fn of(skin: &Skin, with_nodes: bool) -> Vec<Bounds> {
         places
     };
     let over = |frames: &[Keyframe]| around(frames.iter().flat_map(places));
-    std::iter::once(over(&[skin.rest()]))
-        .chain(skin.clips.iter().map(|clip| over(&clip.frames)))
+    rayon::iter::once(over(&[skin.rest()]))
+        .chain(skin.clips.par_iter().map(|clip| over(&clip.frames)))
         .collect()
 }
 

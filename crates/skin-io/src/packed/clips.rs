@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use glam::{DVec3, Vec3};
 use packed_format::{CHANNELS, Clip, Event, Node, Packed, Track};
+use rayon::prelude::*;
 use skinning::{Player, Skin, euler_nearest, euler_unwrapped};
 
 use super::nodes::{self, Layout};
@@ -210,11 +211,10 @@ pub(super) fn add(
     let channels = (skin.nodes.len()..).map(|node| CHANNELS * node + Node::WEIGHT_CHANNEL);
     let morphs: Vec<_> = channels.zip(targets.iter().copied()).collect();
     let fitter = Fitter::new(skin, file, scale);
-    let fitted =
-        skin.clips.iter().map(|clip| fitter.fit(clip, &morphs)).collect::<Result<Vec<_>, _>>()?;
+    let fitted: Vec<_> = skin.clips.par_iter().map(|clip| fitter.fit(clip, &morphs)).collect();
     for (clip, fitted) in skin.clips.iter().zip(fitted) {
         let (first_track, first_key) = (file.tracks.len(), file.keys.len());
-        for Fitted { channel, curves, .. } in fitted {
+        for Fitted { channel, curves, .. } in fitted? {
             for curve in curves {
                 file.keys.to_mut().extend(curve.keys());
                 file.tracks.to_mut().push(Track {

@@ -1,8 +1,11 @@
 //! Nodes: which are computed from a joint's angles, and which have channels of their own.
 
+use std::collections::BTreeSet;
+
 use glam::{Mat3, Quat, Vec3};
 use packed_format::{F32, I16, NONE, Node, Packed, Socket};
-use skinning::{Axis, Drive, Role, Skin};
+use rayon::prelude::*;
+use skinning::{Axis, Drive, Keyframe, Role, Skin};
 
 use super::read;
 
@@ -29,26 +32,27 @@ pub(super) fn quaternion(rotation: Quat) -> [I16; 4] {
 
 /// Whether each node is a helper that its drive and its joint account for in every frame.
 fn computed(skin: &Skin, joints: &[Option<usize>]) -> Vec<bool> {
-    let is_helper =
-        |(index, joint): (usize, &Option<usize>)| joint.is_some_and(|joint| joint != index);
-    let mut computed: Vec<_> = joints.iter().enumerate().map(is_helper).collect();
-    for frame in skin.timeline().chain([&skin.rest()]) {
+    let rest = skin.rest();
+    let frames: Vec<_> = skin.timeline().chain([&rest]).collect();
+    let is_helper = |node: usize| joints[node].is_some_and(|joint| joint != node);
+    let strays = |frame: &Keyframe| {
         let angles = skin.angles(frame);
-        for (index, computed) in computed.iter_mut().enumerate().filter(|(_, computed)| **computed)
-        {
-            let (Some(drive), Some(joint)) = (&skin.nodes[index].drive, joints[index]) else {
-                continue;
+        let follows = |node: usize| {
+            let (Some(drive), Some(joint)) = (&skin.nodes[node].drive, joints[node]) else {
+                return true;
             };
-            let (own, leader) = (frame.nodes[index], frame.nodes[joint]);
+            let (own, leader) = (frame.nodes[node], frame.nodes[joint]);
             let driven =
                 drive.place(angles[joint].unwrap_or_default(), leader.translation, leader.scale);
-            *computed = (driven.rotation.inverse() * own.rotation).xyz().length() < CLOSE / 2.0
+            (driven.rotation.inverse() * own.rotation).xyz().length() < CLOSE / 2.0
                 && own.scale.distance(driven.scale) <= CLOSE * own.scale.length()
                 && own.translation.distance(driven.translation)
-                    <= CLOSE * driven.translation.length();
-        }
-    }
-    computed
+                    <= CLOSE * driven.translation.length()
+        };
+        Vec::from_iter((0..joints.len()).filter(|&node| is_helper(node) && !follows(node)))
+    };
+    let strays: BTreeSet<_> = frames.into_par_iter().flat_map_iter(strays).collect();
+    (0..joints.len()).map(|node| is_helper(node) && !strays.contains(&node)).collect()
 }
 
 fn hinge(joint: Node, axis: Axis, low_deg: f32) -> Node {

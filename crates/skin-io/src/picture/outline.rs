@@ -8,7 +8,8 @@ use crate::texture::Coverage;
 
 /// The side of the grid on which areas are counted.
 const SIZE: u32 = 320;
-const YAWS_DEG: [f32; 4] = [0.0, 90.0, 180.0, 270.0];
+/// One drawing serves each of these and the view from the other side.
+const YAWS_DEG: [f32; 2] = [0.0, 90.0];
 /// A pixel that no triangle covers.
 const BARE: u32 = u32::MAX;
 
@@ -80,7 +81,7 @@ impl<'a> Silhouette<'a> {
             let [wanted, found] = figures.map(|(figure, positions)| {
                 figure.draw(&positions.iter().map(project).collect::<Vec<_>>())
             });
-            for pixel in wanted.into_iter().zip(found) {
+            for pixel in wanted.into_flattened().into_iter().zip(found.into_flattened()) {
                 mismatch.area += u32::from(pixel.0 != BARE);
                 match pixel {
                     (BARE, BARE) => {}
@@ -93,19 +94,24 @@ impl<'a> Silhouette<'a> {
         mismatch
     }
 
-    /// For each pixel, the first triangle that covers it. Where the other figure is bare, all that
-    /// do are out of place, so depth does not matter.
-    fn draw(&self, points: &[Vec3]) -> Vec<u32> {
-        let mut pixels = vec![BARE; (SIZE * SIZE) as usize];
+    /// For each pixel, the first triangle that covers it from this side, and from the other. Where the
+    /// other figure is bare, all that do are out of place, so depth does not matter.
+    fn draw(&self, points: &[Vec3]) -> Vec<[u32; 2]> {
+        let mut pixels = vec![[BARE; 2]; (SIZE * SIZE) as usize];
         for (index, triangle) in (0..).zip(&self.mesh.triangles) {
             let material = triangle.material as usize;
-            let is_drawn = triangle.area_vector(points).z > 0.0 || self.back_faces[material];
-            if !is_drawn || !self.mesh.materials[material].is_visible() {
+            if !self.mesh.materials[material].is_visible() {
                 continue;
             }
+            let facing = triangle.area_vector(points).z;
+            let own = [facing > 0.0, facing < 0.0]
+                .map(|is_front| if is_front || self.back_faces[material] { index } else { BARE });
             skinning::rasterise(triangle.corners(points), [SIZE as usize; 2], |at, weights| {
-                if pixels[at] == BARE && self.shows(triangle, weights) {
-                    pixels[at] = index;
+                let first = [pixels[at][0].min(own[0]), pixels[at][1].min(own[1])];
+                if self.least_alpha[material].is_none()
+                    || (first != pixels[at] && self.shows(triangle, weights))
+                {
+                    pixels[at] = first;
                 }
             });
         }

@@ -65,11 +65,14 @@ impl Triangle {
     }
 
     /// Its corners' positions.
+    #[inline]
     pub fn corners(&self, positions: &[Vec3]) -> [Vec3; 3] {
-        self.vertices.map(|vertex| positions[vertex as usize])
+        let [a, b, c] = self.vertices;
+        [positions[a as usize], positions[b as usize], positions[c as usize]]
     }
 
     /// Points outward, and is as long as the triangle's area.
+    #[inline]
     pub fn area_vector(&self, positions: &[Vec3]) -> Vec3 {
         let [a, b, c] = self.corners(positions);
         (b - a).cross(c - a) * 0.5
@@ -292,6 +295,11 @@ impl<T: Copy + Default> Grouped<T> {
 
     #[inline]
     pub fn of(&self, key: u32) -> &[T] {
-        &self.items[self.starts[key as usize] as usize..self.starts[key as usize + 1] as usize]
+        self.of_all(key as usize..key as usize + 1)
+    }
+
+    #[inline]
+    pub fn of_all(&self, keys: std::ops::Range<usize>) -> &[T] {
+        &self.items[self.starts[keys.start] as usize..self.starts[keys.end] as usize]
     }
 }

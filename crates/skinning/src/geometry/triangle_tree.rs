@@ -1,6 +1,7 @@
 //! Finds the triangle nearest to a point, and those that a ray meets.
 
 use glam::{Mat3A, Vec3, Vec3A};
+use rayon::prelude::*;
 
 use super::barycentric::{BLEED, nearest_on};
 use super::lanes::{Floats, LANES, Vec3s, chosen};
@@ -10,6 +11,8 @@ use crate::Mesh;
 const TIGHTER: f32 = 0.3;
 /// A turned box is grown by this share of its distance from the origin, to cover rounding.
 const ROUNDING: f32 = 1e-6;
+/// The children of a node with more triangles than this are built side by side.
+const WORTH_THREADS: usize = 4096;
 
 /// Boxes around triangles. Eight boxes, or eight triangles, are tried at a time.
 pub(crate) struct TriangleTree(Option<Node>);
@@ -143,12 +146,15 @@ impl Node {
         }
         let run = LANES.pow((count - 1).ilog(LANES));
         sort_into_runs(triangles, run);
-        let (mut boxes, mut children) = (Vec::new(), Vec::new());
-        for run in triangles.chunks_mut(run) {
+        let child = |run: &mut [Entry]| {
             let upright = box_around(run.iter().flat_map(|&(corners, _)| corners));
-            boxes.push(upright);
-            children.push((Self::new(run), TurnedBox::new(run, upright).map(Box::new)));
-        }
+            (upright, (Self::new(run), TurnedBox::new(run, upright).map(Box::new)))
+        };
+        let (boxes, children): (Vec<_>, Vec<_>) = if count > WORTH_THREADS {
+            triangles.par_chunks_mut(run).map(child).unzip()
+        } else {
+            triangles.chunks_mut(run).map(child).unzip()
+        };
         let [low, high] = [0, 1].map(|end| Vec3s::gather(boxes.len(), |at| boxes[at][end].into()));
         Self::Branch(Box::new(Branch { low, high, children }))
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{Quat, Vec4};
 use gltf::json::animation::{Animation, Interpolation, Property};
 use gltf::json::validation::Checked::Valid;
+use rayon::prelude::*;
 use skinning::{Clip, Keyframe};
 
 use super::data::Data;
@@ -147,6 +148,9 @@ impl Sampler<'_> {
             let frames = (0..count).map(|frame| self.frame(&tracks, frame as f32 / self.rate));
             Ok(Clip::new(clip_name(animation, index), self.rate, frames.collect()))
         };
-        self.data.root.animations.iter().zip(frames).enumerate().map(clip).collect()
+        // Collected in order, so that the first faulty clip is the one that is named.
+        let animations = self.data.root.animations.par_iter();
+        let clips: Vec<_> = animations.zip(frames).enumerate().map(clip).collect();
+        clips.into_iter().collect()
     }
 }

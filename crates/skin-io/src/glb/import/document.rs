@@ -88,13 +88,18 @@ impl Document {
         required.filter_map(Value::as_str).try_for_each(check_required)?;
 
         let mut notes = BTreeSet::new();
-        members.edit("scenes", list_no_nodes);
-        members.edit("meshes", drop_absent_accessors);
-        members.edit("animations", |animation| keep_playable_channels(animation, &mut notes));
-        let edited = members.is_changed.then(|| serde_json::to_vec_pretty(&members.all));
-        let edited = edited.transpose().map_err(not_whole)?;
-        let mut root = read_root(edited.as_deref().unwrap_or(text)).map_err(not_whole)?;
-        let compressed = meshopt::views(&members.get("bufferViews"))?;
+        let edit = || {
+            members.edit("scenes", list_no_nodes);
+            members.edit("meshes", drop_absent_accessors);
+            members.edit("animations", |animation| keep_playable_channels(animation, &mut notes));
+            meshopt::views(&members.get("bufferViews"))
+        };
+        // Few files need an edit, so the text is read as it is meanwhile.
+        let (mut root, compressed) = rayon::join(|| read_root(text), edit);
+        if members.is_changed {
+            root = serde_json::to_vec_pretty(&members.all).and_then(|edited| read_root(&edited));
+        }
+        let (mut root, compressed) = (root.map_err(not_whole)?, compressed?);
         let avatar = Avatar::read(&members.get("extensions"));
         avatar.face_forward(&mut root);
         Ok(Self { root, compressed, avatar, notes })

@@ -1,7 +1,6 @@
 //! From joint angles to a skin's frame and back, by the nodes' drives alone.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::{Quat, Vec3};
 
 use super::{Drive, Keyframe, Role, Skin, SkinError};
@@ -11,7 +10,7 @@ impl Skin {
     /// For each node, the node of the joint that drives it. A joint's is itself, and a node with no
     /// [`Drive`] has none.
     pub fn driving_joints(&self) -> Vec<Option<usize>> {
-        let mut joints = HashMap::new();
+        let mut joints = HashMap::default();
         for (index, node) in self.nodes.iter().enumerate() {
             if let Some(Drive { joint, role: Role::Joint, .. }) = &node.drive {
                 joints.entry(joint).or_insert(index);
@@ -67,7 +66,8 @@ impl Skin {
         let angles = |nodes: &Vec<(&Drive, Quat)>| {
             let &(joint, rotation) = nodes.iter().find(|(drive, _)| drive.role == Role::Joint)?;
             let miss = |angles: Vec3| {
-                let misses = nodes.iter().map(|(drive, stored)| {
+                let helpers = nodes.iter().filter(|(drive, _)| drive.role != Role::Joint);
+                let misses = helpers.map(|(drive, stored)| {
                     (drive.evaluate(angles).0.inverse() * *stored).xyz().length()
                 });
                 misses.sum::<f32>() + SIZE_COST * angles.length()

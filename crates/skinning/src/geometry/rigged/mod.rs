@@ -77,11 +77,8 @@ impl Rigged {
         if count < FRAMES[0] {
             return;
         }
-        let poses: Vec<_> = skin
-            .timeline()
-            .step_by(count.div_ceil(FRAMES[1]))
-            .map(|frame| self.pose(frame))
-            .collect();
+        let frames: Vec<_> = skin.timeline().step_by(count.div_ceil(FRAMES[1])).collect();
+        let poses: Vec<_> = frames.into_par_iter().map(|frame| self.pose(frame)).collect();
         let mut dials = self.rig.dials.to_vec();
         for dial in self.rig.joints.iter().flat_map(|joint| joint.rotate).flatten() {
             let [low, high] = [f32::min, f32::max]

@@ -25,6 +25,8 @@ mod training;
 pub use options::{FitOptions, Positions, Tables};
 pub use training::trial_poses;
 
+use rayon::prelude::*;
+
 use crate::{Clip, Deformer, Keyframe, Motion, Pose, Ranges, Skin};
 use fold::Folding;
 use skeleton::Skeleton;
@@ -150,7 +152,7 @@ impl Fit {
         Clip {
             name: motion.name.clone(),
             rate: motion.rate,
-            frames: motion.poses.iter().map(|pose| self.keyframe(deformer, pose)).collect(),
+            frames: motion.poses.par_iter().map(|pose| self.keyframe(deformer, pose)).collect(),
             events: motion.events.clone(),
         }
     }

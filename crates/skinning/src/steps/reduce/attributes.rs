@@ -1,8 +1,7 @@
 //! Keeps the user's own materials, UVs and colours through a reduction. A half that will be mirrored
 //! carries those of both sides, so a border on either holds.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::{Vec2, Vec3, Vec3A};
 
 use super::sheet::Sheet;
@@ -51,7 +50,7 @@ impl AttributeTable {
         mirror: Mirror,
     ) -> Self {
         let mut table = Self::default();
-        let mut pairs = HashMap::new();
+        let mut pairs = HashMap::default();
         for at in 0..sheet.faces.len() {
             let own = sheet.faces[at].triangle;
             let images = own.corners(rest).map(|corner| mirror.point(corner));

@@ -1,7 +1,6 @@
 //! Takes out what a shell has no use for.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use glam::Vec3;
 
 use super::sheet::{Face, Sheet};
@@ -130,7 +129,7 @@ impl Sheet {
             if layers.is_empty() {
                 return;
             }
-            let exposure = self.exposure(materials, pose);
+            let exposure = self.exposure(materials, pose, &layers);
             for face in layers.into_iter().filter(|&face| exposure[face] > BARED) {
                 self.faces[face].weight = exposure[face] / LAYER_POSES as f32;
             }
@@ -171,7 +170,7 @@ impl Sheet {
             .collect();
         components.sort_by(|a, b| b.0.total_cmp(&a.0));
         let (mut spent, mut gone) = (0, Vec::new());
-        let mut pieces = HashSet::new();
+        let mut pieces = HashSet::default();
         for (_, component) in components {
             let is_best = pieces.insert(self.faces[component[0]].triangle.piece);
             spent += component.len().min(LEAST_COMPONENT)

@@ -83,60 +83,58 @@ impl<'a> Collapser<'a> {
                 around[vertex as usize].push(index);
             }
         }
-        let quadrics = vec![Quadric::default(); vertex_count * shapes.len()];
         let mut collapser = Self {
             sheet,
             shapes,
             triangles,
             around,
-            quadrics,
+            quadrics: Vec::new(),
             own_errors: Vec::new(),
             stamps: vec![0; vertex_count],
             outward: vec![Vec3::ZERO; vertex_count],
         };
         for face in &sheet.faces {
-            collapser.add_planes(&face.triangle, face.weight.max(HIDDEN).into());
             for vertex in face.triangle.vertices {
                 let own = face.triangle.area_vector(sheet.rest());
                 let is_middle = sheet.sides[vertex as usize] == Side::Middle;
                 collapser.outward[vertex as usize] += if is_middle { own.with_x(0.0) } else { own };
             }
         }
+        let mut quadrics = vec![Quadric::default(); vertex_count * shapes.len()];
+        quadrics.par_chunks_mut(shapes.len()).enumerate().for_each(|(vertex, own)| {
+            for &face in &collapser.around[vertex] {
+                collapser.add_planes(own, vertex as u32, &sheet.faces[face as usize]);
+            }
+        });
+        collapser.quadrics = quadrics;
         collapser.own_errors = (0..vertex_count as u32).map(|at| collapser.error(at, at)).collect();
         collapser
     }
 
-    fn add_planes(&mut self, triangle: &Triangle, weight: f64) {
-        let borders = [0, 1, 2]
-            .map(|at| self.is_border(triangle.vertices[at], triangle.vertices[(at + 1) % 3]));
-        let rest = triangle.corners(&self.shapes[0]);
-        let area = f64::from(triangle.area_vector(&self.shapes[0]).length()) * weight;
-        for (pose, shape) in self.shapes.iter().enumerate() {
+    /// Adds what one of its faces asks of a vertex, in each pose.
+    fn add_planes(&self, quadrics: &mut [Quadric], vertex: u32, face: &Face) {
+        let (triangle, weight) = (&face.triangle, f64::from(face.weight.max(HIDDEN)));
+        let area = f64::from(triangle.area_vector(self.sheet.rest()).length()) * weight;
+        let is_middle = |vertex: u32| self.sheet.sides[vertex as usize] == Side::Middle;
+        let at = corner(triangle, vertex);
+        let borders = [1, 2].map(|step| (at + step) % 3).map(|end| {
+            let other = triangle.vertices[end];
+            let is_on_mirror = is_middle(vertex) && is_middle(other);
+            (self.is_border(vertex, other) && !is_on_mirror).then_some(end)
+        });
+        let rest = triangle.corners(self.sheet.rest());
+        for (quadric, shape) in quadrics.iter_mut().zip(self.shapes) {
             let corners = triangle.corners(shape).map(|corner| corner.as_dvec3());
             let normal =
                 (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalize_or_zero();
-            let mut add = |at: usize, quadric: Quadric| {
-                self.quadrics[triangle.vertices[at] as usize * self.shapes.len() + pose]
-                    .add(&quadric)
-            };
-            for (at, next) in [(0, 1), (1, 2), (2, 0)] {
-                add(at, Quadric::plane(corners[0], normal, area));
-                for axis in DVec3::AXES {
-                    add(at, Quadric::plane(corners[at], axis, SLIDE * area));
-                }
-                let is_middle =
-                    |at: usize| self.sheet.sides[triangle.vertices[at] as usize] == Side::Middle;
-                if borders[at] && !(is_middle(at) && is_middle(next)) {
-                    let wall = (corners[next] - corners[at]).cross(normal).normalize_or_zero();
-                    let wall = Quadric::plane(
-                        corners[at],
-                        wall,
-                        BORDER * weight * f64::from(rest[at].distance_squared(rest[next])),
-                    );
-                    for end in [at, next] {
-                        add(end, wall);
-                    }
-                }
+            quadric.add(&Quadric::plane(corners[0], normal, area));
+            for axis in DVec3::AXES {
+                quadric.add(&Quadric::plane(corners[at], axis, SLIDE * area));
+            }
+            for end in borders.into_iter().flatten() {
+                let wall = (corners[end] - corners[at]).cross(normal).normalize_or_zero();
+                let length = f64::from(rest[at].distance_squared(rest[end]));
+                quadric.add(&Quadric::plane(corners[at], wall, BORDER * weight * length));
             }
         }
     }

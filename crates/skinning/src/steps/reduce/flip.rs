@@ -1,8 +1,8 @@
 //! Turns an edge to the other diagonal of its two triangles, where that lies closer to the original.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
 
 use super::collapse::plumpness;
 use super::settle::Sample;
@@ -44,27 +44,24 @@ pub(super) fn flip_edges(
         found.iter().for_each(|found| own[found.triangle].push(sample));
     }
     let corners = || (0..own.len()).flat_map(|face| [0, 1, 2].map(|corner| (face, corner)));
-    let mut edges = HashMap::new();
+    let mut edges = HashMap::default();
     for (face, corner) in corners() {
         let [from, to, _] = from_corner(sheet.faces[face].triangle, corner).vertices;
         edges.insert([from, to], (face, corner));
     }
-    let mut changed = HashSet::new();
-
-    for (face, corner) in corners() {
+    let judge = |(face, corner): (usize, usize)| {
         let one = from_corner(sheet.faces[face].triangle, corner);
         let [a, b, c] = one.vertices;
-        let Some(&(beside, its_corner)) = edges.get(&[b, a]) else { continue };
+        // Each edge is judged once, from its first triangle.
+        let &(beside, its_corner) = edges.get(&[b, a]).filter(|(beside, _)| face < *beside)?;
         let other = from_corner(sheet.faces[beside].triangle, its_corner);
         let d = other.vertices[2];
         let is_border = one.piece != other.piece
             || (one.material, one.uvs[0], one.uvs[1])
                 != (other.material, other.uvs[1], other.uvs[0]);
-        let is_taken = c == d || edges.contains_key(&[c, d]) || edges.contains_key(&[d, c]);
         let on_plane = [c, d].iter().all(|&end| sheet.sides[end as usize] == Side::Middle);
-        if is_border || is_taken || on_plane || changed.contains(&face) || changed.contains(&beside)
-        {
-            continue;
+        if is_border || c == d || on_plane {
+            return None;
         }
         let flipped = [
             Triangle { vertices: [a, d, c], uvs: [one.uvs[0], other.uvs[2], one.uvs[2]], ..one },
@@ -90,7 +87,16 @@ pub(super) fn flip_edges(
             .map(|shape| (gap([a, b, c, d], shape) - gap([a, b, c, d], unmoved)).powi(2));
         let risk = BENDING * bent.sum::<f32>() / sheet.shapes.len() as f32
             * near().map(|sample| sample.area * sample.weight).sum::<f32>();
-        if flipped.iter().all(is_sound) && error(flipped) + risk < GAIN * error([one, other]) {
+        let is_better =
+            flipped.iter().all(is_sound) && error(flipped) + risk < GAIN * error([one, other]);
+        is_better.then_some(([face, beside], [c, d], flipped))
+    };
+    let flips: Vec<_> = Vec::from_iter(corners()).into_par_iter().filter_map(judge).collect();
+
+    let mut changed = HashSet::default();
+    for ([face, beside], [c, d], flipped) in flips {
+        let is_taken = edges.contains_key(&[c, d]) || edges.contains_key(&[d, c]);
+        if !is_taken && !changed.contains(&face) && !changed.contains(&beside) {
             [sheet.faces[face].triangle, sheet.faces[beside].triangle] = flipped;
             edges.insert([c, d], (face, 0));
             changed.extend([face, beside]);

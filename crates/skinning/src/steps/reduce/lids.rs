@@ -1,7 +1,8 @@
 //! Closes a shell's small hollows and holes, such as a mouth or an eye socket, with flat lids.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use glam::Vec3;
 
 use super::clean::edge_length;

@@ -2,8 +2,8 @@
 //! faces that are there twice.
 
 use std::collections::hash_map::Entry;
-use std::collections::{HashMap, HashSet};
 
+use foldhash::{HashMap, HashSet};
 use glam::{IVec3, Vec2, Vec3};
 
 use super::sheet::Sheet;
@@ -46,7 +46,7 @@ pub(super) fn weld_cracks(mesh: &mut Mesh, shapes: &[Vec<Vec3>], size: f32, lini
         }
     }
     let mut welded: Vec<_> = (0..mesh.vertex_count as u32).collect();
-    let mut grid = HashMap::<IVec3, Vec<usize>>::new();
+    let mut grid = HashMap::<IVec3, Vec<usize>>::default();
     for (vertex, reach) in reaches.into_iter().enumerate() {
         let Some(reach) = reach else { continue };
         let cell = ((rest[vertex] - rest[0]) / widest).clamp_length_max(1e9).floor().as_ivec3();
@@ -88,7 +88,7 @@ fn appearance(triangle: &Triangle, uvs: &[Vec2]) -> impl Copy + Eq + use<> {
 /// lining does. Returns the mesh and each vertex's source, if there are such faces.
 pub(super) fn unweld_linings(mesh: &Mesh) -> Option<(Mesh, Vec<u32>)> {
     let mut sources: Vec<_> = (0..mesh.vertex_count as u32).collect();
-    let (mut fronts, mut copies) = (HashMap::new(), HashMap::new());
+    let (mut fronts, mut copies) = (HashMap::default(), HashMap::default());
     let mut triangles = mesh.triangles.clone();
     for triangle in &mut triangles {
         let ((vertices, winding), look) = (sorted(triangle), appearance(triangle, &mesh.uvs));
@@ -109,7 +109,7 @@ pub(super) fn unweld_linings(mesh: &Mesh) -> Option<(Mesh, Vec<u32>)> {
 /// Keeps the first of the faces that have the same vertices and material. If another of the same
 /// look faced the other way, the material becomes two-sided.
 pub(super) fn drop_doubles(mesh: &mut Mesh) {
-    let mut firsts = HashMap::new();
+    let mut firsts = HashMap::default();
     mesh.triangles.retain(|triangle| {
         let ((vertices, winding), look) = (sorted(triangle), appearance(triangle, &mesh.uvs));
         match firsts.entry((vertices, triangle.material)) {
@@ -130,7 +130,7 @@ pub(super) fn drop_doubles(mesh: &mut Mesh) {
 impl Sheet {
     /// Keeps the first of the faces that cover each other in different materials. A bake sees all.
     pub fn drop_coats(&mut self) {
-        let mut known = HashSet::new();
+        let mut known = HashSet::default();
         self.faces.retain(|face| known.insert((sorted(&face.triangle), face.triangle.piece)));
     }
 }

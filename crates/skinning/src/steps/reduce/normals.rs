@@ -1,7 +1,6 @@
 //! Gives the reduced surface the original's normals.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::Vec3;
 
 use super::settle::Sample;
@@ -112,7 +111,7 @@ fn is_hard(corners: &[(usize, usize)], sums: &[[Vec3; 3]]) -> bool {
 /// Means blur. This turns the normals so that their blend across each triangle is nearest to the
 /// original's, by least squares.
 fn sharpen(sheet: &mut Sheet, samples: &[Sample], found: &[Option<Hit>]) {
-    let (mut normals, mut numbers) = (Vec::new(), HashMap::new());
+    let (mut normals, mut numbers) = (Vec::new(), HashMap::default());
     let mut number = |vertex: u32, normal: Vec3| {
         *numbers.entry((vertex, normal.to_array().map(f32::to_bits))).or_insert_with(|| {
             normals.push((normal, sheet.sides[vertex as usize] == Side::Middle && normal.x == 0.0));

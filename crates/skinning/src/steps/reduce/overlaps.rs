@@ -1,7 +1,7 @@
 //! Holds the rims that meet another surface, such as a neck in a head or a shirt at a skirt. Little
 //! of them is seen, but a gap opens if they shrink.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::mend::rim_edges;
 use super::sheet::Sheet;

@@ -1,13 +1,14 @@
 //! Moves the vertices that are left to fit the original. Collapses keep
 //! vertices on the surface, so a limb would otherwise lie wholly inside the original's.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::collapse::plumpness;
 use super::sheet::{Sheet, Side};
 
-use crate::geometry::barycentric::{barycentric_grid, interpolate};
+use crate::data::mesh::Grouped;
+use crate::geometry::barycentric::{barycentric_grid, barycentric_of, interpolate};
 use crate::geometry::distances::Tally;
 use crate::geometry::triangle_tree::{Hit, TriangleTree};
 use crate::{Distances, Triangle};
@@ -21,6 +22,9 @@ const SLIDE: f32 = 0.03;
 const BACK: f32 = 0.1;
 /// A vertex moves at most this share of its mean edge from where it was.
 const LEASH: f32 = 0.4;
+/// A sample keeps its triangle without a search while it is nearer to that than this share of its
+/// way to the edges. At 1 or more, samples cling to the wrong one of two layers.
+const CLOSE: f32 = 0.5;
 
 /// A point of the original's seen surface.
 pub(super) struct Sample {
@@ -75,6 +79,11 @@ pub(super) fn samples(sheet: &Sheet) -> Vec<Sample> {
 
 /// For each sample, the nearest place on its piece of the sheet that faces its way.
 pub(super) fn matches(sheet: &Sheet, samples: &[Sample]) -> Vec<Option<Hit>> {
+    rematch(sheet, samples, &vec![None; samples.len()])
+}
+
+/// [`matches()`] after a small change. A sample that is still close over its `earlier` triangle keeps it.
+fn rematch(sheet: &Sheet, samples: &[Sample], earlier: &[Option<Hit>]) -> Vec<Option<Hit>> {
     let tree = TriangleTree::new(
         sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).enumerate(),
     );
@@ -83,17 +92,27 @@ pub(super) fn matches(sheet: &Sheet, samples: &[Sample]) -> Vec<Option<Hit>> {
         .iter()
         .map(|face| face.triangle.area_vector(sheet.rest()).normalize_or_zero())
         .collect();
-    let find = |sample: &Sample| {
+    let find = |(sample, earlier): (&Sample, &Option<Hit>)| {
         let is_own = |face: usize| sheet.faces[face].triangle.piece == sample.piece;
-        let nearest = tree.nearest_of(sample.point, f32::INFINITY, is_own)?;
         let faces_it = |face: usize| is_own(face) && normals[face].dot(sample.normal) > -0.2;
+        if let Some(Hit { triangle, .. }) = earlier.filter(|hit| faces_it(hit.triangle)) {
+            let corners = sheet.faces[triangle].triangle.corners(sheet.rest());
+            let barycentric = barycentric_of(corners.map(Vec3A::from), sample.point.into());
+            let distance = sample.point.distance(interpolate(corners, barycentric));
+            let edge = corners[0].distance(corners[1]).min(corners[0].distance(corners[2]));
+            let clearance = barycentric.min_element() * edge;
+            if distance < CLOSE * clearance {
+                return Some(Hit { triangle, barycentric, distance });
+            }
+        }
+        let nearest = tree.nearest_of(sample.point, f32::INFINITY, is_own)?;
         if faces_it(nearest.triangle) {
             Some(nearest)
         } else {
             tree.nearest_of(sample.point, 3.0 * nearest.distance, faces_it).or(Some(nearest))
         }
     };
-    samples.par_iter().map(find).collect()
+    samples.par_iter().zip(earlier).map(find).collect()
 }
 
 /// For each vertex, the step that brings the triangles around it nearest to their samples.
@@ -145,33 +164,32 @@ fn steps(
             step
         }
     };
-    systems.into_iter().zip(&sheet.sides).zip(sheet.rest()).map(step).collect()
+    systems.into_par_iter().zip(&sheet.sides).zip(sheet.rest()).map(step).collect()
 }
 
 /// `plane` is the X of the mirror.
 pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, plane: f32) {
     let collapsed = sheet.rest().to_vec();
+    let mut found = vec![None; samples.len()];
     for round in 0..ROUNDS {
-        let mut found = matches(sheet, samples);
+        found = rematch(sheet, samples, &found);
         if round % 2 == 1 {
             super::flip::flip_edges(sheet, &collapsed, samples, &found);
-            found = matches(sheet, samples);
+            found = rematch(sheet, samples, &found);
         }
         let start = &collapsed;
-        let mut around = vec![Vec::<Triangle>::new(); start.len()];
-        for face in &sheet.faces {
-            face.triangle
-                .vertices
-                .iter()
-                .for_each(|&vertex| around[vertex as usize].push(face.triangle));
-        }
+        let uses = sheet.faces.iter().zip(0u32..);
+        let uses = uses.flat_map(|(face, index)| face.triangle.vertices.map(|it| (it, index)));
+        let around = Grouped::new(start.len(), uses);
 
         for (vertex, step) in steps(sheet, samples, &found, original)
             .into_iter()
             .enumerate()
             .filter(|(_, step)| *step != Vec3::ZERO)
         {
-            let (fan, rest) = (&around[vertex], &mut sheet.shapes[0]);
+            let fan = around.of(vertex as u32).iter();
+            let fan: Vec<_> = fan.map(|&face| &sheet.faces[face as usize].triangle).collect();
+            let rest = &mut sheet.shapes[0];
             let edges: f32 = fan
                 .iter()
                 .flat_map(|triangle| triangle.corners(start))
@@ -188,7 +206,7 @@ pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, 
             rest[vertex] = start[vertex]
                 + (before + step - start[vertex])
                     .clamp_length_max(LEASH * edges / (2 * fan.len()) as f32);
-            let is_sound = |triangle: &Triangle| {
+            let is_sound = |triangle: &&Triangle| {
                 let (was, is) = (triangle.area_vector(start), triangle.area_vector(rest));
                 was.dot(is) > 0.6 * was.length() * is.length()
                     && plumpness(triangle, rest) > 0.6 * plumpness(triangle, start)

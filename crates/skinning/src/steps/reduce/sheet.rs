@@ -76,12 +76,12 @@ impl Sheet {
         face.triangle.area_vector(self.rest()).length()
     }
 
-    /// For each face, the share of views in which it shows in one of the shapes.
-    pub fn exposure(&self, materials: &[Material], shape: usize) -> Vec<f32> {
+    /// For each face that is `asked` about, the share of views in which it shows in one of the shapes.
+    pub fn exposure(&self, materials: &[Material], shape: usize, asked: &[usize]) -> Vec<f32> {
         let triangles = self.faces.iter().map(|face| face.triangle).collect();
         let mesh = Mesh { triangles, materials: materials.to_vec(), ..Mesh::default() };
         let groups: Vec<_> = self.faces.iter().map(|face| face.triangle.piece).collect();
-        seen::exposure(&mesh, &groups, &self.shapes[shape])
+        seen::exposure(&mesh, &groups, &self.shapes[shape], asked)
     }
 
     /// How many triangles of the result one stands for.

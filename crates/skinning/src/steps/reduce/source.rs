@@ -32,16 +32,17 @@ impl<'a> Source<'a> {
     /// `mesh` is the visible part of the deformer's.
     pub fn new(deformer: &'a Deformer, mut mesh: Mesh) -> Self {
         let rest = deformer.rest();
-        let normals = mesh.corner_normals(rest, rest);
+        let groups: Vec<_> = mesh.triangles.iter().map(|triangle| mesh.group(triangle)).collect();
+        let ((normals, regions), (tree, exposure)) = rayon::join(
+            || (mesh.corner_normals(rest, rest), face::regions(deformer)),
+            || {
+                let all = Vec::from_iter(0..groups.len());
+                (TriangleTree::of_visible(&mesh, rest), seen::exposure(&mesh, &groups, rest, &all))
+            },
+        );
         for (triangle, &corners) in mesh.triangles.iter_mut().zip(normals.as_chunks().0) {
             triangle.normals = Some(corners);
         }
-        let regions = face::regions(deformer);
-        let groups: Vec<_> = mesh.triangles.iter().map(|triangle| mesh.group(triangle)).collect();
-        let (tree, exposure) = rayon::join(
-            || TriangleTree::of_visible(&mesh, rest),
-            || seen::exposure(&mesh, &groups, rest),
-        );
         Self { mesh, rest, tree, exposure, regions }
     }
 

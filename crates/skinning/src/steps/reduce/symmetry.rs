@@ -1,8 +1,7 @@
 //! Symmetry. The components that have a mirror image are cut down to one half, which is reduced
 //! alone and then mirrored.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -112,7 +111,7 @@ pub(super) fn halve(
             || face.triangle.corners(sheet.rest()).iter().all(|corner| corner.x >= mirror.x)
     };
     sheet.painted = sheet.painted.iter().filter(is_kept).copied().collect();
-    let mut cuts = HashMap::new();
+    let mut cuts = HashMap::default();
     for face in std::mem::take(&mut sheet.faces) {
         let Triangle { vertices, uvs, .. } = face.triangle;
         if sheet.copies(&face.triangle) == 1 {

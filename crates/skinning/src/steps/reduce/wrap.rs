@@ -1,8 +1,7 @@
 //! Replaces a mass of cards, such as hair, feathers or leaves, with one skin around them, on which
 //! they are painted. A budget that cannot pay for each card would otherwise leave a few shards.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashSet};
 use glam::{IVec3, Vec3};
 
 use super::clean::edge_length;
@@ -36,7 +35,7 @@ struct Grid {
 impl Grid {
     /// The cells that the triangles touch, and their neighbours, which close the gaps between them.
     fn solid(&self, triangles: &[[Vec3; 3]]) -> HashSet<IVec3> {
-        let mut touched = HashSet::new();
+        let mut touched = HashSet::default();
         for &[a, b, c] in triangles {
             let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
             let inside = barycentric_grid((longest / self.cell).ceil() as usize);
@@ -51,7 +50,7 @@ impl Grid {
 fn outer_squares(solid: &HashSet<IVec3>) -> Vec<[IVec3; 4]> {
     let low = solid.iter().copied().fold(IVec3::ZERO, IVec3::min) - 1;
     let high = solid.iter().copied().fold(IVec3::ZERO, IVec3::max) + 1;
-    let (mut air, mut pending, mut squares) = (HashSet::from([low]), vec![low], Vec::new());
+    let (mut air, mut pending, mut squares) = (HashSet::from_iter([low]), vec![low], Vec::new());
     while let Some(cell) = pending.pop() {
         for (axis, sign) in (0..3).flat_map(|axis| [(axis, -1), (axis, 1)]) {
             let [out, across, up] = [0, 1, 2].map(|step| IVec3::AXES[(axis + step) % 3]);
@@ -103,7 +102,7 @@ impl Sheet {
         self.remove(cards.concat());
         let first = self.faces.len();
         self.add_skin(&grid, &faces, &triangles);
-        let exposure = self.exposure(materials, 0);
+        let exposure = self.exposure(materials, 0, &Vec::from_iter(first..self.faces.len()));
         let seen = || faces.iter().map(|face| face.weight).filter(|&weight| weight > 0.0);
         let weight = seen().sum::<f32>() / seen().count() as f32;
         for (face, exposure) in self.faces.iter_mut().zip(exposure).skip(first) {
@@ -115,7 +114,7 @@ impl Sheet {
     /// Each new vertex moves as the nearest place on the `cards`, whose corners are `triangles`.
     fn add_skin(&mut self, grid: &Grid, cards: &[Face], triangles: &[[Vec3; 3]]) {
         let tree = TriangleTree::new(triangles.iter().copied().enumerate());
-        let mut numbers = HashMap::new();
+        let mut numbers = HashMap::default();
         for square in outer_squares(&grid.solid(triangles)) {
             let [a, b, c, d] = square.map(|corner| {
                 *numbers.entry(corner).or_insert_with(|| {
