@@ -49,11 +49,12 @@ fn is_of_braces(found: &Diagnosis) -> bool {
     first.is_some_and(|change| change.span.is_empty() || found.fault == Fault::StrayBlock)
 }
 
-/// What a quick look finds, from the best to the worst. It spares most files any other.
+/// What a quick look finds, from the best to the worst. Most files need no closer one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Glance {
     Sound,
     /// A block starts as the one before it does, or is the second where there can be only one.
+    /// All that [`pasted_twice`] finds must be among these.
     MayHaveCopy,
     /// A statement has a block that it should not, or lacks one.
     Unsound,
@@ -86,7 +87,7 @@ fn glance_into(block: Block, holder: Statement) -> Glance {
     worst
 }
 
-/// Such a block holds no others, and its own holds only one of it.
+/// Such a block has no blocks inside, and a channel or an actor has at most one of it.
 fn is_list(block: Block) -> bool {
     matches!(block, Block::Keys | Block::Deltas | Block::Geometry)
 }

@@ -77,8 +77,13 @@ fn convert(listing: &str) -> Result {
     fs::copy(shell::sample_pose("Walk"), game.join("my walk.pz2"))?;
     let arguments = format!("\"{}\" --animate \"my walk.pz2\"", shell::sample().display());
     fs::write(game.join("pip.args"), arguments)?;
-    let is_current =
-        || -> Result<bool> { Ok(make(game)?.args(["--question", "pip.snw"]).status()?.success()) };
+    let is_current = || -> Result<bool> {
+        match make(game)?.args(["--question", "pip.snw"]).status()?.code() {
+            Some(0) => Ok(true),
+            Some(1) => Ok(false),
+            _ => Err("make cannot read the manual's rule".into()),
+        }
+    };
     for changed in ["art/pip/Pip-1.png", "my walk.pz2"] {
         shell::output(make(game)?.arg("pip.snw"))?;
         if !is_current()? {

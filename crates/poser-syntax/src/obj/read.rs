@@ -23,6 +23,9 @@ const MISSING_VERTEX: (ProblemKind, &str, &str) = (
     "the file may be cut short, or have lost `v` or `vt` lines",
 );
 
+/// About the least text that a real file has for each corner of a face.
+const BYTES_PER_CORNER: usize = 24;
+
 impl Obj {
     /// Reads OBJ text. Statements other than `v`, `vt`, `f`, `g` and `usemtl` are passed over, and
     /// so are faces of fewer than three corners.
@@ -33,7 +36,8 @@ impl Obj {
     pub fn parse(text: &[u8]) -> Result<Self, Problem> {
         crate::parse::check_size(text)?;
         let mut reader = Reader::default();
-        reader.obj.corners.reserve((text.len() / 24).min(1 << 20));
+        // Growing the longest list would copy it.
+        reader.obj.corners.reserve((text.len() / BYTES_PER_CORNER).min(MAX_ELEMENTS));
         let mut at = Problem::skip_byte_order_mark(text)?;
         let problem =
             |(kind, message, hint): (_, &str, _), span| Problem::new(kind, span, message, hint);

@@ -108,6 +108,7 @@ impl<'a> Silhouette<'a> {
                 .map(|is_front| if is_front || self.back_faces[material] { index } else { BARE });
             skinning::rasterise(triangle.corners(points), [SIZE as usize; 2], |at, weights| {
                 let first = [pixels[at][0].min(own[0]), pixels[at][1].min(own[1])];
+                // Most materials are solid, and are quickest with no branch that varies by pixel.
                 if self.least_alpha[material].is_none()
                     || (first != pixels[at] && self.shows(triangle, weights))
                 {
