@@ -76,8 +76,8 @@ impl Job {
                 let message =
                     "the mesh has changed since this texture was written, so it no longer fits";
                 let hint = "move this character's PNG files away and convert again, \
-                            and then touch up the new ones; or convert with the input \
-                            and the budgets that they were made from";
+                            and then touch up the new ones; or convert with the input, \
+                            the budgets and the version of sinew that they were made with";
                 return Err(Finding::error(Code::NoMatch.name(), &path, message, hint).into());
             } else {
                 *texture = Arc::new(read_picture(&path, texture)?);
