@@ -30,13 +30,11 @@ impl Canvas<'_> {
     /// places of [`WHITE_CORNER`].
     pub(super) fn draw(&self, placed: &[Placed], texture: usize, with_white: bool) -> Texture {
         let texels = texels_in(placed, texture);
-        let mut places: Vec<_> = texels.iter().map(|texel| texel.place).collect();
         let mut colors: Vec<_> = texels.par_iter().map(|texel| self.supersample(texel)).collect();
         if with_white {
-            places.extend(WHITE_CORNER);
             colors.extend([[u8::MAX; 4]; SIDE * SIDE]);
         }
-        lay_out(&places, &quantise(&colors))
+        lay_out(&places_of(&texels, with_white), &quantise(&colors))
     }
 
     pub(super) fn supersample(&self, texel: &Texel) -> [u8; 4] {
@@ -68,6 +66,12 @@ pub(super) fn texels_in(placed: &[Placed], texture: usize) -> Vec<Texel> {
     placed.iter().filter(|chart| chart.texture == texture).flat_map(texels_of).collect()
 }
 
+/// The places in a texture that are no gaps.
+pub(super) fn places_of(texels: &[Texel], with_white: bool) -> Vec<[usize; 2]> {
+    let white = WHITE_CORNER.into_iter().filter(|_| with_white);
+    texels.iter().map(|texel| texel.place).chain(white).collect()
+}
+
 fn texels_of(chart: &Placed) -> impl Iterator<Item = Texel> {
     pack::texels(&chart.triangles).into_iter().filter_map(|(place, triangle)| {
         let (_, corners) = chart.triangles.iter().find(|(own, _)| *own == triangle)?;
@@ -88,7 +92,7 @@ fn quantise(colors: &[[u8; 4]]) -> Vec<[u8; 4]> {
 
 /// Puts each colour in its place, and spreads the nearest into the gaps. With anti-aliasing the console
 /// samples up to a pixel outside a triangle, which on a far character is several texels.
-fn lay_out(places: &[[usize; 2]], colors: &[[u8; 4]]) -> Texture {
+pub(super) fn lay_out(places: &[[usize; 2]], colors: &[[u8; 4]]) -> Texture {
     let mut pixels = vec![None; SIDE * SIDE];
     let mut waiting: VecDeque<_> = places.iter().copied().zip(colors.iter().copied()).collect();
     while let Some(([x, y], color)) = waiting.pop_front() {

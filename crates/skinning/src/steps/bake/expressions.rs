@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::draw::texels_in;
+use super::draw::{lay_out, places_of, texels_in};
 use super::pack::SIDE;
 use super::survey::Surveyed;
 use super::{Atlas, Canvas};
@@ -88,6 +88,7 @@ impl Variant {
     ) -> Vec<(usize, Expression)> {
         let repaint = |morphed: &Canvas, index: usize, own: &Texture| {
             let mut texels = texels_in(&atlas.placed, index);
+            let places = places_of(&texels, atlas.has_white_corner);
             texels.retain(|texel| changed[texel.triangle]);
             let colors = texels.par_iter().filter_map(|texel| {
                 let (before, after) = (plain.supersample(texel), morphed.supersample(texel));
@@ -95,7 +96,9 @@ impl Variant {
                     (0..4).any(|at| f32::from(before[at].abs_diff(after[at])) > 255.0 * CHANGE);
                 is_changed.then_some((texel.place, after))
             });
-            let texture = with_texels(own, &colors.collect::<Vec<_>>())?;
+            let painted = with_texels(own, &colors.collect::<Vec<_>>())?;
+            let color = |&[x, y]: &[usize; 2]| painted.rgba.as_chunks().0[y * SIDE + x];
+            let texture = lay_out(&places, &places.iter().map(color).collect::<Vec<_>>());
             Some((index, Expression::new(&self.morph, Arc::new(texture))))
         };
         self.with_canvas(plain, |morphed| {
