@@ -173,3 +173,17 @@ fn a_heap_of_loose_pieces_meets_its_budget() {
         assert!((100.0..=200.0).contains(&triangles));
     }
 }
+
+#[test]
+fn a_shell_is_no_taller_than_its_figure_and_does_not_sink_into_the_floor() {
+    let desk = Desk::new();
+    let heights = |flags: &str| {
+        let all = desk.vertices(&format!("convert {NELL} {flags}"));
+        [f32::min, f32::max].map(|pick| all.iter().map(|point| point.y).reduce(pick).unwrap())
+    };
+    let [floor, top] = heights("");
+    for triangles in [400, 800] {
+        let [low, high] = heights(&format!("--triangles {triangles}"));
+        assert!(low > floor - 0.1 && high < top + 0.1, "{low} to {high} for {floor} to {top}");
+    }
+}

@@ -23,7 +23,7 @@ const BACK: f32 = 0.1;
 /// A vertex moves at most this share of its mean edge from where it was.
 const LEASH: f32 = 0.4;
 /// A sample keeps its triangle without a search while it is nearer to that than this share of its
-/// way to the edges. At 1 or more, samples cling to the wrong one of two layers.
+/// way to the nearest edge. With much more, samples cling to the wrong one of two layers.
 const CLOSE: f32 = 0.5;
 
 /// A point of the original's seen surface.
@@ -39,13 +39,19 @@ pub(super) struct Sample {
 pub(super) struct Surface {
     triangles: Vec<[Vec3; 3]>,
     tree: TriangleTree,
+    /// Its least and its greatest Y.
+    heights: [f32; 2],
 }
 
 impl Surface {
     pub fn new(sheet: &Sheet) -> Self {
         let triangles: Vec<_> =
             sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).collect();
-        Self { tree: TriangleTree::new(triangles.iter().copied().enumerate()), triangles }
+        let heights =
+            triangles.iter().flatten().fold([f32::MAX, f32::MIN], |[low, high], corner| {
+                [low.min(corner.y), high.max(corner.y)]
+            });
+        Self { tree: TriangleTree::new(triangles.iter().copied().enumerate()), triangles, heights }
     }
 
     fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
@@ -99,8 +105,9 @@ fn rematch(sheet: &Sheet, samples: &[Sample], earlier: &[Option<Hit>]) -> Vec<Op
             let corners = sheet.faces[triangle].triangle.corners(sheet.rest());
             let barycentric = barycentric_of(corners.map(Vec3A::from), sample.point.into());
             let distance = sample.point.distance(interpolate(corners, barycentric));
-            let edge = corners[0].distance(corners[1]).min(corners[0].distance(corners[2]));
-            let clearance = barycentric.min_element() * edge;
+            let [a, b, c] = corners;
+            let edges = Vec3::new(b.distance(c), c.distance(a), a.distance(b));
+            let clearance = (barycentric / edges).min_element() * (b - a).cross(c - a).length();
             if distance < CLOSE * clearance {
                 return Some(Hit { triangle, barycentric, distance });
             }
@@ -206,6 +213,8 @@ pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, 
             rest[vertex] = start[vertex]
                 + (before + step - start[vertex])
                     .clamp_length_max(LEASH * edges / (2 * fan.len()) as f32);
+            // Soles do not sink into the floor, and the figure grows no taller.
+            rest[vertex].y = rest[vertex].y.max(original.heights[0]).min(original.heights[1]);
             let is_sound = |triangle: &&Triangle| {
                 let (was, is) = (triangle.area_vector(start), triangle.area_vector(rest));
                 was.dot(is) > 0.6 * was.length() * is.length()
