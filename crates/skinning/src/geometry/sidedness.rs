@@ -1,8 +1,7 @@
 //! Whose back faces are drawn. A material says whether they may be. The console, which pays for
 //! each, also leaves out those that a closed surface hides.
 
-use std::collections::{HashMap, HashSet};
-
+use foldhash::{HashMap, HashMapExt, HashSet};
 use glam::Vec3;
 
 use super::components::components;

@@ -26,7 +26,6 @@ pub(super) fn assemble(
     job: &Job,
     mut skeleton: Skeleton,
     hinges: &[Hinge],
-
     bindings: &[Binding],
 ) -> Fit {
     let rig = job.deformer.rig();
@@ -88,6 +87,8 @@ pub(super) fn assemble(
         }
     };
     let parts = members.par_iter().map(part).collect();
+    // Its posed vertices are most of the fit's memory.
+    drop(normals);
 
     let order: Vec<u32> = members.into_values().flatten().collect();
     let mut places = vec![0; order.len()];
