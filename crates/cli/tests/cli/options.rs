@@ -59,3 +59,14 @@ fn warnings_take_a_line_for_each_kind_and_can_be_allowed() {
     assert_eq!(desk.run("check t/check/foreign-morph.cr2 --strict --allow foreign-morph").code, 0);
     assert_eq!(desk.run(&format!("{convert} --allow foreign")).code, 2);
 }
+
+#[test]
+fn every_warning_in_the_manual_can_be_allowed() {
+    let manual = page("docs/check.md");
+    let rows = manual.lines().filter(|row| row.contains("warning"));
+    let codes = rows.filter_map(|row| Some(row.strip_prefix("| `")?.split_once('`')?.0));
+    let flags: Vec<_> = codes.map(|code| format!("--allow {code}")).collect();
+    assert!(flags.len() > 20, "only {} codes were found", flags.len());
+    let run = Desk::new().run(&format!("check {PIP} {}", flags.join(" ")));
+    assert_eq!(run.code, 0, "{}", run.stderr);
+}
