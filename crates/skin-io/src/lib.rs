@@ -4,6 +4,8 @@
 pub mod bvh;
 #[cfg(feature = "gltf")]
 pub mod glb;
+#[cfg(any(feature = "gltf", feature = "niff", feature = "packed"))]
+mod names;
 #[cfg(feature = "niff")]
 pub mod niff;
 pub mod obj;

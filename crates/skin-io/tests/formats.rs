@@ -445,3 +445,40 @@ fn packed_records_that_share_a_huge_name_are_refused() {
         }
     }
 }
+
+#[test]
+fn niff_materials_that_share_a_huge_name_are_refused() {
+    let bytes = write(&skin(&[0.3, 0.1, -0.4, 0.9]));
+    let with_materials = |count: usize| {
+        let mut file = raw::Niff::parse(&bytes).unwrap();
+        let mat_name_index = file.names.add(&[b'a'; 1 << 20]);
+        for _ in 0..count {
+            file.mats.push(raw::Mat { mat_name_index, ..file.mats.items[0].clone() });
+        }
+        niff::read(&file.to_bytes().unwrap(), &mut |_| Err("absent".into()))
+    };
+    with_materials(1).unwrap();
+    assert!(matches!(with_materials(300), Err(skin_io::Error::Limit(_))));
+}
+
+#[test]
+fn gltf_nodes_that_share_a_mesh_with_a_huge_name_are_refused() {
+    let with_nodes = |count: usize| {
+        let file = serde_json::json!({
+            "asset": { "version": "2.0" },
+            "scenes": [{ "nodes": Vec::from_iter(0..count) }],
+            "nodes": vec![serde_json::json!({ "mesh": 0 }); count],
+            "meshes": [{
+                "name": "a".repeat(1 << 20),
+                "primitives": [{ "attributes": { "POSITION": 0 } }],
+            }],
+            "accessors": [{ "bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3" }],
+            "bufferViews": [{ "buffer": 0, "byteLength": 36 }],
+            "buffers": [{ "uri": "corners.bin", "byteLength": 36 }],
+        });
+        let corners = [0f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0].map(f32::to_le_bytes).concat();
+        glb::import(file.to_string().as_bytes(), 30.0, &mut |_| Ok(corners.clone()))
+    };
+    assert_eq!(with_nodes(2).unwrap().skin.mesh.triangles.len(), 2);
+    assert!(matches!(with_nodes(300), Err(skin_io::Error::Limit(_))));
+}

@@ -4,7 +4,7 @@
 use gltf::json::animation::Channel;
 use gltf::json::mesh::{Mesh, Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
-use gltf::json::{Accessor, Animation, Index, Node, Root};
+use gltf::json::{Accessor, Animation, Extras, Index, Node, Root};
 
 use crate::Error;
 
@@ -61,13 +61,23 @@ pub(super) struct Census<'r> {
     /// Primitives and morph targets.
     records: u64,
     numbers: u64,
+    /// Of meshes' names and extras, which hold those of targets and pieces.
+    name_bytes: u64,
 }
 
 impl<'r> Census<'r> {
     /// Counts a file whose buffers hold so many `bytes`, and refuses one that is past a limit.
     pub fn take(root: &'r Root, bytes: u64, shown: impl Fn(usize) -> bool) -> Result<Self, Error> {
-        let mut census =
-            Self { root, bytes, vertices: 0, triangles: 0, targets: 0, records: 0, numbers: 0 };
+        let mut census = Self {
+            root,
+            bytes,
+            vertices: 0,
+            triangles: 0,
+            targets: 0,
+            records: 0,
+            numbers: 0,
+            name_bytes: 0,
+        };
         for animation in &root.animations {
             let sampler = |channel: &Channel| animation.samplers.get(channel.sampler.value());
             for sampler in animation.channels.iter().filter_map(sampler) {
@@ -129,8 +139,15 @@ impl<'r> Census<'r> {
         // Counting takes time too, so it stops as soon as these alone are too many.
         self.records += targets + mesh.primitives.len() as u64;
         at_most(self.records, MOST_RECORDS, "primitives and morph targets")?;
-        mesh.primitives.iter().for_each(|primitive| self.add_primitive(primitive));
-        Ok(())
+        let length = |extras: &Extras| extras.as_ref().map_or(0, |text| text.get().len() as u64);
+        let names = [&node.name, &mesh.name].into_iter().flatten();
+        let names: u64 = names.map(|name| name.len() as u64).sum();
+        self.name_bytes += length(&mesh.extras);
+        for primitive in &mesh.primitives {
+            self.name_bytes += names + length(&primitive.extras);
+            self.add_primitive(primitive);
+        }
+        crate::names::check_copies(self.name_bytes)
     }
 
     fn add_primitive(&mut self, primitive: &Primitive) {

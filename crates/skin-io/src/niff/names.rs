@@ -122,6 +122,14 @@ impl<'f> Spellings<'f> {
         Self { file, own: read(notes::NAMES), external: read(notes::EXTERNAL_NAMES) }
     }
 
+    /// In bytes, as stored or as spelt.
+    pub fn longest(&self) -> usize {
+        let own = self.file.names.iter().map(|name| name.text().len());
+        let external = self.file.external_names.iter().map(|name| name.text().len());
+        let spelt = self.own.values().chain(self.external.values()).map(String::len);
+        own.chain(external).chain(spelt).max().unwrap_or(0)
+    }
+
     pub fn own(&self, index: u32) -> Option<String> {
         self.own.get(&index).cloned().or_else(|| self.file.names.text(index).map(text))
     }

@@ -21,8 +21,6 @@ use crate::Error;
 
 /// The most frames times nodes that are written or read.
 pub const MAX_NODE_FRAMES: usize = 8_000_000;
-/// The most that a file's named records, times its longest name, may come to.
-const MAX_NAME_BYTES: usize = 256 << 20;
 
 /// Settings for [`write()`].
 #[derive(Clone, Debug)]
@@ -87,16 +85,9 @@ fn check_frames(frames: usize, nodes: usize) -> Result<(), Error> {
     Ok(())
 }
 
-/// Any number of records may share one name, and each gets a copy when it is read.
 fn check_names(names: &[u8], records: usize) -> Result<(), Error> {
     let longest = names.split(|&byte| byte == 0).map(<[u8]>::len).max().unwrap_or(0);
-    if longest.saturating_mul(records) > MAX_NAME_BYTES {
-        return Err(Error::Limit(format!(
-            "{records} names of up to {longest} bytes are past the limit of {} MiB",
-            MAX_NAME_BYTES >> 20
-        )));
-    }
-    Ok(())
+    crate::names::check_copies(longest as u64 * records as u64)
 }
 
 /// Packs a skin. Its clips keep only the joints' channels, and only the keys that are needed.

@@ -53,8 +53,14 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Niff<'_>, Error> {
             "this file is in sinew's format {format}, and needs a later sinew than this, which reads up to {}",
             super::FORMAT
         ))),
-        _ => Ok(file),
+        _ => check_names(&file).map(|()| file),
     }
+}
+
+fn check_names(file: &Niff) -> Result<(), Error> {
+    let clips = notes::read_clips(&file.scene.framing.user).map_or(0, |(_, clips)| clips.len());
+    let records = file.objs.len() + file.mats.len() + file.parts.len() + clips;
+    crate::names::check_copies(Spellings::new(file).longest() as u64 * records as u64)
 }
 
 fn format(file: &Niff) -> Option<u32> {
