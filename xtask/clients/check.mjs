@@ -4,7 +4,13 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { validateBytes } from "gltf-validator";
 import { chromium, firefox } from "playwright-core";
-import { drawInThree, playInThree, poseInThree, runListingInThree, sampleInThree } from "./three.mjs";
+import {
+  drawInThree,
+  playInThree,
+  poseInThree,
+  runListingInThree,
+  sampleInThree,
+} from "./three.mjs";
 import { inspect, poseByHand } from "./inspect.mjs";
 import { playInViewer } from "./viewer.mjs";
 import { useWorkbench } from "./workbench.mjs";
@@ -107,7 +113,10 @@ try {
     );
   }
   const driven = await runListingInThree(browser, join(folder, "pip-humanoid.glb"));
-  assert.ok(driven.length > 0 && driven.every((name) => name.startsWith("LeftLowerLeg~")), `${driven}`);
+  assert.ok(
+    driven.length > 0 && driven.every((name) => name.startsWith("LeftLowerLeg~")),
+    `${driven}`,
+  );
   console.log("the manual's listing for three.js drives the knee that it bends");
   for (const [index, path] of imports.entries())
     writeFileSync(join(folder, `import-${index}.json`), await sampleInThree(browser, path));
