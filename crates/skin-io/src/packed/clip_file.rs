@@ -6,7 +6,7 @@ use packed_format::{CHANNELS, ClipFile, Curve, CurveKey, DEGREES_PER_STEP, Fault
 use skinning::{Clip, Keyframe, Skin, Target};
 
 use super::clips::{self, Fitted, Fitter};
-use super::{Written, append_name, bounds, check_frames, check_names, morphs, nodes, read, short};
+use super::{Written, append_name, bounds, check_frames, morphs, nodes, read, short};
 use crate::Error;
 
 /// A step is at most this share of a channel's tolerance.
@@ -152,14 +152,12 @@ fn play(file: &ClipFile, model: &Packed) -> Result<Vec<Clip>, Error> {
 /// The nodes are those of the first of the `.snw` files `models` that can play it, or else its own.
 ///
 /// # Errors
-/// If a file is not valid, the animation or the names are past the limit, or there are no such nodes.
+/// If a file is not valid, the animation is past the limit, or there are no such nodes.
 pub fn read_clips(bytes: &[u8], models: &[&[u8]]) -> Result<Skin, Error> {
     let file = ClipFile::parse(bytes)?;
     let models = models.iter().map(|model| Packed::parse(model)).collect::<Result<Vec<_>, _>>()?;
-    check_names(&file.names, file.clips.len() + file.morphs.len() + file.events.len())?;
     let model = models.into_iter().find(|model| file.fits(model));
     let model = model.or_else(|| file.own_model()).ok_or(Fault::OtherSkeleton)?;
-    check_names(&model.names, model.nodes.len())?;
     let mut skin = read::skeleton(&model);
     skin.targets =
         file.morphs.iter().map(|morph| Target::new(file.name(morph.name), Vec::new())).collect();

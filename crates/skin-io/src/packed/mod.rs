@@ -85,11 +85,6 @@ fn check_frames(frames: usize, nodes: usize) -> Result<(), Error> {
     Ok(())
 }
 
-fn check_names(names: &[u8], records: usize) -> Result<(), Error> {
-    let longest = names.split(|&byte| byte == 0).map(<[u8]>::len).max().unwrap_or(0);
-    crate::names::check_copies(longest as u64 * records as u64)
-}
-
 /// Packs a skin. Its clips keep only the joints' channels, and only the keys that are needed.
 ///
 /// # Errors

@@ -17,7 +17,7 @@ pub(super) type Channels = [f32; CHANNELS];
 /// Reads a file, in its own units.
 ///
 /// # Errors
-/// If it is not valid, or its animation or its names are past the limit.
+/// If it is not valid, or its animation is past the limit.
 pub fn read(bytes: &[u8]) -> Result<Skin, Error> {
     let file = Packed::parse(bytes)?;
     super::check_frames(
@@ -25,15 +25,6 @@ pub fn read(bytes: &[u8]) -> Result<Skin, Error> {
         file.nodes.len(),
     )?;
     check_tracks(&file.clips)?;
-    let named = [
-        file.nodes.len(),
-        file.materials.len(),
-        file.clips.len(),
-        file.pieces.len(),
-        file.swaps.len(),
-        file.events.len(),
-    ];
-    super::check_names(&file.names, named.iter().sum())?;
     let mut skin = skeleton(&file);
     let morphs = file.morphs().iter();
     skin.targets = morphs.map(|node| Target::new(file.name(node.name), Vec::new())).collect();

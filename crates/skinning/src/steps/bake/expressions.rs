@@ -96,9 +96,7 @@ impl Variant {
                     (0..4).any(|at| f32::from(before[at].abs_diff(after[at])) > 255.0 * CHANGE);
                 is_changed.then_some((texel.place, after))
             });
-            let painted = with_texels(own, &colors.collect::<Vec<_>>())?;
-            let color = |&[x, y]: &[usize; 2]| painted.rgba.as_chunks().0[y * SIDE + x];
-            let texture = lay_out(&places, &places.iter().map(color).collect::<Vec<_>>());
+            let texture = with_texels(own, &places, &colors.collect::<Vec<_>>())?;
             Some((index, Expression::new(&self.morph, Arc::new(texture))))
         };
         self.with_canvas(plain, |morphed| {
@@ -109,8 +107,13 @@ impl Variant {
 }
 
 /// The texture with some texels in the nearest of its own colours, so that no other texel flickers
-/// when the two are swapped. None if hardly any is changed by that.
-fn with_texels(texture: &Texture, colors: &[([usize; 2], [u8; 4])]) -> Option<Texture> {
+/// when the two are swapped. None if hardly any is changed by that. The gaps between the
+/// `places` are filled anew.
+fn with_texels(
+    texture: &Texture,
+    places: &[[usize; 2]],
+    colors: &[([usize; 2], [u8; 4])],
+) -> Option<Texture> {
     let palette = BTreeSet::from_iter(texture.rgba.as_chunks::<4>().0);
     let (mut painted, mut count) = (texture.clone(), 0);
     for &([x, y], wanted) in colors {
@@ -124,5 +127,24 @@ fn with_texels(texture: &Texture, colors: &[([usize; 2], [u8; 4])]) -> Option<Te
         count += usize::from(*texel != nearest);
         *texel = nearest;
     }
-    (count >= LEAST_TEXELS).then_some(painted)
+    let color = |&[x, y]: &[usize; 2]| painted.rgba.as_chunks().0[y * SIDE + x];
+    (count >= LEAST_TEXELS).then(|| lay_out(places, &places.iter().map(color).collect::<Vec<_>>()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_gaps_beside_a_repainted_chart_take_its_new_colour() {
+        let (red, blue) = ([255, 0, 0, 255], [0, 0, 255, 255]);
+        let places = [[0, 0], [1, 0], [0, 1], [1, 1], [40, 40]];
+        let plain = lay_out(&places, &[red, red, red, red, blue]);
+        assert_eq!(plain.rgba.as_chunks().0[5], red);
+        let repainted: Vec<_> = places[..4].iter().map(|&place| (place, blue)).collect();
+        assert_eq!(
+            with_texels(&plain, &places, &repainted).unwrap().rgba,
+            blue.repeat(SIDE * SIDE)
+        );
+    }
 }

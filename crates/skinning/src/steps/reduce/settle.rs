@@ -213,7 +213,7 @@ pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, 
             rest[vertex] = start[vertex]
                 + (before + step - start[vertex])
                     .clamp_length_max(LEASH * edges / (2 * fan.len()) as f32);
-            // Soles do not sink into the floor, and the figure grows no taller.
+            // Soles do not sink into the floor, and the surface grows no taller.
             rest[vertex].y = rest[vertex].y.max(original.heights[0]).min(original.heights[1]);
             let is_sound = |triangle: &&Triangle| {
                 let (was, is) = (triangle.area_vector(start), triangle.area_vector(rest));
