@@ -8,7 +8,8 @@ use crate::directory::{self, Directory, Header, Layout, Section};
 use crate::file::name_at;
 use crate::records::*;
 use crate::validate::{
-    at, check_bounds, check_count, check_events, each, is_clip, is_name, is_positive, take,
+    at, check_bounds, check_count, check_events, check_names, each, is_clip, is_name, is_positive,
+    take,
 };
 use crate::{Fault, Packed};
 
@@ -162,6 +163,8 @@ impl<'a> ClipFile<'a> {
     fn validate(&self, is_present: impl Fn(&str) -> bool) -> Result<(), Fault> {
         each("scales", &[self.units_per_metre, self.step], |_, &scale| is_positive(scale))?;
         each("names", &[self.names.last()], |_, last| *last == Some(&0))?;
+        let named = [self.nodes.len(), self.clips.len(), self.morphs.len(), self.events.len()];
+        check_names(&self.names, &named)?;
         let nodes = self.skeleton.nodes.get() as usize;
         each("joints", &[nodes], |_, &nodes| nodes <= usize::from(NONE) / CHANNELS)?;
         each("keys", &[self.bits.len()], |_, &bytes| bytes >= Self::MARGIN)?;

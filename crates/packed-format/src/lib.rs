@@ -92,4 +92,7 @@ pub enum Fault {
     /// The ROM's player and the model need more memory than the console has.
     #[error("the character needs {} kB of the console's memory, and {} kB are free", .0 / 1000, rom::FREE_BYTES / 1000)]
     Memory(usize),
+    /// The longest name, times the records that have a name, is past the limit.
+    #[error("its names are too long: a copy for each use could be past the limit of {} MiB", validate::NAME_BYTES >> 20)]
+    LongNames,
 }

@@ -5,6 +5,7 @@ use crate::{Fault, Packed};
 
 /// No number in a file is larger.
 const LARGEST: f32 = 1e12;
+pub(crate) const NAME_BYTES: usize = 256 << 20;
 
 pub(crate) fn each<T>(
     section: &'static str,
@@ -51,6 +52,15 @@ pub(crate) fn check_events(events: &[Event], names: &[u8], clips: usize) -> Resu
     })
 }
 
+/// Any number of `records` may share one name. The C runtime copies none, and needs no such limit.
+pub(crate) fn check_names(names: &[u8], records: &[usize]) -> Result<(), Fault> {
+    let longest = names.split(|&byte| byte == 0).map(<[u8]>::len).max().unwrap_or(0);
+    if longest.saturating_mul(records.iter().sum()) > NAME_BYTES {
+        return Err(Fault::LongNames);
+    }
+    Ok(())
+}
+
 pub(crate) fn is_name(names: &[u8], offset: U32) -> bool {
     (offset.get() as usize) < names.len()
 }
@@ -78,6 +88,15 @@ impl Packed<'_> {
     /// `is_present` tells by its name whether an empty section is there all the same.
     pub(crate) fn validate(&self, is_present: impl Fn(&str) -> bool) -> Result<(), Fault> {
         self.validate_required()?;
+        let named = [
+            self.nodes.len(),
+            self.materials.len(),
+            self.clips.len(),
+            self.pieces.len(),
+            self.swaps.len(),
+            self.events.len(),
+        ];
+        check_names(&self.names, &named)?;
         check_count("surfaces", self.surfaces.len(), self.materials.len(), &is_present)?;
         check_count("bounds", self.bounds.len(), 1 + self.clips.len(), &is_present)?;
         check_count("batch_pieces", self.batch_pieces.len(), self.batches.len(), &is_present)?;

@@ -178,7 +178,9 @@ impl Error {
                 "write them again with --for this model, or convert it with --skeleton and \
                  the .snw file that they were made for",
             ),
-            skin_io::Error::Limit(_) => (Code::Limit.name(), "split the work into smaller files"),
+            skin_io::Error::Limit(_) | skin_io::Error::Packed(packed_format::Fault::LongNames) => {
+                (Code::Limit.name(), "split the work into smaller files")
+            }
             skin_io::Error::NotFinite => {
                 ("not-finite", "look for a huge number, or a scale of zero")
             }

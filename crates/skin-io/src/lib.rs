@@ -4,7 +4,7 @@
 pub mod bvh;
 #[cfg(feature = "gltf")]
 pub mod glb;
-#[cfg(any(feature = "gltf", feature = "niff", feature = "packed"))]
+#[cfg(any(feature = "gltf", feature = "niff"))]
 mod names;
 #[cfg(feature = "niff")]
 pub mod niff;

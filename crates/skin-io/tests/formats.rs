@@ -419,34 +419,6 @@ fn clips_are_refused_for_a_model_with_channels_after_its_last_joint() {
 }
 
 #[test]
-fn packed_records_that_share_a_huge_name_are_refused() {
-    use packed_format::{ClipFile, Event, Packed};
-    let with_name = |names: &[u8], count: usize| {
-        let event =
-            Event { name: (names.len() as u32).into(), clip: 0.into(), seconds: 0.0.into() };
-        ([names, &[b'a'; 1 << 20], &[0]].concat().into(), vec![event; count].into())
-    };
-    let released = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/released");
-    let [model, clips] =
-        ["snw-2/pip.snw", "sna-1/walk.sna"].map(|name| std::fs::read(released.join(name)).unwrap());
-    for (count, is_refused) in [(1, false), (300, true)] {
-        let mut model = Packed::parse(&model).unwrap();
-        let mut clips = ClipFile::parse(&clips).unwrap();
-        (model.names, model.events) = with_name(&model.names, count);
-        (clips.names, clips.events) = with_name(&clips.names, count);
-        for read in [
-            skin_io::packed::read(&model.to_bytes().unwrap()),
-            skin_io::packed::read_clips(&clips.to_bytes().unwrap(), &[]),
-        ] {
-            match read {
-                Err(skin_io::Error::Limit(_)) => assert!(is_refused),
-                read => assert!(!is_refused && read.unwrap().clips[0].events.len() == count),
-            }
-        }
-    }
-}
-
-#[test]
 fn niff_materials_that_share_a_huge_name_are_refused() {
     let bytes = write(&skin(&[0.3, 0.1, -0.4, 0.9]));
     let with_materials = |count: usize| {

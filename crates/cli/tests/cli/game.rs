@@ -205,3 +205,36 @@ fn a_poor_result_fails_strict_unless_it_is_allowed() {
     let allowed = desk.run(&format!("{line} --allow poor-result"));
     assert!(allowed.code != 2 && !allowed.stderr.contains("poor-result"), "{}", allowed.stderr);
 }
+
+#[test]
+fn packed_records_that_share_a_huge_name_are_refused_by_every_command() {
+    use packed_format::{ClipFile, Event};
+    let desk = Desk::new();
+    // The writer would refuse one long name, so many short ones are joined afterwards.
+    let short = b"a\0".repeat(1 << 19);
+    let with_events = |names: &[u8], count: usize| {
+        let name = (names.len() as u32).into();
+        let event = Event { name, clip: 0.into(), seconds: 0.0.into() };
+        ([names, &short].concat().into(), vec![event; count].into())
+    };
+    let joined = |mut bytes: Vec<u8>| {
+        let start = bytes.windows(64).position(|own| own == &short[..64]).unwrap();
+        bytes[start..][..short.len() - 4].fill(b'a');
+        bytes
+    };
+    let [model, clips] =
+        ["snw-2/pip.snw", "sna-1/walk.sna"].map(|name| desk.get(&format!("t/released/{name}")));
+    for (count, is_refused) in [(1, false), (300, true)] {
+        let mut model = Packed::parse(&model).unwrap();
+        (model.names, model.events) = with_events(&model.names, count);
+        desk.put("a.snw", joined(model.to_bytes().unwrap()));
+        let mut clips = ClipFile::parse(&clips).unwrap();
+        (clips.names, clips.events) = with_events(&clips.names, count);
+        desk.put("a.sna", joined(clips.to_bytes().unwrap()));
+        for line in ["info a.snw", "dump a.snw", "info a.sna", "dump a.sna", "check a.sna"] {
+            let run = desk.run(line);
+            let is_named = (run.stdout + &run.stderr).contains("names are too long");
+            assert_eq!((run.code != 0, is_named), (is_refused, is_refused), "{line}");
+        }
+    }
+}
