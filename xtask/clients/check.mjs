@@ -112,11 +112,13 @@ try {
       await poseInThree(browser, join(folder, `${name}.glb`)),
     );
   }
-  const driven = await runListingInThree(browser, join(folder, "pip-humanoid.glb"));
-  assert.ok(
-    driven.length > 0 && driven.every((name) => name.startsWith("LeftLowerLeg~")),
-    `${driven}`,
-  );
+  const turned = await runListingInThree(browser, join(folder, "pip-humanoid.glb"));
+  assert.ok(turned.length > 1, `the listing turns no helper: ${turned}`);
+  for (const [name, angle] of turned) {
+    // A helper's name has its share of the joint's turn about X.
+    const share = name === "LeftLowerLeg" ? 100 : Number(name.match(/^LeftShin~x(\d+)/)?.[1]);
+    assert.ok(Math.abs(angle - (1.5 * share) / 100) < 0.01, `${name} turns by ${angle}`);
+  }
   console.log("the manual's listing for three.js drives the knee that it bends");
   for (const [index, path] of imports.entries())
     writeFileSync(join(folder, `import-${index}.json`), await sampleInThree(browser, path));

@@ -188,7 +188,7 @@ export async function sampleInThree(browser, path) {
 /**
  * Runs the manual's listing on a copy of this humanoid figure.
  * @param {import("playwright-core").Browser} browser @param {string} path
- * @returns {Promise<string[]>} the morph targets that it turns on
+ * @returns {Promise<[string, number][]>} each node that it turns, and by how many radians
  */
 export async function runListingInThree(browser, path) {
   const manual = readFileSync(join(import.meta.dirname, "../../docs/gltf.md"), "utf8");
@@ -196,13 +196,18 @@ export async function runListingInThree(browser, path) {
   writeFileSync(join(dirname(path), "listing.js"), `${listing?.slice(3)}export { scene };`);
   copyFileSync(path, join(dirname(path), "figure.glb"));
   const page = await open(browser, path);
-  const targets = await page.evaluate(async (address) => {
-    /** @type {import("three").Mesh} */
-    const mesh = (await import(address)).scene.getObjectByProperty("isSkinnedMesh", true);
-    return Object.entries(mesh.morphTargetDictionary ?? {})
-      .filter(([, at]) => Math.abs(mesh.morphTargetInfluences?.[at] ?? 0) > 0.1)
-      .map(([name]) => name);
+  const turned = await page.evaluate(async (address) => {
+    const { GLTFLoader } = await import("three/addons/loaders/GLTFLoader.js");
+    const rest = (await new GLTFLoader().loadAsync("figure.glb")).scene;
+    /** @type {import("three").Object3D} */
+    const posed = (await import(address)).scene;
+    /** @type {[string, number][]} */
+    const angles = [];
+    posed.traverse(({ name, quaternion }) => {
+      angles.push([name, rest.getObjectByName(name)?.quaternion.angleTo(quaternion) ?? NaN]);
+    });
+    return angles.filter(([, angle]) => !(angle < 0.01));
   }, "/model/listing.js");
   await page.close();
-  return targets;
+  return turned;
 }
