@@ -115,7 +115,8 @@ struct Line {
     reach: f32,
 }
 
-fn box_around(points: impl Iterator<Item = Vec3A>) -> [Vec3A; 2] {
+/// The lowest and the highest corner.
+pub(crate) fn box_around(points: impl Iterator<Item = Vec3A>) -> [Vec3A; 2] {
     points.fold([Vec3A::MAX, Vec3A::MIN], |[low, high], point| [low.min(point), high.max(point)])
 }
 

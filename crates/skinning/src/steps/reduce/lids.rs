@@ -8,6 +8,7 @@ use glam::Vec3;
 use super::clean::edge_length;
 use super::sheet::{Face, Sheet};
 use crate::Triangle;
+use crate::geometry::triangle_tree::box_around;
 
 /// A vertex that shows in less than this share of views lies in a hollow.
 const SUNKEN: f32 = 0.4;
@@ -105,9 +106,9 @@ impl Sheet {
         for hollow in self.components(is_sunken) {
             let all = hollow.iter().flat_map(|&face| edges(&self.faces[face]));
             let (rims, all_closed) = loops(all.filter(|&[from, to]| outside.contains(&[to, from])));
-            let ends = || rims.iter().flatten().map(|&vertex| self.rest()[vertex as usize]);
-            let width =
-                ends().fold(Vec3::MAX, Vec3::min).distance(ends().fold(Vec3::MIN, Vec3::max));
+            let ends = rims.iter().flatten().map(|&vertex| self.rest()[vertex as usize].into());
+            let [low, high] = box_around(ends).map(Vec3::from);
+            let width = low.distance(high);
             if all_closed && width < widest && self.is_concave(&hollow, &rims) {
                 let piece = self.faces[hollow[0]].triangle.piece;
                 rims.iter().for_each(|rim| self.add_lid(rim, &weights, piece));

@@ -10,7 +10,7 @@ use super::sheet::{Sheet, Side};
 use crate::data::mesh::Grouped;
 use crate::geometry::barycentric::{barycentric_grid, barycentric_of, interpolate};
 use crate::geometry::distances::Tally;
-use crate::geometry::triangle_tree::{Hit, TriangleTree};
+use crate::geometry::triangle_tree::{Hit, TriangleTree, box_around};
 use crate::{Distances, Triangle};
 
 const ROUNDS: usize = 12;
@@ -47,10 +47,8 @@ impl Surface {
     pub fn new(sheet: &Sheet) -> Self {
         let triangles: Vec<_> =
             sheet.faces.iter().map(|face| face.triangle.corners(sheet.rest())).collect();
-        let heights =
-            triangles.iter().flatten().fold([f32::MAX, f32::MIN], |[low, high], corner| {
-                [low.min(corner.y), high.max(corner.y)]
-            });
+        let corners = triangles.iter().flatten().copied().map(Vec3A::from);
+        let heights = box_around(corners).map(|corner| corner.y);
         Self { tree: TriangleTree::new(triangles.iter().copied().enumerate()), triangles, heights }
     }
 
@@ -102,12 +100,13 @@ fn rematch(sheet: &Sheet, samples: &[Sample], earlier: &[Option<Hit>]) -> Vec<Op
         let is_own = |face: usize| sheet.faces[face].triangle.piece == sample.piece;
         let faces_it = |face: usize| is_own(face) && normals[face].dot(sample.normal) > -0.2;
         if let Some(Hit { triangle, .. }) = earlier.filter(|hit| faces_it(hit.triangle)) {
-            let corners = sheet.faces[triangle].triangle.corners(sheet.rest());
+            let face = &sheet.faces[triangle];
+            let corners = face.triangle.corners(sheet.rest());
             let barycentric = barycentric_of(corners.map(Vec3A::from), sample.point.into());
             let distance = sample.point.distance(interpolate(corners, barycentric));
             let [a, b, c] = corners;
             let edges = Vec3::new(b.distance(c), c.distance(a), a.distance(b));
-            let clearance = (barycentric / edges).min_element() * (b - a).cross(c - a).length();
+            let clearance = (barycentric / edges).min_element() * (2.0 * sheet.area(face));
             if distance < CLOSE * clearance {
                 return Some(Hit { triangle, barycentric, distance });
             }

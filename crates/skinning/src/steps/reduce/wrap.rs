@@ -2,13 +2,13 @@
 //! they are painted. A budget that cannot pay for each card would otherwise leave a few shards.
 
 use foldhash::{HashMap, HashSet};
-use glam::{IVec3, Vec3};
+use glam::{IVec3, Vec3, Vec3A};
 
 use super::clean::edge_length;
 use super::mend::{cells_around, rim_edges};
 use super::sheet::{Face, Sheet, Side};
 use crate::geometry::barycentric::{barycentric_grid, interpolate};
-use crate::geometry::triangle_tree::TriangleTree;
+use crate::geometry::triangle_tree::{TriangleTree, box_around};
 use crate::{Material, Triangle};
 
 /// A component is a card if more than this share of its corners lie on its rim.
@@ -94,8 +94,9 @@ impl Sheet {
         let faces: Vec<_> = cards.iter().flatten().map(|&face| self.faces[face]).collect();
         let triangles: Vec<_> =
             faces.iter().map(|face| face.triangle.corners(self.rest())).collect();
-        let origin = triangles.iter().flatten().copied().fold(Vec3::MAX, Vec3::min);
-        let extent = triangles.iter().flatten().copied().fold(Vec3::MIN, Vec3::max) - origin;
+        let corners = triangles.iter().flatten().copied().map(Vec3A::from);
+        let [origin, high] = box_around(corners).map(Vec3::from);
+        let extent = high - origin;
         let least = LEAST_CELL * edge_length(self.seen_area(), budget);
         let grid = Grid { origin, cell: least.max(extent.max_element() / CELLS) };
 
