@@ -26,9 +26,9 @@ pub struct Shared {
     /// One figure or prop of a scene, by name or number [default: all]
     #[arg(long, global = true, value_name = "NAME")]
     pub figure: Option<String>,
-    /// The code page of names and paths, such as shift_jis, windows-1252 or macintosh
+    /// The code page of all text that is read, such as cp932, cp1252 or macintosh
     #[arg(long, global = true, value_name = "LABEL", default_value = "utf-8")]
-    #[arg(value_parser = encoding)]
+    #[arg(value_parser = crate::code_page::parse)]
     pub encoding: &'static Encoding,
     /// Print the result as JSON
     #[arg(long, global = true)]
@@ -315,7 +315,7 @@ impl Shared {
             ("--runtime", !self.runtime.is_empty()),
             ("--set", !self.set.is_empty()),
             ("--figure", self.figure.is_some()),
-            ("--encoding", self.encoding != encoding_rs::UTF_8),
+            ("--encoding", self.encoding != encoding_rs::UTF_8 && self.argument_files.is_empty()),
         ];
         all.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag).collect()
     }
@@ -351,12 +351,6 @@ fn setting(text: &str) -> Result<(String, f32), String> {
         .rsplit_once('=')
         .ok_or("expected ACTOR/DIAL=VALUE, such as head/Smile=1, or TARGET=VALUE")?;
     Ok((dial.into(), number(value, -1e6..=1e6)?))
-}
-
-fn encoding(label: &str) -> Result<&'static Encoding, &'static str> {
-    let known = Encoding::for_label_no_replacement(label.as_bytes())
-        .filter(|encoding| encoding.is_ascii_compatible());
-    known.ok_or("expected a code page, such as utf-8, shift_jis, windows-1252 or macintosh")
 }
 
 fn tables(text: &str) -> Result<Tables, &'static str> {

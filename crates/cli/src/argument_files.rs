@@ -3,8 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use poser_figure::text::decode_file;
+
 use crate::failure::Failure;
-use crate::files;
+use crate::{code_page, files};
 
 /// Such files may name others, to this depth.
 const MOST_DEPTH: usize = 8;
@@ -14,11 +16,12 @@ const MOST_FILES: usize = 256;
 pub fn expand(words: &[OsString], read: &mut Vec<PathBuf>) -> Result<Vec<OsString>, Failure> {
     let Some((program, arguments)) = words.split_first() else { return Ok(Vec::new()) };
     let mut expanded = vec![program.clone()];
-    add(arguments, 0, &mut expanded, read)?;
+    add(arguments, arguments, 0, &mut expanded, read)?;
     Ok(expanded)
 }
 
 fn add(
+    typed: &[OsString],
     words: &[OsString],
     depth: usize,
     expanded: &mut Vec<OsString>,
@@ -42,10 +45,14 @@ fn add(
         }
         read.push(path.into());
         let bytes = files::read(path)?;
-        let inner = split(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|line| {
+        let text = decode_file(path, &bytes, code_page::typed(typed)?).map_err(|mut fault| {
+            fault.hint += "; options within an @FILE do not count for it";
+            vec![*fault]
+        })?;
+        let inner = split(&text).map_err(|line| {
             Failure::Usage(format!("{}:{line}: a quote is not closed", path.display()))
         })?;
-        add(&inner, depth + 1, expanded, read)?;
+        add(typed, &inner, depth + 1, expanded, read)?;
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod args;
 mod argument_files;
 mod beside;
 mod cli;
+mod code_page;
 mod commands;
 mod console;
 mod depfile;

@@ -88,7 +88,8 @@ impl Checker<'_> {
                 () if PoserPath::new(&name.text).absolute => {
                     (Code::AbsolutePath, "is absolute, and works on its author's machine only")
                 }
-                () if name.text.contains('\\') => {
+                // In Shift JIS the second byte of a letter may be that of a backslash.
+                () if name.text.contains('\\') && name.decodes() => {
                     (Code::BackslashPath, "has backslashes, which work on Windows only")
                 }
                 () if found.is_ok_and(|found| found.other_case) => {

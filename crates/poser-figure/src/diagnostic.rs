@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use poser_syntax::{Problem, ProblemKind, Span};
 
-use crate::source::{Place, Source};
+use crate::source::{Name, Place, Source};
+use crate::text::{HINT, shown};
 
 /// After this many findings of one code in one file, the rest are only counted.
 const MOST_ALIKE: usize = 10;
@@ -87,7 +88,7 @@ codes! {
     BadNumber "bad-number" "A word stands where a number should.",
     BadFace "bad-face" "An OBJ face names a vertex that does not exist.",
     Incomplete "incomplete" "A statement of several lines lacks one.",
-    Encoding "encoding" "A name does not decode.",
+    Encoding "encoding" "Text does not decode.",
     MissingGeometry "missing-geometry" "An OBJ or PMD file, or a group in it, is not there.",
     MissingTexture "missing-texture" "An image is not there.",
     MissingInclude "missing-include" "A `readScript` file is not there.",
@@ -186,7 +187,7 @@ impl Excerpt {
         let after = after.split(is_end).next().unwrap_or_default();
         let (marked, after) = after[..after.len().min(CONTEXT_BYTES)]
             .split_at(span.len().min(after.len()).min(CONTEXT_BYTES));
-        let decode = |bytes: &[u8]| encoding.decode(bytes).0.into_owned();
+        let decode = |bytes: &[u8]| shown(bytes, encoding).into_owned();
         let shown = decode(&before[before.len().saturating_sub(CONTEXT_BYTES)..]);
         let marked = decode(marked);
         let range = shown.len()..shown.len() + marked.len();
@@ -206,6 +207,8 @@ pub(crate) struct Report {
     seen: BTreeSet<(PathBuf, usize, Code)>,
     /// For each file, code and severity: how many there were, and the last that was kept.
     alike: BTreeMap<(PathBuf, Code, Severity), (usize, usize)>,
+    /// For each file with text that does not decode: its one finding, and whether that is of a path.
+    undecoded: BTreeMap<PathBuf, (usize, bool)>,
 }
 
 /// The work stopped, and the [`Report`] says why.
@@ -267,6 +270,29 @@ impl Report {
                 excerpt,
                 ..Diagnostic::new(severity, code, &source.path, message, hint)
             });
+        }
+    }
+
+    /// A file's code page is one cause, so it gets one finding, however many names show it.
+    pub fn undecoded_name(&mut self, name: &Name) {
+        let source = &name.place.source;
+        if !self.undecoded.contains_key(&source.path) {
+            self.undecoded.insert(source.path.clone(), (self.found.len(), false));
+            let message = format!("`{}` is not {} text", name.text, source.encoding.name());
+            let found =
+                Diagnostic::new(Severity::Warning, Code::Encoding, &source.path, message, HINT);
+            self.found.push(found.within(source, name.place.statement().span()));
+        }
+    }
+
+    /// Makes that finding of a path that could not be followed, unless it is of one as grave.
+    pub fn undecoded_path(&mut self, name: &Name, severity: Severity) {
+        self.undecoded_name(name);
+        if let Some((index, is_of_path)) = self.undecoded.get_mut(&name.place.source.path) {
+            let found = &mut self.found[*index];
+            if !*is_of_path || (severity == Severity::Error && found.severity != severity) {
+                (*found, *is_of_path) = (name.undecoded_path(severity), true);
+            }
         }
     }
 

@@ -16,6 +16,7 @@ mod naming;
 mod needs;
 mod source;
 mod structure;
+pub mod text;
 
 pub use check::{check, check_with_images};
 pub use clip::clip_text;

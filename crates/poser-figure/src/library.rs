@@ -43,7 +43,7 @@ pub fn is_poser_file(path: &Path) -> bool {
 pub struct Library {
     /// Each is a Runtime folder, or the folder that holds one.
     pub runtimes: Vec<PathBuf>,
-    /// The code page of names and paths. A byte order mark overrides it.
+    /// The code page of all text that is read. A byte order mark overrides it.
     pub encoding: &'static Encoding,
     /// Clones share these, so a folder is listed once for all the files that refer to it.
     listings: Listings,
@@ -243,6 +243,10 @@ impl Finder {
         report: &mut Report,
     ) -> Result<Found, Stopped> {
         self.locate(name).map_err(|(tried, refused)| {
+            if !refused && !name.decodes() {
+                report.undecoded_path(name, severity);
+                return Stopped;
+            }
             let text = &name.text;
             let (code, message) = match refused {
                 true => (

@@ -20,6 +20,8 @@ pub struct Need {
     pub found: Option<PathBuf>,
     /// Where the written path puts it below a Runtime folder, if it names one.
     pub in_runtime: Option<PathBuf>,
+    /// The finding, if it is missing because its path does not decode.
+    pub undecoded: Option<Diagnostic>,
 }
 
 /// How many of each thing a file holds.
@@ -53,6 +55,8 @@ pub fn needs(path: &Path, library: &Library) -> Result<Vec<Need>, Vec<Diagnostic
             .inside
             .map(|inside| &parsed.parts[inside..])
             .filter(|parts| !parts.contains(&".."));
+        let found = document.finder.locate(name).ok().map(|found| found.path);
+        let is_undecoded = found.is_none() && !name.decodes();
         Need {
             written: name.text.clone(),
             kind: match code {
@@ -60,7 +64,8 @@ pub fn needs(path: &Path, library: &Library) -> Result<Vec<Need>, Vec<Diagnostic
                 Code::MissingInclude => "include",
                 _ => "geometry",
             },
-            found: document.finder.locate(name).ok().map(|found| found.path),
+            found,
+            undecoded: is_undecoded.then(|| name.undecoded_path(crate::Severity::Error)),
             in_runtime: below.map(|parts| parts.iter().collect()),
         }
     };

@@ -8,6 +8,8 @@ use poser_syntax::{ProblemKind, Span, Statement, Tree, gzip};
 
 use crate::diagnostic::{Report, Stopped, line_after};
 use crate::document::is_keyword;
+pub(crate) use crate::text::decode;
+use crate::text::{HINT, encoding_of};
 use crate::{Code, Diagnostic, Library, Severity, structure};
 
 pub(crate) struct Source {
@@ -29,7 +31,7 @@ impl Source {
         let compressed = gzip::is_compressed(&bytes);
         let text = gzip::decompress(bytes)
             .map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))?;
-        let encoding = Encoding::for_bom(&text).map_or(library.encoding, |(encoding, _)| encoding);
+        let encoding = encoding_of(&text, library.encoding);
         Ok(Self { path: path.into(), tree: Tree::parse(text), encoding, compressed })
     }
 
@@ -77,29 +79,6 @@ impl Source {
     }
 }
 
-/// A name as text, and whether it decoded. One that does not is spelled out byte by byte, so that
-/// different names stay different.
-pub(crate) fn decode(bytes: &[u8], encoding: &'static Encoding) -> (String, bool) {
-    match encoding.decode_without_bom_handling_and_without_replacement(bytes) {
-        Some(text) => (text.into_owned(), true),
-        None => {
-            (
-                bytes
-                    .iter()
-                    .map(|&byte| {
-                        if byte.is_ascii() {
-                            char::from(byte).into()
-                        } else {
-                            format!("%{byte:02X}")
-                        }
-                    })
-                    .collect(),
-                false,
-            )
-        }
-    }
-}
-
 /// One statement of one file.
 #[derive(Clone)]
 pub(crate) struct Place {
@@ -138,6 +117,21 @@ impl Name {
     /// Where it stands, with any quotes.
     pub fn span(&self) -> Span {
         self.place.statement().span_after(self.skip)
+    }
+
+    /// Whether its bytes are text in the file's encoding.
+    pub fn decodes(&self) -> bool {
+        let source = &self.place.source;
+        decode(&source.tree.text()[self.span()], source.encoding).1
+    }
+
+    /// The finding for a path that was not found, and does not [decode](Self::decodes).
+    pub fn undecoded_path(&self, severity: Severity) -> Diagnostic {
+        let source = &self.place.source;
+        let encoding = source.encoding.name();
+        let message = format!("the path `{}` is not {encoding} text", self.text);
+        Diagnostic::new(severity, Code::Encoding, &source.path, message, HINT)
+            .within(source, self.span())
     }
 }
 

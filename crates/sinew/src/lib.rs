@@ -32,7 +32,7 @@ pub use input::{Baked, Kind};
 pub use job::Job;
 pub use looks::PictureError;
 pub use measure::{Measurement, Ruler, ScoredMotion};
-pub use motions::{Matched, load_figure, read_bvh, read_bvh_with_warnings};
+pub use motions::{Matched, load_figure, read_bvh, read_bvh_in, read_bvh_with_warnings};
 pub use options::{Format, Options, Preset, Progress, Step};
 pub use outline::OutlineError;
 pub use posable::Posable;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use poser_figure::{Code, Diagnostic, Figure, LoadOptions, Severity};
+use poser_figure::{Code, Diagnostic, Figure, Library, LoadOptions, Severity};
 use skin_io::bvh;
 use skinning::{Agreement, Clip, Deformer, Dials, RetargetError, Retargeted, Skin};
 
@@ -37,7 +37,15 @@ pub fn read_bvh(path: &Path) -> Result<Skin, Error> {
 /// # Errors
 /// As [`read_bvh`].
 pub fn read_bvh_with_warnings(path: &Path) -> Result<(Skin, Vec<Diagnostic>), Error> {
-    let text = text::read(path)?;
+    read_bvh_in(path, &Library::default())
+}
+
+/// As [`read_bvh_with_warnings`], in the library's code page.
+///
+/// # Errors
+/// As [`read_bvh`].
+pub fn read_bvh_in(path: &Path, library: &Library) -> Result<(Skin, Vec<Diagnostic>), Error> {
+    let text = text::read(path, library)?;
     let diagnostic = |severity: Severity, fault: bvh::Fault| {
         let (code, hint) = match severity {
             Severity::Warning => (
@@ -57,7 +65,7 @@ pub fn read_bvh_with_warnings(path: &Path) -> Result<(Skin, Vec<Diagnostic>), Er
 /// The pairs of names in the file that [`Options::map`] names, and then the options' own.
 pub(crate) fn read_map(options: &Options) -> Result<Vec<(String, String)>, Error> {
     let Some(path) = &options.map else { return Ok(options.retarget.map.clone()) };
-    let text = text::read(path)?;
+    let text = text::read(path, &options.library)?;
     let mut map = Vec::new();
     for (line, span) in text::lines(&text) {
         let halves = line.split_once('=').or(line.split_once(char::is_whitespace));
@@ -140,7 +148,7 @@ impl<'a> Borrower<'a> {
         self.was_resampled |= Kind::of(path) == Kind::Gltf;
         let skin = match Kind::of(path) {
             Kind::Bvh => {
-                let (skin, mut slips) = read_bvh_with_warnings(path)?;
+                let (skin, mut slips) = read_bvh_in(path, &self.options.library)?;
                 slips.retain(|slip| !self.warnings.contains(slip));
                 self.warnings.extend(slips);
                 skin
@@ -249,6 +257,7 @@ pub fn load_figure(
     load: &LoadOptions,
     options: &Options,
 ) -> Result<(Figure, Vec<Matched>), Error> {
+    let options = &Options { library: load.library.clone(), ..options.clone() };
     let (mut load, mut borrower) = (load.clone(), Borrower::new(options));
     let foreign: Vec<_> = load.apply.extract_if(.., |path| Kind::of(path) != Kind::Poser).collect();
     let mut figure = Figure::load(path, &load)?;

@@ -3,15 +3,16 @@
 use std::ops::Range;
 use std::path::Path;
 
-use poser_figure::Diagnostic;
+use poser_figure::text::decode_file;
+use poser_figure::{Diagnostic, Library};
 
 use crate::{Error, input};
 
-/// Text in any of Unicode's encodings that has a byte order mark, or else in UTF-8.
-pub(crate) fn read(path: &Path) -> Result<String, Error> {
+/// The file's text, in the library's code page unless it has a byte order mark.
+pub(crate) fn read(path: &Path, library: &Library) -> Result<String, Error> {
     let bytes = poser_syntax::gzip::decompress(input::read(path)?)
         .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    decode_file(path, &bytes, library.encoding).map_err(|fault| vec![*fault].into())
 }
 
 /// Each line that is neither blank nor a comment, trimmed, with its place in `text`.

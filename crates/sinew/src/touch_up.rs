@@ -65,7 +65,8 @@ impl Job {
     pub(crate) fn touch_up(&self, folder: &Path, mesh: &mut Mesh) -> Result<TextureFiles, Error> {
         let (name, layout) = (stem(&self.path), layout_of(mesh));
         let record = folder.join(format!("{name}.layout"));
-        let known = record.exists().then(|| text::read(&record)).transpose()?;
+        let known =
+            record.exists().then(|| text::read(&record, &self.options.library)).transpose()?;
         let is_same = known.as_ref().is_some_and(|known| known.trim() == layout);
         let mut files = TextureFiles { all: vec![record.clone()], missing: Vec::new() };
         for (ending, texture) in pictures(mesh) {

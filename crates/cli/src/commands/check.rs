@@ -148,7 +148,8 @@ impl Checker {
                 Err(sinew::Error::of_skin_io(path, skin_io::Error::NotFinite).into())
             }
         } else if sinew::Kind::of(path) == sinew::Kind::Bvh {
-            Ok(sinew::read_bvh_with_warnings(path)?.1.into_iter().map(Finding::from).collect())
+            let (_, slips) = sinew::read_bvh_in(path, &self.library)?;
+            Ok(slips.into_iter().map(Finding::from).collect())
         } else if sinew::Kind::of(path) == sinew::Kind::Clips {
             super::parse_clips(path, &files::read(path)?)?;
             Ok(Vec::new())

@@ -3,9 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use encoding_rs::Encoding;
 use envelope_format::{FaultKind, Niff, Value};
 use packed_format::{ClipFile, Fields, Packed, U32};
-use poser_figure::Diagnostic;
+use poser_figure::text::{decode, decode_file, encoding_of};
+use poser_figure::{Diagnostic, Severity};
 use poser_syntax::{Statements, Tree, gzip};
 use serde_json::json;
 
@@ -110,6 +112,13 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
             gzip::decompress(bytes)
                 .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?,
         );
+        let encoding = encoding_of(tree.text(), shared.encoding);
+        if let Err(mut fault) = decode_file(path, tree.text(), encoding)
+            && tree.problems().is_empty()
+        {
+            fault.severity = Severity::Warning;
+            console.warn(vec![*fault])?;
+        }
         let findings: Vec<Finding> = tree
             .problems()
             .iter()
@@ -117,10 +126,10 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
             .collect();
         console.print(|out| {
             if !console.json {
-                return write_outline(tree.top(), 0, shared, out);
+                return write_outline(tree.top(), 0, encoding, out);
             }
             write!(out, "{{\"statements\":")?;
-            write_statements(tree.top(), shared, out)?;
+            write_statements(tree.top(), encoding, out)?;
             write!(out, ",")?;
             end_json(&findings, out)
         })?;
@@ -199,11 +208,11 @@ fn to_json(value: Value) -> serde_json::Value {
 fn write_outline(
     statements: Statements,
     depth: usize,
-    shared: &Shared,
+    encoding: &'static Encoding,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     for statement in statements {
-        let text = plain(&shared.encoding.decode(statement.text()).0.replace('\t', " "));
+        let text = plain(&decode(statement.text(), encoding).0.replace('\t', " "));
         writeln!(
             out,
             "{:indent$}{}",
@@ -211,20 +220,20 @@ fn write_outline(
             if text.is_empty() { "{}" } else { &text },
             indent = 2 * depth
         )?;
-        write_outline(statement.children(), depth + 1, shared, out)?;
+        write_outline(statement.children(), depth + 1, encoding, out)?;
     }
     Ok(())
 }
 
 fn write_statements(
     statements: Statements,
-    shared: &Shared,
+    encoding: &'static Encoding,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     write!(out, "[")?;
     for (index, statement) in statements.enumerate() {
-        let [keyword, rest] = [statement.keyword(), statement.rest()]
-            .map(|bytes| json!(shared.encoding.decode(bytes).0));
+        let [keyword, rest] =
+            [statement.keyword(), statement.rest()].map(|bytes| json!(decode(bytes, encoding).0));
         write!(
             out,
             "{}\n{{\"keyword\":{keyword},\"rest\":{rest},\"byte_offset\":{}",
@@ -233,7 +242,7 @@ fn write_statements(
         )?;
         if statement.has_block() {
             write!(out, ",\"block\":")?;
-            write_statements(statement.children(), shared, out)?;
+            write_statements(statement.children(), encoding, out)?;
         }
         write!(out, "}}")?;
     }

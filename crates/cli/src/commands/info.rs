@@ -29,19 +29,20 @@ pub struct Args {
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
     let summary = if sinew::Kind::of(&args.input) != sinew::Kind::Poser {
-        for flag in shared.given() {
+        let is_text = sinew::Kind::of(&args.input) == sinew::Kind::Bvh;
+        for flag in shared.given().into_iter().filter(|&flag| !is_text || flag != "--encoding") {
             console.unused(flag, "without a Poser file");
         }
-        baked(args, console)?
+        baked(args, shared, console)?
     } else {
         poser(args, shared, console)?
     };
     console.result(summary.json.clone(), &summary.text(&args.input))
 }
 
-fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
+fn baked(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Failure> {
     if sinew::Kind::of(&args.input) == sinew::Kind::Bvh {
-        return motion(args, console);
+        return motion(args, shared, console);
     } else if sinew::Kind::of(&args.input) == sinew::Kind::Clips {
         return clips(args);
     }
@@ -66,8 +67,8 @@ fn baked(args: &Args, console: &Console) -> Result<Summary, Failure> {
     Ok(summary)
 }
 
-fn motion(args: &Args, console: &Console) -> Result<Summary, Failure> {
-    let (skin, warnings) = sinew::read_bvh_with_warnings(&args.input)?;
+fn motion(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Failure> {
+    let (skin, warnings) = sinew::read_bvh_in(&args.input, &shared.library())?;
     console.warn(warnings)?;
     let mut summary = Summary::empty();
     summary.json["format"] = "bvh".into();

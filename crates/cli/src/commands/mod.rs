@@ -36,9 +36,10 @@ fn open(
     let reads_poses =
         [&options.animate, &options.fit, &options.shown].iter().any(|poses| !poses.is_empty());
     if crate::files::is_baked(path) && !reads_poses {
-        for flag in
-            shared.given().into_iter().filter(|flag| ["--runtime", "--encoding"].contains(flag))
-        {
+        let reads_text = options.events.is_some();
+        let is_unused =
+            |flag: &&str| *flag == "--runtime" || (*flag == "--encoding" && !reads_text);
+        for flag in shared.given().into_iter().filter(is_unused) {
             console.unused(flag, "without a Poser file");
         }
     }

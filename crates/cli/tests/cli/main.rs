@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod chores;
+mod code_pages;
 mod corpus;
 mod edits;
 mod examples;

@@ -14,16 +14,11 @@ impl Reader<'_> {
         let quoted =
             bytes.strip_prefix(b"\"").and_then(|rest| rest.split(|&byte| byte == b'"').next());
         let (text, decoded) = decode(quoted.unwrap_or(bytes), place.source.encoding);
+        let name = Name { text, place, skip };
         if !decoded {
-            let message = format!("`{text}` is not {} text", place.source.encoding.name());
-            self.report.warn(
-                Code::Encoding,
-                &place,
-                message,
-                "give its code page with --encoding, such as shift_jis, windows-1252 or macintosh",
-            );
+            self.report.undecoded_name(&name);
         }
-        Name { text, place, skip }
+        name
     }
 
     pub(super) fn name(&mut self, row: &Row) -> Name {

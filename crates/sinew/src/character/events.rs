@@ -1,13 +1,11 @@
 //! Named moments in clips, from a text file.
 
-use std::path::Path;
-
 use poser_figure::{Code, Diagnostic, Severity};
 use skinning::Event;
 use wildmatch::WildMatch;
 
 use super::{Body, Character};
-use crate::{Error, Finding, text};
+use crate::{Error, Finding, Options, text};
 
 const HINT: &str = "write a line such as `Walk 12 footfall`, or in seconds `Walk 0.4s footfall`";
 /// A time this far past a clip's end, in frames, was only rounded.
@@ -76,15 +74,15 @@ impl Character {
         self.clips_with_events.extend(names);
     }
 
-    /// Adds the events of the file at `path`. One that a clip has already is not added again.
+    /// Adds the events of the file that the options name. One that a clip has already is not added again.
     pub(super) fn add_events(
         &mut self,
-        path: Option<&Path>,
+        options: &Options,
         warnings: &mut Vec<Finding>,
     ) -> Result<(), Error> {
-        let Some(path) = path else { return Ok(()) };
+        let Some(path) = &options.events else { return Ok(()) };
         self.inputs.push(path.into());
-        let text = text::read(path)?;
+        let text = text::read(path, &options.library)?;
         let mut clips = self.timelines();
         for (whole, span) in text::lines(&text) {
             let finding = |severity, code, message: String, hint: &str| {

@@ -106,7 +106,7 @@ impl Character {
         character.add_motions(options, skeleton, warnings)?;
         character.note_events();
         character.trim_animation(options)?;
-        character.add_events(options.events.as_deref(), warnings)?;
+        character.add_events(options, warnings)?;
         character.choose_morphs(options.morphs.as_deref(), profile)?;
         character.resize(options.height)?;
         if options.scale.is_some() {

@@ -37,7 +37,9 @@ pub(super) fn resolve(uri: &str, fetch: Fetch) -> Result<Vec<u8>, Error> {
             String::from_iter(uri.chars().take(200))
         ))
     };
-    let name = percent_encoding::percent_decode_str(uri).decode_utf8_lossy();
+    let name = percent_encoding::percent_decode_str(uri)
+        .decode_utf8()
+        .map_err(|_| refuse("its name is not UTF-8 text, as glTF requires"))?;
     if name.contains(':') || name.starts_with(['/', '\\']) {
         return Err(refuse("only files in this file's own folder are read"));
     }
