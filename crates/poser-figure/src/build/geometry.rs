@@ -1,7 +1,7 @@
 //! Reads each actor's faces, from the figure's OBJ file, its own, or its `geomCustom` block.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use poser_syntax::gzip;
 use poser_syntax::obj::{MAX_ELEMENTS, Obj};
@@ -150,18 +150,23 @@ impl Meshes {
         }
         let path =
             file.finder.find(&file.name, Code::MissingGeometry, Severity::Error, report).ok()?.path;
-        if !self.by_path.contains_key(&path) {
+        self.stand_in(file, &path, report)
+    }
+
+    /// Reads `path`, and takes it for `file` until another file is asked for.
+    pub fn stand_in(&mut self, file: &File, path: &Path, report: &mut Report) -> Option<usize> {
+        if !self.by_path.contains_key(path) {
             let read = || {
-                let bytes = Library::read(&path)?;
+                let bytes = Library::read(path)?;
                 let text = gzip::decompress(bytes)
-                    .map_err(|problem| Diagnostic::of_problem(&problem, &path, &[]))?;
+                    .map_err(|problem| Diagnostic::of_problem(&problem, path, &[]))?;
                 Obj::parse(&text)
-                    .map_err(|problem| Box::new(Diagnostic::of_problem(&problem, &path, &text)))
+                    .map_err(|problem| Box::new(Diagnostic::of_problem(&problem, path, &text)))
             };
             let mesh = read().map(|obj| self.add(obj)).map_err(|error| report.push(*error)).ok();
-            self.by_path.insert(path.clone(), mesh);
+            self.by_path.insert(path.into(), mesh);
         }
-        let mesh = self.by_path[&path]?;
+        let mesh = self.by_path[path]?;
         self.last = Some((file.clone(), mesh));
         Some(mesh)
     }

@@ -1,5 +1,6 @@
 //! Adds a morph that gives a figure the shape of an OBJ file.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use glam::{Mat3, Vec3};
@@ -7,6 +8,7 @@ use poser_syntax::{gzip, obj::Obj};
 use skinning::{Deformer, Dial, DialId, Dials, Morph, Rig};
 
 use super::deltas::{Deltas, STILL};
+use super::order::{Meshes, Topology};
 use super::unit::{Size, rounding};
 use super::{Draft, Edited, Editor};
 use crate::diagnostic::{Report, Stopped};
@@ -24,7 +26,8 @@ const FAR: f32 = 0.02;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Shape {
-    /// An OBJ file of the whole figure or of one actor, in the geometry's vertex order.
+    /// An OBJ file of the whole figure or of one actor. If it has no faces, it is in the
+    /// geometry's vertex order.
     pub obj: PathBuf,
     /// That actor, unless the number of vertices tells.
     pub actor: Option<String>,
@@ -69,53 +72,81 @@ fn responses(rig: &Rig) -> Option<Vec<(Vec3, Mat3)>> {
     )
 }
 
-/// The vertices, and how far their coordinates may be rounded.
-fn read(shape: &Shape, report: &mut Report) -> Result<(Vec<Vec3>, f64), Stopped> {
+/// The mesh, and how far its coordinates may be rounded.
+fn read(shape: &Shape, report: &mut Report) -> Result<(Obj, f64), Stopped> {
     let bytes = Library::read(&shape.obj).map_err(|error| report.push(*error))?;
     let text = gzip::decompress(bytes)
         .map_err(|problem| report.push(Diagnostic::of_problem(&problem, &shape.obj, &[])))?;
     let obj = Obj::parse(&text)
         .map_err(|problem| report.push(Diagnostic::of_problem(&problem, &shape.obj, &text)))?;
-    Ok((obj.positions.into_iter().map(Vec3::from).collect(), rounding(&text)))
+    Ok((obj, rounding(&text)))
 }
 
-/// For each vertex of the figure's geometry, where the shape wants it, if it says.
-fn targets(
-    figure: &Figure,
+/// How far a vertex may be from its place, in Poser units, and not have moved.
+fn noise(rounding: f64, scale: f64) -> f32 {
+    ((rounding * scale) as f32).min(MOST_ROUNDING) + STILL / 2.0
+}
+
+/// What a shape is of: the whole figure, or one actor.
+struct Part<'a> {
+    actor: Option<&'a str>,
+    /// Among those of the figure's geometry.
+    vertices: Vec<usize>,
+}
+
+impl Part<'_> {
+    fn topology(&self, figure: &Figure) -> Topology {
+        let (surface, mesh) = (&figure.surface, &figure.rig.mesh);
+        let Some(actor) = self.actor else {
+            return Topology::new(surface, &self.vertices, 0..surface.faces.len() as u32);
+        };
+        let piece = mesh.pieces.iter().position(|piece| piece == split_suffix(actor).0);
+        let own = mesh.triangles.iter().filter(|triangle| Some(triangle.piece as usize) == piece);
+        let mut faces: Vec<_> = own.map(|triangle| triangle.polygon).collect();
+        faces.dedup();
+        Topology::new(surface, &self.vertices, faces.into_iter())
+    }
+
+    /// For each vertex of the figure's geometry, where the shape wants it, if it says.
+    fn targets(&self, figure: &Figure, points: Vec<Vec3>) -> Vec<Option<Vec3>> {
+        if self.actor.is_none() {
+            return (0..figure.welded.len()).map(|vertex| points.get(vertex).copied()).collect();
+        }
+        // A seam is the mean of its two sides, so the neighbour's side moves too.
+        let of_rig: HashMap<_, _> =
+            self.vertices.iter().map(|&vertex| figure.welded[vertex]).zip(points).collect();
+        figure.welded.iter().map(|vertex| of_rig.get(vertex).copied()).collect()
+    }
+}
+
+/// The part that a shape of `count` vertices is of.
+fn part_of<'a>(
+    figure: &'a Figure,
     shape: &Shape,
-    points: Vec<Vec3>,
+    count: usize,
     report: &mut Report,
-) -> Result<Vec<Option<Vec3>>, Stopped> {
+) -> Result<Part<'a>, Stopped> {
     let total = figure.surface.positions.len();
     let mut refuse = |code, message: String, hint: &str| {
         Err(report.push(Diagnostic::new(Severity::Error, code, &shape.obj, message, hint)))
     };
-    let mut targets = vec![None; total];
-    if shape.actor.is_none() && [total, figure.first_vertices].contains(&points.len()) {
-        targets.iter_mut().zip(points).for_each(|(target, point)| *target = Some(point));
-        return Ok(targets);
+    if shape.actor.is_none() && [total, figure.first_vertices].contains(&count) {
+        return Ok(Part { actor: None, vertices: (0..count).collect() });
     }
     let is_meant = |(name, vertices): &&(String, Vec<usize>)| match &shape.actor {
         Some(wanted) => {
             [name.as_str(), split_suffix(name).0].iter().any(|own| own.eq_ignore_ascii_case(wanted))
         }
-        None => vertices.len() == points.len(),
+        None => vertices.len() == count,
     };
     let order = "keep the number and order of vertices, as `sinew pose` writes them";
     match (&figure.bodies.iter().filter(is_meant).collect::<Vec<_>>()[..], &shape.actor) {
-        ([(_, vertices)], _) if vertices.len() == points.len() => {
-            // A seam is the mean of its two sides, so the neighbour's side moves too.
-            let of_rig: std::collections::HashMap<_, _> =
-                vertices.iter().map(|&vertex| figure.welded[vertex]).zip(points).collect();
-            Ok(figure.welded.iter().map(|vertex| of_rig.get(vertex).copied()).collect())
+        ([(name, vertices)], _) if vertices.len() == count => {
+            Ok(Part { actor: Some(name), vertices: vertices.clone() })
         }
         ([(name, vertices)], _) => refuse(
             Code::ForeignMorph,
-            format!(
-                "this shape has {} vertices, but `{name}` has {}",
-                points.len(),
-                vertices.len()
-            ),
+            format!("this shape has {count} vertices, but `{name}` has {}", vertices.len()),
             order,
         ),
         ([], Some(name)) => refuse(
@@ -126,8 +157,8 @@ fn targets(
         ([], None) => refuse(
             Code::ForeignMorph,
             format!(
-                "this shape has {} vertices, but the figure has {total}, and no actor has that many",
-                points.len()
+                "this shape has {count} vertices, but the figure has {total}, \
+                 and no actor has that many"
             ),
             order,
         ),
@@ -140,6 +171,60 @@ fn targets(
             )
         }
     }
+}
+
+/// The points of `obj` in the order of the part's vertices. `forms` has the places of all the
+/// figure's vertices, in each form that the shape may be made from.
+fn in_order(
+    (obj, rounding): (&Obj, f64),
+    shape: &Shape,
+    (figure, part): (&Figure, &Part),
+    forms: &[&[Option<Vec3>]],
+    draft: &mut Draft,
+) -> Result<Vec<Vec3>, Stopped> {
+    let of_part = |places: &&[Option<Vec3>]| {
+        part.vertices.iter().map(|&vertex| figure.welded[vertex].and(places[vertex])).collect()
+    };
+    let forms: Vec<Vec<_>> = forms.iter().map(of_part).collect();
+    let mut points: Vec<_> = obj.positions.iter().map(|&point| Some(Vec3::from(point))).collect();
+    let sizes = forms.iter().map(|places| Size::of_unordered(&points, places));
+    let known = sizes.filter(|size| !size.is_same_unit()).find_map(Size::known_unit);
+    let scale = shape.scale.or(known.map(|(scale, _)| scale)).unwrap_or(1.0);
+    for point in points.iter_mut().flatten() {
+        *point = (point.as_dvec3() * scale).as_vec3();
+    }
+    let all = Vec::from_iter(0..points.len());
+    let meshes = Meshes {
+        figure: &part.topology(figure),
+        forms: &forms,
+        shape: &Topology::new(obj, &all, 0..obj.faces.len() as u32),
+        points: &points,
+        near: noise(rounding, scale).max(STILL),
+    };
+    let mut refuse = |message: String| {
+        let hint = "export it with the vertex order and the faces that it came with";
+        let code = Code::ForeignMorph;
+        draft.report.push(Diagnostic::new(Severity::Error, code, &shape.obj, message, hint))
+    };
+    let whose = part.actor.map_or("the figure".into(), |actor| format!("`{actor}`"));
+    let order = meshes.order().ok_or_else(|| {
+        refuse(format!(
+            "this shape's faces are not those of {whose}: \
+             it is another mesh, or in a vertex order that they do not tell"
+        ))
+    })?;
+    let strays = meshes.strays(&order);
+    if strays > 0 {
+        return Err(refuse(format!(
+            "{strays} vertices of this shape seem to be in another order than in {whose}"
+        )));
+    }
+    let renumbered = order.iter().zip(&all).filter(|(point, vertex)| point != vertex).count();
+    if renumbered > 0 {
+        let said = format!("matched {renumbered} renumbered vertices by the shape's faces");
+        draft.changes.push(said);
+    }
+    Ok(order.into_iter().map(|point| obj.positions[point].into()).collect())
 }
 
 /// The factor that takes a shape to Poser units. `sizes` has its size beside each form of the
@@ -230,11 +315,12 @@ impl Editor {
 
     /// Adds a morph that at 1 gives the figure a shape. With poses, it does so in those. With none, the
     /// shape is taken to be made from the bare geometry or from the figure as saved, whichever has more
-    /// of its vertices in place. A shape in another known unit is scaled, and the changes say so.
+    /// of its vertices in place. A shape in another known unit is scaled, one in another vertex order is
+    /// matched by its faces, and the changes say so.
     ///
     /// # Errors
-    /// If the number of vertices is wrong, the unit is unknown, nothing moves, or the name
-    /// is taken or cannot stand in the file.
+    /// If the number of vertices is wrong, their order or the unit is unknown, nothing moves, or
+    /// the name is taken or cannot stand in the file.
     pub fn add_morph(&self, name: &str, shape: &Shape) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
             let mut shape = shape.clone();
@@ -248,8 +334,8 @@ impl Editor {
                     draft.report.push(idle.clone());
                 }
             }
-            let (points, rounding) = read(shape, &mut draft.report)?;
-            let mut targets = targets(&figure, shape, points, &mut draft.report)?;
+            let (obj, rounding) = read(shape, &mut draft.report)?;
+            let part = part_of(&figure, shape, obj.positions.len(), &mut draft.report)?;
             let responses = responses(&figure.rig).ok_or_else(|| {
                 self.refuse(
                     Code::Unreadable,
@@ -262,15 +348,19 @@ impl Editor {
                 figure.surface.positions.iter().map(|&place| Some(Vec3::from(place))).collect();
             let posed_places: Vec<_> =
                 figure.welded.iter().map(|&vertex| Some(responses[vertex? as usize].0)).collect();
-            let mut sizes = vec![Size::of(&targets, &posed_places, &figure.surface)];
+            let mut forms = vec![&posed_places[..]];
             if shape.poses.is_empty() {
-                sizes.push(Size::of(&targets, &bare_places, &figure.surface));
+                forms.push(&bare_places);
             }
+            let points = in_order((&obj, rounding), shape, (&figure, &part), &forms, draft)?;
+            let mut targets = part.targets(&figure, points);
+            let sizes: Vec<_> =
+                forms.iter().map(|places| Size::of(&targets, places, &figure.surface)).collect();
             let scale = scale_of(shape, &sizes, draft)?;
             for target in targets.iter_mut().flatten() {
                 *target = (target.as_dvec3() * scale).as_vec3();
             }
-            let noise = ((rounding * scale) as f32).min(MOST_ROUNDING) + STILL / 2.0;
+            let noise = noise(rounding, scale);
             let offset = |vertex: usize, places: &[Option<Vec3>]| {
                 Some(targets[vertex]? - places[vertex]?)
                     .filter(|offset| offset.abs().max_element() > noise)

@@ -1,16 +1,16 @@
-//! Rewrites paths so that they work on every machine, and finds files that were moved.
+//! Rewrites paths so that they work on every machine.
 
 use super::{Draft, Edited, Editor};
 use crate::library::PoserPath;
 use crate::source::{Name, decode};
 use crate::{Code, Diagnostic, Severity};
 
-fn leave(name: &Name, code: Code, message: String, hint: &str, draft: &mut Draft) {
+pub(super) fn leave(name: &Name, code: Code, message: String, hint: &str, draft: &mut Draft) {
     draft.report.add_span(Severity::Warning, code, &name.place.source, name.span(), message, hint);
 }
 
 /// The Poser path of the file that has these parts below a Runtime, if they can stand in one.
-fn poser_path(mut parts: Vec<String>, written: &PoserPath) -> Option<String> {
+pub(super) fn poser_path(mut parts: Vec<String>, written: &PoserPath) -> Option<String> {
     // Poser finds a gzip twin by itself, so the name keeps its own extension.
     let file = parts.last_mut()?;
     let asked = written.parts.last()?;
@@ -59,49 +59,6 @@ impl Editor {
                 let parts =
                     found.and_then(|found| finder.within_runtime(&found.path)).or_else(as_written);
                 self.rewrite_path(name, parts.and_then(|parts| poser_path(parts, &written)), draft);
-            }
-            Ok(())
-        })
-    }
-
-    /// Points each path that leads nowhere at the one file of its name in the Runtimes. If there are
-    /// several or none, it is left as it is, and a warning lists them.
-    ///
-    /// # Errors
-    /// If the result would not parse.
-    pub fn relink(&self) -> Result<Edited, Vec<Diagnostic>> {
-        self.edit(|draft| {
-            let finder = &self.document.finder;
-            for (name, code) in
-                self.document.paths.iter().filter(|(name, _)| finder.locate(name).is_err())
-            {
-                let written = PoserPath::new(&name.text);
-                let file = written.parts.last().copied().unwrap_or_default();
-                match &finder.search(file)[..] {
-                    [only] => self.rewrite_path(
-                        name,
-                        finder.within_runtime(only).and_then(|parts| poser_path(parts, &written)),
-                        draft,
-                    ),
-                    [] => leave(
-                        name,
-                        *code,
-                        format!("no file in the Runtimes is called `{file}`"),
-                        "name more of them with --runtime",
-                        draft,
-                    ),
-                    several => {
-                        let list: Vec<_> =
-                            several.iter().map(|path| path.to_string_lossy()).collect();
-                        leave(
-                            name,
-                            *code,
-                            format!("`{file}` is ambiguous: {}", list.join(", ")),
-                            "write the right one's path by hand",
-                            draft,
-                        );
-                    }
-                }
             }
             Ok(())
         })

@@ -64,6 +64,16 @@ impl Size {
         Self { ratio, is_even: high <= 2.0 * low }
     }
 
+    /// Roughly the same in any vertex order, by the median distances from the origin.
+    pub fn of_unordered(shape: &[Option<Vec3>], figure: &[Option<Vec3>]) -> Self {
+        let median = |points: &[Option<Vec3>]| {
+            let mut distances: Vec<_> = points.iter().flatten().map(|at| at.length()).collect();
+            distances.sort_unstable_by(f32::total_cmp);
+            distances.get(distances.len() / 2).copied().unwrap_or(1.0)
+        };
+        Self { ratio: median(shape) / median(figure), is_even: true }
+    }
+
     pub fn is_same_unit(self) -> bool {
         SAME_UNIT.contains(&self.ratio)
     }
