@@ -135,9 +135,9 @@ fn add_image(
     options: &Options,
     file: &mut Builder,
 ) -> Index<gltf_json::Image> {
-    let (view, kind) = match jpeg {
+    let (view, kind) = match jpeg.and_then(crate::texture::metadata::jpeg) {
         _ if options.tiny3d => (file.view(png(&fast64::fitted(texture).0), None), "image/png"),
-        Some(bytes) => (file.view(bytes.iter().copied(), None), "image/jpeg"),
+        Some(bytes) => (file.view(bytes, None), "image/jpeg"),
         None => (file.view(png(texture), None), "image/png"),
     };
     file.root.push(gltf_json::Image {

@@ -5,29 +5,26 @@ use std::io::Cursor;
 use image::{ImageFormat, ImageReader};
 use skinning::Texture;
 
-use super::image;
+use super::{image, metadata};
 use crate::Error;
 
 /// The longest side of an image that is read.
 pub const MAX_SIDE: u32 = 8192;
 /// The longest side that is kept. No output here has a use for more.
 const KEPT_SIDE: u32 = 2048;
-const JPEG_SCAN: u8 = 0xda;
-const JPEG_END: u8 = 0xd9;
 
 /// Decodes a PNG, JPEG, WebP, TIFF, BMP or GIF file.
 ///
 /// # Errors
 /// If it is none of those, is damaged, or has a side longer than [`MAX_SIDE`].
 pub fn decode(bytes: &[u8]) -> Result<Texture, Error> {
-    let mut reader = ImageReader::new(Cursor::new(bytes))
+    // The decoder would fill in what a JPEG lacks.
+    let cut_short = || Error::Unreadable("this JPEG file is cut short".into());
+    let picture =
+        is_jpeg(bytes).then(|| metadata::jpeg(bytes).ok_or_else(cut_short)).transpose()?;
+    let mut reader = ImageReader::new(Cursor::new(picture.as_deref().unwrap_or(bytes)))
         .with_guessed_format()
         .map_err(|error| Error::Unreadable(error.to_string()))?;
-    // The decoder fills in what a JPEG lacks. Its last scan must be followed by the end marker.
-    let last = |marker: u8| bytes.windows(2).rposition(|pair| pair == [0xff, marker]);
-    if is_jpeg(bytes) && last(JPEG_END) < last(JPEG_SCAN) {
-        return Err(Error::Unreadable("this JPEG file is cut short".into()));
-    }
     let mut limits = image::Limits::default();
     limits.max_image_width = Some(MAX_SIDE);
     limits.max_image_height = Some(MAX_SIDE);

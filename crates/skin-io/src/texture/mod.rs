@@ -3,6 +3,8 @@
 #[cfg(feature = "images")]
 mod codec;
 pub mod console;
+#[cfg(feature = "images")]
+pub(crate) mod metadata;
 
 use image::RgbaImage;
 use image::imageops::{FilterType, resize};
@@ -10,6 +12,8 @@ use skinning::Texture;
 
 #[cfg(feature = "images")]
 pub use codec::{MAX_SIDE, decode, is_jpeg, png};
+#[cfg(feature = "images")]
+pub use metadata::without_metadata;
 
 /// `color`, or white, with alpha from `mask`: solid where that is white, and `transparency`
 /// transparent where it is black.
