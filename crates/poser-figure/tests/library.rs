@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use poser_figure::edit::{Edited, Editor, Pattern};
+use poser_figure::edit::{ActorSettings, Edited, Editor, Pattern};
 use poser_figure::{Code, Diagnostic, Figure, Library, LoadOptions, check};
 use poser_syntax::gzip;
 use tempfile::TempDir;
@@ -194,4 +194,28 @@ fn paths_and_format_change_only_what_they_must() {
         original.replace(r"C:\Old\Runtime\geometries\QUAD.obj", ":Runtime:Geometries:Quad.obj")
     );
     assert_eq!(disk.editor(original.replace('\t', "")).format().text, original.as_bytes());
+}
+
+#[test]
+fn an_actor_that_two_figures_have_needs_its_suffix() {
+    let disk = Disk::new();
+    let scene = |second: &str| {
+        let figure = |at: u8, more: &str| {
+            format!("actor head:{at}\n{{\nname head\n}}\nfigure\n{{\nroot head:{at}\n{more}}}\n")
+        };
+        let hat = "prop hat\n{\nparent UNIVERSE\n}\n";
+        disk.editor(format!("{{\n{hat}{}{}}}\n", figure(1, ""), figure(2, second)))
+    };
+    let hang = |editor: &Editor, parent: &str| {
+        let mut settings = ActorSettings::default();
+        settings.parent = Some(parent.into());
+        editor.set_actors(&["hat".into()], &settings)
+    };
+    let two = [scene("")];
+    let renamed = Editor::rename_actor_in(&two, "head", "skull");
+    for refusal in [hang(&two[0], "head").unwrap_err(), renamed.unwrap_err()] {
+        assert!(refusal[0].message.contains("head:1, head:2"), "{refusal:?}");
+    }
+    assert!(text(hang(&two[0], "head:2")).contains("parent head:2"));
+    assert!(text(hang(&scene("conforming 1\n"), "head")).contains("parent head:1"));
 }

@@ -140,18 +140,34 @@ impl Editor {
         name: &'a str,
         report: &mut Report,
     ) -> Result<&'a str, Stopped> {
-        if !self.cast.named(name).is_empty() {
-            return Ok(name);
-        }
-        let found = naming::actor(&self.cast, name, FIRST_FIGURE);
-        let found = found.map_err(|doubt| self.refuse_doubt(&doubt, report))?;
+        let found = self.sole_actor(name, report)?.filter(|_| self.cast.named(name).is_empty());
         Ok(found.map_or(name, |actor| &self.cast.actors[actor].name))
+    }
+
+    /// The actor of this name or label. Where several figures have it, only its suffix tells which
+    /// is meant. Clothes do not count, since they share their wearer's names.
+    fn sole_actor(&self, name: &str, report: &mut Report) -> Result<Option<usize>, Stopped> {
+        let cast = &self.cast;
+        let found = naming::actor(cast, name, FIRST_FIGURE);
+        let Some(found) = found.map_err(|doubt| self.refuse_doubt(&doubt, report))? else {
+            return Ok(None);
+        };
+        let rivals = cast.named(&cast.actors[found].name).iter().filter_map(|&actor| {
+            let figure =
+                cast.figure_of[actor].filter(|&figure| !cast.figures[figure].conforming)?;
+            Some((figure, cast.actors[actor].name.as_str()))
+        });
+        let choices = Vec::from_iter(BTreeMap::from_iter(rivals).into_values());
+        if choices.len() < 2 || cast.actors[found].name.eq_ignore_ascii_case(name) {
+            return Ok(Some(found));
+        }
+        let message = format!("`{name}` is in {} figures: {}", choices.len(), choices.join(", "));
+        Err(self.refuse(Code::Ambiguous, message, "give one of those names", report))
     }
 
     /// An actor by its internal name, or else its label.
     pub(super) fn find_actor(&self, name: &str, report: &mut Report) -> Result<usize, Stopped> {
-        let found = naming::actor(&self.cast, name, FIRST_FIGURE);
-        found.map_err(|doubt| self.refuse_doubt(&doubt, report))?.ok_or_else(|| {
+        self.sole_actor(name, report)?.ok_or_else(|| {
             self.refuse(
                 Code::UnknownActor,
                 format!("this file has no actor `{name}`"),

@@ -200,10 +200,10 @@ impl Editor {
             .map_err(|doubt| self.refuse_doubt(&doubt, &mut draft.report))?;
         let new = match found {
             _ if parent == "UNIVERSE" => None,
-            Some(found) => Some(found),
+            Some(found) if self.cast.figure_of[found] == self.cast.figure_of[actor] => Some(found),
             // A prop on its own names an actor of the figure that it will be put on.
             None if self.cast.figures.is_empty() => None,
-            None => Some(self.find_actor(parent, &mut draft.report)?),
+            _ => Some(self.find_actor(parent, &mut draft.report)?),
         };
         if std::iter::successors(new, |&above| parents[above]).any(|above| above == actor) {
             return Err(self.refuse(
