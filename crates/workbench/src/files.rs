@@ -94,12 +94,31 @@ impl Files {
         json!({ "first": first, "folders": roots.collect::<Value>() })
     }
 
-    /// Every character, and every pose or clip.
+    /// Whether this is a link to a folder that may not be read.
+    fn leads_outside(&self, entry: &walkdir::DirEntry) -> bool {
+        let is_outside = |real: PathBuf| {
+            real.is_dir() && !self.roots.iter().any(|(root, _)| real.starts_with(root))
+        };
+        entry.path_is_symlink() && entry.path().canonicalize().is_ok_and(is_outside)
+    }
+
+    /// Every character, every pose or clip, and the folders that could not be searched.
     pub fn list(&self) -> Value {
         let walk = |(root, depth): &(PathBuf, usize)| walkdir::WalkDir::new(root).max_depth(*depth);
-        let mut entries = self.roots.iter().flat_map(walk).flatten();
+        let mut entries = self.roots.iter().flat_map(walk);
+        let mut missed = BTreeSet::new();
         let (mut figures, mut motions) = (BTreeSet::new(), BTreeSet::new());
         for entry in entries.by_ref().take(MOST_ENTRIES) {
+            let entry = match entry {
+                Ok(entry) => entry,
+                Err(error) => {
+                    missed.extend(error.path().map(Path::to_owned));
+                    continue;
+                }
+            };
+            if self.leads_outside(&entry) {
+                missed.insert(entry.path().to_owned());
+            }
             // A Mac leaves a `._` twin of each file in archives.
             let (path, is_twin) =
                 (entry.path(), entry.file_name().as_encoded_bytes().starts_with(b"._"));
@@ -110,6 +129,12 @@ impl Files {
         }
         let [figures, motions] = [figures, motions]
             .map(|all| all.iter().map(|path| self.entry(path)).collect::<Value>());
-        json!({ "figures": figures, "motions": motions, "isCut": entries.next().is_some() })
+        let missed = missed.iter().map(|folder| dunce::simplified(folder).to_string_lossy());
+        json!({
+            "figures": figures,
+            "motions": motions,
+            "missed": missed.collect::<Value>(),
+            "isCut": entries.next().is_some(),
+        })
     }
 }

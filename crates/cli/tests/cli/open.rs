@@ -183,6 +183,8 @@ fn a_link_that_leads_outside_is_not_followed() {
     link("t/Runtime/Libraries/Character/Nell.png", "private/Secret.png");
     let served = Served::new(&desk, &["open", "t/Runtime"]);
     assert_eq!([served.file("Linked.cr2"), served.file("Secret.cr2")], [None, None]);
+    let missed = &served.get("library")["missed"];
+    assert!(missed[0].as_str().unwrap().ends_with("Runtime/Folder") && missed[1].is_null());
     let thumbnail = format!("thumbnail/{}", served.file("Nell.cr2").unwrap());
     assert!(served.ask("GET", &thumbnail, b"").1.starts_with(b"\x89PNG"));
 

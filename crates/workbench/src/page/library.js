@@ -22,12 +22,15 @@ class Library {
     part("welcome").hidden = folders.length > 0;
     part("shelf").hidden = folders.length === 0;
     part("shelf-note").textContent = "Looking for figures…";
-    /** @type {{figures: Entry[], motions: Entry[], isCut: boolean}} */
-    const { figures, motions, isCut } = await askFor("library");
+    /** @type {{figures: Entry[], motions: Entry[], missed: string[], isCut: boolean}} */
+    const { figures, motions, missed, isCut } = await askFor("library");
     const cut = isCut
       ? " That holds too many files to search them all, so open a smaller folder."
       : "";
-    Object.assign(this, { figures, motions, where: `in ${folders.join(" and ")}.${cut}` });
+    const left = missed.length
+      ? ` Not searched, since unreadable or linked to another place: ${missed.join(", ")}.`
+      : "";
+    Object.assign(this, { figures, motions, where: `in ${folders.join(" and ")}.${cut}${left}` });
     part("find-figure").hidden = figures.length === 0;
     const poses = part("library-pose");
     poses.replaceChildren(new Option("As it was saved", ""));
