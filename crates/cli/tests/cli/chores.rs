@@ -53,7 +53,7 @@ fn furnish(desk: &Desk, mut figure: String, pose: &str) {
     desk.put("start/Hat.pp2", prop(":Runtime:Geometries:hat.obj"));
     desk.put("start/Runtime/Libraries/Props/Hat.pp2", prop(":Runtime:Geometries:HAT.obj"));
     desk.put("start/Runtime/Libraries/Props/Cap.pp2", prop(":Runtime:Lost:cap.obj"));
-    for name in ["Runtime/Geometries/hat.obj", "Old/Runtime/Geometries/cap.obj"] {
+    for name in ["Runtime/Geometries/hat.obj", "Old/Runtime/Geometries/Lost/cap.obj"] {
         desk.put(format!("start/{name}"), desk.get("t/figure/parts/tile.obj"));
     }
     let texture = desk.path("start/Runtime/Textures/a.jpg");

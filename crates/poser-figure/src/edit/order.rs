@@ -9,6 +9,8 @@ use std::collections::{HashMap, VecDeque};
 use glam::{IVec3, Vec3};
 use poser_syntax::obj::Obj;
 
+use super::unit::Size;
+
 /// No more of one vertex's neighbours are searched, so that a pole costs no more than its edges.
 const MOST_NEIGHBOURS: usize = 64;
 /// Texture vertices this close are the same but for rounding.
@@ -175,10 +177,15 @@ impl Meshes<'_> {
     pub fn strays(&self, order: &[usize]) -> usize {
         let moved = |vertex: usize| !self.is_unmoved(vertex, order[vertex]);
         let in_form = |places: &Vec<Option<Vec3>>| {
+            // A shape in an unknown unit has all its edges longer.
+            let growth = Size::of_unordered(self.points, places).ratio.max(1.0);
             let edges_longer = |vertex: usize, factor: f32| {
                 let is_longer = |&other: &usize| {
                     let new = self.points[order[vertex]]?.distance(self.points[order[other]]?);
-                    Some(new > factor * places[vertex]?.distance(places[other]?) + self.near)
+                    Some(
+                        new > growth * factor * places[vertex]?.distance(places[other]?)
+                            + self.near,
+                    )
                 };
                 self.figure.neighbours[vertex]
                     .iter()
