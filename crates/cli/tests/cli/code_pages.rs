@@ -32,6 +32,9 @@ fn a_path_that_does_not_decode_gets_one_message() {
         assert_eq!(blames_the_code_page(&desk, line, "a.pp2:4:").code, 1, "{line}");
         assert_eq!(desk.run(&format!("{line} --encoding cp932")).code, 0, "{line}");
     }
+    for chore in ["paths", "relink"] {
+        blames_the_code_page(&desk, &format!("edit {chore} a.pp2 --dry-run"), "a.pp2:4:");
+    }
     let dumped = blames_the_code_page(&desk, "dump a.pp2", "a.pp2:2:");
     assert!(dumped.code == 0 && dumped.stdout.contains("%83\\%83%89.obj"), "{}", dumped.stdout);
     assert!(desk.run("dump a.pp2 --encoding cp932").stdout.contains(SORA));
@@ -66,11 +69,11 @@ fn motions_and_maps_are_read_in_the_code_page() {
 fn events_are_read_in_the_code_page() {
     let desk = Desk::new();
     desk.put("a.txt", b"# Steps\n* 0 caf\xe9\n");
-    let line = "convert t/released/gltf-1/pip.glb --events a.txt --to glb -o a.glb";
+    let line = "convert t/released/gltf-1/pip.glb --events a.txt -o a.snw";
     assert_eq!(blames_the_code_page(&desk, line, "a.txt:2:8").code, 1);
     let run = desk.run(&format!("{line} --encoding cp1252"));
     assert!(run.code == 0 && !run.stderr.contains("--encoding"), "{}", run.stderr);
-    assert!(String::from_utf8_lossy(&desk.get("a.glb")).contains("\"café\""));
+    assert!(String::from_utf8_lossy(&desk.get("a.snw")).contains("café\0"));
 }
 
 #[test]

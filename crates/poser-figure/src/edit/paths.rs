@@ -2,10 +2,13 @@
 
 use super::{Draft, Edited, Editor};
 use crate::library::PoserPath;
-use crate::source::{Name, decode};
+use crate::source::Name;
 use crate::{Code, Diagnostic, Severity};
 
 pub(super) fn leave(name: &Name, code: Code, message: String, hint: &str, draft: &mut Draft) {
+    if !name.decodes() {
+        return draft.report.undecoded_path(name, Severity::Warning);
+    }
     draft.report.add_span(Severity::Warning, code, &name.place.source, name.span(), message, hint);
 }
 
@@ -69,8 +72,8 @@ impl Editor {
         let (written, encoding) = (&self.text()[name.span()], name.place.source.encoding);
         let stays = "this path is left as it is".to_owned();
         // A name that did not decode is spelled with `%`, and would be written back wrongly.
-        if !decode(written, encoding).1 {
-            return leave(name, Code::Encoding, stays, "give its code page with --encoding", draft);
+        if !name.decodes() {
+            return draft.report.undecoded_path(name, Severity::Warning);
         }
         let Some(new) = new.filter(|new| !encoding.encode(new).2) else {
             return leave(
