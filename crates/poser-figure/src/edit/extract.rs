@@ -2,14 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use poser_syntax::{Statement, Tree};
+use poser_syntax::{Span, Statement, Tree};
 
 use super::text::block;
 use super::{Editor, Follow, Pattern};
 use crate::cast::ChannelId;
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{ActorKind, ChannelKind};
-use crate::{Code, Diagnostic};
+use crate::library::PoserPath;
+use crate::{Code, Diagnostic, Severity};
 
 /// The texts of two pose files.
 #[derive(Clone, Debug)]
@@ -25,11 +26,46 @@ pub struct Injection {
 
 /// For each actor, some lines of its block.
 type Blocks = BTreeMap<usize, Vec<u8>>;
+/// Paths by where they start: the bytes of each, and what replaces them.
+type Paths = BTreeMap<usize, (Span, Vec<u8>)>;
 
 impl Editor {
     /// A statement of this file and its block, as whole lines.
-    fn copied(&self, span: poser_syntax::Span) -> Vec<u8> {
+    fn copied(&self, span: Span) -> Vec<u8> {
         [self.text()[span].trim_ascii_end(), self.document.source.tree.line_end()].concat()
+    }
+
+    /// As [`Self::copied`], with other paths.
+    fn copied_with(&self, span: Span, paths: &Paths) -> Vec<u8> {
+        let (mut text, mut from) = (Vec::new(), span.start);
+        for (old, new) in paths.range(span.clone()).map(|(_, path)| path) {
+            text.extend([&self.text()[from..old.start], new].concat());
+            from = old.end;
+        }
+        [text, self.copied(from..span.end)].concat()
+    }
+
+    /// Each texture's path that names its author's folders, without them.
+    fn portable_paths(&self, report: &mut Report) -> Result<Paths, Stopped> {
+        let mut paths = Paths::new();
+        for (name, code) in &self.document.paths {
+            let path = PoserPath::new(&name.text);
+            let names_folders = path.absolute || path.inside.is_some_and(|inside| inside > 1);
+            if *code != Code::MissingTexture || !names_folders {
+                continue;
+            }
+            if !name.decodes() {
+                report.undecoded_path(name, Severity::Error);
+                return Err(Stopped);
+            }
+            let new = match path.inside {
+                Some(inside) => format!("\":Runtime:{}\"", path.parts[inside..].join(":")),
+                None => format!("\"{}\"", path.parts.last().unwrap_or(&"")),
+            };
+            let new = name.place.source.encoding.encode(&new).0.into_owned();
+            paths.insert(name.span().start, (name.span(), new));
+        }
+        Ok(paths)
     }
 
     /// The first line of a statement of this file, with other contents.
@@ -177,17 +213,19 @@ impl Editor {
         })
     }
 
-    /// The text of a material pose, with those of the figure and those of its actors.
+    /// The text of a material pose, with those of the figure and those of its actors. Its paths
+    /// name no folder above a Runtime.
     ///
     /// # Errors
-    /// If the file has none.
+    /// If the file has none, or if such a path does not decode.
     pub fn extract_materials(&self) -> Result<Vec<u8>, Vec<Diagnostic>> {
         self.extracted(|report| {
+            let paths = self.portable_paths(report)?;
             let copied = |materials: &[crate::document::MaterialDef]| {
                 materials
                     .iter()
                     .flat_map(|material| &material.place)
-                    .flat_map(|place| self.copied(place.statement().lines()))
+                    .flat_map(|place| self.copied_with(place.statement().lines(), &paths))
                     .collect::<Vec<_>>()
             };
             let painted = self
