@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::failure::Failure;
-use crate::files;
+use crate::files::Writer;
 
 /// The outputs so far, and the files that they were made from.
 #[derive(Default)]
@@ -34,7 +34,7 @@ fn escaped(path: &Path, is_target: bool) -> String {
 
 impl Rule {
     /// Each input is also a target of nothing, so that make goes on when one has been removed.
-    pub fn write(&self, path: &Path) -> Result<(), Failure> {
+    pub fn write(&self, path: &Path, writer: Writer) -> Result<(), Failure> {
         let mut seen = HashSet::new();
         let inputs: Vec<_> = self.inputs.iter().filter(|input| seen.insert(*input)).collect();
         let is_unspeakable =
@@ -50,9 +50,6 @@ impl Rule {
         text.extend(inputs.iter().map(|input| format!(" \\\n  {}", escaped(input, false))));
         text.extend(inputs.iter().map(|input| format!("\n\n{}:", escaped(input, true))));
         text.push('\n');
-        files::write(
-            &[(path.into(), text.into_bytes())],
-            &[&self.inputs[..], &self.outputs].concat(),
-        )
+        writer.write_named(path, text.into_bytes(), &self.inputs)
     }
 }

@@ -72,7 +72,7 @@ pub fn briefly(warnings: &[Finding]) -> Vec<String> {
     kinds.into_iter().map(line).collect()
 }
 
-/// The code of the warning that a file is left as it is.
+/// The code of the warning that a file in an output's place is kept or backed up.
 pub const EDITED_FILE: &str = "edited-file";
 
 /// Whether `--allow` takes this code. Every warning's must be among them.

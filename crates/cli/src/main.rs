@@ -2,7 +2,6 @@
 
 mod args;
 mod argument_files;
-mod beside;
 mod cli;
 mod code_page;
 mod commands;
@@ -81,7 +80,7 @@ fn run(cli: &Cli, console: &Console) -> Result<(), Failure> {
         Command::Edit(args) => commands::edit::run(args, shared, console),
         Command::Diff(args) => commands::diff::run(args, shared, console),
         Command::Needs(args) => commands::needs::run(args, shared, console),
-        Command::Runtime(args) => commands::runtime::run(args, console),
+        Command::Runtime(args) => commands::runtime::run(args, shared, console),
         &Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sinew", &mut script);

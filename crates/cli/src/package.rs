@@ -8,7 +8,7 @@ use poser_figure::{Code, Need};
 use sinew::Finding;
 
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, Naming, Output, Writer};
 
 /// Poser's library shows a file with its picture, in one of two formats, and its description.
 const COMPANIONS: [&str; 3] = ["png", "rsr", "xmp"];
@@ -112,10 +112,11 @@ impl Package {
     }
 
     /// Makes all of the copies or none.
-    pub fn write(self) -> Result<(), Failure> {
-        let read = |(to, from): (PathBuf, PathBuf)| Ok((to, files::read(&from)?));
+    pub fn write(self, mut writer: Writer) -> Result<(), Failure> {
+        let read =
+            |(to, from): (PathBuf, PathBuf)| Ok(Output::new(to, files::read(&from)?, Naming::Copy));
         let copies = self.sources.into_iter().map(read).collect::<Result<Vec<_>, Failure>>()?;
-        copies.iter().try_for_each(|(to, _)| files::make_folder_for(to))?;
-        files::write(&copies, &[])
+        copies.iter().try_for_each(|copy| files::make_folder_for(&copy.path))?;
+        writer.write(&copies).map(drop)
     }
 }

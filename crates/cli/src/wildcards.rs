@@ -114,7 +114,7 @@ fn matching(pattern: &str) -> Result<Vec<PathBuf>, Failure> {
         .map_err(|error| Failure::Usage(format!("in `{pattern}`, {}", error.msg)))?
         .map(|path| path.map_err(|error| Failure::io(error.path(), error.error())))
         .collect::<Result<Vec<_>, _>>()?;
-    paths.retain(|path| !files::is_mac_twin(path));
+    paths.retain(|path| !files::is_mac_twin(path) && !files::is_list_of_outputs(path));
     if paths.is_empty() {
         let (message, hint) = ("no file matches this", "check the folder and the extension");
         return Err(Finding::error(Code::Io.name(), Path::new(pattern), message, hint).into());

@@ -23,7 +23,7 @@ pub use clip::clip_text;
 pub use diagnostic::{Code, Diagnostic, Excerpt, Severity};
 pub use diff::{Difference, diff};
 pub use figure::{Figure, LoadOptions, Maps};
-pub use library::{Library, is_poser_file};
+pub use library::{Library, is_gzip_twin, is_poser_file};
 pub use motion::motion_for;
 pub use naming::dials_matching;
 pub use needs::{Counts, Need, counts, needs, runtime_places};

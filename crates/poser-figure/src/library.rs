@@ -35,6 +35,12 @@ pub fn is_poser_file(path: &Path) -> bool {
         .is_some_and(|extension| known.any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
+/// Whether a path's extension is that of a gzip twin, such as `p2z`.
+pub fn is_gzip_twin(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| TWINS.iter().any(|(_, twin)| extension.eq_ignore_ascii_case(twin)))
+}
+
 /// Where files are looked for, and how their names are spelled.
 ///
 /// A file can make us read only within its own folder, the Runtime that holds it, and `runtimes`.

@@ -10,7 +10,7 @@ use crate::args::Shared;
 use crate::console::Console;
 use crate::depfile::Rule;
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, Naming, Output, Writer};
 use crate::summary::Summary;
 
 pub fn run(
@@ -18,12 +18,13 @@ pub fn run(
     model: &Path,
     shared: &Shared,
     console: &Console,
+    writer: &mut Writer,
     rule: &mut Rule,
 ) -> Result<(), Failure> {
     if Kind::of(model) == Kind::Packed {
-        packed(args, model, shared, console, rule)
+        packed(args, model, shared, console, writer, rule)
     } else {
-        poser(args, model, shared, console, rule)
+        poser(args, model, shared, console, writer, rule)
     }
 }
 
@@ -32,16 +33,17 @@ fn poser(
     figure: &Path,
     shared: &Shared,
     console: &Console,
+    writer: &mut Writer,
     rule: &mut Rule,
 ) -> Result<(), Failure> {
     let usage = || {
         Failure::Usage(
             "--for takes a .snw file; or a Poser figure, one input with one clip, \
-             and an output that ends in .pz2"
+             and an output that ends in .pz2 or .p2z"
                 .into(),
         )
     };
-    if !files::has_extension(&args.output, &["pz2"]) {
+    if !files::has_extension(&args.output, &["pz2", "p2z"]) {
         return Err(usage());
     }
     let mut options = args.fitting.options(None, &args.dressing, shared, console)?;
@@ -50,7 +52,9 @@ fn poser(
     let Some(Ok([text])) = job.poser_clips().map(<[String; 1]>::try_from) else {
         return Err(usage());
     };
-    files::write(&[(args.output.clone(), text.into())], job.inputs())?;
+    let bytes = files::packed_for(&args.output, text.into())?;
+    writer.guard(job.inputs());
+    writer.write(&[Output::new(&args.output, bytes, Naming::ByUser)])?;
     rule.outputs.push(args.output.clone());
     rule.inputs.extend_from_slice(job.inputs());
     console.result(
@@ -64,6 +68,7 @@ fn packed(
     model: &Path,
     shared: &Shared,
     console: &Console,
+    writer: &mut Writer,
     rule: &mut Rule,
 ) -> Result<(), Failure> {
     let output = &args.output;
@@ -86,21 +91,26 @@ fn packed(
     let done = job.clip_files(is_folder)?;
     console.warn(done.warnings)?;
     let place = |(name, bytes): (String, Vec<u8>)| {
-        (if is_folder { output.join(name) } else { output.clone() }, bytes)
+        if is_folder {
+            Output::new(output.join(name), bytes, Naming::InFolder)
+        } else {
+            Output::new(output, bytes, Naming::ByUser)
+        }
     };
     let outputs: Vec<_> = done.files.into_iter().map(place).collect();
     if is_folder {
-        files::make_folder_for(&outputs[0].0)?;
+        files::make_folder_for(&outputs[0].path)?;
     }
-    files::write(&outputs, job.inputs())?;
-    rule.outputs.extend(outputs.iter().map(|(path, _)| path.clone()));
+    writer.guard(job.inputs());
+    writer.write(&outputs)?;
+    rule.outputs.extend(outputs.iter().map(|file| file.path.clone()));
     rule.inputs.extend_from_slice(job.inputs());
 
     let mut summary = Summary::empty();
     summary.json["output"] = output.to_string_lossy().into();
     summary.json["format"] = "sna".into();
-    summary.json["files"] = outputs.iter().map(|(path, _)| path.to_string_lossy()).collect();
+    summary.json["files"] = outputs.iter().map(|file| file.path.to_string_lossy()).collect();
     summary.add_clips(&done.skin.clips);
-    summary.count("bytes", outputs.iter().map(|(_, bytes)| bytes.len()).sum());
+    summary.count("bytes", outputs.iter().map(|file| file.bytes.len()).sum());
     console.result(summary.json.clone(), &summary.text(output))
 }

@@ -11,10 +11,10 @@ use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::depfile::Rule;
 use crate::failure::Failure;
+use crate::files::{self, Naming, Output, Writer, beside};
 use crate::summary::{
     Summary, distances_json, outline_json, outline_text, rms_and_worst, rounded, surface_json,
 };
-use crate::{beside, files};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -55,6 +55,7 @@ pub struct Args {
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
     let mut rule = Rule { inputs: shared.argument_files.clone(), ..Rule::default() };
+    let mut writer = Writer::new(shared, console);
     match &args.figure_for {
         Some(model) => {
             if args.to.is_some() {
@@ -63,11 +64,11 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
             if args.frame.is_some() {
                 console.unused("--frame", "with --for");
             }
-            super::clips::run(args, model, shared, console, &mut rule)?
+            super::clips::run(args, model, shared, console, &mut writer, &mut rule)?
         }
-        None => models(args, shared, console, &mut rule)?,
+        None => models(args, shared, console, &mut writer, &mut rule)?,
     }
-    args.depfile.as_ref().map_or(Ok(()), |path| rule.write(path))
+    args.depfile.as_ref().map_or(Ok(()), |path| rule.write(path, writer))
 }
 
 impl Args {
@@ -119,13 +120,20 @@ pub(super) fn named_after(mut options: Options, output: &Path) -> Result<Options
     Ok(options)
 }
 
-fn models(args: &Args, shared: &Shared, console: &Console, rule: &mut Rule) -> Result<(), Failure> {
+fn models(
+    args: &Args,
+    shared: &Shared,
+    console: &Console,
+    writer: &mut Writer,
+    rule: &mut Rule,
+) -> Result<(), Failure> {
     let options = args.options(shared, console)?;
     let converter = Converter { args, options, shared, console };
     if args.writes_a_folder() {
-        return converter.batch(rule);
+        return converter.batch(writer, rule);
     }
-    let summary = converter.convert(&args.inputs[0], &args.output, &args.inputs, rule)?;
+    writer.guard(&args.inputs);
+    let summary = converter.convert(&args.inputs[0], &args.output, Naming::ByUser, writer, rule)?;
     console.result(summary.json.clone(), &summary.text(&args.output))
 }
 
@@ -164,9 +172,10 @@ impl Converter<'_> {
         Ok(plan)
     }
 
-    fn batch(&self, rule: &mut Rule) -> Result<(), Failure> {
+    fn batch(&self, writer: &mut Writer, rule: &mut Rule) -> Result<(), Failure> {
         let (plan, console) = (self.plan()?, self.console);
         let inputs: Vec<_> = plan.iter().map(|(input, _)| input.clone()).collect();
+        writer.guard(&inputs);
         std::fs::create_dir_all(&self.args.output)
             .map_err(|error| Failure::io(&self.args.output, error))?;
         let mut converted = Vec::new();
@@ -178,7 +187,9 @@ impl Converter<'_> {
                 .parent()
                 .map_or(Ok(()), std::fs::create_dir_all)
                 .map_err(|error| Failure::io(output, error));
-            let findings = match folder.and_then(|()| self.convert(input, output, &inputs, rule)) {
+            let findings = match folder
+                .and_then(|()| self.convert(input, output, Naming::InFolder, writer, rule))
+            {
                 Ok(mut summary) => {
                     summary.json["diagnostics"] = console.take_diagnostics();
                     converted.push(summary.json);
@@ -207,15 +218,21 @@ impl Converter<'_> {
         &self,
         path: &Path,
         output: &Path,
-        others: &[PathBuf],
+        naming: Naming,
+        writer: &mut Writer,
         rule: &mut Rule,
     ) -> Result<Summary, Failure> {
-        files::refuse_overwrite([output], others)?;
+        writer.refuse_input(output)?;
         let mut options = named_after(self.options.clone(), output)?;
         let job = super::open(path, &options, self.shared, self.console)?;
         let mut done = job.convert()?;
         self.console.warn(std::mem::take(&mut done.warnings))?;
-        let stem = beside::free_stem(output, &done.beside);
+        let is_missing =
+            |file: &PathBuf| done.missing_textures.iter().any(|(path, _)| path == file);
+        let touched_up = done.texture_files.iter().filter(|file| !is_missing(file));
+        writer.guard(job.inputs());
+        writer.guard(&touched_up.cloned().collect::<Vec<_>>());
+        let stem = beside::free_stem(output, &done.beside, writer, self.console)?;
         if stem != beside::usual_stem(output) {
             // The output names the files beside it, so its bytes change with their names.
             options.name = Some(stem);
@@ -225,18 +242,23 @@ impl Converter<'_> {
         summary.json["input"] = path.to_string_lossy().into();
         summary.json["output"] = output.to_string_lossy().into();
         summary.json["format"] = options.format.extension().into();
-        let beside =
-            done.beside.into_iter().map(|(name, bytes)| (output.with_file_name(name), bytes));
-        let textures = done.missing_textures;
-        for (path, _) in &textures {
-            files::make_folder_for(path)?;
-            if files::has_extension(path, &["png"]) {
+        let mut outputs = vec![];
+        for (path, bytes) in done.missing_textures {
+            files::make_folder_for(&path)?;
+            if files::has_extension(&path, &["png"]) {
                 summary.rows.push(("to touch up".into(), path.display().to_string()));
+                outputs.push(Output::new(path, bytes, Naming::Copy));
+            } else {
+                outputs.push(Output::new(path, bytes, Naming::InFolder));
             }
         }
-        let outputs: Vec<_> =
-            textures.into_iter().chain(beside).chain([(output.into(), done.bytes)]).collect();
-        files::write(&outputs, &[others, job.inputs()].concat())?;
+        for (name, bytes) in done.beside {
+            outputs.push(Output::new(output.with_file_name(name), bytes, Naming::Companion));
+        }
+        outputs.push(Output::new(output, done.bytes, naming));
+        if let Some(Some(backup)) = writer.write(&outputs)?.last() {
+            summary.json["backup"] = backup.to_string_lossy().into();
+        }
         rule.outputs.push(output.into());
         rule.inputs.extend(job.inputs().iter().cloned().chain(done.texture_files));
         Ok(summary)

@@ -129,7 +129,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     if has_clash {
         entries.iter_mut().for_each(|entry| entry.copies.clear());
     } else if let Some(package) = package.filter(|_| !args.dry_run) {
-        package.write()?;
+        package.write(files::Writer::new(shared, console))?;
     }
     let copied = if args.dry_run { "would copy to" } else { "copied to" };
     let listed = || entries.iter().zip(&paths);

@@ -10,8 +10,8 @@ use skin_io::obj::mtl;
 use crate::args::{Dressing, Retargeting, Shared};
 use crate::console::Console;
 use crate::failure::Failure;
+use crate::files::{self, Naming, Output, Writer, beside};
 use crate::summary::rounded;
-use crate::{beside, files};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -70,7 +70,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         return Err(sinew::Error::of_skin_io(&args.input, skin_io::Error::NotFinite).into());
     }
     let mut obj = figure.to_obj(&positions);
-    let library = write(&mut obj, &figure, &args.output)?;
+    let library = write(&mut obj, &figure, &args.output, shared, console)?;
     let joints = rig.joints.iter().zip(rig.joint_matrices(&pose)).map(|(joint, matrix)| {
         (&joint.name, matrix.transform_point3(joint.origin).to_array().map(rounded))
     });
@@ -87,7 +87,16 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
 }
 
 /// Writes `obj` with the figure's materials, and returns the path of their file.
-fn write(obj: &mut Obj, figure: &Figure, output: &Path) -> Result<PathBuf, Failure> {
+fn write(
+    obj: &mut Obj,
+    figure: &Figure,
+    output: &Path,
+    shared: &Shared,
+    console: &Console,
+) -> Result<PathBuf, Failure> {
+    let mut writer = Writer::new(shared, console);
+    writer.guard(&figure.inputs);
+    writer.refuse_input(output)?;
     let materials = &figure.rig.mesh.materials;
     let names = mtl::names(materials);
     for (run, &material) in obj.runs.iter_mut().zip(&figure.run_materials) {
@@ -96,11 +105,14 @@ fn write(obj: &mut Obj, figure: &Figure, output: &Path) -> Result<PathBuf, Failu
     let maps: Vec<_> = figure.maps.iter().map(|maps| maps_from(output, maps)).collect();
     let library = mtl::write(materials, &maps, &[]);
     let usual = (format!("{}.mtl", beside::usual_stem(output)), library.clone());
-    let name = format!("{}.mtl", beside::free_stem(output, &[usual]));
+    let name = format!("{}.mtl", beside::free_stem(output, &[usual], &mut writer, console)?);
     let mut bytes = mtl::reference(&name).into_bytes();
     obj.write(&mut bytes).map_err(|error| Failure::io(output, error))?;
     let path = output.with_file_name(name);
-    files::write(&[(output.into(), bytes), (path.clone(), library)], &figure.inputs)?;
+    writer.write(&[
+        Output::new(output, bytes, Naming::ByUser),
+        Output::new(&path, library, Naming::Companion),
+    ])?;
     Ok(path)
 }
 

@@ -150,7 +150,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
             sheet.draw()
         }
     };
-    files::write(&[(args.output.clone(), png)], job.inputs())?;
+    files::Writer::new(shared, console).write_named(&args.output, png, job.inputs())?;
     console.result(json!({ "output": args.output.to_string_lossy() }), "")
 }
 

@@ -48,7 +48,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     facts.retain(|(label, _)| label != "clip");
     let html = view.html(&files::stem(&args.input), [view.errors.clone(), facts].concat());
     let result = json!({ "output": args.output.to_string_lossy(), "bytes": html.len() });
-    files::write(&[(args.output.clone(), html.into())], job.inputs())?;
+    files::Writer::new(shared, console).write_named(&args.output, html.into(), job.inputs())?;
     console.result(result, "")
 }
 

@@ -1,15 +1,14 @@
 //! Replaces Poser files with their edits, under a lock and with backups.
 
 use std::collections::BTreeSet;
-use std::fs::{File, Metadata};
-use std::io;
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use poser_figure::Code;
 use sinew::Finding;
 
-use super::read;
-use super::staging::{Output, READ_ONLY, cannot_write, write_all};
+use super::backup::Backup;
+use super::staging::{Contents, write_all};
 use crate::failure::Failure;
 
 /// An edit of a Poser file in its place.
@@ -37,13 +36,9 @@ pub fn replace_all(replacements: &[Replacement]) -> Result<Vec<PathBuf>, Failure
     }
     // An edit that had to wait for these finds the text changed.
     let _locks = lock(&real_paths)?;
-    let backups = replacements.iter().map(Backup::of).collect::<Result<Vec<_>, _>>()?;
-    let old = backups.iter().map(|Backup { path, bytes, model }| Output {
-        path,
-        bytes,
-        model: Some(model),
-    });
-    let new = replacements.iter().zip(&backups).map(|(replacement, backup)| Output {
+    let backups = replacements.iter().map(back_up).collect::<Result<Vec<_>, _>>()?;
+    let old = backups.iter().map(Backup::contents);
+    let new = replacements.iter().zip(&backups).map(|(replacement, backup)| Contents {
         path: &replacement.path,
         bytes: &replacement.new,
         model: Some(&backup.model),
@@ -55,45 +50,35 @@ pub fn replace_all(replacements: &[Replacement]) -> Result<Vec<PathBuf>, Failure
 /// Makes other edits of these files wait. The files themselves stay closed, since Windows neither
 /// reads a locked file nor replaces an open one.
 fn lock(files: &BTreeSet<PathBuf>) -> Result<Vec<File>, Failure> {
-    let hold = |path: &Path, file: io::Result<File>| {
-        file.and_then(|file| file.lock().map(|()| file)).map_err(|error| Failure::io(path, error))
-    };
     if cfg!(windows) {
         // Windows locks no folder, but its temporary folder is the user's own.
         let path = std::env::temp_dir().join("sinew-edit.lock");
         let file = File::options().write(true).create(true).truncate(false).open(&path);
-        return Ok(vec![hold(&path, file)?]);
+        let held = file.and_then(|file| file.lock().map(|()| vec![file]));
+        return held.map_err(|error| Failure::io(&path, error));
     }
-    // Every edit takes them in the same order, so that no two wait for each other.
-    let folders: BTreeSet<_> = files.iter().filter_map(|file| file.parent()).collect();
-    folders.into_iter().map(|folder| hold(folder, File::open(folder))).collect()
+    // A lock for each folder would run out of open files. So an edit has to itself the nearest
+    // folder that holds all of its files, and shares those above. All start from the root, so that
+    // no two wait for each other.
+    let Some(first) = files.first() else { return Ok(Vec::new()) };
+    let holds_all = |folder: &&Path| files.iter().all(|file| file.starts_with(folder));
+    let folders = first.ancestors().skip(1).filter(holds_all);
+    let open: Vec<_> = folders.filter_map(|folder| File::open(folder).ok()).collect();
+    for (height, folder) in open.iter().enumerate().rev() {
+        let held = if height == 0 { folder.lock() } else { folder.lock_shared() };
+        // A folder above may be on a file system without locks, where no edit can hold it either.
+        if let (0, Err(error)) = (height, held) {
+            return Err(Failure::io(first, error));
+        }
+    }
+    Ok(open)
 }
 
-/// A file as it is before an edit, and the place for that.
-struct Backup {
-    path: PathBuf,
-    bytes: Vec<u8>,
-    model: Metadata,
-}
-
-impl Backup {
-    fn of(Replacement { path, old, .. }: &Replacement) -> Result<Self, Failure> {
-        let model = path.metadata().map_err(|error| Failure::io(path, error))?;
-        if model.permissions().readonly() {
-            return Err(cannot_write(path, &io::Error::other(READ_ONLY)));
-        }
-        let bytes = read(path)?;
-        if poser_syntax::gzip::decompress(bytes.clone()).ok().as_ref() != Some(old) {
-            let message =
-                "this file was changed while it was being edited, so the edit is not saved";
-            return Err(Finding::error(Code::Io.name(), path, message, "run the edit again").into());
-        }
-        // An earlier backup is never replaced.
-        let names = ["bak".into()].into_iter().chain((2..).map(|number| format!("{number}.bak")));
-        let path = names
-            .map(|name| path.with_added_extension(name))
-            .find(|path| path.symlink_metadata().is_err())
-            .unwrap_or_default();
-        Ok(Self { path, bytes, model })
+fn back_up(Replacement { path, old, .. }: &Replacement) -> Result<Backup, Failure> {
+    let backup = Backup::of(path)?;
+    if poser_syntax::gzip::decompress(backup.bytes.clone()).ok().as_ref() != Some(old) {
+        let message = "this file was changed while it was being edited, so the edit is not saved";
+        return Err(Finding::error(Code::Io.name(), path, message, "run the edit again").into());
     }
+    Ok(backup)
 }

@@ -1,21 +1,27 @@
 //! Finding inputs, and writing outputs so that a failure leaves what was there.
 
+mod backup;
+pub mod beside;
 mod in_place;
+mod needed;
+pub mod seal;
+mod signals;
 mod staging;
 mod walk;
+mod writer;
+mod written;
 
-use std::cell::LazyCell;
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use poser_figure::Library;
+use poser_figure::{Diagnostic, Library};
+use poser_syntax::gzip;
 use sinew::Finding;
 
 use crate::failure::Failure;
 pub use in_place::{Replacement, replace, replace_all};
-pub use staging::hold_signals_while_writing;
-use staging::{Output, write_all};
+pub use signals::hold_signals_while_writing;
 pub use walk::{expand, expand_poses};
+pub use writer::{Naming, Output, Writer};
 
 pub fn has_extension(path: &Path, extensions: &[&str]) -> bool {
     path.extension()
@@ -31,6 +37,11 @@ pub fn is_mac_twin(path: &Path) -> bool {
     path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"._"))
 }
 
+/// Whether it is a folder's list of what sinew wrote there.
+pub fn is_list_of_outputs(path: &Path) -> bool {
+    path.ends_with(written::LIST)
+}
+
 pub fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -39,24 +50,22 @@ pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     Library::read(path).map_err(|error| Finding::from(*error).into())
 }
 
-/// Refuses the first of the `outputs` that is one of the `inputs`, under any name.
-pub fn refuse_overwrite<'a>(
-    outputs: impl IntoIterator<Item = &'a Path>,
-    inputs: &[PathBuf],
-) -> Result<(), Failure> {
-    let real_inputs: LazyCell<BTreeSet<_>, _> =
-        LazyCell::new(|| inputs.iter().flat_map(dunce::canonicalize).collect());
-    for output in outputs {
-        if dunce::canonicalize(output).is_ok_and(|real| real_inputs.contains(&real)) {
-            return Err(overwrites_input(output));
-        }
-    }
-    Ok(())
+/// The bytes at `path`, unless it is absent, unreadable, or no plain file.
+fn read_plain_file(path: &Path) -> Option<Vec<u8>> {
+    path.is_file().then(|| std::fs::read(path).ok()).flatten()
 }
 
-pub fn overwrites_input(output: &Path) -> Failure {
-    let output = output.display();
-    Failure::Usage(format!("{output} is an input, and would be overwritten; give another output"))
+/// The bytes of a Poser file at `path`, whose name says whether they are gzipped. If it is no name
+/// of Poser's, they stay as they are.
+pub fn packed_for(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
+    if poser_figure::is_gzip_twin(path) {
+        Ok(if gzip::is_compressed(&bytes) { bytes } else { gzip::compress(&bytes) })
+    } else if poser_figure::is_poser_file(path) {
+        gzip::decompress(bytes)
+            .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])].into())
+    } else {
+        Ok(bytes)
+    }
 }
 
 /// A value that is equal for all spellings of one file's path, whether or not the file exists yet.
@@ -78,18 +87,4 @@ pub fn identity(path: &Path) -> PathBuf {
 pub fn make_folder_for(file: &Path) -> Result<(), Failure> {
     let Some(folder) = file.parent() else { return Ok(()) };
     std::fs::create_dir_all(folder).map_err(|error| Failure::io(folder, error))
-}
-
-/// Writes all of the files or none.
-pub fn write(files: &[(PathBuf, Vec<u8>)], inputs: &[PathBuf]) -> Result<(), Failure> {
-    let mut places = BTreeSet::new();
-    if let Some((path, _)) = files.iter().find(|(path, _)| !places.insert(identity(path))) {
-        return Err(Failure::Usage(format!(
-            "two outputs would both be written to {}; give each a file of its own",
-            path.display()
-        )));
-    }
-    refuse_overwrite(files.iter().map(|(path, _)| path.as_path()), inputs)?;
-    let outputs = files.iter().map(|(path, bytes)| Output { path, bytes, model: None });
-    write_all(&outputs.collect::<Vec<_>>())
 }

@@ -3,105 +3,107 @@
 use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
-use std::sync::{Arc, LazyLock};
 
 use poser_figure::Code;
-use signal_hook::{consts, flag};
 use sinew::Finding;
 use tempfile::TempPath;
 
+use super::signals;
 use crate::failure::Failure;
 
-/// While this is false, a signal is only noted in [`SIGNAL`].
-static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
-static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
-
-/// An interrupt ends the program at once, except while a temporary file exists.
-pub fn hold_signals_while_writing() {
-    #[cfg(unix)]
-    let signals = [consts::SIGINT, consts::SIGTERM, consts::SIGHUP];
-    #[cfg(not(unix))]
-    let signals = [consts::SIGINT, consts::SIGTERM];
-    // If a handler cannot be set, the signal keeps its usual effect.
-    for signal in signals {
-        let _ = flag::register_conditional_default(signal, Arc::clone(&IDLE))
-            .and_then(|_| flag::register_usize(signal, Arc::clone(&SIGNAL), signal as usize));
-    }
-    // A limit on file size then fails the write, as a full disk does.
-    #[cfg(unix)]
-    let _ = flag::register(consts::SIGXFSZ, Arc::default());
-}
-
 #[derive(Clone, Copy)]
-pub struct Output<'a> {
+pub struct Contents<'a> {
     pub path: &'a Path,
     pub bytes: &'a [u8],
     /// The file gets this mode and owner, or else the mode of the file that it replaces.
     pub model: Option<&'a Metadata>,
 }
 
-/// Writes every file beside its place, then renames them all into place.
-pub fn write_all(outputs: &[Output]) -> Result<(), Failure> {
-    IDLE.store(false, Ordering::SeqCst);
-    let staged = outputs
-        .iter()
-        .map(|&output| stage(output).map_err(|error| cannot_write(output.path, &error)));
-    let outcome = staged.collect::<Result<Vec<_>, _>>().and_then(|staged| {
-        if SIGNAL.load(Ordering::SeqCst) == 0 { rename_all(staged, outputs) } else { Ok(()) }
-    });
-    IDLE.store(true, Ordering::SeqCst);
-    match SIGNAL.load(Ordering::SeqCst) {
-        0 => outcome,
-        signal => std::process::exit(128 + signal as i32),
-    }
+/// A whole file, ready to take its place.
+struct Staged {
+    temporary: TempPath,
+    place: PathBuf,
+    /// Only root may give a file away, so another's file keeps its owner by being written over.
+    writes_over: bool,
 }
 
+/// Writes every file beside its place, then renames them all into place.
+pub fn write_all(files: &[Contents]) -> Result<(), Failure> {
+    signals::held(|| {
+        let staged =
+            files.iter().map(|&file| stage(file).map_err(|error| cannot_write(file.path, &error)));
+        let staged = staged.collect::<Result<Vec<_>, _>>()?;
+        if signals::is_pending() { Ok(()) } else { commit_all(staged, files) }
+    })
+}
+
+/// A place that has changed, and the bytes that were in it.
+type Undo<'a> = (PathBuf, Option<Vec<u8>>, Option<&'a Metadata>);
+
 /// If one cannot be renamed, as on Windows while a program has it open, the others are put back.
-fn rename_all(staged: Vec<(TempPath, PathBuf)>, outputs: &[Output]) -> Result<(), Failure> {
+fn commit_all(staged: Vec<Staged>, files: &[Contents]) -> Result<(), Failure> {
     let mut done = Vec::new();
-    for ((temporary, place), output) in staged.into_iter().zip(outputs) {
-        // Nothing can fail after the last, so its old bytes are not needed.
-        let is_last = done.len() + 1 == outputs.len();
-        match rename(temporary, &place, !is_last) {
-            Ok(before) => done.push((place, before, output.model)),
-            Err(error) => {
-                // Backups are first in the list, so they stay unless all else is back.
-                for (path, before, model) in done.iter().rev() {
-                    put_back(path, before.as_deref(), *model).map_err(|second| {
-                        let failed = output.path.display();
-                        let message = format!(
-                            "cannot write {failed} ({error}), nor undo the writing of this \
-                             file and those before it: {}",
-                            cause(&second)
-                        );
-                        Failure::io(path, message)
-                    })?;
-                }
-                let message = format!("cannot replace this file: {error}");
-                let hint = "close any program that has it open, and check its permissions; \
-                            the file is as it was";
-                return Err(Finding::error(Code::Io.name(), output.path, message, hint).into());
-            }
+    for (staged, file) in staged.into_iter().zip(files) {
+        // Nothing can fail after the last is renamed, so its old bytes are not needed.
+        let keeps_old = done.len() + 1 < files.len() || staged.writes_over;
+        let Err(error) = commit(staged, file, keeps_old, &mut done) else { continue };
+        // Backups are first in the list, so they stay unless all else is back.
+        for (path, before, model) in done.iter().rev() {
+            put_back(path, before.as_deref(), *model).map_err(|second| {
+                let failed = file.path.display();
+                let message = format!(
+                    "cannot write {failed} ({error}), nor undo the writing of this \
+                     file and those before it: {}",
+                    cause(&second)
+                );
+                Failure::io(path, message)
+            })?;
         }
+        let message = format!("cannot replace this file: {error}");
+        let hint = "close any program that has it open, and check its permissions; \
+                    the file is as it was";
+        return Err(Finding::error(Code::Io.name(), file.path, message, hint).into());
     }
     Ok(())
 }
 
-/// Returns the bytes that were in the place, if there were any and they are wanted.
-fn rename(temporary: TempPath, place: &Path, keeps_old: bool) -> io::Result<Option<Vec<u8>>> {
-    let old = if keeps_old && place.exists() { Some(std::fs::read(place)?) } else { None };
-    temporary.persist(place)?;
-    Ok(old)
+/// Adds to `done` as soon as the place has changed, if only in part.
+fn commit<'a>(
+    Staged { temporary, place, writes_over }: Staged,
+    file: &Contents<'a>,
+    keeps_old: bool,
+    done: &mut Vec<Undo<'a>>,
+) -> io::Result<()> {
+    let old = if keeps_old && place.exists() { Some(std::fs::read(&place)?) } else { None };
+    if !writes_over {
+        temporary.persist(&place)?;
+        done.push((place, old, file.model));
+        return Ok(());
+    }
+    // The temporary file has held the room on the disk.
+    drop(temporary);
+    let mut open = File::options().write(true).open(&place)?;
+    done.push((place, old, file.model));
+    open.write_all(file.bytes)?;
+    open.set_len(file.bytes.len() as u64)?;
+    open.sync_data()
 }
 
 fn put_back(path: &Path, before: Option<&[u8]>, model: Option<&Metadata>) -> io::Result<()> {
     let Some(bytes) = before else { return std::fs::remove_file(path) };
-    let (temporary, place) = stage(Output { path, bytes, model })?;
-    Ok(temporary.persist(place)?)
+    let file = Contents { path, bytes, model };
+    commit(stage(file)?, &file, false, &mut Vec::new())
 }
 
-pub const READ_ONLY: &str = "it is read-only";
+pub fn require_replaceable(old: &Metadata) -> io::Result<()> {
+    if !old.is_file() {
+        Err(io::Error::other("a folder or device is in its place"))
+    } else if old.permissions().readonly() {
+        Err(io::Error::other("it is read-only"))
+    } else {
+        Ok(())
+    }
+}
 
 pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {
     Failure::io(path, format!("cannot write this file: {}", cause(error)))
@@ -125,32 +127,35 @@ fn is_reserved_on_windows(path: &Path) -> bool {
         || name.contains(['<', '>', ':', '"', '|', '?', '*'])
 }
 
-/// Returns a closed temporary file that holds the output, and the place to rename it to.
-fn stage(Output { path, bytes, model }: Output) -> io::Result<(TempPath, PathBuf)> {
+fn stage(Contents { path, bytes, model }: Contents) -> io::Result<Staged> {
     if cfg!(windows) && is_reserved_on_windows(path) {
         return Err(io::Error::other("Windows allows no file of this name"));
     }
     // A link is followed, so that the file behind it changes and the link stays.
-    let path = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let old = std::fs::metadata(&path).ok();
-    if old.as_ref().is_some_and(|old| !old.is_file()) {
-        return Err(io::Error::other("a folder or device is in its place"));
-    } else if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::other(READ_ONLY));
-    }
+    let place = dunce::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let old = std::fs::metadata(&place).ok();
+    old.iter().try_for_each(require_replaceable)?;
     let create = |path: &Path| File::create_new(path);
     let mut file = tempfile::Builder::new()
         .prefix(".sinew")
-        .make_in(path.parent().unwrap_or(&path), create)?;
-    #[cfg(unix)]
-    if let Some(model) = model {
-        use std::os::unix::fs::{MetadataExt, fchown};
-        fchown(file.as_file(), Some(model.uid()), Some(model.gid()))?;
-    }
+        .make_in(place.parent().unwrap_or(&place), create)?;
+    let has_owner = model.is_none_or(|model| give_owner(file.as_file(), model));
     if let Some(model) = model.or(old.as_ref()) {
         file.as_file().set_permissions(model.permissions())?;
     }
     file.write_all(bytes)?;
     file.as_file().sync_data()?;
-    Ok((file.into_temp_path(), path))
+    Ok(Staged { temporary: file.into_temp_path(), place, writes_over: old.is_some() && !has_owner })
+}
+
+/// Returns whether the file now has both the group and the owner of `model`.
+#[cfg(unix)]
+fn give_owner(file: &File, model: &Metadata) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    fchown(file, None, Some(model.gid())).and(fchown(file, Some(model.uid()), None)).is_ok()
+}
+
+#[cfg(not(unix))]
+fn give_owner(_: &File, _: &Metadata) -> bool {
+    true
 }

@@ -37,7 +37,10 @@ fn a_batch_goes_on_past_a_bad_file_and_overwrites_nothing() {
         "{}",
         run.stdout
     );
-    assert_eq!(names(&desk, "out"), ["A.nif", "a-2.nif", "a-3.nif", "more/a.nif"]);
+    assert_eq!(
+        names(&desk, "out"),
+        [".sinew-written", "A.nif", "a-2.nif", "a-3.nif", "more/.sinew-written", "more/a.nif"]
+    );
 }
 
 #[test]
@@ -107,4 +110,87 @@ fn a_closed_pipe_is_no_failure() {
         .output()
         .unwrap();
     assert!(output.status.success() && output.stderr.is_empty());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_rename_in_many_folders_needs_few_open_files() {
+    let desk = Desk::empty();
+    for number in 0..300 {
+        desk.put(format!("poses/{number}/a.pz2"), "{\nactor hip\n{\n}\n}\n");
+    }
+    let line = "ulimit -n 48; sinew edit rename poses --actor hip --to waist --in-place";
+    let output = desk.shell(line).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!((0..300).all(|number| desk.text(&format!("poses/{number}/a.pz2")).contains("waist")));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_edit_waits_for_one_that_holds_a_folder_above() {
+    let desk = Desk::empty();
+    desk.put("poses/deep/a.pz2", "{\nactor hip\n{\n}\n}\n");
+    let held = std::fs::File::open(desk.path("poses")).unwrap();
+    held.lock().unwrap();
+    let line = "sinew edit rename poses/deep/a.pz2 --actor hip --to waist --in-place >/dev/null";
+    let mut edit = desk.shell(line).spawn().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    assert!(desk.text("poses/deep/a.pz2").contains("hip"));
+    held.unlock().unwrap();
+    assert!(edit.wait().unwrap().success() && desk.text("poses/deep/a.pz2").contains("waist"));
+}
+
+#[cfg(unix)]
+#[test]
+fn anothers_file_is_edited_in_place_if_it_is_writable_and_keeps_its_owner() {
+    use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::process::CommandExt;
+
+    const NOBODY: u32 = 65534;
+    let desk = Desk::empty();
+    if desk.path("").metadata().unwrap().uid() != 0 {
+        return eprintln!("skipped: only root can act as two users");
+    }
+    let pose = "{\nactor abdomen\n{\n}\n}\n";
+    for (name, mode) in [("open.pz2", 0o666), ("shut.pz2", 0o644), ("", 0o1777)] {
+        if !name.is_empty() {
+            desk.put(name, pose);
+        }
+        std::fs::set_permissions(desk.path(name), PermissionsExt::from_mode(mode)).unwrap();
+    }
+    // The build's folder may be closed to that user.
+    let copy = desk.command("cp").args([env!("CARGO_BIN_EXE_sinew"), "sinew"]).status();
+    assert!(copy.unwrap().success());
+    let rename = |files: &str| {
+        let line = format!("./sinew edit rename {files} --actor abdomen --to waist --in-place");
+        desk.shell(&line).uid(NOBODY).gid(NOBODY).output().unwrap().status.code()
+    };
+
+    assert_eq!(rename("open.pz2 shut.pz2"), Some(3));
+    assert_eq!(names(&desk, ""), ["open.pz2", "shut.pz2", "sinew"]);
+    assert_eq!([desk.text("open.pz2"), desk.text("shut.pz2")], [pose; 2]);
+
+    assert_eq!(rename("open.pz2"), Some(0));
+    assert_eq!(desk.text("open.pz2"), pose.replace("abdomen", "waist"));
+    assert_eq!(desk.text("open.pz2.bak"), pose);
+    let edited = desk.path("open.pz2").metadata().unwrap();
+    assert_eq!((edited.uid(), edited.mode() & 0o777), (0, 0o666));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    use std::io::BufRead;
+    use std::os::unix::process::ExitStatusExt;
+    use std::process::Stdio;
+
+    const SIGTERM: i32 = 15;
+    let desk = Desk::empty();
+    // This command runs until it is stopped.
+    let mut shell = desk.shell("trap '' HUP INT; exec sinew open --no-browser");
+    let mut child = shell.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    std::io::BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    let id = child.id();
+    desk.shell(&format!("kill -HUP {id}; kill -INT {id}; sleep 0.2; kill {id}")).status().unwrap();
+    assert_eq!(child.wait().unwrap().signal(), Some(SIGTERM));
 }

@@ -32,6 +32,7 @@ mod poser;
 mod reading;
 mod released;
 mod repair;
+mod replacing;
 mod runtime;
 mod safe_edits;
 mod sample;

@@ -18,7 +18,7 @@ use gltf::json::scene::UnitQuaternion;
 use gltf::json::{self, Index, Node};
 use skinning::{Skin, Transform};
 
-pub use import::{Fetch, Imported, import};
+pub use import::{Fetch, Imported, import, named_files};
 pub use read::read;
 
 use crate::Error;

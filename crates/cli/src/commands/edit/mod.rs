@@ -17,7 +17,7 @@ use serde_json::json;
 use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::files;
+use crate::files::{self, Naming, Output, Writer};
 
 type Edit<'a> = &'a dyn Fn(&Editor) -> Result<Edited, Failure>;
 
@@ -153,19 +153,18 @@ fn extract(
     let beside = output
         .with_file_name(format!("{}-remove", files::stem(output)))
         .with_added_extension(output.extension().unwrap_or_default());
-    let paths = [output.clone(), args.removal.clone().unwrap_or(beside)];
-    let packed = |(path, text): (PathBuf, Vec<u8>)| {
-        let bytes = if files::has_extension(&path, &["p2z", "fcz", "hdz", "mcz"]) {
-            poser_syntax::gzip::compress(&text)
-        } else {
-            text
-        };
-        (path, bytes)
+    let removal = match &args.removal {
+        Some(named) => (named, Naming::ByUser),
+        None => (&beside, Naming::Companion),
     };
-    let outputs: Vec<_> = paths.into_iter().zip(texts).map(packed).collect();
-    if let ([_, (removal, bytes)], None) = (&outputs[..], &args.removal)
-        && removal.symlink_metadata().is_ok()
-        && files::read(removal).ok().as_ref() != Some(bytes)
+    let mut outputs = Vec::new();
+    for ((path, naming), text) in [(output, Naming::ByUser), removal].into_iter().zip(texts) {
+        outputs.push(Output::new(path, files::packed_for(path, text)?, naming));
+    }
+    let mut writer = Writer::new(shared, console);
+    writer.guard(std::slice::from_ref(&args.file));
+    if let [_, Output { path: removal, bytes, naming: Naming::Companion }] = &outputs[..]
+        && !writer.is_free(removal, bytes)
     {
         return Err(Failure::Usage(format!(
             "{} is there already, and the removal would replace it; \
@@ -173,7 +172,7 @@ fn extract(
             removal.display()
         )));
     }
-    files::write(&outputs, &save::with_needs(std::slice::from_ref(&args.file), shared))?;
-    let names: Vec<_> = outputs.iter().map(|(path, _)| path.to_string_lossy()).collect();
+    writer.write(&outputs)?;
+    let names: Vec<_> = outputs.iter().map(|file| file.path.to_string_lossy()).collect();
     console.result(json!({ "channels": channels, "files": names }), &names.join("\n"))
 }

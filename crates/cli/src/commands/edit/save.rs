@@ -10,7 +10,7 @@ use super::args::{Destination, Targets};
 use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::files::{self, Replacement};
+use crate::files::{self, Naming, Output, Replacement, Writer};
 
 /// A file's old text, and what an edit makes of it.
 pub type Change = (Vec<u8>, Edited);
@@ -21,16 +21,14 @@ pub struct Saver<'a> {
     pub console: &'a Console,
 }
 
-/// Some inputs, and every file that the Poser files among them need. None may be overwritten.
-pub fn with_needs(inputs: &[PathBuf], shared: &Shared) -> Vec<PathBuf> {
-    // A file that cannot be read, as one with a lost brace, names nothing.
-    let needs =
-        inputs.iter().flat_map(|input| poser_figure::needs(input, &shared.library())).flatten();
-    needs.filter_map(|need| need.found).chain(inputs.iter().cloned()).collect()
+fn output_of(path: PathBuf, edited: Edited, naming: Naming) -> Result<Output, Failure> {
+    let bytes = files::packed_for(&path, edited.into_bytes())?;
+    Ok(Output::new(path, bytes, naming))
 }
 
 fn note_backup(backup: &Path, result: &mut Value, text: &mut String) {
-    *text += &format!("\nthe old file is {}", backup.display());
+    let before = if text.is_empty() { "" } else { "\n" };
+    *text += &format!("{before}the old file is {}", backup.display());
     result["backup"] = backup.to_string_lossy().into();
 }
 
@@ -48,7 +46,7 @@ impl Tally {
         if result["failed"] == true {
             self.failed += 1;
             self.text += &format!("failed: {}\n", file.display());
-        } else if result["changes"] != json!([]) {
+        } else if result["changes"] != json!([]) || result.get("backup").is_some() {
             self.changed += 1;
         }
         self.text.extend(lines.lines().map(|line| format!("{}: {line}\n", file.display())));
@@ -90,20 +88,27 @@ impl Saver<'_> {
         Ok((result, text))
     }
 
+    fn writer_for(&self, inputs: &[PathBuf]) -> Writer<'_> {
+        let mut writer = Writer::new(self.shared, self.console);
+        writer.guard(inputs);
+        writer
+    }
+
     fn save(
         &self,
-        inputs: &[PathBuf],
-        output: Option<PathBuf>,
+        file: &Path,
+        output: Option<(PathBuf, Naming)>,
         change: Change,
+        writer: &mut Writer,
     ) -> Result<(Value, String), Failure> {
-        let (mut result, mut text) = self.describe(&inputs[0], &change)?;
+        let (mut result, mut text) = self.describe(file, &change)?;
         let (old, edited) = change;
-        if let Some(output) = output {
-            let guarded =
-                if output.exists() { with_needs(inputs, self.shared) } else { Vec::new() };
-            files::write(&[(output, edited.into_bytes())], &guarded)?;
+        if let Some((path, naming)) = output {
+            if let [Some(backup)] = &writer.write(&[output_of(path, edited, naming)?])?[..] {
+                note_backup(backup, &mut result, &mut text);
+            }
         } else if self.to.in_place && edited.text != old {
-            let backup = files::replace(&inputs[0], &old, edited.into_bytes())?;
+            let backup = files::replace(file, &old, edited.into_bytes())?;
             note_backup(&backup, &mut result, &mut text);
         }
         Ok((result, text))
@@ -112,7 +117,8 @@ impl Saver<'_> {
     /// The first of the `inputs` is the file that was edited.
     pub fn one(&self, inputs: &[PathBuf], change: Change) -> Result<(), Failure> {
         let is_same = change.0 == change.1.text;
-        let (result, text) = self.save(inputs, self.to.output.clone(), change)?;
+        let output = self.to.output.clone().map(|path| (path, Naming::ByUser));
+        let (result, text) = self.save(&inputs[0], output, change, &mut self.writer_for(inputs))?;
         if is_same && self.to.dry_run {
             // Standard output holds only the diff.
             self.console.note("nothing to change");
@@ -160,16 +166,13 @@ impl Saver<'_> {
             return self.one(&targets.files, edit(file)?);
         }
         let (plan, console) = (self.plan(targets)?, self.console);
-        let inputs: HashSet<_> = plan.iter().map(|(file, _)| files::identity(file)).collect();
-        let save = |file: &PathBuf, output: &Option<PathBuf>| {
+        let inputs: Vec<_> = plan.iter().map(|(file, _)| file.clone()).collect();
+        let mut writer = self.writer_for(&inputs);
+        let mut save = |file: &PathBuf, output: &Option<PathBuf>| {
             let change = edit(file)?;
-            if let Some(output) = output {
-                if inputs.contains(&files::identity(output)) {
-                    return Err(files::overwrites_input(output));
-                }
-                files::make_folder_for(output)?;
-            }
-            self.save(std::slice::from_ref(file), output.clone(), change)
+            output.iter().try_for_each(|path| files::make_folder_for(path))?;
+            let output = output.clone().map(|path| (path, Naming::InFolder));
+            self.save(file, output, change, &mut writer)
         };
         let mut tally = Tally::default();
         for (index, (file, output)) in plan.iter().enumerate() {
@@ -206,22 +209,33 @@ impl Saver<'_> {
             result["diagnostics"] = self.console.take_diagnostics();
             reports.push((result, lines));
         }
-        if self.to.in_place {
-            for (index, backup) in replace_changed(&inputs, changes)? {
-                let (result, lines) = &mut reports[index];
-                note_backup(&backup, result, lines);
-            }
-        } else if !self.to.dry_run {
-            let bytes = changes.into_iter().map(|(_, edited)| edited.into_bytes());
-            let written: Vec<_> = outputs.into_iter().flatten().zip(bytes).collect();
-            written.iter().try_for_each(|(output, _)| files::make_folder_for(output))?;
-            files::write(&written, &with_needs(&inputs, self.shared))?;
+        let backups = if self.to.in_place {
+            replace_changed(&inputs, changes)?
+        } else {
+            self.write_copies(&inputs, outputs.into_iter().flatten().zip(changes))?
+        };
+        for (index, backup) in backups {
+            let (result, lines) = &mut reports[index];
+            note_backup(&backup, result, lines);
         }
         let mut tally = Tally::default();
         for (file, (result, lines)) in inputs.iter().zip(reports) {
             tally.add(file, result, &lines);
         }
         tally.finish(self.to.dry_run, self.console)
+    }
+
+    /// Returns the index and the backup of each output that had another file in its place.
+    fn write_copies(
+        &self,
+        inputs: &[PathBuf],
+        changes: impl Iterator<Item = (PathBuf, Change)>,
+    ) -> Result<Vec<(usize, PathBuf)>, Failure> {
+        let outputs = changes.map(|(path, (_, edited))| output_of(path, edited, Naming::InFolder));
+        let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
+        outputs.iter().try_for_each(|output| files::make_folder_for(&output.path))?;
+        let backups = self.writer_for(inputs).write(&outputs)?.into_iter().enumerate();
+        Ok(backups.filter_map(|(index, backup)| Some((index, backup?))).collect())
     }
 }
 

@@ -54,6 +54,16 @@ pub struct Imported {
     pub aimed_bones: bool,
 }
 
+/// The buffers and images that a file names, from its folder, whether or not [`import`] reads them.
+/// A file that cannot be parsed names none.
+pub fn named_files(bytes: &[u8]) -> Vec<String> {
+    let Ok((Document { root, .. }, _)) = open(bytes) else { return Vec::new() };
+    let buffers = root.buffers.into_iter().map(|buffer| buffer.uri);
+    let uris = buffers.chain(root.images.into_iter().map(|image| image.uri)).flatten();
+    let name = |uri: String| percent_encoding::percent_decode_str(&uri).decode_utf8_lossy().into();
+    uris.filter(|uri| !uri.starts_with("data:")).map(name).collect()
+}
+
 fn faulty(message: impl std::fmt::Display) -> Error {
     Error::Unreadable(format!("this glTF file is faulty: {message}"))
 }

@@ -1,0 +1,55 @@
+//! The names of files that go beside an output, and the paths by which it names others.
+
+use std::path::{Component, Path};
+
+use sinew::Finding;
+
+use super::Writer;
+use crate::console::Console;
+use crate::failure::Failure;
+use crate::finding::EDITED_FILE;
+
+/// The start of the names of the files beside `output`, unless one of those is taken.
+pub fn usual_stem(output: &Path) -> String {
+    super::stem(output).replace(char::is_control, "_")
+}
+
+/// The first stem under which `wanted`, whose names start with the usual one, harm no file.
+pub fn free_stem(
+    output: &Path,
+    wanted: &[(String, Vec<u8>)],
+    writer: &mut Writer,
+    console: &Console,
+) -> Result<String, Failure> {
+    let usual = usual_stem(output);
+    let mut first_taken = |stem: &str| {
+        wanted.iter().find_map(|(name, bytes)| {
+            let path = output.with_file_name(name.replacen(&usual, stem, 1));
+            (!writer.is_free(&path, bytes)).then_some(path)
+        })
+    };
+    let Some(kept) = first_taken(&usual) else { return Ok(usual) };
+    // A folder that cannot be read has no names taken, so the search ends.
+    let mut others = (1..).map(|number| format!("{usual}.sinew{number}"));
+    let stem = others.find(|stem| first_taken(stem).is_none()).unwrap_or_default();
+    let message = format!(
+        "this file is an input's or is not as sinew wrote it, so it is kept, \
+         and the output uses files whose names start with {stem}"
+    );
+    let hint = "for the usual names, move it away and run again";
+    console.warn([Finding::note(EDITED_FILE, &kept, message, hint)])?;
+    Ok(stem)
+}
+
+/// The way from the folder of `output` to `file`; its whole path, if it is on another drive.
+pub fn path_from(output: &Path, file: &Path) -> String {
+    let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
+    let (folder, file) = (real(&output.with_file_name(".")), real(file));
+    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return file.to_string_lossy().into_owned();
+    }
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let steps = up.chain(file.components().skip(shared));
+    steps.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+}
