@@ -301,8 +301,8 @@ impl Fitting {
         self.retargeting.add_to(&mut options);
         options.skeleton = self.skeleton.clone();
         options.progress = Some(console.progress());
-        options.animate = files::expand_poses(&self.animate)?;
-        options.fit = files::expand_poses(&self.fit)?;
+        options.animate = files::expand_poses(&self.animate, &shared.runtime)?;
+        options.fit = files::expand_poses(&self.fit, &shared.runtime)?;
         sinew::Profile::of(&options)?;
         Ok(options)
     }

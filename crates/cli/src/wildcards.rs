@@ -110,10 +110,11 @@ fn matching(pattern: &str) -> Result<Vec<PathBuf>, Failure> {
     // Brackets are common in the names of Poser's folders, and are not wild on Windows.
     let escaped = rest.replace('[', &Pattern::escape("["));
     let options = MatchOptions { case_sensitive: !cfg!(windows), ..MatchOptions::new() };
-    let mut paths = glob::glob_with(&escaped, options)
+    // A folder that cannot be read stands for its matches, and the command names it.
+    let mut paths: Vec<_> = glob::glob_with(&escaped, options)
         .map_err(|error| Failure::Usage(format!("in `{pattern}`, {}", error.msg)))?
-        .map(|path| path.map_err(|error| Failure::io(error.path(), error.error())))
-        .collect::<Result<Vec<_>, _>>()?;
+        .map(|path| path.unwrap_or_else(|error| error.path().into()))
+        .collect();
     paths.retain(|path| !files::is_mac_twin(path) && !files::is_list_of_outputs(path));
     if paths.is_empty() {
         let (message, hint) = ("no file matches this", "check the folder and the extension");

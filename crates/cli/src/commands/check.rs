@@ -37,12 +37,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let wanted = |path: &Path| {
         poser_figure::is_poser_file(path) || sinew::Kind::of(path) != sinew::Kind::Poser
     };
-    let paths = args
-        .inputs
-        .iter()
-        .map(|input| files::expand(input, wanted))
-        .collect::<Result<Vec<_>, _>>()?
-        .concat();
+    let found = files::expand(&args.inputs, &shared.runtime, wanted)?;
+    let paths = found.paths();
     if args.frame != 0 && !paths.iter().any(|path| files::is_baked(path)) {
         console.unused("--frame", "on Poser files");
     }
@@ -58,6 +54,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         }
     };
     let mut findings = paths.par_iter().map(check).collect::<Result<Vec<_>, _>>()?.concat();
+    findings.extend(found.missed);
     // Many files may include one, or share its geometry.
     let mut seen = HashSet::new();
     findings.retain(|found| {

@@ -82,7 +82,7 @@ fn packed(
         console.unused(flag, "on clips alone");
     }
     let mut options = args.fitting.options(Some(Format::Snw), &args.dressing, shared, console)?;
-    options.animate.splice(..0, files::expand_poses(&args.inputs)?);
+    options.animate.splice(..0, files::expand_poses(&args.inputs, &shared.runtime)?);
     // The inputs' clips are the only ones, so both flags choose among those.
     if let Some(own) = options.clips.replace(Vec::new()) {
         options.animate_clips.get_or_insert_default().splice(..0, own);

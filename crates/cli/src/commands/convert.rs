@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use packed_format::rom::Boot;
 use serde_json::json;
-use sinew::{Conversion, Format, Options, Profile, Score};
+use sinew::{Conversion, Finding, Format, Options, Profile, Score};
 
 use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
@@ -137,6 +137,9 @@ fn models(
     console.result(summary.json.clone(), &summary.text(&args.output))
 }
 
+/// Each input with its output.
+type Plan = Vec<(PathBuf, PathBuf)>;
+
 struct Converter<'a> {
     args: &'a Args,
     options: Options,
@@ -145,8 +148,9 @@ struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    /// Each input with its output. A folder's own subfolders are kept, and like names are told apart.
-    fn plan(&self) -> Result<Vec<(PathBuf, PathBuf)>, Failure> {
+    /// A folder's own subfolders are kept, and like names are told apart. The findings name what
+    /// could not be searched.
+    fn plan(&self) -> Result<(Plan, Vec<Finding>), Failure> {
         let is_model = |path: &Path| {
             files::has_extension(path, &["cr2", "crz", "pz3", "pzz", "pp2", "ppz", "hr2", "hrz"])
                 || (files::is_baked(path)
@@ -154,32 +158,38 @@ impl Converter<'_> {
         };
         let mut plan = Vec::new();
         let mut taken = HashSet::new();
-        for given in &self.args.inputs {
-            for input in files::expand(given, is_model)? {
-                let folder = self.args.output.join(
-                    input.strip_prefix(given).ok().and_then(Path::parent).unwrap_or(Path::new("")),
-                );
-                let stem = files::stem(&input);
-                let extension = self.options.format.extension();
-                let names = std::iter::once(stem.clone())
-                    .chain((2..).map(|number| format!("{stem}-{number}")));
-                let output = names
-                    .map(|name| folder.join(format!("{name}.{extension}")))
-                    .find(|path| taken.insert(path.to_string_lossy().to_lowercase()));
-                plan.extend(output.map(|output| (input, output)));
-            }
+        let found = files::expand(&self.args.inputs, &self.shared.runtime, is_model)?;
+        for (given, input) in found.files {
+            let folder = self.args.output.join(
+                input.strip_prefix(given).ok().and_then(Path::parent).unwrap_or(Path::new("")),
+            );
+            let stem = files::stem(&input);
+            let extension = self.options.format.extension();
+            let names =
+                std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
+            let output = names
+                .map(|name| folder.join(format!("{name}.{extension}")))
+                .find(|path| taken.insert(path.to_string_lossy().to_lowercase()));
+            plan.extend(output.map(|output| (input, output)));
         }
-        Ok(plan)
+        Ok((plan, found.missed))
     }
 
     fn batch(&self, writer: &mut Writer, rule: &mut Rule) -> Result<(), Failure> {
-        let (plan, console) = (self.plan()?, self.console);
+        let ((plan, missed), console) = (self.plan()?, self.console);
         let inputs: Vec<_> = plan.iter().map(|(input, _)| input.clone()).collect();
         writer.guard(&inputs);
         std::fs::create_dir_all(&self.args.output)
             .map_err(|error| Failure::io(&self.args.output, error))?;
         let mut converted = Vec::new();
         let mut failed = Vec::new();
+        let mut fail = |input: &Path, findings: &[Finding]| {
+            console.show(findings);
+            failed.push(json!({
+                "input": input.to_string_lossy(),
+                "diagnostics": console.take_diagnostics(),
+            }));
+        };
         let mut text = String::new();
         for (index, (input, output)) in plan.iter().enumerate() {
             console.at_file(index, plan.len(), input);
@@ -198,11 +208,10 @@ impl Converter<'_> {
                 }
                 Err(failure) => failure.findings(input),
             };
-            console.show(&findings);
-            failed.push(json!({
-                "input": input.to_string_lossy(),
-                "diagnostics": console.take_diagnostics(),
-            }));
+            fail(input, &findings);
+        }
+        for finding in &missed {
+            fail(&finding.path, std::slice::from_ref(finding));
         }
         text += &format!("{} converted, {} failed\n", converted.len(), failed.len());
         text.extend(

@@ -40,7 +40,7 @@ pub struct Args {
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
     let mut options = args.fitting.options_to_play(args.to, &args.dressing, shared, console)?;
-    options.shown = files::expand_poses(&args.on)?;
+    options.shown = files::expand_poses(&args.on, &shared.runtime)?;
     let job = super::open(&args.input, &options, shared, console)?;
     let found = job.measure()?;
     console.warn(job.take_warnings())?;

@@ -94,12 +94,8 @@ impl Entry {
 }
 
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
-    let paths = args
-        .inputs
-        .iter()
-        .map(|input| files::expand(input, poser_figure::is_poser_file))
-        .collect::<Result<Vec<_>, _>>()?
-        .concat();
+    let found = files::expand(&args.inputs, &shared.runtime, poser_figure::is_poser_file)?;
+    let mut paths = found.paths();
     let library = shared.library();
     let mut package = args.copy.as_deref().map(Package::new);
     let mut entries = Vec::new();
@@ -125,6 +121,13 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         }
         entry.diagnostics = console.take_diagnostics();
         entries.push(entry);
+    }
+    for missed in found.missed {
+        paths.push(missed.path.clone());
+        console.show(&[missed]);
+        let diagnostics = console.take_diagnostics();
+        entries.push(Entry { failed: true, diagnostics, ..Entry::default() });
+        code = 1;
     }
     if has_clash {
         entries.iter_mut().for_each(|entry| entry.copies.clear());

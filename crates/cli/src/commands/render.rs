@@ -123,7 +123,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         return Err(Failure::Usage("the output must end in .png".into()));
     }
     let mut options = args.fitting.options_to_play(args.to, &args.dressing, shared, console)?;
-    options.shown = files::expand_poses(&args.pose)?;
+    options.shown = files::expand_poses(&args.pose, &shared.runtime)?;
     if args.error_scale.is_some() && args.color != Coloring::Error {
         console.unused("--error-scale", "without --color error");
     }

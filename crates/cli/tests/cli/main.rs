@@ -11,6 +11,8 @@ mod examples;
 mod faces;
 mod files;
 mod flags;
+#[cfg(unix)]
+mod folders;
 mod folding;
 mod game;
 mod gltf;

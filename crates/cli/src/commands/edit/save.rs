@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use poser_figure::edit::{Edited, Editor};
 use serde_json::{Value, json};
+use sinew::Finding;
 
 use super::args::{Destination, Targets};
 use crate::args::Shared;
@@ -14,6 +15,9 @@ use crate::files::{self, Naming, Output, Replacement, Writer};
 
 /// A file's old text, and what an edit makes of it.
 pub type Change = (Vec<u8>, Edited);
+
+/// Each file with its output, if there is a folder for those.
+type Plan = Vec<(PathBuf, Option<PathBuf>)>;
 
 pub struct Saver<'a> {
     pub to: &'a Destination,
@@ -127,31 +131,31 @@ impl Saver<'_> {
         self.console.result(result, if is_silent { "nothing to change" } else { &text })
     }
 
-    /// Each file with its output, if there is a folder for those. Subfolders are kept, and a file
-    /// that is given twice counts once.
-    fn plan(&self, targets: &Targets) -> Result<Vec<(PathBuf, Option<PathBuf>)>, Failure> {
+    /// Subfolders are kept, and a file that is given twice counts once. The findings name what
+    /// could not be searched.
+    fn plan(&self, targets: &Targets) -> Result<(Plan, Vec<Finding>), Failure> {
         let mut plan = Vec::new();
         let (mut seen, mut taken) = (HashSet::new(), HashSet::new());
-        for given in &targets.files {
+        let found =
+            files::expand(&targets.files, &self.shared.runtime, poser_figure::is_poser_file)?;
+        for (given, file) in found.files {
             let base = if given.is_dir() { given } else { given.parent().unwrap_or(given) };
-            for file in files::expand(given, poser_figure::is_poser_file)? {
-                if !seen.insert(files::identity(&file)) {
-                    continue;
-                }
-                let below = file.strip_prefix(base).unwrap_or(&file);
-                let output = self.to.output.as_ref().map(|folder| folder.join(below));
-                if let Some(output) = &output
-                    && !taken.insert(files::identity(output))
-                {
-                    return Err(Failure::Usage(format!(
-                        "two files would be written to {}; give the folder that holds both",
-                        output.display()
-                    )));
-                }
-                plan.push((file, output));
+            if !seen.insert(files::identity(&file)) {
+                continue;
             }
+            let below = file.strip_prefix(base).unwrap_or(&file);
+            let output = self.to.output.as_ref().map(|folder| folder.join(below));
+            if let Some(output) = &output
+                && !taken.insert(files::identity(output))
+            {
+                return Err(Failure::Usage(format!(
+                    "two files would be written to {}; give the folder that holds both",
+                    output.display()
+                )));
+            }
+            plan.push((file, output));
         }
-        Ok(plan)
+        Ok((plan, found.missed))
     }
 
     /// One bad file does not stop the rest.
@@ -165,7 +169,7 @@ impl Saver<'_> {
         {
             return self.one(&targets.files, edit(file)?);
         }
-        let (plan, console) = (self.plan(targets)?, self.console);
+        let ((plan, missed), console) = (self.plan(targets)?, self.console);
         let inputs: Vec<_> = plan.iter().map(|(file, _)| file.clone()).collect();
         let mut writer = self.writer_for(&inputs);
         let mut save = |file: &PathBuf, output: &Option<PathBuf>| {
@@ -185,6 +189,11 @@ impl Saver<'_> {
             result["diagnostics"] = console.take_diagnostics();
             tally.add(file, result, &lines);
         }
+        for finding in &missed {
+            console.show(std::slice::from_ref(finding));
+            let result = json!({ "failed": true, "diagnostics": console.take_diagnostics() });
+            tally.add(&finding.path, result, "");
+        }
         tally.finish(self.to.dry_run, console)
     }
 
@@ -194,7 +203,11 @@ impl Saver<'_> {
         targets: &Targets,
         edit: impl Fn(&[Editor]) -> Result<Vec<Edited>, Failure>,
     ) -> Result<(), Failure> {
-        let (inputs, outputs): (Vec<_>, Vec<_>) = self.plan(targets)?.into_iter().unzip();
+        let (plan, missed) = self.plan(targets)?;
+        if !missed.is_empty() {
+            return Err(missed.into());
+        }
+        let (inputs, outputs): (Vec<_>, Vec<_>) = plan.into_iter().unzip();
         let library = self.shared.library();
         let editors = inputs.iter().map(|file| Editor::open(file, &library));
         let editors = editors.collect::<Result<Vec<_>, _>>()?;
