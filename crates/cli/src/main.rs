@@ -10,6 +10,7 @@ mod depfile;
 mod failure;
 mod files;
 mod finding;
+mod obj_maps;
 mod package;
 mod summary;
 mod wildcards;

@@ -26,6 +26,12 @@ fn folded(name: &OsStr) -> String {
     name.to_string_lossy().to_lowercase()
 }
 
+/// What a copy holds. A package is made to be shared, so an image loses its metadata.
+fn contents(path: &Path) -> Result<Vec<u8>, Failure> {
+    let bytes = files::read(path)?;
+    Ok(skin_io::texture::without_metadata(&bytes).unwrap_or(bytes))
+}
+
 impl Package {
     /// `folder` is a Runtime, or will hold one.
     pub fn new(folder: &Path) -> Self {
@@ -105,7 +111,7 @@ impl Package {
                 return Ok(());
             }
         };
-        if files::read(other)? != files::read(&from)? {
+        if contents(other)? != contents(&from)? {
             return Err(Finding::error(Code::Io.name(), to, problem, hint).into());
         }
         Ok(())
@@ -114,7 +120,7 @@ impl Package {
     /// Makes all of the copies or none.
     pub fn write(self, mut writer: Writer) -> Result<(), Failure> {
         let read =
-            |(to, from): (PathBuf, PathBuf)| Ok(Output::new(to, files::read(&from)?, Naming::Copy));
+            |(to, from): (PathBuf, PathBuf)| Ok(Output::new(to, contents(&from)?, Naming::Copy));
         let copies = self.sources.into_iter().map(read).collect::<Result<Vec<_>, Failure>>()?;
         copies.iter().try_for_each(|copy| files::make_folder_for(&copy.path))?;
         writer.write(&copies).map(drop)

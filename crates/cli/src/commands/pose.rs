@@ -11,6 +11,7 @@ use crate::args::{Dressing, Retargeting, Shared};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Naming, Output, Writer, beside};
+use crate::obj_maps::Images;
 use crate::summary::rounded;
 
 #[derive(clap::Args)]
@@ -102,24 +103,17 @@ fn write(
     for (run, &material) in obj.runs.iter_mut().zip(&figure.run_materials) {
         run.material = names[material as usize].as_bytes().into();
     }
-    let maps: Vec<_> = figure.maps.iter().map(|maps| maps_from(output, maps)).collect();
-    let library = mtl::write(materials, &maps, &[]);
-    let usual = (format!("{}.mtl", beside::usual_stem(output)), library.clone());
-    let name = format!("{}.mtl", beside::free_stem(output, &[usual], &mut writer, console)?);
-    let mut bytes = mtl::reference(&name).into_bytes();
+    let mut images = Images::new(figure, output);
+    console.warn(std::mem::take(&mut images.warnings))?;
+    let usual = images.files(&beside::usual_stem(output));
+    let companions = images.files(&beside::free_stem(output, &usual, &mut writer, console)?);
+    let library = output.with_file_name(&companions[0].0);
+    let mut bytes = mtl::reference(&companions[0].0).into_bytes();
     obj.write(&mut bytes).map_err(|error| Failure::io(output, error))?;
-    let path = output.with_file_name(name);
-    writer.write(&[
-        Output::new(output, bytes, Naming::ByUser),
-        Output::new(&path, library, Naming::Companion),
-    ])?;
-    Ok(path)
-}
-
-fn maps_from(output: &Path, maps: &poser_figure::Maps) -> mtl::Maps {
-    let mut found = mtl::Maps::default();
-    found.color = maps.color.as_ref().map(|path| beside::path_from(output, path));
-    found.transparency =
-        maps.transparency.as_ref().map(|(path, black)| (beside::path_from(output, path), *black));
-    found
+    let mut outputs = vec![Output::new(output, bytes, Naming::ByUser)];
+    for (name, bytes) in companions {
+        outputs.push(Output::new(output.with_file_name(name), bytes, Naming::Companion));
+    }
+    writer.write(&outputs)?;
+    Ok(library)
 }

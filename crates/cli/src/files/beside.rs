@@ -1,6 +1,6 @@
-//! The names of files that go beside an output, and the paths by which it names others.
+//! The names of files that go beside an output.
 
-use std::path::{Component, Path};
+use std::path::Path;
 
 use sinew::Finding;
 
@@ -39,17 +39,4 @@ pub fn free_stem(
     let hint = "for the usual names, move it away and run again";
     console.warn([Finding::note(EDITED_FILE, &kept, message, hint)])?;
     Ok(stem)
-}
-
-/// The way from the folder of `output` to `file`; its whole path, if it is on another drive.
-pub fn path_from(output: &Path, file: &Path) -> String {
-    let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.into());
-    let (folder, file) = (real(&output.with_file_name(".")), real(file));
-    let shared = folder.components().zip(file.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
-        return file.to_string_lossy().into_owned();
-    }
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    let steps = up.chain(file.components().skip(shared));
-    steps.map(|step| step.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
 }

@@ -31,6 +31,7 @@ mod outline;
 mod packed;
 mod portable;
 mod poser;
+mod privacy;
 mod reading;
 mod released;
 mod repair;

@@ -1,0 +1,117 @@
+//! The images that a posed figure's `.mtl` file names.
+//!
+//! The way to a distant image would show the user's folders, so such an image is copied instead.
+
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+
+use poser_figure::{Code, Figure, Library};
+use sinew::Finding;
+use skin_io::obj::mtl;
+use skin_io::texture;
+
+/// Where a reader of the `.mtl` file finds an image.
+enum Place {
+    /// At this path from the output's folder.
+    Near(String),
+    /// In a copy beside the output, whose name ends so.
+    Copy(String),
+}
+
+pub struct Images<'f> {
+    figure: &'f Figure,
+    /// By the image's path, and whether it is a mask. One that cannot be copied has none.
+    places: HashMap<(&'f Path, bool), Option<Place>>,
+    /// The end of each copy's name, and its bytes.
+    copies: Vec<(String, Vec<u8>)>,
+    pub warnings: Vec<Finding>,
+}
+
+impl<'f> Images<'f> {
+    pub fn new(figure: &'f Figure, output: &Path) -> Self {
+        let mut images =
+            Self { figure, places: HashMap::new(), copies: Vec::new(), warnings: Vec::new() };
+        for maps in &figure.maps {
+            let color = maps.color.as_deref().map(|path| (path, false));
+            let mask = maps.transparency.as_ref().map(|(path, _)| (path.as_path(), true));
+            for (path, is_mask) in color.into_iter().chain(mask) {
+                if !images.places.contains_key(&(path, is_mask)) {
+                    let near = near_path(output, path).map(Place::Near);
+                    let place = near.or_else(|| images.add_copy(path, is_mask));
+                    images.places.insert((path, is_mask), place);
+                }
+            }
+        }
+        images
+    }
+
+    /// The files `{stem}.mtl`, which is first, and the copies.
+    pub fn files(&self, stem: &str) -> Vec<(String, Vec<u8>)> {
+        let name = |path: &PathBuf, is_mask| match self.places[&(&**path, is_mask)].as_ref()? {
+            Place::Near(way) => Some(way.clone()),
+            Place::Copy(ending) => Some(format!("{stem}{ending}")),
+        };
+        let named = |maps: &poser_figure::Maps| {
+            let mut named = mtl::Maps::default();
+            named.color = maps.color.as_ref().and_then(|path| name(path, false));
+            if let Some((path, black)) = &maps.transparency {
+                named.transparency = name(path, true).map(|name| (name, *black));
+            }
+            named
+        };
+        let maps: Vec<_> = self.figure.maps.iter().map(named).collect();
+        let copy = |(ending, bytes): &(String, Vec<u8>)| (format!("{stem}{ending}"), bytes.clone());
+        let mut files: Vec<_> = self.copies.iter().map(copy).collect();
+        let library = mtl::write(&self.figure.rig.mesh.materials, &maps, &files);
+        files.insert(0, (format!("{stem}.mtl"), library));
+        files
+    }
+
+    fn add_copy(&mut self, path: &Path, is_mask: bool) -> Option<Place> {
+        let warn = |cause| {
+            let message = format!("this texture is left out: {cause}");
+            let hint = "save it again as a PNG or JPEG file";
+            self.warnings.push(Finding::warning(Code::Unreadable.name(), path, message, hint));
+        };
+        let bytes = clean_copy(path, is_mask).map_err(warn).ok()?;
+        let extension = if texture::is_jpeg(&bytes) { "jpg" } else { "png" };
+        let ending = format!("_{}.{extension}", self.copies.len());
+        self.copies.push((ending.clone(), bytes));
+        Some(Place::Copy(ending))
+    }
+}
+
+/// The image as a JPEG or PNG file with no metadata.
+fn clean_copy(path: &Path, is_mask: bool) -> Result<Vec<u8>, String> {
+    let file = Library::read(path).map_err(|error| error.message)?;
+    if let Some(clean) = texture::without_metadata(&file) {
+        return Ok(clean);
+    }
+    let mut image = texture::decode(&file).map_err(|error| error.to_string())?;
+    if is_mask {
+        // Some readers take a mask's brightness, and others its alpha.
+        let alpha = texture::with_mask(None, &image, 1.0).rgba;
+        image.rgba = alpha.chunks_exact(4).flat_map(|pixel| [pixel[3]; 4]).collect();
+    }
+    Ok(texture::png(&image))
+}
+
+/// The way from the folder of `output` to `image`, if it names no folder above the image's Runtime.
+/// For an image in no Runtime, it may name no folder at all.
+fn near_path(output: &Path, image: &Path) -> Option<String> {
+    let folder = dunce::canonicalize(output.with_file_name(".")).ok()?;
+    let image = dunce::canonicalize(image).ok()?;
+    let is_runtime =
+        |path: &&Path| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case("Runtime"));
+    let top = match image.ancestors().find(is_runtime) {
+        Some(runtime) => runtime.parent()?,
+        None => image.parent()?,
+    };
+    if !folder.starts_with(top) {
+        return None;
+    }
+    let shared = folder.components().zip(image.components()).take_while(|(a, b)| a == b).count();
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let steps = up.chain(image.components().skip(shared)).map(|step| step.as_os_str().to_str());
+    Some(steps.collect::<Option<Vec<_>>>()?.join("/"))
+}
