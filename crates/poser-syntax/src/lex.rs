@@ -3,7 +3,7 @@
 use logos::Logos;
 
 use crate::scan::{find, skip};
-use crate::words::is_blank;
+use crate::words::{indentation, is_blank};
 
 /// A run of plain words is one token with its line end, so most lines are a single token.
 ///
@@ -15,7 +15,8 @@ use crate::words::is_blank;
 #[logos(skip(br"(?-u)//[^\r\n]*", allow_greedy = true))]
 pub(crate) enum Kind {
     /// Words, after which the line goes on.
-    #[regex(br#"(?-u)[^ \t\r\n{}"/]"#, plain_run)]
+    #[regex(br#"(?-u)[^ \t\r\n{}"/#]"#, plain_run)]
+    #[token(b"#", comment_or_run)]
     #[regex(br"(?-u)([{}][^ \t\r\n]|/[^ \t\r\n/])[^ \t\r\n]*")]
     #[regex(br#"(?-u)"[^"\r\n]*""#)]
     // A quote that is never closed, and a lone slash.
@@ -52,6 +53,15 @@ fn plain_run(lexer: &mut logos::Lexer<Kind>) -> Kind {
         trimmed(special)
     });
     Kind::Text
+}
+
+/// A `#` starts a comment only as the first thing on its line, since names may hold one.
+fn comment_or_run(lexer: &mut logos::Lexer<Kind>) -> Kind {
+    if indentation(lexer.source(), lexer.span().start).is_none() {
+        return plain_run(lexer);
+    }
+    lexer.bump(find(lexer.remainder(), b"\r\n"));
+    Kind::LineEnd
 }
 
 #[inline(always)]

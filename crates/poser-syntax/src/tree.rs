@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::parse::{Parsed, parse};
-use crate::words::{Words, is_blank, unquote};
+use crate::words::{Words, indentation, is_blank, unquote};
 use crate::{Problem, Span, balance, number};
 
 pub(crate) const NONE: u32 = u32::MAX;
@@ -158,10 +158,17 @@ impl<'a> Tree<'a> {
 
     /// The blanks before `at`, if nothing else stands before it on its line.
     pub(crate) fn indentation(&self, at: usize) -> Option<Span> {
-        let start =
-            self.text[..at].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1);
-        matches!(self.text[..start], [] | [0xef, 0xbb, 0xbf] | [.., b'\r' | b'\n'])
-            .then_some(start..at)
+        indentation(&self.text, at)
+    }
+
+    /// How far the line that holds a byte is indented, in spaces. A tab counts as four.
+    ///
+    /// # Panics
+    /// If `at` lies past the end of the text.
+    pub fn indent_at(&self, at: usize) -> usize {
+        let start = memchr::memrchr2(b'\r', b'\n', &self.text[..at]).map_or(0, |end| end + 1);
+        let line = &self.text[start..];
+        balance::width_of(&line[..line.iter().take_while(|&&byte| is_blank(byte)).count()])
     }
 }
 

@@ -1,5 +1,6 @@
 //! Words and numbers within one line.
 
+use crate::Span;
 use crate::scan::find;
 
 /// The words of a line. A quoted name is one word, without its quotes.
@@ -122,6 +123,12 @@ pub fn integer(word: &[u8]) -> Option<u32> {
 #[inline]
 pub(crate) fn is_blank(byte: u8) -> bool {
     byte == b' ' || byte == b'\t'
+}
+
+/// The blanks before `at`, if nothing else stands before it on its line.
+pub(crate) fn indentation(text: &[u8], at: usize) -> Option<Span> {
+    let start = text[..at].iter().rposition(|&byte| !is_blank(byte)).map_or(0, |last| last + 1);
+    matches!(text[..start], [] | [0xef, 0xbb, 0xbf] | [.., b'\r' | b'\n']).then_some(start..at)
 }
 
 pub(crate) fn unquote(name: &[u8]) -> &[u8] {

@@ -65,6 +65,7 @@ fn golden_cases() {
 /// The words of a text, braces included, by the rule of the format and with no lexer.
 fn plain_words(text: &str) -> Vec<&str> {
     text.split(['\r', '\n'])
+        .filter(|line| !line.trim_start().starts_with('#'))
         .flat_map(|line| line.split_whitespace().take_while(|word| !word.starts_with("//")))
         .collect()
 }
@@ -84,7 +85,7 @@ proptest! {
     })]
 
     #[test]
-    fn any_bytes_print_back(text in vec(select(b"{} \t\r\n\"/a\x83".as_slice()), 0..80)) {
+    fn any_bytes_print_back(text in vec(select(b"{} \t\r\n\"/#a\x83".as_slice()), 0..80)) {
         assert_eq!(Tree::parse(&text).print(), text);
     }
 
@@ -103,7 +104,7 @@ proptest! {
     }
 
     #[test]
-    fn statements_hold_every_word_but_braces_and_comments(text in "[{}/a \t\r\n]{0,80}") {
+    fn statements_hold_every_word_but_braces_and_comments(text in "[{}/#a \t\r\n]{0,80}") {
         let tree = Tree::parse(text.as_bytes());
         let found: Vec<_> = tree.all().flat_map(|statement| statement.words()).collect();
         let words = plain_words(&text);

@@ -34,9 +34,11 @@ impl Editor {
     pub(super) fn require_plain(&self, text: &str, report: &mut Report) -> Result<(), Stopped> {
         let is_syntax = text
             .contains(|letter: char| letter.is_control() || "{}\"".contains(letter))
-            || text.contains("//");
+            || text.contains("//")
+            // A link has its names at the starts of lines.
+            || text.starts_with('#');
         if text.is_empty() || text.trim() != text || is_syntax {
-            let hint = "leave out braces, quotes, `//`, line ends, and blanks at either end";
+            let hint = "leave out braces, quotes, `//`, a leading `#`, line ends, and blanks at either end";
             return Err(self.refuse(
                 Code::Unreadable,
                 format!("`{}` cannot stand in a Poser file", text.escape_debug()),

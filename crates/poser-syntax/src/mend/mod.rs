@@ -4,7 +4,6 @@
 //! statements and braces, `walk` reads them up to the first fault, and `search` tries a brace more
 //! or less at each place before that.
 
-mod hints;
 mod outline;
 mod search;
 mod walk;
@@ -12,8 +11,6 @@ mod walk;
 use crate::{Span, Tree};
 use outline::Outline;
 use walk::Walk;
-
-pub use hints::{BraceHints, lost_brace};
 
 /// A kind of block, as a [`Grammar`] numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
