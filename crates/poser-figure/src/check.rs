@@ -11,7 +11,7 @@ use crate::build::posing::frames;
 use crate::build::{dials, morphs, pieces};
 use crate::cast::{Cast, Scope};
 use crate::diagnostic::Report;
-use crate::document::{ActorKind, ChannelKind, Document, FalloffDef, Geometry, Reader};
+use crate::document::{ActorKind, ChannelKind, Document, FalloffDef, Geometry, LinkDef, Reader};
 use crate::library::PoserPath;
 use crate::source::{Name, Source, split_suffix};
 use crate::{Code, Diagnostic, Library, Severity};
@@ -58,6 +58,14 @@ pub(crate) fn check_source(
         checker.links(whole);
     }
     report.finish()
+}
+
+/// Clothes name their wearer by a suffix that no figure of their own file has.
+fn is_to_wearer(cast: &Cast, link: &LinkDef, scope: Scope) -> bool {
+    let Some(suffix) = split_suffix(&link.actor.text).1 else { return false };
+    let mut roots = cast.figures.iter().filter_map(|figure| figure.root.as_ref());
+    scope.figure.is_some_and(|figure| cast.figures[figure].conforming)
+        && roots.all(|root| split_suffix(&root.text).1 != Some(suffix))
 }
 
 struct Checker<'a> {
@@ -261,7 +269,7 @@ impl Checker<'_> {
                 Code::MixedSuffix,
                 &name.place,
                 message,
-                format!("write `:{usual}`; it was probably pasted from another file"),
+                format!("write `:{usual}`, unless it means another figure, such as a wearer"),
             );
         }
     }
@@ -274,7 +282,7 @@ impl Checker<'_> {
         let mut all = vec![Dial::default(); channels.len()];
         for (dial, &((holder, _), channel)) in all.iter_mut().zip(&channels) {
             let scope = cast.scope(holder);
-            for link in &channel.links {
+            for link in channel.links.iter().filter(|link| !is_to_wearer(cast, link, scope)) {
                 match cast.master(link, scope) {
                     Some((actor, index)) => dial.links.push(Link {
                         master: DialId((firsts[actor] + index) as u32),

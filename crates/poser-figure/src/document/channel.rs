@@ -207,7 +207,9 @@ impl Channel {
                 Code::DeltaCount,
                 place,
                 format!("`indexes` is {stated}, but the deltas number {count}"),
-                format!("write `indexes {count}`"),
+                format!(
+                    "compare the morph with an older copy; if it is whole, write `indexes {count}`"
+                ),
             );
         }
         deltas.into_iter().map(|(index, delta)| (index, delta.into())).collect()

@@ -80,6 +80,11 @@ impl Block {
         }
     }
 
+    /// Whether a keyword, given in lower case, belongs in other blocks only.
+    pub fn is_foreign(self, keyword: &str) -> bool {
+        PoserGrammar.fit(self.kind(), keyword) == Fit::Misplaced
+    }
+
     /// The blocks that hold a statement of this keyword with a block of its own.
     pub fn holding(keyword: &str) -> impl Iterator<Item = Self> {
         BLOCKS

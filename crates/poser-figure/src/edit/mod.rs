@@ -36,6 +36,7 @@ pub use link::Follow;
 pub use list::ChannelInfo;
 pub use material::MaterialSettings;
 pub use morph::Shape;
+pub use repair::Repair;
 pub use select::{KINDS, Pattern};
 pub use set::{ActorSettings, DialSettings};
 

@@ -4,16 +4,61 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::Arc;
 
-use poser_syntax::{Edits, Span, Statement};
+use poser_syntax::{Span, Statement};
 
 use super::{Draft, Edited, Editor};
 use crate::diagnostic::{Report, Stopped};
-use crate::document::{ActorKind, Channel};
+use crate::document::{ActorKind, Channel, LinkDef};
 use crate::library::PoserPath;
 use crate::listing::folded;
-use crate::source::{Source, split_suffix};
-use crate::structure::{self, Mend};
+use crate::source::{Name, Source, split_suffix};
+use crate::structure::{self, Mend, edits_of};
 use crate::{Code, Diagnostic, Library, Severity};
+
+/// Statements that may name an actor of any figure in the scene.
+const OUTWARD: [&str; 3] = ["conformingTarget", "pointAtTarget", "deformTarget"];
+
+/// A kind of fault that [`Editor::repair_only`] can fix.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Repair {
+    /// Braces that are lost, doubled or stray.
+    Braces,
+    /// Blocks and deltas that were pasted twice.
+    Copies,
+    /// A `:N` that differs from the rest of a lone figure's.
+    Suffixes,
+    /// The letter case of paths.
+    Case,
+}
+
+impl Repair {
+    /// Every kind.
+    pub const ALL: &[Self] = &[Self::Braces, Self::Copies, Self::Suffixes, Self::Case];
+
+    /// Its name on the command line.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Braces => "braces",
+            Self::Copies => "copies",
+            Self::Suffixes => "suffixes",
+            Self::Case => "case",
+        }
+    }
+
+    fn of_mend(mend: &Mend) -> Self {
+        if mend.is_of_brace { Self::Braces } else { Self::Copies }
+    }
+
+    /// The kind that may fix a finding.
+    fn of_code(code: Code) -> Option<Self> {
+        match code {
+            Code::MixedSuffix => Some(Self::Suffixes),
+            Code::PathCase => Some(Self::Case),
+            _ => None,
+        }
+    }
+}
 
 /// Why a fault has no sure cure.
 fn doubt(code: Code) -> &'static str {
@@ -29,7 +74,7 @@ fn doubt(code: Code) -> &'static str {
         }
         Code::DeltaCount => "deltas may have been lost or pasted, and a new count would hide that",
         Code::Misplaced => "no cure is sure, so nothing else in the file is changed either",
-        Code::MixedSuffix => "it could mean any of the file's figures",
+        Code::MixedSuffix => "it may mean another figure, in this file or in the scene",
         Code::ParentMismatch | Code::DuplicateChannel | Code::DuplicateActor => {
             "either of the two may be the right one"
         }
@@ -56,7 +101,7 @@ struct Mended {
 }
 
 impl Mended {
-    /// None unless the result has a shape that Poser writes, with all the deltas that it counts.
+    /// None unless the result has a shape that Poser writes.
     fn new(old: &Source, mends: Vec<Mend>, library: &Library) -> Option<Self> {
         let (text, trace) = edits_of(&mends).apply_and_trace(old.tree.text());
         let source = old.with_text(text);
@@ -64,13 +109,7 @@ impl Mended {
             return None;
         }
         let editor = Editor::of_source(Arc::new(source), library).ok()?;
-        let has_lost_deltas = |channel: &Channel| {
-            let lines = channel.name.place.statement().lines();
-            trace.iter().any(|[_, new]| lines.contains(&new.start) && new.start > lines.start)
-                && miscounted(channel).is_some()
-        };
-        let is_whole = !editor.cast.channels().any(|(_, channel)| has_lost_deltas(channel));
-        is_whole.then_some(Self { editor, mends, trace })
+        Some(Self { editor, mends, trace })
     }
 
     /// Restates an edit of the mended text from the old one, so that one diff shows all.
@@ -86,93 +125,140 @@ impl Mended {
     }
 }
 
-fn edits_of(mends: &[Mend]) -> Edits {
-    let mut edits = Edits::default();
-    mends.iter().for_each(|mend| edits.replace(mend.span.clone(), mend.with.clone()));
-    edits
-}
-
-/// A morph's stated count, its `indexes` line and its `d` lines, if it holds them all and they
-/// disagree.
-fn miscounted(channel: &Channel) -> Option<(usize, Statement<'_>, Vec<Statement<'_>>)> {
-    let (stated, line) = channel.indexes.as_ref().filter(|_| !channel.binary)?;
+/// The `d` lines that repeat the one before, if the morph has the deltas that it counts without them.
+fn doubled_deltas(channel: &Channel) -> Option<Vec<Statement<'_>>> {
+    let (stated, _) = channel.indexes.as_ref().filter(|_| !channel.binary)?;
     let block = channel.deltas.as_ref()?.statement();
     let deltas: Vec<_> = block.children().filter(|line| line.is("d")).collect();
-    let is_wrong = *stated != deltas.len() && block.child("readScript").is_none();
-    is_wrong.then(|| (*stated, line.statement(), deltas))
+    let pairs = deltas.windows(2).filter(|pair| pair[0].text() == pair[1].text());
+    let doubled: Vec<_> = pairs.map(|pair| pair[1]).collect();
+    let is_cure = !doubled.is_empty() && stated + doubled.len() == deltas.len();
+    (is_cure && block.child("readScript").is_none()).then_some(doubled)
 }
 
 impl Editor {
-    /// Fixes lost and doubled braces, pasted copies, wrong suffixes, wrong counts of deltas and the
-    /// letter case of paths. Whatever else `check` finds is left, as a warning that says why. If
-    /// the blocks cannot be mended beyond doubt, nothing is changed. Returns the old text too.
+    /// Fixes lost and doubled braces, pasted copies, wrong suffixes and the letter case of paths.
+    /// Whatever else `check` finds is left, as a warning that says why. If the blocks cannot be
+    /// mended beyond doubt, or lines seem to be lost, nothing is changed. Returns the old text too.
     ///
     /// # Errors
     /// If the file cannot be read, or its braces cannot be balanced beyond doubt.
     pub fn repair(path: &Path, library: &Library) -> Result<(Vec<u8>, Edited), Vec<Diagnostic>> {
+        Self::repair_only(path, library, Repair::ALL)
+    }
+
+    /// The same as [`Self::repair`], for some kinds of fault. Every other byte stays.
+    ///
+    /// # Errors
+    /// If the file cannot be read, or its braces are left unbalanced.
+    pub fn repair_only(
+        path: &Path,
+        library: &Library,
+        kinds: &[Repair],
+    ) -> Result<(Vec<u8>, Edited), Vec<Diagnostic>> {
         let mut report = Report::default();
         let Ok(old) = Source::as_it_is(path, library, &mut report) else {
             return Err(report.finish());
         };
-        let mends = structure::damage(&old).map(|damage| damage.cure).unwrap_or_default();
+        let mut mends = structure::damage(&old).map(|damage| damage.cure).unwrap_or_default();
+        let is_declined = mends.iter().any(|mend| !kinds.contains(&Repair::of_mend(mend)));
+        if is_declined {
+            mends.clear();
+        }
+        let restate = |found| if is_declined { found } else { without_offer(found) };
         let mut edited = match Mended::new(&old, mends, library) {
             Some(mended) => {
-                let mut edited = mended.editor.repair_statements()?;
+                let mut edited = mended.editor.repair_statements(kinds)?;
                 mended.join(&old, &mut edited);
                 edited
             }
             None => {
                 let same = old.with_text(old.tree.text().into()).sound(&mut report);
-                let same = same.map_err(|Stopped| without_offer(report.finish()))?;
+                let same = same.map_err(|Stopped| restate(report.finish()))?;
                 Self::of_source(same, library)?.edit(|_| Ok(()))?
             }
         };
         let repaired = Arc::new(old.with_text(edited.text.clone()));
         let left = crate::check::check_source(repaired, library, &|_| None);
         let explain = |found: Diagnostic| {
-            let why = if found.path == path { doubt(found.code) } else { "it is in another file" };
+            let is_unasked = Repair::of_code(found.code).is_some_and(|kind| !kinds.contains(&kind))
+                || is_declined && found.code == Code::Misplaced;
+            let why = if found.path != path {
+                "it is in another file"
+            } else if is_unasked {
+                "this kind of repair was not asked for"
+            } else {
+                doubt(found.code)
+            };
             let hint = match found.code {
                 Code::Misplaced => format!("{}\nleft as it is: {why}", found.hint),
                 _ => format!("left as it is: {why}\n{}", found.hint),
             };
             Diagnostic { severity: Severity::Warning, hint, ..found }
         };
-        edited.warnings.extend(without_offer(left).into_iter().map(explain));
+        edited.warnings.extend(restate(left).into_iter().map(explain));
         Ok((old.tree.text().into(), edited))
     }
 
-    fn repair_statements(&self) -> Result<Edited, Vec<Diagnostic>> {
+    fn repair_statements(&self, kinds: &[Repair]) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
-            self.repair_suffixes(draft);
-            self.repair_counts(draft);
-            self.repair_case(draft);
+            if kinds.contains(&Repair::Suffixes) {
+                self.repair_suffixes(draft);
+            }
+            if kinds.contains(&Repair::Copies) {
+                self.repair_deltas(draft);
+            }
+            if kinds.contains(&Repair::Case) {
+                self.repair_case(draft);
+            }
             Ok(())
         })
     }
 
-    /// In a file of one figure, its actors all have the suffix that most of them have.
-    fn repair_suffixes(&self, draft: &mut Draft) {
-        if !matches!(&self.cast.figures[..], [figure] if figure.root.is_some()) {
-            return;
+    /// The names in a lone figure's file that can only mean its own body parts. Its root and its
+    /// props may hang from another figure, and its links may follow one, as those of clothes do.
+    fn own_names(&self) -> Vec<Name> {
+        let [figure] = &self.cast.figures[..] else { return Vec::new() };
+        let Some(root) = &figure.root else { return Vec::new() };
+        let root_actor = self.cast.find(&root.text, self.cast.figure_scope(0));
+        let own_number = split_suffix(&root.text).1.map(|number| format!("Figure {number}"));
+        let is_own = |link: &LinkDef| {
+            let named = Some(&link.figure.text);
+            !figure.conforming && (named == own_number.as_ref() || named == figure.name.as_ref())
+        };
+        let mut outward = HashSet::new();
+        for (index, actor) in self.cast.actors.iter().enumerate() {
+            if Some(index) == root_actor || actor.kind != ActorKind::BodyPart {
+                outward.extend(actor.parent.iter().map(|name| name.span().start));
+            }
+            let links = actor.channels.iter().flat_map(|channel| &channel.links);
+            outward.extend(links.filter(|link| !is_own(link)).map(|link| link.actor.span().start));
         }
+        let is_inward = |name: &Name| {
+            let line = name.place.statement();
+            !outward.contains(&name.span().start) && !OUTWARD.iter().any(|keyword| line.is(keyword))
+        };
+        let is_body_part = |actor: usize| self.cast.actors[actor].kind == ActorKind::BodyPart;
         let mut names = self.actor_references();
         names.retain(|(name, scope)| {
-            !name.place.statement().is("conformingTarget")
-                && self
-                    .cast
-                    .find(&name.text, *scope)
-                    .is_some_and(|actor| self.cast.actors[actor].kind == ActorKind::BodyPart)
+            is_inward(name) && self.cast.find(&name.text, *scope).is_some_and(is_body_part)
         });
+        names.into_iter().map(|(name, _)| name).collect()
+    }
+
+    /// In a file of one figure, its actors all have the suffix that most of them have.
+    fn repair_suffixes(&self, draft: &mut Draft) {
+        let names = self.own_names();
         let mut counts = BTreeMap::new();
         names
             .iter()
-            .filter_map(|(name, _)| split_suffix(&name.text).1)
+            .filter_map(|name| split_suffix(&name.text).1)
             .for_each(|suffix| *counts.entry(suffix).or_insert(0) += 1);
         let total: usize = counts.values().sum();
         let Some((&usual, _)) = counts.iter().find(|(_, count)| 2 * **count > total) else {
             return;
         };
-        for (name, _) in &names {
+        for name in &names {
             if let (base, Some(_)) = split_suffix(&name.text)
                 && self.rewrite_name(name.span(), &format!("{base}:{usual}"), draft)
             {
@@ -181,28 +267,12 @@ impl Editor {
         }
     }
 
-    /// The count follows the deltas, unless those look damaged themselves.
-    fn repair_counts(&self, draft: &mut Draft) {
+    /// A count is never changed: it is all that shows that deltas were lost, or are another morph's.
+    fn repair_deltas(&self, draft: &mut Draft) {
         for (id, channel) in self.cast.channels() {
-            let Some((stated, line, deltas)) = miscounted(channel) else { continue };
-            let doubled = deltas.windows(2).filter(|pair| pair[0].text() == pair[1].text());
-            let doubled: Vec<_> = doubled.map(|pair| pair[1]).collect();
-            let vertices: HashSet<_> = deltas.iter().map(|delta| delta.words().nth(1)).collect();
-            let count = deltas.len();
-            if stated + doubled.len() == count {
-                doubled.iter().for_each(|copy| draft.edits.replace(copy.lines(), ""));
-                draft.changes.push(format!("{} no longer has a delta twice", self.label(id)));
-            } else if count > 0 && vertices.len() == count {
-                self.rewrite(line.span_after(1), &count.to_string(), draft);
-                let name = self.label(id);
-                draft.changes.push(format!("{name} has `indexes {count}`, not {stated}"));
-                if count < stated {
-                    let message =
-                        format!("{name} has {} deltas fewer than it counted", stated - count);
-                    let hint = "if they were lost by accident, take them from an older copy";
-                    draft.report.warn(Code::DeltaCount, &channel.name.place, message, hint);
-                }
-            }
+            let Some(doubled) = doubled_deltas(channel) else { continue };
+            doubled.iter().for_each(|copy| draft.edits.replace(copy.lines(), ""));
+            draft.changes.push(format!("{} no longer has a delta twice", self.label(id)));
         }
     }
 

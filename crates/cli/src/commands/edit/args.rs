@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::ArgGroup;
-use clap::builder::BoolishValueParser;
-use poser_figure::edit::{KINDS, Pattern};
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
+use poser_figure::edit::{KINDS, Pattern, Repair};
 
 use crate::args::number;
 
@@ -143,8 +143,14 @@ pub enum Args {
         #[command(flatten)]
         target: Target,
     },
-    /// Fix a lost brace, wrong suffixes and counts, and the letter case of paths
-    Repair(Targets),
+    /// Fix lost braces, pasted copies, wrong suffixes and the letter case of paths
+    Repair {
+        /// Fix only these kinds of fault, and keep every other byte [default: all]
+        #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = repair_kind())]
+        only: Vec<Repair>,
+        #[command(flatten)]
+        targets: Targets,
+    },
     /// Find moved geometry and textures in the Runtimes, by name
     Relink(Targets),
     /// Make every path Runtime-relative, with colons
@@ -154,6 +160,12 @@ pub enum Args {
 }
 
 const SELECTING: [&str; 3] = ["channel", "kind", "except"];
+
+fn repair_kind() -> impl TypedValueParser<Value = Repair> {
+    let kinds = || Repair::ALL.iter().copied();
+    PossibleValuesParser::new(kinds().map(Repair::name))
+        .try_map(move |name| kinds().find(|kind| kind.name() == name).ok_or("no such kind"))
+}
 
 /// Something must be picked.
 fn selected() -> ArgGroup {

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 pub use args::Args;
 use args::{Extract, Settings, Target};
 use poser_figure::edit::{
-    ActorSettings, DialSettings, Edited, Editor, Follow, MaterialSettings, Pattern, Shape,
+    ActorSettings, DialSettings, Edited, Editor, Follow, MaterialSettings, Pattern, Repair, Shape,
 };
 use save::Saver;
 use serde_json::json;
@@ -85,8 +85,9 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         Args::Mirror { select, name, target, .. } => one(target, &[], &|editor| {
             Ok(editor.mirror_morphs(&select.patterns(None), name.as_deref())?)
         }),
-        Args::Repair(targets) => {
-            saver(&targets.to).many(targets, |path| Ok(Editor::repair(path, &library)?))
+        Args::Repair { only, targets } => {
+            let kinds = if only.is_empty() { Repair::ALL } else { only };
+            saver(&targets.to).many(targets, |path| Ok(Editor::repair_only(path, &library, kinds)?))
         }
         Args::Relink(targets) => {
             saver(&targets.to).many(targets, |path| change(path, &|editor| Ok(editor.relink()?)))

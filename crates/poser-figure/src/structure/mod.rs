@@ -1,6 +1,9 @@
 //! Faults in a file's blocks: braces lost or doubled, and blocks pasted twice or in the wrong place.
 
-use poser_syntax::{BraceChange, Diagnosis, Fault, ProblemKind, Span, Statement, Tree};
+mod loss;
+mod seam;
+
+use poser_syntax::{BraceChange, Diagnosis, Edits, Fault, ProblemKind, Span, Statement, Tree};
 
 use crate::document::{Block, PoserGrammar};
 use crate::source::Source;
@@ -18,14 +21,50 @@ pub(crate) struct Damage {
     pub cure: Vec<Mend>,
 }
 
+impl Damage {
+    /// Takes the cure back, since it would hide a loss.
+    fn of_lost_lines(mut self, sign: &str) -> Self {
+        let hint = &mut self.diagnostic.hint;
+        let otherwise = match hint.strip_suffix(OFFER) {
+            Some(cure) => format!(". If nothing is missing, {cure}"),
+            None if sign == loss::CUT_SHORT => String::new(),
+            None => format!(". If nothing is missing, {hint}"),
+        };
+        *hint = format!("{sign}; compare it with an older copy{otherwise}");
+        Self { cure: Vec::new(), ..self }
+    }
+
+    fn unless_lines_are_lost(self, source: &Source) -> Self {
+        if self.cure.is_empty() {
+            return self;
+        }
+        match loss::sign(source, &self.cure) {
+            Some(sign) => self.of_lost_lines(&sign),
+            None => self,
+        }
+    }
+}
+
 pub(crate) struct Mend {
     pub span: Span,
     pub with: Vec<u8>,
     pub description: String,
+    /// Whether it adds or removes a brace, and not a pasted copy.
+    pub is_of_brace: bool,
+}
+
+pub(crate) fn edits_of(mends: &[Mend]) -> Edits {
+    let mut edits = Edits::default();
+    mends.iter().for_each(|mend| edits.replace(mend.span.clone(), mend.with.clone()));
+    edits
 }
 
 /// None for a sound file, and for one that is no Poser text at all.
 pub(crate) fn damage(source: &Source) -> Option<Damage> {
+    Some(first_fault(source)?.unless_lines_are_lost(source))
+}
+
+fn first_fault(source: &Source) -> Option<Damage> {
     let tree = &source.tree;
     match tree.problems().first() {
         Some(problem) if problem.kind != ProblemKind::UnbalancedBrace => None,
@@ -35,7 +74,7 @@ pub(crate) fn damage(source: &Source) -> Option<Damage> {
             Glance::Sound => None,
             Glance::MayHaveCopy => pasted_twice(source),
             Glance::Unsound => match poser_syntax::diagnose(tree, &PoserGrammar) {
-                Some(found) if !is_of_braces(&found) => Some(of_block(source, &found)),
+                Some(found) if !is_of_braces(tree, &found) => Some(of_block(source, &found)),
                 Some(found) => Some(of_braces(source, &found)),
                 None => pasted_twice(source),
             },
@@ -43,10 +82,17 @@ pub(crate) fn damage(source: &Source) -> Option<Damage> {
     }
 }
 
-/// Where the braces balance, a pair is taken away only if it belongs to no statement.
-fn is_of_braces(found: &Diagnosis) -> bool {
-    let first = found.cures.first().and_then(|cure| cure.first());
-    first.is_some_and(|change| change.span.is_empty() || found.fault == Fault::StrayBlock)
+/// Where the braces balance, a pair is taken away only if it doubles another. Any other block that
+/// belongs to no statement has lost the line that names it.
+fn is_of_braces(tree: &Tree, found: &Diagnosis) -> bool {
+    let is_doubled = |change: &BraceChange| {
+        let (before, after) = (&tree.text()[..change.span.start], &tree.text()[change.span.end..]);
+        let beside = [before.trim_ascii_end().last(), after.trim_ascii_start().first()];
+        beside.contains(&Some(&(change.brace as u8)))
+    };
+    found.cures.first().is_some_and(|cure| {
+        cure[0].span.is_empty() || found.fault == Fault::StrayBlock && cure.iter().all(is_doubled)
+    })
 }
 
 /// What a quick look finds, from the best to the worst. Most files need no closer one.
@@ -171,10 +217,29 @@ fn of_braces(source: &Source, found: &Diagnosis) -> Damage {
         let line = source.line_of(change.beside.start);
         let place = if change.span.is_empty() { "after" } else { "from" };
         let description = format!("{verb} `{}` {place} line {line}", change.brace);
-        Mend { span: change.span.clone(), with: change.with.clone(), description }
+        Mend {
+            span: change.span.clone(),
+            with: change.with.clone(),
+            description,
+            is_of_brace: true,
+        }
     };
     let cure = sure.into_iter().flatten().map(mend).collect();
-    Damage { diagnostic: finding(source, code, span, message, hint), cure }
+    let damage = Damage { diagnostic: finding(source, code, span, message, hint), cure };
+    if sure.is_none() && stops_in_a_block(source, found) {
+        return damage.of_lost_lines(loss::CUT_SHORT);
+    }
+    damage
+}
+
+/// Nothing is wrong up to the last line, and one `}` does not end the file.
+fn stops_in_a_block(source: &Source, found: &Diagnosis) -> bool {
+    let last = source.tree.all().last();
+    let is_at_end = last.is_some_and(|last| found.span.start >= last.span().start);
+    let is_open = |line: &Statement| {
+        line.block_span().is_some_and(|inside| inside.end == source.tree.text().len())
+    };
+    is_at_end && source.tree.all().filter(is_open).count() > 1
 }
 
 /// The braces balance, and no brace more or less would help.
@@ -198,11 +263,14 @@ fn of_block(source: &Source, found: &Diagnosis) -> Damage {
         }
         (Fault::NoBlock, Some(culprit)) => {
             let next = tree.statement(culprit.id() + 1);
-            if next.is_some_and(|next| next.text() == culprit.text()) {
+            // With no name, the two may as well be all that is left of two channels or actors.
+            let is_named = !culprit.rest().is_empty();
+            if is_named && next.is_some_and(|next| next.text() == culprit.text()) {
                 cure.push(removal(source, culprit));
                 (format!("{name} is there twice"), format!("remove one{OFFER}"))
             } else {
-                (format!("{name} has no block"), "put its braces and contents back".into())
+                let hint = "put its braces and contents back, or remove it if it is a copy";
+                (format!("{name} has no block"), hint.into())
             }
         }
         _ => {
@@ -220,7 +288,7 @@ fn keyword(statement: Statement) -> String {
 fn removal(source: &Source, copy: Statement) -> Mend {
     let (name, line) = (source.quoted(copy.span()), source.line_of(copy.span().start));
     let description = format!("removed the copy of {name} from line {line}");
-    Mend { span: copy.lines(), with: Vec::new(), description }
+    Mend { span: copy.lines(), with: Vec::new(), description, is_of_brace: false }
 }
 
 /// Whether two statements and their blocks differ in nothing but blanks.
