@@ -109,7 +109,7 @@ pub enum Args {
     },
     /// Add a morph from an OBJ file
     Morph {
-        /// The whole figure or one actor, in the geometry's vertex order
+        /// The whole figure or one actor, with the geometry's vertices and faces
         #[arg(long, value_name = "SHAPE.obj")]
         from: PathBuf,
         /// The morph's name
@@ -151,7 +151,7 @@ pub enum Args {
         #[command(flatten)]
         targets: Targets,
     },
-    /// Find moved geometry and textures in the Runtimes, by name
+    /// Find moved geometry and textures in the Runtimes, by name and folder
     Relink(Targets),
     /// Make every path Runtime-relative, with colons
     Paths(Targets),
