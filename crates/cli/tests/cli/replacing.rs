@@ -164,7 +164,7 @@ const COMMANDS: [&str; 20] = [
     "convert f/tile.pp2 --preset tiny3d -o OUT.glb",
     "convert f/tile.pp2 -o OUT.obj --depfile OUT.d",
     "convert g/crane.gltf -o OUT.obj",
-    "convert g/crane.gltf --bake on --triangles 20 --textures DIR -o OUT.nif",
+    "convert g/crane.gltf --bake 1 --triangles 20 --textures DIR -o OUT.nif",
     "convert g/crane.gltf --for g/crane.snw -o DIR",
     "pose f/flag.pp2 -o OUT.obj",
     "render f/flag.pp2 --size 32 -o OUT.png",
@@ -172,7 +172,7 @@ const COMMANDS: [&str; 20] = [
     "edit fmt a -o DIR",
     "edit fmt a/x.pz2 -o OUT.pz2",
     "edit fmt a --in-place",
-    "edit repair a f -o DIR",
+    "edit repair a f/flag.pp2 -o DIR",
     "edit rename a --actor hip --to waist -o DIR",
     "edit extract e/source.cr2 --kind morph -o OUT.pz2",
     "needs f/flag.pp2 a --copy DIR",
@@ -272,8 +272,8 @@ fn check_kept(
         if after.get(&name) == Some(&bytes) {
             continue;
         }
-        let is_input = |prop: &str| words.contains(&prop) || line.contains("repair a f");
-        let is_needed = PROPS.iter().any(|files| is_input(files[0]) && files.contains(&&*name));
+        let is_needed =
+            PROPS.iter().any(|files| words.contains(&files[0]) && files.contains(&&*name));
         assert!(!is_needed, "{name} is needed; {said}");
         theirs.remove(&name);
         if words.windows(2).any(|pair| ["-o", "--depfile"].contains(&pair[0]) && pair[1] == name) {
