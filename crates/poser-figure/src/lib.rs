@@ -26,4 +26,4 @@ pub use figure::{Figure, LoadOptions, Maps};
 pub use library::{Library, is_gzip_twin, is_poser_file};
 pub use motion::motion_for;
 pub use naming::dials_matching;
-pub use needs::{Counts, Need, counts, needs, runtime_places};
+pub use needs::{Counts, Need, counts, needed_files, needs, runtime_places};

@@ -2,10 +2,14 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use poser_syntax::Statement;
 
 use crate::diagnostic::Report;
 use crate::document::{Document, Reader};
-use crate::library::PoserPath;
+use crate::library::{Finder, PoserPath};
+use crate::source::{Name, Place, Source, decode};
 use crate::{Code, Diagnostic, Library};
 
 /// A file that another names.
@@ -49,7 +53,7 @@ pub fn needs(path: &Path, library: &Library) -> Result<Vec<Need>, Vec<Diagnostic
     let document = read(path, library)?;
     let mut seen = HashSet::new();
     let named = document.paths.iter().filter(|(name, _)| seen.insert(&name.text));
-    let need = |(name, code): &(crate::source::Name, Code)| {
+    let need = |(name, code): &(Name, Code)| {
         let parsed = PoserPath::new(&name.text);
         let below = parsed
             .inside
@@ -70,6 +74,46 @@ pub fn needs(path: &Path, library: &Library) -> Result<Vec<Need>, Vec<Diagnostic
         }
     };
     Ok(named.map(need).collect())
+}
+
+/// The files on disk that a Poser file or its includes name, even if their braces do not balance.
+pub fn needed_files(path: &Path, library: &Library) -> Vec<PathBuf> {
+    let needs = needs(path, library).unwrap_or_default();
+    let includes = needs.iter().filter(|need| need.kind == "include");
+    // Each file, and whether the reader has been through it if it is sound.
+    let mut pending = vec![(path.to_owned(), true)];
+    pending.extend(includes.filter_map(|need| Some((need.found.clone()?, true))));
+    let mut files: HashSet<_> = needs.into_iter().filter_map(|need| need.found).collect();
+    let finder = Finder::new(path, library);
+    while let Some((file, was_read)) = pending.pop() {
+        let Ok(source) = Source::as_it_is(&file, library, &mut Report::default()) else { continue };
+        if was_read && source.tree.problems().is_empty() {
+            continue;
+        }
+        let source = Arc::new(source);
+        for statement in source.tree.all() {
+            let name = possible_path(&source, statement);
+            if let Some(found) = name.and_then(|name| finder.locate(&name).ok())
+                && files.insert(found.path.clone())
+                && statement.is("readScript")
+            {
+                pending.push((found.path, false));
+            }
+        }
+    }
+    files.into_iter().collect()
+}
+
+/// What follows a statement's keyword and numbers, if it ends as a file's name does. After a lost
+/// brace, its block no longer tells what it is.
+fn possible_path(source: &Arc<Source>, statement: Statement) -> Option<Name> {
+    let is_number = |word: &&[u8]| poser_syntax::integer(word).is_some();
+    let skip = 1 + statement.words().skip(1).take_while(is_number).count();
+    let text = decode(&source.tree.text()[statement.span_after(skip)], source.encoding).0;
+    let text = text.trim_matches('"');
+    let (_, extension) = text.rsplit_once('.')?;
+    let name = || Name { text: text.into(), place: Place::new(source, statement), skip };
+    extension.starts_with(char::is_alphabetic).then(name)
 }
 
 /// Counts what a Poser file and its includes hold.

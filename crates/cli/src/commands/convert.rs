@@ -158,7 +158,8 @@ impl Converter<'_> {
         };
         let mut plan = Vec::new();
         let mut taken = HashSet::new();
-        let found = files::expand(&self.args.inputs, &self.shared.runtime, is_model)?;
+        let mut found = files::expand(&self.args.inputs, &self.shared.runtime, is_model)?;
+        found.drop_earlier_outputs(&self.args.output);
         for (given, input) in found.files {
             let folder = self.args.output.join(
                 input.strip_prefix(given).ok().and_then(Path::parent).unwrap_or(Path::new("")),

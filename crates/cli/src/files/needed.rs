@@ -41,13 +41,9 @@ impl Needed {
     }
 }
 
-/// A file that cannot be read, as one with a lost brace, names nothing.
 fn named_by(input: &Path, library: &Library) -> Vec<PathBuf> {
     match Kind::of(input) {
-        Kind::Poser if input.is_file() => {
-            let needs = poser_figure::needs(input, library).unwrap_or_default();
-            needs.into_iter().filter_map(|need| need.found).collect()
-        }
+        Kind::Poser if input.is_file() => poser_figure::needed_files(input, library),
         Kind::Gltf => {
             let names = skin_io::glb::named_files(&read_plain_file(input).unwrap_or_default());
             let real = dunce::canonicalize(input).unwrap_or_else(|_| input.into());

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use poser_figure::Code;
 use sinew::Finding;
 
-use super::{has_extension, is_mac_twin};
+use super::written::Written;
+use super::{has_extension, identity, is_mac_twin, read_plain_file};
 use crate::failure::Failure;
 
 /// What some inputs stand for.
@@ -20,6 +21,16 @@ pub struct Found<'a> {
 impl Found<'_> {
     pub fn paths(&self) -> Vec<PathBuf> {
         self.files.iter().map(|(_, file)| file.clone()).collect()
+    }
+
+    /// Drops what an earlier run wrote to `output`, where that lies below a folder of inputs.
+    pub fn drop_earlier_outputs(&mut self, output: &Path) {
+        let (output, mut written) = (identity(output), Written::default());
+        self.files.retain(|(given, file)| {
+            let is_within =
+                identity(file).starts_with(&output) && !identity(given).starts_with(&output);
+            !(is_within && read_plain_file(file).is_some_and(|bytes| written.has(file, &bytes)))
+        });
     }
 }
 

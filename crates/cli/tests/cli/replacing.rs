@@ -102,6 +102,37 @@ fn what_any_input_needs_is_never_replaced() {
 }
 
 #[test]
+fn what_a_damaged_input_needs_is_never_replaced() {
+    let cut = |desk: &Desk| desk.text("f/tile.pp2").replacen('}', "", 1);
+    let [direct, included] = [studio(), studio()];
+    direct.put("f/tile.pp2", cut(&direct));
+    included.put("f/part.inc", cut(&included));
+    included.put("f/tile.pp2", "{\nreadScript \"part.inc\"\n}\n");
+    for desk in [direct, included] {
+        let run = desk.run("convert f --to obj -o f");
+        assert!(run.code == 1 && backups(&desk).is_empty(), "{}", run.stderr);
+        assert_eq!(desk.get("f/flag.obj"), sample("figure/parts/flag.obj"));
+    }
+}
+
+#[test]
+fn a_batch_into_a_subfolder_of_its_inputs_can_be_run_again() {
+    let desk = studio();
+    desk.put("a/out/mine.pz2", pose(2));
+    let lines =
+        ["edit fmt a -o a/out", "convert f --to nif -o f/out", "convert f --to glb -o f/out"];
+    let run_all = || {
+        for line in lines {
+            desk.json(line);
+        }
+        contents(&desk)
+    };
+    let first = run_all();
+    assert!(first.contains_key("a/out/out/mine.pz2") && !first.contains_key("f/out/out/flag.glb"));
+    assert!(run_all() == first);
+}
+
+#[test]
 fn a_repainted_picture_beside_a_model_is_kept_and_named() {
     let desk = studio();
     let line = "convert f/flag.pp2 --preset tiny3d -o flag.glb";

@@ -136,8 +136,11 @@ impl Saver<'_> {
     fn plan(&self, targets: &Targets) -> Result<(Plan, Vec<Finding>), Failure> {
         let mut plan = Vec::new();
         let (mut seen, mut taken) = (HashSet::new(), HashSet::new());
-        let found =
+        let mut found =
             files::expand(&targets.files, &self.shared.runtime, poser_figure::is_poser_file)?;
+        if let Some(output) = &self.to.output {
+            found.drop_earlier_outputs(output);
+        }
         for (given, file) in found.files {
             let base = if given.is_dir() { given } else { given.parent().unwrap_or(given) };
             if !seen.insert(files::identity(&file)) {
