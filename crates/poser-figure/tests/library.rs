@@ -219,3 +219,51 @@ fn an_actor_that_two_figures_have_needs_its_suffix() {
     assert!(text(hang(&two[0], "head:2")).contains("parent head:2"));
     assert!(text(hang(&scene("conforming 1\n"), "head")).contains("parent head:1"));
 }
+
+/// Figure `at` of a scene. Its head is turned by `at` degrees, and has `dials` too.
+fn scene_figure(at: u8, body_dials: &str, dials: &str, more: &str) -> String {
+    let turn = format!("rotateX xrot\n{{\nkeys\n{{\nk 0 {at}\n}}\n}}\n");
+    let mesh = "geomCustom\n{\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n}\n";
+    format!(
+        "actor BODY:{at}\n{{\nchannels\n{{\n{body_dials}}}\n}}\n\
+         actor head:{at}\n{{\n{mesh}parent BODY:{at}\nchannels\n{{\n{dials}{turn}}}\n}}\n\
+         figure\n{{\nroot BODY:{at}\nmaterial skin{at}\n{{\n}}\n{more}}}\n"
+    )
+}
+
+/// Two figures, or with `first` as `conforming 1`, clothes and then their wearer.
+fn scene(disk: &Disk, first: &str) -> Editor {
+    let figures = [scene_figure(1, "", "", first), scene_figure(2, "", "", "")];
+    disk.editor(format!("{{\n{}}}\n", figures.concat()))
+}
+
+#[test]
+fn a_copy_into_a_scene_goes_whole_into_the_figure_that_is_meant() {
+    let disk = Disk::new();
+    let follower =
+        "valueParm Grin\n{\nvalueOpDeltaAdd\nFigure 1\nBODY:1\nMood\ndeltaAddDelta 1\n}\n";
+    let source = scene_figure(1, "valueParm Mood\n{\n}\n", follower, "");
+    let source = disk.editor(format!("{{\n{source}}}\n"));
+    let copy = |first, into| scene(&disk, first).copy_from(&source, &[Pattern::new("Grin")], into);
+    assert_eq!(copy("", None).unwrap_err()[0].code, Code::Ambiguous);
+    for copied in [copy("", Some("head:2")), copy("conforming 1\n", None)].map(text) {
+        let (first, second) = copied.split_once("actor BODY:2").unwrap();
+        assert!(!first.contains("valueParm") && !second.contains("BODY:1"), "{copied}");
+        assert!(second.contains("valueParm Mood") && second.contains("valueParm Grin"), "{copied}");
+    }
+}
+
+#[test]
+fn an_edit_of_a_whole_figure_takes_a_scenes_only_wearer() {
+    let disk = Disk::new();
+    let pose = disk.editor("{\nactor head\n{\n}\n}\n");
+    let two = scene(&disk, "");
+    let mirrored = pose.mirror_pose(&two).map(|edited| edited.text);
+    for refused in [two.extract_pose(), two.extract_materials(), mirrored] {
+        assert_eq!(refused.unwrap_err()[0].code, Code::Ambiguous);
+    }
+    let dressed = scene(&disk, "conforming 1\n");
+    assert!(dressed.extract_pose().unwrap_err()[0].message.contains("clothing"));
+    let materials = String::from_utf8(dressed.extract_materials().unwrap()).unwrap();
+    assert!(materials.contains("skin2") && !materials.contains("skin1"), "{materials}");
+}

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use poser_syntax::{Span, Statement, Tree};
 
+use super::select::SAVE_ALONE;
 use super::text::block;
 use super::{Editor, Follow, Pattern};
 use crate::cast::ChannelId;
@@ -217,9 +218,10 @@ impl Editor {
     /// name no folder above a Runtime.
     ///
     /// # Errors
-    /// If the file has none, or if such a path does not decode.
+    /// If the file has none, or holds several figures, or if such a path does not decode.
     pub fn extract_materials(&self) -> Result<Vec<u8>, Vec<Diagnostic>> {
         self.extracted(|report| {
+            let sole = self.cast.figures.get(self.sole_figure(report)?);
             let paths = self.portable_paths(report)?;
             let copied = |materials: &[crate::document::MaterialDef]| {
                 materials
@@ -243,12 +245,7 @@ impl Editor {
             let mut actors: Blocks = painted
                 .map(|(index, actor)| (index, [own(actor), copied(&actor.materials)].concat()))
                 .collect();
-            let figure = self
-                .cast
-                .figures
-                .first()
-                .map(|figure| copied(&figure.materials))
-                .unwrap_or_default();
+            let figure = sole.map(|figure| copied(&figure.materials)).unwrap_or_default();
             if actors.is_empty() && figure.is_empty() {
                 return Err(self.refuse(
                     Code::NoMatch,
@@ -258,7 +255,7 @@ impl Editor {
                 ));
             }
             // Some readers take a `figure` block only after one of its actors.
-            let root = self.cast.figures.first().and_then(|figure| figure.root.as_ref());
+            let root = sole.and_then(|figure| figure.root.as_ref());
             let root = root
                 .and_then(|root| self.cast.actors.iter().position(|actor| actor.name == root.text));
             if actors.is_empty() {
@@ -268,13 +265,18 @@ impl Editor {
         })
     }
 
-    /// The text of a pose file with the first figure's joints as they are saved, and its other dials
+    /// The text of a pose file with the figure's joints as they are saved, and its other dials
     /// that are turned. IK chains are solved, and switched off. Its place in the scene is left out.
     ///
     /// # Errors
-    /// If the figure cannot be loaded.
+    /// If the figure cannot be loaded, or the file holds several.
     pub fn extract_pose(&self) -> Result<Vec<u8>, Vec<Diagnostic>> {
         self.extracted(|report| {
+            // The rig's dials go by name, and clothes share their wearer's names.
+            if self.sole_figure(report)? != 0 {
+                let message = "the first figure of this file is clothing".into();
+                return Err(self.refuse(Code::Ambiguous, message, SAVE_ALONE, report));
+            }
             let rig = self.figure(&[], report)?.rig;
             let solved: HashMap<_, _> =
                 rig.dials.iter().rev().map(|dial| (dial.name.as_str(), dial.value)).collect();

@@ -6,7 +6,6 @@ use glam::Vec3;
 use skinning::{Axis, Mirror, euler};
 
 use super::deltas::Deltas;
-use super::select::FIRST_FIGURE;
 use super::sides::{existing_twin, other_side};
 use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::{ChannelId, Scope};
@@ -80,7 +79,7 @@ impl Editor {
     /// Mirrors this pose or clip for a `figure`: each side gets the other's values.
     ///
     /// # Errors
-    /// If this is no plain pose, or has none of the figure's actors.
+    /// If this is no plain pose, or has none of the figure's actors, or `figure` holds several.
     pub fn mirror_pose(&self, figure: &Self) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
             let is_more = |channel: &Channel| {
@@ -95,8 +94,10 @@ impl Editor {
                     "mirror a morph in its figure, with --channel",
                 ));
             }
+            let scope =
+                Scope { file: Some(0), figure: Some(figure.sole_figure(&mut draft.report)?) };
             for actor in self.cast.actors.iter().filter(|actor| actor.kind == ActorKind::BodyPart) {
-                let Some(own) = figure.cast.find(actor.base_name(), FIRST_FIGURE) else {
+                let Some(own) = figure.cast.find(actor.base_name(), scope) else {
                     draft.report.warn(
                         Code::UnknownActor,
                         &actor.appearances[0].place,

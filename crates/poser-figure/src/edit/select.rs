@@ -15,6 +15,9 @@ pub const KINDS: [&str; 8] =
 
 pub(super) const FIRST_FIGURE: Scope = Scope { file: Some(0), figure: Some(0) };
 
+pub(super) const SAVE_ALONE: &str =
+    "save the figure that you mean to the library, and give that file";
+
 /// Picks channels as `ACTOR/NAME`, or `NAME` for any actor. `*` and `?` are wild, letter case does
 /// not matter, and the actor's suffix may be left out. Where no internal name fits, labels count.
 #[derive(Clone, Debug)]
@@ -146,7 +149,11 @@ impl Editor {
 
     /// The actor of this name or label. Where several figures have it, only its suffix tells which
     /// is meant. Clothes do not count, since they share their wearer's names.
-    fn sole_actor(&self, name: &str, report: &mut Report) -> Result<Option<usize>, Stopped> {
+    pub(super) fn sole_actor(
+        &self,
+        name: &str,
+        report: &mut Report,
+    ) -> Result<Option<usize>, Stopped> {
         let cast = &self.cast;
         let found = naming::actor(cast, name, FIRST_FIGURE);
         let Some(found) = found.map_err(|doubt| self.refuse_doubt(&doubt, report))? else {
@@ -155,14 +162,35 @@ impl Editor {
         let rivals = cast.named(&cast.actors[found].name).iter().filter_map(|&actor| {
             let figure =
                 cast.figure_of[actor].filter(|&figure| !cast.figures[figure].conforming)?;
-            Some((figure, cast.actors[actor].name.as_str()))
+            Some((figure, actor))
         });
-        let choices = Vec::from_iter(BTreeMap::from_iter(rivals).into_values());
-        if choices.len() < 2 || cast.actors[found].name.eq_ignore_ascii_case(name) {
-            return Ok(Some(found));
+        let rivals = Vec::from_iter(BTreeMap::from_iter(rivals).into_values());
+        let is_worn = cast.figure_of[found].is_some_and(|figure| cast.figures[figure].conforming);
+        match rivals[..] {
+            _ if cast.actors[found].name.eq_ignore_ascii_case(name) => return Ok(Some(found)),
+            [wearers] if is_worn => return Ok(Some(wearers)),
+            [] | [_] => return Ok(Some(found)),
+            _ => {}
         }
+        let choices: Vec<_> = rivals.iter().map(|&actor| &*cast.actors[actor].name).collect();
         let message = format!("`{name}` is in {} figures: {}", choices.len(), choices.join(", "));
-        Err(self.refuse(Code::Ambiguous, message, "give one of those names", report))
+        Err(self.refuse(
+            Code::Ambiguous,
+            message,
+            "give one of those names; `edit copy` takes it with --into",
+            report,
+        ))
+    }
+
+    /// The figure of an edit that takes a whole one. Clothes count only if there is no other.
+    pub(super) fn sole_figure(&self, report: &mut Report) -> Result<usize, Stopped> {
+        let figures = self.cast.figures.iter().enumerate();
+        let wearers: Vec<_> = figures.filter(|(_, figure)| !figure.conforming).collect();
+        if wearers.len() < 2 {
+            return Ok(wearers.first().map_or(0, |(index, _)| *index));
+        }
+        let message = format!("this file holds {} figures, and one is needed", wearers.len());
+        Err(self.refuse(Code::Ambiguous, message, SAVE_ALONE, report))
     }
 
     /// An actor by its internal name, or else its label.

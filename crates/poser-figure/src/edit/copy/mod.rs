@@ -17,6 +17,8 @@ struct Copier<'a> {
     to: &'a Editor,
     /// The actors that were asked for, and the one that they all go into if not their namesakes.
     redirected: Option<(BTreeSet<usize>, &'a str)>,
+    /// The figure of a scene that takes the channels, whatever their suffix in the source.
+    figure: Option<usize>,
 }
 
 impl Editor {
@@ -26,7 +28,7 @@ impl Editor {
     /// linked to a new one are linked here too.
     ///
     /// # Errors
-    /// If a pattern matches nothing, an actor is missing, or a morph does not fit the mesh.
+    /// If a pattern matches nothing, an actor is missing or ambiguous, or a morph does not fit the mesh.
     pub fn copy_from(
         &self,
         source: &Self,
@@ -35,11 +37,13 @@ impl Editor {
     ) -> Result<Edited, Vec<Diagnostic>> {
         self.edit(|draft| {
             let asked = source.select(patterns, &mut draft.report)?;
+            let figure = self.receiving_figure(source, &asked, into, &mut draft.report)?;
             let into = into.map(|into| self.internal_name(into, &mut draft.report)).transpose()?;
             let copier = Copier {
                 from: source,
                 to: self,
                 redirected: into.map(|into| (asked.iter().map(|id| id.0).collect(), into)),
+                figure,
             };
             let mut meshes = Meshes::new(&self.library);
             let mut all = asked.clone();
@@ -67,6 +71,26 @@ impl Editor {
             Ok(())
         })
     }
+
+    /// None unless this is a scene. From one scene to another, the suffixes pair the figures.
+    fn receiving_figure(
+        &self,
+        source: &Self,
+        asked: &BTreeSet<ChannelId>,
+        into: Option<&str>,
+        report: &mut Report,
+    ) -> Result<Option<usize>, Stopped> {
+        if self.cast.figures.len() < 2 || (source.cast.figures.len() > 1 && into.is_none()) {
+            return Ok(None);
+        }
+        let mut figures = BTreeSet::new();
+        for id in asked {
+            let name = into.unwrap_or(source.cast.actors[id.0].base_name());
+            let actor = self.sole_actor(name, report)?;
+            figures.extend(actor.and_then(|actor| self.cast.figure_of[actor]));
+        }
+        Ok(figures.first().copied())
+    }
 }
 
 impl Copier<'_> {
@@ -76,10 +100,12 @@ impl Copier<'_> {
             .as_ref()
             .filter(|(asked, _)| asked.contains(&source_actor))
             .map(|(_, into)| *into);
-        self.to.cast.find(
-            into.unwrap_or(&self.from.cast.actors[source_actor].name),
-            Scope { file: Some(0), figure: Some(0) },
-        )
+        let of = &self.from.cast.actors[source_actor];
+        let is_in_figure =
+            self.figure.is_some() && self.from.cast.figure_of[source_actor].is_some();
+        let name = if is_in_figure { of.base_name() } else { &of.name };
+        let scope = Scope { file: Some(0), figure: self.figure.or(Some(0)) };
+        self.to.cast.find(into.unwrap_or(name), scope)
     }
 
     fn require_actor(&self, source_actor: usize, report: &mut Report) -> Result<usize, Stopped> {
