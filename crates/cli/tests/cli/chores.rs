@@ -43,6 +43,7 @@ fn furnish(desk: &Desk, mut figure: String, pose: &str) {
     let figure = desk.text("start/New.cr2");
     desk.put("start/Figure.cr2", &figure);
     desk.put("start/Scene.pz3", &figure);
+    desk.put("start/Broken.cr2", figure.replacen("channels", "channels\n{", 1));
     desk.json("edit set start/New.cr2 --channel BODY/Muscles --max 2 -o start/Morphs.cr2");
     for name in ["Kneel.pz2", "Wave.pz2", "Poses/Kneel.pz2"] {
         desk.put(format!("start/{name}"), pose);
