@@ -233,7 +233,7 @@ fn repeated_blocks(text: &str) -> usize {
     tree.all().filter(|holder| !holder.text().is_empty()).map(repeats).sum()
 }
 
-/// Some lost runs leave no trace but their brace. The most that we measure is a tenth.
+/// Some lost runs leave no trace but their brace. In these trials that is a tenth at most.
 const MOST_MENDED: f64 = 0.11;
 
 /// Loses a run of lines with a brace in it, so many times. Returns the share that is mended.
@@ -279,8 +279,9 @@ fn share_of_losses_mended(name: &str, text: &str, rounds: usize) -> f64 {
 /// Cuts a file short so many times: after a line, after a `}`, and at any byte.
 fn assert_cuts_stay(name: &str, text: &str, rounds: usize) {
     let (disk, mut random) = (Disk::new(), fastrand::Rng::with_seed(32));
-    // Past the last `figure`, all that a cut can take is braces and a line with no effect.
-    let last = text.rfind("\nfigure").unwrap_or(text.trim_end().len() - 4);
+    // From the end of its `figure` on, a file is whole but for a brace.
+    let last = text.find("\nfigure\n").or(text.find("\nfigure\r"));
+    let last = last.unwrap_or(text.trim_end().len() - 4);
     for round in 0..rounds {
         let at = random.usize(40..last);
         let after = |part| text[..at].rfind(part).map_or(at, |found: usize| found + 1);
@@ -318,6 +319,10 @@ fn a_real_file_that_lost_lines_keeps_showing_it() {
 fn a_lost_header_does_not_merge_two_blocks() {
     let disk = Disk::new();
     disk.assert_left(&sample("repair/lost-header.pz2"), Code::UnbalancedBrace, "older copy");
+    let declared = sample(PIP).replacen("actor hip:1\n\t{\n", "", 1);
+    disk.assert_left(&declared, Code::UnbalancedBrace, "older copy");
+    let first = sample(WALK).replacen("actor chest:1\n\t{\n", "thighLength 0.2\n", 1);
+    disk.assert_left(&first, Code::UnbalancedBrace, "older copy");
     let group = |name| format!("groupNode {name}\n\t{{\n\tparmNode {name}\n\t}}\n");
     let groups: String =
         (group("a") + &group("b")).lines().map(|line| format!("\t\t\t{line}\n")).collect();

@@ -120,9 +120,6 @@ impl Change {
             Action::AddOpen | Action::RemoveClose if lacks_start => {
                 Some("the start of the file seems to be lost")
             }
-            Action::AddOpen if seam.is_of_plain_line() => {
-                Some("the line that names the block may be lost with its `{`")
-            }
             Action::AddClose if is_empty && are_most_filled() => {
                 Some("the block's contents may be lost with its `}`")
             }
@@ -139,15 +136,23 @@ impl Change {
         let closes = self.action == Action::RemoveClose;
         let (before, after) = (seam.before.last().copied(), seam.after.first().copied());
         let (inside, outside) = if closes { (before, after) } else { (after, before) };
-        let own = seam.holder.block_span().map_or(0, |block| tree.indent_at(block.start - 1));
+        let brace_indent =
+            |line: Statement| line.block_span().map_or(0, |block| tree.indent_at(block.start - 1));
+        let depth = |line: Statement| tree.indent_at(line.span().start);
+        let own = brace_indent(seam.holder);
         if self.indent > own {
             // The lines beside it are too deep for this block, so they had one of their own.
-            let depth = |line: Statement| tree.indent_at(line.span().start);
-            let is_deep = |line| depth(line) >= self.indent && !is_name(line);
-            return !seam.is_outer() && inside.is_some_and(is_deep);
+            let is_deep = |line| depth(line) >= self.indent;
+            // Or the block before it has kept the braces of one that it held.
+            let has_deeper_braces = |line| closes && brace_indent(line) > self.indent;
+            return !seam.is_outer()
+                && inside.is_some_and(|it| is_deep(it) || has_deeper_braces(it));
         }
         if self.indent < own || seam.is_outer() || outside.is_none() || seam.holder.is("deltas") {
             return false;
+        }
+        if outside.is_some_and(|line| depth(line) < self.indent) {
+            return true;
         }
         // It would part this block in two, which is wrong only if no peer starts or ends like that.
         let edge = |peer: &Vec<Statement<'_>>| {
@@ -162,6 +167,7 @@ impl Change {
         let is_in_list = [before, after].iter().flatten().all(|line| line.has_block());
         let has_habit = match inside {
             Some(_) if is_in_list => peers.iter().any(goes_on),
+            None if seam.may_be_empty() => false,
             _ => peers.len() >= FEWEST_PEERS,
         };
         !has_habit || peers.iter().any(edge)

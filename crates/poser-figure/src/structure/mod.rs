@@ -23,7 +23,10 @@ pub(crate) struct Damage {
 
 impl Damage {
     /// Takes the cure back, since it would hide a loss.
-    fn of_lost_lines(mut self, sign: &str) -> Self {
+    fn of_lost_lines(mut self, source: &Source, sign: &str) -> Self {
+        if let Some(problem) = source.tree.problems().first() {
+            self.diagnostic.message.clone_from(&problem.message);
+        }
         let hint = &mut self.diagnostic.hint;
         let otherwise = match hint.strip_suffix(OFFER) {
             Some(cure) => format!(". If nothing is missing, {cure}"),
@@ -39,7 +42,7 @@ impl Damage {
             return self;
         }
         match loss::sign(source, &self.cure) {
-            Some(sign) => self.of_lost_lines(&sign),
+            Some(sign) => self.of_lost_lines(source, &sign),
             None => self,
         }
     }
@@ -227,7 +230,7 @@ fn of_braces(source: &Source, found: &Diagnosis) -> Damage {
     let cure = sure.into_iter().flatten().map(mend).collect();
     let damage = Damage { diagnostic: finding(source, code, span, message, hint), cure };
     if sure.is_none() && stops_in_a_block(source, found) {
-        return damage.of_lost_lines(loss::CUT_SHORT);
+        return damage.of_lost_lines(source, loss::CUT_SHORT);
     }
     damage
 }

@@ -46,13 +46,9 @@ impl<'t> Seam<'t> {
         self.kind == Some(Block::Top)
     }
 
-    /// Whether the holder is a setting that has no block, as far as we know and the file shows.
-    pub fn is_of_plain_line(&self) -> bool {
-        let is_outermost = self.tree.body().any(|line| line.id() == self.holder.id());
-        self.kind.is_none()
-            && !is_outermost
-            && is_keyword(&super::keyword(self.holder))
-            && self.peers().is_empty()
+    /// Whether Poser writes such blocks with nothing in them.
+    pub fn may_be_empty(&self) -> bool {
+        matches!(self.kind, Some(Block::Actor | Block::Channels | Block::Figure | Block::Group))
     }
 
     /// The statements of each other block of the holder's keyword.
@@ -69,6 +65,7 @@ impl<'t> Seam<'t> {
     pub fn sign_of_loss(&self, new: &Source, at: usize) -> Option<String> {
         self.miscount(new)
             .or_else(|| self.repeat(new))
+            .or_else(|| self.borrowed_block(new))
             .or_else(|| self.stranger(new))
             .or_else(|| self.gap(new, at))
     }
@@ -125,13 +122,36 @@ impl<'t> Seam<'t> {
         (next.numbers::<1>()? <= last.numbers::<1>()?).then_some(*next)
     }
 
+    /// The holder is a setting that has no block, as far as we know and the file shows.
+    fn borrowed_block(&self, new: &Source) -> Option<String> {
+        // The outer block holds many blocks that we do not know, but none that is named by a number.
+        let may_have_block = self.tree.body().any(|line| line.id() == self.holder.id())
+            && self.holder.numbers::<1>().is_none();
+        let is_borrowed = self.kind.is_none()
+            && is_keyword(&super::keyword(self.holder))
+            && !may_have_block
+            && self.peers().is_empty();
+        let name = new.quoted(self.holder.span());
+        is_borrowed.then(|| format!("{name} would get a block that seems to have lost its name"))
+    }
+
     /// A line of another kind of block, which has lost its own.
     fn stranger(&self, new: &Source) -> Option<String> {
-        let kind = self.kind?;
-        let mut beside = self.before.last().into_iter().chain(self.after.first());
-        let line = beside.find(|line| kind.is_foreign(&super::keyword(**line)))?;
-        let is_usual = self.peers().iter().flatten().any(|it| it.keyword() == line.keyword());
-        (!is_usual).then(|| self.would_take(*line, new))
+        let (kind, peers) = (self.kind?, self.peers());
+        let (last, next) = (self.before.last().copied(), self.after.first().copied());
+        let is_foreign = |line: &Statement| kind.is_foreign(&super::keyword(*line));
+        let ends_here = |peer: &Vec<Statement>| peer.last().copied().map(role) == last.map(role);
+        let is_past_the_end = |line: &Statement| {
+            !line.has_block()
+                && !is_name(*line)
+                && peers.len() >= FEWEST_PEERS
+                && peers.iter().any(ends_here)
+        };
+        let mut odd =
+            last.into_iter().chain(next).filter(is_foreign).chain(next.filter(is_past_the_end));
+        let line =
+            odd.find(|line| !peers.iter().flatten().any(|it| it.keyword() == line.keyword()))?;
+        Some(self.would_take(line, new))
     }
 
     fn would_take(&self, line: Statement, new: &Source) -> String {
@@ -155,7 +175,9 @@ impl<'t> Seam<'t> {
         let (last, next) = (keyword(self.before.last()), keyword(self.after.first()));
         let has = |lines: &[Statement], word: &[u8]| lines.iter().any(|it| term(*it) == word);
         let mut peers = self.peers();
-        peers.retain(|peer| last.or(next).is_none_or(|word| has(peer, word)));
+        // Blocks of one keyword differ, so only those count that have the setting at the seam.
+        let setting = self.before.last().or(self.after.first()).filter(|line| !is_name(**line));
+        peers.retain(|peer| setting.is_none_or(|line| has(peer, term(*line))));
         let has_seam = |peer: &Vec<Statement<'t>>| {
             let before = |at: usize| at.checked_sub(1).map(|at| term(peer[at]));
             (0..=peer.len()).any(|at| before(at) == last && keyword(peer.get(at)) == next)
