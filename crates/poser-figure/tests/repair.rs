@@ -397,3 +397,23 @@ fn mending_only_braces_gives_every_byte_back() {
         assert!(disk.repair(&pasted, &[Repair::Copies]).0 == text);
     }
 }
+
+#[test]
+fn an_angle_does_not_land_on_another_axis() {
+    let dial = |axis: char| {
+        format!(
+            "\t\trotate{axis} {axis}rot\n\t\t\t{{\n\t\t\tkeys\n\t\t\t\t{{\n\t\t\t\tk 0 1\n\t\t\t\t}}\n\t\t\t}}\n"
+        )
+    };
+    let actor = |order: &str| {
+        let dials: String = order.chars().map(dial).collect();
+        format!("actor {order}\n\t{{\n\tchannels\n\t\t{{\n{dials}\t\t}}\n\t}}\n")
+    };
+    let actors = ["YZX", "YXZ", "ZYX"].map(actor).concat();
+    let pose = format!("{{\nversion\n\t{{\n\tnumber 6\n\t}}\n{actors}figure\n\t{{\n\t}}\n}}\n");
+    // From one channel's key to the next one's `keys`, which leaves two `{` in a row.
+    let mut lines: Vec<_> = pose.split_inclusive('\n').collect();
+    let key = lines.iter().position(|line| line.contains("k 0")).unwrap();
+    lines.drain(key..key + 6);
+    Disk::new().assert_left(&lines.concat(), Code::UnbalancedBrace, "three `rotate` axes");
+}

@@ -67,6 +67,7 @@ impl<'t> Seam<'t> {
             .or_else(|| self.repeat(new))
             .or_else(|| self.borrowed_block(new))
             .or_else(|| self.stranger(new))
+            .or_else(|| self.lost_axis(new))
             .or_else(|| self.gap(new, at))
     }
 
@@ -152,6 +153,28 @@ impl<'t> Seam<'t> {
         let line =
             odd.find(|line| !peers.iter().flatten().any(|it| it.keyword() == line.keyword()))?;
         Some(self.would_take(line, new))
+    }
+
+    /// Actors list their axes in any order, so only their number shows that one is gone.
+    fn lost_axis(&self, new: &Source) -> Option<String> {
+        if self.kind != Some(Block::Channels) {
+            return None;
+        }
+        let family = |line: &Statement<'t>| match line.keyword() {
+            [family @ .., b'X' | b'Y' | b'Z'] => Some(family),
+            _ => None,
+        };
+        let (own, peers) = (Vec::from_iter(self.holder.children()), self.peers());
+        let lacks_one = |wanted: &&[u8]| {
+            let axes =
+                |lines: &Vec<_>| lines.iter().filter(|it| family(it) == Some(wanted)).count();
+            let usual: Vec<_> = peers.iter().map(axes).filter(|&count| count > 0).collect();
+            axes(&own) == 2 && usual.len() >= FEWEST_PEERS && usual.iter().all(|&count| count == 3)
+        };
+        let at_seam = self.before.last().into_iter().chain(self.after.first());
+        let family = at_seam.filter_map(family).find(lacks_one)?.escape_ascii();
+        let name = new.quoted(self.holder.span());
+        Some(format!("{name} lacks one of the three `{family}` axes that the others have"))
     }
 
     fn would_take(&self, line: Statement, new: &Source) -> String {
