@@ -64,7 +64,7 @@ pub struct Retargeting {
     /// Joint names where guessing fails, with lines such as `joint7 = LeftLowerArm`
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Frames a second to sample BVH and glTF clips at [default: 30]
+    /// Frames a second for BVH files and models' clips [default: 30, or a .nif or .snw file's own]
     #[arg(long, value_name = "N", value_parser = |text: &str| number(text, 1.0..=240.0))]
     fps: Option<f32>,
     /// The first and last of the file's own frames to use, from 0; either may be left out
@@ -81,9 +81,16 @@ pub struct Retargeting {
 impl Retargeting {
     pub fn add_to(&self, options: &mut Options) {
         options.map = self.map.clone();
-        let own = &mut options.retarget;
-        (own.rate, own.range, own.on_the_spot, own.looped) =
-            (self.fps.unwrap_or(own.rate), self.range, self.on_the_spot, self.looped);
+        (options.fps, options.range) = (self.fps, self.range);
+        (options.on_the_spot, options.looped) = (self.on_the_spot, self.looped);
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.map.is_some()
+            || self.fps.is_some()
+            || self.range.is_some()
+            || self.on_the_spot
+            || self.looped
     }
 }
 
@@ -149,7 +156,7 @@ pub struct Fitting {
     /// A ROM's boot block [default: open]
     #[arg(long, help_heading = "Output", value_parser = boots())]
     pub boot: Option<Boot>,
-    /// The vertex cache that a .snw file's batches fit [default: 70]
+    /// The vertex cache that a .snw file's batches fit [default: 70, or a .snw input's own]
     #[arg(long, help_heading = "Output", value_parser = caches())]
     pub cache: Option<u8>,
     /// The morphs to keep, or off; * and ? are wild [default: all in glTF, else those that clips turn]
@@ -303,7 +310,7 @@ impl Fitting {
         options.progress = Some(console.progress());
         options.animate = files::expand_poses(&self.animate, &shared.runtime)?;
         options.fit = files::expand_poses(&self.fit, &shared.runtime)?;
-        sinew::Profile::of(&options)?;
+        options.check()?;
         Ok(options)
     }
 }

@@ -46,7 +46,7 @@ fn add(
         read.push(path.into());
         let bytes = files::read(path)?;
         let text = decode_file(path, &bytes, code_page::typed(typed)?).map_err(|mut fault| {
-            fault.hint += "; options within an @FILE do not count for it";
+            fault.remedy.listing.push("options within an @FILE do not count for it".into());
             vec![*fault]
         })?;
         let inner = split(&text).map_err(|line| {

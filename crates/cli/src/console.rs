@@ -8,7 +8,8 @@ use std::sync::{Arc, Mutex};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use sinew::{Finding, Step};
+use diagnostics::{Code, Diagnostic, Severity};
+use sinew::Step;
 
 use crate::failure::Failure;
 use crate::finding::{self, plain};
@@ -59,19 +60,19 @@ impl Console {
         ));
     }
 
-    pub fn allows(&self, finding: &Finding) -> bool {
-        finding.severity == poser_figure::Severity::Warning
-            && self.allowed.iter().any(|code| code == finding.code)
+    pub fn allows(&self, finding: &Diagnostic) -> bool {
+        finding.severity != Severity::Error
+            && self.allowed.iter().any(|code| code == finding.code.name())
     }
 
     /// Whether a warning fails the command. A note or a needless flag never does.
-    pub fn fails_on(&self, warning: &Finding) -> bool {
-        let is_harmless = warning.is_note || warning.code == Finding::UNUSED_OPTION;
+    pub fn fails_on(&self, warning: &Diagnostic) -> bool {
+        let is_harmless = warning.severity == Severity::Note || warning.code == Code::UnusedOption;
         self.strict && !is_harmless && !self.allows(warning)
     }
 
     /// Keeps the findings for the JSON, and says what `lines` makes of those that are not allowed.
-    fn report(&self, findings: &[Finding], lines: impl Fn(&[Finding]) -> Vec<String>) {
+    fn report(&self, findings: &[Diagnostic], lines: impl Fn(&[Diagnostic]) -> Vec<String>) {
         self.pending
             .lock()
             .expect("nothing panics with the lock held")
@@ -86,33 +87,30 @@ impl Console {
     }
 
     /// Shows each finding in full.
-    pub fn show(&self, findings: &[Finding]) {
+    pub fn show(&self, findings: &[Diagnostic]) {
         self.report(findings, |shown| {
             shown.iter().map(|found| finding::render(found) + "\n").collect()
         });
     }
 
     /// Shows a line for each kind of warning. With `--strict` they stop the command.
-    pub fn warn<F: Into<Finding>>(
-        &self,
-        warnings: impl IntoIterator<Item = F>,
-    ) -> Result<(), Failure> {
-        self.warn_in(warnings.into_iter().map(Into::into).collect(), finding::briefly)
+    pub fn warn(&self, warnings: impl IntoIterator<Item = Diagnostic>) -> Result<(), Failure> {
+        self.warn_in(warnings.into_iter().collect(), finding::briefly)
     }
 
     /// The same, but with a line for every warning, since each is something that was left undone.
-    pub fn warn_of_each<F: Into<Finding>>(&self, warnings: Vec<F>) -> Result<(), Failure> {
-        let each = |shown: &[Finding]| shown.chunks(1).flat_map(finding::briefly).collect();
-        self.warn_in(warnings.into_iter().map(Into::into).collect(), each)
+    pub fn warn_of_each(&self, warnings: Vec<Diagnostic>) -> Result<(), Failure> {
+        let each = |shown: &[Diagnostic]| shown.chunks(1).flat_map(finding::briefly).collect();
+        self.warn_in(warnings, each)
     }
 
     fn warn_in(
         &self,
-        warnings: Vec<Finding>,
-        lines: impl Fn(&[Finding]) -> Vec<String>,
+        warnings: Vec<Diagnostic>,
+        lines: impl Fn(&[Diagnostic]) -> Vec<String>,
     ) -> Result<(), Failure> {
         if warnings.iter().any(|warning| self.fails_on(warning)) {
-            return Err(Failure::Findings(warnings));
+            return Err(Failure::Diagnostics(warnings));
         }
         self.report(&warnings, lines);
         Ok(())
@@ -144,7 +142,9 @@ impl Console {
 
     /// Says that `flag` does nothing `here`.
     pub fn unused(&self, flag: &str, here: &str) {
-        self.report(&[Finding::unused(Path::new("sinew"), flag, here)], finding::briefly);
+        let (path, message) = (Path::new("sinew"), format!("{flag} has no effect {here}"));
+        let warning = Diagnostic::warning(Code::UnusedOption, path, message, "leave it out");
+        self.report(&[warning], finding::briefly);
     }
 
     /// The findings shown since the last call.
@@ -193,7 +193,7 @@ impl Console {
                 "error: {}\n\nFor more information, try '--help'.",
                 plain(message)
             )),
-            Err(Failure::Findings(findings)) => {
+            Err(Failure::Diagnostics(findings)) => {
                 self.show(findings);
                 drop(self.result(json!({}), ""));
             }

@@ -2,33 +2,37 @@
 
 use std::path::Path;
 
-use poser_figure::Code;
-use sinew::Finding;
+use diagnostics::{Code, Diagnostic};
+
+use crate::finding::{hint, with_flags};
 
 /// Why a command stops.
 pub enum Failure {
     Usage(String),
-    Findings(Vec<Finding>),
+    Diagnostics(Vec<Diagnostic>),
     /// All has been said, and only the exit code is left.
     Said(u8),
 }
 
-impl<F: Into<Finding>> From<Vec<F>> for Failure {
-    fn from(findings: Vec<F>) -> Self {
-        Self::Findings(findings.into_iter().map(Into::into).collect())
+impl From<Vec<Diagnostic>> for Failure {
+    fn from(findings: Vec<Diagnostic>) -> Self {
+        Self::Diagnostics(findings)
     }
 }
 
-impl From<Finding> for Failure {
-    fn from(finding: Finding) -> Self {
-        Self::Findings(vec![finding])
+impl From<Diagnostic> for Failure {
+    fn from(finding: Diagnostic) -> Self {
+        Self::Diagnostics(vec![finding])
     }
 }
 
 impl From<sinew::Error> for Failure {
     fn from(error: sinew::Error) -> Self {
         match error {
-            sinew::Error::Findings(findings) => Self::Findings(findings),
+            sinew::Error::Diagnostics(findings) => Self::Diagnostics(findings),
+            sinew::Error::Usage(message, remedy) => {
+                Self::Usage(format!("{}; {}", with_flags(&message, &remedy), hint(&remedy)))
+            }
             usage => Self::Usage(usage.to_string()),
         }
     }
@@ -36,8 +40,8 @@ impl From<sinew::Error> for Failure {
 
 impl Failure {
     pub fn io(path: &Path, error: impl ToString) -> Self {
-        Finding::error(
-            Code::Io.name(),
+        Diagnostic::error(
+            Code::Io,
             path,
             error,
             "check the path, its permissions and the room on the disk",
@@ -46,11 +50,11 @@ impl Failure {
     }
 
     /// What to show, where one `input` of many has failed.
-    pub fn findings(self, input: &Path) -> Vec<Finding> {
+    pub fn findings(self, input: &Path) -> Vec<Diagnostic> {
         match self {
-            Self::Findings(findings) => findings,
+            Self::Diagnostics(findings) => findings,
             Self::Usage(message) => {
-                vec![Finding::error("usage", input, message, "try this file on its own")]
+                vec![Diagnostic::error(Code::Usage, input, message, "try this file on its own")]
             }
             Self::Said(_) => Vec::new(),
         }
@@ -59,12 +63,12 @@ impl Failure {
     pub fn exit_code(&self) -> u8 {
         match self {
             Self::Usage(_) => 2,
-            Self::Findings(findings)
-                if findings.iter().any(|finding| finding.code == Code::Io.name()) =>
+            Self::Diagnostics(findings)
+                if findings.iter().any(|finding| finding.code == Code::Io) =>
             {
                 3
             }
-            Self::Findings(_) => 1,
+            Self::Diagnostics(_) => 1,
             Self::Said(code) => *code,
         }
     }

@@ -1,37 +1,58 @@
-//! A finding as JSON, in full, and on one line.
+//! A diagnostic as JSON, in full, and on one line, with its settings spelt as flags.
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
-use poser_figure::{Code, Severity};
-use serde_json::{Value, json};
-use sinew::Finding;
+use diagnostics::{Action, Code, Cure, Diagnostic, Remedy, Severity};
+use serde_json::Value;
 
 /// Text from a file, with nothing in it that a terminal would obey.
 pub fn plain(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
-pub fn json(finding: &Finding) -> Value {
-    json!({
-        "severity": if finding.severity == Severity::Error { "error" } else { "warning" },
-        "note": finding.is_note,
-        "code": finding.code,
-        "path": finding.path.to_string_lossy(),
-        "line": finding.excerpt.as_ref().map(|excerpt| excerpt.line),
-        "column": finding.excerpt.as_ref().map(|excerpt| excerpt.column),
-        "record": finding.record.as_ref().map(|record| &record.0),
-        "byte_offset": finding.record.as_ref().map(|record| record.1),
-        "message": finding.message,
-        "hint": finding.hint,
+/// `text`, with a flag for the name of each setting that the `remedy` takes back.
+pub fn with_flags(text: &str, remedy: &Remedy) -> String {
+    remedy.cures.iter().fold(text.into(), |text, cure| match cure.action {
+        Some(Action::Unset(setting)) => {
+            text.replace(&format!("`{}`", setting.name()), &format!("--{}", setting.name()))
+        }
+        _ => text,
     })
 }
 
-pub fn render(finding: &Finding) -> String {
+/// A remedy as flags and commands.
+pub fn hint(remedy: &Remedy) -> String {
+    let is_plain = |letter: char| letter.is_alphanumeric() || "._-/=".contains(letter);
+    remedy.spelt(|Cure { advice, action }| match action {
+        Some(Action::Set(setting, None)) => format!("{advice} with --{}", setting.name()),
+        Some(Action::Set(setting, Some(value))) if value.chars().all(is_plain) => {
+            format!("{advice} with --{} {value}", setting.name())
+        }
+        Some(Action::Set(setting, Some(value))) => {
+            format!("{advice} with --{} {value:?}", setting.name())
+        }
+        Some(Action::Unset(_)) => with_flags(advice, remedy),
+        Some(Action::Run(tool)) => format!("{advice} with `sinew {}`", tool.name()),
+        None => advice.clone(),
+    })
+}
+
+fn message(finding: &Diagnostic) -> String {
+    with_flags(&finding.message, &finding.remedy)
+}
+
+pub fn json(finding: &Diagnostic) -> Value {
+    let mut json = finding.json();
+    (json["message"], json["hint"]) = (message(finding).into(), hint(&finding.remedy).into());
+    json
+}
+
+pub fn render(finding: &Diagnostic) -> String {
     let level = match finding.severity {
         Severity::Error => Level::ERROR,
-        Severity::Warning if finding.is_note => Level::NOTE,
+        Severity::Note => Level::NOTE,
         Severity::Warning => Level::WARNING,
     };
-    let title = level.primary_title(plain(&finding.message)).id(finding.code);
+    let title = level.primary_title(plain(&message(finding))).id(finding.code.name());
     let path = plain(&finding.path.to_string_lossy());
     let group = match &finding.excerpt {
         Some(excerpt) => title.element(
@@ -42,17 +63,17 @@ pub fn render(finding: &Finding) -> String {
         ),
         None => title.element(Origin::path(path)),
     };
-    let hint: Vec<_> = finding.hint.lines().map(plain).collect();
+    let hint: Vec<_> = hint(&finding.remedy).lines().map(plain).collect();
     Renderer::styled().render(&[group.element(Level::HELP.message(hint.join("\n")))])
 }
 
 /// One line for each kind of warning, with its count.
-pub fn briefly(warnings: &[Finding]) -> Vec<String> {
+pub fn briefly(warnings: &[Diagnostic]) -> Vec<String> {
     // Each feature and each flag is a kind of its own, so that all get named.
-    let by_message = [Code::Unsupported.name(), Finding::UNUSED_OPTION];
-    let mut kinds: Vec<(&Finding, usize)> = Vec::new();
+    let by_message = [Code::Unsupported, Code::UnusedOption];
+    let mut kinds: Vec<(&Diagnostic, usize)> = Vec::new();
     for warning in warnings {
-        let is_like = |first: &Finding| {
+        let is_like = |first: &Diagnostic| {
             first.code == warning.code
                 && (!by_message.contains(&first.code) || first.message == warning.message)
         };
@@ -61,23 +82,13 @@ pub fn briefly(warnings: &[Finding]) -> Vec<String> {
             None => kinds.push((warning, 1 + warning.more)),
         }
     }
-    let line = |(first, count): (&Finding, usize)| {
+    let line = |(first, count): (&Diagnostic, usize)| {
         let rest = match count {
-            1 => first.hint.lines().next().unwrap_or_default().to_owned(),
+            1 => hint(&first.remedy).lines().next().unwrap_or_default().to_owned(),
             _ => format!("{count} of this kind; `sinew check` or --json shows each"),
         };
-        let level = if first.is_note { "note" } else { "warning" };
-        plain(&format!("{level}[{}]: {first} ({rest})", first.code))
+        let (level, code) = (first.severity.name(), first.code.name());
+        plain(&format!("{level}[{code}]: {}: {} ({rest})", first.location(), message(first)))
     };
     kinds.into_iter().map(line).collect()
-}
-
-/// The code of the warning that a file in an output's place is kept or backed up.
-pub const EDITED_FILE: &str = "edited-file";
-
-/// Whether `--allow` takes this code. Every warning's must be among them.
-pub fn is_code(code: &str) -> bool {
-    let ours =
-        ["budget", "niff-external", "outdated", "poor-result", EDITED_FILE, Finding::UNUSED_OPTION];
-    ours.contains(&code) || Code::ALL.iter().any(|known| known.name() == code)
 }

@@ -63,7 +63,8 @@ fn run(cli: &Cli, console: &Console) -> Result<(), Failure> {
     for flag in shared.given().into_iter().filter(|flag| unused.contains(flag)) {
         console.unused(flag, here);
     }
-    if let Some(code) = shared.allow.iter().find(|code| !finding::is_code(code)) {
+    let is_code = |name: &String| diagnostics::Code::ALL.iter().any(|code| code.name() == name);
+    if let Some(code) = shared.allow.iter().find(|name| !is_code(name)) {
         return Err(Failure::Usage(format!(
             "--allow takes a code that stands in brackets after `warning`, and `{code}` is none"
         )));

@@ -5,8 +5,8 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use poser_figure::{Code, Figure, Library};
-use sinew::Finding;
+use diagnostics::{Code, Diagnostic};
+use poser_figure::{Figure, Library};
 use skin_io::obj::mtl;
 use skin_io::texture;
 
@@ -24,7 +24,7 @@ pub struct Images<'f> {
     places: HashMap<(&'f Path, bool), Option<Place>>,
     /// The end of each copy's name, and its bytes.
     copies: Vec<(String, Vec<u8>)>,
-    pub warnings: Vec<Finding>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl<'f> Images<'f> {
@@ -71,7 +71,7 @@ impl<'f> Images<'f> {
         let warn = |cause| {
             let message = format!("this texture is left out: {cause}");
             let hint = "save it again as a PNG or JPEG file";
-            self.warnings.push(Finding::warning(Code::Unreadable.name(), path, message, hint));
+            self.warnings.push(Diagnostic::warning(Code::Unreadable, path, message, hint));
         };
         let bytes = clean_copy(path, is_mask).map_err(warn).ok()?;
         let extension = if texture::is_jpeg(&bytes) { "jpg" } else { "png" };

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use poser_figure::{Code, Need};
-use sinew::Finding;
+use diagnostics::{Code, Diagnostic};
+use poser_figure::Need;
 
 use crate::failure::Failure;
 use crate::files::{self, Naming, Output, Writer};
@@ -112,7 +112,7 @@ impl Package {
             }
         };
         if contents(other)? != contents(&from)? {
-            return Err(Finding::error(Code::Io.name(), to, problem, hint).into());
+            return Err(Diagnostic::error(Code::Io, to, problem, hint).into());
         }
         Ok(())
     }

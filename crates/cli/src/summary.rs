@@ -86,7 +86,7 @@ impl Summary {
         let count = |is: fn(&Part) -> bool| skin.parts.iter().filter(|part| is(part)).count();
         let full = count(|part| matches!(part, Part::Full(..)));
         let weighted = count(|part| matches!(part, Part::Weighted(_)));
-        let morph = count(|part| matches!(part, Part::Morph(..)));
+        let morph = count(|part| matches!(part, Part::Tables(..)));
         let roles = || skin.nodes.iter().map(|node| node.role().1);
         let nodes = skin.nodes.len() + shape_nodes;
         let helpers = roles().filter(|role| matches!(role, Role::Helper { .. })).count();

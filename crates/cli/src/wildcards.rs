@@ -7,9 +7,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, value_parser};
+use diagnostics::{Code, Diagnostic};
 use glob::{MatchOptions, Pattern};
-use poser_figure::Code;
-use sinew::Finding;
 
 use crate::cli::Cli;
 use crate::failure::Failure;
@@ -118,7 +117,7 @@ fn matching(pattern: &str) -> Result<Vec<PathBuf>, Failure> {
     paths.retain(|path| !files::is_mac_twin(path) && !files::is_list_of_outputs(path));
     if paths.is_empty() {
         let (message, hint) = ("no file matches this", "check the folder and the extension");
-        return Err(Finding::error(Code::Io.name(), Path::new(pattern), message, hint).into());
+        return Err(Diagnostic::error(Code::Io, Path::new(pattern), message, hint).into());
     }
     Ok(paths)
 }

@@ -20,7 +20,8 @@ pub mod text;
 
 pub use check::{check, check_with_images};
 pub use clip::clip_text;
-pub use diagnostic::{Code, Diagnostic, Excerpt, Severity};
+pub use diagnostic::diagnose;
+pub use diagnostics::{Code, Diagnostic, Severity};
 pub use diff::{Difference, diff};
 pub use figure::{Figure, LoadOptions, Maps};
 pub use library::{Library, is_gzip_twin, is_poser_file};

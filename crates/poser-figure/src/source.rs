@@ -6,11 +6,12 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 use poser_syntax::{ProblemKind, Span, Statement, Tree, gzip};
 
-use crate::diagnostic::{Report, Stopped, line_after};
+use crate::diagnostic::{Report, Stopped, Within};
 use crate::document::is_keyword;
 pub(crate) use crate::text::decode;
 use crate::text::{HINT, encoding_of};
 use crate::{Code, Diagnostic, Library, Severity, structure};
+use diagnostics::line_after;
 
 pub(crate) struct Source {
     pub path: PathBuf,
@@ -30,7 +31,7 @@ impl Source {
         let bytes = Library::read(path).map_err(|error| report.push(*error))?;
         let compressed = gzip::is_compressed(&bytes);
         let text = gzip::decompress(bytes)
-            .map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))?;
+            .map_err(|problem| report.push(crate::diagnose(&problem, path, &[])))?;
         let encoding = encoding_of(&text, library.encoding);
         Ok(Self { path: path.into(), tree: Tree::parse(text), encoding, compressed })
     }
@@ -50,7 +51,7 @@ impl Source {
         } else if let Some(damage) = structure::damage(&self) {
             damage.diagnostic
         } else {
-            Diagnostic::of_problem(problem, &self.path, self.tree.text())
+            crate::diagnose(problem, &self.path, self.tree.text())
         };
         Err(report.push(fault))
     }

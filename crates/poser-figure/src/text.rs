@@ -1,6 +1,5 @@
 //! Turns bytes into text, in the code page that the user gave. Nothing is guessed.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use encoding_rs::Encoding;
@@ -48,9 +47,4 @@ pub fn decode(bytes: &[u8], encoding: &'static Encoding) -> (String, bool) {
         Some(text) => (text.into_owned(), true),
         None => (bytes.iter().map(spell).collect(), false),
     }
-}
-
-/// A part of a line for a message, which may be cut within a letter.
-pub(crate) fn shown<'b>(bytes: &'b [u8], encoding: &'static Encoding) -> Cow<'b, str> {
-    encoding.decode_with_bom_removal(bytes).0
 }

@@ -71,7 +71,7 @@ fn paths_are_found_in_any_case_form_and_runtime() {
         let missing = disk.prop("Downloads/a.pp2", path, None).unwrap_err();
         assert!(
             missing.code == Code::MissingGeometry
-                && missing.hint.replace('\\', "/").contains("Downloads/"),
+                && missing.remedy.to_string().replace('\\', "/").contains("Downloads/"),
             "{missing:?}"
         );
     }

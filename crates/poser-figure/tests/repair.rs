@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use diagnostics::{Action, Tool};
 use poser_figure::edit::{Editor, Repair};
 use poser_figure::{Code, Diagnostic, Library, check};
 use poser_syntax::{Statement, Statements, Tree};
@@ -61,9 +62,10 @@ impl Disk {
     fn assert_left(&self, text: &str, code: Code, hint: &str) {
         assert!(self.repair(text, Repair::ALL).0 == text, "it was changed");
         let found = check(&self.put(text), &Library::default());
-        let is_it = |it: &Diagnostic| it.code == code && it.hint.contains(hint);
+        let is_it = |it: &Diagnostic| it.code == code && it.remedy.to_string().contains(hint);
         assert!(found.iter().any(is_it), "{found:#?}");
-        assert!(!found.iter().any(|it| it.hint.contains("edit repair")), "{found:#?}");
+        let mut cures = found.iter().flat_map(|it| &it.remedy.cures);
+        assert!(!cures.any(|it| it.action == Some(Action::Run(Tool::EditRepair))), "{found:#?}");
     }
 }
 

@@ -1,33 +1,39 @@
-//! One input, read once, with all that was asked of it.
+//! The chain of steps, from a file to a result.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock};
 
-use skin_io::niff;
-use skin_io::texture::console;
-use skinning::{Fit, Mesh, Part, Shell, Skin};
+use diagnostics::Diagnostic;
 
-use crate::character::Character;
-use crate::profile::Writer;
-use crate::touch_up::TextureFiles;
-use crate::{Baked, Error, Finding, Options, Profile, Step};
+use crate::character::Body;
+use crate::fit::{Outcome, fit};
+use crate::plan::{Plan, Target, plan, unused_options};
+use crate::read::read;
+use crate::report;
+use crate::shape::{Shaped, shape};
+use crate::{ClipFiles, Conversion, Error, Matched, Measurement, Options, Preview, Step, View};
 
-/// An input that has been read, ready to [convert](Self::convert), [measure](Self::measure) or
-/// [preview](Self::preview).
+/// Converts the character at `path`. Equal input and options give equal bytes.
+///
+/// # Errors
+/// If the options contradict each other, a file is missing or faulty, or a budget cannot be met.
+pub fn convert(path: impl AsRef<Path>, options: &Options) -> Result<Conversion, Error> {
+    Job::open(path, options)?.convert()
+}
+
+/// An input that has been read, shaped and planned for, ready to [convert](Self::convert),
+/// [measure](Self::measure) or [preview](Self::preview). Each of those [fits](Self::fit) it anew.
 pub struct Job {
-    pub(crate) path: PathBuf,
-    pub(crate) options: Options,
-    pub(crate) profile: Profile,
-    pub(crate) source: Character,
-    /// The file whose nodes are borrowed, by its bare name.
-    pub(crate) skeleton: Option<(String, Baked)>,
-    /// The rig within its budget of triangles, once that has been made.
-    pub(crate) reduced: OnceLock<Shell>,
-    /// The fit without its clips, once that has been made.
-    pub(crate) fitted: OnceLock<Fit>,
-    /// The files of [`Options::textures`], once that has been done.
-    pub(crate) texture_files: OnceLock<TextureFiles>,
-    warnings: Mutex<Vec<Finding>>,
+    shaped: Shaped,
+    plan: Plan,
+    inputs: Vec<PathBuf>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// A job whose skin is made. Keep this to have several results of one fit.
+pub struct Fitted<'j> {
+    job: &'j Job,
+    outcome: Outcome<'j>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Job {
@@ -36,103 +42,113 @@ impl Job {
     /// # Errors
     /// If the options contradict each other, or a file is missing or faulty.
     pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let mut profile = Profile::of(options)?;
+        let (target, mut warnings) = (Target::of(options)?, Vec::new());
         options.step(Step::Reading)?;
-        let mut warnings = Vec::new();
-        let mut skeleton = None;
-        if let Some(path) = &options.skeleton {
-            let baked = Baked::open(path)?;
-            profile.units_per_metre = 1.0 / baked.skin.metres_per_unit;
-            skeleton = Some((path.file_name().unwrap_or_default().to_string_lossy().into(), baked));
-        }
-        let lender = skeleton.as_ref().map(|(_, baked)| baked);
-        let packed = match lender {
-            Some(baked) if profile.writer == Writer::Packed => Some(&baked.bytes[..]),
-            _ => None,
-        };
-        let mut source = Character::open(path, options, &profile, packed, &mut warnings)?;
-        source.inputs.extend(lender.iter().flat_map(|baked| baked.inputs.iter().cloned()));
-        let job = Self {
-            path: path.into(),
-            options: options.clone(),
-            profile,
-            source,
-            skeleton,
-            reduced: OnceLock::new(),
-            fitted: OnceLock::new(),
-            texture_files: OnceLock::new(),
-            warnings: warnings.into(),
-        };
-        job.warn_of_unused_options();
-        Ok(job)
+        let (character, files) = read(path.as_ref(), options, target, &mut warnings)?;
+        let shaped = shape(character, &files, options, target, &mut warnings)?;
+        let inputs = [&files.paths[..], &shaped.borrowed.paths].concat();
+        let plan = plan(&shaped, files, options, target);
+        warnings.extend(unused_options(&shaped, &plan));
+        Ok(Self { shaped, plan, inputs, warnings })
     }
 
     /// Every file that was read.
     pub fn inputs(&self) -> &[PathBuf] {
-        &self.source.inputs
+        &self.inputs
     }
 
     /// For each motion that was made for another skeleton, the joints that were matched.
-    pub fn matches(&self) -> &[crate::Matched] {
-        &self.source.matches
+    pub fn matches(&self) -> &[Matched] {
+        &self.shaped.borrowed.matches
+    }
+
+    /// The warnings of reading. Those that are not taken come with each result.
+    pub fn take_warnings(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.warnings)
+    }
+
+    /// Reduces the character and fits a skin to it, unless it has one that is within the budgets.
+    ///
+    /// # Errors
+    /// If a budget cannot be met.
+    pub fn fit(&self) -> Result<Fitted<'_>, Error> {
+        let mut warnings = self.warnings.clone();
+        let outcome = fit(&self.shaped.character, &self.plan, &mut warnings)?;
+        Ok(Fitted { job: self, outcome, warnings })
+    }
+
+    /// [`Fitted::convert`], of a new fit.
+    ///
+    /// # Errors
+    /// Those of both steps.
+    pub fn convert(&self) -> Result<Conversion, Error> {
+        self.fit()?.convert()
+    }
+
+    /// [`Fitted::measure`], of a new fit.
+    ///
+    /// # Errors
+    /// Those of both steps.
+    pub fn measure(&self) -> Result<Measurement, Error> {
+        self.fit()?.measure()
+    }
+
+    /// [`Fitted::preview`], of a new fit.
+    ///
+    /// # Errors
+    /// Those of both steps.
+    pub fn preview(&self) -> Result<Preview<'_>, Error> {
+        self.fit()?.preview()
+    }
+
+    /// The clips of a job whose input is a `.snw` file: in one `.sna` file, or `one_for_each`.
+    ///
+    /// # Errors
+    /// If the input is of another kind or was resized, has no clips, or those cannot be packed.
+    pub fn clip_files(&self, one_for_each: bool) -> Result<ClipFiles, Error> {
+        report::clip_files(&self.shaped, &self.plan, one_for_each, self.warnings.clone())
     }
 
     /// Each clip of the animation as the text of a Poser pose file, if the input is a Poser file.
     pub fn poser_clips(&self) -> Option<Vec<String>> {
-        let text = |motion| poser_figure::clip_text(self.source.rig(), motion);
-        self.source.skin().is_none().then(|| self.source.animation().iter().map(text).collect())
+        let Body::Rig(rig, motions) = &self.shaped.character.body else { return None };
+        Some(motions.iter().map(|motion| poser_figure::clip_text(rig, motion)).collect())
+    }
+}
+
+impl<'j> Fitted<'j> {
+    /// Makes the file.
+    ///
+    /// # Errors
+    /// If the format cannot hold the result.
+    pub fn convert(&self) -> Result<Conversion, Error> {
+        report::convert(&self.job.shaped, &self.job.plan, &self.outcome, self.warnings.clone())
     }
 
-    /// The warnings since this was last called.
-    pub fn take_warnings(&self) -> Vec<Finding> {
-        std::mem::take(&mut self.warnings.lock().expect("nothing panics with the lock held"))
+    /// Makes the file, reads it back, plays it in the [shown](Options::shown) poses, and compares
+    /// every vertex with the source.
+    ///
+    /// # Errors
+    /// Those of [`Self::convert`].
+    pub fn measure(&self) -> Result<Measurement, Error> {
+        report::measure(&self.job.plan, &self.outcome, self.warnings.clone())
     }
 
-    pub(crate) fn warn(&self, warning: Finding) {
-        self.warnings.lock().expect("nothing panics with the lock held").push(warning);
+    /// The conversion in the [shown](Options::shown) poses, or else in its animation, or else as the
+    /// figure was saved.
+    ///
+    /// # Errors
+    /// Those of [`Self::convert`].
+    pub fn preview(self) -> Result<Preview<'j>, Error> {
+        report::preview(&self.job.plan, self.outcome, self.warnings)
     }
 
-    /// As [`Self::warn`], for a step that may be taken again.
-    pub(crate) fn warn_once(&self, warning: Finding) {
-        let mut all = self.warnings.lock().expect("nothing panics with the lock held");
-        if !all.contains(&warning) {
-            all.push(warning);
-        }
-    }
-
-    /// The dials that a target with few morphs keeps.
-    pub(crate) fn chosen_morphs(&self) -> Vec<skinning::DialId> {
-        if self.profile.chosen_morphs { self.source.morph_dials() } else { Vec::new() }
-    }
-
-    /// The nodes that hold a mesh, which count against the budget too.
-    pub(crate) fn shape_nodes(&self, mesh: &Mesh) -> usize {
-        if self.profile.shape_nodes { niff::shape_count(mesh) } else { 0 }
-    }
-
-    /// The input's own skin, if it has one that is within every budget and no new fit is asked for.
-    pub(crate) fn as_it_is(&self) -> Option<&Skin> {
-        let (skin, options, profile) = (self.source.skin()?, &self.options, &self.profile);
-        let asks_for_fit = options.tolerance_percent.is_some()
-            || options.helpers.is_some()
-            || options.correctives.is_some()
-            || options.tables.is_some()
-            || !options.fit.is_empty()
-            || options.skeleton.is_some();
-        let is_over = |count: usize, budget: Option<usize>| budget.is_some_and(|most| count > most);
-        if asks_for_fit || is_over(skin.mesh.triangles.len(), profile.triangles) {
-            return None;
-        }
-        let blended = skin.parts.iter().filter(|part| !matches!(part, Part::Morph(..)));
-        let influences = blended.map(|part| part.nodes().len()).max().unwrap_or(0);
-        let nodes = skin.nodes.len() + self.shape_nodes(&skin.mesh);
-        let is_within = !is_over(nodes, profile.nodes) && !is_over(influences, profile.influences);
-        // Textures that the console can hold as they are need no baking, unless it is asked for.
-        let mut textures =
-            skin.mesh.materials.iter().filter_map(|material| material.texture.as_ref());
-        let is_large = textures.any(|texture| !console::fits(texture));
-        let bakes = profile.bake.is_some() && (is_large || options.bake.is_some());
-        (is_within && !bakes).then_some(skin)
+    /// The [preview](Self::preview), measured and ready to be a page.
+    ///
+    /// # Errors
+    /// Those of [`Self::convert`].
+    pub fn view(self) -> Result<View<'j>, Error> {
+        let plan = &self.job.plan;
+        report::view(plan, self.preview()?)
     }
 }

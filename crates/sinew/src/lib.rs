@@ -1,42 +1,39 @@
 #![doc = include_str!("../README.md")]
 
+// What the steps share.
 mod character;
-mod clip_files;
-mod conversion;
-mod encode;
-mod finding;
-mod input;
-mod job;
-mod looks;
-mod losses;
-mod measure;
-mod motions;
-mod numbers;
+mod error;
 mod options;
-mod outline;
 mod patterns;
-mod posable;
-mod preview;
-mod profile;
-mod stage;
-mod text;
-mod textures;
-mod touch_up;
-mod unused;
-mod view;
 
-pub use clip_files::ClipFiles;
-pub use conversion::{Conversion, PackedCost, Score, convert};
-pub use finding::{Error, Finding};
-pub use input::{Baked, Kind};
-pub use job::Job;
-pub use looks::PictureError;
-pub use measure::{Measurement, Ruler, ScoredMotion};
-pub use motions::{Matched, load_figure, read_bvh, read_bvh_in, read_bvh_with_warnings};
+// The steps, in their order.
+mod read;
+
+mod shape;
+
+mod plan;
+
+mod fit;
+
+mod encode;
+
+mod report;
+
+// What runs them.
+mod job;
+mod posable;
+
+pub use character::{deformer, frame};
+pub use encode::PackedCost;
+pub use error::{Error, niff_fault};
+pub use fit::Shown;
+pub use job::{Fitted, Job, convert};
 pub use options::{Format, Options, Preset, Progress, Step};
-pub use outline::OutlineError;
 pub use posable::Posable;
-pub use preview::{FrameError, Original, Preview, Shown, frame};
-pub use profile::Profile;
-pub use view::View;
-pub use {packed_format, poser_figure, skin_io, skinning};
+pub use read::{Baked, Kind, read_bvh};
+pub use report::{
+    ClipFiles, Conversion, FrameError, Measurement, Original, OutlineError, PictureError, Preview,
+    Ruler, Score, ScoredMotion, View,
+};
+pub use shape::{Matched, load_figure};
+pub use {diagnostics, packed_format, poser_figure, skin_io, skinning};

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use poser_figure::Library;
-use skinning::Tables;
+use skinning::{RetargetOptions, Tables};
 
 use crate::Error;
+use crate::plan::Target;
 
 /// A kind of output.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -77,7 +78,7 @@ pub enum Step {
 /// Hears of each step as it starts.
 pub type Progress = Arc<dyn Fn(Step) + Send + Sync>;
 
-/// How to convert. What is left as `None` is taken from the [`Profile`](crate::Profile).
+/// How to convert. What is left as `None` is the preset's, the format's, or a `.snw` input's own.
 #[derive(Clone, Default)]
 #[non_exhaustive]
 pub struct Options {
@@ -111,10 +112,17 @@ pub struct Options {
     pub clips: Option<Vec<String>>,
     /// The same for the clips that `animate` brings.
     pub animate_clips: Option<Vec<String>>,
-    /// How BVH files and other models' clips are played. Its rate is also that of a glTF input's clips.
-    /// With no such motion, its range, loop and spot are for the rest of the animation.
-    pub retarget: skinning::RetargetOptions,
-    /// A text file that adds to its map, with two names on each line.
+    /// Frames in a second, for every clip but those of Poser files. Without it, BVH and glTF clips
+    /// and retargeted ones get 30, and others keep their own.
+    pub fps: Option<f32>,
+    /// The first and last of a clip's own frames to use. This and the next two are for the motions
+    /// that are retargeted or, with none, for the rest of the animation.
+    pub range: Option<[usize; 2]>,
+    /// Takes out the travel across the floor.
+    pub on_the_spot: bool,
+    /// Cuts out one cycle, whose last frame is its first.
+    pub looped: bool,
+    /// A text file of joints that cannot be guessed, with two names on each line.
     pub map: Option<PathBuf>,
     /// Joints that no budget folds away, by name, such as those that things are hung on.
     pub keep: Vec<String>,
@@ -157,7 +165,7 @@ pub struct Options {
     pub skeleton: Option<PathBuf>,
     /// The frame of the timeline that [`Format::Obj`] holds.
     pub frame: usize,
-    /// The most corners in a batch of a packed file. The default is 70.
+    /// The most corners in a batch of a packed file. The default is a `.snw` input's own, or 70.
     pub cache: Option<u8>,
     /// A ROM's boot block.
     pub boot: Option<packed_format::rom::Boot>,
@@ -171,6 +179,27 @@ impl Options {
     /// The defaults for a format.
     pub fn new(format: Format) -> Self {
         Self { format, ..Self::default() }
+    }
+
+    /// Finds what can be known to be wrong before any file is read.
+    ///
+    /// # Errors
+    /// If they ask for what the format cannot hold, or contradict each other.
+    pub fn check(&self) -> Result<(), Error> {
+        Target::of(self).map(drop)
+    }
+
+    /// Whether other files go beside the output, with names that start with [`Self::name`].
+    pub fn has_files_beside(&self) -> bool {
+        matches!(Target::of(self), Ok(Target::Obj | Target::Tiny3d))
+    }
+
+    /// The settings for clips, but for the map, which is in a file.
+    pub(crate) fn retargeting(&self) -> RetargetOptions {
+        let mut own = RetargetOptions::default();
+        own.rate = self.fps.unwrap_or(own.rate);
+        (own.range, own.on_the_spot, own.looped) = (self.range, self.on_the_spot, self.looped);
+        own
     }
 
     /// The files of poses and clips: those to write, the examples, and those to show.

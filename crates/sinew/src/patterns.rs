@@ -3,10 +3,10 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use poser_figure::Code;
+use diagnostics::{Code, Diagnostic};
 use wildmatch::WildMatch;
 
-use crate::{Error, Finding};
+use crate::Error;
 
 /// The indices of the `names` that match, in the order of the `patterns`, of which each must match
 /// some. `what` they are is for the message.
@@ -50,6 +50,5 @@ pub(crate) fn no_match(path: &Path, pattern: &str, names: &[&str], what: &str) -
     } else {
         format!("it has: {}", Vec::from_iter(all).join(", "))
     };
-    Finding::error(Code::NoMatch.name(), path, format!("no {what} matches `{pattern}`"), hint)
-        .into()
+    Diagnostic::error(Code::NoMatch, path, format!("no {what} matches `{pattern}`"), hint).into()
 }

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use diagnostics::Diagnostic;
 use glam::Vec3;
 use poser_figure::Library;
 use skin_io::picture;
 use skinning::{Deformer, Part, Pose, Rig, Shape, Skin};
 
-use crate::character::Character;
-use crate::stage::deformer;
-use crate::{Error, Finding, Format, Kind, Options, Profile};
+use crate::character::{Body, deformer, rigged};
+use crate::plan::Target;
+use crate::read::read;
+use crate::shape::shape;
+use crate::{Error, Format, Kind, Options};
 
 /// A character of any kind, with every dial that people can turn, and its textures.
 #[derive(Clone, Debug)]
@@ -22,7 +25,7 @@ pub struct Posable {
     /// The names of its own clips.
     pub clips: Vec<String>,
     /// What was odd, or was not applied.
-    pub warnings: Vec<Finding>,
+    pub warnings: Vec<Diagnostic>,
     /// Every file that was read.
     pub inputs: Vec<PathBuf>,
     path: PathBuf,
@@ -39,20 +42,22 @@ impl Posable {
         let is_poser = Kind::of(path) == Kind::Poser;
         let poses = if is_poser { &mut options.apply } else { &mut options.shown };
         poses.extend(pose.map(PathBuf::from));
-        let mut profile = Profile::of(&options)?;
-        profile.jpeg = false;
+        // What is to be baked has its textures decoded, which drawing them needs too.
+        options.bake = Some(1);
         let mut warnings = Vec::new();
-        let character = Character::open(path, &options, &profile, None, &mut warnings)?;
-        let rig =
-            character.rigged().map_or_else(|| character.rig().clone(), |it| it.without_limits());
-        let shown = character.shown.first().map(|motion| motion.poses[0].clone());
-        let clips = character.skin().into_iter().flat_map(|skin| &skin.clips);
+        let (character, files) = read(path, &options, Target::Gltf, &mut warnings)?;
+        let shaped = shape(character, &files, &options, Target::Gltf, &mut warnings)?;
+        let shown = shaped.character.shown.first().map(|motion| motion.poses[0].clone());
+        let (rig, clips) = match shaped.character.body {
+            Body::Rig(rig, _) => (*rig, Vec::new()),
+            Body::Skin(skin) => (rigged(&skin).without_limits(), skin.clips),
+        };
         Ok(Self {
             pose: shown.unwrap_or_else(|| rig.dials.saved()),
             rig,
-            clips: clips.map(|clip| clip.name.clone()).collect(),
+            clips: clips.into_iter().map(|clip| clip.name).collect(),
             warnings,
-            inputs: character.inputs,
+            inputs: [files.paths, shaped.borrowed.paths].concat(),
             path: path.into(),
         })
     }

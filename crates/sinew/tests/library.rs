@@ -16,7 +16,7 @@ fn walking_pip() -> Skin {
     options.animate = vec![sample("Pose/Walk.pz2"), sample("Pose/Leap.pz2")];
     options.helpers = Some(6);
     let skin = sinew::convert(sample("Character/Pip.cr2"), &options).unwrap().skin;
-    assert!(skin.parts.iter().any(|part| matches!(part, Part::Morph(..))));
+    assert!(skin.parts.iter().any(|part| matches!(part, Part::Tables(..))));
     skin
 }
 
@@ -42,11 +42,11 @@ fn progress_and_warnings_come_back_as_values() {
     let done = sinew::convert(sample("../../check/foreign-morph.cr2"), &options).unwrap();
     assert_eq!(
         done.warnings.iter().map(|warning| warning.code).collect::<Vec<_>>(),
-        ["foreign-morph"]
+        [sinew::diagnostics::Code::ForeignMorph]
     );
     assert_eq!(*steps.lock().unwrap(), [Step::Reading, Step::Fitting, Step::Writing]);
     options.influences = Some(9);
-    assert!(matches!(sinew::convert("absent.cr2", &options), Err(Error::Usage(_))));
+    assert!(matches!(sinew::convert("absent.cr2", &options), Err(Error::Usage(..))));
 }
 
 #[test]

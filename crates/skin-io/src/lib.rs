@@ -4,6 +4,8 @@
 pub mod bvh;
 #[cfg(feature = "gltf")]
 pub mod glb;
+#[cfg(any(feature = "niff", feature = "packed"))]
+pub mod migrate;
 #[cfg(any(feature = "gltf", feature = "niff"))]
 mod names;
 #[cfg(feature = "niff")]

@@ -69,7 +69,7 @@ fn skin(numbers: &[f32]) -> Skin {
     skin.parts = vec![
         Part::Full(1, shape()),
         Part::Weighted(influences.into()),
-        Part::Morph([1, 2], (0..9).map(|_| shape()).collect()),
+        Part::Tables([1, 2], (0..9).map(|_| shape()).collect()),
     ];
     skin.mesh.vertex_count = 9;
     skin.mesh.uvs = vec![Vec2::ZERO, Vec2::X];

@@ -29,5 +29,6 @@ pub use steps::humanoid::NotHumanoid;
 pub use steps::measure::{Errors, measure, surface_distance};
 pub use steps::reduce::{ReduceError, Shell, ShellOptions, reduce, shell};
 pub use steps::retarget::{
-    Agreement, RetargetError, RetargetOptions, Retargeted, SameSkeleton, guess_map, retarget, trim,
+    Agreement, RetargetError, RetargetOptions, Retargeted, SameSkeleton, guess_map, resample,
+    retarget, trim,
 };

@@ -50,7 +50,7 @@ fn a_hinge_matches_the_deformer_at_every_table_angle() {
         [(Tables::Fewest, None), (Tables::Exactly(9), Some(9)), (Tables::Exactly(65), Some(65))]
     {
         let fit = fitted(&deformer, |options| (options.tables, options.helpers) = (tables, 0));
-        let Some(Part::Morph([_, tip], shapes)) = fit.skin.parts.last() else {
+        let Some(Part::Tables([_, tip], shapes)) = fit.skin.parts.last() else {
             panic!("no tables")
         };
         let Role::HingeTip { low_deg, .. } = Role::parse(&fit.skin.nodes[*tip as usize].name).1
@@ -134,7 +134,7 @@ fn every_budget_is_kept_and_the_rest_shape_is_exact() {
         );
         assert_eq!(
             roles().filter(|role| matches!(role, Role::HingeTip { .. })).count(),
-            skin.parts.iter().filter(|part| matches!(part, Part::Morph(..))).count()
+            skin.parts.iter().filter(|part| matches!(part, Part::Tables(..))).count()
         );
         assert!(
             skin.nodes.iter().zip(roles()).all(|(node, role)| Role::parse(&node.name).1 == role)

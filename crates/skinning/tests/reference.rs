@@ -50,7 +50,7 @@ fn play(skin: &Skin, frame: &Keyframe) -> Vec<(DVec3, DVec3)> {
                 .iter()
                 .map(|each| copy(each.node, &each.shape, at, each.weights[at].into()))
                 .collect(),
-            Part::Morph([base, tip], tables) => {
+            Part::Tables([base, tip], tables) => {
                 let turn = frame.nodes[*tip as usize].rotation.as_dquat();
                 let place = 2.0 * turn.xyz().length().atan2(turn.w.abs()) / std::f64::consts::PI
                     * (tables.len() - 1) as f64;

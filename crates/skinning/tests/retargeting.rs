@@ -194,7 +194,7 @@ fn a_motion_that_ends_as_it_begins_is_looped_whole() {
 #[test]
 fn unlike_skeletons_are_refused() {
     let found = path([&source(), &tail(1.0)], 1, |_, _| {}, &Default::default(), "tail0");
-    assert!(matches!(found, Err(RetargetError::Target(missing)) if missing.len() == 4));
+    assert!(matches!(found, Err(RetargetError::MorphTarget(missing)) if missing.len() == 4));
 }
 
 /// With a thumb and two fingers of three bones of 0.03 on the left hand, which point along `arm`.

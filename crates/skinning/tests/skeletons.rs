@@ -31,7 +31,7 @@ const BODY: [Row; 17] = [
     ("#foot", "#knee", [0.1, 0.08, 0.0], ["#Foot", "DEF-foot.#", "#Foot", "#Ankle"]),
     ("#toes", "#foot", [0.1, 0.02, 0.14], ["#ToeBase", "DEF-toe.#", "#Toes", "#Ball"]),
     ("#nail", "#toes", [0.1, 0.02, 0.2], ["#Toe_End"; 4]),
-    ("prop", "", [0.0, 0.0, 0.5], ["Target"; 4]),
+    ("prop", "", [0.0, 0.0, 0.5], ["MorphTarget"; 4]),
 ];
 
 #[derive(Clone, Debug)]

@@ -1,9 +1,8 @@
 //! What the server sends.
 
+use diagnostics::Diagnostic;
 use hyper::StatusCode;
 use serde_json::{Value, json};
-use sinew::poser_figure::Severity;
-use sinew::{Error, Finding};
 
 /// The page runs its own script, and asks no other server for anything.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
@@ -53,31 +52,19 @@ impl Answer {
     }
 }
 
-pub(crate) fn finding(found: &Finding) -> Value {
-    let level = match found.severity {
-        Severity::Error => "error",
-        Severity::Warning if found.is_note => "note",
-        Severity::Warning => "warning",
-    };
+pub(crate) fn finding(found: &Diagnostic) -> Value {
     // The line before what is at fault, that, and the rest.
     let excerpt = found.excerpt.as_ref().map(|at| {
         let parts = [0..at.marked.start, at.marked.clone(), at.marked.end..at.text.len()];
         json!({ "line": at.line, "parts": parts.map(|part| at.text.get(part).unwrap_or_default()) })
     });
     json!({
-        "level": level,
-        "code": found.code,
+        "level": found.severity.name(),
+        "code": found.code.name(),
         "name": found.path.file_name().unwrap_or_default().to_string_lossy(),
         "message": found.message,
-        "hint": found.hint,
+        "hint": found.remedy.to_string(),
         "excerpt": excerpt,
         "more": found.more,
     })
-}
-
-pub(crate) fn findings_of(error: Error, path: &std::path::Path) -> Vec<Finding> {
-    match error {
-        Error::Findings(findings) => findings,
-        other => vec![Finding::error("usage", path, other, "choose otherwise, and try again")],
-    }
 }

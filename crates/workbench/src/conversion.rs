@@ -7,12 +7,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use diagnostics::Diagnostic;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sinew::poser_figure::Library;
-use sinew::{Error, Finding, Job, Options, Step};
+use sinew::{Error, Job, Options, Step};
 
-use crate::answer::{Answer, finding, findings_of};
+use crate::answer::{Answer, finding};
 use crate::files::Files;
 use crate::{Host, lock};
 
@@ -123,13 +124,14 @@ pub(crate) struct Made {
     /// The viewer's page.
     pub page: String,
     facts: Vec<(String, String)>,
-    warnings: Vec<Finding>,
+    warnings: Vec<Diagnostic>,
 }
 
 fn make(input: &Path, output: String, options: &Options, host: &dyn Host) -> Result<Made, Error> {
     let job = Job::open(input, options)?;
-    let done = job.convert()?;
-    let view = job.view()?;
+    let fitted = job.fit()?;
+    let done = fitted.convert()?;
+    let view = fitted.view()?;
     let mut facts = host.summary(&done, options);
     // The errors are those of `measure`, as in the picture's own panel.
     facts.retain(|(label, _)| label != "clip" && view.errors.iter().all(|(own, _)| own != label));
@@ -141,7 +143,7 @@ fn make(input: &Path, output: String, options: &Options, host: &dyn Host) -> Res
     })
 }
 
-type Ending = Result<Arc<Made>, Vec<Finding>>;
+type Ending = Result<Arc<Made>, Vec<Diagnostic>>;
 
 /// A conversion on a thread of its own.
 pub(crate) struct Running {
@@ -173,7 +175,8 @@ impl Running {
                 options.cancel = cancel;
                 make(&input, output, &options, &*host)
             });
-            *lock(&outcome) = Some(made.map(Arc::new).map_err(|error| findings_of(error, &input)));
+            *lock(&outcome) =
+                Some(made.map(Arc::new).map_err(|error| error.into_diagnostics(&input)));
         });
         Ok(Self { command, step, cancel, outcome, thread })
     }
@@ -187,7 +190,7 @@ impl Running {
     }
 
     pub fn status(&self) -> Value {
-        let all = |findings: &[Finding]| findings.iter().map(finding).collect::<Value>();
+        let all = |findings: &[Diagnostic]| findings.iter().map(finding).collect::<Value>();
         let has_ended = self.thread.is_finished();
         match &*lock(&self.outcome) {
             _ if self.cancel.load(Ordering::Relaxed) => json!({ "state": "cancelled" }),

@@ -4,13 +4,12 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 
+use diagnostics::Diagnostic;
 use serde_json::{Value, json};
-use sinew::poser_figure::{self, Library, Severity};
+use sinew::poser_figure::{self, Library};
 use sinew::skin_io::page::Page;
 use sinew::skinning::{DialId, Joint, Rig};
-use sinew::{Error, Finding, Kind, Posable};
-
-use crate::answer::findings_of;
+use sinew::{Error, Kind, Posable};
 
 /// Files, and what they were like when they were read.
 pub(crate) struct Watch {
@@ -46,7 +45,7 @@ pub(crate) struct Reading {
     /// None if they are broken.
     pub figure: Option<Posable>,
     /// Errors first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<Diagnostic>,
     /// Every file that was read, or is at fault.
     pub inputs: Vec<PathBuf>,
 }
@@ -61,13 +60,13 @@ impl Reading {
             Err(error) if pose.is_some() => {
                 // The fault may be the pose's alone.
                 let plain = Posable::open(path, library, None).ok();
-                (plain, findings_of(error, path))
+                (plain, error.into_diagnostics(path))
             }
-            Err(error) => (None, findings_of(error, path)),
+            Err(error) => (None, error.into_diagnostics(path)),
         };
         let mut inputs: Vec<_> = figure.iter().flat_map(|it| it.inputs.clone()).collect();
         if Kind::of(path) == Kind::Poser {
-            findings.splice(..0, poser_figure::check(path, library).into_iter().map(Finding::from));
+            findings.splice(..0, poser_figure::check(path, library).into_iter());
         }
         let mut seen = HashSet::new();
         findings.retain(|it| {
@@ -77,7 +76,7 @@ impl Reading {
                 it.message.clone(),
             ))
         });
-        findings.sort_by_key(|found| (found.severity != Severity::Error, found.is_note));
+        findings.sort_by_key(|found| std::cmp::Reverse(found.severity));
         inputs.extend(findings.iter().map(|found| found.path.clone()));
         Self { figure, findings, inputs }
     }

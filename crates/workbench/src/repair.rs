@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use diagnostics::Diagnostic;
 use serde_json::{Value, json};
+use sinew::Error;
 use sinew::poser_figure::Library;
 use sinew::poser_figure::edit::Editor;
-use sinew::{Error, Finding};
 
 use crate::Host;
 use crate::answer::finding;
@@ -22,7 +23,7 @@ impl Repair {
     pub fn propose(path: &Path, library: &Library) -> Result<(Value, Option<Self>), Error> {
         let (old, edited) = Editor::repair(path, library)?;
         let diff = edited.diff(&path.file_name().unwrap_or_default().to_string_lossy(), &old);
-        let left = edited.warnings.iter().map(|left| finding(&Finding::from(left.clone())));
+        let left = edited.warnings.iter().map(|left| finding(&Diagnostic::from(left.clone())));
         let shown = json!({
             "changes": edited.changes,
             "diff": String::from_utf8_lossy(&diff),

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use diagnostics::Diagnostic;
 use hyper::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,7 +13,7 @@ use sinew::poser_figure::{self, Library};
 use sinew::skin_io::page::DRAWING_SCRIPT;
 use sinew::{Error, Posable};
 
-use crate::answer::{Answer, Outcome, finding, findings_of};
+use crate::answer::{Answer, Outcome, finding};
 use crate::conversion::Running;
 use crate::figure::{self, Reading, Watch};
 use crate::files::Files;
@@ -95,7 +96,7 @@ fn failed(error: Error) -> Answer {
 /// An error as something for the page to show.
 fn or_findings(outcome: Result<Value, Error>, path: &Path) -> Answer {
     Answer::json(outcome.unwrap_or_else(|error| {
-        json!({ "findings": findings_of(error, path).iter().map(finding).collect::<Value>() })
+        json!({ "findings": error.into_diagnostics(path).iter().map(finding).collect::<Value>() })
     }))
 }
 
@@ -207,13 +208,13 @@ impl Bench {
         let Reading { figure, findings, inputs } =
             Reading::new(&path, &self.library, pose.as_deref());
         // A file that is missing may be put beside those that are not.
-        let is_missing = findings.iter().any(|found| found.code.starts_with("missing"));
+        let is_missing = findings.iter().any(|found| found.code.name().starts_with("missing"));
         let folders = inputs.iter().filter_map(|it| it.parent()).filter(|_| is_missing);
         watched.extend(folders.map(PathBuf::from).chain(inputs.iter().cloned()));
         let late = Watch::new(watched);
         let watch = self.watches.add(if early.has_changed() { early } else { late });
 
-        let with_file = |found: &sinew::Finding| {
+        let with_file = |found: &Diagnostic| {
             let mut value = finding(found);
             let own = self.files.allowed(&found.path).filter(|it| poser_figure::is_poser_file(it));
             value["file"] = own.map(|path| self.files.number(&path)).into();

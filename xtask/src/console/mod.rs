@@ -117,7 +117,7 @@ fn real_models(corpus: &Path) -> Result<[Model; 2]> {
     })?;
     let antonia = Model::new("Antonia", &corpus.join(ANTONIA), |options| {
         options.animate = vec![corpus.join("bvh/cmu_12_01_walk.bvh")];
-        (options.retarget.range, options.retarget.looped) = (Some([1, usize::MAX]), true);
+        (options.range, options.looped) = (Some([1, usize::MAX]), true);
     })?;
     Ok([knight, antonia])
 }
@@ -151,7 +151,7 @@ fn small_pip() -> Result<Model> {
         options.tables = Some(sinew::skinning::Tables::Exactly(17));
         options.events = Some(root().join("testdata/Pip.events"));
     })?;
-    if model.skin.parts.iter().any(|part| matches!(part, Part::Morph(..))) {
+    if model.skin.parts.iter().any(|part| matches!(part, Part::Tables(..))) {
         Ok(model)
     } else {
         Err("the small model has no hinge tables to test".into())

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use poser_figure::{Diagnostic, Library, Severity};
+use diagnostics::{Code, Diagnostic, Severity};
+use poser_figure::Library;
 use poser_syntax::{gzip, obj::Obj};
 use rayon::prelude::*;
 use serde_json::json;
@@ -15,7 +16,6 @@ use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
-use sinew::Finding;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -49,7 +49,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let check = |path: &PathBuf| {
         console.at_file(done.fetch_add(1, Ordering::Relaxed), paths.len(), path);
         match checker.check(path) {
-            Err(Failure::Findings(findings)) => Ok(findings),
+            Err(Failure::Diagnostics(findings)) => Ok(findings),
             other => other,
         }
     };
@@ -66,7 +66,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     });
 
     let errors = findings.iter().filter(|finding| finding.severity == Severity::Error).count();
-    let counts = |found: &&sinew::Finding| !found.is_note && !console.allows(found);
+    let counts = |found: &&Diagnostic| found.severity != Severity::Note && !console.allows(found);
     let warnings = findings.iter().filter(counts).count() - errors;
     let mut diagnostics = console.take_diagnostics().as_array().cloned().unwrap_or_default();
     diagnostics.extend(findings.iter().map(crate::finding::json));
@@ -91,7 +91,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         ),
     )?;
     if errors > 0 || findings.iter().any(|warning| console.fails_on(warning)) {
-        Err(Failure::Said(Failure::Findings(findings).exit_code()))
+        Err(Failure::Said(Failure::Diagnostics(findings).exit_code()))
     } else {
         Ok(())
     }
@@ -129,14 +129,17 @@ impl Checker {
         slot.get_or_init(decode).clone()
     }
 
-    fn check(&self, path: &Path) -> Result<Vec<Finding>, Failure> {
+    fn check(&self, path: &Path) -> Result<Vec<Diagnostic>, Failure> {
         if files::is_baked(path) {
             let sinew::Baked { skin, mut warnings, outdated, .. } = sinew::Baked::open(path)?;
             if outdated {
-                let message = "this file is outdated: \
-                               it is in sinew's format 1, which other readers play wrongly";
-                let hint = "upgrade it with `sinew convert OLD.nif -o NEW.nif`";
-                warnings.push(Finding::warning("outdated", path, message, hint));
+                let message =
+                    "this file is outdated: it is in sinew's format 1, which only sinew plays";
+                let hint = diagnostics::Remedy::run(
+                    "write it again as the same kind of file",
+                    diagnostics::Tool::Convert,
+                );
+                warnings.push(Diagnostic::warning(Code::Outdated, path, message, hint));
             }
             let posed = Player::new(&skin).play(&sinew::frame(&skin, self.frame)?);
             if posed.positions.iter().all(|position| position.is_finite()) {
@@ -145,17 +148,17 @@ impl Checker {
                 Err(sinew::Error::of_skin_io(path, skin_io::Error::NotFinite).into())
             }
         } else if sinew::Kind::of(path) == sinew::Kind::Bvh {
-            let (_, slips) = sinew::read_bvh_in(path, &self.library)?;
-            Ok(slips.into_iter().map(Finding::from).collect())
+            let (_, slips) = sinew::read_bvh(path, &self.library)?;
+            Ok(slips.into_iter().collect())
         } else if sinew::Kind::of(path) == sinew::Kind::Clips {
             super::parse_clips(path, &files::read(path)?)?;
             Ok(Vec::new())
         } else if files::has_extension(path, &["obj", "obz"]) {
             let text = gzip::decompress(files::read(path)?)
-                .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?;
+                .map_err(|problem| vec![poser_figure::diagnose(&problem, path, &[])])?;
             Ok(Obj::parse(&text)
                 .err()
-                .map(|problem| Diagnostic::of_problem(&problem, path, &text).into())
+                .map(|problem| poser_figure::diagnose(&problem, path, &text).into())
                 .into_iter()
                 .collect())
         } else {
@@ -163,7 +166,6 @@ impl Checker {
                 self.image_fault(image)
             })
             .into_iter()
-            .map(Finding::from)
             .collect())
         }
     }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use diagnostics::Diagnostic;
 use packed_format::rom::Boot;
 use serde_json::json;
-use sinew::{Conversion, Finding, Format, Options, Profile, Score};
+use sinew::{Conversion, Format, Options, Score};
 
 use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
@@ -114,7 +115,7 @@ impl Args {
 
 /// Files beside a file are named after it. Other bytes do not depend on where they go.
 pub(super) fn named_after(mut options: Options, output: &Path) -> Result<Options, sinew::Error> {
-    if Profile::of(&options)?.files_beside {
+    if options.has_files_beside() {
         options.name = Some(beside::usual_stem(output));
     }
     Ok(options)
@@ -150,7 +151,7 @@ struct Converter<'a> {
 impl Converter<'_> {
     /// A folder's own subfolders are kept, and like names are told apart. The findings name what
     /// could not be searched.
-    fn plan(&self) -> Result<(Plan, Vec<Finding>), Failure> {
+    fn plan(&self) -> Result<(Plan, Vec<Diagnostic>), Failure> {
         let is_model = |path: &Path| {
             files::has_extension(path, &["cr2", "crz", "pz3", "pzz", "pp2", "ppz", "hr2", "hrz"])
                 || (files::is_baked(path)
@@ -184,7 +185,7 @@ impl Converter<'_> {
             .map_err(|error| Failure::io(&self.args.output, error))?;
         let mut converted = Vec::new();
         let mut failed = Vec::new();
-        let mut fail = |input: &Path, findings: &[Finding]| {
+        let mut fail = |input: &Path, findings: &[Diagnostic]| {
             console.show(findings);
             failed.push(json!({
                 "input": input.to_string_lossy(),

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use diagnostics::{Diagnostic, Severity};
 use encoding_rs::Encoding;
 use envelope_format::{FaultKind, Niff, Value};
 use packed_format::{ClipFile, Fields, Packed, U32};
 use poser_figure::text::{decode, decode_file, encoding_of};
-use poser_figure::{Diagnostic, Severity};
 use poser_syntax::{Statements, Tree, gzip};
 use serde_json::json;
 
@@ -16,7 +16,6 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
 use crate::finding::plain;
-use sinew::Finding;
 
 #[derive(clap::Args)]
 #[command(
@@ -90,7 +89,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         Vec::new()
     } else if kind == sinew::Kind::Niff {
         let (file, faults) = Niff::check(&bytes);
-        let findings: Vec<_> = faults.iter().map(|fault| Finding::of_fault(path, fault)).collect();
+        let findings: Vec<_> = faults.iter().map(|fault| sinew::niff_fault(path, fault)).collect();
         if faults.iter().any(|fault| fault.kind == FaultKind::NotNiff) {
             return Err(findings.into());
         }
@@ -110,7 +109,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     } else {
         let tree = Tree::parse(
             gzip::decompress(bytes)
-                .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])])?,
+                .map_err(|problem| vec![poser_figure::diagnose(&problem, path, &[])])?,
         );
         let encoding = encoding_of(tree.text(), shared.encoding);
         if let Err(mut fault) = decode_file(path, tree.text(), encoding)
@@ -119,10 +118,10 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
             fault.severity = Severity::Warning;
             console.warn(vec![*fault])?;
         }
-        let findings: Vec<Finding> = tree
+        let findings: Vec<Diagnostic> = tree
             .problems()
             .iter()
-            .map(|problem| Diagnostic::of_problem(problem, path, tree.text()).into())
+            .map(|problem| poser_figure::diagnose(problem, path, tree.text()).into())
             .collect();
         console.print(|out| {
             if !console.json {
@@ -167,7 +166,7 @@ fn print_packed(
     console.print(|out| write_lists(shown, console.json.then_some(&Vec::new()), out))
 }
 
-fn end_json(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
+fn end_json(findings: &[Diagnostic], out: &mut dyn Write) -> io::Result<()> {
     writeln!(
         out,
         "\"diagnostics\":{}}}",
@@ -178,7 +177,7 @@ fn end_json(findings: &[Finding], out: &mut dyn Write) -> io::Result<()> {
 /// As JSON if there are `findings` to go with it.
 fn write_lists(
     mut lists: impl Iterator<Item = (String, Value)>,
-    findings: Option<&Vec<Finding>>,
+    findings: Option<&Vec<Diagnostic>>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let Some(findings) = findings else {

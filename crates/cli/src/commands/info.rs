@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 
-use poser_figure::{Code, Figure};
+use diagnostics::Code;
+use poser_figure::Figure;
 use serde_json::json;
 use skinning::{Clip, Event, Keyframe, Mesh, Player};
 
@@ -68,7 +69,7 @@ fn baked(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Fai
 }
 
 fn motion(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Failure> {
-    let (skin, warnings) = sinew::read_bvh_in(&args.input, &shared.library())?;
+    let (skin, warnings) = sinew::read_bvh(&args.input, &shared.library())?;
     console.warn(warnings)?;
     let mut summary = Summary::empty();
     summary.json["format"] = "bvh".into();
@@ -127,7 +128,7 @@ fn poser(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Fai
     };
     console.warn(figure.warnings.clone())?;
     let rig = &figure.rig;
-    let deformer = super::deformer(&figure.rig, &args.input)?;
+    let deformer = sinew::deformer(&figure.rig, &args.input)?;
     summary.count("joints", rig.joints.len());
     summary.count("vertices", rig.mesh.vertex_count);
     summary.count("triangles", rig.mesh.triangles.len());

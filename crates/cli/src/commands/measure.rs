@@ -43,7 +43,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     options.shown = files::expand_poses(&args.on, &shared.runtime)?;
     let job = super::open(&args.input, &options, shared, console)?;
     let found = job.measure()?;
-    console.warn(job.take_warnings())?;
+    console.warn(found.warnings.clone())?;
     let Measurement { ruler, bytes, .. } = found;
     let mut skins = vec![
         ("envelope", "envelope", &found.envelope),

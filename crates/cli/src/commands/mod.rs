@@ -18,9 +18,7 @@ pub mod view;
 use std::path::Path;
 
 use packed_format::ClipFile;
-use poser_figure::Code;
-use sinew::{Finding, Job, Options};
-use skinning::{Deformer, Rig};
+use sinew::{Job, Options};
 
 use crate::args::Shared;
 use crate::console::Console;
@@ -43,17 +41,10 @@ fn open(
             console.unused(flag, "without a Poser file");
         }
     }
-    let job = Job::open(path, options)?;
+    let mut job = Job::open(path, options)?;
     console.matched(job.matches());
     console.warn(job.take_warnings())?;
     Ok(job)
-}
-
-fn deformer<'r>(rig: &'r Rig, path: &Path) -> Result<Deformer<'r>, Failure> {
-    Deformer::new(rig).map_err(|error| {
-        Finding::error(Code::Unreadable.name(), path, error, "`sinew check` may show the cause")
-            .into()
-    })
 }
 
 fn parse_clips<'b>(path: &Path, bytes: &'b [u8]) -> Result<ClipFile<'b>, Failure> {

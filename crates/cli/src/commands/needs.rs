@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use poser_figure::{Code, Need};
+use diagnostics::{Code, Diagnostic};
+use poser_figure::Need;
 use serde_json::{Value, json};
-use sinew::{Finding, Kind};
+use sinew::Kind;
 
 use crate::args::Shared;
 use crate::console::Console;
@@ -55,7 +56,7 @@ fn require_poser_file(path: &Path) -> Result<(), Failure> {
         _ => return Ok(()),
     };
     let message = format!("this is {kind}, not a Poser file");
-    Err(Finding::error(Code::Unreadable.name(), path, message, hint).into())
+    Err(Diagnostic::error(Code::Unreadable, path, message, hint).into())
 }
 
 impl Entry {

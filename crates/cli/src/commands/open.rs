@@ -35,8 +35,8 @@ struct Program;
 
 fn error(failure: Failure) -> Error {
     match failure {
-        Failure::Usage(message) => Error::Usage(message),
-        other => Error::Findings(other.findings(Path::new(""))),
+        Failure::Usage(message) => Error::Usage(message, Default::default()),
+        other => Error::Diagnostics(other.findings(Path::new(""))),
     }
 }
 
@@ -44,9 +44,9 @@ impl Host for Program {
     fn options(&self, words: &[OsString]) -> Result<Options, Error> {
         let words = std::iter::once("sinew".into()).chain(words.iter().cloned());
         let cli = Cli::try_parse_from::<_, OsString>(words)
-            .map_err(|error| Error::Usage(error.to_string()))?;
+            .map_err(|error| Error::Usage(error.to_string(), Default::default()))?;
         let Command::Convert(args) = &cli.command else {
-            return Err(Error::Usage("the page only converts".into()));
+            return Err(Error::Usage("the page only converts".into(), Default::default()));
         };
         let console = Console::new(false, false, Vec::new());
         let options = args.options(&cli.shared, &console).map_err(error)?;

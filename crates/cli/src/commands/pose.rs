@@ -57,16 +57,14 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let mut retargeting = sinew::Options::default();
     args.retargeting.add_to(&mut retargeting);
     let (figure, matches) = sinew::load_figure(&args.input, &options, &retargeting)?;
-    if matches.is_empty()
-        && (retargeting.map.is_some() || retargeting.retarget != sinew::Options::default().retarget)
-    {
+    if matches.is_empty() && args.retargeting.is_given() {
         console.unused("--map, --fps, --range, --on-the-spot or --loop", "without a BVH file");
     }
     console.matched(&matches);
     console.warn(figure.warnings.clone())?;
     let rig = &figure.rig;
     let pose = figure.rig.dials.saved();
-    let positions = super::deformer(rig, &args.input)?.pose(&pose);
+    let positions = sinew::deformer(rig, &args.input)?.pose(&pose);
     if !positions.iter().all(|position| position.is_finite()) {
         return Err(sinew::Error::of_skin_io(&args.input, skin_io::Error::NotFinite).into());
     }

@@ -132,7 +132,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     if args.console {
         fit_to_console(&mut preview.shown.skin);
     }
-    console.warn(job.take_warnings())?;
+    console.warn(preview.warnings.clone())?;
     console.step("drawing");
     let png = match &preview.original {
         Some(original) => draw_beside(args, &preview.shown, original)?,

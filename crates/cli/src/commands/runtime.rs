@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use diagnostics::{Code, Diagnostic};
 use serde_json::json;
-use sinew::Finding;
 
 use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Naming, Output, Writer, seal};
-use crate::finding::EDITED_FILE;
 
 #[derive(clap::Args)]
 #[command(after_help = "A file that you have edited is never replaced.\n\nExamples:\n  \
@@ -77,7 +76,12 @@ fn path_in(folder: &Path, name: &str) -> PathBuf {
     path
 }
 
-fn edited(path: &Path) -> Finding {
+fn edited(path: &Path) -> Diagnostic {
     let message = "this file is not as sinew wrote it, so it is kept and may not fit the others";
-    Finding::warning(EDITED_FILE, path, message, "to get this version's, move it and run again")
+    Diagnostic::warning(
+        Code::EditedFile,
+        path,
+        message,
+        "to get this version's, move it and run again",
+    )
 }

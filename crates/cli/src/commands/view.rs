@@ -40,10 +40,10 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     }
     let options = args.fitting.options_to_play(args.to, &args.dressing, shared, console)?;
     let job = super::open(&args.input, &options, shared, console)?;
-    let mut view = job.view()?;
+    let mut view = job.fit()?.view()?;
     let skin = &mut view.preview.shown.skin;
     tell_clips_apart(&mut skin.clips, &options.animate);
-    console.warn(job.take_warnings())?;
+    console.warn(view.preview.warnings.clone())?;
     let mut facts = Summary::of_skin(skin, 0, view.preview.bytes).rows;
     facts.retain(|(label, _)| label != "clip");
     let html = view.html(&files::stem(&args.input), [view.errors.clone(), facts].concat());

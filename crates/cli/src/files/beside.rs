@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use sinew::Finding;
+use diagnostics::{Code, Diagnostic};
 
 use super::Writer;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::finding::EDITED_FILE;
 
 /// The start of the names of the files beside `output`, unless one of those is taken.
 pub fn usual_stem(output: &Path) -> String {
@@ -37,6 +36,6 @@ pub fn free_stem(
          and the output uses files whose names start with {stem}"
     );
     let hint = "for the usual names, move it away and run again";
-    console.warn([Finding::note(EDITED_FILE, &kept, message, hint)])?;
+    console.warn([Diagnostic::note(Code::EditedFile, &kept, message, hint)])?;
     Ok(stem)
 }

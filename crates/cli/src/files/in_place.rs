@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use poser_figure::Code;
-use sinew::Finding;
+use diagnostics::{Code, Diagnostic};
 
 use super::backup::Backup;
 use super::staging::{Contents, write_all};
@@ -78,7 +77,7 @@ fn back_up(Replacement { path, old, .. }: &Replacement) -> Result<Backup, Failur
     let backup = Backup::of(path)?;
     if poser_syntax::gzip::decompress(backup.bytes.clone()).ok().as_ref() != Some(old) {
         let message = "this file was changed while it was being edited, so the edit is not saved";
-        return Err(Finding::error(Code::Io.name(), path, message, "run the edit again").into());
+        return Err(Diagnostic::error(Code::Io, path, message, "run the edit again").into());
     }
     Ok(backup)
 }

@@ -13,9 +13,9 @@ mod written;
 
 use std::path::{Path, PathBuf};
 
-use poser_figure::{Diagnostic, Library};
+use diagnostics::Diagnostic;
+use poser_figure::Library;
 use poser_syntax::gzip;
-use sinew::Finding;
 
 use crate::failure::Failure;
 pub use in_place::{Replacement, replace, replace_all};
@@ -47,7 +47,7 @@ pub fn stem(path: &Path) -> String {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    Library::read(path).map_err(|error| Finding::from(*error).into())
+    Library::read(path).map_err(|error| Diagnostic::from(*error).into())
 }
 
 /// The bytes at `path`, unless it is absent, unreadable, or no plain file.
@@ -62,7 +62,7 @@ pub fn packed_for(path: &Path, bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
         Ok(if gzip::is_compressed(&bytes) { bytes } else { gzip::compress(&bytes) })
     } else if poser_figure::is_poser_file(path) {
         gzip::decompress(bytes)
-            .map_err(|problem| vec![Diagnostic::of_problem(&problem, path, &[])].into())
+            .map_err(|problem| vec![poser_figure::diagnose(&problem, path, &[])].into())
     } else {
         Ok(bytes)
     }

@@ -4,8 +4,7 @@ use std::fs::{File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use poser_figure::Code;
-use sinew::Finding;
+use diagnostics::{Code, Diagnostic};
 use tempfile::TempPath;
 
 use super::signals;
@@ -62,7 +61,7 @@ fn commit_all(staged: Vec<Staged>, files: &[Contents]) -> Result<(), Failure> {
         let message = format!("cannot replace this file: {error}");
         let hint = "close any program that has it open, and check its permissions; \
                     the file is as it was";
-        return Err(Finding::error(Code::Io.name(), file.path, message, hint).into());
+        return Err(Diagnostic::error(Code::Io, file.path, message, hint).into());
     }
     Ok(())
 }

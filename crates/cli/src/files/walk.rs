@@ -3,8 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 
-use poser_figure::Code;
-use sinew::Finding;
+use diagnostics::{Code, Diagnostic};
 
 use super::written::Written;
 use super::{has_extension, identity, is_mac_twin, read_plain_file};
@@ -15,7 +14,7 @@ pub struct Found<'a> {
     /// Each file, after the input that led to it. Those of one folder are in order of name.
     pub files: Vec<(&'a Path, PathBuf)>,
     /// An error for each folder or link that was not searched.
-    pub missed: Vec<Finding>,
+    pub missed: Vec<Diagnostic>,
 }
 
 impl Found<'_> {
@@ -67,8 +66,8 @@ pub fn expand<'a>(
         walk.follow(input, &link);
     }
     if let Some(input) = walk.is_barren.iter().position(|&is_barren| is_barren) {
-        return Err(Finding::error(
-            "no-match",
+        return Err(Diagnostic::error(
+            Code::NoMatch,
             &inputs[input],
             "this folder holds no file of a kind that fits here",
             "give the folder that holds the files, or the files themselves",
@@ -109,7 +108,7 @@ struct Walk<'a> {
     seen: HashSet<PathBuf>,
     links: VecDeque<(usize, PathBuf)>,
     files: Vec<(usize, PathBuf)>,
-    missed: Vec<Finding>,
+    missed: Vec<Diagnostic>,
     /// Whether an input has led to nothing: no file, no fault, and nothing of another input's.
     is_barren: Vec<bool>,
 }
@@ -163,7 +162,7 @@ impl Walk<'_> {
             Err(error) => {
                 let message = format!("cannot follow this link: {error}");
                 let hint = "put back what it points to, or remove the link";
-                return self.miss(input, Finding::error(Code::Io.name(), link, message, hint));
+                return self.miss(input, Diagnostic::error(Code::Io, link, message, hint));
             }
         };
         if real.is_file() {
@@ -182,16 +181,16 @@ impl Walk<'_> {
             dunce::simplified(&real).display()
         );
         let hint = "name that folder with --runtime, and it is searched too";
-        self.miss(input, Finding::error(Code::OutsideRuntime.name(), link, message, hint));
+        self.miss(input, Diagnostic::error(Code::OutsideRuntime, link, message, hint));
     }
 
     fn miss_folder(&mut self, input: usize, folder: &Path, cause: &dyn std::fmt::Display) {
         let message = format!("cannot read this folder: {cause}");
         let hint = "check its permissions, or give only the folders beside it";
-        self.miss(input, Finding::error(Code::Io.name(), folder, message, hint));
+        self.miss(input, Diagnostic::error(Code::Io, folder, message, hint));
     }
 
-    fn miss(&mut self, input: usize, finding: Finding) {
+    fn miss(&mut self, input: usize, finding: Diagnostic) {
         self.is_barren[input] = false;
         self.missed.push(finding);
     }

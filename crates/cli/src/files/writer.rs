@@ -6,8 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use poser_figure::Code;
-use sinew::Finding;
+use diagnostics::{Code, Diagnostic};
 
 use super::backup::Backup;
 use super::identity;
@@ -17,7 +16,6 @@ use super::written::Written;
 use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::finding::EDITED_FILE;
 
 /// How an output came by its name, which decides the fate of another's file in its place.
 #[derive(Clone, Copy, PartialEq)]
@@ -144,9 +142,9 @@ impl<'a> Writer<'a> {
         let message = "this file is not as sinew wrote it, and is in an output's place";
         let hint = "move it away, or give another output";
         if *naming != Naming::InFolder {
-            return Err(Finding::error(Code::Io.name(), path, message, hint).into());
+            return Err(Diagnostic::error(Code::Io, path, message, hint).into());
         }
-        let warning = Finding::warning(EDITED_FILE, path, message, hint);
+        let warning = Diagnostic::warning(Code::EditedFile, path, message, hint);
         if self.console.fails_on(&warning) {
             return Err(warning.into());
         }
@@ -164,8 +162,8 @@ impl<'a> Writer<'a> {
     }
 }
 
-fn backed_up(path: &Path, backup: &Path) -> Finding {
+fn backed_up(path: &Path, backup: &Path) -> Diagnostic {
     let message =
         format!("the file here was not as sinew wrote it, and is now {}", backup.display());
-    Finding::warning(EDITED_FILE, path, message, "delete the backup if you do not need it")
+    Diagnostic::warning(Code::EditedFile, path, message, "delete the backup if you do not need it")
 }

@@ -135,10 +135,10 @@ fn the_hint_for_a_folded_joint_names_helpers_if_they_took_its_room() {
     let line =
         format!("convert {PIP} --tables off --keep head lFoot rFoot --animate bend.pz2 -o a.nif");
     let said = |budget: &str| desk.run(&format!("{line} {budget}")).stderr;
-    assert!(said("--nodes 17").contains("--helpers below"));
+    assert!(said("--nodes 17").contains("on helpers with --helpers"));
     assert!(!said("--nodes 17 --helpers 0").contains("folded"));
     let without = said("--nodes 15 --helpers 0");
-    assert!(without.contains("raise --nodes") && !without.contains("--helpers"));
+    assert!(without.contains("more nodes with --nodes") && !without.contains("--helpers"));
 }
 
 #[test]

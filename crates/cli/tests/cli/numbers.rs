@@ -70,7 +70,7 @@ fn a_scale_that_does_not_fit_is_refused_with_one_that_does() {
     let desk = desk(1.0, 0.0, 100.0);
     for output in ["a.snw", "a.z64"] {
         let refused = desk.run(&format!("convert in.gltf --scale 328 -o {output}"));
-        assert!(refused.code == 1 && refused.stderr.contains("--scale 327 or less"));
+        assert!(refused.code == 1 && refused.stderr.contains("--scale 327,"));
         assert!(!desk.path(output).exists());
         desk.json(&format!("convert in.gltf --scale 327 -o {output}"));
     }

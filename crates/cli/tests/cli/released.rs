@@ -107,7 +107,11 @@ fn each_packed_format_plays_whole() {
         let file = format!("t/released/snw-{format}/pip.snw");
         assert!(worst(&desk.vertices(&format!("convert {file} --frame 7")), &wanted) < 0.01);
         assert_eq!(desk.json(&format!("info {file}"))["clips"][0]["name"], "Walk");
-        desk.json(&format!("check {file} --strict"));
+        let checked = desk.run(&format!("check {file} --strict"));
+        assert_eq!(
+            (checked.code, checked.stderr.contains("[outdated]")),
+            (2 - format, format == 1)
+        );
         let dump = desk.json(&format!("dump {file}"));
         assert_eq!(number(&dump["header"]["version"]), f64::from(format));
         assert_eq!(dump["bounds"].as_array().unwrap().len(), boxes);

@@ -111,7 +111,7 @@ fn repair_fixes_the_sure_and_says_why_it_leaves_the_rest() {
     assert!(poser_syntax::gzip::decompress(desk.get(PIP)).unwrap() == text.as_bytes());
     let (old, left) =
         Editor::repair(&desk.path("t/check/foreign-morph.cr2"), &Default::default()).unwrap();
-    assert!(left.text == old && left.warnings[0].hint.contains("wrong vertices"));
+    assert!(left.text == old && left.warnings[0].message.contains("wrong vertices"));
 }
 
 #[test]

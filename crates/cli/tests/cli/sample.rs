@@ -117,7 +117,8 @@ fn budgets_are_kept_or_say_what_can_be() {
             "convert {PIP} --preset n64 {flag} {} -o pip.nif",
             if flag == "--scale" { 100_000 } else { 1 }
         ));
-        let offer = refused.stderr.split(flag).nth(1).unwrap().split_whitespace().next().unwrap();
+        let offer =
+            refused.stderr.split(flag).nth(1).unwrap().split([' ', ',', '\n']).nth(1).unwrap();
         assert_eq!(
             (
                 refused.code,

@@ -10,7 +10,7 @@ use crate::cast::Cast;
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{File, Geometry};
 use crate::source::{Name, Place, decode};
-use crate::{Code, Diagnostic, Library, Severity};
+use crate::{Code, Library, Severity};
 
 /// The geometry of one actor.
 pub(crate) struct Body {
@@ -159,9 +159,9 @@ impl Meshes {
             let read = || {
                 let bytes = Library::read(path)?;
                 let text = gzip::decompress(bytes)
-                    .map_err(|problem| Diagnostic::of_problem(&problem, path, &[]))?;
+                    .map_err(|problem| crate::diagnose(&problem, path, &[]))?;
                 Obj::parse(&text)
-                    .map_err(|problem| Box::new(Diagnostic::of_problem(&problem, path, &text)))
+                    .map_err(|problem| Box::new(crate::diagnose(&problem, path, &text)))
             };
             let mesh = read().map(|obj| self.add(obj)).map_err(|error| report.push(*error)).ok();
             self.by_path.insert(path.into(), mesh);
@@ -176,7 +176,7 @@ impl Meshes {
         let span = block.statement().block_span().unwrap_or_default();
         let obj = Obj::parse(&text[span.clone()]).map_err(|mut problem| {
             problem.span = span.start + problem.span.start..span.start + problem.span.end;
-            report.push(Diagnostic::of_problem(&problem, &block.source.path, text))
+            report.push(crate::diagnose(&problem, &block.source.path, text))
         })?;
         Ok(self.add(obj))
     }

@@ -9,7 +9,7 @@ use poser_syntax::pmd;
 use crate::diagnostic::Report;
 use crate::document::{Actor, Channel, File};
 use crate::source::{Place, decode, split_suffix};
-use crate::{Code, Diagnostic, Library, Severity};
+use crate::{Code, Library, Severity};
 
 /// The bytes of each `.pmd` file.
 pub(crate) struct BinaryMorphs(Vec<(PathBuf, Vec<u8>, &'static encoding_rs::Encoding)>);
@@ -45,7 +45,7 @@ impl BinaryMorphs {
         let mut index = HashMap::new();
         for (path, bytes, encoding) in &self.0 {
             let targets = pmd::parse(bytes)
-                .map_err(|problem| report.push(Diagnostic::of_problem(&problem, path, &[])))
+                .map_err(|problem| report.push(crate::diagnose(&problem, path, &[])))
                 .unwrap_or_default();
             for target in targets {
                 let actor = decode(target.actor, encoding).0;

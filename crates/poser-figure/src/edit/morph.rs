@@ -76,9 +76,9 @@ fn responses(rig: &Rig) -> Option<Vec<(Vec3, Mat3)>> {
 fn read(shape: &Shape, report: &mut Report) -> Result<(Obj, f64), Stopped> {
     let bytes = Library::read(&shape.obj).map_err(|error| report.push(*error))?;
     let text = gzip::decompress(bytes)
-        .map_err(|problem| report.push(Diagnostic::of_problem(&problem, &shape.obj, &[])))?;
+        .map_err(|problem| report.push(crate::diagnose(&problem, &shape.obj, &[])))?;
     let obj = Obj::parse(&text)
-        .map_err(|problem| report.push(Diagnostic::of_problem(&problem, &shape.obj, &text)))?;
+        .map_err(|problem| report.push(crate::diagnose(&problem, &shape.obj, &text)))?;
     Ok((obj, rounding(&text)))
 }
 

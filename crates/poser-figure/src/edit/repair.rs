@@ -64,11 +64,9 @@ impl Repair {
 fn doubt(code: Code) -> &'static str {
     match code {
         Code::MissingGeometry | Code::MissingTexture | Code::MissingInclude => {
-            "the file may be elsewhere or gone, and `sinew edit relink` looks for it"
+            "the file may be elsewhere or gone"
         }
-        Code::AbsolutePath | Code::BackslashPath => {
-            "it may be meant for this machine, and `sinew edit paths` rewrites it"
-        }
+        Code::AbsolutePath | Code::BackslashPath => "it may be meant for this machine",
         Code::ForeignMorph | Code::DeltaRange => {
             "another count would put the deltas on the wrong vertices"
         }
@@ -78,6 +76,7 @@ fn doubt(code: Code) -> &'static str {
         Code::ParentMismatch | Code::DuplicateChannel | Code::DuplicateActor => {
             "either of the two may be the right one"
         }
+        Code::Encoding => "its code page is not known",
         _ => "only its author knows what was meant",
     }
 }
@@ -85,8 +84,9 @@ fn doubt(code: Code) -> &'static str {
 /// A cure that was offered has been tried by now, and would have left other faults.
 fn without_offer(mut all: Vec<Diagnostic>) -> Vec<Diagnostic> {
     for found in &mut all {
-        if let Some(cure) = found.hint.strip_suffix(structure::OFFER) {
-            found.hint = format!("{cure}; more is wrong besides, so repair leaves this to you");
+        if let Some(cure) = structure::offered(&found.remedy) {
+            found.remedy =
+                format!("{cure}; more is wrong besides, so repair leaves this to you").into();
         }
     }
     all
@@ -190,11 +190,8 @@ impl Editor {
             } else {
                 doubt(found.code)
             };
-            let hint = match found.code {
-                Code::Misplaced => format!("{}\nleft as it is: {why}", found.hint),
-                _ => format!("left as it is: {why}\n{}", found.hint),
-            };
-            Diagnostic { severity: Severity::Warning, hint, ..found }
+            let message = format!("{}; left as it is: {why}", found.message);
+            Diagnostic { severity: Severity::Warning, message, ..found }
         };
         edited.warnings.extend(restate(left).into_iter().map(explain));
         Ok((old.tree.text().into(), edited))

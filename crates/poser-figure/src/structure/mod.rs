@@ -3,16 +3,29 @@
 mod loss;
 mod seam;
 
+use diagnostics::{Action, Cure, Remedy, Tool};
 use poser_syntax::{BraceChange, Diagnosis, Edits, Fault, ProblemKind, Span, Statement, Tree};
 
+use crate::diagnostic::Within;
 use crate::document::{Block, PoserGrammar};
 use crate::source::Source;
 use crate::{Code, Diagnostic, Severity};
 
 /// The most cures that a message lists.
 const MOST_CANDIDATES: usize = 4;
-/// Ends the hint for a fault that has a sure cure.
-pub(crate) const OFFER: &str = "; `sinew edit repair` does that";
+
+/// The remedy for a fault that has a sure `cure`.
+fn offer(cure: impl ToString) -> Remedy {
+    Remedy::run(cure, Tool::EditRepair)
+}
+
+/// The sure cure that a remedy offers, if it is such a one.
+pub(crate) fn offered(remedy: &Remedy) -> Option<&str> {
+    match &remedy.cures[..] {
+        [Cure { advice, action: Some(Action::Run(Tool::EditRepair)) }] => Some(advice),
+        _ => None,
+    }
+}
 
 /// The first fault of a file's blocks. What follows it cannot be judged.
 pub(crate) struct Damage {
@@ -27,13 +40,13 @@ impl Damage {
         if let Some(problem) = source.tree.problems().first() {
             self.diagnostic.message.clone_from(&problem.message);
         }
-        let hint = &mut self.diagnostic.hint;
-        let otherwise = match hint.strip_suffix(OFFER) {
+        let remedy = &mut self.diagnostic.remedy;
+        let otherwise = match offered(remedy) {
             Some(cure) => format!(". If nothing is missing, {cure}"),
             None if sign == loss::CUT_SHORT => String::new(),
-            None => format!(". If nothing is missing, {hint}"),
+            None => format!(". If nothing is missing, {remedy}"),
         };
-        *hint = format!("{sign}; compare it with an older copy{otherwise}");
+        *remedy = format!("{sign}; compare it with an older copy{otherwise}").into();
         Self { cure: Vec::new(), ..self }
     }
 
@@ -160,7 +173,13 @@ fn is_fragment(tree: &Tree) -> bool {
     !tree.top().any(is_whole)
 }
 
-fn finding(source: &Source, code: Code, span: Span, message: String, hint: String) -> Diagnostic {
+fn finding(
+    source: &Source,
+    code: Code,
+    span: Span,
+    message: String,
+    hint: impl Into<Remedy>,
+) -> Diagnostic {
     let severity = if code == Code::UnbalancedBrace { Severity::Error } else { Severity::Warning };
     Diagnostic::new(severity, code, &source.path, message, hint).within(source, span)
 }
@@ -181,15 +200,16 @@ fn of_braces(source: &Source, found: &Diagnosis) -> Damage {
     let list = |all: Vec<String>| all[..all.len().min(MOST_CANDIDATES)].join(", or ");
     let problem = source.tree.problems().first();
     let hint = match (&found.cures[..], &found.leads[..]) {
-        ([cure, ..], _) if found.is_sure => format!("{}{OFFER}", whole(cure)),
-        ([], []) => problem.map_or("", |problem| problem.hint).to_owned(),
-        ([], leads) => {
-            format!(
-                "more than one thing is wrong; first {}",
-                list(leads.iter().map(describe).collect())
-            )
+        ([cure, ..], _) if found.is_sure => offer(whole(cure)),
+        ([], []) => problem.map_or("", |problem| problem.hint).into(),
+        ([], leads) => format!(
+            "more than one thing is wrong; first {}",
+            list(leads.iter().map(describe).collect())
+        )
+        .into(),
+        (cures, _) => {
+            format!("the cure is in doubt: {}", list(cures.iter().map(whole).collect())).into()
         }
-        (cures, _) => format!("the cure is in doubt: {}", list(cures.iter().map(whole).collect())),
     };
     let first = found.cures.first().map(|cure| &cure[0]).or(found.leads.first());
     let span = match (first, problem) {
@@ -257,11 +277,11 @@ fn of_block(source: &Source, found: &Diagnosis) -> Damage {
             let message = format!("{name} is in a block where Poser does not look for it");
             if has_twin_in_place(tree, culprit) {
                 cure.push(removal(source, culprit));
-                (message, format!("remove it, since it is a copy of one that is in place{OFFER}"))
+                (message, offer("remove it, since it is a copy of one that is in place"))
             } else if homes.is_empty() {
                 (message, "remove the block that follows it".into())
             } else {
-                (message, format!("move it into {}", homes.join(" or ")))
+                (message, format!("move it into {}", homes.join(" or ")).into())
             }
         }
         (Fault::NoBlock, Some(culprit)) => {
@@ -270,7 +290,7 @@ fn of_block(source: &Source, found: &Diagnosis) -> Damage {
             let is_named = !culprit.rest().is_empty();
             if is_named && next.is_some_and(|next| next.text() == culprit.text()) {
                 cure.push(removal(source, culprit));
-                (format!("{name} is there twice"), format!("remove one{OFFER}"))
+                (format!("{name} is there twice"), offer("remove one"))
             } else {
                 let hint = "put its braces and contents back, or remove it if it is a copy";
                 (format!("{name} has no block"), hint.into())
@@ -344,7 +364,8 @@ fn pasted_twice(source: &Source) -> Option<Damage> {
 
 fn second_block(source: &Source, statement: Statement, is_copy: bool) -> Damage {
     let message = format!("{} is there twice", source.quoted(statement.span()));
-    let hint = format!("remove one of the two{}", if is_copy { OFFER } else { "" });
+    let hint =
+        if is_copy { offer("remove one of the two") } else { "remove one of the two".into() };
     Damage {
         diagnostic: finding(source, Code::Misplaced, statement.span(), message, hint),
         cure: Vec::from_iter(is_copy.then(|| removal(source, statement))),

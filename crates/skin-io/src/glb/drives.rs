@@ -63,7 +63,7 @@ pub(super) fn describe(skin: &Skin, names: &[&str]) -> Value {
         Term::Ramp(of) => json!({ "factor": factor, "ramp": ramp(of) }),
         _ => json!({ "factor": 0, "powers": [0, 0, 0] }),
     };
-    let target = |target: &skinning::Target| {
+    let target = |target: &skinning::MorphTarget| {
         let drive = target.drive.as_ref()?;
         let joint =
             skin.nodes.iter().position(|node| node.role() == (&drive.joint, Role::Joint))?;

@@ -2,7 +2,9 @@
 
 use glam::{Affine3A, Mat4, Quat, Vec2, Vec3};
 use gltf::animation::util::ReadOutputs;
-use skinning::{Clip, Influence, Material, Node, Part, Shape, Skin, Target, Transform, Triangle};
+use skinning::{
+    Clip, Influence, Material, MorphTarget, Node, Part, Shape, Skin, Transform, Triangle,
+};
 
 use crate::Error;
 
@@ -141,7 +143,7 @@ fn add_primitive(
             skin.mesh.triangles.len() as u32,
         ));
     }
-    skin.targets.resize_with(primitive.morph_targets().len(), || Target::new("", Vec::new()));
+    skin.targets.resize_with(primitive.morph_targets().len(), || MorphTarget::new("", Vec::new()));
     let listed = |offsets: &mut dyn Iterator<Item = [f32; 3]>| {
         let all = (first..).zip(offsets.take(vertices.len()).map(Vec3::from));
         all.filter(|(_, offset)| *offset != Vec3::ZERO).collect::<Vec<_>>()

@@ -9,7 +9,7 @@ mod write;
 
 pub use read::{Loaded, MAX_NODE_FRAMES, MAX_VERTEX_COPIES, read};
 pub use upgrade::upgrade;
-pub use write::{Options, Written, shape_count, write};
+pub use write::{Options, Written, largest_coordinate, shape_count, write};
 
 /// The version word of our files: no maker's code, the tool code `S`, and NIFF 2.0.
 pub const VERSION: u32 = 0xff53_0200;

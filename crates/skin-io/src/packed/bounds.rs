@@ -15,7 +15,7 @@ fn around(positions: impl Iterator<Item = Vec3>) -> Bounds {
 }
 
 /// For the rest pose and then for each clip, in the skin's units. `with_nodes` adds their origins.
-pub(super) fn of(skin: &Skin, with_nodes: bool) -> Vec<Bounds> {
+pub(crate) fn of(skin: &Skin, with_nodes: bool) -> Vec<Bounds> {
     let player = Player::new(skin);
     let places = |frame: &Keyframe| {
         let mut places = player.play(frame).positions;
@@ -30,7 +30,7 @@ pub(super) fn of(skin: &Skin, with_nodes: bool) -> Vec<Bounds> {
         .collect()
 }
 
-pub(super) fn largest_coordinate(bounds: &[Bounds]) -> f32 {
+pub(crate) fn largest_coordinate(bounds: &[Bounds]) -> f32 {
     let corners = bounds.iter().flat_map(|bounds| bounds.low.into_iter().chain(bounds.high));
     corners.map(|corner| corner.get().abs()).fold(0.0, f32::max)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use packed_format::{CHANNELS, ClipFile, Curve, CurveKey, DEGREES_PER_STEP, Fault, Named, Packed};
-use skinning::{Clip, Keyframe, Skin, Target};
+use skinning::{Clip, Keyframe, MorphTarget, Skin};
 
 use super::clips::{self, Fitted, Fitter};
 use super::{Written, append_name, bounds, check_frames, morphs, nodes, read, short};
@@ -159,8 +159,11 @@ pub fn read_clips(bytes: &[u8], models: &[&[u8]]) -> Result<Skin, Error> {
     let model = models.into_iter().find(|model| file.fits(model));
     let model = model.or_else(|| file.own_model()).ok_or(Fault::OtherSkeleton)?;
     let mut skin = read::skeleton(&model);
-    skin.targets =
-        file.morphs.iter().map(|morph| Target::new(file.name(morph.name), Vec::new())).collect();
+    skin.targets = file
+        .morphs
+        .iter()
+        .map(|morph| MorphTarget::new(file.name(morph.name), Vec::new()))
+        .collect();
     skin.clips = play(&file, &model)?;
     skin.validate()?;
     Ok(skin)

@@ -1,7 +1,7 @@
 //! A skin to and from `.snw`, the form that a Nintendo 64 plays in place, and clips to and from `.sna`.
 
 mod batches;
-mod bounds;
+pub(crate) mod bounds;
 mod clip_file;
 mod clips;
 mod materials;

@@ -153,7 +153,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Result<Morphs, Error> {
     let (mut is_crowded, mut first) = (vec![false; names.len()], 0);
     for (index, part) in skin.parts.iter().enumerate() {
         let room = match part {
-            Part::Morph(..) => 0,
+            Part::Tables(..) => 0,
             _ => MOST_POINTS.saturating_sub(part.nodes().len()),
         };
         let mut alike = BTreeMap::<Vec<_>, Vec<_>>::new();

@@ -87,7 +87,7 @@ pub(super) fn add(
             shifts.iter().zip(morph_nodes).map(copy).collect()
         };
         let mut tables = 0;
-        if let Part::Morph(_, shapes) = part {
+        if let Part::Tables(_, shapes) = part {
             tables = shapes.len();
             copies.extend(
                 shapes.iter().flat_map(|shape| vertices.iter().map(|(at, _)| alone(shape, *at))),
@@ -95,7 +95,7 @@ pub(super) fn add(
         }
         for (at, shifts) in vertices {
             let mut own = match part {
-                Part::Morph(..) => continue,
+                Part::Tables(..) => continue,
                 Part::Full(_, shape) => vec![alone(shape, *at)],
                 Part::Weighted(influences) => weighted(influences, *at, |node| {
                     unbind[node as usize].transform_point3(rest[first + at])

@@ -29,7 +29,7 @@ pub(super) fn parts(skin: &Skin, fine: i32, numbers: &mut Numbers) -> Value {
                     .map(|influence| numbers.add(24, influence.weights.iter().copied()))
                     .collect(),
             ),
-            _ => (2 * usize::from(matches!(part, Part::Morph(..))), Vec::new()),
+            _ => (2 * usize::from(matches!(part, Part::Tables(..))), Vec::new()),
         };
         json!({
             "kind": kind,

@@ -44,7 +44,7 @@ impl Paint {
     pub fn part_kinds(skin: &Skin) -> Self {
         let kind = |part: &Part| {
             usize::from(matches!(part, Part::Weighted(_)))
-                + 2 * usize::from(matches!(part, Part::Morph(..)))
+                + 2 * usize::from(matches!(part, Part::Tables(..)))
         };
         let colors = skin
             .parts

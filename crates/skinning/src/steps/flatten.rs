@@ -3,7 +3,7 @@
 use glam::{Mat3A, Vec3};
 use rayon::prelude::*;
 
-use crate::{Influence, Keyframe, Part, Player, Shape, Skin, Target};
+use crate::{Influence, Keyframe, MorphTarget, Part, Player, Shape, Skin};
 
 /// Targets are added until no frame's RMS error is above this share of the skin's size.
 const GOOD_ENOUGH: f32 = 2e-4;
@@ -21,7 +21,7 @@ impl Skin {
         let near = SAME_PLACE * low.distance(high);
         let is_flat = |part: &Part| match part {
             Part::Full(..) => true,
-            Part::Morph(..) => false,
+            Part::Tables(..) => false,
             Part::Weighted(all) => (0..part.vertex_count()).all(|at| {
                 let used = all.iter().filter(|each| each.weights[at] != 0.0);
                 let copies: Vec<_> = used
@@ -130,7 +130,8 @@ impl Skin {
                 .zip(shape.iter().copied())
                 .filter(|(_, offset)| offset.length_squared() > small / 100.0)
                 .collect();
-            self.targets.push(Target::new(format!("correction {}", shapes.len() + 1), offsets));
+            self.targets
+                .push(MorphTarget::new(format!("correction {}", shapes.len() + 1), offsets));
             shapes.push(shape);
         }
         if shapes.is_empty() {
@@ -155,7 +156,7 @@ fn plain_weights(skin: &Skin, part: &Part, rest: &[Vec3]) -> Vec<(u32, Vec<f32>)
         Part::Weighted(influences) => {
             influences.iter().map(|influence| (influence.node, influence.weights.clone())).collect()
         }
-        Part::Morph([base, tip], tables) => {
+        Part::Tables([base, tip], tables) => {
             // A vertex that follows the tip fully swings half a turn from the first table to the
             // last.
             let world = skin.world(&skin.rest());

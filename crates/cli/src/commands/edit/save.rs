@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use diagnostics::Diagnostic;
 use poser_figure::edit::{Edited, Editor};
 use serde_json::{Value, json};
-use sinew::Finding;
 
 use super::args::{Destination, Targets};
 use crate::args::Shared;
@@ -133,7 +133,7 @@ impl Saver<'_> {
 
     /// Subfolders are kept, and a file that is given twice counts once. The findings name what
     /// could not be searched.
-    fn plan(&self, targets: &Targets) -> Result<(Plan, Vec<Finding>), Failure> {
+    fn plan(&self, targets: &Targets) -> Result<(Plan, Vec<Diagnostic>), Failure> {
         let mut plan = Vec::new();
         let (mut seen, mut taken) = (HashSet::new(), HashSet::new());
         let mut found =

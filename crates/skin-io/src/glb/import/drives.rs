@@ -225,7 +225,7 @@ fn rebase(skin: &mut Skin, parents: &[Option<u32>], turns: &[Quat]) {
         match part {
             Part::Full(node, shape) => turn_back(*node, shape),
             Part::Weighted(all) => all.iter_mut().for_each(|of| turn_back(of.node, &mut of.shape)),
-            Part::Morph([node, _], all) => all.iter_mut().for_each(|of| turn_back(*node, of)),
+            Part::Tables([node, _], all) => all.iter_mut().for_each(|of| turn_back(*node, of)),
         }
     }
 }

@@ -19,7 +19,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use gltf::json;
-use skinning::{Skin, Target};
+use skinning::{MorphTarget, Skin};
 
 use super::limits::{self, Census};
 use crate::Error;
@@ -134,7 +134,10 @@ fn add_meshes(surface: &mut Surface) -> Result<Meshes, Error> {
         let given = node.weights.as_ref().or(mesh.weights.as_ref());
         weights.extend(given.into_iter().flatten().take(names.len()));
         weights.resize(targets[index].end, 0.0);
-        surface.skin.targets.extend(names.into_iter().map(|name| Target::new(name, Vec::new())));
+        surface
+            .skin
+            .targets
+            .extend(names.into_iter().map(|name| MorphTarget::new(name, Vec::new())));
         for primitive in &mesh.primitives {
             let first = surface.skin.mesh.triangles.len();
             surface.add(primitive, &joints, targets[index].start)?;

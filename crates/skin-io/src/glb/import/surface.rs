@@ -7,7 +7,7 @@ use gltf::json::material::AlphaMode;
 use gltf::json::mesh::{Mode, Primitive, Semantic};
 use gltf::json::validation::Checked::Valid;
 use gltf::json::{Accessor, Index};
-use skinning::{Influence, Part, Shape, Skin, Target, Triangle};
+use skinning::{Influence, MorphTarget, Part, Shape, Skin, Triangle};
 
 use super::data::Data;
 use super::faulty;
@@ -272,8 +272,10 @@ impl Surface<'_> {
         skin.mesh.triangles.iter_mut().for_each(|triangle| {
             triangle.vertices = triangle.vertices.map(|vertex| numbers[vertex as usize])
         });
-        for list in
-            skin.targets.iter_mut().flat_map(|Target { offsets, normals, .. }| [offsets, normals])
+        for list in skin
+            .targets
+            .iter_mut()
+            .flat_map(|MorphTarget { offsets, normals, .. }| [offsets, normals])
         {
             list.iter_mut().for_each(|(vertex, _)| *vertex = numbers[*vertex as usize]);
             list.sort_by_key(|&(vertex, _)| vertex);

@@ -308,7 +308,7 @@ impl Reader<'_> {
                 .map(table)
                 .collect::<Result<_, _>>()?;
             homes[2].push((
-                self.push(Part::Morph(part.nodes().map(|node| self.places[&node]), tables)),
+                self.push(Part::Tables(part.nodes().map(|node| self.places[&node]), tables)),
                 part.morph_st_group_index,
                 part.morph_vtx_color_group_index[0].get(),
             ));

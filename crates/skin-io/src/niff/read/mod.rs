@@ -32,6 +32,8 @@ pub(super) const LEAST_NODES: usize = 16;
 pub struct Loaded {
     /// The skin. Another tool's file is at rest in frame 0, and has at most one clip.
     pub skin: Skin,
+    /// The file's scale.
+    pub units_per_metre: f32,
     /// What the file has that is not played.
     pub warnings: Vec<&'static str>,
     /// The number of sinew's format, or none for another tool's file. Below
@@ -157,6 +159,7 @@ pub fn read(
     let moving: BTreeSet<_> = skin.parts.iter().flat_map(skinning::Part::nodes).collect();
     Ok(Loaded {
         skin,
+        units_per_metre,
         warnings: hierarchy.warnings.into_iter().collect(),
         format: format(&file),
         shape_nodes: hierarchy

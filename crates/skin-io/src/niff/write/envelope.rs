@@ -38,7 +38,7 @@ pub(super) fn build(file: &mut Niff, skin: &Skin, bindings: &[Binding]) -> Envel
             };
             let facet = |facet: &Facet| match part {
                 // In a table, the polygon turns as its corner's normal has.
-                Part::Morph(..) => {
+                Part::Tables(..) => {
                     Quat::from_rotation_arc(
                         to_node(facet.normals[1]),
                         shape.normals[facet.vertex as usize].normalize_or(Vec3::Y),
@@ -52,7 +52,7 @@ pub(super) fn build(file: &mut Niff, skin: &Skin, bindings: &[Binding]) -> Envel
             Part::Full(node, shape) => envelope
                 .full_weighted_parts
                 .push(full_part(bindings[*node as usize].node, add(*node, shape))),
-            Part::Morph(nodes, tables) => {
+            Part::Tables(nodes, tables) => {
                 let groups: Vec<_> = tables.iter().map(|table| add(nodes[0], table)).collect();
                 envelope
                     .morph_parts
@@ -173,7 +173,7 @@ fn triangles(file: &mut Niff, skin: &Skin) -> (envelope_format::Packed<'static>,
         let tag = match part {
             Part::Full(..) => FullWeightedPart::TAG,
             Part::Weighted(_) => WeightedPart::TAG,
-            Part::Morph(..) => MorphPart::TAG,
+            Part::Tables(..) => MorphPart::TAG,
         };
         (tag, *counts.entry(tag).and_modify(|count| *count += 1).or_insert(0u32))
     };

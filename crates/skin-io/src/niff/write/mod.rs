@@ -114,11 +114,6 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
         file.scene.framing.user = notes::write_clips(options.units_per_metre, &clips).into();
     }
     names::finish(&mut file, &namer, &external);
-    let coordinates = file
-        .vtx_groups
-        .iter()
-        .flat_map(|group| group.vtx.as_flattened())
-        .map(|coordinate| coordinate.get().abs());
     let bytes = file.to_bytes().map_err(|faults| {
         if faults[0].not_finite { Error::NotFinite } else { Error::Niff(faults) }
     })?;
@@ -131,11 +126,17 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     let skeleton_file = options.skeleton.map(|(name, _)| name).filter(|name| legal(name) != *name);
     Ok(Written {
         bytes,
-        largest_coordinate: coordinates.fold(0.0, f32::max),
+        largest_coordinate: largest_coordinate(&file),
         texture_bytes,
         skeleton_file: skeleton_file.map(legal),
         left_out: if skin.targets.is_empty() { Vec::new() } else { vec!["morph targets"] },
     })
+}
+
+/// The largest vertex coordinate of a file. The console holds them in 16 bits.
+pub fn largest_coordinate(file: &Niff) -> f32 {
+    let coordinates = file.vtx_groups.iter().flat_map(|group| group.vtx.as_flattened());
+    coordinates.map(|coordinate| coordinate.get().abs()).fold(0.0, f32::max)
 }
 
 /// With another file's nodes, the animation is that file's too.

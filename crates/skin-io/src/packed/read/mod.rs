@@ -6,7 +6,7 @@ mod surface;
 
 use glam::{Mat3, Quat, Vec3};
 use packed_format::{self as packed, CHANNELS, I16, NONE, Packed};
-use skinning::{Axis, Drive, Node, Ramp, Role, Skin, Target, Transform};
+use skinning::{Axis, Drive, MorphTarget, Node, Ramp, Role, Skin, Transform};
 
 pub(super) use clips::{add_events, add_to_channel, check_tracks};
 
@@ -27,7 +27,7 @@ pub fn read(bytes: &[u8]) -> Result<Skin, Error> {
     check_tracks(&file.clips)?;
     let mut skin = skeleton(&file);
     let morphs = file.morphs().iter();
-    skin.targets = morphs.map(|node| Target::new(file.name(node.name), Vec::new())).collect();
+    skin.targets = morphs.map(|node| MorphTarget::new(file.name(node.name), Vec::new())).collect();
     parts::add(&file, &mut skin);
     surface::add(&file, &mut skin);
     skin.clips = file.clips.iter().map(|clip| clips::play(&file, clip)).collect();

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3};
 use packed_format::{Packed, Point};
-use skinning::{Influence, Part, Shape, Skin, Target};
+use skinning::{Influence, MorphTarget, Part, Shape, Skin};
 
 pub(super) fn add(file: &Packed, skin: &mut Skin) {
     let (mut points, mut nodes) =
@@ -37,7 +37,7 @@ pub(super) fn add(file: &Packed, skin: &mut Skin) {
         };
         skin.parts.push(match moving[..] {
             _ if own.is_empty() => continue,
-            [base, tip] if part.tables > 0 => Part::Morph(
+            [base, tip] if part.tables > 0 => Part::Tables(
                 [base, tip],
                 own.chunks(part.vertices.get().into())
                     .map(|table| shape(&mut table.iter(), |_| 1.0))
@@ -68,7 +68,7 @@ fn normal(point: &Point) -> Vec3 {
 /// Adds to the targets what one vertex's `points` under morphs' `nodes` do.
 fn add_shifts(
     file: &Packed,
-    targets: &mut [Target],
+    targets: &mut [MorphTarget],
     world: &[Affine3A],
     vertex: u32,
     nodes: &[u32],

@@ -26,7 +26,7 @@ pub struct Skin {
     /// The triangles over those vertices.
     pub mesh: Mesh,
     /// Morph targets, for formats that have them.
-    pub targets: Vec<Target>,
+    pub targets: Vec<MorphTarget>,
     /// Animation.
     pub clips: Vec<Clip>,
     /// The length of one unit.
@@ -119,7 +119,7 @@ pub enum Part {
     Weighted(Vec<Influence>),
     /// They are looked up by the angle between two nodes, in tables at equal steps from 0° to
     /// 180°, and are stored in the first node's space.
-    Morph([u32; 2], Vec<Shape>),
+    Tables([u32; 2], Vec<Shape>),
 }
 
 /// A position and a normal for each vertex of a part. Only in a weighted part may a normal be of
@@ -150,7 +150,7 @@ impl Part {
             Self::Weighted(influences) => {
                 influences.iter().map(|influence| &influence.shape).collect()
             }
-            Self::Morph(_, tables) => tables.iter().collect(),
+            Self::Tables(_, tables) => tables.iter().collect(),
         }
     }
 
@@ -166,7 +166,7 @@ impl Part {
             Self::Weighted(influences) => {
                 influences.iter().map(|influence| influence.node).collect()
             }
-            Self::Morph(nodes, _) => nodes.to_vec(),
+            Self::Tables(nodes, _) => nodes.to_vec(),
         }
     }
 }
@@ -174,7 +174,7 @@ impl Part {
 /// Offsets that are added to the rest shape before the nodes move it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Target {
+pub struct MorphTarget {
     /// Its name.
     pub name: String,
     /// Vertices in rising order, each with its offset at weight 1.
@@ -185,7 +185,7 @@ pub struct Target {
     pub drive: Option<Corrective>,
 }
 
-impl Target {
+impl MorphTarget {
     /// A target that moves positions.
     pub fn new(name: impl Into<String>, offsets: Vec<(u32, Vec3)>) -> Self {
         Self { name: name.into(), offsets, normals: Vec::new(), drive: None }
@@ -249,7 +249,7 @@ impl Skin {
     pub fn weights(&self) -> impl Iterator<Item = Vec<(u32, f32)>> {
         self.parts.iter().flat_map(|part| {
             (0..part.vertex_count()).map(move |at| match part {
-                Part::Full(node, _) | Part::Morph([node, _], _) => vec![(*node, 1.0)],
+                Part::Full(node, _) | Part::Tables([node, _], _) => vec![(*node, 1.0)],
                 Part::Weighted(influences) => influences
                     .iter()
                     .map(|influence| (influence.node, influence.weights[at]))

@@ -36,7 +36,7 @@ impl Skin {
                 Part::Weighted(influences) => {
                     influences.iter_mut().for_each(|each| add(each.node, &mut each.shape))
                 }
-                Part::Morph([node, _], tables) => {
+                Part::Tables([node, _], tables) => {
                     tables.iter_mut().for_each(|table| add(*node, table))
                 }
             }

@@ -31,7 +31,7 @@ impl Skin {
             };
             match part {
                 Part::Full(_, shape) => thin(shape),
-                Part::Morph(_, tables) => tables.iter_mut().for_each(thin),
+                Part::Tables(_, tables) => tables.iter_mut().for_each(thin),
                 Part::Weighted(influences) => {
                     for Influence { weights, shape, .. } in influences {
                         retain(weights, own);
@@ -75,7 +75,7 @@ impl Skin {
         for part in &mut self.parts {
             match part {
                 Part::Full(node, _) => renumber(node),
-                Part::Morph(nodes, _) => nodes.iter_mut().for_each(renumber),
+                Part::Tables(nodes, _) => nodes.iter_mut().for_each(renumber),
                 Part::Weighted(influences) => {
                     influences.iter_mut().for_each(|influence| renumber(&mut influence.node))
                 }

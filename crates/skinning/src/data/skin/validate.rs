@@ -83,6 +83,6 @@ fn is_whole(part: &Part) -> bool {
                 !influences.is_empty()
                     && influences.iter().all(|influence| influence.weights.len() == count)
             }
-            Part::Morph(_, tables) => tables.len() >= 2,
+            Part::Tables(_, tables) => tables.len() >= 2,
         }
 }

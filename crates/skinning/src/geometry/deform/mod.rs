@@ -8,6 +8,8 @@ mod weighed;
 
 pub(crate) use batch::Batch;
 
+use std::borrow::Cow;
+
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
@@ -20,7 +22,7 @@ use weighed::{Turn, Weighed};
 
 /// A rig made ready to pose.
 pub struct Deformer<'r> {
-    rig: &'r Rig,
+    rig: Cow<'r, Rig>,
     pieces: Vec<Weighed>,
     /// For each vertex, the piece and point of each copy.
     copies: Grouped<(u32, u32)>,
@@ -37,6 +39,18 @@ impl<'r> Deformer<'r> {
     /// # Errors
     /// If the rig's indices do not fit together.
     pub fn new(rig: &'r Rig) -> Result<Self, RigError> {
+        Self::of(Cow::Borrowed(rig))
+    }
+
+    /// The same, where nothing else is to hold the rig.
+    ///
+    /// # Errors
+    /// As [`Self::new`].
+    pub fn owning(rig: Rig) -> Result<Self, RigError> {
+        Self::of(Cow::Owned(rig))
+    }
+
+    fn of(rig: Cow<'r, Rig>) -> Result<Self, RigError> {
         rig.check()?;
         let copies = rig.pieces.iter().zip(0..).flat_map(|(piece, index)| {
             piece.vertices.iter().zip(0..).map(move |(&vertex, point)| (vertex, (index, point)))
@@ -47,8 +61,7 @@ impl<'r> Deformer<'r> {
         };
         let held = rig.held_at_rest();
         let mut deformer = Self {
-            rig,
-            pieces: rig.pieces.par_iter().map(|piece| Weighed::new(rig, piece)).collect(),
+            pieces: rig.pieces.par_iter().map(|piece| Weighed::new(&rig, piece)).collect(),
             copies: Grouped::new(rig.source_count(), copies),
             orientations: rig
                 .joints
@@ -60,9 +73,10 @@ impl<'r> Deformer<'r> {
             rest_values: rig.dials.evaluate_with(&rig.dials.saved(), |dial| held[dial]),
             rest: Vec::new(),
             height: 0.0,
+            rig,
         };
         deformer.rest = deformer.pose_values(std::slice::from_ref(&deformer.rest_values)).remove(0);
-        let [low, high] = rig.mesh.bounds(&deformer.rest);
+        let [low, high] = deformer.rig.mesh.bounds(&deformer.rest);
         let size = high - low;
         // A rug or a snake has next to no height to measure errors by.
         deformer.height =
@@ -71,8 +85,8 @@ impl<'r> Deformer<'r> {
     }
 
     /// The rig that it runs.
-    pub fn rig(&self) -> &'r Rig {
-        self.rig
+    pub fn rig(&self) -> &Rig {
+        &self.rig
     }
 
     /// The rest shape: the figure as saved, with every joint at zero that is not
@@ -154,7 +168,7 @@ impl<'r> Deformer<'r> {
     /// A morph, scale or taper dial that `pose` moves other than through a joint, if there is one.
     /// Nodes alone cannot follow that.
     pub fn reshaping_dial(&self, pose: &Pose) -> Option<DialId> {
-        let rig = self.rig;
+        let rig = self.rig();
         let held = self.rig.held_at_rest();
         let values = rig.dials.evaluate_with(pose, |dial| held[dial]);
         let scales = rig.joints.iter().flat_map(|joint| {
@@ -256,7 +270,7 @@ impl<'r> Deformer<'r> {
             source_count: self.rig.source_count(),
             each: vertices.iter().map(anchor).collect(),
         };
-        Rig { mesh, anchors: Some(anchors), ..self.rig.clone() }
+        Rig { mesh, anchors: Some(anchors), ..self.rig().clone() }
     }
 
     #[inline]

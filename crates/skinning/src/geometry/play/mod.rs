@@ -51,7 +51,7 @@ impl<'s> Player<'s> {
                         })
                         .collect()
                 }
-                Part::Morph(..) => Vec::new(),
+                Part::Tables(..) => Vec::new(),
             }
         };
         Self {
@@ -95,7 +95,7 @@ impl<'s> Player<'s> {
                         .extend(influences.iter().map(|influence| world[influence.node as usize]));
                     influences.first().map_or(0, |influence| influence.weights.len())
                 }
-                Part::Morph(nodes, tables) => {
+                Part::Tables(nodes, tables) => {
                     look_up(nodes.map(|node| world[node as usize]), tables, positions, normals)
                 }
             };

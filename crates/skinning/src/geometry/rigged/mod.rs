@@ -94,6 +94,11 @@ impl Rigged {
         Rig { dials: Dials::new(dials.collect()), ..self.rig.clone() }
     }
 
+    /// The skin's nodes and nothing else.
+    pub(crate) fn skeleton(&self) -> &Skin {
+        &self.skeleton
+    }
+
     /// A joint's node, and its place at rest.
     pub(crate) fn node_of(&self, joint: usize) -> (usize, Transform) {
         let node = self.bones[joint].node;

@@ -27,7 +27,7 @@ fn vertices(skin: &Skin, world: &[Affine3A], rest: &[Vec3]) -> (Vec<Vertex>, Vec
         let offset = |node: u32, at: usize, stored: Vec3| {
             world[node as usize].transform_point3(stored) - rest[first + at]
         };
-        if let Part::Morph(nodes, tables) = part {
+        if let Part::Tables(nodes, tables) = part {
             let table = |table: &crate::Shape| {
                 table
                     .positions
@@ -45,7 +45,7 @@ fn vertices(skin: &Skin, world: &[Affine3A], rest: &[Vec3]) -> (Vec<Vertex>, Vec
         }
         for at in 0..part.vertex_count() {
             let mut copies: Vec<_> = match part {
-                Part::Full(node, _) | Part::Morph([node, _], _) => {
+                Part::Full(node, _) | Part::Tables([node, _], _) => {
                     vec![VertexCopy { node: *node, weight: 1.0, offset: Vec3::ZERO }]
                 }
                 Part::Weighted(influences) => influences
@@ -60,7 +60,7 @@ fn vertices(skin: &Skin, world: &[Affine3A], rest: &[Vec3]) -> (Vec<Vertex>, Vec
             copies.retain(|copy| copy.weight != 0.0);
             copies.sort_by_key(|copy| copy.node);
             let tabled =
-                matches!(part, Part::Morph(..)).then(|| (hinges.len() as u32 - 1, at as u32));
+                matches!(part, Part::Tables(..)).then(|| (hinges.len() as u32 - 1, at as u32));
             vertices.push(Vertex { copies, tabled, offsets: Vec::new() });
         }
     }

@@ -49,7 +49,7 @@ pub(super) fn assemble(
     let part = |(key, vertices): (&Key, &Vec<u32>)| {
         if let &Key::Morph(hinge) = key {
             let base = base_of(&skeleton, &hinges[hinge]);
-            return Part::Morph([base, base + 1], tables(job, &hinges[hinge], &shading, vertices));
+            return Part::Tables([base, base + 1], tables(job, &hinges[hinge], &shading, vertices));
         }
         let normals = normals.solve(vertices, |index| &binding(index).copies);
         let influence = |(at, node): (usize, u32)| {

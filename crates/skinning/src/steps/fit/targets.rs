@@ -10,7 +10,7 @@ use super::{Fit, Job, correctives};
 use crate::data::rig::Frame;
 use crate::geometry::lanes::LANES;
 use crate::geometry::shading::Shading;
-use crate::{Deformer, DialId, JointId, Keyframe, Player, Pose, Positions, Target};
+use crate::{Deformer, DialId, JointId, Keyframe, MorphTarget, Player, Pose, Positions};
 
 /// A normal that a target tilts by less than this, which is 1°, is left alone.
 const LEAST_TILT: f32 = 0.017;
@@ -27,7 +27,7 @@ pub(super) enum Driver {
 impl Driver {
     pub fn weight(
         &self,
-        target: Option<&Target>,
+        target: Option<&MorphTarget>,
         deformer: &Deformer,
         pose: &Pose,
         frames: &[Frame],
@@ -70,7 +70,7 @@ pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
                 expression.morph = name.into();
             }
         }
-        fit.skin.targets.push(Target::new(name, offsets));
+        fit.skin.targets.push(MorphTarget::new(name, offsets));
         fit.drivers.push(Driver::User(dial));
     }
     let mut counts = BTreeMap::new();
@@ -80,8 +80,8 @@ pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
         let offsets = (0..)
             .zip(&fit.sources)
             .filter_map(|(vertex, source)| Some((vertex, *found.offsets.get(source)?)));
-        let plain = Target::new(format!("{}~{number}", found.drive.joint), offsets.collect());
-        fit.skin.targets.push(Target { drive: Some(found.drive), ..plain });
+        let plain = MorphTarget::new(format!("{}~{number}", found.drive.joint), offsets.collect());
+        fit.skin.targets.push(MorphTarget { drive: Some(found.drive), ..plain });
         fit.drivers.push(Driver::Joint(found.joint));
     }
     let normals: Vec<_> = shaded.iter().map(|&index| shading.normal(index, rest)).collect();

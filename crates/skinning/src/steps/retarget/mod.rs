@@ -40,6 +40,7 @@ use target::{TargetFrame, TargetRig};
 pub use check::Agreement;
 pub use map::guess_map;
 pub use same::SameSkeleton;
+pub use sample::resample;
 pub use trim::trim;
 
 /// Settings for [`retarget`].
@@ -88,7 +89,7 @@ pub enum RetargetError {
     Source(Vec<String>),
     /// The same, of the rig.
     #[error("too few joints match: in the figure, none was found for {}", .0.join(", "))]
-    Target(Vec<String>),
+    MorphTarget(Vec<String>),
     /// A name in the map is no joint's.
     #[error("the map names `{0}`, which is no joint of the motion or the figure")]
     Map(String),
@@ -184,7 +185,7 @@ impl Played {
 
 fn find_bodies(source: &RestSkeleton, target: &mut TargetRig) -> Result<[Body; 2], RetargetError> {
     let from = Body::find(source).map_err(RetargetError::Source)?;
-    let (to, mut skeleton) = loose::find_body(target).map_err(RetargetError::Target)?;
+    let (to, mut skeleton) = loose::find_body(target).map_err(RetargetError::MorphTarget)?;
     let is_source = !source.poses().any(|places| from.is_erect(places));
     if is_source || !to.is_erect(&skeleton.places) {
         return Err(RetargetError::NotErect { is_source });

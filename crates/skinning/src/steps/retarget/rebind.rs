@@ -52,7 +52,7 @@ impl Skin {
                         rebind(&mut each.node, std::slice::from_mut(&mut each.shape))?;
                     }
                 }
-                Part::Morph([base, tip], tables) => {
+                Part::Tables([base, tip], tables) => {
                     rebind(base, tables)?;
                     rebind(tip, &mut [])?;
                 }

@@ -6,15 +6,20 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::Retargeted;
+use super::sample::rest_axes;
 use crate::data::rig::read_triple;
 use crate::{
-    Clip, Joint, Keyframe, Motion, Pose, Rig, Rigged, Skin, SkinError, euler, euler_solutions,
+    Clip, Joint, Keyframe, Motion, Pose, Rig, Rigged, Skin, SkinError, Transform, euler,
+    euler_solutions,
 };
 
 /// Two skeletons are one if their bones agree to this share of the longest,
 const SAME_BONES: f32 = 0.02;
 /// and if this share of the joints of one of them are the other's too.
 const SHARED_JOINTS: f32 = 0.8;
+
+/// A node whose axes rest further than this from another's, in radians, has another roll.
+const SAME_AXES: f32 = 0.01;
 
 /// A skin's joints, matched by name with a rig's.
 pub struct SameSkeleton<'r> {
@@ -70,6 +75,44 @@ impl<'r> SameSkeleton<'r> {
             self.bones().map(|(joint, [its, own])| (joint, own.distance(its * self.scale)));
         let (joint, miss) = misses.max_by(|a, b| a.1.total_cmp(&b.1))?;
         (miss > SAME_BONES * longest).then_some(&joint.name)
+    }
+
+    /// One of the source's clips on the nodes of `skin`, of which the rig was made, if it can be copied
+    /// node for node. That is exact, and needs no rest pose in common, but each bone must have the
+    /// same axes in both. [`Self::motion`] does without that.
+    pub fn copy(&self, clip: &Clip, skin: &Skin) -> Option<Clip> {
+        let from = self.source.skeleton();
+        let by_name: HashMap<_, _> = from.nodes.iter().map(|node| &node.name).zip(0..).collect();
+        let found: Vec<Option<usize>> =
+            skin.nodes.iter().map(|node| by_name.get(&node.name).copied()).collect();
+        let pairs = || found.iter().enumerate().filter_map(|(own, its)| Some((own, (*its)?)));
+        let scale = from.metres_per_unit / skin.metres_per_unit;
+        let longest =
+            skin.nodes.iter().map(|node| node.rest.translation.length()).fold(0.0, f32::max);
+        let is_near = |own: Vec3, its: Vec3| own.distance(its * scale) <= SAME_BONES * longest;
+        let has_its_bone = |&(own, its): &(usize, usize)| {
+            is_near(skin.nodes[own].rest.translation, from.nodes[its].rest.translation)
+        };
+        if pairs().filter(has_its_bone).count() as f32 <= SHARED_JOINTS * skin.nodes.len() as f32 {
+            return None;
+        }
+        // Where the two rest alike, a node that is turned otherwise is not posed but rolled.
+        let [own_axes, its_axes] = [skin, from].map(rest_axes);
+        let is_rolled =
+            |(own, its): (usize, usize)| own_axes[own].angle_between(its_axes[its]) > SAME_AXES;
+        if pairs().any(is_rolled) && self.plays(clip) {
+            return None;
+        }
+        let frame = |frame: &Keyframe| {
+            let mut copy = skin.rest();
+            for (own, its) in pairs() {
+                let place = frame.nodes[its];
+                copy.nodes[own] = Transform { translation: place.translation * scale, ..place };
+            }
+            copy
+        };
+        let frames = clip.frames.iter().map(frame).collect();
+        Some(Clip { events: clip.events.clone(), ..Clip::new(&clip.name, clip.rate, frames) })
     }
 
     /// Whether the rig plays the clip just as the source does, but for joints that it lacks.

@@ -8,6 +8,8 @@ use crate::{Clip, Keyframe, Skin, Transform};
 
 /// The most frames that are made.
 pub(super) const MOST_FRAMES: usize = 20_000;
+/// Files round their frame time, so a frame that is this near counts as reached.
+const ROUNDING: f64 = 0.02;
 /// How many frames of the whole clip help to tell its joints apart.
 const SAMPLES: usize = 24;
 
@@ -26,7 +28,40 @@ fn between(one: &Keyframe, other: &Keyframe, fraction: f32) -> Keyframe {
         rotation: one.rotation.slerp(other.rotation, fraction),
         scale: one.scale.lerp(other.scale, fraction),
     };
-    Keyframe { nodes: one.nodes.iter().zip(&other.nodes).map(mix).collect(), weights: Vec::new() }
+    let weight = |at: usize| {
+        let [one, other] = [one, other].map(|frame| frame.weights.get(at).unwrap_or(&0.0));
+        one + (other - one) * fraction
+    };
+    Keyframe {
+        nodes: one.nodes.iter().zip(&other.nodes).map(mix).collect(),
+        weights: (0..one.weights.len().max(other.weights.len())).map(weight).collect(),
+    }
+}
+
+/// The clip at `at`, which counts its frames and may lie between two.
+fn moment(clip: &Clip, at: f64) -> Keyframe {
+    let (before, last) = (at as usize, clip.frames.len() - 1);
+    between(&clip.frames[before], &clip.frames[(before + 1).min(last)], at.fract() as f32)
+}
+
+/// A clip at another `rate`. It ends as it did, less than a frame later, so that a loop stays one.
+///
+/// # Errors
+/// If that takes too many frames.
+pub fn resample(clip: &Clip, rate: f32) -> Result<Clip, RetargetError> {
+    let (last, step) = ((clip.frames.len() - 1) as f64, f64::from(clip.rate) / f64::from(rate));
+    let count = ((last / step - ROUNDING).ceil() as usize).saturating_add(1);
+    if count > MOST_FRAMES {
+        return Err(RetargetError::TooLong(count));
+    }
+    let at = |frame: usize| if frame + 1 == count { last } else { frame as f64 * step };
+    let mut resampled =
+        Clip::new(&clip.name, rate, (0..count).map(|frame| moment(clip, at(frame))).collect());
+    resampled.events.clone_from(&clip.events);
+    for event in &mut resampled.events {
+        event.seconds = event.seconds.min((count - 1) as f32 / rate);
+    }
+    Ok(resampled)
 }
 
 fn rotation(matrix: Affine3A) -> Quat {
@@ -62,20 +97,14 @@ pub(super) fn sample(
         return Err(RetargetError::Range(count));
     }
     let step = f64::from(clip.rate) / f64::from(options.rate);
-    // Files round their frame time, so a last frame that is all but reached counts.
-    let frames = (((last - first) as f64 / step + 0.02) as usize).saturating_add(1);
+    let frames = (((last - first) as f64 / step + ROUNDING) as usize).saturating_add(1);
     if frames > MOST_FRAMES {
         return Err(RetargetError::TooLong(frames));
     }
     let unbind: Vec<_> = source.world(&source.rest()).iter().map(Affine3A::inverse).collect();
-    let moment = |frame: usize| {
+    let source_frame = |frame: usize| {
         let at = (first as f64 + frame as f64 * step).min(last as f64);
-        let before = at as usize;
-        let world = source.world(&between(
-            &clip.frames[before],
-            &clip.frames[(before + 1).min(last)],
-            at.fract() as f32,
-        ));
+        let world = source.world(&moment(clip, at));
         let turn = |(now, unbind): (&Affine3A, &Affine3A)| rotation(*now * *unbind);
         SourceFrame {
             at,
@@ -83,7 +112,7 @@ pub(super) fn sample(
             places: places(&world),
         }
     };
-    let moments: Vec<_> = (0..frames).map(moment).collect();
+    let moments: Vec<_> = (0..frames).map(source_frame).collect();
     let is_finite = |place: &Vec3| place.length_squared().is_finite();
     if !moments.iter().flat_map(|moment| &moment.places).all(is_finite) {
         return Err(RetargetError::NotFinite);

@@ -46,7 +46,7 @@ fn tip(origin: Vec3, surface: &[Vec3]) -> Option<Vec3> {
 
 impl<'r> TargetRig<'r> {
     /// A figure that is placed in a scene is taken as it stands before that.
-    pub fn new(deformer: &Deformer<'r>) -> Self {
+    pub fn new(deformer: &'r Deformer) -> Self {
         let rig = deformer.rig();
         let frames = rig.frames(deformer.rest_values());
         let is_placed = rig.joints.first().is_some_and(|root| root.placed);

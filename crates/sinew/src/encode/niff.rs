@@ -1,0 +1,73 @@
+//! A skin as NIFF.
+
+use diagnostics::{Code, Diagnostic};
+use envelope_format::Niff;
+use skin_io::{migrate, niff};
+use skinning::{Part, Skin};
+
+use super::Encoded;
+use crate::Error;
+use crate::plan::Plan;
+use crate::read::{Stored, files};
+
+/// The input in today's format, with all in it that we do not play.
+pub(super) fn carry_over(stored: &Stored, plan: &Plan) -> Result<Encoded, Error> {
+    let mut beside = |name: &str| files::beside(&plan.path, name, &mut Vec::new());
+    let fault = |error| Error::of_skin_io(&plan.path, error);
+    let bytes = migrate::niff(&stored.bytes, &mut beside).map_err(fault)?;
+    let file = Niff::parse(&bytes).map_err(|faults| fault(skin_io::Error::Niff(faults)))?;
+    let largest_coordinate = Some(niff::largest_coordinate(&file));
+    Ok(Encoded {
+        bytes,
+        vertices: in_niff_order(&stored.skin),
+        largest_coordinate,
+        ..Encoded::default()
+    })
+}
+
+pub(super) fn encode(skin: &Skin, name: &str, plan: &Plan) -> Result<Encoded, Error> {
+    let mut options = niff::Options::default();
+    options.name = name;
+    options.units_per_metre = plan.units_per_metre;
+    options.skeleton = plan.skeleton.as_ref().map(|it| (it.name.as_str(), &it.file.skin));
+    let written =
+        niff::write(skin, &options).map_err(|error| Error::of_skin_io(&plan.path, error))?;
+    let misnamed = written.skeleton_file.map(|legal| {
+        let message = "NIFF allows no spaces or accents in the name of the skeleton's file";
+        let advice = format!("for other readers than sinew, rename it to {legal}");
+        Diagnostic::warning(Code::NiffExternal, &plan.path, message, advice)
+    });
+    Ok(Encoded {
+        bytes: written.bytes,
+        vertices: in_niff_order(skin),
+        largest_coordinate: Some(written.largest_coordinate),
+        texture_bytes: Some(written.texture_bytes),
+        warnings: misnamed.into_iter().collect(),
+        ..Encoded::default()
+    })
+}
+
+/// The skin's vertices as NIFF lists them: those of full parts, then weighted ones, then tables.
+fn in_niff_order(skin: &Skin) -> Vec<u32> {
+    let mut kinds: [Vec<u32>; 3] = Default::default();
+    let mut vertices = 0..;
+    for part in &skin.parts {
+        let kind = match part {
+            Part::Full(..) => 0,
+            Part::Weighted(_) => 1,
+            Part::Tables(..) => 2,
+        };
+        kinds[kind].extend(vertices.by_ref().take(part.vertex_count()));
+    }
+    kinds.concat()
+}
+
+pub(super) fn read_back(bytes: &[u8], plan: &Plan) -> Result<Skin, skin_io::Error> {
+    let mut beside = |name: &str| match &plan.skeleton {
+        Some(lender) => Ok(lender.file.bytes.clone()),
+        None => files::beside(&plan.path, name, &mut Vec::new()),
+    };
+    let niff::Loaded { mut skin, shape_nodes, .. } = niff::read(bytes, &mut beside)?;
+    skin.drop_idle_nodes(|node| !shape_nodes.contains(&(node as u32)));
+    Ok(skin)
+}

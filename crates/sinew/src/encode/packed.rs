@@ -1,0 +1,162 @@
+//! A skin as a `.snw` file or a ROM, and its clips as `.sna` files.
+
+use std::collections::HashSet;
+
+use diagnostics::{Code, Diagnostic, Remedy, Setting};
+use packed_format::{Estimate, Packed, rom};
+use skin_io::{migrate, packed};
+use skinning::{Clip, Skin};
+
+use super::{Encoded, numbers};
+use crate::Error;
+use crate::error::make_it_smaller;
+use crate::plan::{CONSOLE_COORDINATE, Plan};
+use crate::read::files::file_safe;
+use crate::read::{Stored, StoredAs};
+
+/// What a `.snw` file costs on the console.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PackedCost {
+    /// Loads of the vertex cache in a frame.
+    pub batches: usize,
+    /// Loads of texture memory in a frame.
+    pub texture_loads: usize,
+    /// The file, and the arrays that one character needs.
+    pub ram_bytes: usize,
+    /// The file without its textures and clips.
+    pub model_bytes: usize,
+    /// Its clips.
+    pub clip_bytes: usize,
+    /// The time that a frame takes.
+    pub time: Estimate,
+}
+
+impl PackedCost {
+    /// For a file of `size` bytes.
+    pub fn of(file: &Packed, size: usize) -> Self {
+        Self {
+            batches: file.batches.len(),
+            texture_loads: file.texture_loads(),
+            ram_bytes: size + file.working_bytes(),
+            model_bytes: size.saturating_sub(file.texels.len() + file.clip_bytes()),
+            clip_bytes: file.clip_bytes(),
+            time: Estimate::of(file),
+        }
+    }
+}
+
+/// An input whose skin is `unchanged` is carried over. Unless a scale was asked for, it takes a
+/// smaller one if some frame would pass 16 bits.
+pub(super) fn encode(
+    skin: &Skin,
+    unchanged: Option<&Stored>,
+    plan: &Plan,
+) -> Result<Encoded, Error> {
+    let usual = plan.units_per_metre;
+    // An input that keeps its nodes keeps them to the bit, and so plays the same clips.
+    let own_nodes = plan.stored.as_ref().map(|stored| &stored.bytes[..]);
+    let lent_nodes = plan.skeleton.as_ref().map(|lender| &lender.file.bytes[..]);
+    let written = match unchanged {
+        Some(stored) if plan.cache.map(StoredAs::Packed) == Some(stored.kind) => {
+            migrate::packed(&stored.bytes).map_err(|error| Error::of_skin_io(&plan.path, error))?
+        }
+        _ => write(skin, usual, lent_nodes.or(own_nodes), plan)?,
+    };
+    let metres = written.largest_coordinate / usual;
+    let is_scale_free = lent_nodes.is_none() && plan.options.scale.is_none();
+    let is_too_large = written.largest_coordinate > CONSOLE_COORDINATE;
+    let smaller = numbers::round_scale(CONSOLE_COORDINATE / metres);
+    let Some(scale) = smaller.filter(|_| is_too_large && is_scale_free) else {
+        return costed(written, plan);
+    };
+    let message = format!(
+        "the scale is {scale} units to a metre, not {usual}, so that the console's 16 bits \
+         hold a vertex {metres:.1} m from the origin"
+    );
+    let remedy = Remedy::choose("resize the character", Setting::Height)
+        .or(Remedy::choose("take out a clip's travel", Setting::OnTheSpot));
+    let warnings = vec![Diagnostic::note(Code::Budget, &plan.path, message, remedy)];
+    Ok(Encoded { warnings, ..costed(write(skin, scale, None, plan)?, plan)? })
+}
+
+/// `nodes` is the `.snw` file whose nodes and scale it takes, if there is one.
+fn write(
+    skin: &Skin,
+    units_per_metre: f32,
+    nodes: Option<&[u8]>,
+    plan: &Plan,
+) -> Result<packed::Written, Error> {
+    let mut options = packed::Options::default();
+    options.units_per_metre = units_per_metre;
+    options.skeleton = nodes.map(Vec::from);
+    options.cache = plan.cache.unwrap_or(options.cache);
+    packed::write(skin, &options).map_err(|error| match error {
+        skin_io::Error::Limit(message) => {
+            Diagnostic::error(Code::Budget, &plan.path, message, make_it_smaller()).into()
+        }
+        error => Error::of_skin_io(&plan.path, error),
+    })
+}
+
+fn costed(written: packed::Written, plan: &Plan) -> Result<Encoded, Error> {
+    let file = Packed::parse(&written.bytes)
+        .map_err(|fault| Error::of_skin_io(&plan.path, fault.into()))?;
+    let (texture_bytes, cost) = (file.texels.len(), PackedCost::of(&file, written.bytes.len()));
+    Ok(Encoded {
+        bytes: written.bytes,
+        vertices: written.vertices,
+        largest_coordinate: Some(written.largest_coordinate),
+        texture_bytes: Some(texture_bytes),
+        packed: Some(cost),
+        crowded_morphs: written.crowded_morphs,
+        ..Encoded::default()
+    })
+}
+
+/// The ROM that plays a `packed` file.
+pub(super) fn in_rom(packed: Encoded, name: &str, plan: &Plan) -> Result<Encoded, Error> {
+    let mut options = rom::Options::default();
+    options.title = name;
+    options.boot = plan.options.boot.unwrap_or_default();
+    let bytes = rom::write(&packed.bytes, &options)
+        .map_err(|fault| Error::of_skin_io(&plan.path, fault.into()))?;
+    Ok(Encoded { bytes, ..packed })
+}
+
+/// The clips of `skin`, which was read from the `.snw` file `model`: in one `.sna` file, or
+/// `one_for_each`. Each has a bare name that is made of its first clip's.
+pub(crate) fn clip_files(
+    (skin, model): (&Skin, &[u8]),
+    one_for_each: bool,
+    plan: &Plan,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Vec<(String, Vec<u8>)>, Error> {
+    let mut some = numbers::without_denormals(skin);
+    let all = std::mem::take(&mut some.clips);
+    let (mut files, mut taken) = (Vec::new(), HashSet::new());
+    for clips in all.chunks(if one_for_each { 1 } else { all.len() }) {
+        some.clips = clips.to_vec();
+        let written = packed::write_clips(&some, model, !one_for_each)
+            .map_err(|error| Error::of_skin_io(&plan.path, error))?;
+        if written.largest_coordinate > CONSOLE_COORDINATE {
+            let message = format!(
+                "a clip takes the model {:.0} units away, past the console's 16 bits",
+                written.largest_coordinate
+            );
+            let remedy = Remedy::advise("play it with root motion")
+                .or(Remedy::choose("take out its travel", Setting::OnTheSpot));
+            warnings.push(Diagnostic::warning(Code::Budget, &plan.path, message, remedy));
+        }
+        files.push((free_name(&clips[0], &mut taken), written.bytes));
+    }
+    Ok(files)
+}
+
+/// Some file systems take names that differ only in case for one.
+fn free_name(clip: &Clip, taken: &mut HashSet<String>) -> String {
+    let stem = if clip.name.is_empty() { "clip".into() } else { file_safe(&clip.name) };
+    let others = (2..).map(|number| format!("{stem}-{number}.sna"));
+    let mut names = [format!("{stem}.sna")].into_iter().chain(others);
+    names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
+}

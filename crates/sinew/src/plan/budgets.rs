@@ -1,0 +1,98 @@
+//! What a conversion may spend.
+
+use skin_io::texture::console;
+use skinning::{Part, Skin};
+
+use super::Target;
+use crate::{Options, Preset};
+
+/// The most of each thing. Where there is none, the fit's own default holds, or no limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Budgets {
+    pub triangles: Option<usize>,
+    pub nodes: Option<usize>,
+    /// How far the nodes may rise, if folding joints would be plain to see.
+    pub node_ceiling: Option<usize>,
+    /// The nodes that move one vertex.
+    pub influences: Option<usize>,
+    pub helpers: Option<usize>,
+    /// The materials, if the look is baked.
+    pub bake: Option<usize>,
+}
+
+const N64: Budgets = Budgets {
+    triangles: Some(1500),
+    nodes: Some(32),
+    node_ceiling: Some(64),
+    influences: Some(2),
+    helpers: None,
+    bake: Some(4),
+};
+
+const TINY3D: Budgets = Budgets { nodes: Some(64), node_ceiling: None, influences: Some(1), ..N64 };
+
+impl Budgets {
+    /// The options' own budgets, or else their preset's, or else the target's. The last rise to what
+    /// a `packed` input spends, since that was made with budgets of its own.
+    pub fn of(options: &Options, target: Target, packed: Option<&Skin>) -> Self {
+        let mut usual = match (options.preset, packed) {
+            (Some(Preset::Tiny3d), _) => TINY3D,
+            (Some(Preset::N64), _) => N64,
+            (None, _) if !target.is_packed() => Self::default(),
+            (None, None) => N64,
+            (None, Some(skin)) => N64.raised_to(Spent::by(skin, target)),
+        };
+        if target == Target::Gltf {
+            // A helper stays behind when only its joint is turned, and morph targets do its work.
+            usual.helpers = Some(0);
+        }
+        Self {
+            triangles: options.triangles.or(usual.triangles),
+            nodes: options.nodes.or(usual.nodes),
+            node_ceiling: if options.nodes.is_some() { None } else { usual.node_ceiling },
+            influences: options.influences.or(usual.influences),
+            helpers: options.helpers.or(usual.helpers),
+            bake: options.bake.or(usual.bake).filter(|&most| most > 0),
+        }
+    }
+
+    fn raised_to(self, spent: Spent) -> Self {
+        Self {
+            triangles: self.triangles.max(Some(spent.triangles)),
+            nodes: self.nodes.max(Some(spent.nodes)),
+            node_ceiling: self.node_ceiling.max(Some(spent.nodes)),
+            influences: self.influences.max(Some(spent.influences)),
+            ..self
+        }
+    }
+
+    /// Whether a skin needs neither reducing nor baking nor a new fit to meet them.
+    pub(super) fn hold(self, skin: &Skin, target: Target) -> bool {
+        let spent = Spent::by(skin, target);
+        let is_within =
+            |count: usize, budget: Option<usize>| budget.is_none_or(|most| count <= most);
+        let mut textures = skin.mesh.materials.iter().filter_map(|it| it.texture.as_ref());
+        is_within(spent.triangles, self.triangles)
+            && is_within(spent.nodes, self.nodes)
+            && is_within(spent.influences, self.influences)
+            && (self.bake.is_none() || textures.all(|texture| console::fits(texture)))
+    }
+}
+
+/// What a skin takes of the budgets.
+struct Spent {
+    triangles: usize,
+    nodes: usize,
+    influences: usize,
+}
+
+impl Spent {
+    fn by(skin: &Skin, target: Target) -> Self {
+        let blended = skin.parts.iter().filter(|part| !matches!(part, Part::Tables(..)));
+        Self {
+            triangles: skin.mesh.triangles.len(),
+            nodes: skin.nodes.len() + target.shape_nodes(&skin.mesh),
+            influences: blended.map(|part| part.nodes().len()).max().unwrap_or(0),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The third step: decides, once, what is kept and what is fitted anew, and within which budgets.
+
+mod budgets;
+mod target;
+mod unused;
+
+use std::path::PathBuf;
+
+pub(crate) use budgets::Budgets;
+pub(crate) use target::{CONSOLE_COORDINATE, Morphs, Target};
+pub(crate) use unused::unused_options;
+
+use crate::Options;
+use crate::read::{Files, Skeleton, Stored, StoredAs};
+use crate::shape::Shaped;
+
+/// All that the later steps are to do.
+pub(crate) struct Plan {
+    /// The input, for messages and names.
+    pub path: PathBuf,
+    /// What was asked, for the settings that the plan has no say in.
+    pub options: Options,
+    pub target: Target,
+    pub budgets: Budgets,
+    /// Whether the character's own skin is written, with no new fit.
+    pub keeps_skin: bool,
+    pub units_per_metre: f32,
+    /// Whether the input's units were chosen for a game, and no other size was asked for.
+    pub keeps_units: bool,
+    /// The input, if it is of the output's kind and size, and its skin is kept. As far as that skin
+    /// is unchanged, its bytes are carried over.
+    pub stored: Option<Stored>,
+    /// The input, if it is a `.snw` file at its own size, which `.sna` files can be written for.
+    pub packed_input: Option<Vec<u8>>,
+    /// The most corners in a batch, if that is not the usual number.
+    pub cache: Option<u8>,
+    pub skeleton: Option<Skeleton>,
+    /// Whether glTF's bones point at their children.
+    pub aims_bones: bool,
+    /// Whether retargeting has checked the lines of the map.
+    pub is_map_checked: bool,
+}
+
+pub(crate) fn plan(shaped: &Shaped, files: Files, options: &Options, target: Target) -> Plan {
+    let keeps_units = files.stored.is_some() && options.scale.or(options.height).is_none();
+    let stored = files.stored.filter(|stored| match stored.kind {
+        StoredAs::Niff => target == Target::Niff,
+        StoredAs::Packed(_) => target.is_packed(),
+    });
+    let own_cache = stored.as_ref().and_then(|stored| match stored.kind {
+        StoredAs::Niff => None,
+        StoredAs::Packed(cache) => Some(cache),
+    });
+    let packed = stored.as_ref().filter(|_| target.is_packed());
+    let budgets = Budgets::of(options, target, packed.map(|stored| &stored.skin));
+    let keeps_skin = !asks_for_a_fit(options)
+        && shaped.character.skin().is_some_and(|skin| budgets.hold(skin, target));
+    let units_per_metre = match (&files.skeleton, &stored) {
+        (Some(skeleton), _) => 1.0 / skeleton.file.skin.metres_per_unit,
+        (None, Some(stored)) if keeps_units => stored.units_per_metre,
+        (None, _) => options.scale.unwrap_or(target.units_per_metre()),
+    };
+    Plan {
+        path: shaped.character.path.clone(),
+        options: options.clone(),
+        target,
+        budgets,
+        keeps_skin,
+        units_per_metre,
+        keeps_units,
+        packed_input: packed.filter(|_| keeps_units).map(|stored| stored.bytes.clone()),
+        stored: stored.filter(|_| keeps_units && keeps_skin),
+        cache: options.cache.or(own_cache),
+        skeleton: files.skeleton,
+        aims_bones: options.humanoid || files.has_aimed_bones,
+        is_map_checked: !shaped.borrowed.matches.is_empty(),
+    }
+}
+
+/// Whether an option is given that only a new fit or a new bake can honour.
+fn asks_for_a_fit(options: &Options) -> bool {
+    options.tolerance_percent.is_some()
+        || options.helpers.is_some()
+        || options.correctives.is_some()
+        || options.tables.is_some()
+        || options.bake.is_some_and(|most| most > 0)
+        || !options.fit.is_empty()
+        || options.skeleton.is_some()
+}
+
+impl Plan {
+    /// Whether a coordinate past 16 bits is an error, and not a warning.
+    pub fn refuses_large_coordinates(&self) -> bool {
+        let is_for_console = self.target.is_packed() || self.options.preset.is_some();
+        is_for_console && !self.options.is_format_assumed
+    }
+}

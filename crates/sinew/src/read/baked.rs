@@ -1,0 +1,180 @@
+//! Reads the files that hold a baked skin: NIFF, `.snw` and glTF.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use diagnostics::{Code, Diagnostic, Remedy, Setting};
+use packed_format::{Packed, rom};
+use skin_io::{glb, niff, packed};
+use skinning::{RetargetOptions, Skin};
+
+use super::{Files, Kind, files};
+use crate::character::{Body, Character};
+use crate::{Error, Options};
+
+/// The advice on what a file has, and no character has a place for.
+const PLAYS_ON: &str = "the rest of the file is played as usual";
+
+/// A skin as a file holds it.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Baked {
+    /// In the file's own units.
+    pub skin: Skin,
+    /// What the file has that is not played.
+    pub warnings: Vec<Diagnostic>,
+    /// Every file that was read.
+    pub inputs: Vec<PathBuf>,
+    /// Whether an earlier sinew wrote it in a form that other readers do not play as they should.
+    pub outdated: bool,
+    /// Stretches of its triangles that have a name, such as a glTF file's meshes.
+    pub parts: Vec<(String, Range<usize>)>,
+    /// The file, or the `.snw` file within a ROM.
+    pub bytes: Vec<u8>,
+}
+
+/// An input that an output can be a copy of.
+pub(crate) struct Stored {
+    pub kind: StoredAs,
+    pub bytes: Vec<u8>,
+    /// What those bytes hold, which tells whether shaping has changed anything.
+    pub skin: Skin,
+    pub units_per_metre: f32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum StoredAs {
+    Niff,
+    /// With the most corners in a batch.
+    Packed(u8),
+}
+
+/// What only one family's reader knows.
+enum Extras {
+    Niff { shape_nodes: Vec<u32>, units_per_metre: f32 },
+    Packed { cache: u8, units_per_metre: f32 },
+    Gltf { is_joint: Vec<bool>, weights: Vec<f32>, has_aimed_bones: bool },
+}
+
+impl Baked {
+    /// Reads a file of a [baked kind](Kind::is_baked), with the files beside it that it needs.
+    ///
+    /// # Errors
+    /// If one of them cannot be read, is faulty, or is past a limit.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        Self::at_rate(path, RetargetOptions::default().rate)
+    }
+
+    /// glTF's clips are sampled at `rate` frames in a second.
+    pub(super) fn at_rate(path: &Path, rate: f32) -> Result<Self, Error> {
+        Ok(open(path, rate)?.0)
+    }
+}
+
+fn open(path: &Path, rate: f32) -> Result<(Baked, Extras), Error> {
+    let file = Baked { inputs: vec![path.into()], bytes: files::bytes(path)?, ..Baked::default() };
+    let opened = match Kind::of(path) {
+        Kind::Gltf => return open_gltf(path, file, rate).map_err(|error| gltf_fault(path, error)),
+        Kind::Packed => open_packed(file),
+        // NIFF files have many extensions, and its reader names any other kind of file.
+        Kind::Niff | Kind::Poser | Kind::Bvh | Kind::Clips => open_niff(path, file),
+    };
+    opened.map_err(|error| Error::of_skin_io(path, error))
+}
+
+fn open_packed(mut file: Baked) -> Result<(Baked, Extras), skin_io::Error> {
+    if !file.bytes.starts_with(b"SNW")
+        && let Some(inner) = rom::packed_in(&file.bytes)
+        && inner.starts_with(b"SNW")
+    {
+        file.bytes = inner.to_vec();
+    }
+    file.skin = packed::read(&file.bytes)?;
+    let Packed { version, cache, units_per_metre, .. } = Packed::parse(&file.bytes)?;
+    file.outdated = version < packed_format::VERSION;
+    Ok((file, Extras::Packed { cache: cache as u8, units_per_metre }))
+}
+
+fn open_niff(path: &Path, mut file: Baked) -> Result<(Baked, Extras), skin_io::Error> {
+    let loaded = niff::read(&file.bytes, &mut |name| files::beside(path, name, &mut file.inputs))?;
+    let warning = |message| Diagnostic::warning(Code::Unsupported, path, message, PLAYS_ON);
+    file.warnings = loaded.warnings.iter().map(warning).collect();
+    file.outdated = loaded.format.is_some_and(|format| format < niff::FORMAT);
+    file.skin = loaded.skin;
+    let (shape_nodes, units_per_metre) = (loaded.shape_nodes, loaded.units_per_metre);
+    Ok((file, Extras::Niff { shape_nodes, units_per_metre }))
+}
+
+fn open_gltf(path: &Path, mut file: Baked, rate: f32) -> Result<(Baked, Extras), skin_io::Error> {
+    let mut beside = |name: &str| files::beside(path, name, &mut file.inputs);
+    let found = glb::import(&file.bytes, rate, &mut beside)?;
+    let warning = |message| Diagnostic::warning(Code::Unsupported, path, message, PLAYS_ON);
+    let note = |message| Diagnostic::note(Code::Unsupported, path, message, PLAYS_ON);
+    file.warnings =
+        found.warnings.iter().map(warning).chain(found.notes.iter().map(note)).collect();
+    (file.skin, file.parts) = (found.skin, found.parts);
+    let (is_joint, weights, has_aimed_bones) = (found.is_joint, found.weights, found.aimed_bones);
+    Ok((file, Extras::Gltf { is_joint, weights, has_aimed_bones }))
+}
+
+fn gltf_fault(path: &Path, error: skin_io::Error) -> Error {
+    let (code, advice) = match error {
+        skin_io::Error::Unsupported(_) => (
+            Code::Unsupported,
+            "export it again as glTF 2.0 with no Draco, and with PNG, JPEG or WebP images; \
+             Blender can import most such files",
+        ),
+        skin_io::Error::External(_) => (
+            Code::MissingGeometry,
+            "keep the buffer in the .gltf file's folder, or export a .glb file",
+        ),
+        error => return Error::of_skin_io(path, error),
+    };
+    Diagnostic::error(code, path, error, advice).into()
+}
+
+pub(super) fn read(
+    path: &Path,
+    options: &Options,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<(Character, Files), Error> {
+    let for_poser = [
+        (Setting::Apply, !options.apply.is_empty()),
+        (Setting::Wear, !options.wear.is_empty()),
+        (Setting::Figure, options.figure.is_some()),
+    ];
+    if let Some((setting, _)) = for_poser.into_iter().find(|(_, is_given)| *is_given) {
+        let message = format!("`{}` is for Poser files", setting.name());
+        return Err(Error::usage(message, Remedy::unset(setting)));
+    }
+    let (Baked { mut skin, warnings: unplayed, inputs, parts, bytes, .. }, extras) =
+        open(path, options.retargeting().rate)?;
+    warnings.extend(unplayed);
+    let triangles = &skin.mesh.triangles;
+    let piece = |(name, run): (String, Range<usize>)| Some((name, triangles[run].first()?.piece));
+    let piece_aliases = parts.into_iter().filter_map(piece).collect();
+    let mut files = Files { paths: inputs, piece_aliases, ..Files::default() };
+    let stored = |kind, skin: &Skin, units_per_metre| {
+        Some(Stored { kind, bytes, skin: skin.clone(), units_per_metre })
+    };
+    match extras {
+        Extras::Niff { shape_nodes, units_per_metre } => {
+            skin.drop_idle_nodes(|node| !shape_nodes.contains(&(node as u32)));
+            files.stored = stored(StoredAs::Niff, &skin, units_per_metre);
+        }
+        Extras::Packed { cache, units_per_metre } => {
+            files.stored = stored(StoredAs::Packed(cache), &skin, units_per_metre);
+        }
+        Extras::Gltf { .. } if triangles.is_empty() => {
+            let message = "this file has no triangles";
+            let remedy = Remedy::choose("give its clips to a character", Setting::Animate);
+            return Err(Diagnostic::error(Code::NoGeometry, path, message, remedy).into());
+        }
+        Extras::Gltf { is_joint, weights, has_aimed_bones } => {
+            files.authored_joints = Some(is_joint);
+            files.saved_weights = weights;
+            files.has_aimed_bones = has_aimed_bones;
+        }
+    }
+    Ok((Character::new(path, Body::Skin(skin.into())), files))
+}

@@ -1,0 +1,121 @@
+//! A finished file, with all that there is to say of it.
+
+use std::path::PathBuf;
+
+use diagnostics::{Diagnostic, Remedy, Setting};
+use skinning::Skin;
+
+use super::score::judge;
+use super::{OutlineError, Score, losses};
+use crate::encode::{self, encode};
+use crate::fit::{Outcome, recast};
+use crate::plan::Plan;
+use crate::shape::Shaped;
+use crate::{Error, PackedCost};
+
+/// A finished file.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Conversion {
+    /// The file.
+    pub bytes: Vec<u8>,
+    /// Files to put beside it, by their bare names.
+    pub beside: Vec<(String, Vec<u8>)>,
+    /// Every file of this character in [`Options::textures`](crate::Options::textures).
+    pub texture_files: Vec<PathBuf>,
+    /// Those of them that are still to be written.
+    pub missing_textures: Vec<(PathBuf, Vec<u8>)>,
+    /// What was written.
+    pub skin: Skin,
+    /// For each vertex that a reader finds, the skin's.
+    pub vertices: Vec<u32>,
+    /// How many nodes the file has besides the skin's, to hold the mesh.
+    pub shape_nodes: usize,
+    /// The largest coordinate, where the target has a limit.
+    pub largest_coordinate: Option<f32>,
+    /// The size of the texels and palettes on the console, where the format is the console's.
+    pub texture_bytes: Option<usize>,
+    /// What a packed file costs.
+    pub packed: Option<PackedCost>,
+    /// For tiny3d: the importer's `--base-scale` that keeps most precision.
+    pub base_scale: Option<u32>,
+    /// How close the fit is. A skin that was written as it was has none.
+    pub score: Option<Score>,
+    /// How far the outline of a fit is from its source's.
+    pub outline: Option<OutlineError>,
+    /// What was odd, was not applied, or is lost. Some may be notes.
+    pub warnings: Vec<Diagnostic>,
+}
+
+/// Finished `.sna` files.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ClipFiles {
+    /// Each with a bare name that is made of its first clip's.
+    pub files: Vec<(String, Vec<u8>)>,
+    /// The model with those clips.
+    pub skin: Skin,
+    /// What was odd, was not applied, or is lost.
+    pub warnings: Vec<Diagnostic>,
+}
+
+pub(crate) fn convert(
+    shaped: &Shaped,
+    plan: &Plan,
+    outcome: &Outcome,
+    mut warnings: Vec<Diagnostic>,
+) -> Result<Conversion, Error> {
+    let (skin, reference) = match outcome {
+        Outcome::Kept(character) => {
+            (recast(character.skin().expect("only a skin is kept").clone(), plan), None)
+        }
+        Outcome::Fitted(reference, fit) => {
+            (reference.playing(fit, &reference.animation).skin, Some(&**reference))
+        }
+    };
+    let judged = || match outcome {
+        Outcome::Kept(_) => None,
+        Outcome::Fitted(reference, fit) => Some(judge(reference, fit, plan)),
+    };
+    let (encoded, verdict) = rayon::join(|| encode(&skin, plan), judged);
+    let mut encoded = encoded?;
+    warnings.append(&mut encoded.warnings);
+    warnings.extend(losses::find(shaped, plan, reference, &skin, &encoded.crowded_morphs));
+    warnings.extend(verdict.as_ref().and_then(|verdict| verdict.poor_result.clone()));
+    let reduced = reference.and_then(|reference| reference.reduced.as_ref());
+    let textures = reduced.map(|reduced| reduced.textures.clone()).unwrap_or_default();
+    Ok(Conversion {
+        bytes: encoded.bytes,
+        beside: encoded.beside,
+        texture_files: textures.all,
+        missing_textures: textures.missing,
+        shape_nodes: plan.target.shape_nodes(&skin.mesh),
+        skin,
+        vertices: encoded.vertices,
+        largest_coordinate: encoded.largest_coordinate,
+        texture_bytes: encoded.texture_bytes,
+        packed: encoded.packed,
+        base_scale: encoded.base_scale,
+        score: verdict.as_ref().map(|verdict| verdict.score),
+        outline: verdict.map(|verdict| verdict.outline),
+        warnings,
+    })
+}
+
+pub(crate) fn clip_files(
+    shaped: &Shaped,
+    plan: &Plan,
+    one_for_each: bool,
+    mut warnings: Vec<Diagnostic>,
+) -> Result<ClipFiles, Error> {
+    let Some((skin, model)) = shaped.character.skin().zip(plan.packed_input.as_deref()) else {
+        let message = ".sna files are written for a .snw file, at its own size and scale";
+        return Err(Error::usage(message, Remedy::choose("name one as it is", Setting::For)));
+    };
+    if skin.clips.is_empty() {
+        return Err(Error::usage("there are no clips to write", "give a file that has some"));
+    }
+    let files = encode::clip_files((skin, model), one_for_each, plan, &mut warnings)?;
+    warnings.extend(losses::of_clips(shaped, plan, skin));
+    Ok(ClipFiles { files, skin: skin.clone(), warnings })
+}

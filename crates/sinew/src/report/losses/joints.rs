@@ -1,0 +1,84 @@
+//! The joints and the bending that an output lacks.
+
+use diagnostics::{Remedy, Setting};
+use skinning::{Joint, Node, Part, Role, Skin};
+
+use super::movement::{carrying_joints, joints_moved_by, moved_joints, reshapes};
+use super::{Losses, listed};
+use crate::fit::Reference;
+
+impl Losses<'_> {
+    pub(super) fn tables(&mut self, skin: &Skin) {
+        let has_tables =
+            |skin: &Skin| skin.parts.iter().any(|part| matches!(part, Part::Tables(..)));
+        if has_tables(skin) && !has_tables(self.written) {
+            let hint = "convert the figure that this file was made from";
+            self.note("the tables at hinges become plain weights".into(), hint);
+        }
+    }
+
+    fn has_node(&self, joint: &Joint) -> bool {
+        self.written.nodes.iter().any(|node| node.role() == (&joint.name, Role::Joint))
+    }
+
+    pub(super) fn folded_joints(&mut self, reference: &Reference) {
+        let deformer = reference.original();
+        let joints = &deformer.rig().joints;
+        let folded: Vec<_> = (0..joints.len()).filter(|&at| !self.has_node(&joints[at])).collect();
+        if folded.is_empty() {
+            return;
+        }
+        let moved = moved_joints(deformer, &reference.animation);
+        let carrying = carrying_joints(deformer);
+        let (moving, still): (Vec<_>, Vec<_>) =
+            folded.into_iter().partition(|&at| moved[at] && carrying[at]);
+        // Every one is named, since a jaw must not be lost among the fingers.
+        let names = |which: Vec<usize>| {
+            let names: Vec<_> = which.iter().map(|&at| format!("`{}`", joints[at].name)).collect();
+            (!names.is_empty()).then(|| names.join(", "))
+        };
+        let remedy = match self.plan.skeleton {
+            Some(_) => Remedy::advise("write the skeleton's file again with them"),
+            None => Remedy::choose("keep one", Setting::Keep)
+                .or(Remedy::choose("allow more nodes", Setting::Nodes)),
+        };
+        if let Some(names) = names(moving) {
+            let is_helper = |node: &&Node| matches!(node.role().1, Role::Helper { .. });
+            let helpers = self.written.nodes.iter().filter(is_helper).count();
+            let mut remedy = remedy.clone();
+            if helpers > 0 && self.plan.skeleton.is_none() {
+                let advice = format!("spend fewer than {helpers} nodes on helpers");
+                remedy = remedy.or(Remedy::choose(advice, Setting::Helpers));
+            }
+            self.warn(format!("joints that the clips move are folded away: {names}"), remedy);
+        }
+        if let Some(names) = names(still) {
+            self.note(format!("joints are folded away: {names}"), remedy);
+        }
+    }
+
+    /// Dials that were set, and that neither the shape nor a clip shows.
+    pub(super) fn idle_dials(&mut self, reference: &Reference) {
+        let (plan, rig) = (self.plan, reference.deformer().rig());
+        let dials = Vec::from_iter(rig.dials.iter());
+        for setting @ (name, value) in &plan.options.set {
+            let Ok(found) = poser_figure::dials_matching(&plan.path, &dials, name) else {
+                continue;
+            };
+            let turned: Vec<_> =
+                found.iter().flat_map(|&dial| joints_moved_by(rig, dial)).collect();
+            let is_played = |joint: &&Joint| {
+                joint.placed || (self.has_node(joint) && !reference.animation.is_empty())
+            };
+            let unplayed = turned.iter().filter(|joint| !is_played(joint) && *value != 0.0);
+            if let Some(joints) = listed(unplayed.map(|joint| joint.name.as_str())) {
+                let fate = format!("moves {joints}, and the output does not show that");
+                let remedy = Remedy::choose("joints rest at zero, so add a clip", Setting::Animate)
+                    .or(Remedy::choose("keep the joint", Setting::Keep));
+                self.warn_of_setting(setting, &fate, remedy);
+            } else if turned.is_empty() && !found.iter().any(|&dial| reshapes(rig, dial)) {
+                self.warn_of_idle_setting(setting);
+            }
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What an output lacks of the pieces, materials and textures.
+
+use std::collections::BTreeSet;
+
+use diagnostics::{Remedy, Setting};
+use skin_io::texture::console;
+use skinning::{Filter, Material, Wrap};
+
+use super::{Losses, listed};
+use crate::character::rigged;
+use crate::fit::Reference;
+use crate::plan::Target;
+
+/// Whether a material has some property.
+type Property = fn(&Material) -> bool;
+
+impl Losses<'_> {
+    /// Pieces that are one surface with the rest, which has no skin beneath them.
+    pub(super) fn pieces(&mut self, reference: Option<&Reference>) {
+        if self.plan.options.pieces.is_empty() {
+            return;
+        }
+        // The rig's, since a format may split vertices at each material.
+        let character = &self.shaped.character;
+        let welded = character.skin().filter(|_| reference.is_none()).map(rigged);
+        let rig = reference.map(|it| it.source.rig()).or(welded.as_ref().map(|it| &it.rig));
+        let mesh = rig.map_or(character.mesh(), |rig| &rig.mesh);
+        let (mut owners, mut joined) = (vec![None; mesh.vertex_count], BTreeSet::new());
+        for triangle in mesh.visible() {
+            let own = mesh.apart_index(triangle);
+            for vertex in triangle.vertices {
+                let first = *owners[vertex as usize].get_or_insert(own);
+                if first != own {
+                    joined.extend([first, own].into_iter().flatten());
+                }
+            }
+        }
+        if let Some(names) =
+            listed(joined.into_iter().map(|at| &mesh.pieces[mesh.apart[at] as usize][..]))
+        {
+            let message = format!("these pieces are joined to the surface around them: {names}");
+            self.note(
+                message,
+                "they can be tinted, but hiding one opens the surface as it would in the source",
+            );
+        }
+    }
+
+    pub(super) fn materials(&mut self) {
+        let (mesh, is_obj) = (self.shaped.character.mesh(), self.plan.target == Target::Obj);
+        let used: BTreeSet<_> = mesh.visible().map(|triangle| triangle.material).collect();
+        let used: Vec<_> = used.into_iter().map(|at| &mesh.materials[at as usize]).collect();
+        let is_unlit: Property = |material| !material.lit;
+        let is_unfiltered: Property = |material| material.filter != Filter::Linear;
+        let has_other_wrap: Property =
+            |material| ![[Wrap::Repeat; 2], [Wrap::Clamp; 2]].contains(&material.wrap);
+        // Baking makes new materials, which may lack what the format could hold.
+        let is_written = |has: Property| self.written.mesh.materials.iter().any(has);
+        let properties: [(&str, bool, Property); 5] = [
+            ("sidedness", !is_obj, |material| !material.two_sided),
+            ("texture wrap", !is_obj, has_other_wrap),
+            ("texture filter", !is_obj && is_written(is_unfiltered), is_unfiltered),
+            ("emission", is_written(Material::glows), Material::glows),
+            ("unlit shading", is_written(is_unlit), is_unlit),
+        ];
+        for (property, _, has) in properties.into_iter().filter(|(_, is_kept, _)| !is_kept) {
+            let owners = used.iter().filter(|material| has(material));
+            if let Some(names) = listed(owners.map(|material| material.name.as_str())) {
+                let message = format!("the output has no place for the {property} of {names}");
+                self.note(message, "a .glb file that is not baked keeps it");
+            }
+        }
+    }
+
+    pub(super) fn texture_detail(&mut self) {
+        if !self.plan.target.has_texture_memory() {
+            return;
+        }
+        let large = self.written.mesh.materials.iter().filter(|material| {
+            material.texture.as_ref().is_some_and(|texture| !console::fits(texture))
+        });
+        if let Some(names) = listed(large.map(|material| material.name.as_str())) {
+            let message = format!("textures are shrunk to fit texture memory: {names}");
+            self.note(message, Remedy::choose("spend the texels where they show", Setting::Bake));
+        }
+    }
+}

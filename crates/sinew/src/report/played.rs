@@ -1,0 +1,97 @@
+//! A conversion in some poses, as it is written and as a reader then plays it.
+
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+use skinning::{Clip, Drive, Fit, Joint, Keyframe, Motion, Pose, Rig, Role, Skin};
+
+use crate::Error;
+use crate::encode::{Encoded, encode, read_back};
+use crate::fit::{Reference, Shown, recast};
+use crate::plan::{Plan, Target};
+
+pub(super) struct Played {
+    pub written: Shown,
+    pub file: Encoded,
+    pub read: Shown,
+}
+
+impl Played {
+    /// The `fit`, or else the character's own skin, with `motions` as its clips.
+    pub fn new(
+        reference: &Reference,
+        fit: Option<&Fit>,
+        motions: &[Motion],
+        plan: &Plan,
+    ) -> Result<Self, Error> {
+        let source = &reference.source;
+        let written = match fit {
+            Some(fit) => reference.playing(fit, motions),
+            None => {
+                let own = source.skin_playing(motions).zip(source.rigged.as_ref());
+                let (skin, rigged) = own.expect("only a skin is kept");
+                Shown { skin: recast(skin, plan), sources: rigged.sources.clone() }
+            }
+        };
+        let file = encode(&written.skin, plan)?;
+        let mut read = read_back(&file, &written, plan)?;
+        // With external nodes, the file has no animation of its own.
+        if plan.skeleton.is_some() && plan.target == Target::Niff {
+            let (rig, skeleton) = (source.rig(), borrowed_skeleton(source.rig(), &read.skin));
+            let clip = |motion: &Motion| {
+                let frames = motion.poses.iter().map(|pose| borrowed_frame(rig, &skeleton, pose));
+                Clip::new(&motion.name, motion.rate, frames.collect())
+            };
+            read.skin.clips = motions.iter().map(clip).collect();
+        }
+        Ok(Self { written, file, read })
+    }
+
+    /// The one to draw. Our reader of glTF leaves out textures and gives a still pose two frames, and
+    /// that format holds all else just as it was fitted.
+    pub fn drawn(&self, plan: &Plan) -> &Shown {
+        if plan.target.is_gltf() { &self.written } else { &self.read }
+    }
+}
+
+/// The nodes of a skin that has another file's. Those whose file gave them no axes take the rig's.
+fn borrowed_skeleton(rig: &Rig, skin: &Skin) -> Skin {
+    let mut skeleton = Skin::default();
+    (skeleton.nodes, skeleton.metres_per_unit) = (skin.nodes.clone(), skin.metres_per_unit);
+    for node in &mut skeleton.nodes {
+        let (name, role) = node.role();
+        let drive = joint(rig, name).map(|joint| {
+            let of_rig = || Drive::new(name, joint.orientation, joint.order, role);
+            node.drive.clone().unwrap_or_else(of_rig)
+        });
+        node.drive = drive;
+    }
+    skeleton
+}
+
+fn joint<'r>(rig: &'r Rig, name: &str) -> Option<&'r Joint> {
+    rig.joints.iter().find(|joint| joint.name == name && !joint.placed)
+}
+
+/// That skeleton's frame when it is given the source's angles and offsets, as in a game.
+fn borrowed_frame(rig: &Rig, skeleton: &Skin, pose: &Pose) -> Keyframe {
+    let values = rig.dials.evaluate(pose);
+    let vector = |dials: [Option<skinning::DialId>; 3]| {
+        Vec3::from(dials.map(|dial| dial.map_or(0.0, |dial| values[dial.index()])))
+    };
+    let joints: Vec<_> = skeleton.nodes.iter().map(|node| joint(rig, node.role().0)).collect();
+    let angles: BTreeMap<_, _> =
+        joints.iter().flatten().map(|joint| (&joint.name[..], vector(joint.rotate))).collect();
+    let mut frame =
+        skeleton.keyframe(&Vec::from_iter(angles)).expect("these joints' nodes have drives");
+    for ((node, joint), place) in skeleton.nodes.iter().zip(joints).zip(&mut frame.nodes) {
+        // A hinge's tip hangs from its base, which has moved already.
+        if let Some(joint) = joint
+            && !matches!(node.role().1, Role::HingeTip { .. })
+        {
+            place.translation +=
+                vector(joint.translate) * rig.metres_per_unit / skeleton.metres_per_unit;
+        }
+    }
+    frame
+}

@@ -1,0 +1,211 @@
+//! Brings a character the clips of other files.
+
+use std::path::{Path, PathBuf};
+
+use diagnostics::Diagnostic;
+use skinning::{Clip, Motion, SameSkeleton, Skin};
+
+use super::clips::at_rate;
+use super::retarget::{Matched, retarget};
+use super::weights;
+use crate::character::{Body, Character, Source};
+use crate::patterns::chosen;
+use crate::plan::Target;
+use crate::read::Files;
+use crate::read::motions::{MotionFile, Playback};
+use crate::{Error, Options};
+
+/// What there is to tell of the motions that other files gave.
+#[derive(Default)]
+pub(crate) struct Borrowed {
+    /// Those files.
+    pub paths: Vec<PathBuf>,
+    pub matches: Vec<Matched>,
+    /// Whether one had a skeleton of its own, and so clips that a frame rate applies to.
+    pub has_skeleton: bool,
+    /// What the clips to write turned in their own files, and cannot turn here.
+    pub unplayed: Vec<UnplayedMorphs>,
+    /// The names of those whose events retargeting left behind.
+    pub lost_events: Vec<String>,
+    /// For each clip to write, whether it is not to be trimmed. Retargeting has trimmed its own, and
+    /// a model's clips stay whole beside another skeleton's.
+    pub stay_whole: Vec<bool>,
+}
+
+/// Morph targets that a borrowed clip turns, but that are not turned on the character.
+pub(crate) struct UnplayedMorphs {
+    /// The clip's file.
+    pub path: PathBuf,
+    pub clip: String,
+    pub targets: Vec<String>,
+}
+
+/// A clip of another file, in the character's terms.
+struct Take {
+    frames: Frames,
+    is_retargeted: bool,
+    /// Its name, if retargeting left its events behind.
+    lost_events: Option<String>,
+    unplayed: Option<UnplayedMorphs>,
+}
+
+enum Frames {
+    /// The values of the rig's dials.
+    Poses(Motion),
+    /// The places of the skin's nodes.
+    Nodes(Clip),
+}
+
+/// Brings the motions of other files to one character.
+struct Importer<'a> {
+    source: &'a Source<'a>,
+    files: &'a Files,
+    options: &'a Options,
+    target: Target,
+    borrowed: &'a mut Borrowed,
+    warnings: &'a mut Vec<Diagnostic>,
+}
+
+/// Adds the clips to write, the examples, and the poses to show.
+pub(super) fn add_motions(
+    character: &mut Character,
+    files: &Files,
+    options: &Options,
+    target: Target,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Borrowed, Error> {
+    let paths = options.motion_files().cloned().collect();
+    let mut borrowed = Borrowed { paths, matches: files.matches.clone(), ..Borrowed::default() };
+    if borrowed.paths.is_empty() {
+        return Ok(borrowed);
+    }
+    let source = Source::new(character)?;
+    let mut importer =
+        Importer { source: &source, files, options, target, borrowed: &mut borrowed, warnings };
+    let animation = importer.import(&options.animate, options.animate_clips.as_deref())?;
+    let own = character.skin().map_or(0, |skin| skin.clips.len());
+    importer.borrowed.stay_whole = vec![importer.borrowed.has_skeleton; own];
+    let (examples, shown) = (importer.motions(&options.fit)?, importer.motions(&options.shown)?);
+
+    let (mut motions, mut clips) = (Vec::new(), Vec::new());
+    for take in animation {
+        borrowed.stay_whole.push(take.is_retargeted);
+        borrowed.lost_events.extend(take.lost_events);
+        borrowed.unplayed.extend(take.unplayed);
+        match (take.frames, &source.rigged) {
+            (Frames::Nodes(clip), _) => clips.push(clip),
+            (Frames::Poses(motion), Some(rigged)) => clips.push(rigged.clip(&motion)),
+            (Frames::Poses(motion), None) => motions.push(motion),
+        }
+    }
+    drop(source);
+    match &mut character.body {
+        Body::Rig(_, own) => own.extend(motions),
+        Body::Skin(skin) => {
+            clips.iter_mut().for_each(|clip| weights::drive_correctives(skin, clip));
+            skin.clips.extend(clips);
+        }
+    }
+    (character.examples, character.shown) = (examples, shown);
+    Ok(borrowed)
+}
+
+impl Importer<'_> {
+    /// All the clips of these files, as the values of dials.
+    fn motions(&mut self, paths: &[PathBuf]) -> Result<Vec<Motion>, Error> {
+        let takes = self.import(paths, None)?;
+        let motion = |take: Take| match take.frames {
+            Frames::Poses(motion) => motion,
+            Frames::Nodes(clip) => self.source.motion(&clip),
+        };
+        Ok(takes.into_iter().map(motion).collect())
+    }
+
+    /// The clips of these files that match, or all of them.
+    fn import(
+        &mut self,
+        paths: &[PathBuf],
+        patterns: Option<&[String]>,
+    ) -> Result<Vec<Take>, Error> {
+        let (mut files, character) = (Vec::new(), (self.source.rig(), self.files));
+        for path in paths {
+            files.push(MotionFile::open(
+                path,
+                character,
+                self.options,
+                self.target,
+                self.warnings,
+            )?);
+        }
+        let (mut names, mut places) = (Vec::new(), Vec::new());
+        for (index, file) in files.iter().enumerate() {
+            self.borrowed.has_skeleton |= matches!(file, MotionFile::Skeleton(..));
+            let own = file.clip_names();
+            places.extend((0..own.len()).map(|clip| (index, clip)));
+            names.extend(own);
+        }
+        let order = match patterns.zip(paths.first()) {
+            Some((patterns, path)) => chosen(path, patterns, &names, "clip of the other files")?,
+            None => (0..names.len()).collect(),
+        };
+        let take = |(index, clip): (usize, usize)| match &files[index] {
+            MotionFile::Dials(motion) => Ok(Take {
+                frames: Frames::Poses(motion.clone()),
+                is_retargeted: false,
+                lost_events: None,
+                unplayed: None,
+            }),
+            MotionFile::Skeleton(skin, playback) => {
+                self.transfer(&paths[index], skin, &skin.clips[clip], *playback)
+            }
+        };
+        order.into_iter().map(|at| places[at]).map(take).collect()
+    }
+
+    /// Copies a clip of the same skeleton, and retargets any other.
+    fn transfer(
+        &mut self,
+        path: &Path,
+        from: &Skin,
+        clip: &Clip,
+        playback: Playback,
+    ) -> Result<Take, Error> {
+        let (rig, skin) = (self.source.rig(), self.source.character.skin());
+        let take = |frames, is_retargeted, targets: Vec<String>| Take {
+            frames,
+            is_retargeted,
+            lost_events: (is_retargeted && !clip.events.is_empty()).then(|| clip.name.clone()),
+            unplayed: (!targets.is_empty()).then(|| UnplayedMorphs {
+                path: path.into(),
+                clip: clip.name.clone(),
+                targets,
+            }),
+        };
+        let same = match playback {
+            Playback::Retargeted => None,
+            Playback::Either | Playback::Copied => SameSkeleton::new(from, rig).ok(),
+        };
+        let may_copy =
+            self.options.map.is_none() && (skin.is_some() || playback == Playback::Copied);
+        if let Some(same) = same.as_ref().filter(|_| may_copy) {
+            let clip = &*at_rate(path, clip, self.options.fps)?;
+            if let Some(skin) = skin
+                && let Some(mut copy) = same.copy(clip, skin)
+            {
+                let unplayed = weights::copy_weights(from, clip, skin, &mut copy);
+                return Ok(take(Frames::Nodes(copy), false, unplayed));
+            } else if same.plays(clip) {
+                let mut done = same.motion(clip);
+                let unplayed = weights::turn_morphs(from, clip, rig, &mut done);
+                return Ok(take(Frames::Poses(done.motion), false, unplayed));
+            }
+        }
+        if playback == Playback::Copied && !same.is_some_and(|same| same.plays(clip)) {
+            return Err(Error::of_skin_io(path, packed_format::Fault::OtherSkeleton.into()));
+        }
+        let matches = &mut self.borrowed.matches;
+        let mut done = retarget((path, from, clip), &self.source.deformer, self.options, matches)?;
+        let unplayed = weights::turn_morphs(from, clip, rig, &mut done);
+        Ok(take(Frames::Poses(done.motion), true, unplayed))
+    }
+}

@@ -1,0 +1,86 @@
+//! Chooses among a character's own clips, and trims those that are to be written.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use diagnostics::{Code, Diagnostic, Remedy, Setting};
+use skinning::{Clip, Motion, Rig};
+
+use super::retarget::explain;
+use super::weights::drive_correctives;
+use crate::character::{Body, Character, rigged};
+use crate::patterns::chosen;
+use crate::{Error, Options};
+
+/// Keeps the clips that the options name, at their frame rate.
+pub(super) fn choose_own(character: &mut Character, options: &Options) -> Result<(), Error> {
+    let Character { path, body: Body::Skin(skin), .. } = character else { return Ok(()) };
+    if let Some(patterns) = &options.clips {
+        let names: Vec<_> = skin.clips.iter().map(|clip| clip.name.as_str()).collect();
+        let chosen = chosen(path, patterns, &names, "clip")?;
+        skin.clips = chosen.into_iter().map(|at| skin.clips[at].clone()).collect();
+    }
+    for clip in &mut skin.clips {
+        if let Cow::Owned(resampled) = at_rate(path, clip, options.fps)? {
+            *clip = resampled;
+        }
+    }
+    Ok(())
+}
+
+/// A clip of the file at `path`, at the frame rate that was asked for, if any was.
+pub(super) fn at_rate<'c>(
+    path: &Path,
+    clip: &'c Clip,
+    fps: Option<f32>,
+) -> Result<Cow<'c, Clip>, Error> {
+    match fps {
+        Some(fps) if fps != clip.rate => skinning::resample(clip, fps)
+            .map(Cow::Owned)
+            .map_err(|error| explain(path, clip, error, Vec::new).into()),
+        _ => Ok(Cow::Borrowed(clip)),
+    }
+}
+
+/// Applies the range, the loop and the spot to each clip that is no still pose, and that is not
+/// to `stay_whole`. Returns whether there was any.
+pub(super) fn trim(
+    character: &mut Character,
+    stay_whole: &[bool],
+    options: &Options,
+) -> Result<bool, Error> {
+    if options.range.is_none() && !options.looped && !options.on_the_spot {
+        return Ok(false);
+    }
+    let is_due = |at: usize, frames: usize| frames > 1 && stay_whole.get(at) != Some(&true);
+    let trimmed = |rig: &Rig, motion: &Motion| {
+        skinning::trim(rig, motion, &options.retargeting()).map_err(|error| {
+            let remedy = Remedy::choose("choose among each clip's frames, from 0,", Setting::Range)
+                .or(Remedy::choose("leave the clip out", Setting::Clips));
+            let message = format!("{error} of `{}`", motion.name);
+            Error::from(Diagnostic::error(Code::NoMatch, &character.path, message, remedy))
+        })
+    };
+    let mut was_trimmed = false;
+    match &mut character.body {
+        Body::Rig(rig, motions) => {
+            for (at, motion) in motions.iter_mut().enumerate() {
+                if is_due(at, motion.poses.len()) {
+                    (*motion, was_trimmed) = (trimmed(rig, motion)?, true);
+                }
+            }
+        }
+        Body::Skin(skin) => {
+            let rigged = rigged(skin);
+            for at in 0..skin.clips.len() {
+                if is_due(at, skin.clips[at].frames.len()) {
+                    let motion = trimmed(&rigged.rig, &rigged.motion(&skin.clips[at]))?;
+                    let mut clip = rigged.clip(&motion);
+                    drive_correctives(skin, &mut clip);
+                    (skin.clips[at], was_trimmed) = (clip, true);
+                }
+            }
+        }
+    }
+    Ok(was_trimmed)
+}

@@ -1,0 +1,80 @@
+//! The second step: the character as the options want it, with its clips.
+
+mod borrow;
+mod clips;
+mod events;
+mod morphs;
+mod pieces;
+mod retarget;
+mod skeleton;
+mod weights;
+
+use diagnostics::Diagnostic;
+use skinning::MorphTarget;
+
+pub(crate) use borrow::Borrowed;
+pub use retarget::{Matched, load_figure};
+pub(crate) use weights::turns;
+
+use crate::character::Character;
+use crate::plan::{Budgets, Morphs, Target};
+use crate::read::{Files, StoredAs};
+use crate::{Error, Options};
+
+/// A character that is ready to be planned for, and what the report must know of its shaping.
+pub(crate) struct Shaped {
+    pub character: Character,
+    pub borrowed: Borrowed,
+    /// Whether it came with morph targets.
+    pub had_targets: bool,
+    /// Those that the output has no place for, and that no clip turns.
+    pub dropped_targets: Vec<MorphTarget>,
+    /// The clips that had events, by name, before any was retargeted or trimmed.
+    pub clips_with_events: Vec<String>,
+    /// Whether it has clips of its own, to which a frame rate applies.
+    pub has_own_clips: bool,
+    /// Whether a clip was cut to a range, looped or held on the spot.
+    pub was_trimmed: bool,
+}
+
+pub(crate) fn shape(
+    mut character: Character,
+    files: &Files,
+    options: &Options,
+    target: Target,
+    warnings: &mut Vec<Diagnostic>,
+) -> Result<Shaped, Error> {
+    let had_targets = character.skin().is_some_and(|skin| !skin.targets.is_empty());
+    let has_own_clips = character.skin().is_some_and(|skin| !skin.clips.is_empty());
+    let has_node_budget = Budgets::of(options, target, None).nodes.is_some();
+    // A packed file's morphs were chosen when it was made.
+    let holds = match (target.morphs(), files.stored.as_ref().map(|stored| stored.kind)) {
+        (Morphs::Chosen, Some(StoredAs::Packed(_))) => Morphs::All,
+        (holds, _) => holds,
+    };
+
+    pieces::hide(&mut character, &options.hide, &files.piece_aliases)?;
+    pieces::set_apart(&mut character, &options.pieces, &files.piece_aliases, warnings)?;
+    morphs::set(&mut character, &options.set, &files.saved_weights)?;
+    let is_joint = files.authored_joints.as_deref();
+    skeleton::drop_idle_nodes(&mut character, is_joint, &options.keep, has_node_budget)?;
+    clips::choose_own(&mut character, options)?;
+    let mut borrowed = borrow::add_motions(&mut character, files, options, target, warnings)?;
+    let clips_with_events =
+        [borrowed.lost_events.clone(), events::clips_with_events(&mut character)].concat();
+    let was_trimmed = clips::trim(&mut character, &borrowed.stay_whole, options)?;
+    events::add(&mut character, options, warnings)?;
+    let dropped_targets = morphs::choose(&mut character, options.morphs.as_deref(), holds)?;
+    skeleton::resize(&mut character, options.height)?;
+
+    borrowed.paths.extend(options.map.iter().chain(&options.events).cloned());
+    Ok(Shaped {
+        character,
+        was_trimmed: was_trimmed || !borrowed.matches.is_empty(),
+        borrowed,
+        had_targets,
+        dropped_targets,
+        clips_with_events,
+        has_own_clips,
+    })
+}
