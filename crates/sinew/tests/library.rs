@@ -98,5 +98,4 @@ fn writers_refuse_a_bad_index_and_what_their_format_cannot_hold() {
         skin_io::glb::write(&skin, &Default::default()),
         Err(skin_io::Error::Invalid(_))
     ));
-    assert!(skin_io::page::Page::new(&skin, "").try_write().is_err());
 }

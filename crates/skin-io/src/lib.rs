@@ -13,8 +13,6 @@ pub mod niff;
 pub mod obj;
 #[cfg(feature = "packed")]
 pub mod packed;
-#[cfg(feature = "page")]
-pub mod page;
 #[cfg(feature = "picture")]
 pub mod picture;
 #[allow(dead_code, reason = "each format uses a part of it, and any may be turned off")]

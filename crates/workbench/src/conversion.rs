@@ -136,7 +136,7 @@ fn make(input: &Path, output: String, options: &Options, host: &dyn Host) -> Res
     // The errors are those of `measure`, as in the picture's own panel.
     facts.retain(|(label, _)| label != "clip" && view.errors.iter().all(|(own, _)| own != label));
     Ok(Made {
-        page: view.html(&output, view.errors.clone()),
+        page: crate::viewer_page(&view, &output, &[]),
         facts: [view.errors.clone(), facts].concat(),
         files: [(output, done.bytes)].into_iter().chain(done.beside).collect(),
         warnings: done.warnings,

@@ -7,9 +7,8 @@ use std::path::{Path, PathBuf};
 use diagnostics::Diagnostic;
 use serde_json::{Value, json};
 use sinew::poser_figure::{self, Library};
-use sinew::skin_io::page::Page;
-use sinew::skinning::{DialId, Joint, Rig};
 use sinew::{Error, Kind, Posable};
+use skinning::{DialId, Joint, Rig};
 
 /// Files, and what they were like when they were read.
 pub(crate) struct Watch {
@@ -140,7 +139,7 @@ pub(crate) fn describe(figure: &Posable) -> Result<Value, Error> {
 
 /// Its surface and its textures, as a page unpacks them.
 pub(crate) fn surface(figure: &Posable) -> Result<Vec<u8>, Error> {
-    Ok(Page::new(&figure.still(figure.deformer()?.pose(&figure.pose)), "").data())
+    Ok(crate::viewer::data(&figure.still(figure.deformer()?.pose(&figure.pose))))
 }
 
 /// Its vertices in metres with these dials turned, as little-endian floats.

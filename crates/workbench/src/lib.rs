@@ -7,6 +7,7 @@ mod files;
 mod repair;
 mod routes;
 mod server;
+mod viewer;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -16,6 +17,7 @@ use sinew::poser_figure::Library;
 use sinew::{Conversion, Error, Options};
 
 pub use server::Server;
+pub use viewer::viewer_page;
 
 /// What to open.
 #[derive(Clone, Debug, Default)]

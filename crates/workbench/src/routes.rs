@@ -10,7 +10,6 @@ use hyper::{Method, StatusCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sinew::poser_figure::{self, Library};
-use sinew::skin_io::page::DRAWING_SCRIPT;
 use sinew::{Error, Posable};
 
 use crate::answer::{Answer, Outcome, finding};
@@ -18,6 +17,7 @@ use crate::conversion::Running;
 use crate::figure::{self, Reading, Watch};
 use crate::files::Files;
 use crate::repair::Repair;
+use crate::viewer::DRAWING_SCRIPT;
 use crate::{Host, Settings, lock};
 
 const SCRIPT: &str = concat!(

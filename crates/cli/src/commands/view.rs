@@ -46,7 +46,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     console.warn(view.preview.warnings.clone())?;
     let mut facts = Summary::of_skin(skin, 0, view.preview.bytes).rows;
     facts.retain(|(label, _)| label != "clip");
-    let html = view.html(&files::stem(&args.input), [view.errors.clone(), facts].concat());
+    let html = workbench::viewer_page(&view, &files::stem(&args.input), &facts);
     let result = json!({ "output": args.output.to_string_lossy(), "bytes": html.len() });
     files::Writer::new(shared, console).write_named(&args.output, html.into(), job.inputs())?;
     console.result(result, "")

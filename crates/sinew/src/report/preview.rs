@@ -3,7 +3,7 @@
 use diagnostics::Diagnostic;
 use glam::Vec3;
 use rayon::prelude::*;
-use skinning::{Fit, FitOptions, Keyframe, Mesh, Motion, Player, Pose};
+use skinning::{Fit, FitOptions, Keyframe, Mesh, Motion, Player, Pose, Skin};
 
 use super::Ruler;
 use super::played::Played;
@@ -102,6 +102,11 @@ impl Original<'_> {
     /// All its triangles.
     pub fn mesh(&self) -> &Mesh {
         &self.reference.original().rig().mesh
+    }
+
+    /// All of it as a skin with the timeline's clips, if it was read as one.
+    pub fn skin(&self) -> Option<Skin> {
+        self.reference.source.skin_playing(&self.motions)
     }
 
     /// Its vertices at rest.

@@ -1,6 +1,5 @@
-//! A conversion as a web page, with its errors as measuring finds them.
+//! A conversion to play, with its errors as measuring finds them.
 
-use skin_io::page::{Page, Unreduced};
 use skinning::{Clip, Motion};
 
 use super::measure::{Trial, describe, score};
@@ -16,7 +15,8 @@ pub struct View<'j> {
     pub preview: Preview<'j>,
     /// The errors in words, each with a label.
     pub errors: Vec<(String, String)>,
-    frames: Vec<FrameError>,
+    /// The error in each frame of the timeline, or in evenly spaced ones of a long one.
+    pub frames: Vec<FrameError>,
 }
 
 fn in_words(ruler: Ruler, [rms, worst]: [f32; 2], scope: &str) -> String {
@@ -98,33 +98,4 @@ fn add_worst(
     original.motions.push(Motion::new(NAME, 1.0, vec![motion.poses[worst.frame].clone()]));
     shown.skin.clips.push(Clip::new(NAME, 1.0, vec![keyframe]));
     Some(FrameError { frame, ..worst })
-}
-
-impl View<'_> {
-    /// The page, as one file. `facts` are labels and values for it to show.
-    pub fn html(&self, title: &str, facts: Vec<(String, String)>) -> String {
-        let (shown, original) = (&self.preview.shown, self.preview.original.as_ref());
-        let wanted = |frame: usize| {
-            let points = original.iter().flat_map(|original| original.wanted(shown, frame));
-            points.map(|point| point / shown.skin.metres_per_unit).collect()
-        };
-        let whole = |frame| original.iter().flat_map(|it| it.positions(frame)).collect();
-        let reduction = original.and_then(|original| original.reduction(shown));
-        let reduced = original.filter(|_| reduction.is_some());
-        let source = reduced.and_then(|it| it.reference.source.skin_playing(&it.motions));
-        let mut page = Page::new(&shown.skin, title);
-        page.facts = facts;
-        page.source = source.as_ref();
-        page.worst = self.frames.iter().map(|error| (error.frame, error.worst)).collect();
-        if let Some(original) = original {
-            page.original = Some(&wanted);
-            page.unreduced = reduction.map(|reduction| Unreduced {
-                mesh: original.mesh(),
-                rest: original.rest(),
-                positions: &whole,
-                reduction,
-            });
-        }
-        page.write()
-    }
 }

@@ -13,7 +13,7 @@ use skinning::{Mesh, Texture};
 
 pub use compare::difference;
 pub use outline::{Mismatch, Silhouette};
-pub(crate) use paint::{HEAT, PART_KINDS};
+pub use paint::{HEAT, PART_KINDS};
 pub use paint::{Legend, Paint};
 
 const BACKGROUND: [u8; 3] = [244, 243, 240];

@@ -6,10 +6,11 @@ use skinning::{Part, Skin};
 
 use super::text;
 
-/// From none to most. It darkens steadily, so it reads without colour too.
-pub(crate) const HEAT: [[f32; 3]; 5] =
+/// The colours of an error, from none to most. It darkens steadily, so it reads without colour too.
+pub const HEAT: [[f32; 3]; 5] =
     [[0.86, 0.88, 0.9], [0.98, 0.85, 0.4], [0.96, 0.52, 0.2], [0.8, 0.15, 0.25], [0.35, 0.05, 0.4]];
-pub(crate) const PART_KINDS: [(&str, [f32; 3]); 3] = [
+/// The name and the colour of each kind of part.
+pub const PART_KINDS: [(&str, [f32; 3]); 3] = [
     ("full weighted", [0.78, 0.78, 0.78]),
     ("weighted", [0.3, 0.58, 0.9]),
     ("morph", [0.95, 0.6, 0.15]),

@@ -38,9 +38,12 @@ pub fn for_console(texture: &Texture) -> Texture {
 
 /// What a texture's alpha does.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Coverage {
+pub enum Coverage {
+    /// Nothing.
     Opaque,
+    /// It makes holes.
     CutOut,
+    /// It blends with what lies behind.
     Translucent,
 }
 
@@ -57,6 +60,7 @@ impl Coverage {
         }
     }
 
+    /// A material's, by its opacity and its texture.
     pub fn of(material: &skinning::Material) -> Self {
         match material.opacity {
             _ if !material.is_visible() => Self::CutOut,
@@ -84,7 +88,7 @@ pub fn resized(texture: &Texture, width: u32, height: u32) -> Texture {
 }
 
 /// The distinct textures of some materials, and for each material its place among them.
-pub(crate) fn distinct(materials: &[skinning::Material]) -> (Vec<&Texture>, Vec<Option<usize>>) {
+pub fn distinct(materials: &[skinning::Material]) -> (Vec<&Texture>, Vec<Option<usize>>) {
     let mut textures: Vec<&Texture> = Vec::new();
     let mut place = |texture| {
         textures

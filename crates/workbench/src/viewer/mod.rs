@@ -9,18 +9,18 @@ use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::write::GzEncoder;
-use glam::Vec3;
 use serde_json::{Value, json};
-use skinning::{Clip, Mesh, Player, Skin};
+use sinew::{Original, Shown, View};
+use skin_io::picture::{HEAT, PART_KINDS};
+use skinning::{Clip, Player, Skin};
 
-use crate::picture::{HEAT, PART_KINDS};
 use numbers::Numbers;
 
 /// The original is stored for as many frames as keep this many vertices, but for at least so many.
 const ORIGINAL_VERTICES: usize = 2_000_000;
 const LEAST_STORED: usize = 8;
-/// The part of a page's script that unpacks [`Page::data`], draws it, and follows the user's hands.
-pub const DRAWING_SCRIPT: &str = concat!(
+/// The part of a page's script that unpacks [`data`], draws it, and follows the user's hands.
+pub(crate) const DRAWING_SCRIPT: &str = concat!(
     include_str!("model.js"),
     include_str!("camera.js"),
     include_str!("draw.js"),
@@ -34,36 +34,48 @@ const VIEWER_SCRIPT: &str = concat!(
     include_str!("viewer.js"),
 );
 
-/// What a page shows.
-#[non_exhaustive]
-pub struct Page<'a> {
-    /// What is played.
-    pub skin: &'a Skin,
-    /// The heading.
-    pub title: &'a str,
-    /// Labels and values, shown as a table.
-    pub facts: Vec<(String, String)>,
-    /// Where each of the skin's vertices ought to be, in its units, in a frame of its timeline.
-    pub original: Option<&'a dyn Fn(usize) -> Vec<Vec3>>,
-    /// Frames of the timeline in rising order, each with its largest error. Where not all frames can be
-    /// stored, the worst of these are.
-    pub worst: Vec<(usize, f32)>,
-    /// The whole original, if the skin has fewer triangles.
-    pub unreduced: Option<Unreduced<'a>>,
-    /// The same as a skin with the same clips, if it is one. The page then plays that in its place.
-    pub source: Option<&'a Skin>,
+/// The viewer's page for a `view`, as one file. It lists the view's errors, and then the `facts`,
+/// which are labels and values.
+pub fn viewer_page(view: &View, title: &str, facts: &[(String, String)]) -> String {
+    let (shown, original) = (&view.preview.shown, view.preview.original.as_ref());
+    let reduction = original.and_then(|original| original.reduction(shown));
+    let page = Page {
+        skin: &shown.skin,
+        title,
+        facts: [&view.errors, facts].concat(),
+        original: original.map(|original| (original, shown)),
+        worst: view.frames.iter().map(|error| (error.frame, error.worst)).collect(),
+        source: if reduction.is_some() { original.and_then(Original::skin) } else { None },
+        reduction,
+    };
+    // Indents and one-line comments are a third of the scripts.
+    let lines = DRAWING_SCRIPT.lines().chain(VIEWER_SCRIPT.lines()).map(str::trim_start);
+    let code = lines.filter(|line| !(line.starts_with("/*") && line.ends_with("*/")));
+    include_str!("page.html")
+        .replace("/*script*/", &code.collect::<Vec<_>>().join("\n"))
+        .replace("/*data*/", &BASE64_STANDARD.encode(page.data()))
 }
 
-/// The mesh that a skin was reduced from. Lengths are in metres.
-pub struct Unreduced<'a> {
-    /// Its triangles and materials.
-    pub mesh: &'a Mesh,
-    /// Its vertices at rest.
-    pub rest: Vec<Vec3>,
-    /// Its vertices in a frame of the skin's timeline.
-    pub positions: &'a dyn Fn(usize) -> Vec<Vec3>,
-    /// For each of the skin's vertices, how far it is from the surface around that one.
-    pub reduction: Vec<f32>,
+/// A skin alone, packed for [`DRAWING_SCRIPT`].
+pub(crate) fn data(skin: &Skin) -> Vec<u8> {
+    let (facts, worst) = Default::default();
+    Page { skin, title: "", facts, original: None, worst, reduction: None, source: None }.data()
+}
+
+/// What a page shows.
+struct Page<'a> {
+    skin: &'a Skin,
+    title: &'a str,
+    facts: Vec<(String, String)>,
+    /// What the skin was fitted to, and which of those vertices its own stand for.
+    original: Option<(&'a Original<'a>, &'a Shown)>,
+    /// Frames of the timeline in rising order, each with its largest error. Where not all frames can be
+    /// stored, the worst of these are.
+    worst: Vec<(usize, f32)>,
+    /// If the skin has fewer triangles: how far each vertex is from the surface around it, in metres.
+    reduction: Option<Vec<f32>>,
+    /// The unreduced original with the same clips, if it is a skin. The page then plays that.
+    source: Option<Skin>,
 }
 
 /// A skin with its clips and its rest shape, and how many bits of a position are kept below the metre.
@@ -86,41 +98,9 @@ fn describe_skin(skin: &Skin, numbers: &mut Numbers) -> (Value, i32) {
     (about, fine)
 }
 
-impl<'a> Page<'a> {
-    /// A page with no facts and no original.
-    pub fn new(skin: &'a Skin, title: &'a str) -> Self {
-        Self {
-            skin,
-            title,
-            facts: Vec::new(),
-            original: None,
-            worst: Vec::new(),
-            unreduced: None,
-            source: None,
-        }
-    }
-
-    /// The HTML file.
-    ///
-    /// # Errors
-    /// If the skin is not valid.
-    pub fn try_write(&self) -> Result<String, crate::Error> {
-        self.skin.validate()?;
-        Ok(self.write())
-    }
-
-    /// The same, for a skin that is known to be valid.
-    pub fn write(&self) -> String {
-        // Indents and one-line comments are a third of the scripts.
-        let lines = DRAWING_SCRIPT.lines().chain(VIEWER_SCRIPT.lines()).map(str::trim_start);
-        let code = lines.filter(|line| !(line.starts_with("/*") && line.ends_with("*/")));
-        include_str!("page.html")
-            .replace("/*script*/", &code.collect::<Vec<_>>().join("\n"))
-            .replace("/*data*/", &BASE64_STANDARD.encode(self.data()))
-    }
-
+impl Page<'_> {
     /// All that the page shows, packed.
-    pub fn data(&self) -> Vec<u8> {
+    fn data(&self) -> Vec<u8> {
         let mut numbers = Numbers::default();
         let description = self.describe(&mut numbers).to_string();
         let mut packer = GzEncoder::new(Vec::new(), flate2::Compression::new(3));
@@ -142,10 +122,9 @@ impl<'a> Page<'a> {
     fn describe(&self, numbers: &mut Numbers) -> Value {
         let (mut about, fine) = describe_skin(self.skin, numbers);
         self.add_originals(&mut about["clips"], fine, numbers);
-        let source = self.source.map(|source| describe_skin(source, numbers).0);
-        let whole = self.whole().map(|whole| surface::materials(whole.mesh, numbers));
-        let reduction =
-            self.unreduced.as_ref().map(|it| numbers.add(fine + 2, it.reduction.iter().copied()));
+        let source = self.source.as_ref().map(|source| describe_skin(source, numbers).0);
+        let whole = self.whole().map(|whole| surface::materials(whole.mesh(), numbers));
+        let reduction = self.reduction.as_ref().map(|it| numbers.add(fine + 2, it.iter().copied()));
         let more = [
             ("title", json!(self.title)),
             ("facts", json!(self.facts)),
@@ -162,8 +141,9 @@ impl<'a> Page<'a> {
     }
 
     /// The unreduced original, if its vertices must be stored.
-    fn whole(&self) -> Option<&Unreduced<'a>> {
-        self.unreduced.as_ref().filter(|_| self.source.is_none())
+    fn whole(&self) -> Option<&Original<'_>> {
+        let (original, _) = self.original?;
+        (self.reduction.is_some() && self.source.is_none()).then_some(original)
     }
 
     /// The frames of the timeline to store the original for: the worst of each clip, then the other
@@ -171,7 +151,7 @@ impl<'a> Page<'a> {
     fn stored_frames(&self) -> BTreeSet<usize> {
         let (count, worst) = (self.skin.timeline().count(), &self.worst);
         let vertices =
-            self.skin.mesh.vertex_count + self.whole().map_or(0, |whole| whole.rest.len());
+            self.skin.mesh.vertex_count + self.whole().map_or(0, |whole| whole.rest().len());
         let most = (ORIGINAL_VERTICES / vertices.max(1)).max(LEAST_STORED);
         let (mut tops, mut first) = (Vec::new(), 0);
         for clip in &self.skin.clips {
@@ -207,20 +187,21 @@ impl<'a> Page<'a> {
 
     /// Gives each clip, for some of its frames, the offsets from the skin to where it ought to be.
     fn add_originals(&self, clips: &mut Value, fine: i32, numbers: &mut Numbers) {
-        let Some(original) = self.original else { return };
+        let Some((original, shown)) = self.original else { return };
         let (skin, player, stored) = (self.skin, Player::new(self.skin), self.stored_frames());
         let mut first = 0;
         for (index, clip) in skin.clips.iter().enumerate() {
             let sample = |&frame: &usize| {
                 let found = player.play(&clip.frames[frame - first]).positions;
-                let offsets: Vec<_> = original(frame)
+                let offsets: Vec<_> = original
+                    .wanted(shown, frame)
                     .into_iter()
                     .zip(found)
-                    .map(|(wanted, found)| wanted - found)
+                    .map(|(wanted, found)| wanted / skin.metres_per_unit - found)
                     .collect();
                 let whole = self
                     .whole()
-                    .map(|whole| numbers.vectors(fine - 2, &(whole.positions)(frame), 1.0));
+                    .map(|whole| numbers.vectors(fine - 2, &whole.positions(frame), 1.0));
                 let offsets = numbers.vectors(fine, &offsets, skin.metres_per_unit);
                 json!({ "frame": frame - first, "offsets": offsets, "whole": whole })
             };
@@ -228,7 +209,7 @@ impl<'a> Page<'a> {
                 stored.range(first..first + clip.frames.len()).map(sample).collect();
             first += clip.frames.len();
         }
-        let whole = self.whole().map(|whole| numbers.vectors(fine - 2, &whole.rest, 1.0));
+        let whole = self.whole().map(|whole| numbers.vectors(fine - 2, &whole.rest(), 1.0));
         let offsets = numbers.add(0, vec![0.0; 3 * skin.mesh.vertex_count]);
         clips[skin.clips.len()]["originals"] =
             json!([{ "frame": 0, "offsets": offsets, "whole": whole }]);

@@ -2,10 +2,10 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
+use skin_io::texture::{Coverage, distinct, png, resized};
 use skinning::{Filter, Material, Mesh, Part, Shape, Skin, Triangle, Wrap};
 
 use super::numbers::Numbers;
-use crate::texture::{Coverage, distinct, png, resized};
 
 /// The longest side of a texture in a page.
 const TEXTURE_SIDE: u32 = 1024;
