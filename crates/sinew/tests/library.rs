@@ -89,7 +89,7 @@ fn writers_refuse_a_bad_index_and_what_their_format_cannot_hold() {
         ["morph targets"]
     );
     skin.mesh.triangles[0].vertices[0] = u32::MAX;
-    assert!(Player::try_new(&skin).is_err());
+    assert!(skin.validate().is_err());
     assert!(matches!(
         skin_io::niff::write(&skin, &Default::default()),
         Err(skin_io::Error::Invalid(_))

@@ -221,7 +221,11 @@ fn reducing_keeps_the_surface_whole_and_its_borders_in_place() {
         triangle.material = [0, 0, 0, 1, 2][(triangle.polygon / AROUND / 4) as usize];
     }
     let deformer = Deformer::new(&rig).unwrap();
-    let reduced = reduce(&deformer, &[], 160).unwrap().mesh;
+    let ranges = Ranges::new(&deformer, &[]);
+    let reduce = |triangles| shell(&deformer, &ranges, &ShellOptions::new(triangles));
+    let rig = reduce(160).unwrap().rig;
+    let (reduced, rest) = (&rig.mesh, Deformer::new(&rig).unwrap().rest().to_vec());
+    let ring = |vertex: &u32| (10.0 * rest[*vertex as usize].y).round() as u32;
     assert!((158..=160).contains(&reduced.triangles.len()));
     let mut edges = BTreeMap::new();
     for triangle in &reduced.triangles {
@@ -232,18 +236,18 @@ fn reducing_keeps_the_surface_whole_and_its_borders_in_place() {
                 .all(|edge| edges.insert(edge, triangle.material).is_none())
         );
         assert!(triangle.vertices.iter().all(|vertex| {
-            [0..=12, 12..=16][triangle.material as usize].contains(&(vertex / AROUND))
+            [0..=12, 12..=16][triangle.material as usize].contains(&ring(vertex))
         }));
     }
     let mut open = edges.keys().filter(|(from, to)| !edges.contains_key(&(*to, *from)));
-    assert!(open.all(|(from, to)| from / AROUND == to / AROUND && matches!(from / AROUND, 0 | 16)));
+    assert!(open.all(|(from, to)| ring(from) == ring(to) && matches!(ring(from), 0 | 16)));
     // The joint is at ring 10. The rings around it need more vertices than those that stay
     // straight.
     let kept = |rings: std::ops::Range<u32>| {
-        edges.keys().filter(|(from, _)| rings.contains(&(from / AROUND))).count()
+        edges.keys().filter(|(from, _)| rings.contains(&ring(from))).count()
     };
     assert!(kept(8..12) > 2 * kept(1..5));
 
-    let least = reduce(&deformer, &[], 1).unwrap_err().least;
-    assert_eq!(reduce(&deformer, &[], least).unwrap().mesh.triangles.len(), least);
+    let least = reduce(1).unwrap_err().least;
+    assert_eq!(reduce(least).unwrap().rig.mesh.triangles.len(), least);
 }

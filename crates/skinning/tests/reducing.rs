@@ -147,16 +147,6 @@ fn a_shell_moves_with_the_joints() {
 }
 
 #[test]
-fn reduce_leaves_vertices_their_numbers_and_places() {
-    let rig = cube();
-    let reduced = reduce(&Deformer::new(&rig).unwrap(), &[], 12).unwrap();
-    let rest = &rig.pieces[0].points;
-    assert_eq!(Deformer::new(&reduced).unwrap().rest(), rest);
-    assert_eq!(reduced.mesh.triangles.len(), 12);
-    assert!((volume(&reduced.mesh, rest) - 8.0).abs() < 1e-4);
-}
-
-#[test]
 fn mirrored_angles_turn_the_image_of_a_point_to_the_image_of_where_it_goes() {
     let (point, angles) = (Vec3::new(1.0, 2.0, 3.0), Vec3::new(20.0, 50.0, -70.0));
     for order in [Axis::ALL, [Axis::Z, Axis::X, Axis::Y]] {

@@ -11,10 +11,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut skin = file.skin;
     skin.clips.iter_mut().for_each(|clip| clip.frames.truncate(3));
     let frame = skin.timeline().last().cloned().unwrap_or_else(|| skin.rest());
-    assert_eq!(
-        Player::try_new(&skin).unwrap().play(&frame).positions.len(),
-        skin.mesh.vertex_count
-    );
+    skin.validate().unwrap();
+    assert_eq!(Player::new(&skin).play(&frame).positions.len(), skin.mesh.vertex_count);
     Rigged::new(&skin).unwrap().pose(&frame);
     let _ = niff::write(&skin, &niff::Options::default());
 });

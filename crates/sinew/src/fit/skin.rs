@@ -33,9 +33,8 @@ pub(super) fn options(rig: &Rig, morphs: &[DialId], plan: &Plan) -> Result<FitOp
     }
     if let Some(skeleton) = &plan.skeleton {
         let nodes = &skeleton.file.skin.nodes;
-        options.skeleton = Some(nodes.iter().map(|node| node.name.clone()).collect());
-        options.skeleton_roles =
-            nodes.iter().map(|node| (node.role().0.into(), node.role().1)).collect();
+        options.skeleton =
+            Some(nodes.iter().map(|node| (node.role().0.into(), node.role().1)).collect());
     }
     let names: Vec<_> = rig.joints.iter().map(|joint| joint.name.as_str()).collect();
     let kept = (0..).zip(matching(&plan.path, &asked.keep, &names, "joint")?);

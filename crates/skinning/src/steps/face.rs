@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::humanoid::{Body, RestSkeleton};
+use super::humanoid::{Body, RestSkeleton, UPPER};
 use crate::{Deformer, JointId};
 
 /// The face lies within this cosine of straight ahead, as seen from the middle of the head.
@@ -76,7 +76,7 @@ fn forward(skeleton: &RestSkeleton, head: usize, body: Option<&Body>) -> Vec3 {
     let eyes = skeleton.eyes().filter(|&eye| skeleton.ancestors(eye).any(|joint| joint == head));
     let to_eyes = eyes.map(|eye| places[eye] - places[head]).sum();
     let ahead = body.map(|body| {
-        let [left, right] = body.limbs[1].map(|arm| places[arm[0]]);
+        let [left, right] = body.arms().map(|arm| places[arm[UPPER]]);
         (left - right).cross(Vec3::Y)
     });
     let centroid = places.iter().sum::<Vec3>() / places.len() as f32;

@@ -128,7 +128,7 @@ impl Joint {
 }
 
 /// The geometry of one body part. Neighbours each have a copy of a seam's vertices, and the
-/// vertex is the mean of its copies.
+/// vertex is the mean of its copies. What a game can hide is another thing: [`Mesh::pieces`].
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Piece {

@@ -21,16 +21,7 @@ pub struct Player<'s> {
 }
 
 impl<'s> Player<'s> {
-    /// Lays the skin out.
-    ///
-    /// # Errors
-    /// If it fails [`Skin::validate`].
-    pub fn try_new(skin: &'s Skin) -> Result<Self, crate::SkinError> {
-        skin.validate()?;
-        Ok(Self::new(skin))
-    }
-
-    /// The same, for a skin that is known to be sound, as every one that is read or fitted is.
+    /// Lays out a skin that is sound, as every one that is read or fitted is.
     ///
     /// # Panics
     /// It may, if the skin fails [`Skin::validate`].

@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use super::region::mean_square;
 use super::skeleton::Skeleton;
-use super::{Job, Tables};
+use super::{Problem, Tables};
 use crate::geometry::deform::Batch;
 use crate::geometry::lanes::{Affines, LANES, Vec3s};
 use crate::geometry::play::table_at;
@@ -31,16 +31,17 @@ pub(super) struct Hinge {
 
 impl Hinge {
     /// Hinges worth trying at one joint. They differ in how far the base follows sideways bends.
-    pub fn candidates(job: &Job, skeleton: &Skeleton, joint: JointId) -> Vec<Self> {
-        let angles = job.training.angles_deg(joint.index(), job.training.batches.len());
+    pub fn candidates(problem: &Problem, skeleton: &Skeleton, joint: JointId) -> Vec<Self> {
+        let angles = problem.training.angles_deg(joint.index(), problem.training.batches.len());
         let spread = angles.clone().map(|angles| angles * angles).sum::<Vec3>();
         let axis = Axis::ALL[spread.max_position()];
-        let of = &job.deformer.rig().joints[joint.index()];
+        let of = &problem.deformer.rig().joints[joint.index()];
         if of.placed || of.rotate[axis.index()].is_none() {
             return Vec::new();
         }
         // Zero must fall on a table, for the rest shape to be exact.
-        let step = if matches!(job.options.tables, Tables::Exactly(..=9)) { 22.5 } else { 11.25 };
+        let step =
+            if matches!(problem.options.tables, Tables::Exactly(..=9)) { 22.5 } else { 11.25 };
         let outside = |low: f32| {
             angles
                 .clone()
@@ -50,12 +51,12 @@ impl Hinge {
         let lows = (0..=(180.0 / step) as usize).map(|steps| 0.0 - step * steps as f32);
         let cost = |low: f32| outside(low) + if low % 22.5 == 0.0 { 0.0 } else { 1.0 };
         let low_deg = lows.min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0.0);
-        let first = Self::new(job, skeleton, joint, axis, low_deg, [0; 3]);
+        let first = Self::new(problem, skeleton, joint, axis, low_deg, [0; 3]);
         let sideways = |share: i16| {
             let shares =
                 Axis::ALL.map(|each| if each == axis || each == of.order[0] { 0 } else { share });
             let base = (joint, Role::HingeBase { shares, axis, low_deg });
-            let track = skeleton.track(base, &job.training, job.training.batches.len());
+            let track = skeleton.track(base, &problem.training, problem.training.batches.len());
             Self {
                 shares,
                 track,
@@ -70,14 +71,14 @@ impl Hinge {
     }
 
     pub fn new(
-        job: &Job,
+        problem: &Problem,
         skeleton: &Skeleton,
         joint: JointId,
         axis: Axis,
         low_deg: f32,
         shares: [i16; 3],
     ) -> Self {
-        let rig = job.deformer.rig();
+        let rig = problem.deformer.rig();
         let saved = rig.dials.saved();
         let held = rig.held_at_rest();
         let dial = rig.joints[joint.index()].rotate[axis.index()];
@@ -92,7 +93,7 @@ impl Hinge {
             })
         };
         let base = (joint, Role::HingeBase { shares, axis, low_deg });
-        let batches = job.training.batches.len();
+        let batches = problem.training.batches.len();
         let lookup = |angles: Vec3| {
             table_at(((angles[axis.index()] - low_deg) / 180.0).clamp(0.0, 1.0), TABLES)
         };
@@ -105,10 +106,10 @@ impl Hinge {
                 .map(pose)
                 .collect::<Vec<_>>()
                 .chunks(LANES)
-                .map(|poses| job.deformer.batch(poses))
+                .map(|poses| problem.deformer.batch(poses))
                 .collect(),
-            track: skeleton.track(base, &job.training, batches),
-            lookups: job.training.angles_deg(joint.index(), batches).map(lookup).collect(),
+            track: skeleton.track(base, &problem.training, batches),
+            lookups: problem.training.angles_deg(joint.index(), batches).map(lookup).collect(),
             unbind: skeleton.rest_world(base).inverse(),
         }
     }
@@ -126,8 +127,8 @@ impl Hinge {
         std::array::from_fn(|table| lanes[table / LANES].lane(table % LANES))
     }
 
-    pub fn positions(&self, job: &Job, vertex: u32) -> [Vec3; TABLES] {
-        self.tables(|batch| job.deformer.vertex(vertex, batch))
+    pub fn positions(&self, problem: &Problem, vertex: u32) -> [Vec3; TABLES] {
+        self.tables(|batch| problem.deformer.vertex(vertex, batch))
     }
 
     /// The mean squared distance of `tables` from a vertex that is at `posed` in the training
@@ -144,7 +145,7 @@ impl Hinge {
     }
 
     /// How many tables its part gets, given all 65 for each of its vertices.
-    pub fn table_count(&self, job: &Job, vertices: &[[Vec3; TABLES]]) -> usize {
+    pub fn table_count(&self, problem: &Problem, vertices: &[[Vec3; TABLES]]) -> usize {
         let good = |count: usize| {
             let stride = (TABLES - 1) / (count - 1);
             let close = |tables: &[Vec3; TABLES]| {
@@ -154,10 +155,11 @@ impl Hinge {
                         (at % stride) as f32 / stride as f32,
                     )
                 };
-                (0..TABLES - 1)
-                    .all(|at| f64::from(blend(at).distance_squared(tables[at])) <= job.tolerance)
+                (0..TABLES - 1).all(|at| {
+                    f64::from(blend(at).distance_squared(tables[at])) <= problem.tolerance
+                })
             };
-            match job.options.tables {
+            match problem.options.tables {
                 Tables::Exactly(wanted) => count >= wanted,
                 _ => vertices.iter().all(close),
             }

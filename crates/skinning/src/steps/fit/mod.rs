@@ -65,8 +65,8 @@ pub enum FitError {
     NotInSkeleton(String),
 }
 
-/// What every step needs.
-struct Job<'a> {
+/// What is to be fitted, in which poses, and how closely.
+struct Problem<'a> {
     deformer: &'a Deformer<'a>,
     options: &'a FitOptions,
     training: Training,
@@ -111,16 +111,16 @@ pub fn fit_within(
     let fit = loop {
         let mut skeleton = Skeleton::new(deformer, options, &folding)?;
         let training = Training::new(deformer, options, ranges, &skeleton);
-        let job = Job::new(deformer, options, training, areas.clone());
-        let areas = region::areas(&job, &skeleton);
-        let hinges = helpers::add(&job, ranges, &areas, folding.budget, &mut skeleton);
+        let problem = Problem::new(deformer, options, training, areas.clone());
+        let areas = region::areas(&problem, &skeleton);
+        let hinges = helpers::add(&problem, ranges, &areas, folding.budget, &mut skeleton);
         // Only now is it known how much of their reserve the helpers leave.
         if may_give_back && folding.give_back(skeleton.nodes.len()) {
             may_give_back = false;
             continue;
         }
-        let bindings = assign::assign(&job, &areas, &mut skeleton, &hinges);
-        break parts::assemble(&job, skeleton, &hinges, &bindings);
+        let bindings = assign::assign(&problem, &areas, &mut skeleton, &hinges);
+        break parts::assemble(&problem, skeleton, &hinges, &bindings);
     };
     let finite = |shape: &&crate::Shape| {
         shape.positions.iter().chain(&shape.normals).all(|vector| vector.is_finite())
@@ -158,7 +158,7 @@ impl Fit {
     }
 }
 
-impl<'a> Job<'a> {
+impl<'a> Problem<'a> {
     fn new(
         deformer: &'a Deformer<'a>,
         options: &'a FitOptions,

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::assign::Share;
 use super::skeleton::Skeleton;
 use super::solve::solve_symmetric;
-use super::{Job, Positions};
+use super::{Positions, Problem};
 use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, total};
 use crate::geometry::shading::Shading;
 
@@ -24,18 +24,24 @@ pub(super) struct Normals<'a> {
 }
 
 impl<'a> Normals<'a> {
-    pub fn new(job: &'a Job, skeleton: &Skeleton, shading: &'a Shading) -> Self {
-        let batches = if job.options.positions == Positions::PerNode {
-            job.training.batches.len().min(BATCHES)
+    pub fn new(problem: &'a Problem, skeleton: &Skeleton, shading: &'a Shading) -> Self {
+        let batches = if problem.options.positions == Positions::PerNode {
+            problem.training.batches.len().min(BATCHES)
         } else {
             0
         };
-        let posed = job.training.batches[..batches]
+        let posed = problem.training.batches[..batches]
             .par_iter()
-            .map(|batch| job.deformer.vertices(batch))
+            .map(|batch| problem.deformer.vertices(batch))
             .collect();
-        let tracks = skeleton.tracks(&job.training, batches);
-        Self { shading, rest: job.deformer.rest(), posed, tracks, unit: job.options.unit_normals }
+        let tracks = skeleton.tracks(&problem.training, batches);
+        Self {
+            shading,
+            rest: problem.deformer.rest(),
+            posed,
+            tracks,
+            unit: problem.options.unit_normals,
+        }
     }
 
     /// For each shading vertex of a part, a normal for each of its `shares`, in the rest shape.

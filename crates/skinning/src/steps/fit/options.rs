@@ -36,11 +36,9 @@ pub struct FitOptions {
     pub examples: Vec<Motion>,
     /// Trains on exactly these poses instead.
     pub training: Vec<Pose>,
-    /// Uses only the nodes of these names, as another fit made them, and adds none.
-    pub skeleton: Option<Vec<String>>,
-    /// For each of those names, its joint's name and its role, from [`Node::role`](crate::Node::role).
-    /// If this is empty, the names are taken to spell their roles out.
-    pub skeleton_roles: Vec<(String, crate::Role)>,
+    /// Uses only these nodes of another fit, and adds none. Each is its joint's name and its role, as
+    /// [`Node::role`](crate::Node::role) gives them.
+    pub skeleton: Option<Vec<(String, crate::Role)>>,
     /// Joints that [`Self::nodes`] never folds away.
     pub keep: Vec<crate::JointId>,
 }
@@ -85,7 +83,6 @@ impl Default for FitOptions {
             examples: Vec::new(),
             training: Vec::new(),
             skeleton: None,
-            skeleton_roles: Vec::new(),
             keep: Vec::new(),
         }
     }
@@ -97,12 +94,7 @@ impl FitOptions {
 
     /// The nodes of [`Self::skeleton`], each as its joint's name and its role.
     pub(super) fn borrowed(&self) -> Option<Vec<(&str, crate::Role)>> {
-        let names = self.skeleton.as_ref()?;
-        Some(if self.skeleton_roles.is_empty() {
-            names.iter().map(|name| crate::Role::parse(name)).collect()
-        } else {
-            self.skeleton_roles.iter().map(|(joint, role)| (joint.as_str(), *role)).collect()
-        })
+        Some(self.skeleton.as_ref()?.iter().map(|(joint, role)| (joint.as_str(), *role)).collect())
     }
 
     /// For comparison: the best four ordinary weights on the figure's own bones, from the same

@@ -10,7 +10,7 @@ use super::hinge::{Hinge, TABLES};
 use super::normals::Normals;
 use super::skeleton::Skeleton;
 
-use super::{Fit, Job};
+use super::{Fit, Problem};
 use crate::geometry::shading::Shading;
 use crate::{Influence, Mesh, Part, Role, Shape, Skin};
 
@@ -23,13 +23,13 @@ enum Key {
 }
 
 pub(super) fn assemble(
-    job: &Job,
+    problem: &Problem,
     mut skeleton: Skeleton,
     hinges: &[Hinge],
     bindings: &[Binding],
 ) -> Fit {
-    let rig = job.deformer.rig();
-    let rest = job.deformer.rest();
+    let rig = problem.deformer.rig();
+    let rest = problem.deformer.rest();
     let shading = Shading::new(&rig.mesh, rest);
     let binding = |index: u32| &bindings[shading.vertices[index as usize] as usize];
     let mut members: BTreeMap<Key, Vec<u32>> = BTreeMap::new();
@@ -41,7 +41,7 @@ pub(super) fn assemble(
         };
         members.entry(key).or_default().push(index);
     }
-    let normals = Normals::new(job, &skeleton, &shading);
+    let normals = Normals::new(problem, &skeleton, &shading);
     let unbind: Vec<_> =
         skeleton.nodes.iter().map(|&node| skeleton.rest_world(node).inverse()).collect();
     let renumbered = keep_used_nodes(&mut skeleton, hinges, &members);
@@ -49,7 +49,10 @@ pub(super) fn assemble(
     let part = |(key, vertices): (&Key, &Vec<u32>)| {
         if let &Key::Morph(hinge) = key {
             let base = base_of(&skeleton, &hinges[hinge]);
-            return Part::Tables([base, base + 1], tables(job, &hinges[hinge], &shading, vertices));
+            return Part::Tables(
+                [base, base + 1],
+                tables(problem, &hinges[hinge], &shading, vertices),
+            );
         }
         let normals = normals.solve(vertices, |index| &binding(index).copies);
         let influence = |(at, node): (usize, u32)| {
@@ -61,7 +64,7 @@ pub(super) fn assemble(
                 positions,
                 normals.iter().map(|normals| normals[at]),
             );
-            if !job.options.unit_normals {
+            if !problem.options.unit_normals {
                 shape
                     .normals
                     .iter_mut()
@@ -101,7 +104,7 @@ pub(super) fn assemble(
         triangle.normals = None;
     }
     let error: f64 =
-        bindings.iter().zip(&job.areas).map(|(binding, area)| binding.error * area).sum();
+        bindings.iter().zip(&problem.areas).map(|(binding, area)| binding.error * area).sum();
     let mut fit = Fit {
         skin: Skin {
             nodes: skeleton.skin_nodes(),
@@ -111,12 +114,12 @@ pub(super) fn assemble(
             ..Skin::default()
         },
         sources: order.iter().map(|&index| shading.vertices[index as usize]).collect(),
-        training_error_percent: 100.0 * error.sqrt() as f32 / job.deformer.height(),
+        training_error_percent: 100.0 * error.sqrt() as f32 / problem.deformer.height(),
         skeleton,
         drivers: Vec::new(),
     };
-    if job.options.targets || !job.options.morphs.is_empty() {
-        super::targets::add(job, &mut fit, &shading, &order);
+    if problem.options.targets || !problem.options.morphs.is_empty() {
+        super::targets::add(problem, &mut fit, &shading, &order);
     }
     fit
 }
@@ -170,13 +173,14 @@ fn shape_in(
     }
 }
 
-fn tables(job: &Job, hinge: &Hinge, shading: &Shading, vertices: &[u32]) -> Vec<Shape> {
+fn tables(problem: &Problem, hinge: &Hinge, shading: &Shading, vertices: &[u32]) -> Vec<Shape> {
     let positions: Vec<_> = vertices
         .par_iter()
-        .map(|&index| hinge.positions(job, shading.vertices[index as usize]))
+        .map(|&index| hinge.positions(problem, shading.vertices[index as usize]))
         .collect();
     let normal = |&index: &u32| {
-        hinge.tables(|batch| shading.normals(index, |vertex| job.deformer.vertex(vertex, batch)))
+        hinge
+            .tables(|batch| shading.normals(index, |vertex| problem.deformer.vertex(vertex, batch)))
     };
     let normals: Vec<_> = vertices.par_iter().map(normal).collect();
     let table = |at: usize| {
@@ -187,7 +191,7 @@ fn tables(job: &Job, hinge: &Hinge, shading: &Shading, vertices: &[u32]) -> Vec<
         )
     };
     (0..TABLES)
-        .step_by((TABLES - 1) / (hinge.table_count(job, &positions) - 1))
+        .step_by((TABLES - 1) / (hinge.table_count(problem, &positions) - 1))
         .map(table)
         .collect()
 }

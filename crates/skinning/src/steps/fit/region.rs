@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, DMat4, DVec4, Vec3};
 
-use super::Job;
+use super::Problem;
 use super::skeleton::Skeleton;
 use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, total};
 use crate::geometry::ranges::rotation_dials;
@@ -24,9 +24,9 @@ pub(super) struct Area {
     pub joints: Vec<JointId>,
 }
 
-pub(super) fn areas(job: &Job, skeleton: &Skeleton) -> Vec<Area> {
-    let deformer = job.deformer;
-    let rig = job.deformer.rig();
+pub(super) fn areas(problem: &Problem, skeleton: &Skeleton) -> Vec<Area> {
+    let deformer = problem.deformer;
+    let rig = problem.deformer.rig();
     let drivers = rig.dials.drivers(&rotation_dials(deformer));
     let mut joint_of = vec![JointId(0); rig.dials.len()];
     for (joint, index) in rig.joints.iter().zip(0..) {
@@ -119,7 +119,12 @@ pub(super) struct Trace {
 
 impl Region {
     /// `tracks` has each node's [`Skeleton::track`].
-    pub fn new(job: &Job, area: &Area, skeleton: &Skeleton, tracks: &[Vec<Affines>]) -> Self {
+    pub fn new(
+        problem: &Problem,
+        area: &Area,
+        skeleton: &Skeleton,
+        tracks: &[Vec<Affines>],
+    ) -> Self {
         let centre =
             Vec3::from(skeleton.rest_world(skeleton.nodes[area.owner as usize]).translation);
         let shift = Affines::splat(Affine3A::from_translation(-centre));
@@ -133,7 +138,7 @@ impl Region {
             let helpers = (0..)
                 .zip(&skeleton.nodes)
                 .filter(|(_, node)| node.0 == joint && node.1 != Role::Joint);
-            let ends = [Some(joint), job.deformer.rig().joints[joint.index()].parent]
+            let ends = [Some(joint), problem.deformer.rig().joints[joint.index()].parent]
                 .into_iter()
                 .flatten()
                 .map(|end| skeleton.node_of(end));
@@ -141,10 +146,10 @@ impl Region {
                 nodes.entry(node).or_default().push(joint);
             }
         }
-        let borrowed = job.options.borrowed();
+        let borrowed = problem.options.borrowed();
         let offered = |node: u32| {
             let (joint, role) = skeleton.nodes[node as usize];
-            let name = job.deformer.rig().joints[joint.index()].name.as_str();
+            let name = problem.deformer.rig().joints[joint.index()].name.as_str();
             !skeleton.withdrawn.contains(&(joint, role))
                 && borrowed.as_ref().is_none_or(|nodes| nodes.contains(&(name, role)))
         };
@@ -211,8 +216,11 @@ impl Column {
 }
 
 /// The vertex in the first `batches` batches of training poses.
-pub(super) fn follow(job: &Job, vertex: u32, batches: usize) -> Vec<Vec3s> {
-    job.training.batches[..batches].iter().map(|batch| job.deformer.vertex(vertex, batch)).collect()
+pub(super) fn follow(problem: &Problem, vertex: u32, batches: usize) -> Vec<Vec3s> {
+    problem.training.batches[..batches]
+        .iter()
+        .map(|batch| problem.deformer.vertex(vertex, batch))
+        .collect()
 }
 
 pub(super) fn mean_square(vectors: impl ExactSizeIterator<Item = Vec3s>) -> f64 {

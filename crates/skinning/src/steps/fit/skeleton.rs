@@ -15,7 +15,7 @@ use crate::{Deformer, Drive, JointId, Node, Role, Transform};
 
 /// What all the nodes of one joint share in one pose.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Socket {
+pub(super) struct JointPose {
     pub angles_deg: Vec3,
     translation: Vec3,
     scale: Vec3,
@@ -36,7 +36,7 @@ struct Bone {
 #[derive(Clone, Debug)]
 pub(super) struct Skeleton {
     bones: Vec<Bone>,
-    rest: Vec<(Socket, Affine3A)>,
+    rest: Vec<(JointPose, Affine3A)>,
     /// Joints first. A hinge's tip follows its base directly.
     pub nodes: Vec<(JointId, Role)>,
     /// Those of the nodes that no vertex may use after all.
@@ -88,7 +88,7 @@ impl Skeleton {
             return Err(FitError::TooFewNodes(nodes.len()));
         }
         let mut skeleton = Self { bones, rest: Vec::new(), nodes, withdrawn: Vec::new() };
-        skeleton.rest = skeleton.sockets(&frames);
+        skeleton.rest = skeleton.joint_poses(&frames);
         Ok(skeleton)
     }
 
@@ -108,9 +108,9 @@ impl Skeleton {
         Drive { role, ..self.bones[joint.index()].drive.clone() }
     }
 
-    /// For each joint, its socket and its parent node's matrix in the world.
-    pub fn sockets(&self, frames: &[Frame]) -> Vec<(Socket, Affine3A)> {
-        let mut sockets = Vec::with_capacity(frames.len());
+    /// For each joint, its pose and its parent node's matrix in the world.
+    pub fn joint_poses(&self, frames: &[Frame]) -> Vec<(JointPose, Affine3A)> {
+        let mut joint_poses = Vec::with_capacity(frames.len());
         let mut world = Vec::with_capacity(frames.len());
         for (bone, frame) in self.bones.iter().zip(frames) {
             let (size, pivot, matrix) =
@@ -118,38 +118,38 @@ impl Skeleton {
                     (self.bones[at].size, frames[at].pivot, world[at])
                 });
             let translation = (frame.pivot - pivot + frame.translation) * size;
-            let socket = Socket {
+            let pose = JointPose {
                 angles_deg: frame.angles_deg,
                 translation,
                 scale: frame.propagating * (size / bone.size),
             };
-            world.push(matrix * socket.transform(&bone.drive).matrix());
-            sockets.push((socket, matrix));
+            world.push(matrix * pose.transform(&bone.drive).matrix());
+            joint_poses.push((pose, matrix));
         }
-        sockets
+        joint_poses
     }
 
     /// Each node's place in its parent.
     pub fn transforms(&self, frames: &[Frame]) -> Vec<Transform> {
-        self.transforms_at(&self.sockets(frames))
+        self.transforms_at(&self.joint_poses(frames))
     }
 
-    fn transforms_at(&self, sockets: &[(Socket, Affine3A)]) -> Vec<Transform> {
+    fn transforms_at(&self, joint_poses: &[(JointPose, Affine3A)]) -> Vec<Transform> {
         self.nodes
             .iter()
-            .map(|&(joint, role)| sockets[joint.index()].0.transform(&self.drive(joint, role)))
+            .map(|&(joint, role)| joint_poses[joint.index()].0.transform(&self.drive(joint, role)))
             .collect()
     }
 
-    /// A node's matrix in the world, from its joint's entry in [`Self::sockets`]. A hinge's tip
+    /// A node's matrix in the world, from its joint's entry in [`Self::joint_poses`]. A hinge's tip
     /// must be among the nodes, after its base.
-    fn placer(&self, node: (JointId, Role)) -> impl Fn(&(Socket, Affine3A)) -> Affine3A {
+    fn placer(&self, node: (JointId, Role)) -> impl Fn(&(JointPose, Affine3A)) -> Affine3A {
         let is_tip = matches!(node.1, Role::HingeTip { .. });
         let base = self.nodes.windows(2).find(|pair| is_tip && pair[1] == node).map(|pair| pair[0]);
         let drives: Vec<_> =
             base.into_iter().chain([node]).map(|(joint, role)| self.drive(joint, role)).collect();
-        move |(socket, parent)| {
-            drives.iter().fold(*parent, |matrix, drive| matrix * socket.transform(drive).matrix())
+        move |(pose, parent)| {
+            drives.iter().fold(*parent, |matrix, drive| matrix * pose.transform(drive).matrix())
         }
     }
 
@@ -166,7 +166,7 @@ impl Skeleton {
     ) -> Vec<Affines> {
         let place = self.placer(node);
         let unbind = self.rest_world(node).inverse();
-        let poses = training.sockets.chunks(LANES).take(batches);
+        let poses = training.joint_poses.chunks(LANES).take(batches);
         poses
             .map(|poses| {
                 Affines::gather(LANES, |lane| place(&poses[lane][node.0.index()]) * unbind)
@@ -202,7 +202,7 @@ impl Skeleton {
     }
 }
 
-impl Socket {
+impl JointPose {
     fn transform(&self, drive: &Drive) -> Transform {
         drive.place(self.angles_deg, self.translation, self.scale)
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::{Fit, Job, correctives};
+use super::{Fit, Problem, correctives};
 use crate::data::rig::Frame;
 use crate::geometry::lanes::LANES;
 use crate::geometry::shading::Shading;
@@ -45,9 +45,9 @@ impl Driver {
 }
 
 /// Gives `fit` its targets. `shaded` has the shading vertex of each of its vertices.
-pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
-    let (dials, rest) = (&job.deformer.rig().dials, job.deformer.rest());
-    let mut users = user_targets(job, fit);
+pub(super) fn add(problem: &Problem, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
+    let (dials, rest) = (&problem.deformer.rig().dials, problem.deformer.rest());
+    let mut users = user_targets(problem, fit);
     let expressions = fit.skin.mesh.materials.iter().flat_map(|material| &material.expressions);
     let painted: Vec<_> = expressions.map(|expression| &expression.morph).collect();
     users.retain(|(dial, offsets)| {
@@ -74,7 +74,8 @@ pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
         fit.drivers.push(Driver::User(dial));
     }
     let mut counts = BTreeMap::new();
-    let correctives = if job.options.targets { correctives::find(job, fit) } else { Vec::new() };
+    let correctives =
+        if problem.options.targets { correctives::find(problem, fit) } else { Vec::new() };
     for found in correctives {
         let number = counts.entry(found.joint).and_modify(|count| *count += 1).or_insert(1);
         let offsets = (0..)
@@ -106,22 +107,22 @@ pub(super) fn add(job: &Job, fit: &mut Fit, shading: &Shading, shaded: &[u32]) {
     });
 }
 
-fn user_targets(job: &Job, fit: &Fit) -> Vec<(DialId, Vec<(u32, Vec3)>)> {
-    let deformer = job.deformer;
-    let rig = job.deformer.rig();
+fn user_targets(problem: &Problem, fit: &Fit) -> Vec<(DialId, Vec<(u32, Vec3)>)> {
+    let deformer = problem.deformer;
+    let rig = problem.deformer.rig();
     let player = Player::new(&fit.skin);
     let is_wanted = |dial: DialId| {
-        if job.options.targets {
+        if problem.options.targets {
             rig.dials[dial.index()].for_users
         } else {
-            job.options.morphs.contains(&dial)
+            problem.options.morphs.contains(&dial)
         }
     };
     let dials = (0..rig.dials.len() as u32).map(DialId).filter(|&dial| is_wanted(dial));
     let steps = dials.filter_map(|dial| Some((dial, rig.dials[dial.index()].morph_step()?)));
     // Copies that were fitted one by one miss the rest shape a little, which is no morph's doing.
     let mut misses = vec![Vec3::ZERO; fit.sources.len()];
-    if job.options.positions == Positions::PerNode {
+    if problem.options.positions == Positions::PerNode {
         let played = player.play(&fit.skin.rest()).positions.into_iter().zip(&fit.sources);
         misses = played.map(|(at, &source)| deformer.rest()[source as usize] - at).collect();
     }
@@ -139,7 +140,7 @@ fn user_targets(job: &Job, fit: &Fit) -> Vec<(DialId, Vec<(u32, Vec3)>)> {
                 (vertex, (offset - misses[vertex as usize]) / step)
             });
             let moved = offsets.filter(|(_, offset)| {
-                offset.is_finite() && f64::from(offset.length_squared()) > 100.0 * job.noise
+                offset.is_finite() && f64::from(offset.length_squared()) > 100.0 * problem.noise
             });
             (dial, moved.collect())
         };

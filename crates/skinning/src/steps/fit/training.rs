@@ -7,7 +7,7 @@ use fastrand::Rng;
 use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
-use super::skeleton::{Skeleton, Socket};
+use super::skeleton::{JointPose, Skeleton};
 use super::{FitOptions, Motion};
 use crate::geometry::deform::Batch;
 use crate::geometry::lanes::LANES;
@@ -30,7 +30,7 @@ const JITTER_DEG: f32 = 8.0;
 pub(super) struct Training {
     pub batches: Vec<Batch>,
     /// For each pose and joint: what its nodes need, and its parent node's matrix in the world.
-    pub sockets: Vec<Vec<(Socket, Affine3A)>>,
+    pub joint_poses: Vec<Vec<(JointPose, Affine3A)>>,
 }
 
 impl Training {
@@ -106,16 +106,16 @@ impl Training {
             let frames: Vec<_> = values.iter().map(|values| rig.frames(values)).collect();
             (
                 deformer.batch_of(values, &frames),
-                frames.iter().map(|frames| skeleton.sockets(frames)).collect::<Vec<_>>(),
+                frames.iter().map(|frames| skeleton.joint_poses(frames)).collect::<Vec<_>>(),
             )
         };
-        let (batches, sockets): (_, Vec<_>) = values.par_chunks(LANES).map(lay_out).unzip();
-        Self { batches, sockets: sockets.into_iter().flatten().collect() }
+        let (batches, joint_poses): (_, Vec<_>) = values.par_chunks(LANES).map(lay_out).unzip();
+        Self { batches, joint_poses: joint_poses.into_iter().flatten().collect() }
     }
 
     /// One joint's angles in the first `batches` batches.
     pub fn angles_deg(&self, joint: usize, batches: usize) -> impl Iterator<Item = Vec3> + Clone {
-        self.sockets[..batches * LANES].iter().map(move |pose| pose[joint].0.angles_deg)
+        self.joint_poses[..batches * LANES].iter().map(move |pose| pose[joint].0.angles_deg)
     }
 }
 

@@ -8,10 +8,17 @@ use super::names::{Part, Word};
 use super::skeleton::{Reach, RestSkeleton};
 use super::{shape, sides};
 
-/// The upper joint, the lower, and the end.
+/// A hip, a knee and an ankle, or a shoulder, an elbow and a wrist.
 pub(crate) type Limb = [usize; 3];
+pub(crate) const UPPER: usize = 0;
+pub(crate) const LOWER: usize = 1;
+pub(crate) const END: usize = 2;
 
-/// For a leg and an arm, the word for each of those.
+/// Where each pair is among the four limbs.
+pub(crate) const LEGS: usize = 0;
+pub(crate) const ARMS: usize = 1;
+
+/// For a leg and an arm, the word for each joint.
 const WORDS: [[Word; 3]; 2] =
     [[Word::UpperLeg, Word::LowerLeg, Word::Foot], [Word::UpperArm, Word::LowerArm, Word::Hand]];
 /// The lower bone's length over the upper's: the least, the usual and the most.
@@ -84,10 +91,10 @@ impl Search<'_> {
                 is_in_proportion: (RATIO[0]..=RATIO[2]).contains(&ratio),
                 votes: votes.iter().sum(),
                 starts_apart: twin.get(upper).is_none_or(|&twin| {
-                    shown[twin].distance(shown[limb[0]]) > APART[kind] * (first + second)
+                    shown[twin].distance(shown[limb[UPPER]]) > APART[kind] * (first + second)
                 }),
                 starts_at_top: top >= upper || length(top, upper) < 0.5 * (first + second),
-                ends_at_joint: !skeleton.is_tip(limb[2]),
+                ends_at_joint: !skeleton.is_tip(limb[END]),
                 size: (first + second) * (1.0 - libm::logf(ratio / RATIO[1]).abs()),
             };
             let is_backed = merit.given > 0 || carries[upper];
@@ -156,7 +163,7 @@ impl Search<'_> {
     fn by_shape(&self, kind: usize, tops: [usize; 2], named: &mut [Option<Limb>; 2]) {
         let mut lines = tops.map(|top| Vec::from_iter(self.reach.line(top).take(2 * LINE)));
         let is_in = |side: usize, top: usize| {
-            named[side].is_some_and(|limb| self.skeleton.is_under(limb[0], top))
+            named[side].is_some_and(|limb| self.skeleton.is_under(limb[UPPER], top))
         };
         if is_in(0, tops[1]) || is_in(1, tops[0]) {
             lines.reverse();

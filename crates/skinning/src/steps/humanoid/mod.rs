@@ -13,7 +13,7 @@ use std::collections::HashSet;
 use glam::Vec3;
 
 pub(crate) use hand::Hand;
-pub(crate) use limbs::Limb;
+pub(crate) use limbs::{ARMS, END, LEGS, LOWER, Limb, UPPER};
 use names::Word;
 pub(crate) use skeleton::RestSkeleton;
 pub use standard::NotHumanoid;
@@ -37,23 +37,25 @@ pub(crate) struct Body {
 
 /// The direction from the middle of the legs to that of the arms.
 pub(crate) fn trunk(limbs: &[[Limb; 2]; 2], places: &[Vec3]) -> Vec3 {
-    (middle(limbs[1], places) - middle(limbs[0], places)).normalize_or(Vec3::Y)
+    (middle(limbs[ARMS], places) - middle(limbs[LEGS], places)).normalize_or(Vec3::Y)
 }
 
 /// Halfway between where two limbs start.
 pub(crate) fn middle([left, right]: [Limb; 2], places: &[Vec3]) -> Vec3 {
-    places[left[0]].midpoint(places[right[0]])
+    places[left[UPPER]].midpoint(places[right[UPPER]])
 }
 
 /// The direction from where the right limb starts to where the left does.
 pub(crate) fn across([left, right]: [Limb; 2], places: &[Vec3]) -> Vec3 {
-    (places[left[0]] - places[right[0]]).normalize_or_zero()
+    (places[left[UPPER]] - places[right[UPPER]]).normalize_or_zero()
 }
 
 /// With no name to go by, the head is what holds the highest joint, unless that is alone.
 fn head(skeleton: &RestSkeleton, limbs: &[[Limb; 2]; 2], chest: usize) -> Option<usize> {
-    let tops =
-        limbs.as_flattened().iter().map(|limb| collar(skeleton, chest, limb[0]).unwrap_or(limb[0]));
+    let tops = limbs
+        .as_flattened()
+        .iter()
+        .map(|limb| collar(skeleton, chest, limb[UPPER]).unwrap_or(limb[UPPER]));
     let taken: HashSet<_> = tops.flat_map(|top| skeleton.subtree(top)).collect();
     let mut free = skeleton.subtree(chest);
     free.retain(|joint| *joint != chest && !taken.contains(joint));
@@ -85,6 +87,18 @@ fn toes(skeleton: &RestSkeleton, foot: usize) -> Option<usize> {
 }
 
 impl Body {
+    pub fn legs(&self) -> [Limb; 2] {
+        self.limbs[LEGS]
+    }
+
+    pub fn arms(&self) -> [Limb; 2] {
+        self.limbs[ARMS]
+    }
+
+    pub fn ankles(&self) -> [usize; 2] {
+        self.legs().map(|leg| leg[END])
+    }
+
     /// # Errors
     /// The standard names of the joints that were not found.
     pub fn find(skeleton: &RestSkeleton) -> Result<Self, Vec<String>> {
@@ -101,10 +115,10 @@ impl Body {
     fn around(skeleton: &RestSkeleton, limbs: [[Limb; 2]; 2]) -> Option<Self> {
         let all = limbs.as_flattened();
         let holds = |top: usize| all.iter().filter(|it| skeleton.is_under(it[1], top)).count();
-        if all.iter().any(|limb| holds(limb[0]) != 1 || holds(limb[2]) != 0) {
+        if all.iter().any(|limb| holds(limb[UPPER]) != 1 || holds(limb[END]) != 0) {
             return None;
         }
-        let [pelvis, chest] = limbs.map(|[left, right]| skeleton.common(left[0], right[0]));
+        let [pelvis, chest] = limbs.map(|[left, right]| skeleton.common(left[UPPER], right[UPPER]));
         let (pelvis, chest) = pelvis.zip(chest)?;
         let (hips, head) = (skeleton.common(pelvis, chest)?, head(skeleton, &limbs, chest));
         Some(Self {
@@ -113,9 +127,9 @@ impl Body {
             spine: skeleton.between(hips, chest),
             neck: head.map(|head| skeleton.between(chest, head)).unwrap_or_default(),
             limbs,
-            collars: limbs[1].map(|arm| collar(skeleton, chest, arm[0])),
-            toes: limbs[0].map(|leg| toes(skeleton, leg[2])),
-            hands: limbs[1].map(|arm| Hand::find(skeleton, arm)),
+            collars: limbs[ARMS].map(|arm| collar(skeleton, chest, arm[UPPER])),
+            toes: limbs[LEGS].map(|leg| toes(skeleton, leg[END])),
+            hands: limbs[ARMS].map(|arm| Hand::find(skeleton, arm)),
         })
     }
 
@@ -126,13 +140,13 @@ impl Body {
 
     /// Whether the legs go on from the trunk in this pose, as no four-footed animal's do.
     pub fn is_erect(&self, places: &[Vec3]) -> bool {
-        let legs: Vec3 = self.limbs[0].iter().map(|leg| places[leg[0]] - places[leg[2]]).sum();
+        let legs: Vec3 = self.legs().iter().map(|leg| places[leg[UPPER]] - places[leg[END]]).sum();
         legs.normalize_or_zero().dot(trunk(&self.limbs, places)) > 0.5
     }
 
     /// The mean length of a leg.
     pub fn leg(&self, places: &[Vec3]) -> f32 {
-        let bones = self.limbs[0].iter().flat_map(|leg| leg.windows(2));
+        let bones = self.limbs[LEGS].iter().flat_map(|leg| leg.windows(2));
         bones.map(|bone| places[bone[0]].distance(places[bone[1]])).sum::<f32>() / 2.0
     }
 }

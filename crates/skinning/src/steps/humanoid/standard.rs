@@ -41,7 +41,7 @@ impl Body {
         all.extend(self.neck.last().map(|&head| (head, "Head".into())));
         let in_head = self.neck.last().map(|&head| skeleton.subtree(head)).unwrap_or_default();
         for (side, word) in SIDES.into_iter().enumerate() {
-            let (hand, [_, forearm, wrist]) = (&self.hands[side], self.limbs[1][side]);
+            let (hand, [_, forearm, wrist]) = (&self.hands[side], self.arms()[side]);
             let limbs = (0..2).flat_map(|kind| self.limbs[kind][side].into_iter().zip(LIMBS[kind]));
             let is_eye = |&joint: &usize| {
                 let part = skeleton.part(joint);

@@ -26,8 +26,6 @@ mod wrap;
 
 pub use shell::{Shell, ShellOptions, shell};
 
-use crate::{Deformer, Motion, Ranges, Rig};
-
 /// A budget that cannot be met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the mesh cannot go below {least} triangles without tearing")]
@@ -35,24 +33,4 @@ use crate::{Deformer, Motion, Ranges, Rig};
 pub struct ReduceError {
     /// The smallest budget that can.
     pub least: usize,
-}
-
-/// The deformer's rig with at most `triangles` triangles. Invisible ones go first. Vertices keep
-/// their numbers, though most are then in no triangle.
-///
-/// This is [`shell()`] without the steps that add or move vertices, so that comes closer.
-///
-/// # Errors
-/// If no surface would be left.
-pub fn reduce(
-    deformer: &Deformer,
-    examples: &[Motion],
-    triangles: usize,
-) -> Result<Rig, ReduceError> {
-    let options = ShellOptions::keeping_vertices(triangles);
-    let rig = shell(deformer, &Ranges::new(deformer, examples), &options)?.rig;
-    match rig.mesh.triangles.len() {
-        least if least > triangles => Err(ReduceError { least }),
-        _ => Ok(rig),
-    }
 }

@@ -13,8 +13,6 @@ use super::{ReduceError, mend, normals, pieces, settle};
 use crate::steps::bake::{Canvas, Original, Variant, bake};
 use crate::{Deformer, DialId, Distances, Mesh, Ranges, Rig};
 
-/// How much more the head counts, since that is where people look.
-const HEAD: f32 = 25.0;
 /// A bake searches for the original at least this share of the figure's size from the shell,
 const LEAST_REACH: f32 = 5e-3;
 /// and at least so many times the distance that 99% of it is within.
@@ -35,20 +33,12 @@ pub struct ShellOptions {
     /// The dials whose morphs are to survive. A bake also paints those of the face as
     /// [expressions](crate::Expression).
     pub morphs: Vec<DialId>,
-    /// Whether vertices keep their numbers and places.
-    keep_vertices: bool,
-    head_weight: f32,
 }
 
 impl ShellOptions {
     /// At most so many triangles, and no baking.
     pub fn new(triangles: usize) -> Self {
-        Self { triangles, bake: None, morphs: Vec::new(), keep_vertices: false, head_weight: HEAD }
-    }
-
-    /// What [`reduce`](super::reduce) asks for.
-    pub(super) fn keeping_vertices(triangles: usize) -> Self {
-        Self { keep_vertices: true, head_weight: 1.0, ..Self::new(triangles) }
+        Self { triangles, bake: None, morphs: Vec::new() }
     }
 }
 
@@ -76,8 +66,9 @@ pub fn shell(
 ) -> Result<Shell, ReduceError> {
     let mesh = &deformer.rig().mesh;
     let linings = mesh.vertex_count;
-    let may_add_vertices = !options.keep_vertices && mesh.triangles.len() > options.triangles;
-    if may_add_vertices && let Some((mesh, sources)) = mend::unweld_linings(mesh) {
+    if mesh.triangles.len() > options.triangles
+        && let Some((mesh, sources)) = mend::unweld_linings(mesh)
+    {
         let anchor = |&source: &u32| ([source; 2], deformer.rest()[source as usize]);
         let rig = deformer.with_mesh(mesh, &sources.iter().map(anchor).collect::<Vec<_>>());
         let layered = Deformer::new(&rig).expect("a new mesh leaves a rig consistent");
@@ -110,7 +101,7 @@ fn shell_of_layers(
     }
     let source = Source::new(deformer, visible);
     let morphs = morphs::morphed(deformer, &options.morphs);
-    let mut sheet = source.sheet(deformer, ranges, options.head_weight);
+    let mut sheet = source.sheet(deformer, ranges);
     sheet.shapes.extend(morphs::shapes(&morphs, source.rest));
     let mut reduction = Reduction::new(&source, sheet, size, options);
     if !is_within {
@@ -181,10 +172,8 @@ impl<'a> Reduction<'a> {
     }
 
     fn find_symmetry(&mut self) {
-        if !self.options.keep_vertices {
-            let bounds = self.source.mesh.bounds(self.source.rest);
-            self.symmetry = symmetry::find(&mut self.sheet, bounds);
-        }
+        let bounds = self.source.mesh.bounds(self.source.rest);
+        self.symmetry = symmetry::find(&mut self.sheet, bounds);
     }
 
     /// Takes out what will be painted on, and the borders between materials and UVs.
@@ -230,9 +219,7 @@ impl<'a> Reduction<'a> {
         if sheet.count() > budget {
             return Err(ReduceError { least: sheet.count() });
         }
-        if !self.options.keep_vertices {
-            settle::settle(sheet, &samples, &original, self.symmetry.mirror.x);
-        }
+        settle::settle(sheet, &samples, &original, self.symmetry.mirror.x);
         let hits = settle::matches(sheet, &samples);
         normals::take(sheet, &samples, &hits);
         (self.error, self.errors) = settle::errors(sheet, &samples, &hits);
@@ -277,15 +264,7 @@ impl<'a> Reduction<'a> {
 
     /// Hangs the new mesh on the deformer's rig.
     fn finish(self, deformer: &Deformer, whole: Unfolded) -> Shell {
-        let Unfolded { mut mesh, positions, sources, origins, .. } = whole;
-        if self.options.keep_vertices {
-            mesh.vertex_count = self.source.mesh.vertex_count;
-            for triangle in &mut mesh.triangles {
-                triangle.vertices = triangle.vertices.map(|vertex| origins[vertex as usize]);
-            }
-            let rig = Rig { mesh, ..deformer.rig().clone() };
-            return Shell { rig, error: self.error, errors: self.errors };
-        }
+        let Unfolded { mesh, positions, sources, origins, .. } = whole;
         let anchors: Vec<_> = sources.into_iter().zip(positions).collect();
         let errors = origins.iter().map(|&vertex| self.errors[vertex as usize]).collect();
         Shell { rig: deformer.with_mesh(mesh, &anchors), error: self.error, errors }

@@ -15,6 +15,8 @@ const EXPOSED: [f32; 2] = [0.03, 0.5];
 /// Where the author spent small triangles people look closely. At 0 only area counts, and at 1 every
 /// triangle counts alike.
 const DETAIL: f32 = 0.25;
+/// How much more the head counts, since that is where people look.
+const HEAD: f32 = 25.0;
 
 /// The visible part of a rig, at rest.
 pub(super) struct Source<'a> {
@@ -51,14 +53,14 @@ impl<'a> Source<'a> {
     }
 
     /// Its triangles in several poses, each with its weight.
-    pub fn sheet(&self, deformer: &Deformer, ranges: &Ranges, head_weight: f32) -> Sheet {
+    pub fn sheet(&self, deformer: &Deformer, ranges: &Ranges) -> Sheet {
         let mut shapes = vec![self.rest.to_vec()];
         shapes.extend(deformer.pose_many(&ranges.trial_poses(deformer, POSES)));
-        Sheet::new(&self.mesh, shapes, &self.weights(head_weight), &self.exposure)
+        Sheet::new(&self.mesh, shapes, &self.weights(), &self.exposure)
     }
 
     /// How much each unit of each triangle's area matters.
-    fn weights(&self, head_weight: f32) -> Vec<f32> {
+    fn weights(&self) -> Vec<f32> {
         let triangles = &self.mesh.triangles;
         let area =
             |triangle: &Triangle| triangle.area_vector(self.rest).length().max(f32::MIN_POSITIVE);
@@ -68,7 +70,7 @@ impl<'a> Source<'a> {
             let detail = libm::powf((mean_area / area(triangle)).clamp(0.7, 100.0), DETAIL);
             let attention = match Region::of_triangle(triangle.vertices, &self.regions) {
                 Region::Body => 1.0,
-                Region::Head | Region::Face => head_weight,
+                Region::Head | Region::Face => HEAD,
             };
             seen * detail * attention
         };

@@ -70,8 +70,8 @@ impl Aim {
         for side in 0..2 {
             followers.extend(to.collars[side].zip(from.collars[side]).map(follow));
             followers.extend(to.toes[side].zip(from.toes[side]).map(follow));
-            followers.push(follow((to.limbs[0][side][2], from.limbs[0][side][2])));
-            let (hand, [_, forearm, wrist]) = (&from.hands[side], to.limbs[1][side]);
+            followers.push(follow((to.ankles()[side], from.ankles()[side])));
+            let (hand, [_, forearm, wrist]) = (&from.hands[side], to.arms()[side]);
             let rest = its.hands[side] * own.hands[side].inverse();
             if to.hands[side].palm != forearm {
                 followers.push(Follower::plain(wrist, hand.palm, rest));

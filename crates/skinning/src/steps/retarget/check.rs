@@ -64,7 +64,7 @@ pub(super) fn compare(gait: &Gait, [from, to]: [&Body; 2], poses: &[Pose]) -> Ag
             (worst, *mean) = (worst.max(miss), *mean + miss / count);
         }
         let [own, its] = [(to, &stance.places), (from, &moment.places)]
-            .map(|(body, places)| across(body.limbs[0], places));
+            .map(|(body, places)| across(body.legs(), places));
         facing += frame(its, trunk(&from.limbs, &moment.places)).inverse() * own;
         let was = before.as_ref().unwrap_or(&stance);
         let side = gait.footing.standing(at);
@@ -73,7 +73,7 @@ pub(super) fn compare(gait: &Gait, [from, to]: [&Body; 2], poses: &[Pose]) -> Ag
             gap += (soles.bottom(side, &stance) - soles.floor).abs();
             standing += 1.0;
         }
-        way += middle(to.limbs[0], &stance.places).distance(middle(to.limbs[0], &was.places));
+        way += middle(to.legs(), &stance.places).distance(middle(to.legs(), &was.places));
         before = Some(stance);
     }
     let finite = |value: f32| if value.is_finite() { value } else { f32::MAX };

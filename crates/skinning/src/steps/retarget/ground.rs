@@ -91,9 +91,8 @@ impl Footing {
     ) -> Self {
         // A clip may be of another size than the rest pose.
         let leg = body.leg(&moments[0].places).max(f32::MIN_POSITIVE);
-        let ankles = body.limbs[0].map(|leg| leg[2]);
-        let hips: Vec<_> =
-            moments.iter().map(|it| middle(body.limbs[0], &it.places) / leg).collect();
+        let ankles = body.ankles();
+        let hips: Vec<_> = moments.iter().map(|it| middle(body.legs(), &it.places) / leg).collect();
         let feet: Vec<_> = moments.iter().map(|it| ankles.map(|at| it.places[at] / leg)).collect();
         let belt = treadmill(&hips, &feet, rate);
         let going = |(at, place): (usize, Vec3)| place - belt * at as f32;

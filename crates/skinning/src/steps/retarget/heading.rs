@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use super::axes::{arc, nearest_axis, upright};
 use super::posture::facing;
 use super::sample::SourceFrame;
-use crate::steps::humanoid::{Body, RestSkeleton, across, trunk};
+use crate::steps::humanoid::{Body, END, RestSkeleton, across, trunk};
 
 /// A trunk within this cosine of an axis stands along it.
 const STANDS: f32 = 0.7;
@@ -20,7 +20,7 @@ fn up((body, skeleton): (&Body, &RestSkeleton), moments: &[SourceFrame]) -> Vec3
     let resting =
         body.is_erect(&skeleton.places).then(|| nearest_axis(trunk(&body.limbs, &skeleton.places)));
     let lowest = |moment: &SourceFrame| {
-        body.limbs[0].iter().map(|leg| moment.places[leg[2]].dot(moving)).fold(f32::MAX, f32::min)
+        body.legs().iter().map(|leg| moment.places[leg[END]].dot(moving)).fold(f32::MAX, f32::min)
     };
     // Someone who lies along an axis has no floor across it.
     let has_floor =
@@ -34,7 +34,7 @@ fn up((body, skeleton): (&Body, &RestSkeleton), moments: &[SourceFrame]) -> Vec3
 /// turned by chance, so each is held against the other.
 fn left((body, skeleton): (&Body, &RestSkeleton), first: &SourceFrame, up: Vec3) -> Vec3 {
     let usual = arc(Vec3::Y, up) * Vec3::X;
-    let start = upright(up, across(body.limbs[0], &first.places)) * Vec3::X;
+    let start = upright(up, across(body.legs(), &first.places)) * Vec3::X;
     let rest = facing(body, &skeleton.places);
     if !body.is_erect(&skeleton.places) || (rest * Vec3::Y).dot(up) < STANDS {
         return nearest_axis(start);

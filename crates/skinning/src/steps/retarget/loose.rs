@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec3;
 
 use super::target::TargetRig;
-use crate::steps::humanoid::{Body, RestSkeleton, middle, trunk};
+use crate::steps::humanoid::{Body, END, RestSkeleton, middle, trunk};
 
 /// The most loose things that are carried along.
 const MOST_PROPS: usize = 64;
@@ -58,7 +58,7 @@ fn joins(target: &TargetRig) -> Vec<[usize; 2]> {
 /// Whether the hips lie in the body, and carry every branch that the surface joins.
 fn is_whole(body: &Body, skeleton: &RestSkeleton, joins: &[[usize; 2]]) -> bool {
     let places = &skeleton.places;
-    places[body.hips].distance(middle(body.limbs[0], places)) < 0.5 * body.leg(places)
+    places[body.hips].distance(middle(body.legs(), places)) < 0.5 * body.leg(places)
         && joins.as_flattened().iter().all(|&joint| skeleton.is_under(joint, body.hips))
 }
 
@@ -77,8 +77,9 @@ fn with_ends(mut skeleton: RestSkeleton) -> Result<(Body, RestSkeleton), Vec<Str
 /// What reaches down to the ankles stands on the floor, and stays there.
 pub(super) fn carry_props(target: &TargetRig, body: &Body, skeleton: &mut RestSkeleton) {
     let (carried, up) = (skeleton.subtree(body.hips), trunk(&body.limbs, &skeleton.places));
-    let ankle = body.limbs[0]
-        .map(|leg| skeleton.places[leg[2]].dot(up))
+    let ankle = body
+        .legs()
+        .map(|leg| skeleton.places[leg[END]].dot(up))
         .into_iter()
         .fold(f32::MIN, f32::max);
     let worn: BTreeSet<_> = carried.iter().copied().chain(skeleton.ancestors(body.hips)).collect();

@@ -10,7 +10,9 @@ use super::limb::{STRAIGHT, bones};
 use super::sample::SourceFrame;
 use super::target::TargetRig;
 use crate::Mirror;
-use crate::steps::humanoid::{Body, Hand, Limb, RestSkeleton, across, middle, trunk};
+use crate::steps::humanoid::{
+    ARMS, Body, END, Hand, LEGS, LOWER, Limb, RestSkeleton, UPPER, across, middle, trunk,
+};
 
 /// A body that faces within this cosine of an axis is meant to face along it.
 const SQUARE: f32 = 0.97;
@@ -44,7 +46,7 @@ pub(super) fn facing(body: &Body, places: &[Vec3]) -> Quat {
 
 fn stands_at_ease(body: &Body, places: &[Vec3]) -> bool {
     let (whole, leg) = (facing(body, places), body.leg(places));
-    let origin = middle(body.limbs[0], places);
+    let origin = middle(body.legs(), places);
     let own = |joint: usize| whole.inverse() * (places[joint] - origin) / leg;
     let mirrors =
         |one: usize, other: usize| own(one).distance(Mirror::vector(own(other))) < MIRRORED;
@@ -59,7 +61,7 @@ fn stands_at_ease(body: &Body, places: &[Vec3]) -> bool {
     let back = [&body.spine[..], &body.neck].concat();
     body.limbs.iter().all(|[left, right]| (0..3).all(|at| mirrors(left[at], right[at])))
         && body.limbs.as_flattened().iter().all(is_straight)
-        && body.limbs[0].iter().all(|leg| rises(&[leg[2], leg[0]]))
+        && body.legs().iter().all(|leg| rises(&[leg[END], leg[UPPER]]))
         && back.iter().all(|&joint| mirrors(joint, joint))
         && back.windows(2).all(rises)
         && trunk(&body.limbs, places).dot(whole * Vec3::Y) > SQUARE
@@ -123,7 +125,7 @@ impl Moving<'_> {
         let (body, limbs) = (self.body, self.body.limbs);
         let left = |joint: usize, share: f32| {
             self.mean(joint, |_, it| {
-                across(limbs[0], &it.places).lerp(across(limbs[1], &it.places), share)
+                across(limbs[LEGS], &it.places).lerp(across(limbs[ARMS], &it.places), share)
             })
         };
         let up = self.mean(body.pelvis, |_, it| trunk(&limbs, &it.places));
@@ -171,7 +173,7 @@ impl Moving<'_> {
 
 /// The joint that turns the axis of a knee or an elbow: the last twist bone above it.
 pub(super) fn carrier(skeleton: &RestSkeleton, limb: Limb) -> usize {
-    skeleton.parents[limb[1]].unwrap_or(limb[0])
+    skeleton.parents[limb[LOWER]].unwrap_or(limb[UPPER])
 }
 
 impl Posture {
@@ -186,8 +188,8 @@ impl Posture {
         };
         let hinges = [0, 1].map(|kind| body.limbs[kind].map(|limb| hinge(kind, limb)));
         let hands = [0, 1].map(|side| {
-            let (arm, hand) = (body.limbs[1][side], &body.hands[side]);
-            let wrist = places[if hand.palm == arm[1] { arm[1] } else { arm[2] }];
+            let (arm, hand) = (body.arms()[side], &body.hands[side]);
+            let wrist = places[if hand.palm == arm[LOWER] { arm[LOWER] } else { arm[END] }];
             hand_frame(hand, wrist, places, bones(arm, places)[1], hinges[1][side])
         });
         Self { whole, parts: vec![whole; places.len()], hinges, hands }
@@ -199,7 +201,7 @@ impl Posture {
         for (hinge, limb) in
             posture.hinges.as_flattened_mut().iter_mut().zip(body.limbs.as_flattened())
         {
-            let axes = target.rig.joints[limb[1]].orientation;
+            let axes = target.rig.joints[limb[LOWER]].orientation;
             let snapped = axes * nearest_axis(axes.inverse() * *hinge);
             if snapped.dot(*hinge) > 0.8 {
                 *hinge = snapped;
@@ -228,7 +230,7 @@ impl Posture {
             } else {
                 posture.estimate_limbs(&moving, side);
             }
-            let (foot, planted) = (body.limbs[0][side][2], |at: usize| planted[at][side]);
+            let (foot, planted) = (body.ankles()[side], |at: usize| planted[at][side]);
             posture.parts[foot] = moving.flattened(foot, posture.parts[foot], planted);
             if let Some(toes) = body.toes[side] {
                 posture.parts[toes] = if is_at_ease {
@@ -247,9 +249,9 @@ impl Posture {
 
     /// Legs that rest apart have their feet rolled with them.
     fn stand_foot(&mut self, moving: &Moving, side: usize) {
-        let leg = moving.body.limbs[0][side];
+        let leg = moving.body.legs()[side];
         let shin = bones(leg, &moving.skeleton.places)[1].reject_from(self.whole * Vec3::Z);
-        self.parts[leg[2]] = arc(self.whole * Vec3::NEG_Y, shin) * self.whole;
+        self.parts[leg[END]] = arc(self.whole * Vec3::NEG_Y, shin) * self.whole;
     }
 
     /// Estimates the hinges, the hand and the foot of one side, once the trunk is known.
@@ -272,7 +274,7 @@ impl Posture {
         let lower =
             |limb: Limb, joint: usize| moving.mean(joint, |_, it| bones(limb, &it.places)[1]);
 
-        let (hand, foot) = (&body.hands[side], leg[2]);
+        let (hand, foot) = (&body.hands[side], leg[END]);
         let along = moving.onward(hand.palm).unwrap_or_else(|| lower(arm, hand.palm));
         let wrist = skeleton.places[hand.palm];
         self.hands[side] = hand_frame(hand, wrist, &skeleton.places, along, hinge(1, hand.palm));

@@ -4,7 +4,7 @@ use glam::{IVec3, Quat, Vec2, Vec3};
 
 use super::axes::arc;
 use super::target::{TargetFrame, TargetRig};
-use crate::steps::humanoid::Body;
+use crate::steps::humanoid::{Body, UPPER};
 
 /// How far a swinging foot should pass above the floor, in lengths of a leg, if the source's does.
 const CLEARANCE: f32 = 0.01;
@@ -63,7 +63,7 @@ impl Soles {
             skeleton.subtree(top).into_iter().flat_map(own).collect()
         };
         // A foot may be a part of its shin.
-        let soles = body.limbs[0].map(|[_, knee, ankle]| {
+        let soles = body.legs().map(|[_, knee, ankle]| {
             let sole = under(ankle);
             if sole.is_empty() { under(knee) } else { sole }
         });
@@ -72,7 +72,7 @@ impl Soles {
         let floor = floor.or_else(|| target.surface.iter().flatten().map(height).reduce(f32::min));
         let floor = floor.unwrap_or(0.0);
         let points = [0, 1].map(|side| {
-            let (ankle, mut sole) = (body.limbs[0][side][2], soles[side].clone());
+            let (ankle, mut sole) = (body.ankles()[side], soles[side].clone());
             if sole.is_empty() {
                 let heel = rest[ankle];
                 let ball =
@@ -81,7 +81,7 @@ impl Soles {
             }
             sole.into_iter().map(|(joint, point)| (joint, point - rest[joint])).collect()
         });
-        let joints = body.limbs[0].map(|leg| skeleton.subtree(leg[2]));
+        let joints = body.ankles().map(|ankle| skeleton.subtree(ankle));
         let seat = body.spine.iter().chain(&body.neck).copied().chain([body.hips, body.pelvis]);
         // What hangs down to the shins, as a robe does, is not sat on.
         let least = floor + SHINS * leg;
@@ -89,7 +89,7 @@ impl Soles {
             let points = extremes(&target.surface[joint]).filter(move |it| it.dot(up) > least);
             points.map(move |it| (joint, it - rest[joint]))
         };
-        let body = seat.chain(body.limbs[0].map(|leg| leg[0])).flat_map(around).collect();
+        let body = seat.chain(body.legs().map(|leg| leg[UPPER])).flat_map(around).collect();
         Self { points, joints, body, up, floor, leg }
     }
 

@@ -14,11 +14,13 @@ const MENU_LENGTH: usize = 16;
 impl Assigner<'_> {
     /// The first item is the owner alone.
     pub(super) fn menu(&self, choosers: &[Chooser]) -> Vec<Choice> {
-        let bending: Vec<_> =
-            choosers.iter().filter(|chooser| chooser.trace.energy > self.job.tolerance).collect();
+        let bending: Vec<_> = choosers
+            .iter()
+            .filter(|chooser| chooser.trace.energy > self.problem.tolerance)
+            .collect();
         let offered = self.offers(&bending);
         let costs = |judge: &&Chooser| {
-            let area = self.job.areas[judge.vertex as usize].sqrt();
+            let area = self.problem.areas[judge.vertex as usize].sqrt();
             let errors = self.errors(judge, &offered).into_iter().zip(&offered);
             errors.map(|(error, choice)| area * self.cost(choice, error)).collect::<Vec<_>>()
         };
@@ -51,12 +53,12 @@ impl Assigner<'_> {
         menu: &mut Vec<Choice>,
         errors: &mut [Vec<f64>],
     ) {
-        let job = self.job;
+        let problem = self.problem;
         let least = |errors: &[f64]| {
-            errors.iter().copied().fold(f64::INFINITY, f64::min).max(job.tolerance)
+            errors.iter().copied().fold(f64::INFINITY, f64::min).max(problem.tolerance)
         };
         let mut paid: Vec<_> = (0..choosers.len())
-            .map(|at| (job.areas[choosers[at].vertex as usize] * least(&errors[at]), at))
+            .map(|at| (problem.areas[choosers[at].vertex as usize] * least(&errors[at]), at))
             .collect();
         let total: f64 = paid.iter().map(|(paid, _)| paid).sum();
         paid.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -68,12 +70,12 @@ impl Assigner<'_> {
                 trace,
                 &self.region.columns,
                 allowed,
-                job.influences(),
-                job.tolerance,
+                problem.influences(),
+                problem.tolerance,
             );
             let best = sets.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
             if let Some((_, set)) = best.filter(|(error, _)| {
-                paid * (1.0 - error.max(job.tolerance) / now) > MENU_GAIN * total
+                paid * (1.0 - error.max(problem.tolerance) / now) > MENU_GAIN * total
             }) {
                 menu.push(Choice::Nodes(set));
                 let added = &menu[menu.len() - 1..];
@@ -87,10 +89,16 @@ impl Assigner<'_> {
 
     /// The proposers' best sets, every table and every single node, in order.
     fn offers(&self, bending: &[&Chooser]) -> Vec<Choice> {
-        let (job, columns) = (self.job, &self.region.columns);
+        let (problem, columns) = (self.problem, &self.region.columns);
         let propose = |Chooser { trace, allowed, .. }: &Chooser| {
-            let sets = self.solver.search(trace, columns, allowed, job.influences(), job.tolerance);
-            let rigid = sets.first().filter(|found| found.0 <= job.tolerance);
+            let sets = self.solver.search(
+                trace,
+                columns,
+                allowed,
+                problem.influences(),
+                problem.tolerance,
+            );
+            let rigid = sets.first().filter(|found| found.0 <= problem.tolerance);
             let best = sets.iter().min_by(|a, b| a.0.total_cmp(&b.0));
             rigid
                 .into_iter()

@@ -8,7 +8,7 @@ mod menu;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::Job;
+use super::Problem;
 use super::hinge::Hinge;
 use super::region::{Area, Region, Trace, follow};
 use super::sets::{Set, allowed};
@@ -57,26 +57,26 @@ struct Chooser {
 }
 
 struct Assigner<'a> {
-    job: &'a Job<'a>,
+    problem: &'a Problem<'a>,
     solver: Solver,
     region: Region,
 }
 
 /// One binding for each vertex of the mesh.
 pub(super) fn assign(
-    job: &Job,
+    problem: &Problem,
     areas: &[Area],
     skeleton: &mut Skeleton,
     hinges: &[Hinge],
 ) -> Vec<Binding> {
-    let mesh = &job.deformer.rig().mesh;
-    let tracks = skeleton.tracks(&job.training, job.training.batches.len());
+    let mesh = &problem.deformer.rig().mesh;
+    let tracks = skeleton.tracks(&problem.training, problem.training.batches.len());
     let edges = mesh.triangles.iter().flat_map(|triangle| {
         [0, 1, 2].map(|at| (triangle.vertices[at], triangle.vertices[(at + 1) % 3]))
     });
     let neighbours = Grouped::new(mesh.vertex_count, edges);
     let rigid = |vertex| {
-        let node = skeleton.node_of(job.deformer.owner(vertex));
+        let node = skeleton.node_of(problem.deformer.owner(vertex));
         let copies = vec![Share { node, weight: 1.0, offset: Vec3::ZERO }];
         Binding { copies, ..Binding::default() }
     };
@@ -90,8 +90,8 @@ pub(super) fn assign(
             .filter(|(_, hinge)| !skeleton.withdrawn.contains(&hinge.nodes()[0]))
             .collect();
         let assign_area = |area: &&Area| {
-            let region = Region::new(job, area, skeleton, &tracks);
-            let assigner = Assigner { job, solver: Solver::new(job.options), region };
+            let region = Region::new(problem, area, skeleton, &tracks);
+            let assigner = Assigner { problem, solver: Solver::new(problem.options), region };
             assigner.assign(area, &offered, &neighbours)
         };
         let found: Vec<_> = pending.par_iter().with_max_len(1).map(assign_area).collect();
@@ -102,7 +102,8 @@ pub(super) fn assign(
         // Weighted vertices may use a hinge's nodes too, but with no vertex in its tables those
         // would be helpers beyond the budget. Another file's nodes are there anyway.
         let is_idle = |&&(index, _): &&(usize, _)| {
-            job.options.skeleton.is_none() && bindings.iter().all(|each| each.hinge != Some(index))
+            problem.options.skeleton.is_none()
+                && bindings.iter().all(|each| each.hinge != Some(index))
         };
         let idle: Vec<&Hinge> = offered.iter().filter(is_idle).map(|&(_, hinge)| hinge).collect();
         skeleton.withdrawn.extend(idle.iter().flat_map(|hinge| hinge.nodes()));
@@ -135,15 +136,15 @@ impl Assigner<'_> {
     }
 
     fn chooser(&self, vertex: u32, joints: &[JointId], hinges: &[(usize, &Hinge)]) -> Chooser {
-        let job = self.job;
-        let posed = follow(job, vertex, job.training.batches.len());
-        let mut trace = self.region.trace(job.deformer.rest()[vertex as usize], &posed);
+        let problem = self.problem;
+        let posed = follow(problem, vertex, problem.training.batches.len());
+        let mut trace = self.region.trace(problem.deformer.rest()[vertex as usize], &posed);
         trace.misses = Vec::new();
         let near = hinges
             .iter()
-            .filter(|(_, hinge)| trace.energy > job.tolerance && joints.contains(&hinge.joint));
+            .filter(|(_, hinge)| trace.energy > problem.tolerance && joints.contains(&hinge.joint));
         let table_errors = near
-            .map(|&(index, hinge)| (index, hinge.error(&hinge.positions(job, vertex), &posed)))
+            .map(|&(index, hinge)| (index, hinge.error(&hinge.positions(problem, vertex), &posed)))
             .collect();
         Chooser { vertex, allowed: allowed(&self.region.columns, joints), trace, table_errors }
     }
@@ -156,7 +157,7 @@ impl Assigner<'_> {
     fn errors(&self, chooser: &Chooser, menu: &[Choice]) -> Vec<f64> {
         let error = |choice: &Choice| match choice {
             Choice::Nodes(set) if set == &[0] => chooser.trace.energy,
-            _ if chooser.trace.energy <= self.job.tolerance => f64::INFINITY,
+            _ if chooser.trace.energy <= self.problem.tolerance => f64::INFINITY,
             Choice::Nodes(set) => self.solve(self.solver, chooser, set).error,
             Choice::Table(hinge) => chooser
                 .table_errors
@@ -169,7 +170,7 @@ impl Assigner<'_> {
 
     /// A tolerance of zero asks for the least error, however many parts that takes.
     fn thrift(&self) -> f64 {
-        if self.job.options.tolerance_percent == 0.0 { 0.02 } else { 1.0 }
+        if self.problem.options.tolerance_percent == 0.0 { 0.02 } else { 1.0 }
     }
 
     /// Errors within the tolerance are all as good, so among them the fewest nodes win.
@@ -177,13 +178,13 @@ impl Assigner<'_> {
         let nodes = if let Choice::Nodes(set) = choice {
             set.len() - 1
         } else {
-            self.job.influences().min(2)
+            self.problem.influences().min(2)
         };
-        let rigid_enough = nodes == 0 && error <= self.job.tolerance;
+        let rigid_enough = nodes == 0 && error <= self.problem.tolerance;
         if rigid_enough {
             0.0
         } else {
-            error.max(self.job.tolerance) * (1.0 + self.thrift() * NODE_COST * nodes as f64)
+            error.max(self.problem.tolerance) * (1.0 + self.thrift() * NODE_COST * nodes as f64)
         }
     }
 
@@ -233,10 +234,11 @@ impl Assigner<'_> {
             Choice::Nodes(set) => set,
         };
         // Half of the reach is left for the way from a node to the vertex itself.
-        let reach =
-            f64::from(self.job.options.reach_metres / self.job.deformer.rig().metres_per_unit)
-                .min(8.0 * f64::from(self.job.deformer.height()))
-                / 2.0;
+        let reach = f64::from(
+            self.problem.options.reach_metres / self.problem.deformer.rig().metres_per_unit,
+        )
+        .min(8.0 * f64::from(self.problem.deformer.height()))
+            / 2.0;
         let within = |found: &Solution| {
             found
                 .shifts

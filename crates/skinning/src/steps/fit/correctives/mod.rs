@@ -12,7 +12,7 @@ use glam::{Affine3A, Vec3};
 use rayon::prelude::*;
 
 use super::solve::solve_symmetric;
-use super::{Fit, Job};
+use super::{Fit, Problem};
 use crate::geometry::lanes::{Affines, Floats, LANES, Vec3s, total};
 use crate::geometry::ranges::rotation_dials;
 use crate::{Corrective, JointId};
@@ -44,7 +44,7 @@ struct Vertex {
 }
 
 struct Corrector<'a> {
-    job: &'a Job<'a>,
+    problem: &'a Problem<'a>,
     tracks: Vec<Vec<Affines>>,
 }
 
@@ -53,21 +53,21 @@ fn mean(sum: Vec3s, batches: usize) -> Vec3 {
 }
 
 /// The skin's vertices, once for each of the rig's, with the joints that bend them or drive their morphs.
-fn vertices(job: &Job, fit: &Fit) -> Vec<Vertex> {
-    let rig = job.deformer.rig();
-    let drivers = rig.dials.drivers(&rotation_dials(job.deformer));
+fn vertices(problem: &Problem, fit: &Fit) -> Vec<Vertex> {
+    let rig = problem.deformer.rig();
+    let drivers = rig.dials.drivers(&rotation_dials(problem.deformer));
     let turned = rig.joints.iter().enumerate().flat_map(|(index, joint)| {
         joint.rotate.into_iter().flatten().map(move |dial| (dial, index))
     });
     let joint_of: BTreeMap<_, _> = turned.collect();
     let vertex = |(index, nodes): (u32, Vec<(u32, f32)>)| {
-        let morphing = job
+        let morphing = problem
             .deformer
             .morph_dials(index)
             .flat_map(|dial| &drivers[dial.index()])
             .map(|dial| joint_of[dial]);
         let mut joints = Vec::new();
-        for joint in job.deformer.bending_joints(index).map(JointId::index).chain(morphing) {
+        for joint in problem.deformer.bending_joints(index).map(JointId::index).chain(morphing) {
             if !joints.contains(&joint) && fit.skeleton.has_node(joint) && !rig.joints[joint].placed
             {
                 joints.push(joint);
@@ -107,8 +107,8 @@ impl Corrector<'_> {
     /// transpose of that. None if it is within the tolerance.
     fn misses(&self, vertex: &Vertex) -> Option<Vec<(Affines, Vec3s)>> {
         let (batches, rest) = (
-            &self.job.training.batches,
-            Vec3s::splat(self.job.deformer.rest()[vertex.index as usize]),
+            &self.problem.training.batches,
+            Vec3s::splat(self.problem.deformer.rest()[vertex.index as usize]),
         );
         let mut squares = Floats::ZERO;
         let miss = |(at, batch)| {
@@ -121,12 +121,12 @@ impl Corrector<'_> {
                     .zip(track.0)
                     .for_each(|(sum, column)| *sum = *sum + column * Floats::splat(weight));
             }
-            let miss = self.job.deformer.vertex(vertex.index, batch) - moving.point(rest);
+            let miss = self.problem.deformer.vertex(vertex.index, batch) - moving.point(rest);
             squares += miss.dot(miss);
             (moving, moving.transposed(miss))
         };
         let misses: Vec<_> = batches.iter().enumerate().map(miss).collect();
-        (total(squares) / (batches.len() * LANES) as f64 > self.job.tolerance).then_some(misses)
+        (total(squares) / (batches.len() * LANES) as f64 > self.problem.tolerance).then_some(misses)
     }
 
     /// For each of a vertex's joints and each mix of its terms, an offset. `overlaps` has the mean
@@ -202,7 +202,7 @@ impl Corrector<'_> {
 
     /// The joints and drives of the targets that remove most error, the best first.
     fn choose(&self, vertices: &[Vertex], angles: &[Vec<Vec3>]) -> Vec<(usize, Corrective)> {
-        let job = self.job;
+        let problem = self.problem;
         let bases: Vec<_> = angles.par_iter().map(|angles| Basis::new(angles)).collect();
         let mut overlaps = BTreeMap::new();
         for joints in vertices.iter().map(|vertex| &vertex.joints) {
@@ -231,7 +231,8 @@ impl Corrector<'_> {
                 for (&joint, offsets) in vertex.joints.iter().zip(explained.unwrap_or_default()) {
                     for (row, own) in covariances[joint].iter_mut().zip(&offsets) {
                         row.iter_mut().zip(&offsets).for_each(|(sum, other)| {
-                            *sum += job.areas[vertex.index as usize] * f64::from(own.dot(*other))
+                            *sum +=
+                                problem.areas[vertex.index as usize] * f64::from(own.dot(*other))
                         });
                     }
                 }
@@ -240,31 +241,32 @@ impl Corrector<'_> {
         let offers = covariances.into_iter().enumerate().flat_map(|(joint, covariance)| {
             components(covariance).into_iter().map(move |(gain, loadings)| (gain, joint, loadings))
         });
-        let mut offers: Vec<_> =
-            offers.filter(|(gain, ..)| *gain > (WORTH * job.tolerance).max(job.noise)).collect();
+        let mut offers: Vec<_> = offers
+            .filter(|(gain, ..)| *gain > (WORTH * problem.tolerance).max(problem.noise))
+            .collect();
         offers.sort_by(|a, b| b.0.total_cmp(&a.0));
         let drive = |(_, joint, loadings): (f64, usize, Vec<f32>)| {
             (
                 joint,
                 bases[joint].corrective(
-                    &job.deformer.rig().joints[joint].name,
+                    &problem.deformer.rig().joints[joint].name,
                     &loadings,
                     &angles[joint],
                 ),
             )
         };
-        offers.into_iter().take(job.options.correctives).map(drive).collect()
+        offers.into_iter().take(problem.options.correctives).map(drive).collect()
     }
 }
 
 /// The targets for a skin that has one position for each vertex, joint by joint.
-pub(super) fn find(job: &Job, fit: &Fit) -> Vec<Found> {
-    let batches = job.training.batches.len();
-    let corrector = Corrector { job, tracks: fit.skeleton.tracks(&job.training, batches) };
-    let angles: Vec<Vec<_>> = (0..job.deformer.rig().joints.len())
-        .map(|joint| job.training.angles_deg(joint, batches).collect())
+pub(super) fn find(problem: &Problem, fit: &Fit) -> Vec<Found> {
+    let batches = problem.training.batches.len();
+    let corrector = Corrector { problem, tracks: fit.skeleton.tracks(&problem.training, batches) };
+    let angles: Vec<Vec<_>> = (0..problem.deformer.rig().joints.len())
+        .map(|joint| problem.training.angles_deg(joint, batches).collect())
         .collect();
-    let vertices = vertices(job, fit);
+    let vertices = vertices(problem, fit);
     let chosen = corrector.choose(&vertices, &angles);
     let weights: Vec<_> = chosen
         .iter()
@@ -290,7 +292,7 @@ pub(super) fn find(job: &Job, fit: &Fit) -> Vec<Found> {
         .collect();
     for (vertex, offsets) in vertices.iter().zip(solved) {
         for (target, offset) in offsets {
-            if offset.is_finite() && f64::from(offset.length_squared()) > job.tolerance / 4.0 {
+            if offset.is_finite() && f64::from(offset.length_squared()) > problem.tolerance / 4.0 {
                 found[target].offsets.insert(vertex.index, offset);
             }
         }

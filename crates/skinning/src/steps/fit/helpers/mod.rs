@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::hinge::Hinge;
 use super::region::Area;
 use super::skeleton::Skeleton;
-use super::{Job, Positions, Tables};
+use super::{Positions, Problem, Tables};
 use crate::geometry::ranges::Ranges;
 use crate::{JointId, Role};
 use search::{Helper, walk};
@@ -38,7 +38,7 @@ struct Offer {
 }
 
 struct Spender<'a> {
-    job: &'a Job<'a>,
+    problem: &'a Problem<'a>,
     ranges: &'a Ranges,
     survey: Survey<'a>,
     /// The least gain that a node is taken for.
@@ -53,20 +53,20 @@ struct Spender<'a> {
 /// Adds helpers to the skeleton, and returns the hinges worth having. `budget` is the most nodes
 /// of all kinds.
 pub(super) fn add(
-    job: &Job,
+    problem: &Problem,
     ranges: &Ranges,
     areas: &[Area],
     budget: Option<usize>,
     skeleton: &mut Skeleton,
 ) -> Vec<Hinge> {
-    let options = job.options;
+    let options = problem.options;
     let wants_hinges = options.tables != Tables::Off && options.positions == Positions::PerNode;
     if let Some(nodes) = options.borrowed() {
-        return adopt(job, &nodes, skeleton, wants_hinges);
+        return adopt(problem, &nodes, skeleton, wants_hinges);
     } else if options.helpers == 0 && !wants_hinges {
         return Vec::new();
     }
-    let mut spender = Spender::new(job, ranges, Survey::new(job, areas, skeleton));
+    let mut spender = Spender::new(problem, ranges, Survey::new(problem, areas, skeleton));
     let candidates = if wants_hinges { spender.hinge_candidates() } else { Vec::new() };
     let room = budget.map(|most| most.saturating_sub(skeleton.nodes.len()));
     spender.spend(candidates, room);
@@ -78,12 +78,12 @@ pub(super) fn add(
 }
 
 impl<'a> Spender<'a> {
-    fn new(job: &'a Job<'a>, ranges: &'a Ranges, survey: Survey<'a>) -> Self {
-        let joints = (0..job.deformer.rig().joints.len() as u32).map(JointId);
+    fn new(problem: &'a Problem<'a>, ranges: &'a Ranges, survey: Survey<'a>) -> Self {
+        let joints = (0..problem.deformer.rig().joints.len() as u32).map(JointId);
         let offer = |joint| Offer { joint, helper: None, gain: survey.stake(joint), fresh: false };
         let offers = joints.map(offer).collect();
-        let worth = (WORTH * job.tolerance).max(job.noise);
-        Self { job, ranges, survey, worth, offers, helpers: Vec::new(), hinges: Vec::new() }
+        let worth = (WORTH * problem.tolerance).max(problem.noise);
+        Self { problem, ranges, survey, worth, offers, helpers: Vec::new(), hinges: Vec::new() }
     }
 
     fn hinge_candidates(&self) -> Vec<JudgedHinge> {
@@ -106,7 +106,7 @@ impl<'a> Spender<'a> {
                 .max_by(|a, b| a.1.total_cmp(&b.1));
             // With no limit on nodes a hinge costs no helper, so it goes first.
             let wants_helper = fits(1)
-                && self.helpers.len() < self.job.options.helpers
+                && self.helpers.len() < self.problem.options.helpers
                 && (hinge.is_none() || room.is_some());
             let offer = if wants_helper { self.best_offer() } else { None };
             match (hinge, offer) {
@@ -157,7 +157,8 @@ impl<'a> Spender<'a> {
         let (helper, gain) = match helper {
             Some(helper) => (helper, self.survey.judge(joint, helper.role(), None).gain),
             None => {
-                let likely = Helper::likely(self.job, joint, &self.ranges.joints[joint.index()]);
+                let likely =
+                    Helper::likely(self.problem, joint, &self.ranges.joints[joint.index()]);
                 walk(&self.survey, joint, likely, &STEPS)
             }
         };
@@ -198,12 +199,12 @@ impl<'a> Spender<'a> {
 
 /// Takes over the helpers and hinges of another fit.
 fn adopt(
-    job: &Job,
+    problem: &Problem,
     nodes: &[(&str, Role)],
     skeleton: &mut Skeleton,
     wants_hinges: bool,
 ) -> Vec<Hinge> {
-    let joints = &job.deformer.rig().joints;
+    let joints = &problem.deformer.rig().joints;
     let mut hinges = Vec::new();
     for &(name, role) in nodes {
         let found = joints.iter().position(|joint| joint.name == name && !joint.placed);
@@ -211,7 +212,7 @@ fn adopt(
         match role {
             Role::Helper { .. } => skeleton.nodes.push((joint, role)),
             Role::HingeBase { shares, axis, low_deg } if wants_hinges => {
-                let hinge = Hinge::new(job, skeleton, joint, axis, low_deg, shares);
+                let hinge = Hinge::new(problem, skeleton, joint, axis, low_deg, shares);
                 if nodes.contains(&(name, hinge.nodes()[1].1)) {
                     skeleton.nodes.extend(hinge.nodes());
                     hinges.push(hinge);

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::survey::{Survey, Verdict};
 use crate::geometry::ranges::JointRange;
-use crate::steps::fit::{Job, Positions};
+use crate::steps::fit::{Positions, Problem};
 use crate::{Axis, JointId, Ramp, Role};
 
 /// Shares of a joint's twist and of its swing, in percent, that often serve.
@@ -27,15 +27,15 @@ impl Helper {
     }
 
     /// Where a search at this joint starts.
-    pub fn likely(job: &Job, joint: JointId, range: &JointRange) -> Vec<Self> {
-        let twist = job.deformer.rig().joints[joint.index()].order[0];
+    pub fn likely(problem: &Problem, joint: JointId, range: &JointRange) -> Vec<Self> {
+        let twist = problem.deformer.rig().joints[joint.index()].order[0];
         let split = |(of_twist, of_swing): (i16, i16)| {
             Axis::ALL.map(|axis| if axis == twist { of_twist } else { of_swing })
         };
         let mut likely: Vec<_> =
             TURNING.map(|each| Self { shares: split(each), grow: None }).into();
         // Growth moves a vertex only if its copy can lie apart from the others.
-        if job.options.positions == Positions::PerNode && job.influences() > 1 {
+        if problem.options.positions == Positions::PerNode && problem.influences() > 1 {
             let half = |axis: Axis, end: glam::Vec3| Ramp {
                 axis,
                 from_deg: 0,

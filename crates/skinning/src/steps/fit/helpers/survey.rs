@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 
 use crate::geometry::lanes::{Affines, Vec3s};
-use crate::steps::fit::Job;
+use crate::steps::fit::Problem;
 use crate::steps::fit::hinge::Hinge;
 use crate::steps::fit::region::{Area, Column, Region, Trace, follow, mean_square};
 use crate::steps::fit::sets::{Set, allowed, swapped};
@@ -19,7 +19,7 @@ const BATCHES: usize = 16;
 const SAMPLES_TO_A_TASK: usize = 8;
 
 pub(super) struct Survey<'a> {
-    job: &'a Job<'a>,
+    problem: &'a Problem<'a>,
     skeleton: &'a Skeleton,
     solver: Solver,
     batches: usize,
@@ -76,16 +76,16 @@ impl Patch {
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(job: &'a Job<'a>, areas: &[Area], skeleton: &'a Skeleton) -> Self {
-        let batches = job.training.batches.len().min(BATCHES);
-        let tracks = skeleton.tracks(&job.training, batches);
+    pub fn new(problem: &'a Problem<'a>, areas: &[Area], skeleton: &'a Skeleton) -> Self {
+        let batches = problem.training.batches.len().min(BATCHES);
+        let tracks = skeleton.tracks(&problem.training, batches);
         let importances: Vec<_> =
-            areas.par_iter().map(|area| importances(job, area, &tracks)).collect();
+            areas.par_iter().map(|area| importances(problem, area, &tracks)).collect();
         let step = importances.iter().flatten().sum::<f64>() / SAMPLES as f64;
         let mut survey = Self {
-            job,
+            problem,
             skeleton,
-            solver: Solver::new(job.options),
+            solver: Solver::new(problem.options),
             batches,
             patches: Vec::new(),
             next_node: skeleton.nodes.len() as u32,
@@ -104,7 +104,7 @@ impl<'a> Survey<'a> {
             if drawn.is_empty() {
                 return None;
             }
-            let region = Region::new(job, area, skeleton, &tracks);
+            let region = Region::new(problem, area, skeleton, &tracks);
             let samples = drawn
                 .into_par_iter()
                 .map(|((vertex, joints), chance)| survey.sample(&region, *vertex, joints, chance))
@@ -116,14 +116,14 @@ impl<'a> Survey<'a> {
     }
 
     fn sample(&self, region: &Region, vertex: u32, joints: &[JointId], chance: f64) -> Sample {
-        let job = self.job;
-        let posed = follow(job, vertex, self.batches);
-        let trace = region.trace(job.deformer.rest()[vertex as usize], &posed);
+        let problem = self.problem;
+        let posed = follow(problem, vertex, self.batches);
+        let trace = region.trace(problem.deformer.rest()[vertex as usize], &posed);
         let allowed = allowed(&region.columns, joints);
-        let sets = self.solver.search(&trace, &region.columns, &allowed, job.influences(), 0.0);
+        let sets = self.solver.search(&trace, &region.columns, &allowed, problem.influences(), 0.0);
         let best = sets.into_iter().min_by(|a, b| a.0.total_cmp(&b.0));
         let (error, set) = best.unwrap_or((trace.energy, vec![0]));
-        let weight = job.areas[vertex as usize] / chance;
+        let weight = problem.areas[vertex as usize] / chance;
         let joints = joints.to_vec();
         Sample { vertex, joints, weight, posed, trace, set, error, table_error: f64::INFINITY }
     }
@@ -148,10 +148,12 @@ impl<'a> Survey<'a> {
     }
 
     pub fn best_hinge(&self, joint: JointId) -> Option<JudgedHinge> {
-        let candidates = Hinge::candidates(self.job, self.skeleton, joint);
+        let candidates = Hinge::candidates(self.problem, self.skeleton, joint);
         let first = candidates.first()?;
-        let tables: Vec<_> =
-            self.samples(joint).map(|sample| first.positions(self.job, sample.vertex)).collect();
+        let tables: Vec<_> = self
+            .samples(joint)
+            .map(|sample| first.positions(self.problem, sample.vertex))
+            .collect();
         let judge = |hinge: Hinge| {
             let samples = self.samples(joint).zip(&tables);
             let errors =
@@ -180,7 +182,7 @@ impl<'a> Survey<'a> {
     }
 
     fn track(&self, helper: (JointId, Role)) -> Vec<Affines> {
-        self.skeleton.track(helper, &self.job.training, self.batches)
+        self.skeleton.track(helper, &self.problem.training, self.batches)
     }
 
     /// What one more helper would gain. `like` is the verdict on a similar one, with the nodes as
@@ -200,7 +202,7 @@ impl<'a> Survey<'a> {
                 let (error, out) = match like.map(|like| like.swaps[at][index]) {
                     Some(out) => (self.solver.swap(trace, columns, set, out, member), out),
                     None => {
-                        self.solver.bring_in(trace, columns, set, member, self.job.influences())
+                        self.solver.bring_in(trace, columns, set, member, self.problem.influences())
                     }
                 };
                 (sample.gain(error), out)
@@ -216,7 +218,7 @@ impl<'a> Survey<'a> {
     /// Returns the number by which [`Self::drop_helper`] knows it.
     pub fn take_helper(&mut self, joint: JointId, role: Role) -> u32 {
         let (node, track) = (self.next_node, self.track((joint, role)));
-        let (solver, most) = (self.solver, self.job.influences());
+        let (solver, most) = (self.solver, self.problem.influences());
         self.next_node += 1;
         let patches: Vec<_> =
             self.patches.iter_mut().filter(|patch| patch.is_bent_by(joint)).collect();
@@ -238,7 +240,7 @@ impl<'a> Survey<'a> {
 
     /// Takes a helper away again. Its samples make do with the other nodes.
     pub fn drop_helper(&mut self, node: u32) {
-        let (solver, most) = (self.solver, self.job.influences());
+        let (solver, most) = (self.solver, self.problem.influences());
         let holding = |patch: &'_ mut Patch| {
             let column = patch.region.columns.iter_mut().find(|column| column.node == node)?;
             // With no joints, it is of use to no sample.
@@ -277,13 +279,13 @@ fn offer(solver: Solver, columns: &[Column], sample: &mut Sample, column: &Colum
 }
 
 /// How much each vertex matters: its area, times how far it strays from its owner in a few poses.
-fn importances(job: &Job, area: &Area, tracks: &[Vec<Affines>]) -> Vec<f64> {
+fn importances(problem: &Problem, area: &Area, tracks: &[Vec<Affines>]) -> Vec<f64> {
     let importance = |&(vertex, _): &(u32, _)| {
-        let rest = Vec3s::splat(job.deformer.rest()[vertex as usize]);
-        let posed = follow(job, vertex, job.training.batches.len().min(2));
+        let rest = Vec3s::splat(problem.deformer.rest()[vertex as usize]);
+        let posed = follow(problem, vertex, problem.training.batches.len().min(2));
         let owner = &tracks[area.owner as usize];
         let misses = posed.iter().zip(owner).map(|(&posed, owner)| posed - owner.point(rest));
-        job.areas[vertex as usize] * mean_square(misses).sqrt()
+        problem.areas[vertex as usize] * mean_square(misses).sqrt()
     };
     area.vertices.iter().map(importance).collect()
 }
