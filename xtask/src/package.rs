@@ -6,6 +6,7 @@ use crate::Result;
 use crate::shell::{self, cargo, command, root};
 
 const LIBRARIES: &[&str] = &[
+    "diagnostics",
     "poser-syntax",
     "envelope-format",
     "packed-format",
@@ -13,6 +14,7 @@ const LIBRARIES: &[&str] = &[
     "poser-figure",
     "skin-io",
     "sinew",
+    "safe-write",
     "workbench",
 ];
 

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
+use diagnostics::Setting;
 use encoding_rs::Encoding;
 use packed_format::rom::Boot;
 use poser_figure::{Library, LoadOptions};
@@ -85,13 +86,19 @@ impl Retargeting {
         (options.on_the_spot, options.looped) = (self.on_the_spot, self.looped);
     }
 
-    pub fn is_given(&self) -> bool {
-        self.map.is_some()
-            || self.fps.is_some()
-            || self.range.is_some()
-            || self.on_the_spot
-            || self.looped
+    pub fn given(&self) -> Vec<Setting> {
+        given([
+            (Setting::Map, self.map.is_some()),
+            (Setting::Fps, self.fps.is_some()),
+            (Setting::Range, self.range.is_some()),
+            (Setting::OnTheSpot, self.on_the_spot),
+            (Setting::Loop, self.looped),
+        ])
     }
+}
+
+fn given<const N: usize>(all: [(Setting, bool); N]) -> Vec<Setting> {
+    all.into_iter().filter_map(|(setting, is_given)| is_given.then_some(setting)).collect()
 }
 
 /// The options of every command that converts.
@@ -233,23 +240,22 @@ pub fn formats() -> impl TypedValueParser<Value = Format> {
 
 impl Fitting {
     /// Which of the options that shape the model itself, and not its clips, were given.
-    pub fn model_flags(&self) -> Vec<&'static str> {
-        let all = [
-            ("--fit", !self.fit.is_empty()),
-            ("--tolerance", self.tolerance.is_some()),
-            ("--influences", self.influences.is_some()),
-            ("--helpers", self.helpers.is_some()),
-            ("--tables", self.tables.is_some()),
-            ("--triangles", self.triangles.is_some()),
-            ("--nodes", self.nodes.is_some()),
-            ("--keep", !self.keep.is_empty()),
-            ("--bake", self.bake.is_some()),
-            ("--hide", !self.hide.is_empty()),
-            ("--preset", self.preset.is_some()),
-            ("--cache", self.cache.is_some()),
-            ("--piece", !self.piece.is_empty()),
-        ];
-        all.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag).collect()
+    pub fn model_settings(&self) -> Vec<Setting> {
+        given([
+            (Setting::Fit, !self.fit.is_empty()),
+            (Setting::Tolerance, self.tolerance.is_some()),
+            (Setting::Influences, self.influences.is_some()),
+            (Setting::Helpers, self.helpers.is_some()),
+            (Setting::Tables, self.tables.is_some()),
+            (Setting::Triangles, self.triangles.is_some()),
+            (Setting::Nodes, self.nodes.is_some()),
+            (Setting::Keep, !self.keep.is_empty()),
+            (Setting::Bake, self.bake.is_some()),
+            (Setting::Hide, !self.hide.is_empty()),
+            (Setting::Preset, self.preset.is_some()),
+            (Setting::Cache, self.cache.is_some()),
+            (Setting::Piece, !self.piece.is_empty()),
+        ])
     }
 
     /// For a command that plays the conversion. An .obj file is one frame of the NIFF envelope.
@@ -317,14 +323,16 @@ impl Fitting {
 
 impl Shared {
     /// Which of the options that only some commands use were given.
-    pub fn given(&self) -> Vec<&'static str> {
-        let all = [
-            ("--runtime", !self.runtime.is_empty()),
-            ("--set", !self.set.is_empty()),
-            ("--figure", self.figure.is_some()),
-            ("--encoding", self.encoding != encoding_rs::UTF_8 && self.argument_files.is_empty()),
-        ];
-        all.into_iter().filter(|(_, given)| *given).map(|(flag, _)| flag).collect()
+    pub fn given(&self) -> Vec<Setting> {
+        given([
+            (Setting::Runtime, !self.runtime.is_empty()),
+            (Setting::Set, !self.set.is_empty()),
+            (Setting::Figure, self.figure.is_some()),
+            (
+                Setting::Encoding,
+                self.encoding != encoding_rs::UTF_8 && self.argument_files.is_empty(),
+            ),
+        ])
     }
 
     pub fn library(&self) -> Library {
@@ -357,7 +365,7 @@ fn setting(text: &str) -> Result<(String, f32), String> {
     let (dial, value) = text
         .rsplit_once('=')
         .ok_or("expected ACTOR/DIAL=VALUE, such as head/Smile=1, or TARGET=VALUE")?;
-    Ok((dial.into(), number(value, -1e6..=1e6)?))
+    Ok((dial.into(), number(value, Options::DIAL_VALUES)?))
 }
 
 fn tables(text: &str) -> Result<Tables, &'static str> {

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use diagnostics::Setting;
 
 use crate::args::Shared;
 use crate::commands;
@@ -123,18 +124,41 @@ Example:
 
 impl Command {
     /// The shared options that it does not use, and the words for where.
-    pub fn unused_flags(&self) -> (&'static [&'static str], &'static str) {
+    pub fn unused_settings(&self) -> (&'static [Setting], &'static str) {
+        use Setting::{Encoding, Figure, Runtime, Set};
         match self {
-            Self::Check(_) => (&["--set", "--figure"], "on `check`"),
-            Self::Diff(_) | Self::Needs(_) | Self::Open(_) => (&["--set", "--figure"], "here"),
+            Self::Check(_) => (&[Set, Figure], "on `check`"),
+            Self::Diff(_) | Self::Needs(_) | Self::Open(_) => (&[Set, Figure], "here"),
             Self::Edit(_) => {
-                (&["--set", "--figure"], "on `edit`; `sinew edit set` changes a dial in a file")
+                (&[Set, Figure], "on `edit`; `sinew edit set` changes a dial in a file")
             }
-            Self::Dump(_) => (&["--runtime", "--set", "--figure"], "on `dump`"),
+            Self::Dump(_) => (&[Runtime, Set, Figure], "on `dump`"),
             Self::Completions { .. } | Self::Runtime(_) => {
-                (&["--runtime", "--set", "--figure", "--encoding"], "here")
+                (&[Runtime, Set, Figure, Encoding], "here")
             }
             _ => (&[], ""),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn has_flag(command: &clap::Command, name: &str) -> bool {
+        command.get_arguments().any(|argument| argument.get_long() == Some(name))
+            || command.get_subcommands().any(|inner| has_flag(inner, name))
+    }
+
+    #[test]
+    fn a_remedy_names_only_real_flags_and_commands() {
+        let program = Cli::command();
+        for setting in Setting::ALL {
+            assert!(has_flag(&program, setting.name()), "{setting:?}");
+        }
+        for tool in diagnostics::Tool::ALL {
+            let found = tool.name().split(' ').try_fold(&program, clap::Command::find_subcommand);
+            assert!(found.is_some_and(|command| !command.has_subcommands()), "{tool:?}");
         }
     }
 }

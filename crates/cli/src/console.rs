@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
+use sinew::summary::{Summary, matched_json};
 
-use diagnostics::{Code, Diagnostic, Severity};
+use diagnostics::{Code, Diagnostic, Setting, Severity};
 use sinew::Step;
 
 use crate::failure::Failure;
-use crate::finding::{self, plain};
-use crate::summary::matched_json;
+use crate::messages::{self, plain};
 
 pub struct Console {
     pub json: bool,
@@ -76,7 +76,7 @@ impl Console {
         self.pending
             .lock()
             .expect("nothing panics with the lock held")
-            .extend(findings.iter().map(finding::json));
+            .extend(findings.iter().map(messages::json));
         let shown: Vec<_> = findings.iter().filter(|found| !self.allows(found)).cloned().collect();
         self.progress.suspend(|| {
             for line in lines(&shown) {
@@ -89,18 +89,18 @@ impl Console {
     /// Shows each finding in full.
     pub fn show(&self, findings: &[Diagnostic]) {
         self.report(findings, |shown| {
-            shown.iter().map(|found| finding::render(found) + "\n").collect()
+            shown.iter().map(|found| messages::render(found) + "\n").collect()
         });
     }
 
     /// Shows a line for each kind of warning. With `--strict` they stop the command.
     pub fn warn(&self, warnings: impl IntoIterator<Item = Diagnostic>) -> Result<(), Failure> {
-        self.warn_in(warnings.into_iter().collect(), finding::briefly)
+        self.warn_in(warnings.into_iter().collect(), messages::briefly)
     }
 
     /// The same, but with a line for every warning, since each is something that was left undone.
     pub fn warn_of_each(&self, warnings: Vec<Diagnostic>) -> Result<(), Failure> {
-        let each = |shown: &[Diagnostic]| shown.chunks(1).flat_map(finding::briefly).collect();
+        let each = |shown: &[Diagnostic]| shown.chunks(1).flat_map(messages::briefly).collect();
         self.warn_in(warnings, each)
     }
 
@@ -140,11 +140,10 @@ impl Console {
         self.report(&[], |_| vec![plain(&format!("note: {text}"))]);
     }
 
-    /// Says that `flag` does nothing `here`.
-    pub fn unused(&self, flag: &str, here: &str) {
-        let (path, message) = (Path::new("sinew"), format!("{flag} has no effect {here}"));
-        let warning = Diagnostic::warning(Code::UnusedOption, path, message, "leave it out");
-        self.report(&[warning], finding::briefly);
+    /// Says that each of the `settings` does nothing `here`.
+    pub fn unused(&self, settings: impl IntoIterator<Item = Setting>, here: &str) {
+        let unused = |setting| Diagnostic::unused(Path::new("sinew"), setting, here);
+        self.report(&Vec::from_iter(settings.into_iter().map(unused)), messages::briefly);
     }
 
     /// The findings shown since the last call.
@@ -183,6 +182,13 @@ impl Console {
                 .map_err(io::Error::from)
                 .and_then(|()| writeln!(out))
         })
+    }
+
+    /// Prints a summary as the result, under the name of its file.
+    pub fn summary(&self, Summary { rows, json }: Summary, file: &Path) -> Result<(), Failure> {
+        let width = rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
+        let lines = rows.iter().map(|(label, text)| format!("  {label:width$}  {}\n", plain(text)));
+        self.result(json, &format!("{}\n{}", file.display(), String::from_iter(lines)))
     }
 
     pub fn finish(&self, outcome: Result<(), Failure>) -> ExitCode {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use diagnostics::{Code, Diagnostic};
 
-use crate::finding::{hint, with_flags};
+use crate::messages::{hint, with_flags};
 
 /// Why a command stops.
 pub enum Failure {
@@ -26,6 +26,12 @@ impl From<Diagnostic> for Failure {
     }
 }
 
+impl From<Box<Diagnostic>> for Failure {
+    fn from(finding: Box<Diagnostic>) -> Self {
+        Self::from(*finding)
+    }
+}
+
 impl From<sinew::Error> for Failure {
     fn from(error: sinew::Error) -> Self {
         match error {
@@ -40,13 +46,7 @@ impl From<sinew::Error> for Failure {
 
 impl Failure {
     pub fn io(path: &Path, error: impl ToString) -> Self {
-        Diagnostic::error(
-            Code::Io,
-            path,
-            error,
-            "check the path, its permissions and the room on the disk",
-        )
-        .into()
+        safe_write::io_error(path, error).into()
     }
 
     /// What to show, where one `input` of many has failed.

@@ -9,10 +9,9 @@ mod console;
 mod depfile;
 mod failure;
 mod files;
-mod finding;
+mod messages;
 mod obj_maps;
 mod package;
-mod summary;
 mod wildcards;
 
 use std::process::ExitCode;
@@ -48,7 +47,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli, console: &Console) -> Result<(), Failure> {
-    files::hold_signals_while_writing();
+    safe_write::hold_signals_while_writing();
     if let Some(threads) = cli.shared.threads {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.into())
@@ -59,10 +58,8 @@ fn run(cli: &Cli, console: &Console) -> Result<(), Failure> {
         return Err(Failure::io(absent, "this Runtime is not a folder"));
     }
     let shared = &cli.shared;
-    let (unused, here) = cli.command.unused_flags();
-    for flag in shared.given().into_iter().filter(|flag| unused.contains(flag)) {
-        console.unused(flag, here);
-    }
+    let (unused, here) = cli.command.unused_settings();
+    console.unused(shared.given().into_iter().filter(|given| unused.contains(given)), here);
     let is_code = |name: &String| diagnostics::Code::ALL.iter().any(|code| code.name() == name);
     if let Some(code) = shared.allow.iter().find(|name| !is_code(name)) {
         return Err(Failure::Usage(format!(

@@ -20,10 +20,12 @@ mod encode;
 mod report;
 
 // What runs them.
+mod check;
 mod job;
 mod posable;
 
 pub use character::{deformer, frame};
+pub use check::check;
 pub use encode::PackedCost;
 pub use error::{Error, niff_fault};
 pub use fit::Shown;
@@ -33,7 +35,7 @@ pub use posable::Posable;
 pub use read::{Baked, Kind, read_bvh};
 pub use report::{
     ClipFiles, Conversion, FrameError, Measurement, Original, OutlineError, PictureError, Preview,
-    Ruler, Score, ScoredMotion, View,
+    Ruler, Score, ScoredMotion, View, summary,
 };
 pub use shape::{Matched, load_figure};
 pub use {diagnostics, packed_format, poser_figure, skin_io, skinning};

@@ -1,6 +1,6 @@
 //! What a caller asks for.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -176,6 +176,9 @@ pub struct Options {
 }
 
 impl Options {
+    /// The values that a user may [set](Self::set) a dial to.
+    pub const DIAL_VALUES: std::ops::RangeInclusive<f32> = -1e6..=1e6;
+
     /// The defaults for a format.
     pub fn new(format: Format) -> Self {
         Self { format, ..Self::default() }
@@ -192,6 +195,20 @@ impl Options {
     /// Whether other files go beside the output, with names that start with [`Self::name`].
     pub fn has_files_beside(&self) -> bool {
         matches!(Target::of(self), Ok(Target::Obj | Target::Tiny3d))
+    }
+
+    /// The start of the names of the files beside `output`, unless one of those is taken.
+    pub fn usual_name(output: &Path) -> String {
+        output.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, "_")
+    }
+
+    /// Names the files beside `output` after it. Other bytes do not depend on where they go.
+    #[must_use]
+    pub fn named_after(mut self, output: &Path) -> Self {
+        if self.has_files_beside() {
+            self.name = Some(Self::usual_name(output));
+        }
+        self
     }
 
     /// The settings for clips, but for the map, which is in a file.

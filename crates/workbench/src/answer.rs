@@ -63,7 +63,8 @@ pub(crate) fn finding(found: &Diagnostic) -> Value {
         "code": found.code.name(),
         "name": found.path.file_name().unwrap_or_default().to_string_lossy(),
         "message": found.message,
-        "hint": found.remedy.to_string(),
+        "remedy": found.json()["remedy"],
+        "listing": found.remedy.listing,
         "excerpt": excerpt,
         "more": found.more,
     })

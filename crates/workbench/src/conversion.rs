@@ -1,26 +1,31 @@
-//! A conversion: from the user's choices to a command line, and from that to its files.
+//! A conversion: from the user's choices to options, and from those to its files.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::num::NonZeroU32;
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
 use diagnostics::Diagnostic;
+use hyper::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use sinew::packed_format::rom::Boot;
 use sinew::poser_figure::Library;
-use sinew::{Error, Job, Options, Step};
+use sinew::summary::Summary;
+use sinew::{Error, Format, Job, Options, Preset, Step};
 
 use crate::answer::{Answer, finding};
 use crate::files::Files;
-use crate::{Host, lock};
+use crate::lock;
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Target {
     Z64,
+    /// A ROM with the plain boot block.
+    Mupen,
     Snw,
     Tiny3d,
     Nif,
@@ -33,8 +38,8 @@ enum Target {
 pub(crate) struct Choices {
     file: usize,
     target: Target,
-    triangles: Option<u32>,
-    nodes: Option<u32>,
+    triangles: Option<NonZeroU32>,
+    nodes: Option<NonZeroU32>,
     /// Which of a model's own clips to write, if not all.
     clips: Option<Vec<String>>,
     /// The files of more clips.
@@ -45,76 +50,41 @@ pub(crate) struct Choices {
     on_the_spot: bool,
 }
 
-/// The words of a command, after the program's name.
-#[derive(Default)]
-struct Words(Vec<OsString>);
-
-impl Words {
-    fn flag<V: Into<OsString>>(&mut self, flag: &str, values: impl IntoIterator<Item = V>) {
-        for value in values.into_iter().map(Into::into) {
-            // A name from a file must not be taken for a flag, or for a file of arguments.
-            if let Some(b'-' | b'@') = value.as_encoded_bytes().first() {
-                self.0.push([format!("{flag}=").into(), value].into_iter().collect());
-            } else {
-                self.0.extend([flag.into(), value]);
-            }
+impl Choices {
+    fn options(&self, files: &Files, library: &Library) -> Result<Options, Answer> {
+        if !self.set.values().all(|value| Options::DIAL_VALUES.contains(value)) {
+            return Err(Answer::refusal(StatusCode::BAD_REQUEST, "A dial is turned too far."));
         }
-    }
-
-    /// As it is typed in this system's shell, which on Windows is PowerShell.
-    fn line(&self) -> String {
-        let quoted = |word: &OsString| {
-            let word = word.to_string_lossy();
-            let is_plain =
-                |letter: char| letter.is_ascii_alphanumeric() || "-_./:=".contains(letter);
-            match word.chars().all(is_plain) && !word.is_empty() {
-                true => format!(" {word}"),
-                false => {
-                    format!(" '{}'", word.replace('\'', if cfg!(windows) { "''" } else { r"'\''" }))
-                }
-            }
-        };
-        format!("sinew{}", String::from_iter(self.0.iter().map(quoted)))
+        let mut options = Options::new(match self.target {
+            Target::Z64 | Target::Mupen => Format::Z64,
+            Target::Snw => Format::Snw,
+            Target::Nif => Format::Nif,
+            Target::Tiny3d | Target::Glb => Format::Glb,
+        });
+        options.preset = matches!(self.target, Target::Tiny3d).then_some(Preset::Tiny3d);
+        options.boot = matches!(self.target, Target::Mupen).then_some(Boot::Plain);
+        options.library = library.clone();
+        // The command can then be run in any folder.
+        options.library.runtimes = library.runtimes.iter().flat_map(dunce::canonicalize).collect();
+        options.triangles = self.triangles.map(|count| count.get() as usize);
+        options.nodes = self.nodes.map(|count| count.get() as usize);
+        options.clips = self.clips.clone();
+        options.animate =
+            self.motions.iter().map(|&file| files.path(file)).collect::<Result<_, _>>()?;
+        let set =
+            self.set.iter().map(|(dial, &value)| (dial.trim_start_matches('/').into(), value));
+        options.set = set.collect();
+        (options.looped, options.on_the_spot) = (self.looped, self.on_the_spot);
+        Ok(options)
     }
 }
 
-impl Choices {
-    /// A name that no input has, so that the command can be run in any folder.
-    fn output(&self, input: &Path) -> String {
-        let extension = match self.target {
-            Target::Z64 => "z64",
-            Target::Snw => "snw",
-            Target::Nif => "nif",
-            Target::Tiny3d | Target::Glb => "glb",
-        };
-        let is_alike = input.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-        let stem = input.file_stem().unwrap_or_default().to_string_lossy();
-        format!("{stem}{}.{extension}", if is_alike { "-sinew" } else { "" })
-    }
-
-    fn words(&self, input: &Path, motions: Vec<PathBuf>, library: &Library) -> Words {
-        let mut words = Words(vec!["convert".into(), input.into()]);
-        words.flag("--runtime", library.runtimes.iter().flat_map(dunce::canonicalize));
-        let is_usual = library.encoding == Library::default().encoding;
-        words.flag("--encoding", (!is_usual).then(|| library.encoding.name()));
-        words.flag("--preset", matches!(self.target, Target::Tiny3d).then_some("tiny3d"));
-        words.flag("--triangles", self.triangles.map(|count| count.to_string()));
-        words.flag("--nodes", self.nodes.map(|count| count.to_string()));
-        match &self.clips {
-            Some(clips) if clips.is_empty() => words.flag("--clips", ["off"]),
-            clips => words.flag("--clips", clips.iter().flatten()),
-        }
-        words.flag("--animate", motions);
-        let set = self
-            .set
-            .iter()
-            .map(|(dial, value)| format!("{}={value}", dial.trim_start_matches('/')));
-        words.flag("--set", set);
-        words.0.extend(self.looped.then(|| "--loop".into()));
-        words.0.extend(self.on_the_spot.then(|| "--on-the-spot".into()));
-        words.flag("-o", [self.output(input)]);
-        words
-    }
+/// A name that the input does not have, so that the command can be run in its folder.
+fn output_name(input: &Path, format: Format) -> String {
+    let extension = format.extension();
+    let is_alike = input.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
+    let stem = input.file_stem().unwrap_or_default().to_string_lossy();
+    format!("{stem}{}.{extension}", if is_alike { "-sinew" } else { "" })
 }
 
 /// What a conversion made.
@@ -127,12 +97,12 @@ pub(crate) struct Made {
     warnings: Vec<Diagnostic>,
 }
 
-fn make(input: &Path, output: String, options: &Options, host: &dyn Host) -> Result<Made, Error> {
+fn make(input: &Path, output: String, options: &Options) -> Result<Made, Error> {
     let job = Job::open(input, options)?;
     let fitted = job.fit()?;
     let done = fitted.convert()?;
     let view = fitted.view()?;
-    let mut facts = host.summary(&done, options);
+    let mut facts = Summary::of_conversion(&done, options, ToString::to_string).rows;
     // The errors are those of `measure`, as in the picture's own panel.
     facts.retain(|(label, _)| label != "clip" && view.errors.iter().all(|(own, _)| own != label));
     Ok(Made {
@@ -155,28 +125,17 @@ pub(crate) struct Running {
 }
 
 impl Running {
-    pub fn start(
-        choices: &Choices,
-        files: &Files,
-        library: &Library,
-        host: Arc<dyn Host>,
-    ) -> Result<Self, Answer> {
-        let input = files.path(choices.file)?;
-        let motions = choices.motions.iter().map(|&file| files.path(file));
-        let words = choices.words(&input, motions.collect::<Result<_, _>>()?, library);
-        let (command, output) = (words.line(), choices.output(&input));
-        let (step, cancel) = (Arc::new(Mutex::new(Step::Reading)), Arc::<AtomicBool>::default());
-        let outcome = Arc::default();
-        let shared = (Arc::clone(&step), Arc::clone(&cancel), Arc::clone(&outcome));
+    pub fn start(choices: &Choices, files: &Files, library: &Library) -> Result<Self, Answer> {
+        let (input, options) = (files.path(choices.file)?, choices.options(files, library)?);
+        let output = output_name(&input, options.format);
+        let mut options = options.named_after(output.as_ref());
+        let command = crate::command::line(&input, &options, &output);
+        let (step, outcome) = (Arc::new(Mutex::new(Step::Reading)), Arc::default());
+        let (cancel, heard, ending) = (options.cancel.clone(), step.clone(), Arc::clone(&outcome));
+        options.progress = Some(Arc::new(move |now| *lock(&heard) = now));
         let thread = std::thread::spawn(move || {
-            let (step, cancel, outcome) = shared;
-            let made = host.options(&words.0).and_then(|mut options| {
-                options.progress = Some(Arc::new(move |now| *lock(&step) = now));
-                options.cancel = cancel;
-                make(&input, output, &options, &*host)
-            });
-            *lock(&outcome) =
-                Some(made.map(Arc::new).map_err(|error| error.into_diagnostics(&input)));
+            let made = make(&input, output, &options).map(Arc::new);
+            *lock(&ending) = Some(made.map_err(|error| error.into_diagnostics(&input)));
         });
         Ok(Self { command, step, cancel, outcome, thread })
     }

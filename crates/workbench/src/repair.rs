@@ -8,7 +8,6 @@ use sinew::Error;
 use sinew::poser_figure::Library;
 use sinew::poser_figure::edit::Editor;
 
-use crate::Host;
 use crate::answer::finding;
 
 /// A repair that the user has been shown.
@@ -34,7 +33,7 @@ impl Repair {
     }
 
     /// Returns the backup.
-    pub fn apply(self, host: &dyn Host) -> Result<PathBuf, Error> {
-        host.replace(&self.path, &self.old, self.new)
+    pub fn apply(self) -> Result<PathBuf, Error> {
+        Ok(safe_write::replace(&self.path, &self.old, self.new)?)
     }
 }

@@ -18,10 +18,11 @@ use crate::figure::{self, Reading, Watch};
 use crate::files::Files;
 use crate::repair::Repair;
 use crate::viewer::DRAWING_SCRIPT;
-use crate::{Host, Settings, lock};
+use crate::{Settings, lock};
 
 const SCRIPT: &str = concat!(
     include_str!("page/talk.js"),
+    include_str!("page/remedies.js"),
     include_str!("page/stage.js"),
     include_str!("page/library.js"),
     include_str!("page/faults.js"),
@@ -73,7 +74,6 @@ struct Opening {
 }
 
 pub(crate) struct Bench {
-    host: Arc<dyn Host>,
     library: Library,
     files: Files,
     figures: Recent<Posable>,
@@ -101,9 +101,8 @@ fn or_findings(outcome: Result<Value, Error>, path: &Path) -> Answer {
 }
 
 impl Bench {
-    pub fn new(settings: &Settings, host: Arc<dyn Host>) -> io::Result<Self> {
+    pub fn new(settings: &Settings) -> io::Result<Self> {
         Ok(Self {
-            host,
             library: settings.library.clone(),
             files: Files::new(settings)?,
             figures: Recent::new(),
@@ -163,12 +162,11 @@ impl Bench {
             ("apply", &[at]) => {
                 let repair = self.repairs.take(at).ok_or_else(Answer::missing)?;
                 let path = self.files.allowed(&repair.path).ok_or_else(Answer::missing)?;
-                let backup = repair.apply(&*self.host);
+                let backup = repair.apply();
                 or_findings(backup.map(|it| json!({ "backup": it.to_string_lossy() })), &path)
             }
             ("convert", []) => {
-                let host = Arc::clone(&self.host);
-                let running = Running::start(&parse(body)?, &self.files, &self.library, host)?;
+                let running = Running::start(&parse(body)?, &self.files, &self.library)?;
                 let command = running.command.clone();
                 Answer::json(
                     json!({ "conversion": self.conversions.add(running), "command": command }),

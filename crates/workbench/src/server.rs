@@ -12,9 +12,9 @@ use hyper::server::conn::http1;
 use hyper::{Request, Response, StatusCode, header};
 use hyper_util::rt::{TokioIo, TokioTimer};
 
+use crate::Settings;
 use crate::answer::Answer;
 use crate::routes::Bench;
-use crate::{Host, Settings};
 
 /// The largest body of a request.
 const MOST_BYTES: usize = 1 << 20;
@@ -86,8 +86,8 @@ impl Server {
     ///
     /// # Errors
     /// If what is to be opened is not there, or the system gives no port or no random numbers.
-    pub fn bind(settings: &Settings, host: impl Host) -> io::Result<Self> {
-        let bench = Bench::new(settings, Arc::new(host))?;
+    pub fn bind(settings: &Settings) -> io::Result<Self> {
+        let bench = Bench::new(settings)?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
+use sinew::summary::Summary;
 use sinew::{Format, Kind};
 
 use super::convert::Args;
@@ -11,7 +12,6 @@ use crate::console::Console;
 use crate::depfile::Rule;
 use crate::failure::Failure;
 use crate::files::{self, Naming, Output, Writer};
-use crate::summary::Summary;
 
 pub fn run(
     args: &Args,
@@ -78,9 +78,7 @@ fn packed(
             "for a .snw file, the output ends in .sna or is a folder".into(),
         ));
     }
-    for flag in args.fitting.model_flags() {
-        console.unused(flag, "on clips alone");
-    }
+    console.unused(args.fitting.model_settings(), "on clips alone");
     let mut options = args.fitting.options(Some(Format::Snw), &args.dressing, shared, console)?;
     options.animate.splice(..0, files::expand_poses(&args.inputs, &shared.runtime)?);
     // The inputs' clips are the only ones, so both flags choose among those.
@@ -112,5 +110,5 @@ fn packed(
     summary.json["files"] = outputs.iter().map(|file| file.path.to_string_lossy()).collect();
     summary.add_clips(&done.skin.clips);
     summary.count("bytes", outputs.iter().map(|file| file.bytes.len()).sum());
-    console.result(summary.json.clone(), &summary.text(output))
+    console.summary(summary, output)
 }

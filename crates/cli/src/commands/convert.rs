@@ -3,19 +3,16 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use diagnostics::Diagnostic;
-use packed_format::rom::Boot;
+use diagnostics::{Diagnostic, Setting};
 use serde_json::json;
-use sinew::{Conversion, Format, Options, Score};
+use sinew::summary::Summary;
+use sinew::{Format, Options};
 
 use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::depfile::Rule;
 use crate::failure::Failure;
 use crate::files::{self, Naming, Output, Writer, beside};
-use crate::summary::{
-    Summary, distances_json, outline_json, outline_text, rms_and_worst, rounded, surface_json,
-};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -59,12 +56,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let mut writer = Writer::new(shared, console);
     match &args.figure_for {
         Some(model) => {
-            if args.to.is_some() {
-                console.unused("--to", "with --for");
-            }
-            if args.frame.is_some() {
-                console.unused("--frame", "with --for");
-            }
+            let given = [args.to.map(|_| Setting::Format), args.frame.map(|_| Setting::Frame)];
+            console.unused(given.into_iter().flatten(), "with --for");
             super::clips::run(args, model, shared, console, &mut writer, &mut rule)?
         }
         None => models(args, shared, console, &mut writer, &mut rule)?,
@@ -84,7 +77,7 @@ impl Args {
     }
 
     /// What each model is converted with.
-    pub(super) fn options(&self, shared: &Shared, console: &Console) -> Result<Options, Failure> {
+    fn options(&self, shared: &Shared, console: &Console) -> Result<Options, Failure> {
         let by_extension = Format::ALL
             .iter()
             .copied()
@@ -113,14 +106,6 @@ impl Args {
     }
 }
 
-/// Files beside a file are named after it. Other bytes do not depend on where they go.
-pub(super) fn named_after(mut options: Options, output: &Path) -> Result<Options, sinew::Error> {
-    if options.has_files_beside() {
-        options.name = Some(beside::usual_stem(output));
-    }
-    Ok(options)
-}
-
 fn models(
     args: &Args,
     shared: &Shared,
@@ -135,7 +120,7 @@ fn models(
     }
     writer.guard(&args.inputs);
     let summary = converter.convert(&args.inputs[0], &args.output, Naming::ByUser, writer, rule)?;
-    console.result(summary.json.clone(), &summary.text(&args.output))
+    console.summary(summary, &args.output)
 }
 
 /// Each input with its output.
@@ -234,7 +219,7 @@ impl Converter<'_> {
         rule: &mut Rule,
     ) -> Result<Summary, Failure> {
         writer.refuse_input(output)?;
-        let mut options = named_after(self.options.clone(), output)?;
+        let mut options = self.options.clone().named_after(output);
         let job = super::open(path, &options, self.shared, self.console)?;
         let mut done = job.convert()?;
         self.console.warn(std::mem::take(&mut done.warnings))?;
@@ -244,12 +229,12 @@ impl Converter<'_> {
         writer.guard(job.inputs());
         writer.guard(&touched_up.cloned().collect::<Vec<_>>());
         let stem = beside::free_stem(output, &done.beside, writer, self.console)?;
-        if stem != beside::usual_stem(output) {
+        if stem != Options::usual_name(output) {
             // The output names the files beside it, so its bytes change with their names.
             options.name = Some(stem);
             done = sinew::convert(path, &options)?;
         }
-        let mut summary = summarise(&done, &options);
+        let mut summary = Summary::of_conversion(&done, &options, crate::messages::hint);
         summary.json["input"] = path.to_string_lossy().into();
         summary.json["output"] = output.to_string_lossy().into();
         summary.json["format"] = options.format.extension().into();
@@ -274,61 +259,4 @@ impl Converter<'_> {
         rule.inputs.extend(job.inputs().iter().cloned().chain(done.texture_files));
         Ok(summary)
     }
-}
-
-pub(super) fn summarise(done: &Conversion, options: &Options) -> Summary {
-    let mut summary = Summary::of_skin(
-        &done.skin,
-        if done.packed.is_some() { 0 } else { done.shape_nodes },
-        done.bytes.len(),
-    );
-    if let Some(Score { ruler, bending, training_error_percent, reduction, surface, .. }) =
-        done.score
-    {
-        let text = format!("{}, in {} unseen poses", rms_and_worst(ruler, bending), Score::POSES);
-        summary.add("error", distances_json(ruler, bending), text);
-        summary.json["training_error_percent"] = rounded(training_error_percent).into();
-        if let Some(reduction) = reduction {
-            let text = format!("{}, from the visible surface", rms_and_worst(ruler, reduction));
-            summary.add("reduction", distances_json(ruler, reduction), text);
-        }
-        if let Some(surface) = surface {
-            let [there, back] = surface.map(|distances| ruler.text(distances.rms));
-            let text = format!("{there} RMS from the whole original, {back} back to it");
-            summary.add("surface", surface_json(ruler, surface), text);
-        }
-    }
-    if let Some(outline) = &done.outline {
-        summary.add("outline", outline_json(outline), outline_text(outline));
-    }
-    if let Some(skeleton) = options.skeleton.as_ref().filter(|_| done.packed.is_none()) {
-        summary.rows.retain(|(label, _)| label != "nodes");
-        summary.add("nodes", done.shape_nodes, format!("those of {}", skeleton.display()));
-    }
-    if let Some(largest) = done.largest_coordinate {
-        summary.json["cost"]["largest_coordinate"] = rounded(largest).into();
-    }
-    if let Some(bytes) = done.texture_bytes {
-        summary.json["cost"]["texture_bytes"] = bytes.into();
-    }
-    if let Some(cost) = done.packed {
-        summary.add_packed(cost);
-    }
-    if options.format == Format::Z64 {
-        let (name, text) = match options.boot {
-            Some(Boot::Plain) => {
-                ("plain", "plain: it runs in mupen64plus, but a console will refuse it")
-            }
-            _ => ("open", "open: for a console; for mupen64plus, give --boot plain"),
-        };
-        summary.add("boot", name, text.into());
-    }
-    if let Some(scale) = done.base_scale {
-        summary.add("base_scale", scale, format!("give tiny3d's importer --base-scale={scale}"));
-    }
-    for (name, _) in &done.beside {
-        let label = if name.ends_with(".mtl") { "library" } else { "image" };
-        summary.rows.push((label.into(), name.clone()));
-    }
-    summary
 }

@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use sinew::summary::rounded;
 
 use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::summary::rounded;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -15,7 +15,7 @@ use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
-use crate::finding::plain;
+use crate::messages::plain;
 
 #[derive(clap::Args)]
 #[command(
@@ -170,7 +170,7 @@ fn end_json(findings: &[Diagnostic], out: &mut dyn Write) -> io::Result<()> {
     writeln!(
         out,
         "\"diagnostics\":{}}}",
-        findings.iter().map(crate::finding::json).collect::<serde_json::Value>()
+        findings.iter().map(crate::messages::json).collect::<serde_json::Value>()
     )
 }
 

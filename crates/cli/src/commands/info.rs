@@ -2,18 +2,18 @@
 
 use std::path::PathBuf;
 
+use diagnostics::Setting;
 use glam::Vec3;
 
 use diagnostics::Code;
 use poser_figure::Figure;
 use serde_json::json;
+use sinew::summary::{Summary, rounded};
 use skinning::{Clip, Event, Keyframe, Mesh, Player};
 
 use crate::args::{Dressing, Shared};
 use crate::console::Console;
 use crate::failure::Failure;
-
-use crate::summary::{Summary, rounded};
 
 #[derive(clap::Args)]
 #[command(
@@ -31,14 +31,13 @@ pub struct Args {
 pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failure> {
     let summary = if sinew::Kind::of(&args.input) != sinew::Kind::Poser {
         let is_text = sinew::Kind::of(&args.input) == sinew::Kind::Bvh;
-        for flag in shared.given().into_iter().filter(|&flag| !is_text || flag != "--encoding") {
-            console.unused(flag, "without a Poser file");
-        }
+        let is_unused = |given: &Setting| !is_text || *given != Setting::Encoding;
+        console.unused(shared.given().into_iter().filter(is_unused), "without a Poser file");
         baked(args, shared, console)?
     } else {
         poser(args, shared, console)?
     };
-    console.result(summary.json.clone(), &summary.text(&args.input))
+    console.summary(summary, &args.input)
 }
 
 fn baked(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Failure> {

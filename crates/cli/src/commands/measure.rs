@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
+use sinew::summary::{distances_json, outline_json, outline_text, rounded, surface_json};
 use sinew::{Format, Measurement, Ruler, ScoredMotion};
 use skinning::Errors;
 
@@ -11,7 +12,6 @@ use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
-use crate::summary::{distances_json, outline_json, outline_text, rounded, surface_json};
 
 const WORST_ACTORS: usize = 5;
 
@@ -212,7 +212,7 @@ impl Report {
 
     fn outline(&mut self, outline: &sinew::OutlineError) {
         self.text += "\nOutline error, as the area in just one of the two, from four sides\n";
-        let _ = writeln!(self.text, "  {}", crate::finding::plain(&outline_text(outline)));
+        let _ = writeln!(self.text, "  {}", crate::messages::plain(&outline_text(outline)));
         self.json["outline"] = outline_json(outline);
     }
 

@@ -17,6 +17,7 @@ pub mod view;
 
 use std::path::Path;
 
+use diagnostics::Setting;
 use packed_format::ClipFile;
 use sinew::{Job, Options};
 
@@ -35,11 +36,10 @@ fn open(
         [&options.animate, &options.fit, &options.shown].iter().any(|poses| !poses.is_empty());
     if crate::files::is_baked(path) && !reads_poses {
         let reads_text = options.events.is_some();
-        let is_unused =
-            |flag: &&str| *flag == "--runtime" || (*flag == "--encoding" && !reads_text);
-        for flag in shared.given().into_iter().filter(is_unused) {
-            console.unused(flag, "without a Poser file");
-        }
+        let is_unused = |given: &Setting| {
+            *given == Setting::Runtime || (*given == Setting::Encoding && !reads_text)
+        };
+        console.unused(shared.given().into_iter().filter(is_unused), "without a Poser file");
     }
     let mut job = Job::open(path, options)?;
     console.matched(job.matches());

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use poser_figure::Figure;
 use poser_syntax::obj::Obj;
 use serde_json::{Value, json};
+use sinew::summary::rounded;
 use skin_io::obj::mtl;
 
 use crate::args::{Dressing, Retargeting, Shared};
@@ -12,7 +13,6 @@ use crate::console::Console;
 use crate::failure::Failure;
 use crate::files::{self, Naming, Output, Writer, beside};
 use crate::obj_maps::Images;
-use crate::summary::rounded;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -57,8 +57,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let mut retargeting = sinew::Options::default();
     args.retargeting.add_to(&mut retargeting);
     let (figure, matches) = sinew::load_figure(&args.input, &options, &retargeting)?;
-    if matches.is_empty() && args.retargeting.is_given() {
-        console.unused("--map, --fps, --range, --on-the-spot or --loop", "without a BVH file");
+    if matches.is_empty() {
+        console.unused(args.retargeting.given(), "without a BVH file");
     }
     console.matched(&matches);
     console.warn(figure.warnings.clone())?;
@@ -103,7 +103,7 @@ fn write(
     }
     let mut images = Images::new(figure, output);
     console.warn(std::mem::take(&mut images.warnings))?;
-    let usual = images.files(&beside::usual_stem(output));
+    let usual = images.files(&sinew::Options::usual_name(output));
     let companions = images.files(&beside::free_stem(output, &usual, &mut writer, console)?);
     let library = output.with_file_name(&companions[0].0);
     let mut bytes = mtl::reference(&companions[0].0).into_bytes();

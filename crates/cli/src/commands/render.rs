@@ -125,7 +125,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     let mut options = args.fitting.options_to_play(args.to, &args.dressing, shared, console)?;
     options.shown = files::expand_poses(&args.pose, &shared.runtime)?;
     if args.error_scale.is_some() && args.color != Coloring::Error {
-        console.unused("--error-scale", "without --color error");
+        console.unused([diagnostics::Setting::ErrorScale], "without --color error");
     }
     let job = super::open(&args.input, &options, shared, console)?;
     let mut preview = job.preview()?;

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 
 use serde_json::json;
 use sinew::Format;
+use sinew::summary::Summary;
 
 use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::failure::Failure;
 use crate::files;
-use crate::summary::Summary;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

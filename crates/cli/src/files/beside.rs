@@ -8,11 +8,6 @@ use super::Writer;
 use crate::console::Console;
 use crate::failure::Failure;
 
-/// The start of the names of the files beside `output`, unless one of those is taken.
-pub fn usual_stem(output: &Path) -> String {
-    super::stem(output).replace(char::is_control, "_")
-}
-
 /// The first stem under which `wanted`, whose names start with the usual one, harm no file.
 pub fn free_stem(
     output: &Path,
@@ -20,7 +15,7 @@ pub fn free_stem(
     writer: &mut Writer,
     console: &Console,
 ) -> Result<String, Failure> {
-    let usual = usual_stem(output);
+    let usual = sinew::Options::usual_name(output);
     let mut first_taken = |stem: &str| {
         wanted.iter().find_map(|(name, bytes)| {
             let path = output.with_file_name(name.replacen(&usual, stem, 1));

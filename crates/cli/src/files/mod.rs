@@ -1,12 +1,8 @@
 //! Finding inputs, and writing outputs so that a failure leaves what was there.
 
-mod backup;
 pub mod beside;
-mod in_place;
 mod needed;
 pub mod seal;
-mod signals;
-mod staging;
 mod walk;
 mod writer;
 mod written;
@@ -18,8 +14,6 @@ use poser_figure::Library;
 use poser_syntax::gzip;
 
 use crate::failure::Failure;
-pub use in_place::{Replacement, replace, replace_all};
-pub use signals::hold_signals_while_writing;
 pub use walk::{expand, expand_poses};
 pub use writer::{Naming, Output, Writer};
 

@@ -7,11 +7,10 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use diagnostics::{Code, Diagnostic};
+use safe_write::{Backup, Contents, write_all};
 
-use super::backup::Backup;
 use super::identity;
 use super::needed::Needed;
-use super::staging::{Contents, write_all};
 use super::written::Written;
 use crate::args::Shared;
 use crate::console::Console;
@@ -148,7 +147,7 @@ impl<'a> Writer<'a> {
         if self.console.fails_on(&warning) {
             return Err(warning.into());
         }
-        Backup::of(path).map(Some)
+        Ok(Some(Backup::of(path)?))
     }
 
     fn remember(&mut self, Output { path, bytes, naming }: &Output) {

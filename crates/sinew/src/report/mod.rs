@@ -8,6 +8,7 @@ mod picture;
 mod played;
 mod preview;
 mod score;
+pub mod summary;
 mod view;
 
 pub use conversion::{ClipFiles, Conversion};

@@ -153,7 +153,9 @@ class Converter {
         download: name,
       });
     part("downloads").replaceChildren(...files.map(link));
-    part("same").hidden = part("result").hidden = !isDone;
+    // A remedy may need a flag, so a failure shows the command too.
+    part("same").hidden = !isDone && findings.length === 0;
+    part("result").hidden = !isDone;
     if (isDone) part("result").src = `viewer/${this.conversion}#beside`;
     if (isDone || state === "failed")
       part(isDone ? "downloads" : "warnings").scrollIntoView({ block: "nearest" });

@@ -1,5 +1,5 @@
 // Asks the server, and shows what it finds.
-/* global element, note */
+/* global element, note, showRemedy */
 /* exported ask, askFor, attempt, pause, showFindings */
 
 /**
@@ -9,7 +9,8 @@
  * @property {string} name its file's
  * @property {number | null} [file] that file, if it can be repaired
  * @property {string} message
- * @property {string} hint
+ * @property {Cure[]} remedy
+ * @property {string[]} listing lines that follow it
  * @property {{line: number, parts: string[]} | null} excerpt
  * @property {number} more
  */
@@ -46,7 +47,7 @@ function pause(milliseconds) {
 /** @param {HTMLElement} list @param {Finding[]} findings @returns {void} */
 function showFindings(list, findings) {
   /** @type {(finding: Finding) => HTMLElement} */
-  const show = ({ level, code, name, message, hint, excerpt, more }) => {
+  const show = ({ level, code, name, message, remedy, listing, excerpt, more }) => {
     const box = Object.assign(element("div", ""), { className: `finding ${level}` });
     const place = excerpt ? `${name}, line ${excerpt.line}` : name;
     box.append(element("small", `${place} · ${level} · ${code}`));
@@ -55,7 +56,7 @@ function showFindings(list, findings) {
       const [before, marked, after] = excerpt.parts;
       box.appendChild(element("pre", before.trimStart())).append(element("mark", marked), after);
     }
-    box.append(element("small", hint));
+    box.append(showRemedy(remedy, listing));
     return box;
   };
   list.replaceChildren(...findings.slice(0, MOST_FINDINGS).map(show));

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use poser_figure::edit::{ChannelInfo, Editor, Pattern};
 use serde_json::{Value, json};
+use sinew::summary::rounded;
 
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::summary::rounded;
 
 /// With no `patterns`, actors that have no channels are listed too.
 pub fn run(editor: &Editor, patterns: &[Pattern], console: &Console) -> Result<(), Failure> {

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use diagnostics::Diagnostic;
 use poser_figure::edit::{Edited, Editor};
+use safe_write::Replacement;
 use serde_json::{Value, json};
 
 use super::args::{Destination, Targets};
 use crate::args::Shared;
 use crate::console::Console;
 use crate::failure::Failure;
-use crate::files::{self, Naming, Output, Replacement, Writer};
+use crate::files::{self, Naming, Output, Writer};
 
 /// A file's old text, and what an edit makes of it.
 pub type Change = (Vec<u8>, Edited);
@@ -112,7 +113,7 @@ impl Saver<'_> {
                 note_backup(backup, &mut result, &mut text);
             }
         } else if self.to.in_place && edited.text != old {
-            let backup = files::replace(file, &old, edited.into_bytes())?;
+            let backup = safe_write::replace(file, &old, edited.into_bytes())?;
             note_backup(&backup, &mut result, &mut text);
         }
         Ok((result, text))
@@ -268,5 +269,5 @@ fn replace_changed(
             replacements.push(Replacement { path, old, new: edited.into_bytes() });
         }
     }
-    Ok(indices.into_iter().zip(files::replace_all(&replacements)?).collect())
+    Ok(indices.into_iter().zip(safe_write::replace_all(&replacements)?).collect())
 }

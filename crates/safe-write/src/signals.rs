@@ -10,6 +10,7 @@ use signal_hook::{consts, flag};
 static IDLE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(true.into()));
 static SIGNAL: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
+/// From now on, a signal that comes while files are written ends the program only after that.
 pub fn hold_signals_while_writing() {
     // If a handler cannot be set, the signal keeps its usual effect.
     for signal in fatal_signals() {

@@ -4,18 +4,23 @@ use std::fs::Metadata;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::staging::{Contents, cannot_write, require_replaceable};
-use crate::failure::Failure;
+use crate::Error;
+use crate::staging::{Contents, cannot_write, require_replaceable};
 
 /// A file as it is now, and the place for that.
 pub struct Backup {
+    /// A free name beside the file.
     pub path: PathBuf,
-    pub bytes: Vec<u8>,
-    pub model: Metadata,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) model: Metadata,
 }
 
 impl Backup {
-    pub fn of(file: &Path) -> Result<Self, Failure> {
+    /// Reads the file, and writes nothing yet.
+    ///
+    /// # Errors
+    /// If it cannot be read, or could not be replaced.
+    pub fn of(file: &Path) -> Result<Self, Error> {
         let read = || -> io::Result<_> {
             let model = file.metadata()?;
             require_replaceable(&model)?;
@@ -31,6 +36,7 @@ impl Backup {
         Ok(Self { path, bytes, model })
     }
 
+    /// What to write.
     pub fn contents(&self) -> Contents<'_> {
         Contents { path: &self.path, bytes: &self.bytes, model: Some(&self.model) }
     }

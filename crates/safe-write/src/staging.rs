@@ -7,12 +7,15 @@ use std::path::{Path, PathBuf};
 use diagnostics::{Code, Diagnostic};
 use tempfile::TempPath;
 
-use super::signals;
-use crate::failure::Failure;
+use crate::signals;
+use crate::{Error, io_error};
 
+/// A file to write.
 #[derive(Clone, Copy)]
 pub struct Contents<'a> {
+    /// Where.
     pub path: &'a Path,
+    /// What.
     pub bytes: &'a [u8],
     /// The file gets this mode and owner, or else the mode of the file that it replaces.
     pub model: Option<&'a Metadata>,
@@ -27,7 +30,10 @@ struct Staged {
 }
 
 /// Writes every file beside its place, then renames them all into place.
-pub fn write_all(files: &[Contents]) -> Result<(), Failure> {
+///
+/// # Errors
+/// If one cannot be written. All are then as they were, unless the message says otherwise.
+pub fn write_all(files: &[Contents]) -> Result<(), Error> {
     signals::held(|| {
         let staged =
             files.iter().map(|&file| stage(file).map_err(|error| cannot_write(file.path, &error)));
@@ -40,7 +46,7 @@ pub fn write_all(files: &[Contents]) -> Result<(), Failure> {
 type Undo<'a> = (PathBuf, Option<Vec<u8>>, Option<&'a Metadata>);
 
 /// If one cannot be renamed, as on Windows while a program has it open, the others are put back.
-fn commit_all(staged: Vec<Staged>, files: &[Contents]) -> Result<(), Failure> {
+fn commit_all(staged: Vec<Staged>, files: &[Contents]) -> Result<(), Error> {
     let mut done = Vec::new();
     for (staged, file) in staged.into_iter().zip(files) {
         // Nothing can fail after the last is renamed, so its old bytes are not needed.
@@ -55,7 +61,7 @@ fn commit_all(staged: Vec<Staged>, files: &[Contents]) -> Result<(), Failure> {
                      file and those before it: {}",
                     cause(&second)
                 );
-                Failure::io(path, message)
+                io_error(path, message)
             })?;
         }
         let message = format!("cannot replace this file: {error}");
@@ -104,8 +110,8 @@ pub fn require_replaceable(old: &Metadata) -> io::Result<()> {
     }
 }
 
-pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {
-    Failure::io(path, format!("cannot write this file: {}", cause(error)))
+pub fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    io_error(path, format!("cannot write this file: {}", cause(error)))
 }
 
 /// An error without the temporary file's name.

@@ -2,13 +2,18 @@
 
 use std::collections::BTreeSet;
 
+use diagnostics::{Remedy, Setting};
+use packed_format::rom::Boot;
 use serde_json::{Value, json};
-use sinew::{Matched, OutlineError, Ruler};
 use skinning::{Agreement, Clip, Distances, Event, Node, Part, Role, Skin};
+
+use crate::{Conversion, Format, Matched, Options, OutlineError, PackedCost, Ruler, Score};
 
 /// The same facts twice: as rows of a label and a text, and as JSON fields.
 pub struct Summary {
+    /// For people.
     pub rows: Vec<(String, String)>,
+    /// For scripts.
     pub json: Value,
 }
 
@@ -17,10 +22,11 @@ pub fn rounded(number: f32) -> f64 {
     (f64::from(number) * 1e6).round() / 1e6
 }
 
-pub fn rms_and_worst(ruler: Ruler, distances: Distances) -> String {
+fn rms_and_worst(ruler: Ruler, distances: Distances) -> String {
     format!("{} RMS, worst {}", ruler.text(distances.rms), ruler.text(distances.worst))
 }
 
+/// Each distance in percent of height, and in millimetres.
 pub fn distances_json(ruler: Ruler, distances: Distances) -> Value {
     let each = [("rms", distances.rms), ("p99", distances.p99), ("worst", distances.worst)];
     let both = |(name, distance)| {
@@ -32,6 +38,7 @@ pub fn distances_json(ruler: Ruler, distances: Distances) -> Value {
     each.into_iter().flat_map(both).collect()
 }
 
+/// The distances between two surfaces, both ways.
 pub fn surface_json(ruler: Ruler, [from_figure, from_envelope]: [Distances; 2]) -> Value {
     json!({
         "from_figure": distances_json(ruler, from_figure),
@@ -39,6 +46,7 @@ pub fn surface_json(ruler: Ruler, [from_figure, from_envelope]: [Distances; 2]) 
     })
 }
 
+/// An outline's error in words.
 pub fn outline_text(outline: &OutlineError) -> String {
     let OutlineError { percent, worst_percent, worst_clip, worst_part, .. } = outline;
     if *worst_percent < 0.05 {
@@ -48,6 +56,7 @@ pub fn outline_text(outline: &OutlineError) -> String {
     format!("{percent:.1}%, worst {worst_percent:.1}% in {clip}, most at {worst_part}")
 }
 
+/// The same for scripts.
 pub fn outline_json(outline: &OutlineError) -> Value {
     json!({
         "percent": rounded(outline.percent),
@@ -57,6 +66,7 @@ pub fn outline_json(outline: &OutlineError) -> Value {
     })
 }
 
+/// The joints that were matched, and how well each clip agrees.
 pub fn matched_json(found: &Matched) -> Value {
     let joints = found.pairs.iter().map(|(from, to)| (to.clone(), from.as_str()));
     let clip = |(name, agreement): &(String, Agreement)| {
@@ -77,8 +87,79 @@ pub fn matched_json(found: &Matched) -> Value {
 }
 
 impl Summary {
+    /// No facts yet.
     pub fn empty() -> Self {
         Self { rows: Vec::new(), json: json!({}) }
+    }
+
+    /// For what `options` have made. `spell` puts a remedy into the caller's words.
+    pub fn of_conversion(
+        done: &Conversion,
+        options: &Options,
+        spell: fn(&Remedy) -> String,
+    ) -> Self {
+        let mut summary = Self::of_skin(
+            &done.skin,
+            if done.packed.is_some() { 0 } else { done.shape_nodes },
+            done.bytes.len(),
+        );
+        if let Some(Score { ruler, bending, training_error_percent, reduction, surface, .. }) =
+            done.score
+        {
+            let text =
+                format!("{}, in {} unseen poses", rms_and_worst(ruler, bending), Score::POSES);
+            summary.add("error", distances_json(ruler, bending), text);
+            summary.json["training_error_percent"] = rounded(training_error_percent).into();
+            if let Some(reduction) = reduction {
+                let text = format!("{}, from the visible surface", rms_and_worst(ruler, reduction));
+                summary.add("reduction", distances_json(ruler, reduction), text);
+            }
+            if let Some(surface) = surface {
+                let [there, back] = surface.map(|distances| ruler.text(distances.rms));
+                let text = format!("{there} RMS from the whole original, {back} back to it");
+                summary.add("surface", surface_json(ruler, surface), text);
+            }
+        }
+        if let Some(outline) = &done.outline {
+            summary.add("outline", outline_json(outline), outline_text(outline));
+        }
+        if let Some(skeleton) = options.skeleton.as_ref().filter(|_| done.packed.is_none()) {
+            summary.rows.retain(|(label, _)| label != "nodes");
+            summary.add("nodes", done.shape_nodes, format!("those of {}", skeleton.display()));
+        }
+        if let Some(largest) = done.largest_coordinate {
+            summary.json["cost"]["largest_coordinate"] = rounded(largest).into();
+        }
+        if let Some(bytes) = done.texture_bytes {
+            summary.json["cost"]["texture_bytes"] = bytes.into();
+        }
+        if let Some(cost) = done.packed {
+            summary.add_packed(cost);
+        }
+        if options.format == Format::Z64 {
+            let (name, text) = match options.boot {
+                Some(Boot::Plain) => {
+                    ("plain", "plain: it runs in mupen64plus, but a console will refuse it".into())
+                }
+                _ => {
+                    let other = Remedy::set("write it for mupen64plus", Setting::Boot, "plain");
+                    ("open", format!("open: for a console; or else {}", spell(&other)))
+                }
+            };
+            summary.add("boot", name, text);
+        }
+        if let Some(scale) = done.base_scale {
+            summary.add(
+                "base_scale",
+                scale,
+                format!("give tiny3d's importer --base-scale={scale}"),
+            );
+        }
+        for (name, _) in &done.beside {
+            let label = if name.ends_with(".mtl") { "library" } else { "image" };
+            summary.rows.push((label.into(), name.clone()));
+        }
+        summary
     }
 
     /// `shape_nodes` counts the nodes that a file has besides the skin's.
@@ -133,11 +214,13 @@ impl Summary {
         Self::of_skin(skin, 0, path.metadata().map_or(0, |file| file.len() as usize))
     }
 
+    /// A field, and its row.
     pub fn add(&mut self, name: &str, value: impl Into<Value>, text: String) {
         self.json[name] = value.into();
         self.rows.push((name.replace('_', " "), text));
     }
 
+    /// The same, of a number.
     pub fn count(&mut self, name: &str, count: usize) {
         self.add(name, count, count.to_string());
     }
@@ -150,16 +233,10 @@ impl Summary {
         self.json[name] = names.into();
     }
 
-    pub fn add_packed(&mut self, cost: sinew::PackedCost) {
-        let sinew::PackedCost {
-            batches,
-            texture_loads,
-            ram_bytes,
-            model_bytes,
-            clip_bytes,
-            time,
-            ..
-        } = cost;
+    /// What a packed file costs.
+    pub fn add_packed(&mut self, cost: PackedCost) {
+        let PackedCost { batches, texture_loads, ram_bytes, model_bytes, clip_bytes, time, .. } =
+            cost;
         let all = [
             ("batches", batches),
             ("texture_loads", texture_loads),
@@ -186,6 +263,7 @@ impl Summary {
         self.rows.push(("memory".into(), text));
     }
 
+    /// Each clip, with its place in the timeline.
     pub fn add_clips(&mut self, all: &[Clip]) {
         let event =
             |event: &Event| json!({ "name": event.name, "seconds": rounded(event.seconds) });
@@ -210,16 +288,6 @@ impl Summary {
             first = last + 1;
         }
         self.json["clips"] = clips.into();
-    }
-
-    pub fn text(&self, heading: &std::path::Path) -> String {
-        let width = self.rows.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
-        let rows: String = self
-            .rows
-            .iter()
-            .map(|(label, text)| format!("  {label:width$}  {}\n", crate::finding::plain(text)))
-            .collect();
-        format!("{}\n{rows}", heading.display())
     }
 }
 

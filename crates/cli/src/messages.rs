@@ -1,4 +1,4 @@
-//! A diagnostic as JSON, in full, and on one line, with its settings spelt as flags.
+//! The messages that diagnostics make: in full, on one line and as JSON, with settings spelt as flags.
 
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
 use diagnostics::{Action, Code, Cure, Diagnostic, Remedy, Severity};

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 
 use diagnostics::{Code, Diagnostic};
 
-use super::backup::Backup;
-use super::staging::{Contents, write_all};
-use crate::failure::Failure;
+use crate::backup::Backup;
+use crate::staging::{Contents, write_all};
+use crate::{Error, io_error};
 
 /// An edit of a Poser file in its place.
 pub struct Replacement {
+    /// The file.
     pub path: PathBuf,
     /// The text that was edited, unpacked.
     pub old: Vec<u8>,
@@ -20,17 +21,23 @@ pub struct Replacement {
 }
 
 /// Replaces a Poser file whose text was `old`, and returns the backup that now holds that.
-pub fn replace(path: &Path, old: &[u8], new: Vec<u8>) -> Result<PathBuf, Failure> {
+///
+/// # Errors
+/// Those of [`replace_all`].
+pub fn replace(path: &Path, old: &[u8], new: Vec<u8>) -> Result<PathBuf, Error> {
     Ok(replace_all(&[Replacement { path: path.into(), old: old.into(), new }])?.remove(0))
 }
 
 /// Replaces all of the files or none, and returns their backups in the same order.
-pub fn replace_all(replacements: &[Replacement]) -> Result<Vec<PathBuf>, Failure> {
+///
+/// # Errors
+/// If one has changed, is given twice, or cannot be written.
+pub fn replace_all(replacements: &[Replacement]) -> Result<Vec<PathBuf>, Error> {
     let mut real_paths = BTreeSet::new();
     for Replacement { path, .. } in replacements {
-        if !real_paths.insert(dunce::canonicalize(path).map_err(|error| Failure::io(path, error))?)
-        {
-            return Err(Failure::Usage(format!("{} is given twice; give it once", path.display())));
+        if !real_paths.insert(dunce::canonicalize(path).map_err(|error| io_error(path, error))?) {
+            let message = "this file is given twice";
+            return Err(Diagnostic::error(Code::Usage, path, message, "give it once").into());
         }
     }
     // An edit that had to wait for these finds the text changed.
@@ -48,13 +55,13 @@ pub fn replace_all(replacements: &[Replacement]) -> Result<Vec<PathBuf>, Failure
 
 /// Makes other edits of these files wait. The files themselves stay closed, since Windows neither
 /// reads a locked file nor replaces an open one.
-fn lock(files: &BTreeSet<PathBuf>) -> Result<Vec<File>, Failure> {
+fn lock(files: &BTreeSet<PathBuf>) -> Result<Vec<File>, Error> {
     if cfg!(windows) {
         // Windows locks no folder, but its temporary folder is the user's own.
         let path = std::env::temp_dir().join("sinew-edit.lock");
         let file = File::options().write(true).create(true).truncate(false).open(&path);
         let held = file.and_then(|file| file.lock().map(|()| vec![file]));
-        return held.map_err(|error| Failure::io(&path, error));
+        return held.map_err(|error| io_error(&path, error));
     }
     // A lock for each folder would run out of open files. So an edit has to itself the nearest
     // folder that holds all of its files, and shares those above. All start from the root, so that
@@ -67,13 +74,13 @@ fn lock(files: &BTreeSet<PathBuf>) -> Result<Vec<File>, Failure> {
         let held = if height == 0 { folder.lock() } else { folder.lock_shared() };
         // A folder above may be on a file system without locks, where no edit can hold it either.
         if let (0, Err(error)) = (height, held) {
-            return Err(Failure::io(first, error));
+            return Err(io_error(first, error));
         }
     }
     Ok(open)
 }
 
-fn back_up(Replacement { path, old, .. }: &Replacement) -> Result<Backup, Failure> {
+fn back_up(Replacement { path, old, .. }: &Replacement) -> Result<Backup, Error> {
     let backup = Backup::of(path)?;
     if poser_syntax::gzip::decompress(backup.bytes.clone()).ok().as_ref() != Some(old) {
         let message = "this file was changed while it was being edited, so the edit is not saved";
