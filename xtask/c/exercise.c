@@ -180,7 +180,7 @@ static size_t get_u32(const uint8_t *at) {
     return (size_t)at[0] << 24 | (size_t)at[1] << 16 | (size_t)at[2] << 8 | at[3];
 }
 
-enum { FORMAT = 5, FILE_SIZE = 8, TABLE = 24, NODES = 2, CORNERS = 9, TRACKS = 13 };
+enum { FILE_SIZE = 8, TABLE = 24 };
 
 static int exercise(const uint8_t *bytes, size_t size, int is_sound) {
     static const float light[4] = {0, 0.6f, 0.4f, 0.3f};
@@ -241,11 +241,9 @@ static void put_u32(uint8_t *at, size_t value) {
     for (int byte = 0; byte < 4; byte++) at[byte] = (uint8_t)(value >> (24 - 8 * byte));
 }
 
-/* Where a section's offset is. Its length follows, in records in format 1 and in bytes in format 2.
- */
-static size_t find_entry(const uint8_t *bytes, size_t index, const char *tag) {
+/* Where a section's offset is. Its length follows. */
+static size_t find_entry(const uint8_t *bytes, const char *tag) {
     size_t at = TABLE;
-    if (bytes[FORMAT] == 1) return at + 8 * index;
     while (memcmp(bytes + at, tag, 4)) at += 12;
     return at + 4;
 }
@@ -253,32 +251,31 @@ static size_t find_entry(const uint8_t *bytes, size_t index, const char *tag) {
 /* Whether a sound file opens with corners added that no batch has. tiny3d takes them in pairs. */
 static int opens_with_spare_corners(const uint8_t *bytes, size_t size, size_t spare) {
     enum { CORNER_BYTES = 4 };
-    const size_t entry = find_entry(bytes, CORNERS, "CORN"),
-                 unit = bytes[FORMAT] == 1 ? 1 : CORNER_BYTES;
-    const size_t count = get_u32(bytes + entry + 4) / unit, end = (size + 7) / 8 * 8;
+    const size_t entry = find_entry(bytes, "CORN");
+    const size_t count = get_u32(bytes + entry + 4) / CORNER_BYTES, end = (size + 7) / 8 * 8;
     const size_t longer = end + (count + spare) * CORNER_BYTES;
     uint8_t *copy = memcpy(exactly((int)longer, 1), bytes, size);
     memcpy(copy + end, bytes + get_u32(bytes + entry), count * CORNER_BYTES);
     put_u32(copy + FILE_SIZE, longer);
     put_u32(copy + entry, end);
-    put_u32(copy + entry + 4, (count + spare) * unit);
+    put_u32(copy + entry + 4, (count + spare) * CORNER_BYTES);
     const int opens = exercise(copy, longer, 0);
     free(copy);
     return opens;
 }
 
-/* A denormal in any float of a node or track is zero in format 1, and damage in format 2. */
+/* A denormal in any float of a node or track is damage. */
 static void check_denormals(uint8_t *bytes, size_t size) {
     enum { NODE_BYTES = 80, RANGE = 20, REST = 44, STEP = 4 };
-    const size_t node = get_u32(bytes + find_entry(bytes, NODES, "NODE")) + NODE_BYTES;
-    const size_t track = get_u32(bytes + find_entry(bytes, TRACKS, "TRAK"));
+    const size_t node = get_u32(bytes + find_entry(bytes, "NODE")) + NODE_BYTES;
+    const size_t track = get_u32(bytes + find_entry(bytes, "TRAK"));
     for (size_t at = 0; at < 12; at++) {
         uint8_t *number = bytes + (at < 9    ? node + REST + 4 * at
                                    : at < 11 ? node + RANGE + 4 * (at - 9)
                                              : track + STEP);
         const size_t before = get_u32(number);
         put_u32(number, 0x00001234);
-        assert(exercise(bytes, size, 0) == (bytes[FORMAT] == 1) && !met_denormal());
+        assert(!exercise(bytes, size, 0) && !met_denormal());
         put_u32(number, before);
     }
 }

@@ -82,6 +82,20 @@ static void open_typed(snw_model *model, const char *last_tag, snw_status wanted
     assert(status == wanted);
 }
 
+static void check_shading(void) {
+    snw_material material = {.color = {255, 255, 100, 2}, .emission = {0, 200, 200}};
+    snw_shading shading;
+    snw_get_shading(&material, &shading);
+    assert(!memcmp(shading.tint, (uint8_t[]){255, 168, 100, 2}, 4) && shading.glow[1] == 200);
+    assert(!shading.is_visible && !shading.least_alpha && !shading.texel_offset);
+    material.unlit = material.point_filter = 1;
+    material.coverage = SNW_CUT_OUT;
+    material.color[3] = 3;
+    snw_get_shading(&material, &shading);
+    assert(shading.tint[1] == 255 && shading.glow[1] == 0);
+    assert(shading.is_visible && shading.least_alpha == 128 && shading.texel_offset == 16);
+}
+
 static void check_sections(void) {
     snw_model model;
     snw_material material;
@@ -301,6 +315,7 @@ int main(int argc, char **argv) {
     const size_t size = fread(bytes, 1, sizeof bytes, file);
     fclose(file);
     check_sections();
+    check_shading();
     check_long_clip();
     check_angles();
 

@@ -118,18 +118,19 @@ static void combine(uint32_t source) {
     command(COMBINE, high | source << 5 | SHADE, taken | alpha | added << 9 | added);
 }
 
-void rdp_material(const snw_material *material, const snw_texture *texture) {
+void rdp_material(const snw_material *material, const snw_shading *shading,
+                  const snw_texture *texture) {
     /* Each tests depth. A cut-out also compares alpha with the blend colour's, and a translucent
      * surface is mixed with what lies behind it. */
     static const uint32_t blending[] = {0x00552230, 0x00550231, 0x00504a50};
-    uint32_t modes = RGB_TEXELS | NO_ALPHA_DITHER, primitive = material->color[3];
+    uint32_t modes = RGB_TEXELS | NO_ALPHA_DITHER, primitive = shading->tint[3];
     if (!material->point_filter) modes |= BILINEAR;
     if (texture && texture->bits == 4) modes |= USE_PALETTE;
     for (int part = 0; part < 3; part++)
-        primitive |= (uint32_t)material->emission[part] << (24 - 8 * part);
+        primitive |= (uint32_t)shading->glow[part] << (24 - 8 * part);
     command(SYNC_PIPE, 0, 0);
     command(OTHER_MODES, modes, blending[material->coverage]);
-    command(BLEND_COLOR, 0, 128);
+    command(BLEND_COLOR, 0, shading->least_alpha);
     command(PRIMITIVE_COLOR, 0, primitive);
     combine(texture ? TEXEL : ONE);
     if (!texture) return;

@@ -8,7 +8,8 @@
 void rdp_clear(uint32_t frame_buffer, uint32_t depth_buffer);
 void rdp_load_texture(const snw_texture *texture);
 /* `texture` is the one that was loaded last, or NULL if the material has none. */
-void rdp_material(const snw_material *material, const snw_texture *texture);
+void rdp_material(const snw_material *material, const snw_shading *shading,
+                  const snw_texture *texture);
 /* Sets the ink for the rectangles that follow. */
 void rdp_ink(void);
 void rdp_rectangle(int x, int y, int width, int height);

@@ -12,11 +12,8 @@
 enum { MIDDLE_DEPTH = 30700, DEPTH_RANGE = 3840 };
 /* Full light. Each of the three lights has a field of LIGHT_BITS, about a zero of NO_LIGHT. */
 enum { FULL_LIGHT = 256, AMBIENT = 102, LIGHT_BITS = 10, NO_LIGHT = 3 * 160 };
-/* The RDP holds a sum at white up to 383, and turns a larger one black. */
-enum { MOST_SUM = 368 };
 /* A corner's flags: the sides of the screen that it is beyond, and whether it is beyond GUARD. */
 enum { LEFT = 1, RIGHT = 2, ABOVE = 4, BELOW = 8, TOO_FAR = 16 };
-enum { HALF_TEXEL = 16 };
 
 /* From a packed position to x, and to y and depth at once, each with 16 bits of fraction. The
  * last number is added. */
@@ -32,8 +29,7 @@ typedef struct {
 /* A material, as its corners need it. */
 typedef struct {
     uint32_t tint[3]; /* To 256. */
-    int is_white, glows;
-    int unlit, texel_offset;
+    int is_white, unlit, two_sided, is_textured, texel_offset;
 } surface;
 
 /* Sets a row of the projection, which puts the model's point `middle` at `offset`. */
@@ -113,16 +109,6 @@ static uint32_t tinted(uint32_t color, const surface *of) {
     return result;
 }
 
-/* Leaves room for the emission, which the RDP adds. */
-static void limit_shade(screen_corner *corner, const uint8_t emission[3]) {
-    int32_t shade[3] = {(int32_t)(corner->red_blue >> 32), (int32_t)(corner->green_alpha >> 32),
-                        (int32_t)corner->red_blue};
-    for (int part = 0; part < 3; part++)
-        if (shade[part] > MOST_SUM - emission[part]) shade[part] = MOST_SUM - emission[part];
-    corner->red_blue = two(shade[0], shade[2]);
-    corner->green_alpha = two(shade[1], 0);
-}
-
 static inline void shade_corner(screen_corner *corner, const lighting *lights, const surface *of,
                                 const corner_pair *pair, int which) {
     const int light = of->unlit ? FULL_LIGHT : light_on(lights, (uint16_t)pair->place[which][3]);
@@ -134,22 +120,22 @@ static inline void shade_corner(screen_corner *corner, const lighting *lights, c
     corner->s_t = two(pair->st[which][0] + of->texel_offset, pair->st[which][1] + of->texel_offset);
 }
 
-static surface surface_of(const snw_material *material) {
-    /* The nearest texel is found from the top left one's corner, and not from its middle. */
-    surface of = {.unlit = material->unlit, .texel_offset = material->point_filter * HALF_TEXEL};
-    of.is_white = 1;
+static surface surface_of(const snw_material *material, const snw_shading *shading) {
+    surface of = {.is_white = 1,
+                  .unlit = material->unlit,
+                  .two_sided = material->two_sided,
+                  .is_textured = material->texture >= 0,
+                  .texel_offset = shading->texel_offset};
     for (int part = 0; part < 3; part++) {
-        of.tint[part] = material->color[part] + material->color[part] / 128;
-        of.is_white &= material->color[part] == 255;
-        of.glows |= material->emission[part] != 0;
+        of.tint[part] = shading->tint[part] + shading->tint[part] / 128;
+        of.is_white &= shading->tint[part] == 255;
     }
     return of;
 }
 
 /* About half of the triangles face away, so only the others' corners are shaded. */
-static void draw_batch(const snw_batch *batch, const corner_pair *pairs,
-                       const snw_material *material, const projection *onto,
-                       const lighting *lights) {
+static void draw_batch(const snw_batch *batch, const corner_pair *pairs, const surface *material,
+                       const projection *onto, const lighting *lights) {
     /* On the stack, and no larger than they must be, these stay in the cache. */
     screen_corner corners[batch->corner_count + 1];
     uint8_t flags[batch->corner_count + 1], is_used[batch->corner_count + 1];
@@ -174,29 +160,28 @@ static void draw_batch(const snw_batch *batch, const corner_pair *pairs,
         is_used[a] = is_used[b] = is_used[c] = 1;
         facing[count++] = index;
     }
-    const surface of = surface_of(material);
+    const surface of = *material;
     for (int at = 0; at < batch->corner_count; at += 2) {
         if (is_used[at]) shade_corner(corners + at, lights, &of, pairs + (at >> 1), 0);
         if (is_used[at + 1]) shade_corner(corners + at + 1, lights, &of, pairs + (at >> 1), 1);
     }
-    for (int at = 0; of.glows && at < batch->corner_count; at++)
-        if (is_used[at]) limit_shade(corners + at, material->emission);
     for (int at = 0; at < count; at++)
         draw_triangle(corners + facing[at][0], corners + facing[at][1], corners + facing[at][2],
-                      material->texture >= 0);
+                      of.is_textured);
 }
 
 /* `loaded` is the texture that the RDP holds. */
-static void use_material(const snw_model *model, const snw_material *material, int *loaded) {
+static void use_material(const snw_model *model, const snw_material *material,
+                         const snw_shading *shading, int *loaded) {
     if (material->texture < 0) {
-        rdp_material(material, NULL);
+        rdp_material(material, shading, NULL);
         return;
     }
     snw_texture texture;
     snw_get_texture(model, material->texture, &texture);
     if (material->texture != *loaded) rdp_load_texture(&texture);
     *loaded = material->texture;
-    rdp_material(material, &texture);
+    rdp_material(material, shading, &texture);
 }
 
 void draw_character(const character *who, const camera *view) {
@@ -209,18 +194,22 @@ void draw_character(const character *who, const camera *view) {
     fill_light_table(lights.y, 64, axes, 1);
     fill_light_table(lights.z, 32, axes, 2);
 
-    snw_material material = {0};
+    snw_shading shading = {0};
+    surface of = {0};
     int current = -1, loaded = -1;
     for (int at = 0; at < who->model.batch_count; at++) {
         snw_batch batch;
         snw_get_batch(&who->model, at, &batch);
         if (batch.material != current) {
+            snw_material material;
             current = batch.material;
             snw_get_material(&who->model, current, &material);
             material.texture = snw_posed_texture(&who->model, who->pose, current);
-            use_material(&who->model, &material, &loaded);
+            snw_get_shading(&material, &shading);
+            use_material(&who->model, &material, &shading, &loaded);
+            of = surface_of(&material, &shading);
         }
-        if (material.color[3] > 2)
-            draw_batch(&batch, who->pairs + batch.first_corner / 2, &material, &onto, &lights);
+        if (shading.is_visible)
+            draw_batch(&batch, who->pairs + batch.first_corner / 2, &of, &onto, &lights);
     }
 }

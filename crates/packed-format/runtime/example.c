@@ -58,9 +58,6 @@ static void print_faces(const snw_model *model) {
 }
 
 int main(int argc, char **argv) {
-    static const char *const reasons[] = {"", "this is not a .snw file",
-                                          "this file needs a later runtime",
-                                          "the buffer is not aligned", "this file is damaged"};
     char *end = NULL;
     const long frame = argc == 3 ? strtol(argv[2], &end, 10) : 0;
     if (!end || *end || end == argv[2]) fail("give a .snw file and a frame number");
@@ -69,7 +66,7 @@ int main(int argc, char **argv) {
     void *buffer = read_file(argv[1], &size);
     snw_model model;
     const snw_status status = snw_open(&model, buffer, size);
-    if (status != SNW_OK) fail(reasons[status]);
+    if (status != SNW_OK) fail(snw_explain(status));
 
     snw_joint *pose = allocate(model.node_count, sizeof *pose);
     snw_matrix *matrices = allocate(model.node_count, sizeof *matrices);

@@ -1,8 +1,10 @@
 /* sinew's runtime: plays a .snw file in place. C99, with no allocation, no global state, and
  * nothing of libc or libm. MIT or Apache-2.0, at your option.
  *
- * A frame is:  snw_sample -> snw_matrices -> snw_skin -> snw_pack_tiny3d or snw_pack_libultra.
- * In place of the last two, snw_skin_tiny3d or snw_skin_libultra takes half the time.
+ * Once:        snw_open -> snw_make_plan -> snw_start_tiny3d or snw_start_libultra
+ * A frame is:  snw_sample -> snw_matrices -> snw_skin_tiny3d or snw_skin_libultra
+ *
+ * In a tiny3d game, sinew_t3d.h does all this, and leaves the skinning to the RSP.
  * sinew_player.h has cross-fades, layers, root motion and events, in place of snw_sample.
  * Every array is yours, and its length is one of the model's counts. Indices are not checked.
  * The console traps on denormals, so numbers below 1e-12 count as zero, and none is made. */
@@ -22,7 +24,8 @@ typedef enum {
     SNW_TOO_NEW,   /* A later sinew wrote it. */
     SNW_UNALIGNED, /* The buffer must start at a multiple of 8. */
     SNW_DAMAGED,
-    SNW_OTHER_SKELETON /* These clips were made for another model. */
+    SNW_OTHER_SKELETON, /* These clips were made for another model. */
+    SNW_TOO_OLD /* It is in format 1. `sinew convert old.snw -o new.snw` upgrades it exactly. */
 } snw_status;
 
 /* An open file. It points into the buffer, which must outlive it. Many characters can share one. */
@@ -32,13 +35,12 @@ typedef struct {
     int cache; /* The most corners in a batch. */
     float units_per_metre;
     float step; /* The length of one step of a point's position. */
-    /* These two are private. */
-    const void *sections[15];
-    uint32_t counts[15];
-    int format; /* 1 or 2. */
+    int format; /* The file's, which is 2. */
     int part_count;
     int morph_count, piece_count;
     /* The rest is private. */
+    const void *sections[15];
+    uint32_t counts[15];
     const void *surfaces, *bounds, *sockets, *pieces, *batch_pieces, *swaps;
     int first_morph, socket_count, swap_count;
     /* What else the clips need, whether they are its own or those of a .sna file. */
@@ -101,12 +103,20 @@ typedef struct {
     int texture; /* -1 for none. */
     snw_coverage coverage;
     int two_sided;
-    /* These are all zero in format 1. */
     snw_wrap wrap_s, wrap_t;
     int point_filter; /* The nearest texel is taken, with no blending. */
     int unlit;
     uint8_t emission[3];
 } snw_material;
+
+/* How the RDP draws a material: as texel * shade * tint + glow. The shade is the corner's colour,
+ * times the light unless the material is unlit. */
+typedef struct {
+    uint8_t tint[4], glow[3];
+    uint8_t least_alpha; /* A pixel with less is dropped. */
+    int texel_offset;    /* To add to a corner's s and t. */
+    int is_visible;      /* Otherwise its batches are left out. */
+} snw_shading;
 
 typedef struct {
     int width, height;   /* Powers of two. */
@@ -127,6 +137,8 @@ snw_status snw_open(snw_model *model, const void *buffer, size_t size);
  * every call. One buffer can be opened for each model that has its skeleton. */
 snw_status snw_open_clips(snw_model *clips, const snw_model *model, const void *buffer,
                           size_t size);
+/* What is wrong with a .snw file and how to mend it, or NULL for SNW_OK. */
+const char *snw_explain(snw_status status);
 
 /* These give -1 if there is none. A joint is a node. */
 int snw_find_clip(const snw_model *model, const char *name);
@@ -142,8 +154,8 @@ void snw_get_clip(const snw_model *model, int clip, snw_clip *out);
 /* A clip's events are numbered from 0, in the order of their times. It gives 0 after the last. */
 int snw_get_event(const snw_model *model, int clip, int event, snw_event *out);
 /* The box that holds every frame of a clip, or with a `clip` of -1 the rest pose. It gives 0 and
- * leaves `out` alone if the file has no boxes, as none of format 1 has. Clips that were written for
- * another body have a looser box. */
+ * leaves `out` alone if the file has no boxes. Clips that were written for another body have a
+ * looser box. */
 int snw_get_bounds(const snw_model *model, int clip, snw_bounds *out);
 
 void snw_rest(const snw_model *model, snw_joint *pose);
@@ -192,28 +204,18 @@ void snw_node_matrix(const snw_model *model, const snw_joint *pose, int node, sn
 /* A joint's frame as the source file has it, in which a sword that was made for a hand sits right.
  * The node's own matrix has the same origin, but mostly other axes. */
 void snw_socket(const snw_model *model, const snw_matrix *matrices, int node, snw_matrix *out);
-void snw_skin(const snw_model *model, const snw_matrix *matrices, snw_vertex *vertices);
 
 /* Batches are in the order in which to draw them, and those of a material follow one another. */
 void snw_get_batch(const snw_model *model, int batch, snw_batch *out);
 void snw_get_corner(const snw_model *model, int corner, snw_corner *out);
 void snw_get_material(const snw_model *model, int material, snw_material *out);
+void snw_get_shading(const snw_material *material, snw_shading *out);
 void snw_get_texture(const snw_model *model, int texture, snw_texture *out);
 /* The texture that a material shows in a pose: its own, or one of the same size and kind that has
  * the expression of the strongest morph past 0.5. */
 int snw_posed_texture(const snw_model *model, const snw_joint *pose, int material);
 
-/* These two fill 16 bytes for each corner, with positions times `scale` and held within 16 bits.
- * `out` is an array of T3DVertPacked. */
-void snw_pack_tiny3d(const snw_model *model, const snw_vertex *vertices, float scale, void *out);
-/* `out` is an array of Vtx, which has room for a normal or a colour. With a NULL `light` it gets
- * the normal. Otherwise it gets the corner's colour, lit from the direction in the first three
- * numbers, whose length is the light's strength; the fourth is the ambient light. */
-void snw_pack_libultra(const snw_model *model, const snw_vertex *vertices, float scale,
-                       const float *light, void *out);
-
-/* ---- From matrices to packed vertices in one pass, on the CPU alone. It gives what snw_skin and
- * snw_pack_* give, to within one unit, in much less time and with no array of snw_vertex. */
+/* ---- From matrices to packed vertices in one pass, on the CPU alone. */
 
 /* Tables that say which corners each vertex goes to. Characters with one model can share one. */
 typedef struct snw_plan snw_plan;
@@ -228,12 +230,26 @@ void snw_start_tiny3d(const snw_model *model, void *out);
 void snw_start_libultra(const snw_model *model, void *out);
 /* Writes the colours of a piece again, times `tint`. A `piece` of -1 is what lies in none. */
 void snw_tint_tiny3d(const snw_model *model, int piece, const uint8_t tint[3], void *out);
-/* Then these write the rest in each frame. Give them cached memory, and write it back after. They
- * take about 2 KiB of stack. */
+/* Then these two write the rest in each frame, with positions times `scale` and held within 16
+ * bits. Give them cached memory, and write it back after. They take about 2 KiB of stack.
+ *
+ * `out` is an array of T3DVertPacked. */
 void snw_skin_tiny3d(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
                      float scale, void *out);
+/* `out` is an array of Vtx, which has room for a normal or a colour. With a NULL `light` it gets
+ * the normal. Otherwise it gets the corner's colour, lit from the direction in the first three
+ * numbers, whose length is the light's strength; the fourth is the ambient light. */
 void snw_skin_libultra(const snw_model *model, const snw_plan *plan, const snw_matrix *matrices,
                        float scale, const float *light, void *out);
+
+/* ---- By way of floats, for any other renderer. */
+
+void snw_skin(const snw_model *model, const snw_matrix *matrices, snw_vertex *vertices);
+/* These fill all 16 bytes of each corner. After snw_skin they give what the one pass gives, to
+ * within one unit, in more than twice the time. */
+void snw_pack_tiny3d(const snw_model *model, const snw_vertex *vertices, float scale, void *out);
+void snw_pack_libultra(const snw_model *model, const snw_vertex *vertices, float scale,
+                       const float *light, void *out);
 
 /* ---- For skinning by other means, such as the RSP. */
 
@@ -244,10 +260,10 @@ void snw_skin_libultra(const snw_model *model, const snw_plan *plan, const snw_m
 typedef struct {
     int node_count, vertex_count, tables;
     int first_vertex;
-    /* 10 bytes for each point, big-endian and aligned to 2. In format 2 they are in blocks of 8
-     * vertices, of which the last has the m that are left: i16 x[m], y[m], z[m]; i8 nx[m], ny[m],
-     * nz[m]; u8 weight[m]. Each 8 vertices have a block for each node in turn, but tables follow
-     * one another whole. Format 1 is the same with blocks of 1. */
+    /* 10 bytes for each point, big-endian and aligned to 2. They are in blocks of 8 vertices, of
+     * which the last has the m that are left: i16 x[m], y[m], z[m]; i8 nx[m], ny[m], nz[m]; u8
+     * weight[m]. Each 8 vertices have a block for each node in turn, but tables follow one another
+     * whole. */
     const void *points;
     /* The rest is private. */
     int next;
@@ -266,7 +282,7 @@ typedef struct {
 int snw_next_part(const snw_model *model, snw_part *part);
 /* The model's number for one of the part's nodes. */
 int snw_part_node(const snw_part *part, int which);
-/* In either format, the point of the part's `vertex` for its node or table `which`. */
+/* The point of the part's `vertex` for its node or table `which`. */
 void snw_get_point(const snw_model *model, const snw_part *part, int vertex, int which,
                    snw_point *out);
 /* Gives the first of the two tables that a hinge mixes, from 0 to tables - 2, and sets `share` to

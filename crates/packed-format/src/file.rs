@@ -220,17 +220,6 @@ impl<'a> Packed<'a> {
     pub fn clip_bytes(&self) -> usize {
         self.clips.as_bytes().len() + self.tracks.as_bytes().len() + self.keys.as_bytes().len()
     }
-
-    /// What one character takes besides the file: its pose, matrices, vertices, and corners as a
-    /// graphics library wants them.
-    pub fn working_bytes(&self) -> usize {
-        const JOINT_AND_MATRIX: usize = 36 + 48;
-        const VERTEX: usize = 24;
-        const CORNER: usize = 16;
-        JOINT_AND_MATRIX * self.nodes.len()
-            + VERTEX * self.vertex_count()
-            + CORNER * self.corners.len()
-    }
 }
 
 fn bytes_of_name(names: &[u8], offset: U32) -> &[u8] {

@@ -6,6 +6,7 @@ mod directory;
 mod estimate;
 mod file;
 mod lanes;
+mod memory;
 mod records;
 pub mod rom;
 mod validate;
@@ -14,12 +15,28 @@ pub use clip_file::ClipFile;
 pub use curves::CurveKey;
 pub use estimate::Estimate;
 pub use file::{Packed, VERSION};
+pub use memory::Memory;
 pub use records::*;
+
+/// The files that `runtime/sinew.c` includes, as one.
+macro_rules! joined {
+    ($($name:literal)*) => {
+        concat!(
+            "/* sinew's runtime. See sinew.h. MIT or Apache-2.0, at your option. */\n",
+            "#include \"sinew.h\"\n",
+            $("\n", include_str!(concat!("../runtime/core/", $name, ".c"))),*
+        )
+    };
+}
+const CORE: &str = joined!(
+    "records" "numbers" "rotation" "validate" "open" "clip_file" "names" "sample" "blend"
+    "matrices" "aim" "parts" "skin" "draw" "pack" "one_pass"
+);
 
 /// The C runtime and its example, by file name.
 pub const RUNTIME: [(&str, &str); 3] = [
     ("sinew.h", include_str!("../runtime/sinew.h")),
-    ("sinew.c", include_str!("../runtime/sinew.c")),
+    ("sinew.c", CORE),
     ("example.c", include_str!("../runtime/example.c")),
 ];
 
@@ -95,4 +112,18 @@ pub enum Fault {
     /// The longest name, times the records that have a name, is past the limit.
     #[error("its names are too long: a copy for each use could be past the limit of {} MiB", validate::NAME_BYTES >> 20)]
     LongNames,
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn games_get_the_source_that_the_rom_and_the_tests_are_built_from() {
+        let included = include_str!("../runtime/sinew.c")
+            .lines()
+            .filter_map(|line| line.strip_prefix("#include \"core/")?.strip_suffix('"'))
+            .map(|name| format!("{}/runtime/core/{name}", env!("CARGO_MANIFEST_DIR")))
+            .map(|path| std::fs::read_to_string(path).unwrap());
+        let (_, joined) = super::CORE.split_once("\n\n").unwrap();
+        assert!(joined == included.collect::<Vec<_>>().join("\n"));
+    }
 }

@@ -1,6 +1,6 @@
 //! A Nintendo 64 ROM that plays one file: a header, a boot block, the player and the file.
 
-use crate::{Fault, Packed};
+use crate::{Fault, Packed, memory};
 
 /// `cargo xtask player` builds this from the C in `player`.
 const PLAYER: &[u8] = include_bytes!("../player/player.bin");
@@ -75,31 +75,14 @@ const PLAIN_BOOT: [u32; 21] = [
     0x0000_0000, // nop
 ];
 
-/// The most that the player takes of the console's memory for a file of `size` bytes.
-pub fn memory_bytes(file: &Packed, size: usize) -> usize {
-    /// Its joint in the pose and in two players, a mask, its matrix, and the RSP's copy of that.
-    const NODE: usize = 15 * 36 + 4 + 48 + 52;
-    /// Its step in the RSP's plan, and the matrices that a hinge adds.
-    const PART: usize = 48 + 3 * 48;
-    /// Skinned by the CPU and by the RSP, and its share of their plans.
-    const VERTEX: usize = 24 + 8 + 16;
-    /// Packed, twice in a report, and its share of the plans.
-    const CORNER: usize = 2 * 16 + 16;
-    /// The pieces of the RDP's list, the plans' tables, and room to align.
-    const FIXED: usize = 0xa000;
-    size + NODE * file.nodes.len()
-        + PART * file.parts.len()
-        + VERTEX * file.vertex_count()
-        + CORNER * file.corners.len()
-        + FIXED
-}
-
-/// The ROM, in big-endian byte order, for the `.snw` file `packed`.
+/// The ROM, in big-endian byte order, for the `.snw` file `packed`, which it holds in today's format.
 ///
 /// # Errors
 /// If that is not valid, or would not fit the console's memory.
 pub fn write(packed: &[u8], options: &Options) -> Result<Vec<u8>, Fault> {
-    let needed = memory_bytes(&Packed::parse(packed)?, packed.len());
+    let file = Packed::parse(packed)?;
+    let packed = &file.to_bytes()?;
+    let needed = memory::in_rom(&file, packed.len());
     if needed > FREE_BYTES {
         return Err(Fault::Memory(needed));
     }

@@ -5,6 +5,7 @@ mod costs;
 mod emulator;
 mod kernel;
 mod listings;
+mod memory;
 mod motion;
 pub mod player;
 mod runtime;
@@ -20,6 +21,9 @@ pub use runtime::SOURCES;
 
 use crate::Result;
 use crate::shell::{self, ANTONIA, root};
+
+/// The files that `sinew.c` includes, which do not compile alone.
+const CORE: &str = "runtime/core";
 
 /// The player is held to the first four, and the runtime to all.
 const WARNINGS: [&str; 9] = [
@@ -181,6 +185,7 @@ pub fn run() -> Result {
     let small = small_pip()?;
     costs::measure(&small)?;
     models.push(small);
+    memory::check(&models, &out)?;
     busy_models()?.iter().try_for_each(costs::check_busy)?;
     costs::print_table(&table)?;
     motion::check(&out)?;

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::{WARNINGS, folder};
+use walkdir::WalkDir;
+
+use super::{CORE, WARNINGS, folder};
 use crate::Result;
 use crate::shell::{self, command};
 
@@ -30,8 +32,8 @@ const RUNTIME: [&str; 8] = [
 /// The sources, from the crate's folder.
 pub fn sources() -> Result<Vec<PathBuf>> {
     let mut all = RUNTIME.map(PathBuf::from).to_vec();
-    for entry in folder().join("player").read_dir()? {
-        let name = PathBuf::from("player").join(entry?.file_name());
+    for entry in ["player", CORE].map(|name| folder().join(name)).iter().flat_map(WalkDir::new) {
+        let name = entry?.path().strip_prefix(folder())?.to_owned();
         if name
             .extension()
             .is_some_and(|ending| ["c", "h", "S", "ld"].iter().any(|known| ending == *known))
@@ -50,6 +52,7 @@ pub fn build(check: bool) -> Result {
     let sources = sources()?;
     let compiled = sources
         .iter()
+        .filter(|name| !name.starts_with(CORE))
         .filter(|name| name.extension().is_some_and(|ending| ending == "c" || ending == "S"));
     let mut compile = command(COMPILER);
     compile.current_dir(folder()).args(FLAGS.split_whitespace()).args(&WARNINGS[..4]);

@@ -1,4 +1,4 @@
-//! The C runtime: lint, then results in both formats under sanitizers and on MIPS, then damage.
+//! The C runtime: lint, then results under sanitizers and on MIPS, then damage.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -6,7 +6,7 @@ use std::process::Command;
 use sinew::packed_format::{ClipFile, Packed};
 use sinew::skinning::Player;
 
-use super::{Model, WARNINGS, folder, vectors};
+use super::{CORE, Model, WARNINGS, folder, vectors};
 use crate::shell::{self, command, root};
 use crate::{Result, example};
 
@@ -55,6 +55,7 @@ fn lint() -> Result {
             .args(&all),
     )?;
     all.retain(|name| name.extension().is_some_and(|ending| ending == "c"));
+    all.retain(|name| !name.starts_with(folder().join(CORE)));
     let checks = [
         "--quiet",
         "--error-exitcode=1",
@@ -107,9 +108,17 @@ fn compare_with_player(example: &Program, model: &Model, file: &Path) -> Result 
     Ok(())
 }
 
-/// A frame of the released format 1 file must be the one that was released beside it.
-fn compare_with_release(example: &Program, file: &Path) -> Result {
-    let released = std::fs::read_to_string(file.with_file_name("pip-7.obj"))?;
+/// The released format 1 file is refused with the way to upgrade it, and then plays as it did.
+fn check_upgrade(example: &Program, file: &Path) -> Result {
+    let old = root().join("testdata/released/snw-1/pip.snw");
+    for (whose, mut program) in example.commands() {
+        let refusal = program.arg(&old).arg("7").output()?.stderr;
+        if !String::from_utf8(refusal)?.contains("sinew convert old.snw -o new.snw") {
+            return Err(format!("on {whose}, format 1 is not told how to upgrade").into());
+        }
+    }
+    std::fs::write(file, Model::new("old Pip", &old, |_| {})?.bytes)?;
+    let released = std::fs::read_to_string(old.with_file_name("pip-7.obj"))?;
     let without_colors: Vec<_> = released
         .lines()
         .map(|line| line.split(' ').take(4).collect::<Vec<_>>().join(" "))
@@ -120,7 +129,7 @@ fn compare_with_release(example: &Program, file: &Path) -> Result {
         let is_near =
             found.iter().zip(&wanted).all(|(found, wanted)| found.distance(*wanted) < 0.01);
         if wanted.is_empty() || found.len() != wanted.len() || !is_near {
-            return Err(format!("on {whose}, the released format 1 file plays differently").into());
+            return Err(format!("on {whose}, the upgraded file plays differently").into());
         }
     }
     Ok(())
@@ -166,12 +175,9 @@ pub(super) fn check(models: &[Model], out: &Path) -> Result {
         results.commands().into_iter().try_for_each(|(_, mut run)| shell::run(run.arg(file)))
     };
 
-    let format_1 = root().join("testdata/released/snw-1/pip.snw");
-    compare_with_release(&example, &format_1)?;
-    check_results(&format_1)?;
-    check_damage(&exercise, None, &format_1)?;
-
     let file = out.join("model.snw");
+    check_upgrade(&example, &file)?;
+    check_results(&file)?;
     for model in models {
         std::fs::write(&file, &model.bytes)?;
         compare_with_player(&example, model, &file)?;

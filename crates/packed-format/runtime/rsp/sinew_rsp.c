@@ -198,7 +198,6 @@ typedef struct {
 
 /* Gives 0 if the kernel cannot skin the model. */
 static int lay_out(const snw_model *model, plan_layout *out) {
-    if (model->format < 2) return 0;
     out->hinge_count = 0;
     for (snw_part part = {0}; snw_next_part(model, &part);) {
         if (part.node_count > MOST_NODES) return 0;

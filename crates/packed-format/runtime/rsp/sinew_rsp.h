@@ -45,8 +45,8 @@ typedef struct {
     int bytes;     /* In those transfers. */
 } snw_rsp_work;
 
-/* A multiple of 16. It is 0 if the model must be skinned on the CPU: its file is of format 1, or a
- * vertex follows more than 8 nodes. */
+/* A multiple of 16. It is 0 if the model must be skinned on the CPU, since a vertex follows more
+ * than 8 nodes. */
 size_t snw_rsp_plan_bytes(const snw_model *model);
 /* Fills `memory`, of snw_rsp_plan_bytes, and gives it back as a plan; or NULL if that size is 0.
  * Neither the plan nor the model's file may move afterwards. */

@@ -7,7 +7,7 @@
 
 #include "sinew_rsp.h"
 
-enum { CACHE_LINE = 16, CORNER_BYTES = sizeof(T3DVertPacked) / 2, HALF_TEXEL = 16 };
+enum { CACHE_LINE = 16, CORNER_BYTES = sizeof(T3DVertPacked) / 2 };
 
 static size_t whole_lines(size_t bytes) { return (bytes / CACHE_LINE + 1) * CACHE_LINE; }
 
@@ -39,16 +39,9 @@ static void upload_texture(const snw_texture *texture, const snw_material *mater
 
 /* The colour is texel * shade * primitive + environment, which is the emission. The shade's alpha
  * is left to the game's fog. */
-static void set_combiner(const snw_material *material) {
-    /* The RDP clamps a sum up to this, and wraps a larger one to black. */
-    enum { MOST = 383 };
-    uint8_t tint[3], glow[3];
-    for (int part = 0; part < 3; part++) {
-        glow[part] = material->unlit ? 0 : material->emission[part];
-        tint[part] = material->color[part];
-        if (tint[part] + glow[part] > MOST) tint[part] = (uint8_t)(MOST - glow[part]);
-    }
-    rdpq_set_prim_color(RGBA32(tint[0], tint[1], tint[2], material->color[3]));
+static void set_combiner(const snw_material *material, const snw_shading *shading) {
+    const uint8_t *tint = shading->tint, *glow = shading->glow;
+    rdpq_set_prim_color(RGBA32(tint[0], tint[1], tint[2], tint[3]));
     rdpq_set_env_color(RGBA32(glow[0], glow[1], glow[2], 0));
 
     if (material->texture < 0) {
@@ -63,6 +56,8 @@ static void set_combiner(const snw_material *material) {
 
 static void use_material(const snw_model *core, const snw_material *material) {
     snw_texture texture = {0};
+    snw_shading shading;
+    snw_get_shading(material, &shading);
     int flags = T3D_FLAG_DEPTH | T3D_FLAG_SHADED;
     if (material->texture >= 0) {
         snw_get_texture(core, material->texture, &texture);
@@ -75,18 +70,16 @@ static void use_material(const snw_model *core, const snw_material *material) {
     /* Each material starts from the game's mode, which has its fog and anti-aliasing. */
     rdpq_mode_pop();
     rdpq_mode_push();
-    set_combiner(material);
+    set_combiner(material, &shading);
     rdpq_mode_tlut(texture.palette ? TLUT_RGBA16 : TLUT_NONE);
     rdpq_mode_filter(material->point_filter ? FILTER_POINT : FILTER_BILINEAR);
     /* With anti-aliasing on, libdragon drops the alpha test at the next change of mode. */
     if (material->coverage == SNW_CUT_OUT) rdpq_mode_antialias(AA_NONE);
-    rdpq_mode_alphacompare(material->coverage == SNW_CUT_OUT ? 128 : 0);
+    rdpq_mode_alphacompare(shading.least_alpha);
     rdpq_mode_blender(is_translucent ? RDPQ_BLENDER_MULTIPLY : 0);
     rdpq_mode_zbuf(true, !is_translucent);
     t3d_state_set_drawflags((enum T3DDrawFlags)flags);
-    /* Coordinates count from a texel's middle, but the point filter counts from its corner. */
-    const int16_t shift = material->point_filter ? HALF_TEXEL : 0;
-    t3d_state_set_vertex_fx(T3D_VERTEX_FX_UV_OFFSET, shift, shift);
+    t3d_state_set_vertex_fx(T3D_VERTEX_FX_UV_OFFSET, shading.texel_offset, shading.texel_offset);
 }
 
 /* ---- The draw lists. They find their vertices through a segment, so all buffers share them. */
@@ -125,6 +118,14 @@ static void draw_batch(const snw_batch *batch) {
     t3d_tri_sync();
 }
 
+static bool is_visible(const snw_model *core, const snw_batch *batch) {
+    snw_material material;
+    snw_shading shading;
+    snw_get_material(core, batch->material, &material);
+    snw_get_shading(&material, &shading);
+    return shading.is_visible && batch->triangle_count > 0;
+}
+
 static void record_runs(const snw_model *core, struct snw_t3d_lists *lists) {
     snw_batch batch;
     lists->runs = allocate(core->batch_count * sizeof(run));
@@ -136,7 +137,7 @@ static void record_runs(const snw_model *core, struct snw_t3d_lists *lists) {
         for (; at < core->batch_count; at++) {
             snw_get_batch(core, at, &batch);
             if (batch.material != own->material || batch.piece != own->piece) break;
-            if (batch.triangle_count > 0) draw_batch(&batch);
+            if (is_visible(core, &batch)) draw_batch(&batch);
         }
         own->triangles = rspq_block_end();
     }
@@ -259,9 +260,7 @@ static float reach_of(const snw_model *core) {
 
 static const char *open_file(snw_t3d_model *model, int size, float units_per_metre) {
     const snw_status status = snw_open(&model->core, model->file, (size_t)size);
-    if (status == SNW_NOT_SNW) return "this is not a .snw file";
-    if (status == SNW_TOO_NEW) return "this file needs a later runtime: run `sinew runtime tiny3d`";
-    if (status != SNW_OK) return "this file is damaged: convert it again";
+    if (status != SNW_OK) return snw_explain(status);
     if (model->core.cache > T3D_VERTEX_CACHE_SIZE)
         return "its batches are too large for tiny3d: convert it with --cache 70";
     if (units_per_metre < 0.0f) return "units_per_metre must not be negative";
@@ -303,10 +302,7 @@ static const char *open_clips(snw_t3d_clips *clips, const snw_t3d_model *model, 
     assertf(model->file, "sinew: the model is not loaded");
     const snw_status status = snw_open_clips(&clips->core, &model->core, file, size);
     if (status == SNW_NOT_SNW) return "this is not a .sna file";
-    if (status == SNW_TOO_NEW) return "this file needs a later runtime: run `sinew runtime tiny3d`";
-    if (status == SNW_OTHER_SKELETON)
-        return "these clips are for another skeleton: convert the model with --skeleton";
-    if (status != SNW_OK) return "this file is damaged: convert it again";
+    if (status != SNW_OK) return snw_explain(status);
     clips->bytes = file;
     clips->size = size;
     return NULL;

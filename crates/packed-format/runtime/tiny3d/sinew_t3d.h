@@ -6,8 +6,8 @@
  *     snw_t3d_advance(&hero, seconds);                   in each frame
  *     snw_t3d_draw(&hero);                               under your own matrix and lights
  *
- * The RSP skins it, unless the file is of format 1 or a vertex follows more than 8 nodes; then the
- * CPU does. As elsewhere in libdragon, a missing file or a lack of memory is an assertion. */
+ * The RSP skins it, unless a vertex follows more than 8 nodes; then the CPU does. As elsewhere in
+ * libdragon, a missing file or a lack of memory is an assertion. */
 #ifndef SINEW_T3D_H
 #define SINEW_T3D_H
 
@@ -64,7 +64,7 @@ typedef struct {
  *
  * Vertices are whole numbers of 16 bits, `units_per_metre` to a metre: 1024 gives millimetres, and
  * reaches 32 m. Scale them to your world with the matrix that you draw under. A number at which a
- * clip would not fit is refused; but format 1 does not tell how far its clips reach. */
+ * clip would not fit is refused. */
 const char *snw_t3d_load(snw_t3d_model *model, const char *path, float units_per_metre);
 /* As units_per_metre: the file's own, which `sinew convert` chose so that its own clips fit. It
  * warns of a .sna file's that do not. */

@@ -1,5 +1,21 @@
-/* Stands in for tiny3d when the manual's listings are compiled. */
-typedef struct T3DVertPacked T3DVertPacked;
-typedef struct T3DMat4 T3DMat4;
+/* Stands in for tiny3d, as libdragon.h does for libdragon. */
+typedef struct {
+    uint64_t words[4];
+} T3DVertPacked;
+typedef struct {
+    float m[4][4];
+} T3DMat4;
+enum { T3D_VERTEX_CACHE_SIZE = 70 };
+enum { T3D_FLAG_DEPTH, T3D_FLAG_SHADED, T3D_FLAG_TEXTURED, T3D_FLAG_CULL_BACK, T3D_FLAG_NO_LIGHT };
+
 void t3d_matrix_push(const void *matrix);
 void t3d_matrix_pop(int count);
+void record_words(int count);
+
+#define t3d_vert_load(...) record_words(3)
+#define t3d_tri_draw(...) record_words(2)
+#define t3d_tri_sync() record_words(1)
+#define t3d_mat4_identity(...)
+#define t3d_segment_set(...)
+#define t3d_state_set_drawflags(...)
+#define t3d_state_set_vertex_fx(...)

@@ -1,0 +1,114 @@
+//! What the runtime takes of the console's memory. Each function below stands for one of the C
+//! code's sizes, and `cargo xtask console` holds their sum to what `sinew_t3d.c` allocates.
+
+use crate::Packed;
+
+/// The bytes that a tiny3d game's heap grows by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Memory {
+    /// In `snw_t3d_load`: the file, its plan and its draw lists, which characters share.
+    pub shared_bytes: usize,
+    /// In `snw_t3d_create`, with [`Self::BUFFERS`] vertex buffers.
+    pub character_bytes: usize,
+}
+
+impl Memory {
+    /// Frames in flight, as the manual and the example game have them.
+    pub const BUFFERS: usize = 3;
+
+    /// For a file of `size` bytes.
+    pub fn of(file: &Packed, size: usize) -> Self {
+        let is_on_rsp = file.parts.iter().all(|part| usize::from(part.nodes.get()) <= RSP_NODES);
+        let (plan, job) = if is_on_rsp {
+            (rsp_plan(file, USUAL_RUNS), rsp_job(file))
+        } else {
+            (cpu_plan(file), 0)
+        };
+        Self {
+            shared_bytes: size + plan + draw_lists(file),
+            character_bytes: pose(file) + player(file) + Self::BUFFERS * (buffer(file) + job),
+        }
+    }
+}
+
+/// The most that the ROM takes for a file of `size` bytes. It has both plans and no draw lists.
+pub(crate) fn in_rom(file: &Packed, size: usize) -> usize {
+    /// The pieces of the RDP's list, and room to align.
+    const LIST: usize = 0x9000;
+    let playing = pose(file) + player(file) + buffer(file) + rsp_job(file);
+    let reporting = player(file) + buffer(file) + 4 * file.nodes.len() + 24 * file.vertex_count();
+    size + rsp_plan(file, GATHERED_CORNERS) + cpu_plan(file) + playing + reporting + LIST
+}
+
+/// The most nodes that the RSP adds up for a vertex.
+const RSP_NODES: usize = 8;
+/// The corners in one of the RSP's gather steps, and the runs of vertices that they come from.
+const GATHERED_CORNERS: usize = 96;
+const USUAL_RUNS: usize = 10;
+
+/// A `snw_joint` and a `snw_matrix` for each node.
+fn pose(file: &Packed) -> usize {
+    (36 + 48) * file.nodes.len()
+}
+
+/// `snw_player_size`.
+fn player(file: &Packed) -> usize {
+    256 * file.nodes.len()
+}
+
+/// One frame's packed vertices.
+fn buffer(file: &Packed) -> usize {
+    16 * file.corners.len()
+}
+
+/// `snw_plan_size`.
+fn cpu_plan(file: &Packed) -> usize {
+    1792 + 4 * file.parts.len() + 8 * (file.vertex_count() + file.corners.len())
+}
+
+fn hinges(file: &Packed) -> usize {
+    file.parts.iter().filter(|part| part.tables != 0).count()
+}
+
+/// `snw_rsp_plan_bytes`, if each gather step reads so many `runs`.
+fn rsp_plan(file: &Packed, runs: usize) -> usize {
+    let skin_steps = file.parts.iter().map(|part| {
+        let vertices_in_step = 128 / usize::from(part.nodes.get()).clamp(1, RSP_NODES) / 8 * 8;
+        usize::from(part.vertices.get()).div_ceil(vertices_in_step)
+    });
+    let gather_steps = file.corners.len().div_ceil(GATHERED_CORNERS);
+    let steps = 32 * skin_steps.sum::<usize>() + (208 + 4 * runs) * gather_steps;
+    96 + 16 * hinges(file) + 2 * file.nodes.len() + 8 * file.vertex_count() + steps
+}
+
+/// `snw_rsp_job_bytes`, if every node moves a vertex.
+fn rsp_job(file: &Packed) -> usize {
+    16 + 48 * (3 * hinges(file) + file.nodes.len())
+}
+
+/// libdragon's blocks: one for each material, for each texture, and for the triangles of each
+/// material and piece.
+fn draw_lists(file: &Packed) -> usize {
+    let batches: Vec<_> = file.batches.iter().enumerate().collect();
+    let run_of =
+        |&(at, batch): &(usize, &crate::Batch)| (batch.material, file.batch_pieces.get(at));
+    let triangles = batches
+        .chunk_by(|one, next| run_of(one) == run_of(next))
+        .map(|run| block(run.iter().map(|(_, batch)| 4 + 2 * usize::from(batch.triangles)).sum()));
+    // One that has commands for the RDP takes a second chunk for those.
+    triangles.sum::<usize>() + 2 * block(0) * (file.materials.len() + file.textures.len())
+}
+
+/// A block of so many words. It grows by chunks that double, and the end of each stays empty.
+fn block(words: usize) -> usize {
+    const FIRST_CHUNK: usize = 64;
+    const LARGEST_CHUNK: usize = 8192;
+    const UNUSED: usize = 16;
+    let (mut chunk, mut taken, mut room) = (FIRST_CHUNK, FIRST_CHUNK, FIRST_CHUNK - UNUSED);
+    while room < words {
+        chunk = LARGEST_CHUNK.min(2 * chunk);
+        (taken, room) = (taken + chunk, room + chunk - UNUSED);
+    }
+    4 * taken
+}
