@@ -158,7 +158,7 @@ mod tests {
     use std::process::Command;
 
     use glam::{Quat, vec3};
-    use skinning::{Drive, Node, Transform, euler, euler_solutions};
+    use skinning::{Drive, Node, Transform, euler};
 
     use super::*;
 
@@ -190,8 +190,9 @@ mod tests {
             Role::HingeTip { axis: Axis::X, low_deg: -20.0 },
         ];
         let orientation = euler(Axis::ALL, vec3(10.0, 20.0, 30.0));
-        // Each order meets gimbal lock in one of these.
-        let poses = [vec3(90.0, -40.0, 65.0), vec3(-50.0, -90.0, 140.0), vec3(170.0, 25.0, 90.0)];
+        // Each order meets gimbal lock in one of the first three. The last is the larger triple.
+        let locked = [vec3(90.0, -40.0, 65.0), vec3(-50.0, -90.0, 140.0), vec3(170.0, 25.0, 90.0)];
+        let poses = [locked[0], locked[1], locked[2], vec3(150.0, 130.0, -140.0)];
         for (order, angles) in
             Axis::ORDERS.into_iter().flat_map(|order| poses.map(|each| (order, each)))
         {
@@ -211,7 +212,12 @@ mod tests {
                 assert!(Quat::from_slice(&floats(&place["rotation"])).abs_diff_eq(rotation, 1e-5));
                 assert!((floats(&place["scale"])[0] - growth).abs() < 1e-5, "{drive:?}");
             }
-            let [wanted, _] = euler_solutions(order, euler(order, angles));
+            let mut frame = skin.rest();
+            for (place, drive) in frame.nodes.iter_mut().zip(&drives) {
+                place.rotation = drive.evaluate(angles).0;
+            }
+            let wanted = skin.angles(&frame)[0].unwrap();
+            assert!(locked.contains(&angles) || wanted.abs_diff_eq(angles, 0.01), "{wanted}");
             let found = Vec3::from_slice(&floats(&found["angles"]));
             assert!(found.abs_diff_eq(wanted, 0.01), "{order:?}, {angles}: {found}, not {wanted}");
         }

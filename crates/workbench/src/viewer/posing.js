@@ -48,7 +48,7 @@ class Posing {
       : { outer: rest, inner: [0, 0, 0, 1], order: [0, 1, 2] };
   }
 
-  /** The smaller of the two triples that give a joint its place. @param {number} joint @param {Place[]} places @returns {number[]} */
+  /** Of the two triples that give a joint its place, the one that its helpers follow, or else the smaller. @param {number} joint @param {Place[]} places @returns {number[]} */
   angles(joint, places) {
     const byHand = this.turned.get(joint);
     if (byHand) return byHand;
@@ -76,38 +76,49 @@ class Posing {
         .map((axis) => triple[order.indexOf(axis)])
         .map((angle) => angle - 360 * Math.round(angle / 360)),
     );
-    return Math.hypot(...one) <= Math.hypot(...other) ? one : other;
+    const helpers = [...this.nodes.keys()].filter(
+      (index) => index !== joint && this.nodes[index].joint === joint,
+    );
+    const [oneCost, otherCost] = [one, other].map((triple) =>
+      helpers.reduce(
+        (cost, index) => {
+          const wanted = Posing.inverse(this.place(index, triple, places).rotation);
+          return cost + Math.hypot(...Posing.times(wanted, places[index].rotation).slice(0, 3));
+        },
+        1e-5 * Math.hypot(...triple),
+      ),
+    );
+    return oneCost <= otherCost ? one : other;
+  }
+
+  /** A node's place when its joint has these angles. @param {number} index @param {number[]} angles @param {Place[]} places @returns {Place} */
+  place(index, angles, places) {
+    const [node, place] = [this.nodes[index], places[index]];
+    const { role, shares = [100, 100, 100], grow, axis = 0, low = 0 } = node.drive ?? {};
+    if (role === "tip")
+      return {
+        ...place,
+        rotation: Posing.about(axis, Math.max(0, Math.min(180, angles[axis] - low))),
+      };
+    const { outer, inner, order } = Posing.axes(node);
+    const turns = order
+      .map((each) => Posing.about(each, (angles[each] * shares[each]) / 100))
+      .reverse();
+    const growth = grow
+      ? Math.max(0, Math.min(1, (angles[grow.axis] - grow.from) / (grow.to - grow.from)))
+      : 0;
+    return {
+      translation: place.translation,
+      rotation: Posing.times(outer, ...turns, role === "base" ? Posing.about(axis, low) : inner),
+      scale: places[node.joint].scale.map((factor) => factor * (1 + growth)),
+    };
   }
 
   /** The places, with the joints that were turned by hand. @param {Place[]} places @returns {Place[]} */
   apply(places) {
     return this.nodes.map((node, index) => {
-      const [angles, place] = [this.turned.get(node.joint), places[index]];
-      if (!angles) return place;
-      const {
-        role = "joint",
-        shares = [100, 100, 100],
-        grow = null,
-        axis = 0,
-        low = 0,
-      } = node.drive ?? {};
-      if (role === "tip")
-        return {
-          ...place,
-          rotation: Posing.about(axis, Math.max(0, Math.min(180, angles[axis] - low))),
-        };
-      const { outer, inner, order } = Posing.axes(node);
-      const turns = order
-        .map((each) => Posing.about(each, (angles[each] * shares[each]) / 100))
-        .reverse();
-      const growth = grow
-        ? Math.max(0, Math.min(1, (angles[grow.axis] - grow.from) / (grow.to - grow.from)))
-        : 0;
-      return {
-        translation: place.translation,
-        rotation: Posing.times(outer, ...turns, role === "base" ? Posing.about(axis, low) : inner),
-        scale: places[node.joint].scale.map((factor) => factor * (1 + growth)),
-      };
+      const angles = this.turned.get(node.joint);
+      return angles ? this.place(index, angles, places) : places[index];
     });
   }
 }
