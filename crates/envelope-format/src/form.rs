@@ -66,7 +66,7 @@ pub fn dir_light(record: &[u8]) -> Form<'_> {
     }
 }
 
-/// sinew's format 1 has one reserved word, and no extension sizes.
+/// The short form has one reserved word, and no extension sizes.
 pub fn color_palette(record: &[u8]) -> Form<'_> {
     const HEAD_WORDS: usize = 7;
     let colours = word(record, 4);

@@ -11,7 +11,6 @@ mod form;
 mod framing;
 mod list;
 mod records;
-mod released;
 mod texels;
 mod validate;
 

@@ -79,7 +79,7 @@ impl Niff<'_> {
         Ok(Texels { width, height, format, bits, data, palette })
     }
 
-    /// sinew's format 1 packs texels as the console does. They are known by their size.
+    /// A file with no tool's code may pack texels as the console does. They are known by their size.
     fn is_packed(&self, data: &[u8], texels: u64, bits: usize) -> bool {
         let bytes = data.len() as u128;
         let packed = (u128::from(texels) * bits as u128).div_ceil(8);

@@ -8,38 +8,10 @@ use encoding_rs::Encoding;
 use poser_syntax::MAX_TEXT_BYTES;
 
 use crate::diagnostic::{Report, Stopped};
+use crate::extensions::twin;
 use crate::listing::Listings;
 use crate::source::Name;
 use crate::{Code, Diagnostic, Severity};
-
-/// Each kind of Poser file, and its gzip twin. Geometry is last.
-const TWINS: [(&str, &str); 12] = [
-    ("cr2", "crz"),
-    ("pz3", "pzz"),
-    ("pp2", "ppz"),
-    ("hr2", "hrz"),
-    ("pz2", "p2z"),
-    ("fc2", "fcz"),
-    ("hd2", "hdz"),
-    ("cm2", "cmz"),
-    ("lt2", "ltz"),
-    ("mt5", "mz5"),
-    ("mc6", "mcz"),
-    ("obj", "obz"),
-];
-
-/// Whether a path's extension is that of a Poser file or its gzip twin. Geometry is not.
-pub fn is_poser_file(path: &Path) -> bool {
-    let mut known = TWINS[..TWINS.len() - 1].iter().flat_map(|&(plain, packed)| [plain, packed]);
-    path.extension()
-        .is_some_and(|extension| known.any(|known| extension.eq_ignore_ascii_case(known)))
-}
-
-/// Whether a path's extension is that of a gzip twin, such as `p2z`.
-pub fn is_gzip_twin(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| TWINS.iter().any(|(_, twin)| extension.eq_ignore_ascii_case(twin)))
-}
 
 /// Where files are looked for, and how their names are spelled.
 ///
@@ -298,13 +270,4 @@ fn real(path: &Path) -> Option<PathBuf> {
         Some(share) => Some(format!(r"\\{share}").into()),
         None => Some(real),
     }
-}
-
-/// The name of a file's gzip twin, or of the plain file if it is the twin.
-fn twin(file: &str) -> Option<String> {
-    let (stem, extension) = file.rsplit_once('.')?;
-    let mut pairs = TWINS.iter().flat_map(|&(plain, packed)| [(plain, packed), (packed, plain)]);
-    pairs
-        .find(|(one, _)| extension.eq_ignore_ascii_case(one))
-        .map(|(_, other)| format!("{stem}.{other}"))
 }

@@ -8,6 +8,7 @@ use poser_syntax::Statement;
 
 use crate::diagnostic::Report;
 use crate::document::{Document, Reader};
+use crate::extensions::library_folder;
 use crate::library::{Finder, PoserPath};
 use crate::source::{Name, Place, Source, decode};
 use crate::{Code, Diagnostic, Library};
@@ -139,22 +140,6 @@ fn below_runtime(path: &Path) -> Option<PathBuf> {
     Some(path.strip_prefix(runtime).ok()?.into())
 }
 
-/// The folder of `Runtime/libraries` in which Poser looks for a file of this kind.
-fn library_folder(path: &Path) -> &'static str {
-    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-        "pz3" | "pzz" => "scene",
-        "pp2" | "ppz" => "props",
-        "hr2" | "hrz" => "hair",
-        "pz2" | "p2z" => "pose",
-        "fc2" | "fcz" => "face",
-        "hd2" | "hdz" => "hand",
-        "cm2" | "cmz" => "camera",
-        "lt2" | "ltz" => "light",
-        "mt5" | "mz5" | "mc6" | "mcz" => "materials",
-        _ => "character",
-    }
-}
-
 /// A file and those of its `needs` that were found, each with its place below a fresh Runtime folder.
 /// A file that lay in no library goes into the one for its kind. What lay in no Runtime goes
 /// beside the file, where it is found again.
@@ -169,9 +154,9 @@ pub fn runtime_places(path: &Path, needs: &[Need]) -> Vec<(PathBuf, PathBuf)> {
     let moves_along = |found: &Path| {
         shelved.is_none() && real.parent().is_some_and(|folder| found.starts_with(folder))
     };
-    let own = shelved
-        .clone()
-        .unwrap_or_else(|| Path::new("libraries").join(library_folder(path)).join(name(path)));
+    let own = shelved.clone().unwrap_or_else(|| {
+        Path::new("libraries").join(library_folder(path).unwrap_or("character")).join(name(path))
+    });
     let place = |need: &Need| {
         let found = need.found.clone()?;
         // As it is written, so that it is found on any disk, but a gzip twin keeps its ending.

@@ -4,9 +4,10 @@
 pub mod bvh;
 #[cfg(feature = "gltf")]
 pub mod glb;
+#[allow(dead_code, reason = "each format uses a part of it, and any may be turned off")]
+mod limits;
 #[cfg(any(feature = "niff", feature = "packed"))]
 pub mod migrate;
-#[cfg(any(feature = "gltf", feature = "niff"))]
 mod names;
 #[cfg(feature = "niff")]
 pub mod niff;
@@ -17,6 +18,8 @@ pub mod packed;
 pub mod picture;
 #[allow(dead_code, reason = "each format uses a part of it, and any may be turned off")]
 pub mod texture;
+
+pub use names::UniqueNames;
 
 /// Why a file could not be read or written.
 #[derive(Debug, thiserror::Error)]

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use diagnostics::{Code, Diagnostic};
 
 use super::written::Written;
-use super::{has_extension, identity, is_mac_twin, read_plain_file};
+use super::{identity, is_mac_twin, read_plain_file};
 use crate::failure::Failure;
 
 /// What some inputs stand for.
@@ -82,7 +82,8 @@ pub fn expand<'a>(
 /// Poses go into one result, which would be wrong without some of them.
 pub fn expand_poses(paths: &[PathBuf], runtimes: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
     let is_pose = |path: &Path| {
-        has_extension(path, &["pz2", "p2z", "hd2", "hdz", "fc2", "fcz", "bvh", "sna"])
+        poser_figure::is_pose_file(path)
+            || matches!(sinew::Kind::of(path), sinew::Kind::Bvh | sinew::Kind::Clips)
     };
     let found = expand(paths, runtimes, is_pose)?;
     if found.missed.is_empty() { Ok(found.paths()) } else { Err(found.missed.into()) }

@@ -58,25 +58,15 @@ impl AnimGroup<'_> {
     /// The axes (X is 0) in the order in which they turn, if `anim_rot_mtx_order` is one of the
     /// six.
     pub fn axis_order(&self) -> Option<[usize; 3]> {
-        let places = self.format_1_axis_order()?;
-        let mut axes = [0; 3];
-        for (axis, place) in places.into_iter().enumerate() {
-            axes[place] = axis;
-        }
-        Some(axes)
+        let [0, places @ ..] = self.anim_rot_mtx_order.to_be_bytes() else { return None };
+        let axis = |place| places.iter().position(|&own| own == place);
+        Some([axis(1)?, axis(2)?, axis(3)?])
     }
 
     /// The `anim_rot_mtx_order` for axes (X is 0) that turn in this order.
     pub fn order_word(axes: [usize; 3]) -> u32 {
         let place = |axis| axes.iter().position(|&own| own == axis).map_or(0, |at| at as u8 + 1);
         u32::from_be_bytes([0, place(0), place(1), place(2)])
-    }
-
-    /// The same as [`Self::axis_order`] in [sinew's format 1](crate::Niff::is_sinew_format_1), whose
-    /// bytes name the axes in turn. The two differ for YZX and ZXY.
-    pub fn format_1_axis_order(&self) -> Option<[usize; 3]> {
-        let [0, axes @ ..] = self.anim_rot_mtx_order.to_be_bytes() else { return None };
-        (1..=3).all(|axis| axes.contains(&axis)).then(|| axes.map(|axis| usize::from(axis - 1)))
     }
 }
 

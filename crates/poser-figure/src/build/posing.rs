@@ -9,7 +9,6 @@ use crate::diagnostic::{Report, Stopped};
 use crate::document::Channel;
 use crate::{Code, Diagnostic, Figure, Severity};
 
-const MAX_FRAMES: usize = 20_000;
 /// Frames times dials, since each frame holds a value for every dial.
 const MAX_VALUES: usize = 100_000_000;
 
@@ -156,8 +155,11 @@ pub(crate) fn frames<'c>(
         .reduce(|[first, last], [from, to]| [first.min(from), last.max(to)])
         .unwrap_or_default();
     let count = ((last - first).round() as usize).saturating_add(1);
-    let message = if count > MAX_FRAMES {
-        format!("this clip has {count} frames, which is past the limit of {MAX_FRAMES}")
+    let message = if count > skinning::Clip::MOST_FRAMES {
+        format!(
+            "this clip has {count} frames, which is past the limit of {}",
+            skinning::Clip::MOST_FRAMES
+        )
     } else if count * dials > MAX_VALUES {
         format!(
             "this clip has {count} frames of {dials} dials, which is past the limit of {MAX_VALUES} frames times dials"

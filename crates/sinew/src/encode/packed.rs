@@ -1,11 +1,9 @@
 //! A skin as a `.snw` file or a ROM, and its clips as `.sna` files.
 
-use std::collections::HashSet;
-
 use diagnostics::{Code, Diagnostic, Remedy, Setting};
-use packed_format::{Estimate, Packed, rom};
+use packed_format::{Estimate, Memory, Packed, rom};
 use skin_io::{migrate, packed};
-use skinning::{Clip, Skin};
+use skinning::Skin;
 
 use super::{Encoded, numbers};
 use crate::Error;
@@ -22,7 +20,7 @@ pub struct PackedCost {
     pub batches: usize,
     /// Loads of texture memory in a frame.
     pub texture_loads: usize,
-    /// The file, and the arrays that one character needs.
+    /// What a tiny3d game takes for the model and one character.
     pub ram_bytes: usize,
     /// The file without its textures and clips.
     pub model_bytes: usize,
@@ -35,10 +33,11 @@ pub struct PackedCost {
 impl PackedCost {
     /// For a file of `size` bytes.
     pub fn of(file: &Packed, size: usize) -> Self {
+        let memory = Memory::of(file, size);
         Self {
             batches: file.batches.len(),
             texture_loads: file.texture_loads(),
-            ram_bytes: size + file.working_bytes(),
+            ram_bytes: memory.shared_bytes + memory.character_bytes,
             model_bytes: size.saturating_sub(file.texels.len() + file.clip_bytes()),
             clip_bytes: file.clip_bytes(),
             time: Estimate::of(file),
@@ -134,7 +133,7 @@ pub(crate) fn clip_files(
 ) -> Result<Vec<(String, Vec<u8>)>, Error> {
     let mut some = numbers::without_denormals(skin);
     let all = std::mem::take(&mut some.clips);
-    let (mut files, mut taken) = (Vec::new(), HashSet::new());
+    let (mut files, mut taken) = (Vec::new(), skin_io::UniqueNames::for_files());
     for clips in all.chunks(if one_for_each { 1 } else { all.len() }) {
         some.clips = clips.to_vec();
         let written = packed::write_clips(&some, model, !one_for_each)
@@ -148,15 +147,8 @@ pub(crate) fn clip_files(
                 .or(Remedy::choose("take out its travel", Setting::OnTheSpot));
             warnings.push(Diagnostic::warning(Code::Budget, &plan.path, message, remedy));
         }
-        files.push((free_name(&clips[0], &mut taken), written.bytes));
+        let stem = if clips[0].name.is_empty() { "clip".into() } else { file_safe(&clips[0].name) };
+        files.push((format!("{}.sna", taken.take(&stem)), written.bytes));
     }
     Ok(files)
-}
-
-/// Some file systems take names that differ only in case for one.
-fn free_name(clip: &Clip, taken: &mut HashSet<String>) -> String {
-    let stem = if clip.name.is_empty() { "clip".into() } else { file_safe(&clip.name) };
-    let others = (2..).map(|number| format!("{stem}-{number}.sna"));
-    let mut names = [format!("{stem}.sna")].into_iter().chain(others);
-    names.find(|name| taken.insert(name.to_lowercase())).unwrap_or_default()
 }

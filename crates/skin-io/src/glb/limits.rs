@@ -13,7 +13,6 @@ pub(super) const MOST_BYTES: u64 = 512 << 20;
 const MOST_NODES: u64 = 16_384;
 const MOST_VERTICES: u64 = 8_000_000;
 const MOST_TRIANGLES: u64 = 8_000_000;
-const MOST_FRAMES: u64 = 20_000;
 /// The numbers that are read from a file, or one for each byte of a larger one.
 const MOST_NUMBERS: u64 = 128_000_000;
 /// Frames times nodes and morph targets in all clips, or as many as a larger file has room for.
@@ -102,7 +101,7 @@ impl<'r> Census<'r> {
         let mut places = 0;
         for (index, (animation, &count)) in self.root.animations.iter().zip(frames).enumerate() {
             let what = format!("frames in the clip `{}`", clip_name(animation, index));
-            at_most(count as u64, MOST_FRAMES, &what)?;
+            at_most(count as u64, skinning::Clip::MOST_FRAMES as u64, &what)?;
             let width = self.root.nodes.len() as u64 + self.targets;
             places += count as u64 * width.max(animation.channels.len() as u64 / 3);
         }
@@ -147,7 +146,7 @@ impl<'r> Census<'r> {
             self.name_bytes += names + length(&primitive.extras);
             self.add_primitive(primitive);
         }
-        crate::names::check_copies(self.name_bytes)
+        crate::limits::check_copies(self.name_bytes)
     }
 
     fn add_primitive(&mut self, primitive: &Primitive) {

@@ -1,6 +1,6 @@
 //! Materials, with their textures, samplers and images.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use gltf::json::extensions::material::{Material as Extensions, Unlit};
 use gltf::json::material::{
@@ -44,18 +44,7 @@ pub(super) fn base_color(material: &Material) -> [f32; 4] {
 
 /// tiny3d's importer knows materials by name, so no two may share one.
 fn unique_names(materials: &[Material]) -> Vec<String> {
-    let (mut taken, mut last_numbers) = (HashSet::new(), HashMap::new());
-    let mut names = Vec::new();
-    for material in materials {
-        let number = last_numbers.entry(&material.name).or_insert(1);
-        let mut name = material.name.clone();
-        while !taken.insert(name.clone()) {
-            *number += 1;
-            name = format!("{}.{number}", material.name);
-        }
-        names.push(name);
-    }
-    names
+    crate::UniqueNames::all(materials.iter().map(|material| material.name.clone()).collect())
 }
 
 fn record(

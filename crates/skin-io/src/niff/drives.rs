@@ -16,7 +16,7 @@ const HINGE_BASE: u32 = 2;
 const HINGE_TIP: u32 = 3;
 
 /// The note of each node, which is empty if the node follows no joint.
-pub(super) fn write(nodes: &[Node], namer: &mut Namer) -> Result<Vec<Vec<u8>>, Error> {
+pub(crate) fn write(nodes: &[Node], namer: &mut Namer) -> Result<Vec<Vec<u8>>, Error> {
     let joints = (0..nodes.len() as u32).zip(nodes).rev();
     let joints: HashMap<_, _> = joints
         .filter_map(|(index, node)| {
@@ -88,12 +88,4 @@ pub(super) fn read(block: &[u8], names: &Spellings, node: &mut Node) -> Option<(
         _ => node.bare_role = Some((joint, role)),
     }
     Some(())
-}
-
-/// In format 1, a node's name is all that tells its role.
-pub(super) fn from_name(node: &mut Node) {
-    let (joint, role) = Role::parse(&node.name);
-    if role != Role::Joint {
-        node.bare_role = Some((joint.into(), role));
-    }
 }

@@ -1,14 +1,13 @@
 //! A skin to and from NIFF 2.0.
 
-mod drives;
-mod names;
-mod notes;
-mod read;
-mod upgrade;
+pub(crate) mod drives;
+pub(crate) mod names;
+pub(crate) mod notes;
+pub(crate) mod read;
 mod write;
 
-pub use read::{Loaded, MAX_NODE_FRAMES, MAX_VERTEX_COPIES, read};
-pub use upgrade::upgrade;
+pub use crate::limits::MAX_NODE_FRAMES;
+pub use read::{Loaded, MAX_VERTEX_COPIES, read};
 pub use write::{Options, Written, largest_coordinate, shape_count, write};
 
 /// The version word of our files: no maker's code, the tool code `S`, and NIFF 2.0.
@@ -17,7 +16,7 @@ pub const VERSION: u32 = 0xff53_0200;
 pub const FORMAT: u32 = 2;
 
 /// Supplies another file by its bare name, or says why it cannot.
-type Beside<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
+pub(crate) type Beside<'a> = &'a mut dyn FnMut(&str) -> Result<Vec<u8>, String>;
 
 /// NIFF has no unit of its own. We write millimetres unless told otherwise, and read others' files
 /// so.

@@ -1,13 +1,14 @@
 //! Names that the manual allows, and the spellings that they stand for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use envelope_format::Niff;
 
 use super::notes;
+use crate::UniqueNames;
 
 /// Only the bytes 0x21 to 0x7e. A space becomes `_`, and any other letter its number, as `u00ea`.
-pub(super) fn legal(name: &str) -> String {
+pub(crate) fn legal(name: &str) -> String {
     let letter = |letter: char| match letter {
         '!'..='~' => letter.into(),
         ' ' => "_".into(),
@@ -18,14 +19,12 @@ pub(super) fn legal(name: &str) -> String {
 
 /// Gives out names for one of a file's two lists of them.
 #[derive(Default)]
-pub(super) struct Namer {
+pub(crate) struct Namer {
     /// Each name as stored, and as the user spells it.
     names: Vec<(String, String)>,
-    taken: HashSet<String>,
+    taken: UniqueNames,
     /// The indices of the names that stand for each spelling.
     by_spelling: HashMap<String, Vec<u32>>,
-    /// The last number that was put after each legal name.
-    numbers: HashMap<String, usize>,
 }
 
 impl Namer {
@@ -59,20 +58,14 @@ impl Namer {
         if let Some(&index) = self.by_spelling.get(spelling).and_then(|all| all.get(earlier)) {
             return index;
         }
-        let base = legal(spelling);
-        let mut stored = base.clone();
-        let number = self.numbers.entry(base.clone()).or_insert(1);
-        while self.taken.contains(&stored) {
-            *number += 1;
-            stored = format!("{base}.{number}");
-        }
+        let stored = self.taken.take(&legal(spelling));
         self.exactly(&stored, spelling)
     }
 
     /// Adds a name that another file has decided.
     pub fn exactly(&mut self, stored: &str, spelling: &str) -> u32 {
         let index = self.names.len() as u32;
-        self.taken.insert(stored.into());
+        self.taken.reserve(stored);
         self.by_spelling.entry(spelling.into()).or_default().push(index);
         self.names.push((stored.into(), spelling.into()));
         index
@@ -89,7 +82,7 @@ impl Namer {
 }
 
 /// Fills both lists of names, and marks the file as ours, with the spellings in its Scene's notes.
-pub(super) fn finish(file: &mut Niff, own: &Namer, external: &Namer) {
+pub(crate) fn finish(file: &mut Niff, own: &Namer, external: &Namer) {
     file.names.items.clear();
     file.external_names.items.clear();
     for (stored, _) in &own.names {
@@ -106,7 +99,7 @@ pub(super) fn finish(file: &mut Niff, own: &Namer, external: &Namer) {
 }
 
 /// A file's names as the user spells them.
-pub(super) struct Spellings<'f> {
+pub(crate) struct Spellings<'f> {
     file: &'f Niff<'f>,
     own: HashMap<u32, String>,
     external: HashMap<u32, String>,

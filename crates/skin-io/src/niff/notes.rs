@@ -19,7 +19,7 @@ pub(super) const EXTERNAL_NAMES: &[u8; 4] = b"XNAM";
 const REST_WORDS: usize = 10;
 
 /// A stretch of the file's one timeline.
-pub(super) struct ClipNote {
+pub(crate) struct ClipNote {
     pub name_index: u32,
     pub frames: u32,
     pub rate: f32,
@@ -121,12 +121,12 @@ pub(super) fn read_rest(block: &[u8]) -> Option<Transform> {
 }
 
 /// For the Scene.
-pub(super) fn write_clips(units_per_metre: f32, clips: &[ClipNote]) -> Vec<u8> {
+pub(crate) fn write_clips(units_per_metre: f32, clips: &[ClipNote]) -> Vec<u8> {
     let each = clips.iter().flat_map(|clip| [clip.name_index, clip.frames, clip.rate.to_bits()]);
     block(CLIPS, [units_per_metre.to_bits(), clips.len() as u32].into_iter().chain(each))
 }
 
-pub(super) fn read_clips(block: &[u8]) -> Option<(f32, Vec<ClipNote>)> {
+pub(crate) fn read_clips(block: &[u8]) -> Option<(f32, Vec<ClipNote>)> {
     let words = words(CLIPS, block)?;
     let ([units, count], rest) = words.split_first_chunk()?;
     let clips =

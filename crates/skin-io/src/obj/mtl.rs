@@ -1,7 +1,5 @@
 //! The `.mtl` file that describes an OBJ file's materials.
 
-use std::collections::{HashMap, HashSet};
-
 use skinning::{Material, Wrap};
 
 /// The first line starts so, and goes on with the checksums of the other lines and of the images.
@@ -28,20 +26,7 @@ pub fn names(materials: &[Material]) -> Vec<String> {
         "" => "unnamed".to_owned(),
         name => name.replace(|letter: char| letter.is_control() || letter == '\\', "_"),
     };
-    let mut names: Vec<_> = materials.iter().map(legal).collect();
-    let given: HashSet<_> = names.iter().cloned().collect();
-    let mut counts = HashMap::<String, usize>::new();
-    for name in &mut names {
-        let count = counts.entry(name.clone()).or_default();
-        *count += 1;
-        if *count > 1 {
-            while given.contains(&format!("{name}.{count}")) {
-                *count += 1;
-            }
-            *name = format!("{name}.{count}");
-        }
-    }
-    names
+    crate::UniqueNames::all(materials.iter().map(legal).collect())
 }
 
 /// The file for `materials`, each with its `maps`. `images` are the files written along with it.

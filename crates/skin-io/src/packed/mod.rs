@@ -18,9 +18,8 @@ pub use clip_file::{read_clips, write_clips};
 pub use read::read;
 
 use crate::Error;
-
-/// The most frames times nodes that are written or read.
-pub const MAX_NODE_FRAMES: usize = 8_000_000;
+pub use crate::limits::MAX_NODE_FRAMES;
+use crate::limits::check_frames;
 
 /// Settings for [`write()`].
 #[derive(Clone, Debug)]
@@ -74,15 +73,6 @@ fn short(count: usize, what: &str) -> Result<packed_format::U16, Error> {
         return Err(Error::Limit(format!("a .snw file has a limit of {most} {what}")));
     }
     Ok((count as u16).into())
-}
-
-fn check_frames(frames: usize, nodes: usize) -> Result<(), Error> {
-    if frames.saturating_mul(nodes.max(16)) > MAX_NODE_FRAMES {
-        return Err(Error::Limit(format!(
-            "{frames} frames of {nodes} nodes are past the limit of {MAX_NODE_FRAMES} frames times nodes"
-        )));
-    }
-    Ok(())
 }
 
 /// Packs a skin. Its clips keep only the joints' channels, and only the keys that are needed.

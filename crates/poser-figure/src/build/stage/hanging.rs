@@ -4,6 +4,7 @@ use super::Stage;
 use crate::Code;
 use crate::diagnostic::Report;
 use crate::document::ActorKind;
+use crate::extensions::library_folder;
 use crate::source::Name;
 
 impl Stage {
@@ -50,9 +51,8 @@ impl Stage {
         let is_loose_hair = |&actor: &usize| {
             let of = &self.cast.actors[actor];
             let place = &of.appearances[0].place;
-            let extension = place.source.path.extension().unwrap_or_default().to_ascii_lowercase();
-            let is_hair =
-                extension == "hr2" || extension == "hrz" || place.statement().is("hairProp");
+            let is_hair = library_folder(&place.source.path) == Some("hair")
+                || place.statement().is("hairProp");
             let figure = self.cast.figure_of[actor];
             is_hair
                 && self.names_no_parent(actor)

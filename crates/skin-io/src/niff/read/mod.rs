@@ -12,19 +12,16 @@ use skinning::{Clip, Keyframe, Skin};
 
 use super::names::Spellings;
 use super::{Beside, notes};
-use crate::Error;
+use crate::limits::{LEAST_NODES, MAX_NODE_FRAMES};
+use crate::{Error, migrate};
 use nodes::Hierarchy;
 
-/// The most frames times nodes that are written, or played from another tool's file.
-pub const MAX_NODE_FRAMES: usize = 8_000_000;
 /// The most positions and triangles that are read. Parts may share groups, and each use counts.
 pub const MAX_VERTEX_COPIES: usize = 16_000_000;
 const MAX_EXTERNAL_FILES: usize = 64;
 
-/// Format 1 was written with no limit on frames times nodes, and its files must still open.
+/// The limit for a file of ours, which stores every frame and may have been migrated.
 const MAX_OWN_NODE_FRAMES: usize = 100_000_000;
-/// A frame costs as much as this many nodes, however few it has.
-pub(super) const LEAST_NODES: usize = 16;
 
 /// A file as a skin, in the file's own units.
 #[derive(Clone, Debug)]
@@ -37,7 +34,7 @@ pub struct Loaded {
     /// What the file has that is not played.
     pub warnings: Vec<&'static str>,
     /// The number of sinew's format, or none for another tool's file. Below
-    /// [`FORMAT`](super::FORMAT), it is in need of an [`upgrade`](super::upgrade()).
+    /// [`FORMAT`](super::FORMAT), it is in need of [migrating](migrate::niff()).
     pub format: Option<u32>,
     /// The nodes that only hold an envelope's shapes.
     pub shape_nodes: Vec<u32>,
@@ -45,7 +42,8 @@ pub struct Loaded {
     pub external_files: Vec<String>,
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Niff<'_>, Error> {
+/// A valid file's records, as they are stored.
+pub(crate) fn parse(bytes: &[u8]) -> Result<Niff<'_>, Error> {
     let (file, faults) = Niff::check(bytes);
     if !faults.is_empty() {
         return Err(Error::Niff(faults));
@@ -62,21 +60,18 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Niff<'_>, Error> {
 fn check_names(file: &Niff) -> Result<(), Error> {
     let clips = notes::read_clips(&file.scene.framing.user).map_or(0, |(_, clips)| clips.len());
     let records = file.objs.len() + file.mats.len() + file.parts.len() + clips;
-    crate::names::check_copies(Spellings::new(file).longest() as u64 * records as u64)
+    crate::limits::check_copies(Spellings::new(file).longest() as u64 * records as u64)
 }
 
 fn format(file: &Niff) -> Option<u32> {
-    match file.version {
-        super::VERSION => notes::read_format(&file.scene.framing.user),
-        _ => file.is_sinew_format_1().then_some(1),
-    }
+    (file.version == super::VERSION).then(|| notes::read_format(&file.scene.framing.user))?
 }
 
 /// Another file's name, as spelt and as stored.
 type FileName = [String; 2];
 
 /// For each other file, the indices of its name and of each node's that this one uses.
-pub(super) fn external_nodes(
+pub(crate) fn external_nodes(
     file: &Niff,
 ) -> Result<BTreeMap<FileName, BTreeSet<(u32, u32)>>, Error> {
     let spellings = Spellings::new(file);
@@ -107,7 +102,7 @@ fn external_error(name: &str, reason: impl std::fmt::Display) -> Error {
 }
 
 /// The file may have been renamed to what other readers look for.
-pub(super) fn open_external([spelt, stored]: &FileName, beside: Beside) -> Result<Vec<u8>, Error> {
+pub(crate) fn open_external([spelt, stored]: &FileName, beside: Beside) -> Result<Vec<u8>, Error> {
     if spelt.contains(['/', '\\']) {
         return Err(external_error(spelt, "that name has directories"));
     }
@@ -126,7 +121,9 @@ pub fn read(
     bytes: &[u8],
     beside: &mut dyn FnMut(&str) -> Result<Vec<u8>, String>,
 ) -> Result<Loaded, Error> {
-    let file = parse(bytes)?;
+    let stored = parse(bytes)?;
+    let format = format(&stored).or(migrate::niff::format(&stored));
+    let file = migrate::niff::records(stored)?;
     let spellings = Spellings::new(&file);
     let mut hierarchy = Hierarchy::default();
     let mut places = hierarchy.add(&file)?;
@@ -135,7 +132,8 @@ pub fn read(
     for (file_name, nodes) in external_nodes(&file)? {
         let bytes = open_external(&file_name, beside)?;
         let [file_name, _] = file_name;
-        let other = parse(&bytes).map_err(|error| external_error(&file_name, error))?;
+        let other = parse(&bytes).and_then(migrate::niff::records);
+        let other = other.map_err(|error| external_error(&file_name, error))?;
         let first = hierarchy.nodes.len();
         hierarchy.add(&other)?;
         let by_name = hierarchy.by_name(first);
@@ -161,7 +159,7 @@ pub fn read(
         skin,
         units_per_metre,
         warnings: hierarchy.warnings.into_iter().collect(),
-        format: format(&file),
+        format,
         shape_nodes: hierarchy
             .shape_nodes
             .into_iter()

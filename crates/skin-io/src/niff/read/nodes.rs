@@ -40,14 +40,13 @@ struct Track {
 }
 
 impl Track {
-    fn new(group: &AnimGroup, is_format_1: bool) -> Self {
-        let order = if is_format_1 { group.format_1_axis_order() } else { group.axis_order() };
+    fn new(group: &AnimGroup) -> Self {
         let key = |(index, anim): (u32, Anim)| {
             (if let Anim::Key(key) = &anim { key.key } else { index }, anim.place().map(Vec3::from))
         };
         Self {
             keys: (0..).zip(group.anims().flatten()).map(key).collect(),
-            order: order.map_or(Axis::ALL, |order| order.map(|axis| Axis::ALL[axis])),
+            order: group.axis_order().map_or(Axis::ALL, |order| order.map(|axis| Axis::ALL[axis])),
             loops: group.anim_loop,
         }
     }
@@ -147,9 +146,8 @@ impl Hierarchy {
             )));
         }
         let spellings = Spellings::new(file);
-        let is_format_1 = file.is_sinew_format_1();
         let tracks: Vec<_> =
-            file.anim_groups.iter().map(|group| Rc::new(Track::new(group, is_format_1))).collect();
+            file.anim_groups.iter().map(|group| Rc::new(Track::new(group))).collect();
         self.stored_frames =
             tracks.iter().map(|track| track.keys.len()).fold(self.stored_frames, usize::max);
         let held: BTreeSet<_> = entries.values().flat_map(|entry| &entry.children).collect();
@@ -191,11 +189,7 @@ impl Hierarchy {
             let place = places[&local(OBJ, index)];
             let node = &mut self.nodes[place as usize];
             node.rest = notes::read_rest(&obj.framing.user).unwrap_or(node.rest);
-            if is_format_1 {
-                drives::from_name(node);
-            } else {
-                drives::read(&obj.framing.user, &spellings, node);
-            }
+            drives::read(&obj.framing.user, &spellings, node);
             let shape = file.shapes.get(obj.obj_shape_link as usize);
             if shape.is_some_and(|shape| shape.is_envelope())
                 && entries[&local(OBJ, index)].children.is_empty()

@@ -14,9 +14,9 @@ pub use shapes::shape_count;
 
 use super::names::{self, Namer, legal};
 use super::notes::{self, ClipNote};
-use super::read::LEAST_NODES;
-use super::{MAX_NODE_FRAMES, MAX_VERTEX_COPIES, drives};
+use super::{MAX_VERTEX_COPIES, drives};
 use crate::Error;
+use crate::limits::{LEAST_NODES, check_frames};
 
 /// The largest file that sinew reads.
 const MAX_BYTES: usize = 512 << 20;
@@ -148,12 +148,7 @@ fn own_clips<'s>(skin: &'s Skin, options: &Options) -> &'s [Clip] {
 fn check_limits(skin: &Skin, options: &Options) -> Result<(), Error> {
     let moving = options.skeleton.map_or(skin, |(_, skeleton)| skeleton);
     let nodes = moving.nodes.len() + shape_count(&skin.mesh);
-    let frames = moving.timeline().count();
-    if frames.max(LEAST_NODES) * nodes.max(LEAST_NODES) > MAX_NODE_FRAMES {
-        return Err(Error::Limit(format!(
-            "{frames} frames of {nodes} nodes are past the limit of {MAX_NODE_FRAMES} frames times nodes"
-        )));
-    }
+    check_frames(moving.timeline().count().max(LEAST_NODES), nodes)?;
     let copies = skin.parts.iter().map(|part| part.vertex_count() * (part.shapes().len() + 1));
     let texels = skin.mesh.materials.iter().filter(|material| material.texture.is_some()).count()
         * MOST_TEXELS as usize;

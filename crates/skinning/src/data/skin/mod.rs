@@ -207,6 +207,9 @@ pub struct Clip {
 }
 
 impl Clip {
+    /// The most frames that a motion is sampled to.
+    pub const MOST_FRAMES: usize = 20_000;
+
     /// A clip of `rate` frames in a second.
     pub fn new(name: impl Into<String>, rate: f32, frames: Vec<Keyframe>) -> Self {
         Self { name: name.into(), rate, frames, events: Vec::new() }

@@ -97,7 +97,7 @@ pub enum RetargetError {
     #[error("the range holds none of the {0} frames")]
     Range(usize),
     /// The result would have so many frames.
-    #[error("this clip would have {0} frames, which is past the limit of {most}", most = sample::MOST_FRAMES)]
+    #[error("this clip would have {0} frames, which is past the limit of {most}", most = crate::Clip::MOST_FRAMES)]
     TooLong(usize),
     /// The source's numbers are too large to compute with.
     #[error("a joint's place is not finite")]

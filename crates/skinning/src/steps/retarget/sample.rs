@@ -6,8 +6,6 @@ use super::{RetargetError, RetargetOptions};
 use crate::steps::humanoid::RestSkeleton;
 use crate::{Clip, Keyframe, Skin, Transform};
 
-/// The most frames that are made.
-pub(super) const MOST_FRAMES: usize = 20_000;
 /// Files round their frame time, so a frame that is this near counts as reached.
 const ROUNDING: f64 = 0.02;
 /// How many frames of the whole clip help to tell its joints apart.
@@ -51,7 +49,7 @@ fn moment(clip: &Clip, at: f64) -> Keyframe {
 pub fn resample(clip: &Clip, rate: f32) -> Result<Clip, RetargetError> {
     let (last, step) = ((clip.frames.len() - 1) as f64, f64::from(clip.rate) / f64::from(rate));
     let count = ((last / step - ROUNDING).ceil() as usize).saturating_add(1);
-    if count > MOST_FRAMES {
+    if count > Clip::MOST_FRAMES {
         return Err(RetargetError::TooLong(count));
     }
     let at = |frame: usize| if frame + 1 == count { last } else { frame as f64 * step };
@@ -98,7 +96,7 @@ pub(super) fn sample(
     }
     let step = f64::from(clip.rate) / f64::from(options.rate);
     let frames = (((last - first) as f64 / step + ROUNDING) as usize).saturating_add(1);
-    if frames > MOST_FRAMES {
+    if frames > Clip::MOST_FRAMES {
         return Err(RetargetError::TooLong(frames));
     }
     let unbind: Vec<_> = source.world(&source.rest()).iter().map(Affine3A::inverse).collect();

@@ -1,7 +1,10 @@
 //! Brings the files of earlier releases up to date, so that no vertex, node or key changes.
 
 #[cfg(feature = "niff")]
-pub use crate::niff::upgrade as niff;
+pub(crate) mod niff;
+
+#[cfg(feature = "niff")]
+pub use niff::niff;
 
 /// A `.snw` file in today's format. One that is so already comes back as it is.
 ///

@@ -1,42 +1,85 @@
-//! Brings a file of format 1 up to date, record by record, so that no vertex or angle changes.
+//! NIFF of format 1, which departs from the manual under a version word that other tools use too.
 
 use envelope_format::{AnimGroup, NONE, Niff, TexImg};
-use skinning::{Node, Transform};
+use skinning::{Node, Role, Transform};
 
-use super::names::{self, Namer, Spellings, legal};
-use super::read::{external_nodes, open_external, parse};
-use super::{Beside, drives, notes};
 use crate::Error;
+use crate::niff::names::{self, Namer, Spellings, legal};
+use crate::niff::read::{external_nodes, open_external, parse};
+use crate::niff::{Beside, MAX_VERTEX_COPIES, drives, notes};
 
-/// The file in today's [format](super::FORMAT). One that is not of format 1 comes back as it is.
-/// `beside` is as for [`read`](super::read()).
+const VERSION: u32 = 0xff00_0200;
+
+/// A NIFF file in today's [format](crate::niff::FORMAT). One that is not of format 1 comes back as
+/// it is. `beside` is as for [`read`](crate::niff::read()).
 ///
 /// Format 1 does not hold its joints' axes, so the nodes get roles but no drives.
 ///
 /// # Errors
 /// If the file is invalid, or a file that its nodes are in cannot be had.
-pub fn upgrade(
+pub fn niff(
     bytes: &[u8],
     beside: &mut dyn FnMut(&str) -> Result<Vec<u8>, String>,
 ) -> Result<Vec<u8>, Error> {
     let old = parse(bytes)?;
-    if !old.is_sinew_format_1() {
+    if format(&old).is_none() {
         return Ok(bytes.to_vec());
     }
-    let mut file = old.clone();
-    for group in &mut file.anim_groups.items {
-        let order = group.format_1_axis_order().unwrap_or([0, 1, 2]);
-        group.anim_rot_mtx_order = AnimGroup::order_word(order);
-    }
-    unpack_textures(&old, &mut file);
-    let namer = rename(&old, &mut file)?;
-    names::finish(&mut file, &namer, &rename_external(&old, beside)?);
-    file.to_bytes().map_err(Error::Niff)
+    upgrade(&old, &rename_external(&old, beside)?)?.to_bytes().map_err(Error::Niff)
 }
 
-fn unpack_textures(old: &Niff, file: &mut Niff) {
+/// A valid file's records as today's reader takes them. That finds a node in another file by its
+/// spelling, so those names can stay.
+pub(crate) fn records(file: Niff) -> Result<Niff, Error> {
+    if format(&file).is_none() {
+        return Ok(file);
+    }
+    let mut external = Namer::default();
+    for name in external_names(&file) {
+        external.exactly(&name, &name);
+    }
+    upgrade(&file, &external)
+}
+
+/// 1, if the file is of that format.
+///
+/// It is known by the shapes of its one envelope, whose names are the scene's, a space and how they
+/// are drawn. The manual allows no space in a name. With no shape, it is known by its note of clips.
+pub(crate) fn format(file: &Niff) -> Option<u32> {
+    let scene = file.names.text(file.scene.scene_name_index).unwrap_or_default();
+    let is_ours = |name: &[u8]| {
+        matches!(name.strip_prefix(scene), Some(b" opaque" | b" cut-out" | b" translucent"))
+    };
+    let mut names = file.shapes.iter().filter_map(|shape| file.names.text(shape.shape_name_index));
+    let is_format_1 = file.version == VERSION
+        && file.envelopes.len() == 1
+        && (names.any(is_ours) || file.scene.framing.user.starts_with(b"CLIP"));
+    is_format_1.then_some(1)
+}
+
+fn upgrade<'a>(old: &Niff<'a>, external: &Namer) -> Result<Niff<'a>, Error> {
+    let mut file = old.clone();
+    for group in &mut file.anim_groups.items {
+        // Its bytes name the axes in turn, where the manual's give each axis its place.
+        let [_, axes @ ..] = group.anim_rot_mtx_order.to_be_bytes();
+        let axes = axes.map(|axis| usize::from(axis.wrapping_sub(1)));
+        group.anim_rot_mtx_order = AnimGroup::order_word(axes);
+    }
+    unpack_textures(old, &mut file)?;
+    let namer = rename(old, &mut file)?;
+    names::finish(&mut file, &namer, external);
+    Ok(file)
+}
+
+fn unpack_textures(old: &Niff, file: &mut Niff) -> Result<(), Error> {
     /// The word of a Tex's data area that names its image.
     const IMAGE: usize = 6;
+    // Any number of Texs may share an image, and each gets a copy.
+    let sizes = old.texs.iter().filter_map(|tex| Some(old.texels(tex).ok()?.size().map(u64::from)));
+    if sizes.map(|[width, height]| width * height).sum::<u64>() > MAX_VERTEX_COPIES as u64 {
+        let message = format!("its textures are past the limit of {MAX_VERTEX_COPIES} texels");
+        return Err(Error::Limit(message));
+    }
     file.tex_imgs.items.clear();
     file.ci_imgs.items.clear();
     file.color_palettes.items.clear();
@@ -46,6 +89,7 @@ fn unpack_textures(old: &Niff, file: &mut Niff) {
         tex.tex_data_area.to_mut()[IMAGE] = file.tex_imgs.push(image).into();
         tex.framing = envelope_format::Tex::default().framing;
     }
+    Ok(())
 }
 
 /// Gives every record its new name, and each node its role.
@@ -69,7 +113,11 @@ fn rename(old: &Niff, file: &mut Niff) -> Result<Namer, Error> {
     }
     let renamed = |index: u32| new.get(index as usize).copied().unwrap_or(NONE);
 
-    nodes.iter_mut().for_each(drives::from_name);
+    // A node's name is all that tells its role.
+    for node in &mut nodes {
+        let (joint, role) = Role::parse(&node.name);
+        node.bare_role = (role != Role::Joint).then(|| (joint.into(), role));
+    }
     for (obj, note) in file.objs.items.iter_mut().zip(drives::write(&nodes, &mut namer)?) {
         obj.framing.user.to_mut().extend(note);
     }
@@ -103,12 +151,13 @@ fn node_names(file: &Niff) -> Vec<Node> {
         .collect()
 }
 
+fn external_names(file: &Niff) -> Vec<String> {
+    file.external_names.iter().map(|name| String::from_utf8_lossy(name.text()).into()).collect()
+}
+
 /// Each external name keeps its index, and becomes what its node is called once upgraded.
 fn rename_external(old: &Niff, beside: Beside) -> Result<Namer, Error> {
-    let spellings = Spellings::new(old);
-    let spelt: Vec<_> = (0..old.external_names.len() as u32)
-        .map(|index| spellings.external(index)[0].clone())
-        .collect();
+    let spelt = external_names(old);
     let mut stored: Vec<_> = spelt.iter().map(|name| legal(name)).collect();
     for (file_name, wanted) in external_nodes(old)? {
         let bytes = open_external(&file_name, beside)?;
