@@ -139,6 +139,8 @@ async function converts({ page, desk, picture }) {
   await page.click("#start");
   await page.waitForSelector("#warnings .error");
   await picture("failed");
+  await page.click("#warnings .error button");
+  assert.ok(Number(await page.inputValue("#nodes:focus")) > 1, "the remedy set no budget");
 
   await page.fill("#nodes", "");
   await page.click("#to-figures");

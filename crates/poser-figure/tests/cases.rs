@@ -125,13 +125,3 @@ fn golden_check_finds_each_code_and_nothing_else() {
     }
     insta::assert_snapshot!(all);
 }
-
-#[test]
-fn the_docs_explain_every_code_once() {
-    let docs =
-        std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/check.md"))
-            .unwrap();
-    for code in poser_figure::Code::ALL {
-        assert_eq!(docs.matches(&format!("\n| `{}` |", code.name())).count(), 1, "{code:?}");
-    }
-}

@@ -74,12 +74,14 @@ impl Served {
         self.json("POST", "open", json!({ "file": self.file(name).unwrap() }))
     }
 
-    fn start_converting(&self, name: &str, target: &str, motions: &[&str]) -> Value {
+    /// `more` takes the place of the usual choices.
+    fn start_converting(&self, name: &str, target: &str, motions: &[&str], more: Value) -> Value {
         let motions: Vec<_> = motions.iter().map(|name| self.file(name).unwrap()).collect();
-        let choices = json!({
+        let mut choices = json!({
             "file": self.file(name).unwrap(), "target": target, "triangles": 400, "nodes": 20,
             "motions": motions, "set": {}, "looped": false, "onTheSpot": false,
         });
+        choices.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         self.json("POST", "convert", choices)
     }
 
@@ -243,12 +245,13 @@ fn each_target_is_the_bytes_of_the_command_line() {
     let served = Served::new(&desk, &["open", "t/Runtime"]);
     for (target, more) in [
         ("z64", "-o Pip.z64"),
+        ("mupen", "--boot plain -o Pip.z64"),
         ("snw", "-o Pip.snw"),
         ("nif", "-o Pip.nif"),
         ("glb", "-o Pip.glb"),
         ("tiny3d", "--preset tiny3d -o Pip.glb"),
     ] {
-        let started = served.start_converting("Pip.cr2", target, &["Walk.pz2"]);
+        let started = served.start_converting("Pip.cr2", target, &["Walk.pz2"], json!({}));
         let name = served.outcome(&started)["files"][0].clone();
         let (_, bytes) = served.ask("GET", &format!("download/{}/0", started["conversion"]), b"");
         let walk = crate::WALK;
@@ -257,11 +260,60 @@ fn each_target_is_the_bytes_of_the_command_line() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn the_printed_command_gives_the_same_files() {
+    let desk = Desk::new();
+    let walk = desk.get(crate::WALK);
+    for name in ["off", "-it's"] {
+        desk.put(&format!("t/Runtime/{name}.pz2"), &walk);
+    }
+    let clips = "t/Runtime/off.pz2 t/Runtime/-it's.pz2";
+    desk.json(&format!("convert {PIP} --animate {clips} -o t/Runtime/Own.nif"));
+    let served =
+        Served::new(&desk, &["open", "t/Runtime", "--runtime", "t", "--encoding", "cp932"]);
+    let shaped = json!({ "set": { "head/Grin": 0.7 }, "looped": true, "onTheSpot": true });
+    for (name, target, motions, more) in [
+        ("Pip.cr2", "tiny3d", &["-it's.pz2"][..], shaped),
+        ("Own.nif", "mupen", &[], json!({ "clips": [] })),
+        ("Own.nif", "nif", &[], json!({ "clips": ["off"], "triangles": null, "nodes": null })),
+        ("Own.nif", "snw", &[], json!({ "clips": ["-it's"] })),
+    ] {
+        let started = served.start_converting(name, target, motions, more);
+        let outcome = served.outcome(&started);
+        assert_eq!(outcome["state"], "done", "{outcome}");
+        let line = started["command"].as_str().unwrap();
+        let script = format!("sinew() {{ \"$0\" \"$@\"; }}; {line}");
+        let run = desk.command("sh").args(["-c", &script, env!("CARGO_BIN_EXE_sinew")]).output();
+        assert!(run.unwrap().status.success(), "{line}");
+        for (at, file) in outcome["files"].as_array().unwrap().iter().enumerate() {
+            let (_, bytes) =
+                served.ask("GET", &format!("download/{}/{at}", started["conversion"]), b"");
+            assert!(bytes == desk.get(file.as_str().unwrap()), "{file}: {line}");
+        }
+    }
+}
+
+#[test]
+fn a_remedy_comes_as_data_and_choices_that_no_command_takes_are_refused() {
+    let desk = Desk::new();
+    let served = Served::new(&desk, &["open", PIP]);
+    let started = served.start_converting("Pip.cr2", "snw", &[], json!({ "nodes": 1 }));
+    assert_eq!(served.outcome(&started)["findings"][0]["remedy"][0]["set"], "nodes");
+    for (nodes, dial) in [(0, 1.0), (20, 1e39)] {
+        let choices = json!({
+            "file": served.file("Pip.cr2"), "target": "snw", "nodes": nodes, "motions": [],
+            "set": { "head/Grin": dial }, "looped": false, "onTheSpot": false,
+        });
+        assert_eq!(served.ask("POST", "convert", choices.to_string().as_bytes()).0, 400);
+    }
+}
+
 #[test]
 fn a_cancelled_conversion_has_no_file() {
     let desk = Desk::new();
     let served = Served::new(&desk, &["open", "t/Runtime"]);
-    let started = served.start_converting("Nell.cr2", "snw", &[]);
+    let started = served.start_converting("Nell.cr2", "snw", &[], json!({}));
     served.post("cancel", &started["conversion"]);
     assert_eq!(served.outcome(&started)["state"], "cancelled");
     assert_eq!(served.ask("GET", &format!("download/{}/0", started["conversion"]), b"").0, 404);

@@ -61,12 +61,15 @@ fn warnings_take_a_line_for_each_kind_and_can_be_allowed() {
 }
 
 #[test]
-fn every_warning_in_the_manual_can_be_allowed() {
+fn the_manual_lists_every_code_once_and_each_can_be_allowed() {
     let manual = page("docs/check.md");
-    let rows = manual.lines().filter(|row| row.contains("warning"));
-    let codes = rows.filter_map(|row| Some(row.strip_prefix("| `")?.split_once('`')?.0));
-    let flags: Vec<_> = codes.map(|code| format!("--allow {code}")).collect();
-    assert!(flags.len() > 20, "only {} codes were found", flags.len());
+    let rows = manual.lines().filter_map(|row| Some(row.strip_prefix("| `")?.split_once('`')?.0));
+    let mut listed = Vec::from_iter(rows);
+    let mut codes = Vec::from_iter(diagnostics::Code::ALL.iter().map(|code| code.name()));
+    listed.sort_unstable();
+    codes.sort_unstable();
+    assert_eq!(listed, codes);
+    let flags: Vec<_> = codes.iter().map(|code| format!("--allow {code}")).collect();
     let run = Desk::new().run(&format!("check {PIP} {}", flags.join(" ")));
     assert_eq!(run.code, 0, "{}", run.stderr);
 }
