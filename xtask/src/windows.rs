@@ -1,4 +1,5 @@
-//! The Windows build, under Wine: the program's tests, and its output beside this system's.
+//! The Windows build, under Wine: the tests of the program and of its library, and its output
+//! beside this system's.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -40,8 +41,6 @@ pub fn run() -> Result {
     set_up_wine()?;
     let mut tests = cargo_test()?;
     tests.arg("--").args(SLOW_TESTS.map(|name| format!("--skip={name}")));
-    // The real figures would take minutes, and add nothing about the system.
-    tests.env_remove("SINEW_CORPUS");
     // Within Wine, insta has no cargo to ask for the root.
     tests.env("INSTA_WORKSPACE_ROOT", root()).env("INSTA_UPDATE", "no");
     shell::run(in_wine(&mut tests))?;
@@ -78,7 +77,7 @@ fn set_up_wine() -> Result {
 fn cargo_test() -> Result<Command> {
     let mut cargo = shell::cargo();
     cargo
-        .args(["test", "--package", "cli", "--test", "cli"])
+        .args(["test", "--package=cli", "--package=sinew", "--test=cli", "--test=sinew"])
         .args(["--target", TARGET, "--config", &format!("target.{TARGET}.runner='wine'")])
         .arg("--target-dir")
         .arg(home());

@@ -145,14 +145,9 @@ fn palette_and_direct_textures_decode() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn corpus_cube_comes_back_byte_for_byte() {
-    let Some(corpus) = std::env::var_os("SINEW_CORPUS") else {
-        return std::io::Write::write_all(
-            &mut std::io::stderr(),
-            b"skipped: SINEW_CORPUS is not set\n",
-        )
-        .unwrap();
-    };
+    let corpus = std::env::var_os("SINEW_CORPUS").expect("SINEW_CORPUS names a folder");
     let bytes =
         std::fs::read(std::path::Path::new(&corpus).join("niff/blend2niff-cube.nif")).unwrap();
     let (file, faults) = Niff::check(&bytes);

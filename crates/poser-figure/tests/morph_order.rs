@@ -149,11 +149,9 @@ fn the_faces_tell_a_new_order() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn the_faces_of_real_figures_tell_a_new_order() {
-    let Some(corpus) = std::env::var_os("SINEW_CORPUS") else {
-        let skipped = b"skipped: SINEW_CORPUS is not set\n";
-        return std::io::Write::write_all(&mut std::io::stderr(), skipped).unwrap();
-    };
+    let corpus = std::env::var_os("SINEW_CORPUS").expect("SINEW_CORPUS names a folder");
     for figure in [
         "antonia/Runtime/libraries/Character/Antonia/Antonia-lo-1.2.cr2",
         "sl/SL Avatar/SL_Female.cr2",

@@ -23,13 +23,9 @@ fn sample(path: &str) -> String {
     std::fs::read_to_string(data.join(path)).unwrap()
 }
 
-fn real(path: &str) -> Option<String> {
-    let Some(corpus) = std::env::var_os("SINEW_CORPUS") else {
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: SINEW_CORPUS is not set\n")
-            .unwrap();
-        return None;
-    };
-    Some(std::fs::read_to_string(Path::new(&corpus).join(path)).unwrap())
+fn real(path: &str) -> String {
+    let corpus = std::env::var_os("SINEW_CORPUS").expect("SINEW_CORPUS names a folder");
+    std::fs::read_to_string(Path::new(&corpus).join(path)).unwrap()
 }
 
 fn flat(text: &str) -> String {
@@ -188,14 +184,15 @@ fn a_damaged_sample_is_restored_or_left_alone() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn a_damaged_real_figure_is_restored_or_left_alone() {
     for (figure, rounds) in [(MANNEQUIN, 40), (ANTONIA, 10)] {
-        let Some(text) = real(figure) else { return };
+        let text = real(figure);
         let share = share_restored(figure, &text, rounds);
         assert!(share >= 0.9, "{figure}: {share}");
     }
     // The `}` after SmileLeft's deltas, a delta, and the line that names the next morph.
-    let Some(text) = real(ANTONIA) else { return };
+    let text = real(ANTONIA);
     for line in [45877, 45876, 45880] {
         let mut lines: Vec<_> = text.split_inclusive('\n').collect();
         lines.insert(line, lines[line - 1]);
@@ -306,11 +303,12 @@ fn a_sample_that_lost_lines_keeps_showing_it() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn a_real_file_that_lost_lines_keeps_showing_it() {
     for (name, rounds) in
         [(KNEEL, 400), (BALANCE, 200), (SKIRT, 100), (MANNEQUIN, 200), (ANTONIA, 20)]
     {
-        let Some(text) = real(name) else { return };
+        let text = real(name);
         let share = share_of_losses_mended(name, &text, rounds);
         assert!(share <= MOST_MENDED, "{name}: {share}");
         assert_cuts_stay(name, &text, rounds / 2);

@@ -19,13 +19,8 @@ fn files(folder: &Path) -> Vec<PathBuf> {
     found
 }
 
-fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("SINEW_CORPUS").map(PathBuf::from);
-    if folder.is_none() {
-        std::io::Write::write_all(&mut std::io::stderr(), b"skipped: SINEW_CORPUS is not set\n")
-            .unwrap();
-    }
-    folder
+fn corpus() -> PathBuf {
+    std::env::var_os("SINEW_CORPUS").expect("SINEW_CORPUS names a folder").into()
 }
 
 fn line_of(text: &[u8], at: usize) -> usize {
@@ -155,8 +150,9 @@ fn cutting_a_statement_takes_its_lines_and_nothing_else() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn corpus_prints_back() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let is_poser =
         |path: &PathBuf| path.extension().is_some_and(|ext| ext.as_encoded_bytes().ends_with(b"2"));
     let paths: Vec<_> = files(&corpus).into_iter().filter(is_poser).collect();
@@ -169,8 +165,9 @@ fn corpus_prints_back() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn corpus_lost_braces_are_found_within_five_lines() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let text = std::fs::read(corpus.join("sl/SL Avatar/SL_Female.cr2")).unwrap();
     let lines: Vec<_> = text.split_inclusive(|&byte| byte == b'\n').collect();
     let braces: Vec<_> = (0..lines.len())

@@ -14,8 +14,9 @@ fn the_editing_examples_work_on_the_sample() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn the_editing_examples_work_on_a_real_figure() {
-    let Some(desk) = corpus::corpus() else { return };
+    let desk = corpus::corpus();
     desk.copy(&desk.path("antonia/Runtime/geometries"), "start/Runtime/Geometries");
     let figure = desk.text(corpus::ANTONIA).replace("material Preview", "material Skin");
     furnish(&desk, figure, &desk.text("poses/PartialPoses/Kneel.pz2"));

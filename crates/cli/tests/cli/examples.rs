@@ -64,8 +64,9 @@ fn needs_real_files(line: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn the_examples_with_a_model_or_a_captured_walk_work() {
-    let Some(desk) = corpus::corpus() else { return };
+    let desk = corpus::corpus();
     desk.copy(&desk.path("t/Runtime"), "Runtime");
     for (name, source) in [
         ("Figure.cr2", PIP),

@@ -162,8 +162,9 @@ fn a_touched_up_texture_outlasts_new_clips_but_not_a_new_mesh() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn the_knights_clips_fit_200_kb_and_the_rogue_plays_them() {
-    let Some(desk) = corpus() else { return };
+    let desk = corpus();
     desk.json("convert gltf/Knight.glb -o knight.snw");
     let done = desk.json("convert gltf/Knight.glb --for knight.snw -o all.sna");
     assert!(done["clips"].as_array().unwrap().len() == 76 && number(&done["bytes"]) <= 200_000.0);
@@ -175,8 +176,9 @@ fn the_knights_clips_fit_200_kb_and_the_rogue_plays_them() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn real_faces_move_and_a_blink_is_a_texture() {
-    let Some(desk) = corpus() else { return };
+    let desk = corpus();
     desk.json("convert gltf/RobotExpressive.glb --clips Idle --morphs * -o robot.snw");
     let robot = skin_io::packed::read(&desk.get("robot.snw")).unwrap();
     for name in ["Angry", "Surprised", "Sad"] {

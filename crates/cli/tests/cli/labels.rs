@@ -128,8 +128,9 @@ fn list_shows_labels_and_refuses_a_pattern_that_matches_nothing() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn a_real_figure_bends_by_label_only_if_it_has_that_label() {
-    let Some(desk) = corpus() else { return };
+    let desk = corpus();
     let [by_label, by_name, rest] = ["Bend=60", "xrot=60", "xrot=0"]
         .map(|dial| desk.vertices(&format!("pose {ANTONIA} --set lShin/{dial}")));
     assert!(by_label == by_name && by_label != rest);

@@ -249,10 +249,9 @@ mod tests {
     use crate::document::Reader;
 
     #[test]
+    #[ignore = "needs SINEW_CORPUS"]
     fn it_has_every_keyword_of_the_real_files() {
-        let Some(corpus) = std::env::var_os("SINEW_CORPUS") else {
-            return eprintln!("skipped: SINEW_CORPUS is not set");
-        };
+        let corpus = std::env::var_os("SINEW_CORPUS").expect("SINEW_CORPUS names a folder");
         let files = walkdir::WalkDir::new(corpus).into_iter().flatten();
         let files: Vec<_> = files.filter(|file| crate::is_poser_file(file.path())).collect();
         assert!(!files.is_empty());

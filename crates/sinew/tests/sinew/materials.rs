@@ -1,9 +1,8 @@
 //! Materials and pieces, from a glTF file made by hand to each output.
 
-use serde_json::{Value, json};
 use skinning::{Filter, Mesh, Wrap};
 
-use crate::{Desk, PIP};
+use crate::*;
 
 /// Four texels square: red on the left, and blue on the right.
 fn bitmap() -> Vec<u8> {
@@ -51,7 +50,7 @@ fn desk(material: Value, sampler: Value) -> Desk {
     });
     file["materials"][0]["name"] = json!("cloth");
     file["materials"][0]["pbrMetallicRoughness"] = json!({ "baseColorTexture": { "index": 0 } });
-    let desk = Desk::empty();
+    let desk = Desk::new();
     desk.put("in.gltf", file.to_string());
     desk.put("in.bin", bytes);
     desk.put("in.bmp", bitmap());
@@ -79,15 +78,16 @@ fn unlit(wrap: u32) -> Desk {
     )
 }
 
-fn glb(desk: &Desk, arguments: &str) -> Value {
-    desk.json(&format!("convert {arguments} -o out.glb"));
-    let bytes = desk.get("out.glb");
-    let length = u32::from_le_bytes(bytes[12..16].try_into().unwrap()) as usize;
-    serde_json::from_slice(&bytes[20..20 + length]).unwrap()
+fn written(desk: &Desk, options: Options) -> Vec<u8> {
+    convert(&desk.path("in.gltf"), options).bytes
 }
 
-fn niff_mesh(desk: &Desk) -> Mesh {
-    skin_io::niff::read(&desk.get("out.nif"), &mut |_| Err("absent".into())).unwrap().skin.mesh
+fn glb_mesh(bytes: &[u8]) -> Mesh {
+    skin_io::glb::import(bytes, 30.0, &mut |_| Err("absent".into())).unwrap().skin.mesh
+}
+
+fn niff_mesh(bytes: &[u8]) -> Mesh {
+    skin_io::niff::read(bytes, &mut |_| Err("absent".into())).unwrap().skin.mesh
 }
 
 fn piece_sizes(mesh: &Mesh) -> Vec<(String, usize)> {
@@ -96,20 +96,19 @@ fn piece_sizes(mesh: &Mesh) -> Vec<(String, usize)> {
 
 #[test]
 fn glb_keeps_every_property_and_the_pieces() {
-    let desk = glowing();
-    let file = glb(&desk, "in.gltf");
+    let bytes = written(&glowing(), options!(Glb));
+    let file = gltf_json(&bytes);
     let [cloth, bone] = [0, 1].map(|index| &file["materials"][index]);
     assert_eq!((&cloth["doubleSided"], &bone["doubleSided"]), (&json!(false), &json!(true)));
-    assert!((crate::number(&cloth["emissiveFactor"][1]) - 0.214).abs() < 1e-4);
+    assert!((cloth["emissiveFactor"][1].as_f64().unwrap() - 0.214).abs() < 1e-4);
     let sampler = &file["samplers"][0];
     assert_eq!(
         ["wrapS", "wrapT", "magFilter"].map(|key| &sampler[key]),
         [MIRROR, CLAMP, NEAREST].map(Value::from).each_ref()
     );
-    let back = skin_io::glb::import(&desk.get("out.glb"), 30.0, &mut |_| Err("absent".into()));
-    assert_eq!(piece_sizes(&back.unwrap().skin.mesh), [("flag".into(), 2), ("die".into(), 4)]);
+    assert_eq!(piece_sizes(&glb_mesh(&bytes)), [("flag".into(), 2), ("die".into(), 4)]);
 
-    let file = glb(&unlit(REPEAT), "in.gltf");
+    let file = gltf_json(&written(&unlit(REPEAT), options!(Glb)));
     assert_eq!(file["materials"][0]["extensions"], json!({ "KHR_materials_unlit": {} }));
     assert_eq!(file["extensionsUsed"], json!(["KHR_materials_unlit"]));
 }
@@ -117,15 +116,15 @@ fn glb_keeps_every_property_and_the_pieces() {
 #[test]
 fn parts_have_the_names_of_both_node_and_mesh() {
     let desk = glowing();
-    let found = skin_io::glb::import(&desk.get("in.gltf"), 30.0, &mut |name| Ok(desk.get(name)));
     let parts = [("flag".into(), 0..2), ("plane".into(), 0..2), ("die".into(), 2..6)];
-    assert_eq!(found.unwrap().parts, parts);
+    assert_eq!(open(&desk.path("in.gltf")).parts, parts);
 }
 
 #[test]
 fn tiny3d_is_told_how_to_cull_wrap_filter_and_light() {
     let described = |desk: &Desk, index: usize| {
-        glb(desk, "in.gltf --preset tiny3d")["materials"][index]["extras"]["f3d_mat"].clone()
+        let file = gltf_json(&written(desk, options!(Glb, preset = Tiny3d)));
+        file["materials"][index]["extras"]["f3d_mat"].clone()
     };
     let cloth = described(&glowing(), 0);
     assert_eq!(cloth["rdp_settings"]["g_cull_back"], 1);
@@ -143,34 +142,29 @@ fn tiny3d_is_told_how_to_cull_wrap_filter_and_light() {
 
 #[test]
 fn niff_has_the_manuals_codes_and_is_read_back() {
-    let desk = glowing();
-    desk.json("convert in.gltf -o out.nif");
-    let bytes = desk.get("out.nif");
+    let bytes = written(&glowing(), options!(Nif));
     let file = envelope_format::Niff::parse(&bytes).unwrap();
     let tex = &file.texs[0];
     assert_eq!((tex.tex_wrap_s, tex.tex_wrap_t, tex.extension("tex_filter")), (2, 1, Some(0)));
     assert!((f32::from_bits(file.mats[0].extension("emission_green").unwrap()) - 0.5).abs() < 1e-3);
     assert!(file.shapes.iter().all(|shape| shape.shape_type == 0x15));
-    let mesh = niff_mesh(&desk);
+    let mesh = niff_mesh(&bytes);
     let cloth = &mesh.materials[0];
     assert_eq!((cloth.wrap, cloth.filter), ([Wrap::Mirror, Wrap::Clamp], Filter::Nearest));
     assert!(cloth.lit && !cloth.two_sided && (cloth.emission[1] - 0.5).abs() < 1e-3);
     assert_eq!(piece_sizes(&mesh), [("flag".into(), 2), ("die".into(), 4)]);
 
-    let desk = unlit(REPEAT);
-    desk.json("convert in.gltf -o out.nif");
-    let bytes = desk.get("out.nif");
+    let bytes = written(&unlit(REPEAT), options!(Nif));
     let file = envelope_format::Niff::parse(&bytes).unwrap();
     assert_eq!((file.mats[0].mat_shade_type, file.shapes[0].shape_type), (0x10, 0x05));
-    let cloth = &niff_mesh(&desk).materials[0];
+    let cloth = &niff_mesh(&bytes).materials[0];
     assert!(cloth.two_sided && !cloth.lit);
 }
 
 #[test]
 fn the_console_draws_the_back_only_of_what_is_two_sided_and_open() {
     for (desk, is_cloth_two_sided) in [(glowing(), false), (unlit(REPEAT), true)] {
-        desk.json("convert in.gltf -o out.snw");
-        let mesh = skin_io::packed::read(&desk.get("out.snw")).unwrap().mesh;
+        let mesh = skin_io::packed::read(&written(&desk, options!(Snw))).unwrap().mesh;
         let named = |name: &str| mesh.materials.iter().find(|own| own.name == name).unwrap();
         assert_eq!(
             [named("cloth").two_sided, named("bone").two_sided],
@@ -183,9 +177,8 @@ fn the_console_draws_the_back_only_of_what_is_two_sided_and_open() {
 fn a_packed_file_holds_wrap_filter_emission_and_unlit_shading() {
     let cases = [(glowing(), ([2, 1], 1, 0, [0, 127, 0])), (unlit(CLAMP), ([1, 1], 1, 1, [0; 3]))];
     for (desk, wanted) in cases {
-        desk.json("convert in.gltf -o first.snw");
-        desk.json("convert first.snw -o second.snw");
-        for bytes in ["first.snw", "second.snw"].map(|name| desk.get(name)) {
+        let first = desk.put("first.snw", written(&desk, options!(Snw)));
+        for bytes in [get(&first), convert(&first, options!(Snw)).bytes] {
             let file = packed_format::Packed::parse(&bytes).unwrap();
             let cloth = file.materials.iter().position(|own| file.name(own.name) == "cloth");
             let found = file.surfaces[cloth.unwrap()];
@@ -196,35 +189,29 @@ fn a_packed_file_holds_wrap_filter_emission_and_unlit_shading() {
 
 #[test]
 fn obj_has_groups_emission_clamping_and_constant_colour() {
-    let desk = glowing();
-    desk.json("convert in.gltf -o out.obj");
-    let text = desk.text("out.obj");
+    let files = |desk: Desk| {
+        let obj = desk.convert(
+            &desk.path("in.gltf"),
+            options!(Obj, name = String::from("out")),
+            "out.obj",
+        );
+        (text(&obj), text(&desk.path("out.mtl")))
+    };
+    let (text, library) = files(glowing());
     assert_eq!(
         Vec::from_iter(text.lines().filter(|line| line.starts_with("g "))),
         ["g flag", "g die"]
     );
-    let library = desk.text("out.mtl");
     let emission = library.lines().find_map(|line| line.strip_prefix("Ke 0 ")).unwrap();
     assert!((emission.split(' ').next().unwrap().parse::<f32>().unwrap() - 0.5).abs() < 1e-3);
-    let desk = unlit(CLAMP);
-    desk.json("convert in.gltf -o out.obj");
-    assert!(desk.text("out.mtl").contains("illum 0\nmap_Kd -clamp on out_0.png\n"));
+    assert!(files(unlit(CLAMP)).1.contains("illum 0\nmap_Kd -clamp on out_0.png\n"));
 }
 
 /// The middle of each quarter of the flag's width, seen from so far round.
 fn stripes(desk: &Desk, yaw_deg: f32) -> [[u8; 3]; 4] {
-    use skin_io::picture::{Options, Panel, render};
-
-    let found = skin_io::glb::import(&desk.get("in.gltf"), 30.0, &mut |name| Ok(desk.get(name)));
-    let skin = found.unwrap().skin;
-    let posed = skinning::Player::new(&skin).play(&skin.rest());
-    let (mesh, normals) = (&skin.mesh, skin.mesh.at_corners(&posed.normals));
-    let panel =
-        Panel { label: String::new(), mesh, positions: posed.positions, normals, colors: None };
-    let mut options = Options::default();
-    (options.size, options.view_deg) = ([80; 2], [yaw_deg, 0.0]);
-    let picture = skin_io::texture::decode(&render(&[panel], &options)).unwrap();
-    [12, 30, 50, 68].map(|x| [0, 1, 2].map(|part| picture.rgba[4 * (80 * 40 + x) + part]))
+    let skin = open(&desk.path("in.gltf")).skin;
+    let picture = draw(&skin, &skin.rest(), 80, yaw_deg);
+    [12, 30, 50, 68].map(|x| [0, 1, 2].map(|part| picture[4 * (80 * 40 + x) + part]))
 }
 
 #[test]
@@ -242,10 +229,8 @@ fn pictures_wrap_cull_and_glow() {
 #[test]
 fn a_poser_figure_is_two_sided_with_a_piece_for_each_actor_and_its_ambient_colour() {
     let desk = Desk::new();
-    desk.put("glow.pz2", "{\nfigure\n{\nmaterial shirt\n{\nKaColor 1 0 0 1\n}\n}\n}\n");
-    glb(&desk, &format!("{PIP} --apply glow.pz2"));
-    let back = skin_io::glb::import(&desk.get("out.glb"), 30.0, &mut |_| Err("absent".into()));
-    let mesh = back.unwrap().skin.mesh;
+    let glow = desk.put("glow.pz2", "{\nfigure\n{\nmaterial shirt\n{\nKaColor 1 0 0 1\n}\n}\n}\n");
+    let mesh = glb_mesh(&convert(PIP, options!(Glb, apply = all([glow]))).bytes);
     assert!(["head", "lShldr", "rShldr"].iter().all(|&name| mesh.pieces.contains(&name.into())));
     for material in &mesh.materials[..mesh.materials.len() - 1] {
         assert!(material.two_sided);

@@ -1,48 +1,34 @@
-//! The library, used as a Rust programmer would.
+//! Steps, players and writers, as values.
 
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
-use sinew::skinning::glam::Vec3;
-use sinew::skinning::{Deformer, Part, Player, Rigged, Skin};
-use sinew::{Error, Format, Options, Step, skin_io};
+use sinew::Step;
+use skinning::{Deformer, Part, Rigged};
 
-fn sample(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../testdata/Runtime/Libraries").join(name)
-}
+use crate::*;
 
 fn walking_pip() -> Skin {
-    let mut options = Options::new(Format::Nif);
-    options.animate = vec![sample("Pose/Walk.pz2"), sample("Pose/Leap.pz2")];
-    options.helpers = Some(6);
-    let skin = sinew::convert(sample("Character/Pip.cr2"), &options).unwrap().skin;
+    let skin = convert(PIP, options!(Nif, animate = all([WALK, LEAP]), helpers = 6)).skin;
     assert!(skin.parts.iter().any(|part| matches!(part, Part::Tables(..))));
     skin
 }
 
-fn furthest(a: &[Vec3], b: &[Vec3]) -> f32 {
-    assert_eq!(a.len(), b.len());
-    let distances: Vec<_> = a.iter().zip(b).map(|(a, b)| a.distance(*b)).collect();
-    assert!(distances.iter().all(|distance| distance.is_finite()), "a point is not finite");
-    distances.into_iter().fold(0.0, f32::max)
-}
-
 #[test]
-#[should_panic(expected = "not finite")]
+#[should_panic(expected = "is_finite")]
 fn no_point_is_near_one_that_is_not_a_number() {
-    furthest(&[Vec3::NAN], &[Vec3::ZERO]);
+    worst(&[Vec3::NAN], &[Vec3::ZERO]);
 }
 
 #[test]
 fn progress_and_warnings_come_back_as_values() {
     let steps = Arc::new(Mutex::new(Vec::new()));
     let heard = Arc::clone(&steps);
-    let mut options = Options::new(Format::Nif);
+    let mut options = Options::new(Nif);
     options.progress = Some(Arc::new(move |step| heard.lock().unwrap().push(step)));
-    let done = sinew::convert(sample("../../check/foreign-morph.cr2"), &options).unwrap();
+    let done = sinew::convert(sample!("check/foreign-morph.cr2"), &options).unwrap();
     assert_eq!(
         done.warnings.iter().map(|warning| warning.code).collect::<Vec<_>>(),
-        [sinew::diagnostics::Code::ForeignMorph]
+        [Code::ForeignMorph]
     );
     assert_eq!(*steps.lock().unwrap(), [Step::Reading, Step::Fitting, Step::Writing]);
     options.influences = Some(9);
@@ -59,8 +45,8 @@ fn a_baked_skin_is_posed_as_its_player_plays_it() {
         let (pose, played) = (rigged.pose(frame), player.play(frame).positions);
         let posed = deformer.pose(&pose);
         let posed: Vec<_> = rigged.sources.iter().map(|&source| posed[source as usize]).collect();
-        assert!(furthest(&posed, &played) < 1e-4);
-        assert!(furthest(&player.play(&rigged.keyframe(&pose)).positions, &played) < 1e-4);
+        assert!(worst(&posed, &played) < 1e-4);
+        assert!(worst(&player.play(&rigged.keyframe(&pose)).positions, &played) < 1e-4);
     }
 }
 

@@ -32,25 +32,22 @@ fn the_outline_error_of_squares_is_as_worked_by_hand() {
     assert!((error(false, 0.0) - 50.0).abs() < 1.0);
 }
 
-#[test]
-fn a_poor_result_names_its_part_clip_and_remedy_and_fails_strict() {
-    let desk = Desk::new();
-    let line = format!("convert {PIP} --animate {LEAP} --strict -o pip.snw");
-    let poor = desk.run(&format!("{line} --triangles 100"));
-    assert_eq!(poor.code, 1);
-    for words in ["the clip `Leap`", "most of all at `", "--triangles 200"] {
-        assert!(poor.stderr.contains(words), "{}", poor.stderr);
-    }
-    assert!(!desk.path("pip.snw").exists());
+fn poor_result(options: Options) -> Diagnostic {
+    let mut found = convert(PIP, with!(options, animate = all([LEAP]))).warnings.into_iter();
+    found.find(|it| it.code == Code::PoorResult && it.severity == Severity::Warning).unwrap()
+}
 
-    let good = desk.json(&line);
-    assert!(number(&good["outline"]["percent"]) < 5.0);
-    assert_eq!(good["outline"]["worst_clip"], "Leap");
+#[test]
+fn a_poor_result_names_its_part_clip_and_remedy() {
+    let poor = poor_result(options!(Snw, triangles = 100));
+    assert!(["the clip `Leap`", "most of all at `"].iter().all(|it| poor.message.contains(it)));
+    assert_eq!(advised(&poor, Setting::Triangles), Some(Some("200")));
+
+    let good = convert_strictly(PIP, options!(Snw, animate = all([LEAP]))).outline.unwrap();
+    assert!(good.percent < 5.0 && good.worst_clip.unwrap() == "Leap");
 }
 
 #[test]
 fn a_limb_that_lost_its_joint_is_warned_of() {
-    let run = Desk::new().run(&format!("convert {PIP} --animate {LEAP} --nodes 4 -o pip.snw"));
-    assert_eq!(run.code, 0);
-    assert!(run.stderr.contains("poor-result") && run.stderr.contains("--nodes"), "{}", run.stderr);
+    assert!(advised(&poor_result(options!(Snw, nodes = 4)), Setting::Nodes).is_some());
 }

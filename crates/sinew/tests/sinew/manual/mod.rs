@@ -8,15 +8,14 @@ use crate::*;
 
 const MM_PER_UNIT: f32 = 2621.28;
 
-/// Converts with `poses`, plays the file by the manual, and holds that to what `measure` reports.
-fn plays_as_measured(desk: &Desk, figure: &str, poses: &str) {
-    desk.json(&format!("convert {figure} --animate {poses} -o a.nif"));
-    let measured = &desk.json(&format!("measure {figure} --fit {poses} --on {poses}"))["envelope"];
+/// Converts with `poses`, plays the file by the manual, and holds that to what is measured.
+fn plays_as_measured(figure: &str, poses: &[String]) -> File {
+    let file = File::new(&convert(figure, options!(Nif, animate = all(poses))).bytes);
+    let measured = measure(figure, options!(Nif, fit = all(poses), shown = all(poses)));
     let mut options = poser_figure::LoadOptions::default();
-    options.motions = poses.split_whitespace().map(|pose| desk.path(pose)).collect();
-    let figure = poser_figure::Figure::load(&desk.path(figure), &options).unwrap();
+    options.motions = all(poses);
+    let figure = poser_figure::Figure::load(figure.as_ref(), &options).unwrap();
     let deformer = skinning::Deformer::new(&figure.rig).unwrap();
-    let file = File::new(&desk.get("a.nif"));
     let (mut squares, mut turned, mut total, mut worst) = (0.0, 0.0, 0.0, 0f64);
     for (frame, pose) in figure.motions.iter().flat_map(|motion| &motion.poses).enumerate() {
         let truth = deformer.pose(pose);
@@ -36,31 +35,29 @@ fn plays_as_measured(desk: &Desk, figure: &str, poses: &str) {
             }
         }
     }
-    let found = [
-        ("rms_mm", (squares / total).sqrt()),
-        ("worst_mm", worst),
-        ("normal_rms_deg", (turned / total).sqrt()),
-    ];
-    for (name, found) in found {
-        assert!(
-            (found / number(&measured[name]) - 1.0).abs() < 0.01,
-            "{name}: {found}, {measured}"
-        );
+    let (ruler, errors) = (measured.ruler, measured.envelope);
+    for (found, measured) in [
+        ((squares / total).sqrt(), ruler.mm(errors.distance.rms)),
+        (worst, ruler.mm(errors.distance.worst)),
+        ((turned / total).sqrt(), errors.normal_deg.rms),
+    ] {
+        assert!((found / f64::from(measured) - 1.0).abs() < 0.01, "{found}, {measured}");
     }
+    file
 }
 
 #[test]
 fn the_sample_plays_as_measured() {
-    plays_as_measured(&Desk::new(), PIP, &format!("{WALK} {LEAP}"));
+    plays_as_measured(PIP, &all([WALK, LEAP]));
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn the_real_figures_play_as_measured() {
-    let Some(desk) = corpus::corpus() else { return };
     let mut orders = std::collections::BTreeSet::new();
     for figure in [corpus::ANTONIA, corpus::MANNEQUIN] {
-        plays_as_measured(&desk, figure, &corpus::poses(corpus::SCORED));
-        orders.extend(File::new(&desk.get("a.nif")).list(0x0c).iter().map(|group| group[9]));
+        let file = plays_as_measured(&corpus::real(figure), &corpus::SCORED.map(corpus::pose));
+        orders.extend(file.list(0x0c).iter().map(|group| group[9]));
     }
     // YZX and ZXY, the two that are easily swapped. `released` plays all six.
     assert!(orders.contains(&0x030102) && orders.contains(&0x020301), "{orders:x?}");
@@ -68,17 +65,14 @@ fn the_real_figures_play_as_measured() {
 
 #[test]
 fn texels_are_four_bytes_from_the_bottom_row_where_t_is_zero() {
-    let desk = Desk::new();
     // The flag is red above and blue below.
-    desk.json("convert t/figure/parts/flag.pp2 -o flag.nif");
-    let file = File::new(&desk.get("flag.nif"));
+    let file = File::new(&convert(sample!("figure/parts/flag.pp2"), options!(Nif)).bytes);
     let (format, rows) = file.texture();
     assert_eq!((format, rows[0][0], rows[7][7]), (0x205, [0, 0, 255, 255], [255, 0, 0, 255]));
     for corner in file.play(0).as_flattened() {
         assert_eq!((corner.st.y == 0.0, corner.normal), (corner.position.y == 0.0, Vec3::Z));
     }
-    desk.json(&format!("convert {PIP} --helpers 0 -o pip.nif"));
-    let file = File::new(&desk.get("pip.nif"));
+    let file = File::new(&convert(PIP, options!(Nif, helpers = 0)).bytes);
     let (format, rows) = file.texture();
     let colours: std::collections::BTreeSet<_> = rows.concat().into_iter().collect();
     assert!(format == 0x002 && (8..=16).contains(&colours.len()));
@@ -103,12 +97,11 @@ fn names_are_legal_and_keep_their_spelling_also_in_another_file() {
             .replace("rShin:1", "a_shin:1")
             .replace("head:1", "tête:1")
     };
-    desk.put(PIP, renamed(desk.text(PIP)));
-    desk.put(WALK, renamed(desk.text(WALK)));
-    desk.json(&format!("convert {PIP} --animate {WALK} -o body.nif"));
-    desk.json(&format!("convert {PIP} --fit {WALK} --skeleton body.nif -o worn.nif"));
-    let mut worn = File::new(&desk.get("worn.nif"));
-    let body = File::new(&desk.get("body.nif"));
+    let pip = desk.put("Pip.cr2", renamed(text(PIP)));
+    let walk = [desk.put("Walk.pz2", renamed(text(WALK)))];
+    let path = desk.convert(&pip, with!(finding_pips_files(), animate = all(&walk)), "body.nif");
+    let worn = with!(finding_pips_files(), fit = all(&walk), skeleton = PathBuf::from(&path));
+    let (mut worn, body) = (File::new(&convert(&pip, worn).bytes), File::new(&get(&path)));
     assert_legal_and_distinct(&body.names(0x11));
     assert_legal_and_distinct(&worn.names(0x27));
     let positions = |file: &File| {
@@ -118,10 +111,10 @@ fn names_are_legal_and_keep_their_spelling_also_in_another_file() {
     worn.skeleton = Some(body.into());
     assert!(positions(&worn).iter().zip(own).all(|(worn, own)| worn.distance(own) < 15.0));
 
-    desk.json("convert body.nif -o body.glb");
-    let gltf = String::from_utf8_lossy(&desk.get("body.glb")).into_owned();
-    for shown in [desk.json("info body.nif").to_string(), gltf] {
-        assert!(["\"a shin\"", "\"a_shin\"", "\"tête\""].iter().all(|name| shown.contains(name)));
+    let (skin, gltf) = (open(&path).skin, gltf_json(&convert(&path, options!(Glb)).bytes));
+    for name in ["a shin", "a_shin", "tête"] {
+        let mut nodes = gltf["nodes"].as_array().unwrap().iter();
+        assert!(has_node(&skin, name) && nodes.any(|node| node["name"] == name));
     }
 }
 
@@ -134,12 +127,10 @@ fn the_drives_in_the_file_give_every_nodes_rotation() {
     });
     let actors = ["lThigh", "lShin", "chest"]
         .map(|actor| format!("actor {actor} {{ channels {{\n{}}} }}\n", keys.concat()));
-    desk.put("bent.pz2", format!("{{\n{}}}", actors.concat()));
+    let bent = desk.put("bent.pz2", format!("{{\n{}}}", actors.concat()));
     let [with_helpers, with_hinges] = [8, 0].map(|helpers| {
-        desk.json(&format!(
-            "convert {PIP} --animate bent.pz2 --fit {WALK} --helpers {helpers} -o a.nif"
-        ));
-        check_drives(&File::new(&desk.get("a.nif")))
+        let options = options!(Nif, animate = all([&bent]), fit = all([WALK]), helpers = helpers);
+        check_drives(&File::new(&convert(PIP, options).bytes))
     });
     assert!(with_helpers[1] > 0 && with_hinges[2] > 0, "{with_helpers:?} {with_hinges:?}");
 }

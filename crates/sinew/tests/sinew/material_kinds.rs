@@ -1,11 +1,8 @@
 //! Materials whose colour is not glTF's base colour: specular-glossiness, emissive maps and Fast64.
 
-use std::io::Cursor;
-
-use serde_json::{Value, json};
 use skinning::{Filter, Material, Wrap};
 
-use crate::Desk;
+use crate::*;
 
 const RED: [u8; 4] = [255, 0, 0, 255];
 const BLUE: [u8; 4] = [0, 0, 255, 255];
@@ -37,21 +34,19 @@ fn desk(material: Value) -> Desk {
         "bufferViews": [{ "buffer": 0, "byteLength": 60 }],
         "buffers": [{ "uri": "in.bin", "byteLength": 60 }],
     });
-    let desk = Desk::empty();
+    let desk = Desk::new();
     desk.put("in.gltf", file.to_string());
     desk.put("in.bin", floats.map(f32::to_le_bytes).concat());
     let map = image::RgbaImage::from_raw(4, 4, texels()).unwrap();
     for name in ["map.png", "map.webp"] {
-        let mut bytes = Cursor::new(Vec::new());
-        map.write_to(&mut bytes, image::ImageFormat::from_path(name).unwrap()).unwrap();
-        desk.put(name, bytes.into_inner());
+        map.save(desk.path(name)).unwrap();
     }
     desk
 }
 
 fn import(desk: &Desk, name: &str) -> skin_io::glb::Imported {
     let mut fetch = |name: &str| std::fs::read(desk.path(name)).map_err(|error| error.to_string());
-    skin_io::glb::import(&desk.get(name), 30.0, &mut fetch).unwrap()
+    skin_io::glb::import(&get(desk.path(name)), 30.0, &mut fetch).unwrap()
 }
 
 fn read(material: Value) -> Material {
@@ -99,9 +94,9 @@ fn a_fast64_texture_reaches_the_console_as_it_is_and_comes_back_from_tiny3d() {
         "tex0": { "tex": { "name": "map.png.001" }, "S": { "mirror": 1 }, "T": { "clamp": true } },
         "rdp_settings": { "g_cull_back": 0, "g_mdsft_text_filt": 0 },
     })));
-    desk.json("convert in.gltf -o out.snw");
-    desk.json("convert in.gltf --preset tiny3d -o out.glb");
-    let packed = skin_io::packed::read(&desk.get("out.snw")).unwrap();
+    let input = desk.path("in.gltf");
+    desk.convert(&input, options!(Glb, preset = Tiny3d), "out.glb");
+    let packed = skin_io::packed::read(&convert(&input, options!(Snw)).bytes).unwrap();
     for skin in [packed, import(&desk, "out.glb").skin] {
         let found = &skin.mesh.materials[0];
         assert_eq!(found.texture.as_ref().unwrap().rgba, texels());

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use glam::{Affine3A, EulerRot, Quat, vec3};
+use glam::{Affine3A, EulerRot, Quat};
 
-use crate::corpus::{ANTONIA, MANNEQUIN, corpus};
+use crate::corpus::{ANTONIA, MANNEQUIN, real};
 use crate::*;
 
 const CMU_WALK: &str = "bvh/cmu_12_01_walk.bvh";
@@ -180,19 +180,10 @@ impl Style {
 
 /// Fails unless every bone of every limb points within 8° of the source's, of whose frames every
 /// `step`th is used, and knees and elbows keep to one axis. Returns the conversion.
-fn follow(
-    desk: &Desk,
-    figure: &str,
-    bvh: &str,
-    names: &[String],
-    step: usize,
-    axes: Quat,
-) -> skinning::Skin {
-    desk.json(&format!("convert {figure} --animate {bvh} --helpers 0 --tables off -o a.nif"));
-    let (skin, source) = (
-        sinew::Baked::open(&desk.path("a.nif")).unwrap().skin,
-        places(&desk.text(bvh.split(' ').next().unwrap())),
-    );
+fn follow(figure: &str, options: Options, names: &[String], step: usize, axes: Quat) -> Skin {
+    let (desk, bvh) = (Desk::new(), options.animate[0].to_str().unwrap());
+    let file = desk.convert(figure, with!(options, helpers = 0, tables = Tables::Off), "a.nif");
+    let (skin, source) = (open(&file).skin, places(&text(bvh)));
     let nodes = POSER.map(|name| skin.nodes.iter().position(|node| node.name == name).unwrap());
     assert_eq!(skin.timeline().count(), source.len().div_ceil(step));
     for (frame, wanted) in skin.timeline().zip(source.iter().step_by(step)) {
@@ -253,9 +244,9 @@ fn limbs_follow_skeletons_of_any_names_axes_and_rest_pose() {
             ..MIXAMO
         },
     ];
-    for (index, style) in styles.iter().enumerate() {
-        desk.put(format!("{index}.bvh"), style.text());
-        follow(&desk, PIP, &format!("{index}.bvh"), &style.names(), 2, style.axes);
+    for style in styles {
+        let options = options!(Nif, animate = all([desk.put("a.bvh", style.text())]));
+        follow(PIP, options, &style.names(), 2, style.axes);
     }
 }
 
@@ -265,60 +256,48 @@ fn too_few_joints_are_refused_until_a_map_names_them() {
     let style =
         Style { limbs: ["j#0", "j#1", "j#2", "j#3", "j#4", "j#5"], sides: ["7", "8"], ..MIXAMO };
     // With one leg much the longer, the shape tells nothing either.
-    desk.put("odd.bvh", style.text().replacen("OFFSET 0 -44 0", "OFFSET 0 -70 0", 1));
-    let refused = desk.run(&format!("convert {PIP} --animate odd.bvh -o a.nif"));
-    assert!(
-        refused.code == 1
-            && refused.stderr.contains("LeftLowerLeg")
-            && refused.stderr.contains("--map"),
-        "{}",
-        refused.stderr
-    );
-    assert!(refused.stderr.contains("# motion/? = LeftLowerLeg"), "{}", refused.stderr);
-    assert!(refused.stderr.contains("figure/lShin = LeftLowerLeg"), "{}", refused.stderr);
-    desk.put(
-        "map.txt",
-        "# knees\r\nj71 = LeftLowerLeg\r\nj81 rShin\nj74=lForeArm\nj84 = RightLowerArm\n",
-    );
-    follow(&desk, PIP, "odd.bvh --map map.txt", &style.names(), 2, Quat::IDENTITY);
-    let said = desk.json(&format!("pose {PIP} odd.bvh --map map.txt -o a.obj"));
-    assert_eq!(said["matched"][0]["joints"]["lThigh"], "j70");
+    let odd = desk.put("odd.bvh", style.text().replacen("OFFSET 0 -44 0", "OFFSET 0 -70 0", 1));
+    let mut options = options!(Nif, animate = all([odd]));
+    let refused = refusal(PIP, options.clone());
+    assert!(refused.message.contains("LeftLowerLeg") && advised(&refused, Setting::Map).is_some());
+    for line in ["# motion/? = LeftLowerLeg", "figure/lShin = LeftLowerLeg"] {
+        assert!(refused.remedy.listing.iter().any(|own| own.contains(line)), "{refused}");
+    }
+    let map = "# knees\r\nj71 = LeftLowerLeg\r\nj81 rShin\nj74=lForeArm\nj84 = RightLowerArm\n";
+    options.map = Some(desk.put("map.txt", map).into());
+    let job = Job::open(PIP, &options).unwrap();
+    assert!(job.matches()[0].pairs.contains(&("j70".into(), "lThigh".into())));
+    follow(PIP, options, &style.names(), 2, Quat::IDENTITY);
+}
+
+/// Pip in one frame of a motion.
+#[track_caller]
+fn pip_in(motion: &str, frame: u32) -> Vec<Vec3> {
+    posed(PIP, &[motion], frame, options!(Obj))
 }
 
 #[test]
 fn a_clip_is_cut_resampled_looped_and_written_for_poser() {
     let desk = Desk::new();
-    desk.put("a.bvh", MIXAMO.text());
-    let last = |options: &str| {
-        desk.json(&format!("convert {PIP} --helpers 0 --animate a.bvh {options} -o a.nif"))["clips"]
-            [0]["last_frame"]
-            .clone()
-    };
-    assert_eq!(["", "--fps 60", "--range 10..30"].map(last), [20, 40, 10]);
-    desk.json(&format!("convert a.bvh --for {PIP} -o a.pz2"));
-    desk.json("check --strict a.pz2 a.bvh");
-    let [direct, written] =
-        ["a.bvh", "a.pz2"].map(|clip| desk.vertices(&format!("pose {PIP} {clip} --frame 7")));
-    assert!(
-        worst(&direct, &written) < 1e-5
-            && worst(&direct, &desk.vertices(&format!("pose {PIP}"))) > 0.05
-    );
-    let end = last("--loop --on-the-spot");
-    assert!(
-        worst(
-            &desk.vertices("convert a.nif"),
-            &desk.vertices(&format!("convert a.nif --frame {end}"))
-        ) < 0.1
-    );
+    let bvh = desk.put("a.bvh", MIXAMO.text());
+    let plain = options!(Nif, helpers = 0, animate = all([&bvh]));
+    let frames = [plain.clone(), with!(plain, fps = 60.0), with!(plain, range = [10, 30])]
+        .map(|options| convert(PIP, options).skin.clips[0].frames.len());
+    assert_eq!(frames, [21, 41, 11]);
+    let written = desk.put("a.pz2", &Job::open(PIP, &plain).unwrap().poser_clips().unwrap()[0]);
+    assert_sound(&written);
+    assert_sound(&bvh);
+    assert!(worst(&pip_in(&bvh, 7), &pip_in(&written, 7)) < 1e-5);
+    assert!(worst(&pip_in(&bvh, 7), &posed(PIP, &[], 0, options!(Obj))) > 0.05);
+    let cycle = desk.convert(PIP, with!(plain, looped = true, on_the_spot = true), "a.nif");
+    let last = open(&cycle).skin.clips[0].frames.len() - 1;
+    assert!(worst(&frame(&cycle, 0), &frame(&cycle, last)) < 0.1);
 }
 
 #[test]
 fn a_bvh_as_people_save_it_is_the_same_and_a_damaged_one_names_its_line() {
     let (desk, text) = (Desk::new(), MIXAMO.text());
-    let posed = |bytes: Vec<u8>| {
-        desk.put("a.bvh", bytes);
-        desk.vertices(&format!("pose {PIP} a.bvh --frame 9"))
-    };
+    let posed = |bytes: Vec<u8>| pip_in(&desk.put("a.bvh", bytes), 9);
     let clean = posed(text.clone().into());
     let wide = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     for variant in [
@@ -339,12 +318,10 @@ fn a_bvh_as_people_save_it_is_the_same_and_a_damaged_one_names_its_line() {
         (text.replace("Frames: 41", "Frames: 4000000000"), lines - 42),
     ];
     for (damaged, line) in cases {
-        desk.put("a.bvh", damaged);
-        let run = desk.run("check a.bvh");
-        assert!(
-            run.code == 1 && run.stderr.contains(&format!("a.bvh:{line}:")),
-            "{line}: {}",
-            run.stderr
+        let refused = refusal(PIP, options!(Nif, animate = all([desk.put("a.bvh", damaged)])));
+        assert_eq!(
+            (refused.path, refused.excerpt.unwrap().line),
+            (desk.path("a.bvh").into(), line)
         );
     }
 }
@@ -352,8 +329,7 @@ fn a_bvh_as_people_save_it_is_the_same_and_a_damaged_one_names_its_line() {
 #[test]
 fn slips_in_a_bvh_are_warned_of_where_the_meaning_is_plain() {
     let (desk, text) = (Desk::new(), MIXAMO.text());
-    desk.put("a.bvh", &text);
-    let clean = desk.vertices(&format!("pose {PIP} a.bvh --frame 20"));
+    let clean = pip_in(&desk.put("a.bvh", &text), 20);
     let (before, last) = text.trim_end().rsplit_once('\n').unwrap();
     let (head, rows) = text.split_once("0.0166667\n").unwrap();
     let each_row = |change: fn(usize, &str) -> String| {
@@ -366,93 +342,81 @@ fn slips_in_a_bvh_are_warned_of_where_the_meaning_is_plain() {
         format!("{before}\n{last} 77\n"),
         each_row(|_, row| format!("{row} 0")),
     ] {
-        desk.put("a.bvh", slipped);
-        let said = desk.json(&format!("convert {PIP} --helpers 0 --animate a.bvh -o a.glb"));
-        assert_eq!(said["diagnostics"].to_string().matches("incomplete").count(), 1, "{said}");
-        assert!(desk.vertices(&format!("pose {PIP} a.bvh --frame 20")) == clean);
-        assert_eq!(desk.run("check --strict a.bvh").code, 1);
+        let bvh = desk.put("a.bvh", slipped);
+        let slips = check(&bvh).into_iter().filter(|it| it.code == Code::Incomplete);
+        assert_eq!(Vec::from_iter(slips.map(|it| it.severity)), [Severity::Warning]);
+        assert!(pip_in(&bvh, 20) == clean);
     }
     for unclear in [
         format!("{before}\n5 {last}\n"),
         format!("{before}\n{last} 1 2\n"),
         each_row(|at, row| format!("{at} {row}")),
     ] {
-        desk.put("a.bvh", unclear);
-        assert_eq!(desk.run("check a.bvh").code, 1);
+        assert_ne!(messages(&check(&desk.put("a.bvh", unclear)), Severity::Error), "");
     }
 }
 
 #[test]
 fn a_figure_that_cannot_follow_is_refused_with_a_map_that_can_be_given_back() {
     let desk = Desk::new();
-    desk.put("a.bvh", MIXAMO.text());
-    let figures = &desk.json(&format!("pose {PIP} a.bvh -o a.obj"))["matched"][0]["clips"][0];
-    assert!(number(&figures["worst_limb_degrees"]) < 8.0, "{figures}");
+    let bvh = desk.put("a.bvh", MIXAMO.text());
+    let options = with!(finding_pips_files(), animate = all([&bvh]));
+    assert!(Job::open(PIP, &options).unwrap().matches()[0].agreements[0].1.worst_limb_deg < 8.0);
     // Each turn is held within a degree of zero.
     let limits = "forceLimits 1\nmin -1\nmax 1\nkeys";
     let lock = |part: &str| match part.starts_with("ate") {
         true => part.replacen("keys", limits, 1),
         false => part.to_owned(),
     };
-    let locked: Vec<_> = desk.text(PIP).split("\trot").map(lock).collect();
-    desk.put("t/Runtime/Libraries/Character/Stiff.cr2", locked.join("\trot"));
-    let refused = desk.run("pose t/Runtime/Libraries/Character/Stiff.cr2 a.bvh -o b.obj --json");
-    let said: Value = serde_json::from_str(&refused.stdout).unwrap();
-    let error = said["diagnostics"].as_array().unwrap().last().unwrap();
-    assert!(refused.code == 1 && !desk.path("b.obj").exists(), "{said}");
-    assert!(error["message"].as_str().unwrap().contains("a limb points off"), "{said}");
-    desk.put("map.txt", error["hint"].as_str().unwrap().split_once('\n').unwrap().1);
-    let [plain, mapped] = ["", "--map map.txt"]
-        .map(|map| desk.vertices(&format!("pose {PIP} a.bvh {map} --frame 7")));
-    assert!(desk.text("map.txt").lines().count() == 24 && plain == mapped);
+    let locked: Vec<_> = text(PIP).split("\trot").map(lock).collect();
+    let refused = refusal(&desk.put("Stiff.cr2", locked.join("\trot")), options);
+    assert!(refused.message.contains("a limb points off") && refused.remedy.listing.len() == 24);
+    let map = PathBuf::from(desk.put("map.txt", refused.remedy.listing.join("\n")));
+    assert!(posed(PIP, &[&bvh], 7, options!(Obj, map = map)) == pip_in(&bvh, 7));
 }
 
 #[test]
 fn humanoid_names_a_line_of_the_map_that_it_cannot_use() {
     let desk = Desk::new();
-    desk.put("map.txt", "lShin = LeftLowerLeg\nlShim = LeftFoot\nrShin = RightLoverLeg\n");
-    let said = desk.json(&format!("convert {PIP} --humanoid --map map.txt --morphs off -o a.glb"));
-    let said = said["diagnostics"].to_string();
+    let map = "lShin = LeftLowerLeg\nlShim = LeftFoot\nrShin = RightLoverLeg\n";
+    let map = PathBuf::from(desk.put("map.txt", map));
+    let found = convert(PIP, options!(Glb, humanoid = true, map = map, morphs = Vec::new()));
+    let said = String::from_iter(found.warnings.iter().map(Diagnostic::to_string));
     assert!(
         said.contains("`lShim`") && said.contains("`RightLoverLeg`") && !said.contains("`lShin`")
     );
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn every_real_humanoid_takes_both_walks_without_a_map() {
-    let Some(desk) = corpus() else { return };
     let models = ["Knight.glb", "Witch.glb", "RobotExpressive.glb", "skinnie.vrm", "cath/cath.glb"];
-    let models = models.map(|name| format!("gltf/{name} --clips off"));
+    let models = models.map(|name| format!("gltf/{name}"));
+    let walks = all([CMU_WALK, "bvh/makehuman_walk.bvh"].map(real));
+    let options = options!(Glb, clips = Vec::new(), animate = walks, range = [1, 200]);
     for figure in models.iter().map(String::as_str).chain([ANTONIA, MANNEQUIN]) {
-        let walks = format!("--animate {CMU_WALK} bvh/makehuman_walk.bvh --range 1..200");
-        let said = desk.json(&format!(
-            "render {figure} {} --size 64x64 -o a.png",
-            walks.replace("animate", "pose")
-        ));
-        assert_eq!(said["matched"].as_array().unwrap().len(), 2, "{figure}");
-        for matched in said["matched"].as_array().unwrap() {
-            assert!(
-                number(&matched["clips"][0]["worst_limb_degrees"]) < 8.0,
-                "{figure}: {matched}"
-            );
-        }
+        let job = Job::open(real(figure), &options).unwrap();
+        let misses =
+            Vec::from_iter(job.matches().iter().map(|it| it.agreements[0].1.worst_limb_deg));
+        assert!(misses.len() == 2 && misses.iter().all(|&it| it < 8.0), "{figure}: {misses:?}");
         if figure == ANTONIA {
-            let joints = &said["matched"][1]["joints"];
-            assert_eq!([&joints["lThumb1"], &joints["rPinky3"]], ["Thumb1_L", "Pinky3_R"]);
+            for (from, to) in [("Thumb1_L", "lThumb1"), ("Pinky3_R", "rPinky3")] {
+                assert!(job.matches()[1].pairs.contains(&(from.into(), to.into())));
+            }
         }
     }
-    let refused = desk.run(&format!("convert gltf/Fox.glb --animate {CMU_WALK} -o a.glb"));
-    assert!(refused.code == 1 && refused.stderr.contains("two legs"), "{}", refused.stderr);
+    assert!(refusal(&real("gltf/Fox.glb"), options).to_string().contains("two legs"));
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn the_real_walk_keeps_its_limbs_and_its_feet_on_the_ground() {
-    let Some(desk) = corpus() else { return };
     let names =
         Style { limbs: ["#UpLeg", "#Leg", "#Foot", "#Arm", "#ForeArm", "#Hand"], ..MIXAMO }.names();
-    for figure in [ANTONIA, MANNEQUIN, PIP] {
-        let skin = follow(&desk, figure, CMU_WALK, &names, 4, Quat::IDENTITY);
-        let player = skinning::Player::new(&skin);
+    for figure in [real(ANTONIA), real(MANNEQUIN), PIP.into()] {
+        let walking = options!(Nif, animate = all([real(CMU_WALK)]));
+        let skin = follow(&figure, walking, &names, 4, Quat::IDENTITY);
+        let player = Player::new(&skin);
         let floor = skin.mesh.bounds(&player.play(&skin.rest()).positions)[0].y;
         let frames: Vec<_> =
             skin.timeline().skip(2).map(|frame| player.play(frame).positions).collect();

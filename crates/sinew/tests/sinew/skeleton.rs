@@ -1,15 +1,12 @@
 //! What a joint's angles mean, and which joints are kept.
 
-use std::io::Write;
-
-use glam::{Vec2, vec3};
+use glam::Vec2;
 use packed_format::Packed;
 use skinning::{
-    Axis, Clip, Drive, Material, Node, Part, Player, Ramp, Rigged, Role, Shape, Skin, Transform,
-    Triangle, euler,
+    Axis, Clip, Drive, Material, Node, Part, Ramp, Rigged, Role, Shape, Transform, Triangle, euler,
 };
 
-use crate::corpus::corpus;
+use crate::corpus::real;
 use crate::*;
 
 /// Adds a node that carries a triangle.
@@ -84,13 +81,14 @@ fn axes(bytes: &[u8]) -> Vec<(String, [u8; 3], [[i16; 4]; 2])> {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn real_models_have_the_same_axes_whatever_their_clips() {
-    let Some(desk) = corpus() else { return };
     for (model, clips) in [("Fox", ["Survey", "Run"]), ("Knight", ["Idle", "Death_A"])] {
-        for budget in ["--triangles 9999 --nodes 99 --bake off", "--triangles 300 --bake off"] {
+        for budget in [options!(Snw, triangles = 9999, nodes = 99), options!(Snw, triangles = 300)]
+        {
             let [one, other] = clips.map(|clip| {
-                desk.json(&format!("convert gltf/{model}.glb --clips {clip} {budget} -o a.snw"));
-                axes(&desk.get("a.snw"))
+                let options = with!(budget, bake = 0, clips = all([clip]));
+                axes(&convert(&real(&format!("gltf/{model}.glb")), options).bytes)
             });
             let in_both = one
                 .iter()
@@ -101,20 +99,16 @@ fn real_models_have_the_same_axes_whatever_their_clips() {
 }
 
 #[test]
+#[ignore = "needs SINEW_CORPUS"]
 fn both_sides_are_folded_alike() {
-    let Some(desk) = corpus() else { return };
     for (model, clip, sides) in
         [("Fox", "Run", ["Left", "Right"]), ("Knight", "Idle", [".l", ".r"])]
     {
         for nodes in [9, 12, 13, 16, 19] {
-            let flags = format!("--clips {clip} --nodes {nodes} --helpers 0");
-            let done = desk.json(&format!("convert gltf/{model}.glb {flags} -o a.nif"));
-            let all = done["skeleton"].as_array().unwrap();
-            let names: Vec<_> = all
-                .iter()
-                .filter(|node| node["role"] == "joint")
-                .map(|node| node["name"].as_str().unwrap())
-                .collect();
+            let options = options!(Nif, clips = all([clip]), nodes = nodes, helpers = 0);
+            let skin = convert(&real(&format!("gltf/{model}.glb")), options).skin;
+            let joints = skin.nodes.iter().filter(|node| node.role().1 == Role::Joint);
+            let names: Vec<_> = joints.map(|node| &node.name).collect();
             let [left, right] =
                 sides.map(|side| names.iter().filter(|name| name.contains(side)).count());
             assert_eq!(left, right, "{names:?}");
@@ -150,24 +144,66 @@ fn every_drive() -> Skin {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "needs cc")]
 fn the_c_runtime_drives_nodes_as_the_library_does() {
-    let (desk, skin) = (Desk::empty(), every_drive());
+    let (desk, skin) = (Desk::new(), every_drive());
     let bytes = pack(&skin);
     let file = Packed::parse(&bytes).unwrap();
     let computed = file.nodes.iter().filter(|node| node.role != packed_format::Node::JOINT);
     assert_eq!(computed.count(), 18, "helpers and hinges have no tracks of their own");
     desk.put("a.snw", &bytes);
-    desk.json("runtime c -o c");
-    let Ok(built) = desk.command("cc").args(["c/sinew.c", "c/example.c", "-o", "play"]).status()
-    else {
-        return std::io::stderr().write_all(b"skipped: cc is not installed\n").unwrap();
+    packed_format::RUNTIME.iter().for_each(|(name, text)| drop(desk.put(name, text)));
+    let run = |program: &str, args: &[&str]| {
+        let output = std::process::Command::new(program).args(args).current_dir(&desk.0).output();
+        output.into_iter().find(|output| output.status.success()).unwrap().stdout
     };
-    assert!(built.success());
+    run("cc", &["sinew.c", "example.c", "-o", "play"]);
     for (index, frame) in skin.timeline().enumerate() {
-        let mut play = desk.command(desk.path("play").to_str().unwrap());
-        let text = play.args(["a.snw", &index.to_string()]).output().unwrap().stdout;
-        let found = poser_syntax::obj::Obj::parse(&text).unwrap().positions;
-        let found: Vec<_> = found.into_iter().map(|point| Vec3::from(point) / 1000.0).collect();
+        let found = positions(&run(&desk.path("play"), &["a.snw", &index.to_string()]));
+        let found: Vec<_> = found.into_iter().map(|point| point / 1000.0).collect();
         assert!(worst(&Player::new(&skin).play(frame).positions, &found) < 1e-3, "frame {index}");
     }
+}
+
+#[test]
+fn paired_joints_are_kept_or_folded_together() {
+    let plain = options!(Nif, triangles = 300, helpers = 0, tables = Tables::Off);
+    for nodes in [10, 11, 13, 16] {
+        let skin = convert(PIP, with!(plain, nodes = nodes)).skin;
+        let side =
+            |letter| Vec::from_iter(skin.nodes.iter().flat_map(|it| it.name.strip_prefix(letter)));
+        assert!(side('l') == side('r') && !side('l').is_empty());
+    }
+}
+
+#[test]
+fn a_foot_that_only_travels_keeps_its_joint_and_the_helpers_leave_no_node_idle() {
+    let done = convert_strictly(sample!("shape/ik-foot.gltf"), options!(Snw));
+    assert!(has_node(&done.skin, "IKFoot") && !has_node(&done.skin, "Tip3"));
+    // The last of the 32 is kept for the mesh.
+    assert_eq!(done.skin.nodes.len(), 31);
+}
+
+#[test]
+fn a_joint_that_travels_takes_its_surface_along() {
+    let desk = Desk::new();
+    let go = "{ actor lShldr { channels { translateZ ztran { keys { k 0 0.2 } } } } }";
+    let go = [desk.put("go.pz2", go)];
+    let found = measure(PIP, options!(Glb, animate = all(&go), shown = all(&go)));
+    assert!(found.ruler.percent(found.envelope.distance.worst) < 2.0);
+}
+
+#[test]
+#[ignore = "needs SINEW_CORPUS"]
+fn a_presets_budget_rises_with_a_note_and_a_given_one_does_not() {
+    let (wolf, options) = (real("gltf/Wolf.glb"), options!(Nif, preset = N64, bake = 0));
+    let nodes = |done: Conversion| done.skin.nodes.len() + done.shape_nodes;
+    assert!(nodes(convert(&wolf, with!(options, nodes = 32))) <= 32);
+    let done = convert(&wolf, options);
+    assert!(["IKFrontLeg.L", "IKBackLeg.R", "Head"].iter().all(|name| has_node(&done.skin, name)));
+    let mut notes = done.warnings.iter().filter(|it| it.severity == Severity::Note);
+    assert!(
+        notes.any(|it| it.code == Code::Budget && advised(it, Setting::Nodes) == Some(Some("32")))
+    );
+    assert!((33..=64).contains(&nodes(done)));
 }

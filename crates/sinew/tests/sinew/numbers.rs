@@ -1,13 +1,12 @@
 //! The console's limits on numbers: 16 bits, and no denormals.
 
 use packed_format::Packed;
-use serde_json::json;
 
 use crate::*;
 
-/// `in.gltf`: a right triangle with sides of `side` metres, on a node that rests at a height of `lift`.
+/// A right triangle with sides of `side` metres, on a node that rests at a height of `lift`.
 /// Its first clip stays there, and its second goes `travel` metres along -Z in a second.
-fn desk(side: f32, lift: f32, travel: f32) -> Desk {
+fn traveller(desk: &Desk, side: f32, lift: f32, travel: f32) -> String {
     let floats = [
         &[0., 0., 0., side, 0., 0., 0., side, 0.][..],
         &[0., 1.],
@@ -41,21 +40,17 @@ fn desk(side: f32, lift: f32, travel: f32) -> Desk {
         "bufferViews": [{ "buffer": 0, "byteLength": bytes.len() }],
         "buffers": [{ "uri": "in.bin", "byteLength": bytes.len() }],
     });
-    let desk = Desk::empty();
-    desk.put("in.gltf", file.to_string());
     desk.put("in.bin", bytes);
-    desk
+    desk.put("in.gltf", file.to_string())
 }
 
 #[test]
 fn the_scale_fits_every_frame_of_every_clip() {
     for (side, travel, scale) in [(1.0, 32.0, 1000.0), (1.0, 100.0, 200.0), (150.0, 0.0, 100.0)] {
-        let desk = desk(side, 0.0, travel);
-        let run = desk.run("convert in.gltf --strict -o a.snw");
-        assert_eq!(run.code, 0, "{}", run.stderr);
-        assert_eq!(run.stderr.contains(&format!("the scale is {scale} units")), scale != 1000.0);
-        let bytes = desk.get("a.snw");
-        let file = Packed::parse(&bytes).unwrap();
+        let done = convert_strictly(&traveller(&Desk::new(), side, 0.0, travel), options!(Snw));
+        let notes = messages(&done.warnings, Severity::Note);
+        assert_eq!(notes.contains(&format!("the scale is {scale} units")), scale != 1000.0);
+        let file = Packed::parse(&done.bytes).unwrap();
         assert_eq!((file.units_per_metre, file.bounds.len()), (scale, 3));
         for (found, far) in file.bounds.iter().zip([0.0, 0.0, -travel]) {
             let found = [found.low, found.high].map(|corner| Vec3::from(corner.map(f32::from)));
@@ -67,31 +62,29 @@ fn the_scale_fits_every_frame_of_every_clip() {
 
 #[test]
 fn a_scale_that_does_not_fit_is_refused_with_one_that_does() {
-    let desk = desk(1.0, 0.0, 100.0);
-    for output in ["a.snw", "a.z64"] {
-        let refused = desk.run(&format!("convert in.gltf --scale 328 -o {output}"));
-        assert!(refused.code == 1 && refused.stderr.contains("--scale 327,"));
-        assert!(!desk.path(output).exists());
-        desk.json(&format!("convert in.gltf --scale 327 -o {output}"));
+    let desk = Desk::new();
+    let input = traveller(&desk, 1.0, 0.0, 100.0);
+    for format in [Snw, Z64] {
+        let refused = refusal(&input, options!(format, scale = 328.0));
+        assert_eq!(advised(&refused, Setting::Scale), Some(Some("327")));
+        convert(&input, options!(format, scale = 327.0));
     }
 }
 
 #[test]
 fn the_base_scale_allows_for_travel_in_any_clip() {
-    let line = "convert in.gltf --preset tiny3d -o a.glb";
+    let (desk, tiny3d) = (Desk::new(), options!(Glb, preset = Tiny3d));
+    let scale = |travel| convert(&traveller(&desk, 1.0, 0.0, travel), tiny3d.clone()).base_scale;
     // 16 bits hold the diagonal of 1.41 m 23,170 times, and 100 m 327 times.
-    assert_eq!(desk(1.0, 0.0, 0.0).json(line)["base_scale"], 16384);
-    assert_eq!(desk(1.0, 0.0, 100.0).json(line)["base_scale"], 256);
-    assert_eq!(desk(1.0, 0.0, 40_000.0).run(line).code, 1);
+    assert_eq!([0.0, 100.0].map(scale), [Some(16384), Some(256)]);
+    assert_eq!(refusal(&traveller(&desk, 1.0, 0.0, 40_000.0), tiny3d).code, Code::Budget);
 }
 
 #[test]
 fn a_denormal_is_written_as_zero() {
-    let [tiny, zero] = [1e-42, 0.0].map(|lift| desk(1.0, lift, 1.0));
-    for (output, flags) in [("a.snw", ""), ("a.nif", ""), ("a.glb", "--preset tiny3d")] {
-        for desk in [&tiny, &zero] {
-            desk.json(&format!("convert in.gltf {flags} -o {output}"));
-        }
-        assert!(tiny.get(output) == zero.get(output), "{output}");
+    for options in [options!(Snw), options!(Nif), options!(Glb, preset = Tiny3d)] {
+        let [tiny, zero] = [1e-42, 0.0]
+            .map(|lift| convert(&traveller(&Desk::new(), 1.0, lift, 1.0), options.clone()).bytes);
+        assert!(tiny == zero, "{:?}", options.format);
     }
 }
