@@ -16,7 +16,6 @@ use crate::{Fault, Packed};
 const LAYOUT: Layout = Layout {
     magic: *b"SNA\x1a",
     version: ClipFile::VERSION,
-    untagged: None,
     sections: &[
         Section::of::<u8>(b"NAME", "names"),
         Section::of::<Skeleton>(b"SKEL", "skeleton"),
@@ -29,7 +28,7 @@ const LAYOUT: Layout = Layout {
         Section::of::<u8>(b"node", "nodes"),
     ],
     not_this_kind: Fault::NotClips,
-    too_new: Fault::ClipsVersion,
+    other_version: Fault::ClipsVersion,
 };
 
 /// A whole `.sna` file. One that was parsed borrows its sections.

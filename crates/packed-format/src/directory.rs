@@ -1,4 +1,4 @@
-//! The header and its table of sections, in each format.
+//! The header and its table of sections.
 
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
@@ -7,8 +7,6 @@ use crate::records::{F32, U16, U32};
 
 /// The RDP and the RSP load from such addresses.
 const ALIGNMENT: usize = 8;
-/// Format 1 has the first so many sections, with no tags.
-const FORMAT_1_SECTIONS: usize = 15;
 
 #[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
@@ -19,11 +17,10 @@ pub(crate) struct Header {
     pub size: U32,
     pub units_per_metre: F32,
     pub step: F32,
-    /// Format 1 does not use it.
     pub sections: U32,
 }
 
-/// A row of format 2's table.
+/// A row of the table.
 #[derive(FromBytes, IntoBytes, Immutable, KnownLayout, Unaligned)]
 #[repr(C)]
 struct Entry {
@@ -37,11 +34,9 @@ pub(crate) struct Layout {
     pub magic: [u8; 4],
     /// The format that is written.
     pub version: u16,
-    /// The format that has no tags, if there is one.
-    pub untagged: Option<u16>,
     pub sections: &'static [Section],
     pub not_this_kind: Fault,
-    pub too_new: fn(u16) -> Fault,
+    pub other_version: fn(u16) -> Fault,
 }
 
 /// A kind of section.
@@ -92,28 +87,18 @@ impl<'a> Directory<'a> {
         if !bytes.starts_with(&layout.magic) {
             return Err(layout.not_this_kind.clone());
         }
-        let (header, table) = Header::read_from_prefix(bytes).map_err(|_| cut_short())?;
-        if !(1..=layout.version).contains(&header.version.get()) {
-            return Err((layout.too_new)(header.version.get()));
+        let (header, _) = Header::read_from_prefix(bytes).map_err(|_| cut_short())?;
+        if header.version.get() != layout.version {
+            return Err((layout.other_version)(header.version.get()));
         }
         let file = bytes.get(..header.size.get() as usize).ok_or_else(cut_short)?;
         let mut directory = Self { header, found: Vec::new() };
-        if Some(header.version.get()) == layout.untagged {
-            let (places, _) =
-                <[[U32; 2]; FORMAT_1_SECTIONS]>::ref_from_prefix(table).map_err(|_| cut_short())?;
-            for (section, &[offset, count]) in known.iter().zip(places) {
-                let bytes = (count.get() as usize).saturating_mul(section.record_bytes);
-                let contents = slice(file, offset, bytes).ok_or(section.damaged())?;
-                directory.found.push((section.name, contents));
-            }
-        } else {
-            let table = file.get(size_of::<Header>()..).ok_or_else(cut_short)?;
-            let (entries, _) =
-                <[Entry]>::ref_from_prefix_with_elems(table, header.sections.get() as usize)
-                    .map_err(|_| cut_short())?;
-            for entry in entries {
-                directory.add(entry, file, known)?;
-            }
+        let table = file.get(size_of::<Header>()..).ok_or_else(cut_short)?;
+        let (entries, _) =
+            <[Entry]>::ref_from_prefix_with_elems(table, header.sections.get() as usize)
+                .map_err(|_| cut_short())?;
+        for entry in entries {
+            directory.add(entry, file, known)?;
         }
         Ok(directory)
     }

@@ -8,16 +8,17 @@ use crate::directory::{self, Directory, Header, Layout, Section};
 use crate::records::*;
 use crate::{Fault, lanes};
 
-/// The number of the format that is written. Every earlier one is read.
+/// The number of the format that is written and read.
 pub const VERSION: u16 = 2;
 
 const LAYOUT: Layout = Layout {
     magic: *b"SNW\x1a",
     version: VERSION,
-    untagged: Some(1),
     sections: SECTIONS,
     not_this_kind: Fault::NotPacked,
-    too_new: Fault::Version,
+    other_version: |found| {
+        if (1..VERSION).contains(&found) { Fault::Outdated(found) } else { Fault::Version(found) }
+    },
 };
 
 macro_rules! sections {
@@ -33,7 +34,7 @@ macro_rules! sections {
         #[derive(Clone, Debug, PartialEq)]
         #[non_exhaustive]
         pub struct Packed<'a> {
-            /// The format that it was read from. It is always written in [`VERSION`].
+            /// The format that its records came from. It is always written in [`VERSION`].
             pub version: u16,
             /// The most corners in a batch.
             pub cache: u16,
@@ -118,20 +119,15 @@ sections! {
 }
 
 impl<'a> Packed<'a> {
-    /// Reads a file of any format up to [`VERSION`], and checks every index and number in it.
+    /// Reads a file of format [`VERSION`], and checks every index and number in it.
     ///
     /// # Errors
     /// The first fault.
     pub fn parse(bytes: &'a [u8]) -> Result<Self, Fault> {
         let directory = Directory::parse(bytes, &LAYOUT)?;
         let mut file = Self::of_directory(&directory);
-        if file.version == 1 {
-            file.flush_denormals();
-        }
         file.validate(|name| directory.has(name))?;
-        if file.version > 1 {
-            file.points = lanes::to_points(&file.parts, &file.points).into();
-        }
+        file.points = lanes::to_points(&file.parts, &file.points).into();
         Ok(file)
     }
 
@@ -140,9 +136,7 @@ impl<'a> Packed<'a> {
     /// # Errors
     /// If [`Self::parse`] would refuse it.
     pub fn to_bytes(&self) -> Result<Vec<u8>, Fault> {
-        let mut stored = self.clone();
-        stored.flush_denormals();
-        stored.validate(|_| false)?;
+        let mut stored = self.clone().checked()?;
         stored.points = lanes::of_points(&self.parts, &self.points).into();
         let header = Header {
             cache: self.cache.into(),
@@ -153,7 +147,11 @@ impl<'a> Packed<'a> {
         Ok(directory::write(header, &LAYOUT, &stored.contents()))
     }
 
-    fn flush_denormals(&mut self) {
+    /// The same records with each denormal as zero.
+    ///
+    /// # Errors
+    /// If [`Self::parse`] would refuse them.
+    pub fn checked(mut self) -> Result<Self, Fault> {
         let nodes = self.nodes.to_mut().iter_mut();
         let bounds = self.bounds.to_mut().iter_mut();
         let numbers = nodes
@@ -164,6 +162,8 @@ impl<'a> Packed<'a> {
         for number in numbers.filter(|number| number.get().is_subnormal()) {
             number.set(0.0);
         }
+        self.validate(|_| false)?;
+        Ok(self)
     }
 
     /// The name at an offset.
@@ -191,10 +191,10 @@ impl<'a> Packed<'a> {
             let name = bytes_of_name(&self.names, node.name);
             name.iter().chain(&[0]).chain(&node.as_bytes()[size_of::<U32>()..])
         });
-        let add = |sum: u32, &byte: &u8| (sum ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+        let bytes: Vec<u8> = bytes.copied().collect();
         let last = self.nodes.iter().rposition(|node| node.role == Node::JOINT);
         Skeleton {
-            checksum: bytes.fold(0x811c_9dc5, add).into(),
+            checksum: const_fnv1a_hash::fnv1a_hash_32(&bytes, None).into(),
             nodes: last.map_or(0, |last| last as u32 + 1).into(),
         }
     }

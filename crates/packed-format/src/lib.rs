@@ -83,6 +83,9 @@ pub enum Fault {
         "this file is in format {0} of .snw, and needs a later sinew than this, which reads up to {VERSION}"
     )]
     Version(u16),
+    /// An earlier sinew wrote it. `skin_io::migrate` reads it.
+    #[error("this file is in format {0} of .snw: `sinew convert old.snw -o new.snw` upgrades it")]
+    Outdated(u16),
     /// A later sinew wrote it, with a section of this tag that a reader must not skip.
     #[error(
         "this file has a section `{}`, which needs a later sinew than this",

@@ -13,8 +13,6 @@ const PROGRAM_BYTES: usize = 0x1_8000;
 const ENTRY: u32 = 0x8000_0400;
 /// The player finds the file's size and the frame to report here, and the file after them.
 const SETTINGS_AT: usize = PROGRAM_AT + PROGRAM_BYTES;
-/// Where earlier ROMs have them.
-const OLD_SETTINGS_AT: usize = 0x1_1000;
 const SETTINGS_BYTES: usize = 16;
 /// Emulators and flash cartridges expect at least this much.
 const LEAST_BYTES: usize = PROGRAM_AT + (1 << 20);
@@ -115,24 +113,16 @@ pub fn write(packed: &[u8], options: &Options) -> Result<Vec<u8>, Fault> {
 /// The `.snw` file inside a ROM that [`write()`] made.
 pub fn packed_in(rom: &[u8]) -> Option<&[u8]> {
     // The header gives the size of the player, which the file follows.
-    let is_old = rom.get(16..20)? != (PROGRAM_BYTES as u32).to_be_bytes();
-    let settings = if is_old { OLD_SETTINGS_AT } else { SETTINGS_AT };
-    let size = u32::from_be_bytes(*rom.get(settings..)?.first_chunk()?) as usize;
-    rom.get(settings + SETTINGS_BYTES..)?.get(..size)
+    if rom.get(16..20)? != (PROGRAM_BYTES as u32).to_be_bytes() {
+        return None;
+    }
+    let size = u32::from_be_bytes(*rom.get(SETTINGS_AT..)?.first_chunk()?) as usize;
+    rom.get(SETTINGS_AT + SETTINGS_BYTES..)?.get(..size)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn the_file_is_found_after_the_smaller_player_of_earlier_roms() {
-        let mut rom = vec![0; 0x1_2000];
-        rom[16..20].copy_from_slice(&[0, 1, 0, 0]);
-        rom[0x1_1003] = 3;
-        rom[0x1_1010..0x1_1013].copy_from_slice(b"SNW");
-        assert_eq!(packed_in(&rom), Some(&b"SNW"[..]));
-    }
 
     /// The places and values are those of the Advanced Homebrew ROM Header.
     #[test]

@@ -2,32 +2,31 @@
 
 use packed_format::{ClipFile, Fault, Packed, rom};
 
-/// Format 1's sections in order, each with its tag in format 2 and its number of records. They hold one
+/// The required sections in order, each with its tag. They hold one
 /// triangle on one node, and a clip of three frames that turns it a quarter about Z.
-const SECTIONS: [(&str, &str, u32); 15] = [
-    ("NAME", "00 61 00", 3),
-    ("TEXL", "", 0),
+const SECTIONS: [(&str, &str); 15] = [
+    ("NAME", "00 61 00"),
+    ("TEXL", ""),
     (
         "NODE",
         "00000001 ffff 0000 00 000102 0064 0064 0064 03 01 00000000 00000000 \
          0000 0000 0000 7fff 0000 0000 0000 7fff \
          00000000 00000000 00000000 41200000 00000000 00000000 3f800000 3f800000 3f800000",
-        1,
     ),
-    ("PART", "0001 0003 0000", 1),
-    ("PNOD", "0000", 1),
-    ("LANE", "0000 0000 0000 00007f ff  0064 0000 0000 00007f ff  0000 ff9c 0000 00007f ff", 3),
-    ("MATL", "00000001 ff8000ff ffff 00 01", 1),
-    ("TEXR", "", 0),
-    ("BTCH", "0000 04 01 00000000 00000000", 1),
-    ("CORN", "0000 0000 0001 0000 0002 0000 0000 0000", 4),
-    ("LOOK", "0020 ffe0 01020304", 1),
-    ("TRIS", "00 02 01", 1),
-    ("CLIP", "00000001 41f00000 0003 0001 00000000 00000000", 1),
-    ("TRAK", "0002 0002 3bb40000", 1),
-    ("KEYS", "0000 0000 0002 4000", 2),
+    ("PART", "0001 0003 0000"),
+    ("PNOD", "0000"),
+    ("LANE", LANES),
+    ("MATL", "00000001 ff8000ff ffff 00 01"),
+    ("TEXR", ""),
+    ("BTCH", "0000 04 01 00000000 00000000"),
+    ("CORN", "0000 0000 0001 0000 0002 0000 0000 0000"),
+    ("LOOK", "0020 ffe0 01020304"),
+    ("TRIS", "00 02 01"),
+    ("CLIP", "00000001 41f00000 0003 0001 00000000 00000000"),
+    ("TRAK", "0002 0002 3bb40000"),
+    ("KEYS", "0000 0000 0002 4000"),
 ];
-/// The same three points as one block.
+/// Three points as one block.
 const LANES: &str = "0000 0064 0000  0000 0000 ff9c  0000 0000 0000  000000 000000 7f7f7f ffffff";
 const SURFACE: &str = "02 01 01 00 102030 00";
 const BOX: &str = "41200000 c2480000 00000000 42700000 00000000 00000000";
@@ -40,8 +39,8 @@ fn hex(text: &str) -> Vec<u8> {
 
 /// Format 2's sections, with `changes` in place of those of the same tag, or else at the end.
 fn sections_with<'a>(changes: &[(&'a str, &'a str)]) -> Vec<(&'a str, &'a str)> {
-    let mut sections = SECTIONS.map(|(tag, text, _)| (tag, text)).to_vec();
-    for &(tag, text) in [("LANE", LANES)].iter().chain(changes) {
+    let mut sections = SECTIONS.to_vec();
+    for &(tag, text) in changes {
         match sections.iter_mut().find(|section| section.0 == tag) {
             Some(section) => section.1 = text,
             None => sections.push((tag, text)),
@@ -74,35 +73,21 @@ fn damage(sections: &[(&str, &str)]) -> Option<&'static str> {
     }
 }
 
-/// The file in format 1.
 fn typed() -> Vec<u8> {
-    let (mut table, mut body) = (Vec::new(), Vec::new());
-    for (_, text, count) in SECTIONS {
-        table.extend([144 + body.len() as u32, count].into_iter().flat_map(u32::to_be_bytes));
-        body.extend(hex(text));
-        body.resize(body.len().next_multiple_of(8), 0);
-    }
-    let header = format!("534e571a 0001 0046 {:08x} 447a0000 3f000000 00000000", 144 + body.len());
-    [hex(&header), table, body].concat()
+    format_2(&SECTIONS)
 }
 
 #[test]
-fn typed_bytes_of_either_format_are_read_and_written_as_format_2() {
-    let second = format_2(&sections_with(&[]));
-    for (version, bytes) in [(1, &typed()), (2, &second)] {
-        let file = Packed::parse(bytes).unwrap();
-        assert_eq!(file.version, version);
-        assert_eq!((file.cache, file.units_per_metre, file.step), (70, 1000.0, 0.5));
-        assert_eq!(
-            (file.name(file.nodes[0].name).as_str(), file.nodes[0].rest[3].get()),
-            ("a", 10.0)
-        );
-        assert_eq!((file.points[2].position[1].get(), file.points[2].normal), (-100, [0, 0, 127]));
-        assert_eq!((file.materials[0].color, file.looks[0].st[1].get()), ([255, 128, 0, 255], -32));
-        assert_eq!(f32::from(file.keys[1].value.get()) * file.tracks[0].step.get(), 90.0);
-        assert_eq!(file.to_bytes().unwrap(), second);
-        assert!((0..bytes.len()).all(|length| Packed::parse(&bytes[..length]).is_err()));
-    }
+fn typed_bytes_are_read_and_written() {
+    let bytes = typed();
+    let file = Packed::parse(&bytes).unwrap();
+    assert_eq!((file.version, file.cache, file.units_per_metre, file.step), (2, 70, 1000.0, 0.5));
+    assert_eq!((file.name(file.nodes[0].name).as_str(), file.nodes[0].rest[3].get()), ("a", 10.0));
+    assert_eq!((file.points[2].position[1].get(), file.points[2].normal), (-100, [0, 0, 127]));
+    assert_eq!((file.materials[0].color, file.looks[0].st[1].get()), ([255, 128, 0, 255], -32));
+    assert_eq!(f32::from(file.keys[1].value.get()) * file.tracks[0].step.get(), 90.0);
+    assert_eq!(file.to_bytes().unwrap(), bytes);
+    assert!((0..bytes.len()).all(|length| Packed::parse(&bytes[..length]).is_err()));
 }
 
 #[test]
@@ -175,28 +160,27 @@ fn the_lanes_need_sixteen_bytes_after_them() {
 }
 
 #[test]
-fn a_denormal_is_zero_in_format_1_damage_in_format_2_and_never_written() {
+fn a_denormal_is_damage_and_never_written() {
     let track = |step: &str| format_2(&sections_with(&[("TRAK", &format!("0002 0002 {step}"))]));
     let damaged = Fault::Damaged { section: "clips", record: 0 };
     assert_eq!(Packed::parse(&track("807fffff")), Err(damaged));
     assert!(Packed::parse(&track("00800000")).is_ok());
-    let mut first = typed();
-    let step = first.windows(4).position(|word| word == hex("3bb40000")).unwrap();
-    first[step..step + 4].copy_from_slice(&hex("00000001"));
-    let mut file = Packed::parse(&first).unwrap();
-    assert_eq!(file.tracks[0].step.get().to_bits(), 0);
+    let bytes = typed();
+    let mut file = Packed::parse(&bytes).unwrap();
     file.tracks.to_mut()[0].step.set(1e-42);
     assert_eq!(file.to_bytes().unwrap(), track("00000000"));
 }
 
 #[test]
-fn a_later_version_and_a_bad_index_are_refused() {
+fn another_version_and_a_bad_index_are_refused() {
     let mut bytes = typed();
     let mut file = Packed::parse(&bytes).unwrap();
     file.triangles.to_mut()[0].corners[0] = 4;
     assert_eq!(file.to_bytes(), Err(Fault::Damaged { section: "batches", record: 0 }));
     bytes[5] = 3;
     assert_eq!(Packed::parse(&bytes), Err(Fault::Version(3)));
+    bytes[5] = 1;
+    assert_eq!(Packed::parse(&bytes), Err(Fault::Outdated(1)));
 }
 
 #[test]

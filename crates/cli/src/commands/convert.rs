@@ -1,12 +1,13 @@
 //! `sinew convert`, of one file or many.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use diagnostics::{Diagnostic, Setting};
 use serde_json::json;
 use sinew::summary::Summary;
 use sinew::{Format, Options};
+use skin_io::UniqueNames;
 
 use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
@@ -138,26 +139,21 @@ impl Converter<'_> {
     /// could not be searched.
     fn plan(&self) -> Result<(Plan, Vec<Diagnostic>), Failure> {
         let is_model = |path: &Path| {
-            files::has_extension(path, &["cr2", "crz", "pz3", "pzz", "pp2", "ppz", "hr2", "hrz"])
+            poser_figure::is_model_file(path)
                 || (files::is_baked(path)
                     && !files::has_extension(path, &[self.options.format.extension()]))
         };
         let mut plan = Vec::new();
-        let mut taken = HashSet::new();
+        let mut taken = HashMap::new();
         let mut found = files::expand(&self.args.inputs, &self.shared.runtime, is_model)?;
         found.drop_earlier_outputs(&self.args.output);
         for (given, input) in found.files {
             let folder = self.args.output.join(
                 input.strip_prefix(given).ok().and_then(Path::parent).unwrap_or(Path::new("")),
             );
-            let stem = files::stem(&input);
-            let extension = self.options.format.extension();
-            let names =
-                std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}-{number}")));
-            let output = names
-                .map(|name| folder.join(format!("{name}.{extension}")))
-                .find(|path| taken.insert(path.to_string_lossy().to_lowercase()));
-            plan.extend(output.map(|output| (input, output)));
+            let stems = taken.entry(folder.to_string_lossy().to_lowercase());
+            let stem = stems.or_insert_with(UniqueNames::for_files).take(&files::stem(&input));
+            plan.push((input, folder.join(format!("{stem}.{}", self.options.format.extension()))));
         }
         Ok((plan, found.missed))
     }

@@ -66,8 +66,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
     }
     let findings: Vec<_> = if kind == sinew::Kind::Packed {
         let bytes = sinew::Baked::open(path)?.bytes;
-        let file =
-            Packed::parse(&bytes).map_err(|fault| sinew::Error::of_skin_io(path, fault.into()))?;
+        let file = skin_io::migrate::packed_records(&bytes)
+            .map_err(|fault| sinew::Error::of_skin_io(path, fault.into()))?;
         let header = [
             ("version", file.version.into()),
             ("cache", file.cache.into()),

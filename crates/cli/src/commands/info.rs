@@ -50,7 +50,7 @@ fn baked(args: &Args, shared: &Shared, console: &Console) -> Result<Summary, Fai
     console.warn(warnings)?;
     let mut summary = Summary::of_file(&skin, &args.input);
     summary.json["format"] = sinew::Kind::of(&args.input).name().into();
-    if let Ok(file) = packed_format::Packed::parse(&bytes) {
+    if let Ok(file) = skin_io::migrate::packed_records(&bytes) {
         summary.add_packed(sinew::PackedCost::of(&file, bytes.len()));
     }
     summary.count("frames", skin.timeline().count().max(1));

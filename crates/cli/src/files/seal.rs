@@ -1,5 +1,6 @@
 //! Checksums that files carry in a comment, and so keep wherever they are copied to.
 
+use const_fnv1a_hash::fnv1a_hash_str_32 as checksum;
 use std::path::Path;
 
 use skin_io::obj::mtl;
@@ -55,9 +56,4 @@ fn last_line(path: &Path, text: &str) -> String {
     } else {
         format!("# {line}\n")
     }
-}
-
-/// FNV-1a, of 32 bits.
-fn checksum(text: &str) -> u32 {
-    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

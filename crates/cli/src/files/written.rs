@@ -101,8 +101,6 @@ fn name_of(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().replace(char::is_control, "?")
 }
 
-/// FNV-1a, of 64 bits.
 fn checksum(bytes: &[u8]) -> String {
-    let mix = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, mix))
+    format!("{:016x}", const_fnv1a_hash::fnv1a_hash_64(bytes, None))
 }

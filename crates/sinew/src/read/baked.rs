@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use diagnostics::{Code, Diagnostic, Remedy, Setting};
-use packed_format::{Packed, rom};
-use skin_io::{glb, niff, packed};
+use packed_format::Packed;
+use skin_io::{glb, migrate, niff, packed};
 use skinning::{RetargetOptions, Skin};
 
 use super::{Files, Kind, files};
@@ -84,13 +84,13 @@ fn open(path: &Path, rate: f32) -> Result<(Baked, Extras), Error> {
 
 fn open_packed(mut file: Baked) -> Result<(Baked, Extras), skin_io::Error> {
     if !file.bytes.starts_with(b"SNW")
-        && let Some(inner) = rom::packed_in(&file.bytes)
+        && let Some(inner) = migrate::packed_in_rom(&file.bytes)
         && inner.starts_with(b"SNW")
     {
         file.bytes = inner.to_vec();
     }
     file.skin = packed::read(&file.bytes)?;
-    let Packed { version, cache, units_per_metre, .. } = Packed::parse(&file.bytes)?;
+    let Packed { version, cache, units_per_metre, .. } = migrate::packed_records(&file.bytes)?;
     file.outdated = version < packed_format::VERSION;
     Ok((file, Extras::Packed { cache: cache as u8, units_per_metre }))
 }

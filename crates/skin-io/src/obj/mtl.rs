@@ -112,8 +112,6 @@ pub fn vouches_for(library: &[u8], file: &[u8]) -> bool {
     checksums.split(' ').any(|listed| listed == wanted)
 }
 
-/// FNV-1a, of 32 bits.
 fn checksum(bytes: &[u8]) -> String {
-    let mix = |hash: u32, &byte: &u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193);
-    format!("{:08x}", bytes.iter().fold(0x811c_9dc5, mix))
+    format!("{:08x}", const_fnv1a_hash::fnv1a_hash_32(bytes, None))
 }

@@ -8,6 +8,7 @@ use skinning::{Clip, Keyframe, MorphTarget, Skin};
 use super::clips::{self, Fitted, Fitter};
 use super::{Written, append_name, bounds, check_frames, morphs, nodes, read, short};
 use crate::Error;
+use crate::migrate::packed_records;
 
 /// A step is at most this share of a channel's tolerance.
 const STEP_SHARE: f64 = 0.5;
@@ -57,7 +58,7 @@ fn check_last_nodes(model: &Packed) -> Result<(), Fault> {
 /// more of anything than 16 bits can count.
 pub fn write_clips(skin: &Skin, model: &[u8], with_skeleton: bool) -> Result<Written, Error> {
     skin.validate()?;
-    let model = Packed::parse(model)?;
+    let model = packed_records(model)?;
     if skin.nodes.len() != model.split_nodes().0.len() {
         return Err(Fault::OtherSkeleton.into());
     }
@@ -155,7 +156,7 @@ fn play(file: &ClipFile, model: &Packed) -> Result<Vec<Clip>, Error> {
 /// If a file is not valid, the animation is past the limit, or there are no such nodes.
 pub fn read_clips(bytes: &[u8], models: &[&[u8]]) -> Result<Skin, Error> {
     let file = ClipFile::parse(bytes)?;
-    let models = models.iter().map(|model| Packed::parse(model)).collect::<Result<Vec<_>, _>>()?;
+    let models = models.iter().map(|model| packed_records(model)).collect::<Result<Vec<_>, _>>()?;
     let model = models.into_iter().find(|model| file.fits(model));
     let model = model.or_else(|| file.own_model()).ok_or(Fault::OtherSkeleton)?;
     let mut skin = read::skeleton(&model);

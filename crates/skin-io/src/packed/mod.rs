@@ -20,6 +20,7 @@ pub use read::read;
 use crate::Error;
 pub use crate::limits::MAX_NODE_FRAMES;
 use crate::limits::check_frames;
+use crate::migrate::packed_records;
 
 /// Settings for [`write()`].
 #[derive(Clone, Debug)]
@@ -90,7 +91,7 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     file.cache = options.cache.into();
     let borrowed;
     let (skin, scale) = if let Some(bytes) = &options.skeleton {
-        let other = Packed::parse(bytes)?;
+        let other = packed_records(bytes)?;
         borrowed = skin.on_skeleton(&read::skeleton(&other))?;
         file.units_per_metre = other.units_per_metre;
         file.nodes = nodes::copied(&other, file.names.to_mut()).into();

@@ -11,6 +11,7 @@ use skinning::{Axis, Drive, MorphTarget, Node, Ramp, Role, Skin, Transform};
 pub(super) use clips::{add_events, add_to_channel, check_tracks};
 
 use crate::Error;
+use crate::migrate::packed_records;
 
 pub(super) type Channels = [f32; CHANNELS];
 
@@ -19,7 +20,7 @@ pub(super) type Channels = [f32; CHANNELS];
 /// # Errors
 /// If it is not valid, or its animation is past the limit.
 pub fn read(bytes: &[u8]) -> Result<Skin, Error> {
-    let file = Packed::parse(bytes)?;
+    let file = packed_records(bytes)?;
     super::check_frames(
         file.clips.iter().map(|clip| usize::from(clip.frames.get())).sum(),
         file.nodes.len(),
