@@ -14,7 +14,7 @@ use crate::diagnostic::Report;
 use crate::document::{ActorKind, ChannelKind, Document, FalloffDef, Geometry, LinkDef, Reader};
 use crate::library::PoserPath;
 use crate::source::{Name, Source, split_suffix};
-use crate::{Code, Diagnostic, Library, Severity};
+use crate::{Code, Diagnostic, Library, Remedy, Severity, Tool};
 
 /// Everything that is wrong with a Poser file of any kind, its includes and its geometry.
 pub fn check(path: &Path, library: &Library) -> Vec<Diagnostic> {
@@ -111,7 +111,7 @@ impl Checker<'_> {
                 &name.place.source,
                 name.span(),
                 format!("this path {fault}"),
-                "`sinew edit paths` rewrites it",
+                Remedy::run("rewrite it", Tool::EditPaths),
             );
         }
     }

@@ -7,7 +7,7 @@ use diagnostics::{Code, Diagnostic, Excerpt, Remedy, Severity};
 use poser_syntax::{Problem, ProblemKind, Span};
 
 use crate::source::{Name, Place, Source};
-use crate::text::HINT;
+use crate::text::other_code_page;
 
 /// After this many findings of one code in one file, the rest are only counted.
 const MOST_ALIKE: usize = 10;
@@ -116,8 +116,13 @@ impl Report {
         if !self.undecoded.contains_key(&source.path) {
             self.undecoded.insert(source.path.clone(), (self.found.len(), false));
             let message = format!("`{}` is not {} text", name.text, source.encoding.name());
-            let found =
-                Diagnostic::new(Severity::Warning, Code::Encoding, &source.path, message, HINT);
+            let found = Diagnostic::new(
+                Severity::Warning,
+                Code::Encoding,
+                &source.path,
+                message,
+                other_code_page(),
+            );
             self.found.push(found.within(source, name.place.statement().span()));
         }
     }

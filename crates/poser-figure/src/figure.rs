@@ -49,8 +49,6 @@ pub struct Figure {
     pub warnings: Vec<Diagnostic>,
     /// Every file that was read.
     pub inputs: Vec<PathBuf>,
-    /// Stretches of the mesh's triangles, each with the name of its actor.
-    pub parts: Vec<(String, std::ops::Range<usize>)>,
     /// For each run of faces that [`Self::to_obj`] gives, its place among the rig's materials.
     pub run_materials: Vec<u32>,
     /// The geometry files end to end, with the faces that show.

@@ -22,7 +22,7 @@ pub mod text;
 pub use check::{check, check_with_images};
 pub use clip::clip_text;
 pub use diagnostic::diagnose;
-pub use diagnostics::{Code, Diagnostic, Severity};
+pub use diagnostics::{Code, Diagnostic, Remedy, Setting, Severity, Tool};
 pub use diff::{Difference, diff};
 pub use extensions::{is_gzip_twin, is_model_file, is_pose_file, is_poser_file};
 pub use figure::{Figure, LoadOptions, Maps};

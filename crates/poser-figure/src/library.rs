@@ -11,7 +11,7 @@ use crate::diagnostic::{Report, Stopped};
 use crate::extensions::twin;
 use crate::listing::Listings;
 use crate::source::Name;
-use crate::{Code, Diagnostic, Severity};
+use crate::{Code, Diagnostic, Remedy, Setting, Severity, Tool};
 
 /// Where files are looked for, and how their names are spelled.
 ///
@@ -105,6 +105,15 @@ impl<'a> PoserPath<'a> {
             text.starts_with(['/', '\\']) || (text.contains(':') && !text.starts_with(':'));
         Self { absolute: rooted && inside != Some(1), parts, inside }
     }
+}
+
+fn other_runtime() -> Remedy {
+    Remedy::choose("name the Runtime that holds it", Setting::Runtime)
+}
+
+/// What may help when a path leads nowhere.
+pub(crate) fn missing_file() -> Remedy {
+    other_runtime().or(Remedy::run("find where it was moved", Tool::EditRelink))
 }
 
 impl Finder {
@@ -226,19 +235,15 @@ impl Finder {
                 return Stopped;
             }
             let text = &name.text;
-            let (code, message) = match refused {
-                true => (
-                    Code::OutsideRuntime,
-                    format!("`{text}` lies outside this file's folder and the Runtimes in use"),
-                ),
-                false => (code, format!("cannot find `{text}`")),
+            let (code, message, mut hint) = if refused {
+                let message =
+                    format!("`{text}` lies outside this file's folder and the Runtimes in use");
+                (Code::OutsideRuntime, message, other_runtime())
+            } else {
+                (code, format!("cannot find `{text}`"), missing_file())
             };
-            let tried: String =
-                tried.iter().map(|place| format!("\n  {}", place.display())).collect();
-            let hint = format!(
-                "name the Runtime that holds it with --runtime; \
-                 these places were tried, in any letter case:{tried}"
-            );
+            hint.listing.push("these places were tried, in any letter case:".into());
+            hint.listing.extend(tried.iter().map(|place| format!("  {}", place.display())));
             report.add_span(severity, code, &name.place.source, name.span(), message, hint);
             Stopped
         })

@@ -7,7 +7,7 @@ use skinning::{Dial, DialId, Motion, Rig};
 use crate::build::posing::frames;
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{ChannelKind, Reader};
-use crate::{Code, Diagnostic, Figure, Library};
+use crate::{Code, Diagnostic, Figure, Library, Remedy, Setting};
 
 /// Reads a pose or clip for `rig`, and returns it with its warnings. Every joint takes its angles,
 /// and every morph target the dial of its name.
@@ -59,7 +59,11 @@ fn read(rig: &Rig, path: &Path, library: &Library, report: &mut Report) -> Resul
                             "the character has no morph `{}`, which this clip turns",
                             channel.name.text
                         );
-                        let hint = "convert it with --morphs, or with this clip after --fit";
+                        let hint = Remedy::choose(
+                            "convert the character again, and keep that morph",
+                            Setting::Morphs,
+                        )
+                        .or(Remedy::choose("give this clip as an example", Setting::Fit));
                         report.warn(Code::Unsupported, &channel.name.place, message, hint);
                     }
                     (dial, 1.0)

@@ -9,7 +9,7 @@ use poser_syntax::{ProblemKind, Span, Statement, Tree, gzip};
 use crate::diagnostic::{Report, Stopped, Within};
 use crate::document::is_keyword;
 pub(crate) use crate::text::decode;
-use crate::text::{HINT, encoding_of};
+use crate::text::{encoding_of, other_code_page};
 use crate::{Code, Diagnostic, Library, Severity, structure};
 use diagnostics::line_after;
 
@@ -131,7 +131,7 @@ impl Name {
         let source = &self.place.source;
         let encoding = source.encoding.name();
         let message = format!("the path `{}` is not {encoding} text", self.text);
-        Diagnostic::new(severity, Code::Encoding, &source.path, message, HINT)
+        Diagnostic::new(severity, Code::Encoding, &source.path, message, other_code_page())
             .within(source, self.span())
     }
 }

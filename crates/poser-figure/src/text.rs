@@ -4,10 +4,13 @@ use std::path::Path;
 
 use encoding_rs::Encoding;
 
-use crate::{Code, Diagnostic, Severity};
+use crate::{Code, Diagnostic, Remedy, Setting, Severity};
 
-pub(crate) const HINT: &str = "give its code page with --encoding, such as cp932 (Japanese), \
-                               cp1252 (Western) or macintosh";
+pub(crate) fn other_code_page() -> Remedy {
+    let advice =
+        "give its code page (such as cp932 for Japanese, cp1252 for Western, or macintosh)";
+    Remedy::choose(advice, Setting::Encoding)
+}
 
 /// The encoding of a file: the one that its byte order mark names, or else the `given` one.
 pub fn encoding_of(file: &[u8], given: &'static Encoding) -> &'static Encoding {
@@ -30,8 +33,8 @@ pub fn decode_file(
     };
     let message = format!("this line is not {} text", encoding.name());
     let hint = match Encoding::for_bom(bytes) {
-        Some(_) => "the file's byte order mark names that encoding; mend the line",
-        None => HINT,
+        Some(_) => "the file's byte order mark names that encoding; mend the line".into(),
+        None => other_code_page(),
     };
     let fault = Diagnostic::new(Severity::Error, Code::Encoding, path, message, hint);
     Err(Box::new(fault.at(&text, at..at + mark.len())))

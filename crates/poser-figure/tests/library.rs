@@ -212,7 +212,7 @@ fn an_actor_that_two_figures_have_needs_its_suffix() {
         editor.set_actors(&["hat".into()], &settings)
     };
     let two = [scene("")];
-    let renamed = Editor::rename_actor_in(&two, "head", "skull");
+    let renamed = Editor::rename_actor(&two, "head", "skull");
     for refusal in [hang(&two[0], "head").unwrap_err(), renamed.unwrap_err()] {
         assert!(refusal[0].message.contains("head:1, head:2"), "{refusal:?}");
     }

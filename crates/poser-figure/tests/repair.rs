@@ -47,7 +47,7 @@ impl Disk {
 
     /// The text after a repair, and what was said of it.
     fn repair(&self, text: &str, kinds: &[Repair]) -> (String, Vec<Diagnostic>) {
-        match Editor::repair_only(&self.put(text), &Library::default(), kinds) {
+        match Editor::repair(&self.put(text), &Library::default(), kinds) {
             Ok((_, edited)) => (String::from_utf8(edited.text).unwrap(), edited.warnings),
             Err(errors) => (text.into(), errors),
         }

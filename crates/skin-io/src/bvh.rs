@@ -262,15 +262,6 @@ fn check_long_rows(text: &str, rows: &[Row], width: usize) -> Result<Option<Faul
     Ok(long.first().copied().map(too_long))
 }
 
-/// As [`read_leniently`], but what that warns of is a fault.
-///
-/// # Errors
-/// The first fault, or a size past [`MAX_JOINTS`] or [`MAX_PLACES`].
-pub fn read(text: &str, name: &str) -> Result<Skin, Fault> {
-    let (skin, warnings) = read_leniently(text, name)?;
-    warnings.into_iter().next().map_or(Ok(skin), Err)
-}
-
 /// The clip gets this `name`. Each end site is a node, named after its joint.
 ///
 /// Two slips are only warnings, and each is given once: a count of frames that is off by one, and a
@@ -278,7 +269,7 @@ pub fn read(text: &str, name: &str) -> Result<Skin, Fault> {
 ///
 /// # Errors
 /// The first fault, or a size past [`MAX_JOINTS`] or [`MAX_PLACES`].
-pub fn read_leniently(text: &str, name: &str) -> Result<(Skin, Vec<Fault>), Fault> {
+pub fn read(text: &str, name: &str) -> Result<(Skin, Vec<Fault>), Fault> {
     let mut reader = Reader { text, span: 0..0 };
     let mut skin = Skin::default();
     let channels;

@@ -396,7 +396,8 @@ fn a_bvh_joint_whose_positions_are_all_zero_stays_at_its_offset() {
              JOINT knee {{ OFFSET 0 -4 0 CHANNELS 1 Yposition }} }}
              MOTION Frames: 2 Frame Time: 0.1\n{rows}"
         );
-        let skin = skin_io::bvh::read(&text, "").unwrap();
+        let (skin, slips) = skin_io::bvh::read(&text, "").unwrap();
+        assert!(slips.is_empty());
         [0, 1].map(|node| skin.clips[0].frames[0].nodes[node].translation.y)
     };
     assert_eq!(places("0 0\n0 0"), [0.0, -4.0]);

@@ -13,7 +13,7 @@ static FIGURE: LazyLock<Figure> =
 static DEFORMER: LazyLock<Deformer> = LazyLock::new(|| Deformer::new(&FIGURE.rig).unwrap());
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    match skin_io::bvh::read_leniently(text, "") {
+    match skin_io::bvh::read(text, "") {
         Ok((skin, _)) => {
             let mut options = RetargetOptions::default();
             (options.rate, options.looped, options.on_the_spot) = (

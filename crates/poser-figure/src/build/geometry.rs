@@ -10,7 +10,7 @@ use crate::cast::Cast;
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{File, Geometry};
 use crate::source::{Name, Place, decode};
-use crate::{Code, Library, Severity};
+use crate::{Code, Library, Remedy, Setting, Severity};
 
 /// The geometry of one actor.
 pub(crate) struct Body {
@@ -127,7 +127,7 @@ impl Meshes {
                 Code::Limit,
                 &cast.actors[actor].appearances[0].place,
                 message,
-                "convert one figure at a time with --figure",
+                Remedy::choose("take one figure at a time", Setting::Figure),
             );
             return None;
         }

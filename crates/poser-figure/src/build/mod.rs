@@ -23,7 +23,7 @@ use std::path::Path;
 use skinning::Rig;
 
 use crate::diagnostic::{Report, Stopped};
-use crate::{Code, Diagnostic, Figure, LoadOptions, Severity};
+use crate::{Code, Diagnostic, Figure, LoadOptions, Remedy, Setting, Severity};
 use dials::AllDials;
 use joints::Joints;
 use posing::Poser;
@@ -83,7 +83,9 @@ pub(crate) fn load(
         pieces.map(|(actor, body)| builder.piece(actor, surface.points(body), report)).collect();
     report.stop_on_errors()?;
     if surface.mesh.triangles.is_empty() {
-        let hint = "give a figure, prop, hair or scene file; poses go after --animate or --apply";
+        let hint = Remedy::advise("give a figure, prop, hair or scene file")
+            .or(Remedy::choose("play a pose on one", Setting::Animate))
+            .or(Remedy::choose("shape one by it", Setting::Apply));
         return Err(report.push(Diagnostic::new(
             Severity::Error,
             Code::NoGeometry,
@@ -106,7 +108,6 @@ pub(crate) fn load(
         .cloned()
         .collect();
     Ok(Figure {
-        parts: rig.mesh.piece_runs(),
         rig,
         motions,
         maps: surface.maps,

@@ -9,7 +9,7 @@ use poser_syntax::pmd;
 use crate::diagnostic::Report;
 use crate::document::{Actor, Channel, File};
 use crate::source::{Place, decode, split_suffix};
-use crate::{Code, Library, Severity};
+use crate::{Code, Library, Remedy, Severity, Tool};
 
 /// The bytes of each `.pmd` file.
 pub(crate) struct BinaryMorphs(Vec<(PathBuf, Vec<u8>, &'static encoding_rs::Encoding)>);
@@ -105,7 +105,7 @@ pub(crate) fn find<'a>(
         Code::ForeignMorph,
         place,
         message,
-        "it belongs to another version of the mesh; `sinew edit remove` takes it out",
+        Remedy::run("it belongs to another version of the mesh; take it out", Tool::EditRemove),
     );
     None
 }

@@ -5,6 +5,7 @@ use poser_syntax::{Span, integer};
 use skinning::{Axis, LinkOp};
 
 use super::keys::Keys;
+use super::vocabulary::AS_KEYS;
 use super::{Block, Reader, Row, ZoneDef};
 use crate::diagnostic::Report;
 use crate::source::{Name, Place};
@@ -310,7 +311,11 @@ impl Reader<'_> {
             self.pass_over(Block::Channels, row);
         }
         if channel.kind == ChannelKind::Visibility && channel.keys.is_animated() {
-            self.unsupported("animated visibility", row);
+            self.unsupported(
+                "animated visibility",
+                "make the actor a piece, and let the game hide it",
+                row,
+            );
         }
         channel
     }
@@ -324,12 +329,12 @@ impl Reader<'_> {
             "valueopdivideinto" => Some(LinkOp::DivideInto),
             "valueopkey" => Some(LinkOp::Curve(Vec::new())),
             keyword if keyword.contains("python") => {
-                self.unsupported("a Python callback", row);
+                self.unsupported("a Python callback", AS_KEYS, row);
                 return None;
             }
             _ => {
                 self.pass_over(Block::Channel, row);
-                self.unsupported("an unknown kind of dial link", row);
+                self.unsupported("an unknown kind of dial link", AS_KEYS, row);
                 None
             }
         };

@@ -1,6 +1,6 @@
 //! The shape that Poser writes: which statements have blocks, and in which blocks they stand.
 
-use poser_syntax::{BlockKind, Fit, Grammar};
+use poser_syntax::{BlockKind, Grammar, Placement};
 
 use super::ActorKind;
 use super::vocabulary::{self, Block, Use, lower_case};
@@ -82,7 +82,7 @@ impl Block {
 
     /// Whether a keyword, given in lower case, belongs in other blocks only.
     pub fn is_foreign(self, keyword: &str) -> bool {
-        PoserGrammar.fit(self.kind(), keyword) == Fit::Misplaced
+        PoserGrammar.placement(self.kind(), keyword) == Placement::Misplaced
     }
 
     /// The blocks that hold a statement of this keyword with a block of its own.
@@ -114,26 +114,26 @@ impl Grammar for PoserGrammar {
         BLOCKS.len() as u8
     }
 
-    fn fit(&self, parent: BlockKind, keyword: &str) -> Fit {
+    fn placement(&self, parent: BlockKind, keyword: &str) -> Placement {
         let parent = BLOCKS[usize::from(parent.0)];
-        let anything = Fit::Either(Block::Other.kind());
+        let anything = Placement::Either(Block::Other.kind());
         if let Some(inner) = parent.inner(keyword) {
-            return Fit::Block(inner.kind());
+            return Placement::Block(inner.kind());
         }
         match vocabulary::look_up(parent, keyword) {
-            _ if keyword.is_empty() || keyword == "readscript" => Fit::Line,
-            Some(Use::Applied) => Fit::Line,
+            _ if keyword.is_empty() || keyword == "readscript" => Placement::Line,
+            Some(Use::Applied) => Placement::Line,
             // We do not know every form that these take.
             Some(_) => anything,
             None if parent == Block::Other => {
                 let is_ours = Block::holding(keyword)
                     .any(|home| matches!(home.inner(keyword), Some(Block::Actor | Block::Channel)));
-                if is_ours { Fit::Misplaced } else { anything }
+                if is_ours { Placement::Misplaced } else { anything }
             }
-            None if vocabulary::is_keyword(keyword) => Fit::Misplaced,
-            None if parent == Block::Channels => Fit::Either(Block::Channel.kind()),
+            None if vocabulary::is_keyword(keyword) => Placement::Misplaced,
+            None if parent == Block::Channels => Placement::Either(Block::Channel.kind()),
             None if parent == Block::Top && ActorKind::of(keyword).is_some() => {
-                Fit::Either(Block::Actor.kind())
+                Placement::Either(Block::Actor.kind())
             }
             None => anything,
         }

@@ -1,5 +1,6 @@
 //! Materials: the old settings, and the plain cases of a shader tree.
 
+use super::vocabulary::AS_IMAGE;
 use super::{Block, File, Reader, Row};
 use crate::Code;
 
@@ -97,7 +98,7 @@ impl Reader<'_> {
             let Some(name) = &input.node else { return Some(None) };
             let node = nodes.iter().find(|node| node.name == *name && node.kind == "image_map");
             if node.is_none() {
-                self.unsupported("a shader node other than an image map", row);
+                self.unsupported("a shader node other than an image map", AS_IMAGE, row);
             }
             let moved = |node: &ShaderNode| {
                 let usual =
@@ -109,7 +110,7 @@ impl Reader<'_> {
                 })
             };
             if node.is_some_and(moved) {
-                self.unsupported("a tiled or shifted image map", row);
+                self.unsupported("a tiled or shifted image map", AS_IMAGE, row);
             }
             node.map(|node| node.input(&["Image_Source"]).and_then(|source| source.file.clone()))
         };
@@ -133,7 +134,7 @@ impl Reader<'_> {
             transparency_map: transparency.and_then(&mut image),
         };
         if root.input(&["Displacement"]).is_some_and(|input| input.node.is_some()) {
-            self.unsupported("displacement", row);
+            self.unsupported("displacement", AS_IMAGE, row);
         }
         material
     }

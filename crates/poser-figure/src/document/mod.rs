@@ -36,8 +36,8 @@ pub(crate) struct Document {
     pub morph_files: Vec<File>,
     /// Every path in the file, with the code under which it is missed.
     pub paths: Vec<(Name, Code)>,
-    /// Features that would change the shape but are not applied, each once.
-    pub unsupported: Vec<(&'static str, Place)>,
+    /// Features that would change the shape but are not applied, each once, with what to do instead.
+    pub unsupported: Vec<(&'static str, &'static str, Place)>,
     pub frames_per_second: Option<f32>,
     /// The scene's switches for bending, and for holding every dial within its limits.
     pub bends: Option<bool>,

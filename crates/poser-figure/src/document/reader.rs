@@ -288,8 +288,10 @@ impl<'a> Reader<'a> {
     /// a word that is nearly a keyword.
     pub(super) fn pass_over(&mut self, block: Block, row: &Row) {
         match vocabulary::look_up(block, row.keyword) {
-            Some(Use::Unsupported(feature)) if !matches!(row.statement.rest(), b"0" | b"NULL") => {
-                self.unsupported(feature, row)
+            Some(Use::Unsupported(feature, advice))
+                if !matches!(row.statement.rest(), b"0" | b"NULL") =>
+            {
+                self.unsupported(feature, advice, row)
             }
             None if row.keyword.starts_with(|first: char| first.is_ascii_alphabetic()) => {
                 self.strange_word(block, row)
@@ -319,9 +321,9 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn unsupported(&mut self, feature: &'static str, row: &Row) {
-        if !self.document.unsupported.iter().any(|(known, _)| *known == feature) {
-            self.document.unsupported.push((feature, row.place()));
+    pub(super) fn unsupported(&mut self, feature: &'static str, advice: &'static str, row: &Row) {
+        if !self.document.unsupported.iter().any(|(known, ..)| *known == feature) {
+            self.document.unsupported.push((feature, advice, row.place()));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::File;
 use super::reader::{Reader, Row};
+use super::vocabulary::AS_MESH;
 use crate::Code;
 use crate::source::{Name, Place, decode};
 
@@ -70,7 +71,7 @@ impl Reader<'_> {
         let name = self.name_at(row.place(), skip);
         let file = File { name, finder: Arc::clone(&self.document.finder) };
         if file.is_built_in() {
-            self.unsupported("geometry built into Poser", row);
+            self.unsupported("geometry built into Poser", AS_MESH, row);
         } else {
             self.document.paths.push((file.name.clone(), missed_as));
         }

@@ -37,9 +37,15 @@ pub(crate) enum Use {
     Applied,
     /// It changes no shape, pose, parent, visibility or diffuse colour.
     Inert,
-    /// It can, but is not applied. This names the feature.
-    Unsupported(&'static str),
+    /// It can, but is not applied. This names the feature, and what to do instead.
+    Unsupported(&'static str, &'static str),
 }
+
+pub(super) const AS_MORPH: &str = "bake the shape that it gives into a morph, in Poser";
+pub(super) const AS_KEYS: &str = "bake the motion that it gives into keyframes, in Poser";
+pub(super) const AS_MESH: &str = "export its polygons from Poser as OBJ, and import those instead";
+pub(super) const AS_IMAGE: &str = "bake the look that it gives into a plain image map";
+const AS_ZONES: &str = "give the figure one of Poser's own skinning methods, and save it again";
 
 const WORDS: &[(Block, Use, &str)] = &[
     (
@@ -59,12 +65,12 @@ const WORDS: &[(Block, Use, &str)] = &[
     ),
     (
         Block::Top,
-        Use::Unsupported("dynamic cloth"),
+        Use::Unsupported("dynamic cloth", AS_MORPH),
         "clothSimulation clothSimulator clothDynamics clothGroup",
     ),
-    (Block::Top, Use::Unsupported("strand hair"), "hairGrowthGroup"),
-    (Block::Top, Use::Unsupported("a Python script"), "runPythonScript pythonCallback"),
-    (Block::Top, Use::Unsupported("a wave deformer"), "waveDeformerProp"),
+    (Block::Top, Use::Unsupported("strand hair", AS_MESH), "hairGrowthGroup"),
+    (Block::Top, Use::Unsupported("a Python script", AS_KEYS), "runPythonScript pythonCallback"),
+    (Block::Top, Use::Unsupported("a wave deformer", AS_MORPH), "waveDeformerProp"),
     (Block::Scene, Use::Applied, "bendBodies useLimits"),
     (
         Block::Actor,
@@ -89,11 +95,11 @@ const WORDS: &[(Block, Use, &str)] = &[
         shadowBiasMin shadowSamples doAmbientOc ambientOcDist ambientOcBias ambientOcStrength \
         atmosphereStrength attenType includeInOpenGL previewDepthMapSize",
     ),
-    (Block::Actor, Use::Unsupported("subdivision"), "subdivLevels"),
-    (Block::Actor, Use::Unsupported("pointing at another actor"), "pointAtTarget"),
-    (Block::Actor, Use::Unsupported("geometry built into Poser"), "geomResource"),
-    (Block::Actor, Use::Unsupported("strand hair"), "hairGrowthGroup hairCacheFile"),
-    (Block::Actor, Use::Unsupported("dynamic cloth"), "clothGroup clothDynamics"),
+    (Block::Actor, Use::Unsupported("subdivision", AS_MESH), "subdivLevels"),
+    (Block::Actor, Use::Unsupported("pointing at another actor", AS_KEYS), "pointAtTarget"),
+    (Block::Actor, Use::Unsupported("geometry built into Poser", AS_MESH), "geomResource"),
+    (Block::Actor, Use::Unsupported("strand hair", AS_MESH), "hairGrowthGroup hairCacheFile"),
+    (Block::Actor, Use::Unsupported("dynamic cloth", AS_MORPH), "clothGroup clothDynamics"),
     (
         Block::Channels,
         Use::Applied,
@@ -114,10 +120,10 @@ const WORDS: &[(Block, Use, &str)] = &[
         apertureBladesRotation wavePhase waveAmplitude waveLength waveStretch waveAmplitudeNoise \
         waveFrequency waveSinusoidal waveRectangular waveTriangular waveTurbulence waveOffset",
     ),
-    (Block::Channels, Use::Unsupported("a curve channel"), "curve curveX curveY curveZ"),
+    (Block::Channels, Use::Unsupported("a curve channel", AS_MORPH), "curve curveX curveY curveZ"),
     (
         Block::Channels,
-        Use::Unsupported("a moving joint origin"),
+        Use::Unsupported("a moving joint origin", AS_MORPH),
         "xOffsetA yOffsetA zOffsetA xOffsetB yOffsetB zOffsetB",
     ),
     (
@@ -137,11 +143,15 @@ const WORDS: &[(Block, Use, &str)] = &[
         primaryParm uuid blendType algorithm calcWeights flipped matrixActor targetExtendedInfo \
         subType enumValue usingGroups usesWeightMap zoneMap waveType keyLayer",
     ),
-    (Block::Channel, Use::Unsupported("a joint multiplier"), "jointMult"),
-    (Block::Channel, Use::Unsupported("a bulge map"), "useBulgeMapLeft useBulgeMapRight"),
-    (Block::Channel, Use::Unsupported("a morph of a subdivided surface"), "subdivDeltas"),
-    (Block::Channel, Use::Unsupported("a Python callback"), "valueOpPythonCallBack pythonCallback"),
-    (Block::Channel, Use::Unsupported("pointing at another actor"), "pointAtTarget"),
+    (Block::Channel, Use::Unsupported("a joint multiplier", AS_MORPH), "jointMult"),
+    (Block::Channel, Use::Unsupported("a bulge map", AS_MORPH), "useBulgeMapLeft useBulgeMapRight"),
+    (Block::Channel, Use::Unsupported("a morph of a subdivided surface", AS_MORPH), "subdivDeltas"),
+    (
+        Block::Channel,
+        Use::Unsupported("a Python callback", AS_KEYS),
+        "valueOpPythonCallBack pythonCallback",
+    ),
+    (Block::Channel, Use::Unsupported("pointing at another actor", AS_KEYS), "pointAtTarget"),
     (Block::Keys, Use::Applied, "static k spl lin con sm br"),
     (Block::Keys, Use::Inert, "sl"),
     (
@@ -157,8 +167,12 @@ const WORDS: &[(Block, Use, &str)] = &[
         enableLegacyWelding usesWorldSpaceMagnets visemeMapFile conformScale conformTranslations \
         subdivRenderLevels customData thighLength version figure uuid",
     ),
-    (Block::Figure, Use::Unsupported("simple bone skinning"), "skinType boneIndexMap skinWeights"),
-    (Block::Figure, Use::Unsupported("subdivision"), "subdivLevels"),
+    (
+        Block::Figure,
+        Use::Unsupported("simple bone skinning", AS_ZONES),
+        "skinType boneIndexMap skinWeights",
+    ),
+    (Block::Figure, Use::Unsupported("subdivision", AS_MESH), "subdivLevels"),
     (Block::Chain, Use::Applied, "on off addLink goal linkWeight"),
     (Block::Chain, Use::Inert, "name"),
     (Block::Material, Use::Applied, "KaColor KdColor tMax textureMap transparencyMap shaderTree"),

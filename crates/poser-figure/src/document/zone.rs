@@ -3,6 +3,7 @@
 use glam::{Affine3A, Vec3};
 use skinning::{Capsule, Combine};
 
+use super::vocabulary::AS_MORPH;
 use super::{Block, Reader, Row};
 use crate::Code;
 use crate::source::Name;
@@ -70,7 +71,7 @@ impl Reader<'_> {
                 b"multiply" | b"mult" | b"0" => combine = Combine::Multiply,
                 b"add" | b"1" => combine = Combine::Add,
                 b"replace" | b"2" => combine = Combine::Replace,
-                _ => reader.unsupported("an unknown way to combine zones", row),
+                _ => reader.unsupported("an unknown way to combine zones", AS_MORPH, row),
             },
             "spherematsraw" | "matrices" => shapes
                 .iter_mut()

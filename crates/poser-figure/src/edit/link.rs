@@ -7,7 +7,7 @@ use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::ChannelId;
 use crate::diagnostic::{Report, Stopped};
 use crate::source::split_suffix;
-use crate::{Code, Diagnostic, naming};
+use crate::{Code, Diagnostic, Remedy, Setting, naming};
 
 /// What a master adds to the dials that it drives.
 #[derive(Clone, Debug, PartialEq)]
@@ -111,7 +111,12 @@ impl Editor {
         let Some(&back) = chosen.intersection(&drivers).next() else { return Ok(()) };
         let [master, back] = [master, back].map(|id| self.label(id));
         let message = format!("`{master}` would drive itself, through `{back}`");
-        Err(self.refuse(Code::LinkLoop, message, "leave that dial out with --except", report))
+        Err(self.refuse(
+            Code::LinkLoop,
+            message,
+            Remedy::choose("leave that dial out", Setting::Except),
+            report,
+        ))
     }
 
     /// Puts `text` in place of a channel's links to `master`. False if it follows so already.

@@ -86,7 +86,7 @@ impl Editor {
         if let Some(idle) = patterns.iter().find(is_idle) {
             let message = format!("no material matches `{idle}`");
             let hint = format!("it has: {}", names.join(", "));
-            return Err(self.refuse(Code::NoMatch, message, &hint, report));
+            return Err(self.refuse(Code::NoMatch, message, hint, report));
         }
         all.retain(|material| patterns.iter().any(|pattern| pattern.matches(&material.name)));
         Ok(all)

@@ -12,7 +12,7 @@ use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::Stopped;
 use crate::document::{ActorKind, Channel, ChannelKind};
 use crate::source::decode;
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Remedy, Setting};
 
 /// A place is the image of another if it is within this of it: 5 mm.
 const NEAR: f32 = 0.002;
@@ -91,7 +91,10 @@ impl Editor {
                     Code::Unsupported,
                     &channel.name.place,
                     "this file holds morphs or joints, and is no plain pose",
-                    "mirror a morph in its figure, with --channel",
+                    Remedy::choose(
+                        "to mirror a morph, give its figure and pick the morph",
+                        Setting::Channel,
+                    ),
                 ));
             }
             let scope =
@@ -192,7 +195,7 @@ impl Editor {
                 Code::ForeignMorph,
                 &channel.name.place,
                 "this morph does not fit its actor's mesh",
-                "leave it out with --except",
+                Remedy::choose("leave it out", Setting::Except),
             ));
         };
         let mut deltas = vec![Vec3::ZERO; own.len()];
@@ -262,10 +265,12 @@ impl Editor {
             }
             if morphs.is_empty() || (name.is_some() && morphs.len() > 1) {
                 let message = format!("{} morphs with deltas in this file match", morphs.len());
+                let advice =
+                    if name.is_some() { "pick just one to take the name" } else { "pick some" };
                 return Err(self.refuse(
                     Code::NoMatch,
                     message,
-                    "pick some with --channel, and just one for --name",
+                    Remedy::choose(advice, Setting::Channel),
                     &mut draft.report,
                 ));
             }

@@ -29,7 +29,7 @@ use crate::cast::{Cast, ChannelId};
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{Channel, Document, Reader};
 use crate::source::Source;
-use crate::{Code, Diagnostic, Library, Severity};
+use crate::{Code, Diagnostic, Library, Remedy};
 
 pub use extract::Injection;
 pub use link::Follow;
@@ -152,14 +152,14 @@ impl Editor {
         format!("{}/{}", self.cast.actors[id.0].base_name(), self.channel(id).name.text)
     }
 
-    fn refuse(&self, code: Code, message: String, hint: &str, report: &mut Report) -> Stopped {
-        report.push(Diagnostic::new(
-            Severity::Error,
-            code,
-            &self.document.source.path,
-            message,
-            hint,
-        ))
+    fn refuse(
+        &self,
+        code: Code,
+        message: String,
+        hint: impl Into<Remedy>,
+        report: &mut Report,
+    ) -> Stopped {
+        report.push(Diagnostic::error(code, &self.document.source.path, message, hint))
     }
 
     fn edit(

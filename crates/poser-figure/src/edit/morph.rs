@@ -13,7 +13,7 @@ use super::unit::{Size, rounding};
 use super::{Draft, Edited, Editor};
 use crate::diagnostic::{Report, Stopped};
 use crate::source::split_suffix;
-use crate::{Code, Diagnostic, Figure, Library, LoadOptions, Severity};
+use crate::{Code, Diagnostic, Figure, Library, LoadOptions, Remedy, Setting, Severity, Tool};
 
 /// Keeps deltas small where a joint is bent so far that it flattens them.
 const DAMPING: f32 = 1e-5;
@@ -127,7 +127,7 @@ fn part_of<'a>(
     report: &mut Report,
 ) -> Result<Part<'a>, Stopped> {
     let total = figure.surface.positions.len();
-    let mut refuse = |code, message: String, hint: &str| {
+    let mut refuse = |code, message: String, hint: Remedy| {
         Err(report.push(Diagnostic::new(Severity::Error, code, &shape.obj, message, hint)))
     };
     if shape.actor.is_none() && [total, figure.first_vertices].contains(&count) {
@@ -139,7 +139,8 @@ fn part_of<'a>(
         }
         None => vertices.len() == count,
     };
-    let order = "keep the number and order of vertices, as `sinew pose` writes them";
+    let order =
+        Remedy::run("keep the number and order of the vertices that you export", Tool::Pose);
     match (&figure.bodies.iter().filter(is_meant).collect::<Vec<_>>()[..], &shape.actor) {
         ([(name, vertices)], _) if vertices.len() == count => {
             Ok(Part { actor: Some(name), vertices: vertices.clone() })
@@ -152,7 +153,7 @@ fn part_of<'a>(
         ([], Some(name)) => refuse(
             Code::UnknownActor,
             format!("the figure has no actor `{name}` with geometry"),
-            "`sinew edit list` shows the actors",
+            Remedy::run("look up the actors' names", Tool::EditList),
         ),
         ([], None) => refuse(
             Code::ForeignMorph,
@@ -167,7 +168,7 @@ fn part_of<'a>(
             refuse(
                 Code::NoMatch,
                 format!("this shape fits several actors: {}", names.join(", ")),
-                "name one with --actor",
+                Remedy::choose("name one", Setting::Actor),
             )
         }
     }
@@ -232,9 +233,10 @@ fn in_order(
 fn scale_of(shape: &Shape, sizes: &[Size], draft: &mut Draft) -> Result<f64, Stopped> {
     let (message, hint) = match shape.scale {
         Some(scale) if scale.is_finite() && scale > 0.0 => return Ok(scale),
-        Some(scale) => {
-            (format!("a shape cannot be scaled by {scale}"), "give a factor above 0".into())
-        }
+        Some(scale) => (
+            format!("a shape cannot be scaled by {scale}"),
+            Remedy::choose("give a factor above 0", Setting::Scale),
+        ),
         None if sizes.iter().any(|size| size.is_same_unit()) => return Ok(1.0),
         None => {
             if let Some((scale, said)) = sizes.iter().find_map(|size| size.known_unit()) {
@@ -242,14 +244,16 @@ fn scale_of(shape: &Shape, sizes: &[Size], draft: &mut Draft) -> Result<f64, Sto
                 return Ok(scale);
             }
             let Size { ratio, is_even } = sizes[0];
-            let hint = if is_even && ratio > 0.0 {
-                format!(
-                    "--scale {} fits it to the figure, and --scale 1 keeps its size",
-                    ratio.recip()
-                )
-            } else {
-                "its vertices may be in another order; if not, give the factor with --scale".into()
-            };
+            let hint =
+                if is_even && ratio > 0.0 {
+                    Remedy::set("fit it to the figure", Setting::Scale, ratio.recip())
+                        .or(Remedy::set("keep its size", Setting::Scale, 1))
+                } else {
+                    Remedy::choose(
+                        "its vertices may be in another order; if not, give the factor",
+                        Setting::Scale,
+                    )
+                };
             (
                 format!(
                     "this shape's edges are {ratio} times the figure's, which is no known unit"
@@ -285,14 +289,14 @@ fn warn_of_odd_shape(
     if size.is_resized() && shape.scale.is_none() {
         let message =
             format!("this shape is {:.2} times the figure's size, and so is the morph", size.ratio);
-        let hint = "if that is not meant, give --scale";
+        let hint = Remedy::choose("if that is not meant, give the right factor", Setting::Scale);
         report.warn_of_file(Code::OddShape, &shape.obj, message, hint);
     }
     if is_astray(targets, places, size) {
         let message =
             "nearly every vertex moves far, as if the shape were turned, moved or reordered";
-        let hint = "export it with the axes, origin and vertex order that it came with, \
-                    and name its pose with --pose";
+        let hint = Remedy::advise("keep the axes, origin and vertex order that it came with")
+            .or(Remedy::choose("name the pose that it was made in", Setting::Pose));
         report.warn_of_file(Code::OddShape, &shape.obj, message, hint);
     }
 }
@@ -340,7 +344,7 @@ impl Editor {
                 self.refuse(
                     Code::Unreadable,
                     "this figure cannot be posed".into(),
-                    "`sinew check` may show the cause",
+                    Remedy::run("look for the cause", Tool::Check),
                     &mut draft.report,
                 )
             })?;

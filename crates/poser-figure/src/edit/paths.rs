@@ -1,11 +1,11 @@
 //! Rewrites paths so that they work on every machine.
 
 use super::{Draft, Edited, Editor};
-use crate::library::PoserPath;
+use crate::library::{PoserPath, missing_file};
 use crate::source::Name;
-use crate::{Code, Diagnostic, Severity};
+use crate::{Code, Diagnostic, Remedy, Setting, Severity};
 
-pub(super) fn leave(name: &Name, code: Code, message: String, hint: &str, draft: &mut Draft) {
+pub(super) fn leave(name: &Name, code: Code, message: String, hint: Remedy, draft: &mut Draft) {
     if !name.decodes() {
         return draft.report.undecoded_path(name, Severity::Warning);
     }
@@ -46,8 +46,7 @@ impl Editor {
                         name,
                         *code,
                         format!("cannot find `{}`", name.text),
-                        "name its Runtime with --runtime; \
-                         `sinew edit relink` finds a file that was moved",
+                        missing_file(),
                         draft,
                     );
                 }
@@ -80,7 +79,7 @@ impl Editor {
                 name,
                 Code::OutsideRuntime,
                 stays,
-                "move the file into a Runtime, and name that with --runtime",
+                Remedy::choose("move the file into a Runtime, and name that", Setting::Runtime),
                 draft,
             );
         };

@@ -12,10 +12,10 @@ use crate::document::Geometry;
 use crate::library::PoserPath;
 use crate::listing::folded;
 use crate::source::Name;
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Remedy, Setting};
 
 /// Why a path stays: a code, a message and a hint.
-type Doubt = (Code, String, &'static str);
+type Doubt = (Code, String, Remedy);
 
 /// The folders of a file that say whose it is, from the parts of its path below the Runtime. Every
 /// product shares the first, such as `textures` or `libraries:pose`.
@@ -56,10 +56,14 @@ impl Editor {
                 let verdict = verdicts.entry(&name.text).or_insert_with(|| {
                     if is_outside {
                         let message = format!("`{}` is there, but outside the Runtimes", name.text);
-                        Err((Code::OutsideRuntime, message, "name its folder with --runtime"))
+                        Err((
+                            Code::OutsideRuntime,
+                            message,
+                            Remedy::choose("name its folder", Setting::Runtime),
+                        ))
                     } else if tried.iter().any(|place| is_forbidden(place)) {
                         let message = format!("`{}` leads into an unreadable folder", name.text);
-                        Err((*code, message, "check the folder's permissions"))
+                        Err((*code, message, "check the folder's permissions".into()))
                     } else {
                         self.moved_to(name, *code, &mut meshes)
                     }
@@ -85,7 +89,7 @@ impl Editor {
         let candidates = finder.search(file);
         if candidates.is_empty() {
             let message = format!("no file in the Runtimes is called `{file}`");
-            return Err((code, message, "name more of them with --runtime"));
+            return Err((code, message, Remedy::choose("name more of them", Setting::Runtime)));
         }
         let mut folders = own_folders(&written.parts[written.inside.unwrap_or(0)..]);
         if folders.is_empty() {
@@ -112,7 +116,7 @@ impl Editor {
             [only] => format!("{only} has the name of `{}`, but may be another's", name.text),
             _ => format!("`{file}` is ambiguous: {}", list.join(", ")),
         };
-        Err((code, message, "move the right file back, or write its path by hand"))
+        Err((code, message, "move the right file back, or write its path by hand".into()))
     }
 
     /// Whether each actor that takes its geometry from `name` would have as many vertices in

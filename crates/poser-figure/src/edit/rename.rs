@@ -153,25 +153,13 @@ impl Editor {
         Ok(())
     }
 
-    /// Renames the matching channels, which must be in different actors, with the links to them and
-    /// their entries in dial groups.
-    ///
-    /// # Errors
-    /// If a pattern matches nothing, or the name is taken or cannot stand in the file.
-    pub fn rename_channels(
-        &self,
-        patterns: &[Pattern],
-        new: &str,
-    ) -> Result<Edited, Vec<Diagnostic>> {
-        Ok(Self::rename_channels_in(std::slice::from_ref(self), patterns, new)?.remove(0))
-    }
-
     /// Renames channels in a figure and the files that go with it, with a result for each. The
-    /// patterns are looked up in the figures, and the other files follow by internal name.
+    /// patterns are looked up in the figures, and the other files follow by internal name. The
+    /// channels must be in different actors. Links to them and entries in dial groups follow too.
     ///
     /// # Errors
     /// If a pattern matches in no file, or the name is taken or cannot stand in any one.
-    pub fn rename_channels_in(
+    pub fn rename_channels(
         files: &[Self],
         patterns: &[Pattern],
         new: &str,
@@ -267,20 +255,13 @@ impl Editor {
         })
     }
 
-    /// Renames an actor wherever the file names it. Its suffix and its group in the geometry stay.
-    ///
-    /// # Errors
-    /// If it is not there, or the name is taken or cannot stand in the file.
-    pub fn rename_actor(&self, old: &str, new: &str) -> Result<Edited, Vec<Diagnostic>> {
-        Ok(Self::rename_actor_in(std::slice::from_ref(self), old, new)?.remove(0))
-    }
-
     /// Renames an actor in a figure and the files that go with it, with a result for each. It is
-    /// looked up in the first figure that has it, and the other files follow by internal name.
+    /// looked up in the first figure that has it, and the other files follow by internal name. Its
+    /// suffix and its group in the geometry stay.
     ///
     /// # Errors
     /// If no file has it, or the name is taken or cannot stand in any one.
-    pub fn rename_actor_in(
+    pub fn rename_actor(
         files: &[Self],
         old: &str,
         new: &str,

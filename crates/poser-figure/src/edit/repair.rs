@@ -18,7 +18,7 @@ use crate::{Code, Diagnostic, Library, Severity};
 /// Statements that may name an actor of any figure in the scene.
 const OUTWARD: [&str; 3] = ["conformingTarget", "pointAtTarget", "deformTarget"];
 
-/// A kind of fault that [`Editor::repair_only`] can fix.
+/// A kind of fault that [`Editor::repair`] can fix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Repair {
@@ -137,21 +137,13 @@ fn doubled_deltas(channel: &Channel) -> Option<Vec<Statement<'_>>> {
 }
 
 impl Editor {
-    /// Fixes lost and doubled braces, pasted copies, wrong suffixes and the letter case of paths.
+    /// Fixes these `kinds` of fault, and every other byte stays.
     /// Whatever else `check` finds is left, as a warning that says why. If the blocks cannot be
     /// mended beyond doubt, or lines seem to be lost, nothing is changed. Returns the old text too.
     ///
     /// # Errors
-    /// If the file cannot be read, or its braces cannot be balanced beyond doubt.
-    pub fn repair(path: &Path, library: &Library) -> Result<(Vec<u8>, Edited), Vec<Diagnostic>> {
-        Self::repair_only(path, library, Repair::ALL)
-    }
-
-    /// The same as [`Self::repair`], for some kinds of fault. Every other byte stays.
-    ///
-    /// # Errors
     /// If the file cannot be read, or its braces are left unbalanced.
-    pub fn repair_only(
+    pub fn repair(
         path: &Path,
         library: &Library,
         kinds: &[Repair],

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Editor;
-use crate::Code;
 use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{Channel, ChannelKind};
 use crate::naming::{self, Ambiguous, DialNames, Found, Query};
+use crate::{Code, Remedy, Setting, Tool};
 
 /// The kinds of channel that [`Pattern::of_kinds`] knows, besides keywords such as `targetGeom`.
 pub const KINDS: [&str; 8] =
@@ -112,10 +112,10 @@ impl Editor {
         let hint = if idle.query.find(&among).dials.is_empty() {
             naming::hint(idle.query.nearest(&among))
         } else {
-            "--except spares all that it fits".into()
+            Remedy::choose("all that it fits are spared, so spare fewer", Setting::Except)
         };
         let message = format!("no channel{kinds} matches `{}`", idle.query.text);
-        Err(self.refuse(Code::NoMatch, message, &hint, report))
+        Err(self.refuse(Code::NoMatch, message, hint, report))
     }
 
     /// The channels that any of the patterns match. None may be idle or ambiguous.
@@ -177,7 +177,8 @@ impl Editor {
         Err(self.refuse(
             Code::Ambiguous,
             message,
-            "give one of those names; `edit copy` takes it with --into",
+            Remedy::advise("give one of those names")
+                .or(Remedy::choose("name the one to copy into", Setting::Into)),
             report,
         ))
     }
@@ -199,7 +200,7 @@ impl Editor {
             self.refuse(
                 Code::UnknownActor,
                 format!("this file has no actor `{name}`"),
-                "`sinew edit list` shows the actors",
+                Remedy::run("look up the actors' names", Tool::EditList),
                 report,
             )
         })

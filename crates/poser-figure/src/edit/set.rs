@@ -6,7 +6,7 @@ use super::text::block;
 use super::{Draft, Edited, Editor, Pattern};
 use crate::cast::ChannelId;
 use crate::diagnostic::Stopped;
-use crate::{Code, Diagnostic, naming};
+use crate::{Code, Diagnostic, Remedy, Tool, naming};
 
 /// For [`Editor::set_dials`]. What is `None` stays.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -237,7 +237,8 @@ impl Editor {
                     Code::Unsupported,
                     &zone.name.place,
                     "its joint zones and welds still name its old parent",
-                    "remove them with `--kind joint`, or set them up again",
+                    Remedy::run("remove its channels of the kind `joint`", Tool::EditRemove)
+                        .or("set them up again"),
                 );
             }
         }

@@ -93,7 +93,7 @@ impl Size {
         let (scale, verb) =
             if is_larger { (factor.recip(), "divided") } else { (factor, "multiplied") };
         let said = format!(
-            "{verb} the shape by {} ({meaning}) to fit the figure; --scale 1 keeps its size",
+            "{verb} the shape by {} ({meaning}) to fit the figure; a scale of 1 keeps its size",
             factor as f32
         );
         Some((scale, said))

@@ -12,7 +12,7 @@ use wildmatch::WildMatch;
 
 use crate::cast::{Cast, ChannelId, Scope};
 use crate::source::{decode, split_suffix};
-use crate::{Code, Diagnostic, Severity};
+use crate::{Code, Diagnostic, Remedy, Severity, Tool};
 
 /// The most choices that a message spells out.
 const MOST_CHOICES: usize = 12;
@@ -246,9 +246,9 @@ pub(crate) fn nearest<'a>(
 }
 
 /// The hint for a name that finds no dial.
-pub(crate) fn hint(nearest: Option<&DialNames>) -> String {
-    let list = "`sinew edit list` shows the names and labels";
-    nearest.map_or(list.into(), |dial| format!("the nearest is {}; {list}", dial.describe()))
+pub(crate) fn hint(nearest: Option<&DialNames>) -> Remedy {
+    let nearest = nearest.map(|dial| format!("the nearest is {}; ", dial.describe()));
+    Remedy::run(nearest.unwrap_or_default() + "look up the names and labels", Tool::EditList)
 }
 
 fn is_plain(text: &str) -> bool {

@@ -24,7 +24,7 @@ impl BlockKind {
 /// How a statement fits into a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Fit {
+pub enum Placement {
     /// It never has a block of its own.
     Line,
     /// It always has one, of this kind.
@@ -40,7 +40,7 @@ pub trait Grammar {
     /// How many kinds of block there are. Every [`BlockKind`] that it gives must be less.
     fn kinds(&self) -> u8;
     /// How a statement fits into a block of the kind `parent`.
-    fn fit(&self, parent: BlockKind, keyword: &str) -> Fit;
+    fn placement(&self, parent: BlockKind, keyword: &str) -> Placement;
     /// How many of the lines after a statement are names that belong to it.
     fn name_lines(&self, keyword: &str) -> u8;
 }

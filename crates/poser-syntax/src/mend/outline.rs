@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{BlockKind, Fit, Grammar};
+use super::{BlockKind, Grammar, Placement};
 use crate::balance::width_of;
 use crate::tree::Mark;
 use crate::words::is_blank;
@@ -31,7 +31,7 @@ impl Line {
 /// What the grammar says of one keyword.
 struct Keyword {
     /// For each kind of parent.
-    fits: Vec<Fit>,
+    placements: Vec<Placement>,
     name_lines: u8,
 }
 
@@ -93,8 +93,8 @@ impl<'t> Outline<'t> {
         }
     }
 
-    pub fn fit(&self, parent: BlockKind, line: usize) -> Fit {
-        self.keywords[self.lines[line].keyword].fits[usize::from(parent.0)]
+    pub fn placement(&self, parent: BlockKind, line: usize) -> Placement {
+        self.keywords[self.lines[line].keyword].placements[usize::from(parent.0)]
     }
 
     pub fn name_lines(&self, line: usize) -> u8 {
@@ -147,7 +147,9 @@ impl Keyword {
     fn new(word: &[u8], grammar: &dyn Grammar) -> Self {
         let keyword = String::from_utf8_lossy(word).to_ascii_lowercase();
         Self {
-            fits: (0..grammar.kinds()).map(|kind| grammar.fit(BlockKind(kind), &keyword)).collect(),
+            placements: (0..grammar.kinds())
+                .map(|kind| grammar.placement(BlockKind(kind), &keyword))
+                .collect(),
             name_lines: grammar.name_lines(&keyword),
         }
     }

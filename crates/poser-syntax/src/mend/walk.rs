@@ -1,7 +1,7 @@
 //! Reads an outline by the grammar, line by line, up to the first fault.
 
 use super::outline::Outline;
-use super::{BlockKind, Fault, Fit};
+use super::{BlockKind, Fault, Placement};
 use crate::MAX_NESTING;
 use crate::tree::Mark;
 
@@ -40,7 +40,7 @@ struct Block {
 pub(super) struct Walk {
     blocks: Vec<Block>,
     /// The last line, if it is a statement and so may get a block.
-    statement: Option<(usize, Fit)>,
+    statement: Option<(usize, Placement)>,
     name_lines: u8,
     /// Whether a plain line can be a fault.
     is_strict: bool,
@@ -89,10 +89,13 @@ impl Walk {
         let next = outline.lines.get(before)?;
         let model = match self.statement {
             None if before == 0 => None,
-            Some((owner, fit)) if !self.blocks.is_empty() => {
+            Some((owner, placement)) if !self.blocks.is_empty() => {
                 let is_deeper =
                     next.mark == Mark::Statement && next.width > outline.lines[owner].width;
-                if !matches!((fit, is_deeper), (Fit::Block(_), _) | (Fit::Either(_), true)) {
+                if !matches!(
+                    (placement, is_deeper),
+                    (Placement::Block(_), _) | (Placement::Either(_), true)
+                ) {
                     return None;
                 }
                 Some(if outline.braces_are_inset { before } else { owner })
@@ -113,7 +116,7 @@ impl Walk {
 
     fn end_statement(&mut self, at: usize) -> Result<(), Stop> {
         match self.statement.take() {
-            Some((culprit, Fit::Block(_))) if !self.blocks.is_empty() => {
+            Some((culprit, Placement::Block(_))) if !self.blocks.is_empty() => {
                 Err(Stop { fault: Fault::NoBlock, at, culprit })
             }
             _ => Ok(()),
@@ -124,17 +127,17 @@ impl Walk {
         self.end_statement(at)?;
         if self.name_lines > 0 {
             self.name_lines -= 1;
-            self.statement = Some((at, Fit::Line));
+            self.statement = Some((at, Placement::Line));
             return Ok(());
         }
         self.name_lines = outline.name_lines(at);
         let Some(block) = self.blocks.last_mut() else {
             // Prose may stand outside the outer block.
             self.doubts.misplaced += 1;
-            self.statement = Some((at, outline.fit(BlockKind::OUTER, at)));
+            self.statement = Some((at, outline.placement(BlockKind::OUTER, at)));
             return Ok(());
         };
-        let (line, fit) = (&outline.lines[at], outline.fit(block.kind, at));
+        let (line, placement) = (&outline.lines[at], outline.placement(block.kind, at));
         let is_inside = match block.owner {
             Some(owner) => line.width > outline.lines[owner].width,
             None => outline.is_indented,
@@ -144,8 +147,8 @@ impl Walk {
         self.doubts.uneven += u32::from(
             line.starts_its_line() && outline.is_indented && !(is_inside && line.width == latest),
         );
-        self.statement = Some((at, fit));
-        if fit == Fit::Misplaced {
+        self.statement = Some((at, placement));
+        if placement == Placement::Misplaced {
             self.doubts.misplaced += 1;
             if self.is_strict && !(is_inside && line.width == first) {
                 return Err(Stop { fault: Fault::Misplaced, at, culprit: at });
@@ -158,13 +161,13 @@ impl Walk {
         let is_outer = self.blocks.is_empty();
         self.name_lines = 0;
         let (kind, owner, may_stay_empty) = match self.statement.take() {
-            Some((culprit, Fit::Block(_))) if is_outer => {
+            Some((culprit, Placement::Block(_))) if is_outer => {
                 return Err(Stop { fault: Fault::Misplaced, at, culprit });
             }
             _ if is_outer => (BlockKind::OUTER, None, false),
-            Some((owner, Fit::Block(kind))) => (kind, Some(owner), true),
-            Some((owner, Fit::Either(kind))) => (kind, Some(owner), false),
-            Some((culprit, Fit::Misplaced)) => {
+            Some((owner, Placement::Block(kind))) => (kind, Some(owner), true),
+            Some((owner, Placement::Either(kind))) => (kind, Some(owner), false),
+            Some((culprit, Placement::Misplaced)) => {
                 return Err(Stop { fault: Fault::Misplaced, at, culprit });
             }
             _ => return Err(Stop { fault: Fault::StrayBlock, at, culprit: at }),

@@ -121,8 +121,8 @@ pub fn read_bvh(path: &Path, library: &Library) -> Result<(Skin, Vec<Diagnostic>
         };
         Diagnostic::new(severity, code, path, fault.message, advice).at(&text, fault.span)
     };
-    let (skin, slips) = bvh::read_leniently(&text, &files::stem(path))
-        .map_err(|fault| diagnostic(Severity::Error, fault))?;
+    let (skin, slips) =
+        bvh::read(&text, &files::stem(path)).map_err(|fault| diagnostic(Severity::Error, fault))?;
     Ok((skin, slips.into_iter().map(|slip| diagnostic(Severity::Warning, slip)).collect()))
 }
 

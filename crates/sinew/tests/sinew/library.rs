@@ -69,11 +69,6 @@ fn writers_refuse_a_bad_index_and_what_their_format_cannot_hold() {
     let mut skin = walking_pip();
     let refusal = skin_io::glb::write(&skin, &Default::default()).unwrap_err();
     assert!(matches!(refusal, skin_io::Error::Unsupported(_)));
-    let flat = skin.flatten(4, 2);
-    assert_eq!(
-        skin_io::niff::write(&flat, &Default::default()).unwrap().left_out,
-        ["morph targets"]
-    );
     skin.mesh.triangles[0].vertices[0] = u32::MAX;
     assert!(skin.validate().is_err());
     assert!(matches!(

@@ -32,7 +32,6 @@ pub fn packed(bytes: &[u8]) -> Result<Written, Error> {
     }
     Ok(Written {
         bytes: if file.version == VERSION { bytes.into() } else { file.to_bytes()? },
-        left_out: Vec::new(),
         largest_coordinate: bounds::largest_coordinate(&file.bounds),
         vertices: (0..file.vertex_count() as u32).collect(),
         crowded_morphs: Vec::new(),

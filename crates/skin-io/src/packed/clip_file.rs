@@ -100,7 +100,6 @@ pub fn write_clips(skin: &Skin, model: &[u8], with_skeleton: bool) -> Result<Wri
     file.bounds = bounds::of(&rounded, true).into();
     Ok(Written {
         bytes: file.to_bytes().map_err(|_| Error::NotFinite)?,
-        left_out: Vec::new(),
         largest_coordinate: bounds::largest_coordinate(&file.bounds),
         vertices: Vec::new(),
         crowded_morphs: Vec::new(),

@@ -46,8 +46,6 @@ impl Default for Options {
 pub struct Written {
     /// The file.
     pub bytes: Vec<u8>,
-    /// What the skin has that the format cannot hold.
-    pub left_out: Vec<&'static str>,
     /// The largest coordinate of a vertex, at rest or in any frame. The console draws them in 16 bits.
     pub largest_coordinate: f32,
     /// For each vertex that a reader finds, the skin's. They differ only if there are morphs.
@@ -77,6 +75,7 @@ fn short(count: usize, what: &str) -> Result<packed_format::U16, Error> {
 }
 
 /// Packs a skin. Its clips keep only the joints' channels, and only the keys that are needed.
+/// Corrective morph targets are left out.
 ///
 /// # Errors
 /// If it is not valid, has a number that is not finite, or has more of anything than 16 bits can count.
@@ -115,10 +114,8 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
     // The boxes hold what a reader plays, after all rounding.
     let rounded = read(&to_bytes(&file)?)?;
     file.bounds = bounds::of(&rounded, false).into();
-    let has_correctives = skin.targets.iter().any(|target| target.drive.is_some());
     Ok(Written {
         bytes: to_bytes(&file)?,
-        left_out: if has_correctives { vec!["morph targets"] } else { Vec::new() },
         largest_coordinate: bounds::largest_coordinate(&file.bounds),
         vertices,
         crowded_morphs: morphs.crowded,

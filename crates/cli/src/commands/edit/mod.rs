@@ -59,8 +59,8 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         }
         Args::Rename { select, actor, to, targets } => {
             saver(&targets.to).all_or_none(targets, |files| match actor {
-                Some(actor) => Ok(Editor::rename_actor_in(files, actor, to)?),
-                None => Ok(Editor::rename_channels_in(files, &select.patterns(None), to)?),
+                Some(actor) => Ok(Editor::rename_actor(files, actor, to)?),
+                None => Ok(Editor::rename_channels(files, &select.patterns(None), to)?),
             })
         }
         Args::Link { master, select, ratio, keys, target } => {
@@ -87,7 +87,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         }),
         Args::Repair { only, targets } => {
             let kinds = if only.is_empty() { Repair::ALL } else { only };
-            saver(&targets.to).many(targets, |path| Ok(Editor::repair_only(path, &library, kinds)?))
+            saver(&targets.to).many(targets, |path| Ok(Editor::repair(path, &library, kinds)?))
         }
         Args::Relink(targets) => {
             saver(&targets.to).many(targets, |path| change(path, &|editor| Ok(editor.relink()?)))

@@ -1,11 +1,11 @@
 //! What is worn without conforming hangs from one of its wearer's actors.
 
 use super::Stage;
-use crate::Code;
 use crate::diagnostic::Report;
 use crate::document::ActorKind;
 use crate::extensions::library_folder;
 use crate::source::Name;
+use crate::{Code, Remedy, Tool};
 
 impl Stage {
     pub fn is_of_lead(&self, actor: usize) -> bool {
@@ -80,8 +80,7 @@ impl Stage {
             Some(holder) => (Code::UnknownActor, format!(", so it is hung from `{holder}`")),
             None => (Code::NoEffect, " and touches no body part, so it stays behind".into()),
         };
-        let hint =
-            format!("choose one with `sinew edit set FILE --actor \"{name}\" --parent ACTOR`");
+        let hint = Remedy::run(format!("give the actor `{name}` a parent"), Tool::EditSet);
         let message = format!("`{name}` names no parent{outcome}");
         report.warn(code, &of.appearances[0].place, message, hint);
     }

@@ -1,4 +1,4 @@
-//! What poses, applied files and `--set` do to the cast.
+//! What poses, applied files and set dials do to the cast.
 
 use std::path::{Path, PathBuf};
 
@@ -7,7 +7,7 @@ use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
 use crate::document::{Actor, ActorKind, Channel, ChannelKind, Document};
 use crate::naming::{self, DialNames};
-use crate::{Code, Diagnostic, Severity};
+use crate::{Code, Diagnostic, Remedy, Severity, Tool};
 
 /// Values for some of the cast's channels.
 #[derive(Default)]
@@ -118,7 +118,7 @@ impl Stage {
                 Code::NoEffect,
                 &layer.path,
                 message,
-                "`sinew edit list` shows the dials of each file",
+                Remedy::run("compare the dials of the two files", Tool::EditList),
             );
         }
     }

@@ -119,12 +119,12 @@ impl Stage {
     ) -> Result<Document, Stopped> {
         let mut document = Reader::read(path, &options.library, true, report)?;
         report.stop_on_errors()?;
-        for (feature, place) in &document.unsupported {
+        for (feature, advice, place) in &document.unsupported {
             report.warn(
                 Code::Unsupported,
                 place,
                 format!("{feature} is not supported, and has no effect"),
-                "bake it into a morph or a pose in Poser first",
+                *advice,
             );
         }
         self.inputs.append(&mut document.inputs);

@@ -1,9 +1,9 @@
 //! What an applied file changes besides dials. A pose may restate anything that a figure can.
 
 use super::Stage;
-use crate::Code;
 use crate::diagnostic::Report;
 use crate::document::{Actor, ActorKind, ChannelKind, Document, Geometry, MaterialDef};
+use crate::{Code, Remedy, Setting};
 
 /// Lays `over` on `own`, and tells whether it said anything.
 fn take<T: Clone>(own: &mut Option<T>, over: &Option<T>) -> bool {
@@ -164,7 +164,10 @@ impl Stage {
                 Code::Unsupported,
                 &document.source.path,
                 message,
-                "give it with --apply to make those changes",
+                Remedy::choose(
+                    "to make those changes, also shape the figure by it",
+                    Setting::Apply,
+                ),
             );
         }
     }

@@ -10,7 +10,7 @@ use crate::build::geometry::Meshes;
 use crate::cast::{ChannelId, Scope};
 use crate::diagnostic::{Report, Stopped};
 use crate::document::LinkDef;
-use crate::{Code, Diagnostic};
+use crate::{Code, Diagnostic, Remedy, Setting};
 
 struct Copier<'a> {
     from: &'a Editor,
@@ -119,7 +119,7 @@ impl Copier<'_> {
                 self.to.refuse(
                     Code::UnknownActor,
                     message,
-                    "name one of this file's actors with --into",
+                    Remedy::choose("name one of this file's actors", Setting::Into),
                     report,
                 )
             })

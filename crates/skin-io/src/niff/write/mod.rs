@@ -53,8 +53,6 @@ pub struct Written {
     pub texture_bytes: usize,
     /// The name that other readers will look for the skeleton under, if its own is not legal.
     pub skeleton_file: Option<String>,
-    /// What the skin has that NIFF cannot hold.
-    pub left_out: Vec<&'static str>,
 }
 
 /// What a part needs to know of one of the skin's nodes.
@@ -69,8 +67,7 @@ fn words(values: impl IntoIterator<Item = u32>) -> Words<'static> {
     values.into_iter().map(Word::new).collect()
 }
 
-/// Writes the skin, with its clips end to end in one timeline. Morph targets are left out, and
-/// [`Written::left_out`] says so.
+/// Writes the skin, with its clips end to end in one timeline. Morph targets are left out.
 ///
 /// # Errors
 /// If a number is not finite, the skeleton lacks a node, or [`read`](super::read()) would refuse the
@@ -129,7 +126,6 @@ pub fn write(skin: &Skin, options: &Options) -> Result<Written, Error> {
         largest_coordinate: largest_coordinate(&file),
         texture_bytes,
         skeleton_file: skeleton_file.map(legal),
-        left_out: if skin.targets.is_empty() { Vec::new() } else { vec!["morph targets"] },
     })
 }
 
