@@ -65,7 +65,7 @@ impl Reading {
         };
         let mut inputs: Vec<_> = figure.iter().flat_map(|it| it.inputs.clone()).collect();
         if Kind::of(path) == Kind::Poser {
-            findings.splice(..0, poser_figure::check(path, library).into_iter());
+            findings.splice(..0, poser_figure::check(path, library));
         }
         let mut seen = HashSet::new();
         findings.retain(|it| {

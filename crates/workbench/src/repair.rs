@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use diagnostics::Diagnostic;
 use serde_json::{Value, json};
 use sinew::Error;
 use sinew::poser_figure::Library;
-use sinew::poser_figure::edit::Editor;
+use sinew::poser_figure::edit::{self, Editor};
 
 use crate::answer::finding;
 
@@ -20,13 +19,12 @@ pub(crate) struct Repair {
 impl Repair {
     /// What to show, and the repair if it changes anything.
     pub fn propose(path: &Path, library: &Library) -> Result<(Value, Option<Self>), Error> {
-        let (old, edited) = Editor::repair(path, library)?;
+        let (old, edited) = Editor::repair(path, library, edit::Repair::ALL)?;
         let diff = edited.diff(&path.file_name().unwrap_or_default().to_string_lossy(), &old);
-        let left = edited.warnings.iter().map(|left| finding(&Diagnostic::from(left.clone())));
         let shown = json!({
             "changes": edited.changes,
             "diff": String::from_utf8_lossy(&diff),
-            "findings": left.collect::<Value>(),
+            "findings": edited.warnings.iter().map(finding).collect::<Value>(),
         });
         let changes = edited.text != old;
         Ok((shown, changes.then(|| Self { path: path.into(), old, new: edited.into_bytes() })))

@@ -108,7 +108,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         let outcome = require_poser_file(path).and_then(|()| {
             entry.needs = poser_figure::needs(path, &library)?;
             if let Some(cause) = entry.needs.iter().find_map(|need| need.undecoded.clone()) {
-                console.show(&[cause.into()]);
+                console.show(&[cause]);
             }
             if let Some(package) = &mut package {
                 entry.copies = package.add(path, &entry.needs).inspect_err(|_| has_clash = true)?;

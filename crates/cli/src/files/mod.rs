@@ -9,7 +9,6 @@ mod written;
 
 use std::path::{Path, PathBuf};
 
-use diagnostics::Diagnostic;
 use poser_figure::Library;
 use poser_syntax::gzip;
 
@@ -41,7 +40,7 @@ pub fn stem(path: &Path) -> String {
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    Library::read(path).map_err(|error| Diagnostic::from(*error).into())
+    Ok(Library::read(path)?)
 }
 
 /// The bytes at `path`, unless it is absent, unreadable, or no plain file.
