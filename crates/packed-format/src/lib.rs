@@ -84,7 +84,7 @@ pub enum Fault {
     )]
     Version(u16),
     /// An earlier sinew wrote it. `skin_io::migrate` reads it.
-    #[error("this file is in format {0} of .snw: `sinew convert old.snw -o new.snw` upgrades it")]
+    #[error("this file is in format {0} of .snw; converting it to .snw upgrades it")]
     Outdated(u16),
     /// A later sinew wrote it, with a section of this tag that a reader must not skip.
     #[error(
