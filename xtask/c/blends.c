@@ -38,10 +38,48 @@ static double miss(snw_joint *from, snw_joint *to, double share, snw_joint *foun
     return worst;
 }
 
+static double degrees_from(const float *angles, const float *from, const float *to) {
+    double squares = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double halfway = (double)from[axis] + remainder(to[axis] - from[axis], 360) / 2;
+        squares += pow(remainder((double)angles[axis] - halfway, 360), 2);
+    }
+    return sqrt(squares);
+}
+
+/* No other triple that gives a joint's turn is nearer to the blend of the angles themselves. */
+static void check_triples(void) {
+    static whole_pose ends[2], found, other;
+    static turn turns[2][MOST_NODES];
+    for (int end = 0; end < 2; end++) {
+        snw_sample(&moves, 0, 0.0f, ends[end]);
+        for (int at = 0; at < 3 * body.node_count; at++)
+            ends[end][at / 3].angles[at % 3] = (float)(rand() % 359 - 179);
+    }
+    snw_blend(&body, ends[0], ends[1], 0.5f, found);
+    find_turns(found, turns[0]);
+    for (int middle = 0; middle < 3; middle++) {
+        memcpy(other, found, sizeof other);
+        for (int at = 0; at < 3 * body.node_count; at++) {
+            float *angle = &other[at / 3].angles[at % 3];
+            *angle = at % 3 == middle ? 180 - *angle : *angle + 180;
+        }
+        find_turns(other, turns[1]);
+        for (int node = 0; node < body.node_count - body.morph_count; node++) {
+            const float *from = ends[0][node].angles, *to = ends[1][node].angles;
+            if (strchr(snw_node_name(&body, node), '~')) continue;
+            assert(degrees_apart(turns[0][node], turns[1][node]) > 0.05 ||
+                   degrees_from(found[node].angles, from, to) <
+                       degrees_from(other[node].angles, from, to) + 0.5);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     static whole_pose first, here, next, found;
     double blended = 0, tweened = 0;
     open_character(argc, argv);
+    for (int trial = 0; trial < 100; trial++) check_triples();
     for (int clip = 0; clip < moves.clip_count; clip++) {
         snw_clip about;
         snw_get_clip(&moves, clip, &about);

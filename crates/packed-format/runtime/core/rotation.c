@@ -22,9 +22,13 @@ POSING OUT_OF_LINE void quaternion_of(const uint8_t order[3], const float angles
     unit_of(q, out);
 }
 
-static inline float degrees_apart(const float one[3], const float other[3]) {
-    return size_of(wrap(one[0] - other[0])) + size_of(wrap(one[1] - other[1])) +
-           size_of(wrap(one[2] - other[2]));
+static inline float squares_apart(const float one[3], const float other[3]) {
+    float sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const float degrees = flush(wrap(one[axis] - other[axis]));
+        sum += degrees * degrees;
+    }
+    return sum;
 }
 
 /* Of the two triples that give a rotation, the one nearer to `near`, which helpers then follow. It
@@ -50,7 +54,7 @@ POSING OUT_OF_LINE void angles_of(const uint8_t order[3], const quaternion *q, c
     other[first] = one[first] + 180.0f;
     other[middle] = 180.0f - one[middle];
     other[last] = one[last] + 180.0f;
-    const float *best = degrees_apart(other, near) < degrees_apart(one, near) ? other : one;
+    const float *best = squares_apart(other, near) < squares_apart(one, near) ? other : one;
     for (int axis = 0; axis < 3; axis++) out[axis] = flush(wrap(best[axis]));
 }
 
