@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use serde_json::{Value, json};
 use sinew::Kind;
+use sinew::poser_figure::{is_model_file, is_pose_file};
 
 use crate::answer::Answer;
 use crate::{Settings, lock};
@@ -15,8 +16,6 @@ use crate::{Settings, lock};
 const MOST_ENTRIES: usize = 200_000;
 /// The folder of a file that lies in no Runtime is searched so deep, since it may be the user's home.
 const BESIDE_DEPTH: usize = 2;
-const FIGURES: [&str; 8] = ["cr2", "crz", "pz3", "pzz", "pp2", "ppz", "hr2", "hrz"];
-const MOTIONS: [&str; 7] = ["pz2", "p2z", "hd2", "hdz", "fc2", "fcz", "bvh"];
 
 pub(crate) struct Files {
     /// The file that was opened, if it was no folder.
@@ -24,10 +23,6 @@ pub(crate) struct Files {
     /// The folders that may be read, without links, each with how deep it is listed.
     roots: Vec<(PathBuf, usize)>,
     numbered: Mutex<(Vec<PathBuf>, HashMap<PathBuf, usize>)>,
-}
-
-fn has_extension(path: &Path, all: &[&str]) -> bool {
-    path.extension().is_some_and(|own| all.iter().any(|each| own.eq_ignore_ascii_case(each)))
 }
 
 impl Files {
@@ -122,8 +117,9 @@ impl Files {
             // A Mac leaves a `._` twin of each file in archives.
             let (path, is_twin) =
                 (entry.path(), entry.file_name().as_encoded_bytes().starts_with(b"._"));
-            let is_figure = has_extension(path, &FIGURES) || Kind::of(path).is_baked();
-            if !is_twin && (is_figure || has_extension(path, &MOTIONS)) {
+            let is_figure = is_model_file(path) || Kind::of(path).is_baked();
+            let is_motion = is_pose_file(path) || Kind::of(path) == Kind::Bvh;
+            if !is_twin && (is_figure || is_motion) {
                 (if is_figure { &mut figures } else { &mut motions }).extend(self.allowed(path));
             }
         }

@@ -29,9 +29,8 @@ fn layout_of(mesh: &Mesh) -> String {
         let uvs = triangle.uvs.map(|uv| mesh.uvs[uv as usize].to_array().map(f32::to_bits));
         uvs.into_iter().flatten().chain(triangle.vertices).chain([triangle.material])
     });
-    let add = |sum: u64, byte: u8| (sum ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    let checksum = numbers.flat_map(u32::to_le_bytes).fold(0xcbf2_9ce4_8422_2325, add);
-    format!("{LAYOUT} {checksum:016x}")
+    let bytes: Vec<_> = numbers.flat_map(u32::to_le_bytes).collect();
+    format!("{LAYOUT} {:016x}", const_fnv1a_hash::fnv1a_hash_64(&bytes, None))
 }
 
 /// Each texture and expression, with its file's name after the character's.
