@@ -121,7 +121,7 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         let findings: Vec<Diagnostic> = tree
             .problems()
             .iter()
-            .map(|problem| poser_figure::diagnose(problem, path, tree.text()).into())
+            .map(|problem| poser_figure::diagnose(problem, path, tree.text()))
             .collect();
         console.print(|out| {
             if !console.json {
