@@ -109,8 +109,12 @@ fn repair_fixes_the_sure_and_says_why_it_leaves_the_rest() {
         run.stdout
     );
     assert!(poser_syntax::gzip::decompress(desk.get(PIP)).unwrap() == text.as_bytes());
-    let (old, left) =
-        Editor::repair(&desk.path("t/check/foreign-morph.cr2"), &Default::default()).unwrap();
+    let (old, left) = Editor::repair(
+        &desk.path("t/check/foreign-morph.cr2"),
+        &Default::default(),
+        poser_figure::edit::Repair::ALL,
+    )
+    .unwrap();
     assert!(left.text == old && left.warnings[0].message.contains("wrong vertices"));
 }
 
