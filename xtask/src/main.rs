@@ -55,8 +55,12 @@ enum Task {
         #[arg(long, default_value_t = 300)]
         seconds: u32,
     },
-    /// Hold the libraries, flags and JSON fields to those of each release
-    Compat,
+    /// Try the last release's listings, flags, JSON fields and stored files
+    Compat {
+        /// Instead, note the flags and JSON fields of this program, for a new release
+        #[arg(long, value_name = "PROGRAM")]
+        record: Option<std::path::PathBuf>,
+    },
     /// Install from git and from packages, and try the program
     Package,
     /// Build sinew.exe, test it, and compare its output with ours; needs MinGW-w64 and Wine
@@ -75,7 +79,7 @@ fn main() -> std::process::ExitCode {
         Task::Lint => bench::lint(),
         Task::Bench { names } => bench::run(&names),
         Task::Fuzz { targets, seconds } => fuzz::run(&targets, seconds),
-        Task::Compat => compat::run(),
+        Task::Compat { record } => compat::run(record),
         Task::Package => package::run(),
         Task::Windows => windows::run(),
     };
