@@ -1,4 +1,4 @@
-//! Real figures, from the folder that `SINEW_CORPUS` names.
+//! The real figures, in the folder that `SINEW_CORPUS` names.
 
 use crate::*;
 
@@ -24,25 +24,4 @@ pub fn corpus() -> Desk {
         desk.copy(&target, link);
     }
     desk
-}
-
-#[test]
-#[ignore = "needs SINEW_CORPUS"]
-fn a_morph_removed_and_copied_back_gives_the_same_mesh() {
-    let desk = corpus();
-    let kneeling = |figure: &str| {
-        desk.vertices(&format!("pose {figure} poses/PartialPoses/Kneel.pz2 --runtime antonia"))
-    };
-    let original = kneeling(ANTONIA);
-    for channel in ["rShin/JCM-rKneeBend", "*/JCM-rKneeBend*", "BODY/JCM-rKneeBend"] {
-        desk.json(&format!("edit remove {ANTONIA} --channel {channel} -o without.cr2"));
-        desk.json(&format!("edit copy --from {ANTONIA} --channel {channel} without.cr2 --runtime antonia -o with.cr2"));
-        assert!(
-            kneeling("without.cr2") != original && kneeling("with.cr2") == original,
-            "{channel}"
-        );
-    }
-    desk.json(&format!("edit remove {ANTONIA} --empty-morphs -o lean.cr2"));
-    assert!(kneeling("lean.cr2") == original && desk.get("lean.cr2").len() < 1_300_000);
-    assert_eq!(desk.json("check lean.cr2 --runtime antonia")["warnings"], 5);
 }

@@ -1,10 +1,10 @@
-//! What a game needs of a character: clip files, events, pieces, morphs, and a place in a build.
+//! What a game needs of a character: clip files, events, and a place in a build.
 
-use packed_format::{NONE, Packed};
+use packed_format::Packed;
 use serde_json::json;
-use skinning::{Player, Skin};
+use skinning::Player;
 
-use crate::corpus::{ANTONIA, corpus};
+use crate::corpus::corpus;
 use crate::*;
 
 const POSES: &str = "t/Runtime/Libraries/Pose";
@@ -70,57 +70,6 @@ fn events_are_read_as_people_write_them() {
     }
 }
 
-/// The heights of the corners of a piece's triangles, at rest.
-fn heights_of(bytes: &[u8], piece: u16) -> Vec<f32> {
-    let (file, skin) = (Packed::parse(bytes).unwrap(), skin_io::packed::read(bytes).unwrap());
-    let rest = Player::new(&skin).play(&skin.rest()).positions;
-    let batches = file.batches.iter().zip(file.batch_pieces.iter());
-    let corners = batches.filter(|(_, owner)| owner.piece == piece).flat_map(|(batch, _)| {
-        let triangles = &file.triangles[batch.first_triangle.get() as usize..];
-        let own = triangles[..batch.triangles.into()].iter().flat_map(|it| it.corners);
-        own.map(|corner| batch.first_corner.get() as usize + usize::from(corner))
-    });
-    corners.map(|corner| rest[usize::from(file.corners[corner].vertex.get())].y).collect()
-}
-
-#[test]
-fn a_piece_has_batches_of_its_own() {
-    let desk = Desk::new();
-    let done = desk.json(&format!("convert {PIP} --piece head --triangles 400 -o o.snw"));
-    assert_eq!(done["pieces"], json!(["head"]));
-    let [head, rest] = [0, NONE].map(|piece| heights_of(&desk.get("o.snw"), piece));
-    // The hat is in the head's group.
-    let top = head.iter().copied().fold(0.0, f32::max);
-    let within = |heights: &[f32], low: f32, high: f32| {
-        heights.iter().filter(|&&height| (low * top..high * top).contains(&height)).count()
-    };
-    assert!(!head.is_empty() && within(&head, 0.55, 1.01) == head.len());
-    assert!(within(&head, 0.65, 0.73) > 0 && within(&rest, 0.65, 0.73) == 0);
-}
-
-/// The furthest that a morph moves a vertex, in millimetres.
-fn reach_of(skin: &Skin, name: &str) -> f32 {
-    let (player, mut frame) = (Player::new(skin), skin.rest());
-    let before = player.play(&frame).positions;
-    frame.weights = skin.targets.iter().map(|it| f32::from(it.name == name)).collect();
-    worst(&before, &player.play(&frame).positions) * skin.metres_per_unit * 1000.0
-}
-
-#[test]
-fn a_morph_that_a_clip_turns_is_kept_and_moves_as_far_as_in_the_figure() {
-    let desk = Desk::new();
-    let [plain, grinning] =
-        ["", "--set head/Grin=1"].map(|dial| desk.vertices(&format!("pose {PIP} {dial}")));
-    let wanted = worst(&plain, &grinning) * 2621.28;
-    for flags in [format!("--animate {POSES}/Attack.pz2"), "--morphs Grin".into()] {
-        desk.json(&format!("convert {PIP} {flags} -o o.snw"));
-        let found = reach_of(&skin_io::packed::read(&desk.get("o.snw")).unwrap(), "Grin");
-        assert!((found / wanted - 1.0).abs() < 0.25, "{flags}: {found} for {wanted}");
-    }
-    desk.json(&format!("convert {PIP} --animate {WALK} --triangles 300 -o o.snw"));
-    assert!(Packed::parse(&desk.get("o.snw")).unwrap().morphs().is_empty());
-}
-
 #[test]
 fn arguments_come_from_a_file_and_make_learns_what_was_read() {
     let desk = Desk::new();
@@ -173,31 +122,6 @@ fn the_knights_clips_fit_200_kb_and_the_rogue_plays_them() {
     desk.json("convert gltf/Rogue.glb --clips off --skeleton knight.snw -o rogue.snw");
     let (rogue, clips) = (desk.get("rogue.snw"), desk.get("all.sna"));
     assert!(packed_format::ClipFile::parse(&clips).unwrap().fits(&Packed::parse(&rogue).unwrap()));
-}
-
-#[test]
-#[ignore = "needs SINEW_CORPUS"]
-fn real_faces_move_and_a_blink_is_a_texture() {
-    let desk = corpus();
-    desk.json("convert gltf/RobotExpressive.glb --clips Idle --morphs * -o robot.snw");
-    let robot = skin_io::packed::read(&desk.get("robot.snw")).unwrap();
-    for name in ["Angry", "Surprised", "Sad"] {
-        assert!(reach_of(&robot, name) > 10.0, "{name}");
-    }
-    let done = desk.json(&format!("convert {ANTONIA} --morphs Smile EyesOpenClose -o a.snw"));
-    assert!(done["expressions"].to_string().contains("EyesOpenClose"), "{done}");
-    assert!(reach_of(&skin_io::packed::read(&desk.get("a.snw")).unwrap(), "Smile") > 2.0);
-}
-
-#[test]
-fn events_that_retargeting_drops_are_named() {
-    let desk = Desk::new();
-    desk.put("a.events", "Walk 3 footfall");
-    desk.json(&format!(
-        "convert {PIP} --triangles 200 --animate {WALK} --events a.events -o a.snw"
-    ));
-    let run = desk.run(&format!("convert {PIP} --triangles 200 --animate a.snw --fps 20 -o b.snw"));
-    assert!(run.stderr.contains("the events of these clips are left out"), "{}", run.stderr);
 }
 
 #[test]

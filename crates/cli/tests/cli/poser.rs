@@ -8,30 +8,6 @@ fn in_case(case: &str, line: &str) -> String {
 }
 
 #[test]
-fn each_case_has_its_vertex() {
-    let desk = Desk::new();
-    for (case, line, wanted) in [
-        ("shared-group", "@cart.cr2", [2.0, 1.0, 0.0]),
-        ("shared-group", "@cart.cr2", [-2.0, 1.0, 0.0]),
-        ("pmd-injection", "@arm.cr2 @inj.pz2", [2.0, 0.0, 1.0]),
-        ("magnet-prop", "@arm.cr2 --wear @mag.pp2", [2.0, 0.0, 1.0]),
-        ("magnet-prop", "@arm.cr2 @mag.pp2", [2.0, 0.0, 1.0]),
-        ("superconform", "@arm.cr2 --wear @coat.cr2 --set BODY/Heavy=1", [1.0, 2.0, 1.0]),
-        ("geometry-injection", "@arm.cr2 @p.pz2", [6.0, 1.0, 0.0]),
-        ("locked", "@arm.cr2 @lock.pz2 @bend.pz2", [2.0, 0.0, 0.0]),
-        ("locked", "@arm.cr2 @bend.pz2 @lock.pz2", [1.0, 1.0, 0.0]),
-    ] {
-        let found = desk.vertices(&in_case(case, &format!("pose {line} --strict")));
-        assert!(furthest(&[wanted.into()], &found) < 1e-5, "{case}: {found:?}");
-    }
-    assert_eq!(desk.json(&in_case("display-off", "convert @s.pz3 -o o.glb"))["triangles"], 1);
-    desk.json(&in_case("builtin-meshes", "check @s.pz3 --strict"));
-    let loose =
-        desk.run(&in_case("wear-no-match", "pose @arm.cr2 @bend.pz2 --wear @coat.cr2 -o a.obj"));
-    assert!(loose.code == 0 && loose.stderr.contains("share no joint"));
-}
-
-#[test]
 fn other_text_is_no_poser_file() {
     let desk = Desk::new();
     for text in ["HIERARCHY\nROOT hip\n{\nOFFSET 0 0 0\n}\n", "{\n\"a\": 1\n}\n"] {
@@ -107,22 +83,6 @@ fn edits_lose_nothing() {
         for (name, run) in runs {
             assert_eq!(left.contains(&format!("  {name} ")), run.code != 0, "{name}: {left}");
         }
-    }
-}
-
-#[test]
-fn nothing_worn_stays_behind_in_silence() {
-    let desk = Desk::new();
-    // The head turns a quarter about (1, 0, 0).
-    for (worn, wanted, words) in [
-        ("ring.pp2", [1.0, 1.0, 0.01], "hung from `head`"),
-        ("wig.hr2", [1.0, 4.0, 0.0], "hung from `head`"),
-        ("ball.pp2", [5.0, 0.0, 0.0], "stays behind"),
-    ] {
-        let line = in_case("wear-loose", &format!("pose @arm.cr2 @bend.pz2 --wear @{worn}"));
-        let found = desk.vertices(&line);
-        assert!(found[6].distance(wanted.into()) < 1e-5, "{worn}: {found:?}");
-        assert!(desk.run(&format!("{line} -o a.obj")).stderr.contains(words), "{worn}");
     }
 }
 

@@ -1,7 +1,5 @@
 //! No edit loses a file, or does something else than it seems to.
 
-use poser_syntax::obj::Obj;
-
 use crate::*;
 
 const LIBRARIES: &str = "t/Runtime/Libraries";
@@ -30,71 +28,6 @@ fn no_output_of_a_batch_replaces_another_input() {
     desk.put("a/sub/sub/y.pz2", desk.get(LEAP));
     assert_eq!(desk.run("edit fmt a -o a/sub").code, 1);
     assert_eq!(desk.get("a/sub/sub/y.pz2"), desk.get(LEAP));
-}
-
-/// Writes points as a sculpting program would, with six decimals.
-fn export(desk: &Desk, points: &[Vec3], change: impl Fn(Vec3) -> Vec3) {
-    let line = |&point: &Vec3| {
-        let Vec3 { x, y, z } = change(point);
-        format!("v {x:.6} {y:.6} {z:.6}\n")
-    };
-    desk.put("shape.obj", points.iter().map(line).collect::<String>());
-}
-
-#[test]
-fn a_shape_in_another_unit_gives_the_same_morph() {
-    let desk = Desk::new();
-    let plain = desk.vertices(&format!("pose {PIP}"));
-    let top = plain.iter().map(|point| point.y).fold(0.0, f32::max);
-    let raise = |point: &Vec3| if point.y > 0.95 * top { point + Vec3::Y * 0.01 } else { *point };
-    let wanted: Vec<_> = plain.iter().map(raise).collect();
-    let morph = format!("edit morph {PIP} --from shape.obj --name Up -o up.cr2");
-    let check = |flags: &str, near: f32| {
-        let changes = desk.json(&format!("{morph} {flags}"))["changes"].clone();
-        let shape = desk.vertices("pose up.cr2 --runtime t --set head/Up=1");
-        assert!(worst(&shape, &wanted) < near, "{changes}");
-        changes.as_array().unwrap().clone()
-    };
-    export(&desk, &wanted, |point| point);
-    let same = check("", 1e-5);
-    for (factor, said) in [
-        (100.0, "divided the shape by 100 "),
-        (103.2, "in inches"),
-        (262.128, "in centimetres"),
-        (243.84, "DAZ"),
-        (2.62128, "in metres"),
-        (0.01, "multiplied the shape by 100 "),
-    ] {
-        export(&desk, &wanted, |point| point * factor);
-        let changes = check("", 1e-5_f32.max(1e-6 / factor));
-        assert!(changes[0].as_str().unwrap().contains(said), "{changes:?}");
-        // Rounding adds no delta.
-        assert_eq!(changes[1..], same, "{factor}");
-    }
-    export(&desk, &wanted, |point| point * 50.0);
-    let refused = desk.run(&morph);
-    assert!(refused.code == 1 && refused.stderr.contains("--scale 0.0"), "{}", refused.stderr);
-    assert_eq!(check("--scale 0.02", 1e-5), same);
-}
-
-#[test]
-fn a_turned_moved_or_reordered_shape_is_named() {
-    let desk = Desk::new();
-    desk.json(&format!("pose {PIP} -o out.obj"));
-    let positions = Obj::parse(&desk.get("out.obj")).unwrap().positions;
-    let mut plain: Vec<_> = positions.into_iter().map(Vec3::from).collect();
-    let said = || desk.run(&format!("edit morph {PIP} --from shape.obj --name A --dry-run")).stderr;
-    export(&desk, &plain, |point| point * 1.05);
-    assert_eq!(said(), "");
-    export(&desk, &plain, |point| point * 1.2);
-    assert!(said().contains("1.20 times") && !said().contains("turned"));
-    export(&desk, &plain, |point| Vec3::new(point.x, -point.z, point.y));
-    assert!(said().contains("turned"));
-    export(&desk, &plain, |point| point + Vec3::X * 0.1);
-    assert!(said().contains("moved"));
-    fastrand::Rng::with_seed(1).shuffle(&mut plain);
-    export(&desk, &plain, |point| point);
-    assert!(said().contains("order"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Real figures, from the folder that `SINEW_CORPUS` names.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use skinning::Errors;
 
@@ -74,10 +74,15 @@ fn assert_as_published(label: &str, results: &[Measurement]) {
     assert_within_a_tenth(&found, &published("fitting.md", label), label);
 }
 
+/// In the order in which `cargo xtask errors` gives them.
+fn every_pose() -> BTreeSet<&'static str> {
+    SCORED.into_iter().chain(OTHERS).collect()
+}
+
 /// Antonia in each scored pose, with all her others as examples.
 fn each_left_out(options: Options) -> [Measurement; 8] {
     SCORED.map(|scored| {
-        let others = SCORED.into_iter().chain(OTHERS).filter(|other| *other != scored);
+        let others = every_pose().into_iter().filter(|other| *other != scored);
         let options = with!(options, shown = all([pose(scored)]), fit = all(others.map(pose)));
         measure(&real(ANTONIA), options)
     })
@@ -168,10 +173,21 @@ fn the_fit_is_as_close_as_the_docs_say() {
 
     let blind = measure(&real(ANTONIA), options!(Nif, shown = all(SCORED.map(pose))));
     assert_as_published("Antonia, no examples", &[blind]);
-    let random = measure(&real(MANNEQUIN), options!(Nif));
-    assert_as_published("Mannequin, 64 random poses within her limits", &[random]);
+    let random = [measure(&real(MANNEQUIN), options!(Nif))];
+    assert_as_published("Mannequin, 64 random poses within her limits", &random);
+    for (label, results) in [
+        ("Antonia Polygon, in poses that the fit has not seen", &nif[..]),
+        ("The Second Life mannequin, anywhere within her limits", &random),
+    ] {
+        let found = [
+            rms(results, |it| &it.envelope),
+            rms(results, |it| &it.ordinary),
+            rms(results, |it| &it.one_bone),
+        ];
+        assert_within_a_tenth(&found, &published("../README.md", label), label);
+    }
 
-    let shown = all(SCORED.into_iter().chain(OTHERS).map(pose));
+    let shown = all(every_pose().into_iter().map(pose));
     let reduced = measure(&real(ANTONIA), options!(Nif, preset = N64, shown = shown));
     let surface = reduced.surface.unwrap().map(|way| reduced.ruler.percent(way.rms));
     assert_within_a_tenth(&surface, &[0.23, 0.15], "the surface");

@@ -40,6 +40,7 @@ mod one_way;
 mod outline;
 mod packed;
 mod released;
+mod sample;
 mod skeleton;
 
 use std::path::{Path, PathBuf};
@@ -83,6 +84,12 @@ impl Desk {
     fn put(&self, name: &str, bytes: impl AsRef<[u8]>) -> String {
         std::fs::write(self.path(name), bytes).unwrap();
         self.path(name)
+    }
+
+    /// Copies a file of `testdata` to the same place here, and returns its path.
+    fn copy(&self, name: &str) -> String {
+        std::fs::create_dir_all(Path::new(&self.path(name)).parent().unwrap()).unwrap();
+        self.put(name, get(Path::new(sample!("")).join(name)))
     }
 
     /// Converts `input` to the file of this name, and returns its path.
@@ -176,6 +183,7 @@ fn frame(input: &str, frame: usize) -> Vec<Vec3> {
 fn posed(figure: &str, poses: &[&str], frame: u32, options: Options) -> Vec<Vec3> {
     let mut load = poser_figure::LoadOptions::default();
     (load.apply, load.frame, load.library) = (all(poses), frame, options.library.clone());
+    (load.set, load.wear) = (options.set.clone(), options.wear.clone());
     let figure = sinew::load_figure(figure.as_ref(), &load, &options).unwrap().0;
     let points = skinning::Deformer::new(&figure.rig).unwrap().pose(&figure.rig.dials.saved());
     figure.to_obj(&points).positions.into_iter().map(Vec3::from).collect()

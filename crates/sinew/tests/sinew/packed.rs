@@ -1,5 +1,8 @@
 //! `.snw` files and ROMs. `cargo xtask console` runs them in C and in an emulator.
 
+use packed_format::{NONE, Packed};
+
+use crate::corpus::{ANTONIA, real};
 use crate::*;
 
 #[test]
@@ -29,4 +32,77 @@ fn tables_and_nodes_with_no_drives_are_packed_too() {
         let packed = desk.convert(file, roomy.clone(), "a.snw");
         assert!(worst(&frame(file, 3), &frame(&packed, 3)) < 2.0, "{file}");
     }
+}
+
+/// The heights of the corners of a piece's triangles, at rest.
+fn heights_of(bytes: &[u8], piece: u16) -> Vec<f32> {
+    let (file, skin) = (Packed::parse(bytes).unwrap(), skin_io::packed::read(bytes).unwrap());
+    let rest = Player::new(&skin).play(&skin.rest()).positions;
+    let batches = file.batches.iter().zip(file.batch_pieces.iter());
+    let corners = batches.filter(|(_, owner)| owner.piece == piece).flat_map(|(batch, _)| {
+        let triangles = &file.triangles[batch.first_triangle.get() as usize..];
+        let own = triangles[..batch.triangles.into()].iter().flat_map(|it| it.corners);
+        own.map(|corner| batch.first_corner.get() as usize + usize::from(corner))
+    });
+    corners.map(|corner| rest[usize::from(file.corners[corner].vertex.get())].y).collect()
+}
+
+#[test]
+fn a_piece_has_batches_of_its_own() {
+    let done = convert(PIP, options!(Snw, pieces = all(["head"]), triangles = 400));
+    let mesh = &done.skin.mesh;
+    assert!(mesh.apart.iter().map(|&at| &mesh.pieces[at as usize]).eq(["head"]));
+    let [head, rest] = [0, NONE].map(|piece| heights_of(&done.bytes, piece));
+    // The hat is in the head's group.
+    let top = head.iter().copied().fold(0.0, f32::max);
+    let within = |heights: &[f32], low: f32, high: f32| {
+        heights.iter().filter(|&&height| (low * top..high * top).contains(&height)).count()
+    };
+    assert!(!head.is_empty() && within(&head, 0.55, 1.01) == head.len());
+    assert!(within(&head, 0.65, 0.73) > 0 && within(&rest, 0.65, 0.73) == 0);
+}
+
+/// The furthest that a morph moves a vertex, in millimetres.
+fn reach_of(done: &Conversion, name: &str) -> f32 {
+    let skin = &skin_io::packed::read(&done.bytes).unwrap();
+    let (player, mut frame) = (Player::new(skin), skin.rest());
+    let before = player.play(&frame).positions;
+    frame.weights = skin.targets.iter().map(|it| f32::from(it.name == name)).collect();
+    worst(&before, &player.play(&frame).positions) * skin.metres_per_unit * 1000.0
+}
+
+#[test]
+fn a_morph_that_a_clip_turns_is_kept_and_moves_as_far_as_in_the_figure() {
+    let [plain, grinning] = [0.0, 1.0]
+        .map(|value| posed(PIP, &[], 0, options!(Obj, set = [("head/Grin".into(), value)])));
+    let wanted = worst(&plain, &grinning) * 2621.28;
+    let attack = all([sample!("Runtime/Libraries/Pose/Attack.pz2")]);
+    for options in [options!(Snw, animate = attack), options!(Snw, morphs = all(["Grin"]))] {
+        let found = reach_of(&convert(PIP, options), "Grin");
+        assert!((found / wanted - 1.0).abs() < 0.25, "{found} for {wanted}");
+    }
+    let walking = convert(PIP, options!(Snw, animate = all([WALK]), triangles = 300));
+    assert!(Packed::parse(&walking.bytes).unwrap().morphs().is_empty());
+}
+
+#[test]
+#[ignore = "needs SINEW_CORPUS"]
+fn real_faces_move_and_a_blink_is_a_texture() {
+    let options = options!(Snw, clips = all(["Idle"]), morphs = all(["*"]));
+    let robot = convert(&real("gltf/RobotExpressive.glb"), options);
+    assert!(["Angry", "Surprised", "Sad"].iter().all(|name| reach_of(&robot, name) > 10.0));
+    let done = convert(&real(ANTONIA), options!(Snw, morphs = all(["Smile", "EyesOpenClose"])));
+    let mut expressions = done.skin.mesh.materials.iter().flat_map(|it| &it.expressions);
+    assert!(
+        expressions.any(|it| it.morph.contains("EyesOpenClose")) && reach_of(&done, "Smile") > 2.0
+    );
+}
+
+#[test]
+fn events_that_retargeting_drops_are_named() {
+    let (desk, small) = (Desk::new(), options!(Snw, triangles = 200));
+    let events = PathBuf::from(desk.put("a.events", "Walk 3 footfall"));
+    let first = desk.convert(PIP, with!(small, animate = all([WALK]), events = events), "a.snw");
+    let found = convert(PIP, with!(small, animate = all([first]), fps = 20.0)).warnings;
+    assert!(found.iter().any(|it| it.message.contains("the events of these clips are left out")));
 }
