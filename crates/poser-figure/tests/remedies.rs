@@ -35,7 +35,7 @@ fn repair_leaves_paths_to_the_tools_for_them() {
     for (code, tool) in
         [(Code::MissingTexture, Tool::EditRelink), (Code::AbsolutePath, Tool::EditPaths)]
     {
-        let remedy = &found.iter().find(|it| it.code == code).expect(code.name()).remedy;
+        let remedy = &found.iter().find(|it| it.code == code).unwrap().remedy;
         assert!(remedy.cures.iter().any(|cure| cure.action == Some(Action::Run(tool))), "{remedy}");
     }
 }
