@@ -1,7 +1,9 @@
 //! What the runtime takes of the console's memory. Each function below stands for one of the C
 //! code's sizes, and `cargo xtask console` holds their sum to what `sinew_t3d.c` allocates.
 
-use crate::Packed;
+use std::collections::HashSet;
+
+use crate::{Batch, Packed};
 
 /// The bytes that a tiny3d game's heap grows by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,17 +84,23 @@ fn rsp_plan(file: &Packed, runs: usize) -> usize {
     96 + 16 * hinges(file) + 2 * file.nodes.len() + 8 * file.vertex_count() + steps
 }
 
-/// `snw_rsp_job_bytes`, if every node moves a vertex.
+/// `snw_rsp_job_bytes`: three matrices for a hinge, and one for each node that moves a vertex.
 fn rsp_job(file: &Packed) -> usize {
-    16 + 48 * (3 * hinges(file) + file.nodes.len())
+    let (mut nodes, mut moving) = (file.part_nodes.iter(), HashSet::new());
+    for part in file.parts.iter() {
+        let own: Vec<_> = nodes.by_ref().take(part.nodes.get().into()).collect();
+        // A hinge's tip only chooses the tables.
+        let count = if part.tables == 0 { own.len() } else { 1 };
+        moving.extend(own.into_iter().take(count).map(|each| each.node.get()));
+    }
+    16 + 48 * (3 * hinges(file) + moving.len())
 }
 
 /// libdragon's blocks: one for each material, for each texture, and for the triangles of each
 /// material and piece.
 fn draw_lists(file: &Packed) -> usize {
     let batches: Vec<_> = file.batches.iter().enumerate().collect();
-    let run_of =
-        |&(at, batch): &(usize, &crate::Batch)| (batch.material, file.batch_pieces.get(at));
+    let run_of = |&(at, batch): &(usize, &Batch)| (batch.material, file.batch_pieces.get(at));
     let triangles = batches
         .chunk_by(|one, next| run_of(one) == run_of(next))
         .map(|run| block(run.iter().map(|(_, batch)| 4 + 2 * usize::from(batch.triangles)).sum()));

@@ -1,6 +1,6 @@
 /* Prints what the heap grows by in snw_t3d_load and in snw_t3d_create:  heap FILE.snw BUFFERS
  *
- * Blocks grow as we read libdragon's source. Link it with --wrap=memalign. */
+ * Blocks grow as we read libdragon's source. memalign and free are renamed to those below. */
 #include <assert.h>
 #include <malloc.h>
 #include <stdio.h>
@@ -14,10 +14,13 @@ static size_t heap;
 static int chunk, used;
 static bool has_rdp_chunk;
 
-void *__wrap_memalign(size_t alignment, size_t bytes) {
-    heap += bytes;
-    return aligned_alloc(alignment, bytes);
+void *counted_memalign(size_t alignment, size_t bytes) {
+    void *memory = aligned_alloc(alignment, bytes);
+    heap += malloc_usable_size(memory);
+    return memory;
 }
+
+void counted_free(void *memory) { heap -= malloc_usable_size(memory); }
 
 void assertf(bool holds, const char *format, ...) { assert(holds && format); }
 

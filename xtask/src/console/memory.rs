@@ -10,7 +10,8 @@ use crate::shell::{self, command, root};
 
 const MOST_MISESTIMATE: f32 = 0.03;
 /// The stand-ins drop their arguments, so variables look unused.
-const FLAGS: &str = "-std=gnu11 -O1 -static -Werror -Wall -Wno-unused -Wl,--wrap=memalign \
+const FLAGS: &str = "-std=gnu11 -O1 -static -Werror -Wall -Wno-unused \
+    -Dmemalign=counted_memalign -Dfree=counted_free \
     -Iruntime -Iruntime/rsp -Iruntime/tiny3d runtime/rsp/sinew_rsp.c runtime/tiny3d/sinew_t3d.c";
 
 pub(super) fn check(models: &[Model], out: &Path) -> Result {

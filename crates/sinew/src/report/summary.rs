@@ -257,8 +257,9 @@ impl Summary {
         let text = format!("about {cpu:.2} ms of the CPU and {rsp:.2} ms of the RSP a frame");
         self.rows.push(("skinning".into(), text));
         let text = format!(
-            "{ram_bytes} bytes of RAM with one vertex buffer, \
-             of which the model is {model_bytes} and its clips {clip_bytes}"
+            "{ram_bytes} bytes of RAM in a tiny3d game with {} vertex buffers, \
+             of which the model is {model_bytes} and its clips {clip_bytes}",
+            packed_format::Memory::BUFFERS
         );
         self.rows.push(("memory".into(), text));
     }
