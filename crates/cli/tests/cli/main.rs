@@ -18,6 +18,8 @@ mod kinds;
 mod labels;
 mod open;
 mod options;
+#[path = "../../../poser-figure/tests/edits/points.rs"]
+mod points;
 mod portable;
 mod poser;
 mod privacy;
@@ -33,6 +35,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use glam::Vec3;
+use points::{furthest, worst};
 use serde_json::Value;
 
 /// A folder to work in, with a copy of `testdata` under `t`.
@@ -155,24 +158,4 @@ fn page(name: &str) -> String {
 #[track_caller]
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap()
-}
-
-/// How far any of `points` is from its own in `others`.
-#[track_caller]
-fn worst(points: &[Vec3], others: &[Vec3]) -> f32 {
-    assert_eq!(points.len(), others.len());
-    assert!(points.iter().chain(others).all(|point| point.is_finite()));
-    points.iter().zip(others).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
-}
-
-/// How far any of `points` is from the nearest of `others`.
-fn furthest(points: &[Vec3], others: &[Vec3]) -> f32 {
-    assert!(points.iter().chain(others).all(|point| point.is_finite()));
-    points
-        .iter()
-        .map(|point| {
-            others.iter().map(|other| other.distance_squared(*point)).fold(f32::MAX, f32::min)
-        })
-        .fold(0.0, f32::max)
-        .sqrt()
 }

@@ -2,11 +2,13 @@
 
 mod figures;
 mod labels;
+mod points;
 mod shapes;
 mod worn;
 
 use std::path::{Path, PathBuf};
 
+use points::{furthest, worst};
 use poser_figure::edit::{Edited, Editor, Pattern, Shape};
 use poser_figure::{Code, Diagnostic, Figure, LoadOptions, Severity};
 use skinning::Deformer;
@@ -120,24 +122,4 @@ fn refusal<T>(result: Result<T, Vec<Diagnostic>>) -> Diagnostic {
 
 fn said(found: &[Diagnostic]) -> String {
     found.iter().map(|it| format!("{it}\n")).collect()
-}
-
-/// How far any of `points` is from its own in `others`.
-#[track_caller]
-fn worst(points: &[Vec3], others: &[Vec3]) -> f32 {
-    assert_eq!(points.len(), others.len());
-    assert!(points.iter().chain(others).all(|point| point.is_finite()));
-    points.iter().zip(others).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
-}
-
-/// How far any of `points` is from the nearest of `others`.
-fn furthest(points: &[Vec3], others: &[Vec3]) -> f32 {
-    assert!(points.iter().chain(others).all(|point| point.is_finite()));
-    points
-        .iter()
-        .map(|point| {
-            others.iter().map(|other| other.distance_squared(*point)).fold(f32::MAX, f32::min)
-        })
-        .fold(0.0, f32::max)
-        .sqrt()
 }

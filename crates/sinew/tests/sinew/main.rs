@@ -39,6 +39,8 @@ mod numbers;
 mod one_way;
 mod outline;
 mod packed;
+#[path = "../../../poser-figure/tests/edits/points.rs"]
+mod points;
 mod released;
 mod sample;
 mod skeleton;
@@ -46,6 +48,7 @@ mod skeleton;
 use std::path::{Path, PathBuf};
 
 use glam::{Vec3, vec3};
+use points::{furthest, worst};
 use serde_json::{Value, json};
 use sinew::Format::{Glb, Nif, Obj, Snw, Z64};
 use sinew::Preset::{N64, Tiny3d};
@@ -221,26 +224,6 @@ fn has_node(skin: &Skin, name: &str) -> bool {
 
 fn helpers(skin: &Skin) -> usize {
     skin.nodes.iter().filter(|it| matches!(it.role().1, skinning::Role::Helper { .. })).count()
-}
-
-/// How far any of `points` is from its own in `others`.
-#[track_caller]
-fn worst(points: &[Vec3], others: &[Vec3]) -> f32 {
-    assert_eq!(points.len(), others.len());
-    assert!(points.iter().chain(others).all(|point| point.is_finite()));
-    points.iter().zip(others).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
-}
-
-/// How far any of `points` is from the nearest of `others`.
-fn furthest(points: &[Vec3], others: &[Vec3]) -> f32 {
-    assert!(points.iter().chain(others).all(|point| point.is_finite()));
-    points
-        .iter()
-        .map(|point| {
-            others.iter().map(|other| other.distance_squared(*point)).fold(f32::MAX, f32::min)
-        })
-        .fold(0.0, f32::max)
-        .sqrt()
 }
 
 fn check(path: &str) -> Vec<Diagnostic> {
