@@ -1,7 +1,7 @@
 //! What can be wrong with a file.
 
 /// Checking stops after this many faults; a file with more is beyond repair by hand.
-pub const MAX_FAULTS: usize = 10_000;
+pub(crate) const MAX_FAULTS: usize = 10_000;
 
 /// One fault, with the record that has it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

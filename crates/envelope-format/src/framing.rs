@@ -32,6 +32,7 @@ pub struct Framing<'a> {
     pub nintendo: Cow<'a, [u8]>,
     /// The user's extension block.
     pub user: Cow<'a, [u8]>,
+    /// Where the record starts in the bytes that it was read from; 0 for a new one.
     pub(crate) byte_offset: usize,
     pub(crate) byte_size: u32,
     /// Writers differ in whether a header size counts the extension blocks; each keeps its way.
@@ -49,11 +50,6 @@ impl PartialEq for Framing<'_> {
 }
 
 impl Framing<'_> {
-    /// Where the record starts in the bytes that it was read from; 0 for a new one.
-    pub fn byte_offset(&self) -> usize {
-        self.byte_offset
-    }
-
     pub(crate) fn with_words(words: &[(&str, u32)]) -> Self {
         Self {
             nintendo: words.iter().flat_map(|(_, word)| word.to_be_bytes()).collect(),

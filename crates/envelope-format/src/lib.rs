@@ -14,8 +14,10 @@ mod records;
 mod texels;
 mod validate;
 
+use fault::MAX_FAULTS;
+
 pub use dump::{Entry, Value};
-pub use fault::{Fault, FaultKind, MAX_FAULTS};
+pub use fault::{Fault, FaultKind};
 pub use field::{Float, NONE, Packed, Word, Xyz};
 pub use file::Niff;
 pub use framing::{Framing, Record};

@@ -76,7 +76,7 @@ impl Figure {
     pub const METRES_PER_UNIT: f32 = 2.62128;
 
     /// The rate of a clip that states none.
-    pub const FRAMES_PER_SECOND: f32 = 30.0;
+    pub(crate) const FRAMES_PER_SECOND: f32 = 30.0;
 
     /// Reads the file and all that it needs.
     ///

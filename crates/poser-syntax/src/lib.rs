@@ -17,7 +17,7 @@ mod words;
 pub use diff::diff;
 pub use edit::{Edits, indent, indentation_edits};
 pub use mend::{BlockKind, BraceChange, Diagnosis, Fault, Grammar, Placement, diagnose};
-pub use parse::{MAX_NESTING, MAX_STATEMENTS, MAX_TEXT_BYTES};
+pub use parse::{MAX_NESTING, MAX_TEXT_BYTES};
 pub use problem::{Problem, ProblemKind};
 pub use tree::{Statement, Statements, Tree};
 pub use words::{Words, integer, number};

@@ -12,7 +12,7 @@ use crate::{Problem, ProblemKind};
 /// The deepest nesting of blocks that is read. Real files reach about ten.
 pub const MAX_NESTING: usize = 256;
 /// The most statements in one text. 200 MB of morphs have about five million.
-pub const MAX_STATEMENTS: usize = 16_000_000;
+const MAX_STATEMENTS: usize = 16_000_000;
 /// The largest text that is read, after gzip.
 pub const MAX_TEXT_BYTES: usize = 512 << 20;
 

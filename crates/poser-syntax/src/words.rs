@@ -33,7 +33,7 @@ impl<'t> Words<'t> {
 
     /// What has not been read yet, from its first word on.
     #[inline]
-    pub fn remainder(&self) -> &'t [u8] {
+    pub(crate) fn remainder(&self) -> &'t [u8] {
         &self.text[..self.length]
     }
 

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::json;
+use sinew::Format;
 use sinew::summary::Summary;
-use sinew::{Format, Kind};
 
 use super::convert::Args;
 use crate::args::Shared;
@@ -13,22 +13,7 @@ use crate::depfile::Rule;
 use crate::failure::Failure;
 use crate::files::{self, Naming, Output, Writer};
 
-pub fn run(
-    args: &Args,
-    model: &Path,
-    shared: &Shared,
-    console: &Console,
-    writer: &mut Writer,
-    rule: &mut Rule,
-) -> Result<(), Failure> {
-    if Kind::of(model) == Kind::Packed {
-        packed(args, model, shared, console, writer, rule)
-    } else {
-        poser(args, model, shared, console, writer, rule)
-    }
-}
-
-fn poser(
+pub fn poser(
     args: &Args,
     figure: &Path,
     shared: &Shared,
@@ -63,7 +48,7 @@ fn poser(
     )
 }
 
-fn packed(
+pub fn packed(
     args: &Args,
     model: &Path,
     shared: &Shared,

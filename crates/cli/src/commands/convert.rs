@@ -9,6 +9,7 @@ use sinew::summary::Summary;
 use sinew::{Format, Options};
 use skin_io::UniqueNames;
 
+use super::clips;
 use crate::args::{Dressing, Fitting, Shared, formats};
 use crate::console::Console;
 use crate::depfile::Rule;
@@ -59,7 +60,12 @@ pub fn run(args: &Args, shared: &Shared, console: &Console) -> Result<(), Failur
         Some(model) => {
             let given = [args.to.map(|_| Setting::Format), args.frame.map(|_| Setting::Frame)];
             console.unused(given.into_iter().flatten(), "with --for");
-            super::clips::run(args, model, shared, console, &mut writer, &mut rule)?
+            let write = if sinew::Kind::of(model) == sinew::Kind::Packed {
+                clips::packed
+            } else {
+                clips::poser
+            };
+            write(args, model, shared, console, &mut writer, &mut rule)?
         }
         None => models(args, shared, console, &mut writer, &mut rule)?,
     }

@@ -87,8 +87,6 @@ record! {
 impl Tex<'_> {
     /// `tex_type` for 16 colours from a palette.
     pub const CI4: u32 = 0x002;
-    /// `tex_type` for 256 colours from a palette.
-    pub const CI8: u32 = 0x102;
     /// `tex_type` for five bits of each colour and one of alpha.
     pub const RGBA16: u32 = 0x205;
     /// `tex_type` for eight bits of each.

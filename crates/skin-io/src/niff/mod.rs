@@ -7,7 +7,8 @@ pub(crate) mod read;
 mod write;
 
 pub use crate::limits::MAX_NODE_FRAMES;
-pub use read::{Loaded, MAX_VERTEX_COPIES, read};
+pub(crate) use read::MAX_VERTEX_COPIES;
+pub use read::{Loaded, read};
 pub use write::{Options, Written, largest_coordinate, shape_count, write};
 
 /// The version word of our files: no maker's code, the tool code `S`, and NIFF 2.0.

@@ -49,7 +49,7 @@ pub enum Coverage {
 
 impl Coverage {
     /// Soft edges around holes still count as a cut-out.
-    pub fn of_texture(texture: &Texture) -> Self {
+    pub(crate) fn of_texture(texture: &Texture) -> Self {
         let count = |range: std::ops::RangeInclusive<u8>| {
             texture.rgba.chunks_exact(4).filter(|pixel| range.contains(&pixel[3])).count()
         };

@@ -17,7 +17,7 @@ use crate::{Error, migrate};
 use nodes::Hierarchy;
 
 /// The most positions and triangles that are read. Parts may share groups, and each use counts.
-pub const MAX_VERTEX_COPIES: usize = 16_000_000;
+pub(crate) const MAX_VERTEX_COPIES: usize = 16_000_000;
 const MAX_EXTERNAL_FILES: usize = 64;
 
 /// The limit for a file of ours, which stores every frame and may have been migrated.
@@ -38,8 +38,6 @@ pub struct Loaded {
     pub format: Option<u32>,
     /// The nodes that only hold an envelope's shapes.
     pub shape_nodes: Vec<u32>,
-    /// The other files that its nodes are in.
-    pub external_files: Vec<String>,
 }
 
 /// A valid file's records, as they are stored.
@@ -128,7 +126,6 @@ pub fn read(
     let mut hierarchy = Hierarchy::default();
     let mut places = hierarchy.add(&file)?;
     let mut note = noted_clips(&file);
-    let mut external_files = Vec::new();
     for (file_name, nodes) in external_nodes(&file)? {
         let bytes = open_external(&file_name, beside)?;
         let [file_name, _] = file_name;
@@ -146,7 +143,6 @@ pub fn read(
         if note.as_ref().is_none_or(|(_, clips)| clips.is_empty()) {
             note = noted_clips(&other).or(note);
         }
-        external_files.push(file_name);
     }
     let mut skin = Skin::default();
     let (units_per_metre, clips) = note.unwrap_or((super::UNITS_PER_METRE, Vec::new()));
@@ -165,7 +161,6 @@ pub fn read(
             .into_iter()
             .filter(|node| !moving.contains(node))
             .collect(),
-        external_files,
     })
 }
 
