@@ -65,7 +65,7 @@ pub struct Retargeting {
     /// Joint names where guessing fails, with lines such as `joint7 = LeftLowerArm`
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Frames a second for BVH files and models' clips [default: 30, or a .nif or .snw file's own]
+    /// Frames a second [default: 30 for BVH, glTF and retargeted clips, else each clip's own]
     #[arg(long, value_name = "N", value_parser = |text: &str| number(text, 1.0..=240.0))]
     fps: Option<f32>,
     /// The first and last of the file's own frames to use, from 0; either may be left out

@@ -52,6 +52,16 @@ impl Character {
         }
     }
 
+    /// Whether a clip to write, an example or a pose to show has more than one frame.
+    pub fn moves(&self) -> bool {
+        let any_moves = |motions: &[Motion]| motions.iter().any(|motion| motion.poses.len() > 1);
+        let is_animated = match &self.body {
+            Body::Rig(_, motions) => any_moves(motions),
+            Body::Skin(skin) => skin.clips.iter().any(|clip| clip.frames.len() > 1),
+        };
+        is_animated || any_moves(&self.examples) || any_moves(&self.shown)
+    }
+
     pub fn mesh(&self) -> &Mesh {
         match &self.body {
             Body::Rig(rig, _) => &rig.mesh,

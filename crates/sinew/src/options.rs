@@ -112,8 +112,8 @@ pub struct Options {
     pub clips: Option<Vec<String>>,
     /// The same for the clips that `animate` brings.
     pub animate_clips: Option<Vec<String>>,
-    /// Frames in a second, for every clip but those of Poser files. Without it, BVH and glTF clips
-    /// and retargeted ones get 30, and others keep their own.
+    /// Frames in a second, for every clip. Without it, BVH and glTF clips and retargeted ones get 30,
+    /// and others keep their own.
     pub fps: Option<f32>,
     /// The first and last of a clip's own frames to use. This and the next two are for the motions
     /// that are retargeted or, with none, for the rest of the animation.

@@ -30,5 +30,5 @@ pub use steps::measure::{Errors, measure, surface_distance};
 pub use steps::reduce::{ReduceError, Shell, ShellOptions, shell};
 pub use steps::retarget::{
     Agreement, RetargetError, RetargetOptions, Retargeted, SameSkeleton, guess_map, resample,
-    retarget, trim,
+    resample_motion, retarget, trim,
 };

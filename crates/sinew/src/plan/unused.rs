@@ -17,14 +17,14 @@ pub(crate) fn unused_options(shaped: &Shaped, plan: &Plan) -> Vec<Diagnostic> {
 fn for_motions(shaped: &Shaped, Plan { options, .. }: &Plan) -> Vec<Case> {
     let (is_still, no_clip) = (!shaped.was_trimmed, "without a clip");
     let is_retargeted = !shaped.borrowed.matches.is_empty();
-    let has_rate = is_retargeted || shaped.has_own_clips || shaped.borrowed.has_skeleton;
+    let has_rate = is_retargeted || shaped.character.moves();
     let no_model = "without a BVH file or another model's clips";
     vec![
         (options.map.is_some() && !is_retargeted && !options.humanoid, Setting::Map, no_model),
         (options.range.is_some() && is_still, Setting::Range, no_clip),
         (options.on_the_spot && is_still, Setting::OnTheSpot, no_clip),
         (options.looped && is_still, Setting::Loop, no_clip),
-        (options.fps.is_some() && !has_rate, Setting::Fps, "without a BVH file or a model's clips"),
+        (options.fps.is_some() && !has_rate, Setting::Fps, no_clip),
         (
             options.clips.is_some() && shaped.character.skin().is_none(),
             Setting::Clips,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use diagnostics::Diagnostic;
 use skinning::{Clip, Motion, SameSkeleton, Skin};
 
-use super::clips::at_rate;
+use super::clips::too_long;
 use super::retarget::{Matched, retarget};
 use super::weights;
 use crate::character::{Body, Character, Source};
@@ -21,7 +21,7 @@ pub(crate) struct Borrowed {
     /// Those files.
     pub paths: Vec<PathBuf>,
     pub matches: Vec<Matched>,
-    /// Whether one had a skeleton of its own, and so clips that a frame rate applies to.
+    /// Whether one had a skeleton of its own.
     pub has_skeleton: bool,
     /// What the clips to write turned in their own files, and cannot turn here.
     pub unplayed: Vec<UnplayedMorphs>,
@@ -111,14 +111,23 @@ pub(super) fn add_motions(
 }
 
 impl Importer<'_> {
-    /// All the clips of these files, as the values of dials.
+    /// All the clips of these files, as the values of dials, at the frame rate that was asked for.
     fn motions(&mut self, paths: &[PathBuf]) -> Result<Vec<Motion>, Error> {
         let takes = self.import(paths, None)?;
-        let motion = |take: Take| match take.frames {
-            Frames::Poses(motion) => motion,
-            Frames::Nodes(clip) => self.source.motion(&clip),
+        let motion = |take: Take| {
+            let motion = match take.frames {
+                Frames::Poses(motion) => motion,
+                Frames::Nodes(clip) => self.source.motion(&clip),
+            };
+            match self.options.fps {
+                Some(fps) if fps != motion.rate => {
+                    skinning::resample_motion(self.source.rig(), &motion, fps)
+                        .map_err(|error| too_long(&self.source.character.path, error))
+                }
+                _ => Ok(motion),
+            }
         };
-        Ok(takes.into_iter().map(motion).collect())
+        takes.into_iter().map(motion).collect()
     }
 
     /// The clips of these files that match, or all of them.
@@ -188,7 +197,6 @@ impl Importer<'_> {
         let may_copy =
             self.options.map.is_none() && (skin.is_some() || playback == Playback::Copied);
         if let Some(same) = same.as_ref().filter(|_| may_copy) {
-            let clip = &*at_rate(path, clip, self.options.fps)?;
             if let Some(skin) = skin
                 && let Some(mut copy) = same.copy(clip, skin)
             {

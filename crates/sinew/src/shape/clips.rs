@@ -1,18 +1,16 @@
-//! Chooses among a character's own clips, and trims those that are to be written.
+//! Chooses among a character's own clips, and trims and resamples those that are to be written.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use diagnostics::{Code, Diagnostic, Remedy, Setting};
-use skinning::{Clip, Motion, Rig};
+use skinning::{Motion, RetargetError, Rig};
 
-use super::retarget::explain;
 use super::weights::drive_correctives;
 use crate::character::{Body, Character, rigged};
 use crate::patterns::chosen;
 use crate::{Error, Options};
 
-/// Keeps the clips that the options name, at their frame rate.
+/// Keeps the clips that the options name.
 pub(super) fn choose_own(character: &mut Character, options: &Options) -> Result<(), Error> {
     let Character { path, body: Body::Skin(skin), .. } = character else { return Ok(()) };
     if let Some(patterns) = &options.clips {
@@ -20,26 +18,33 @@ pub(super) fn choose_own(character: &mut Character, options: &Options) -> Result
         let chosen = chosen(path, patterns, &names, "clip")?;
         skin.clips = chosen.into_iter().map(|at| skin.clips[at].clone()).collect();
     }
-    for clip in &mut skin.clips {
-        if let Cow::Owned(resampled) = at_rate(path, clip, options.fps)? {
-            *clip = resampled;
+    Ok(())
+}
+
+/// Brings each clip to write to the frame rate that was asked for, if any was.
+pub(super) fn resample(character: &mut Character, fps: Option<f32>) -> Result<(), Error> {
+    let Some(fps) = fps else { return Ok(()) };
+    let fault = |error| too_long(&character.path, error);
+    match &mut character.body {
+        Body::Rig(rig, motions) => {
+            for motion in motions.iter_mut().filter(|motion| motion.rate != fps) {
+                *motion = skinning::resample_motion(rig, motion, fps).map_err(fault)?;
+            }
+        }
+        Body::Skin(skin) => {
+            for clip in skin.clips.iter_mut().filter(|clip| clip.rate != fps) {
+                *clip = skinning::resample(clip, fps).map_err(fault)?;
+            }
         }
     }
     Ok(())
 }
 
-/// A clip of the file at `path`, at the frame rate that was asked for, if any was.
-pub(super) fn at_rate<'c>(
-    path: &Path,
-    clip: &'c Clip,
-    fps: Option<f32>,
-) -> Result<Cow<'c, Clip>, Error> {
-    match fps {
-        Some(fps) if fps != clip.rate => skinning::resample(clip, fps)
-            .map(Cow::Owned)
-            .map_err(|error| explain(path, clip, error, Vec::new).into()),
-        _ => Ok(Cow::Borrowed(clip)),
-    }
+/// The error for a clip that resampling makes too long.
+pub(super) fn too_long(path: &Path, error: RetargetError) -> Error {
+    let remedy = Remedy::choose("take fewer frames a second", Setting::Fps)
+        .or(Remedy::choose("take a part of it", Setting::Range));
+    Diagnostic::error(Code::Limit, path, error, remedy).into()
 }
 
 /// Applies the range, the loop and the spot to each clip that is no still pose, and that is not

@@ -31,8 +31,6 @@ pub(crate) struct Shaped {
     pub dropped_targets: Vec<MorphTarget>,
     /// The clips that had events, by name, before any was retargeted or trimmed.
     pub clips_with_events: Vec<String>,
-    /// Whether it has clips of its own, to which a frame rate applies.
-    pub has_own_clips: bool,
     /// Whether a clip was cut to a range, looped or held on the spot.
     pub was_trimmed: bool,
 }
@@ -45,7 +43,6 @@ pub(crate) fn shape(
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Shaped, Error> {
     let had_targets = character.skin().is_some_and(|skin| !skin.targets.is_empty());
-    let has_own_clips = character.skin().is_some_and(|skin| !skin.clips.is_empty());
     let has_node_budget = Budgets::of(options, target, None).nodes.is_some();
     // A packed file's morphs were chosen when it was made.
     let holds = match (target.morphs(), files.stored.as_ref().map(|stored| stored.kind)) {
@@ -63,6 +60,7 @@ pub(crate) fn shape(
     let clips_with_events =
         [borrowed.lost_events.clone(), events::clips_with_events(&mut character)].concat();
     let was_trimmed = clips::trim(&mut character, &borrowed.stay_whole, options)?;
+    clips::resample(&mut character, options.fps)?;
     events::add(&mut character, options, warnings)?;
     let dropped_targets = morphs::choose(&mut character, options.morphs.as_deref(), holds)?;
     skeleton::resize(&mut character, options.height)?;
@@ -75,6 +73,5 @@ pub(crate) fn shape(
         had_targets,
         dropped_targets,
         clips_with_events,
-        has_own_clips,
     })
 }

@@ -78,7 +78,7 @@ fn map_line((joint, name): (String, String)) -> String {
 }
 
 /// `guess` gives a map for the user to correct.
-pub(super) fn explain(
+fn explain(
     path: &Path,
     clip: &Clip,
     error: RetargetError,

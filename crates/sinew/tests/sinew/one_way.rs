@@ -83,6 +83,34 @@ fn a_frame_rate_of_30_is_honoured_like_any_other() {
 }
 
 #[test]
+fn a_frame_rate_holds_for_a_poser_clip_and_a_range_counts_the_files_own_frames() {
+    let (folder, walking) = (Desk::new(), options!(Nif, triangles = 200, animate = all([WALK])));
+    let path = folder.convert(PIP, walking.clone(), "walk.nif");
+    let still = options!(Nif, clips = Vec::new(), animate = all([WALK]));
+    for (input, options) in [(PIP, walking), (&path, still), (&path, options!(Nif))] {
+        let done = convert(input, with!(options, fps = 15.0, range = [4, 20]));
+        assert_eq!((done.skin.clips[0].rate, done.skin.clips[0].frames.len()), (15.0, 9));
+        assert!(done.warnings.iter().all(|it| it.code != Code::UnusedOption));
+    }
+}
+
+#[test]
+fn a_resampled_angle_takes_the_short_way_where_it_wraps() {
+    let folder = Desk::new();
+    let pose = |name: &str, keys: &str| {
+        let text = format!(
+            "{{\nactor hip:1 {{ channels {{ rotateY yrot {{ keys {{\n{keys}\n}} }} }} }}\n}}\n"
+        );
+        folder.put(name, text)
+    };
+    let clips = [pose("wraps.pz2", "k 0 170\nk 1 -170"), pose("half.pz2", "k 0 180")];
+    let skin = convert(PIP, options!(Nif, triangles = 200, animate = all(clips), fps = 60.0)).skin;
+    let [found, wanted] = [&skin.clips[0].frames[1], &skin.clips[1].frames[0]]
+        .map(|frame| Player::new(&skin).play(frame).positions);
+    assert!(worst(&found, &wanted) * skin.metres_per_unit < 1e-4);
+}
+
+#[test]
 fn a_clip_reaches_bones_of_another_roll_untwisted() {
     let source = sample!("shape/rolled/source.gltf");
     let own = convert(source, options!(Nif)).skin;

@@ -40,7 +40,7 @@ use target::{TargetFrame, TargetRig};
 pub use check::Agreement;
 pub use map::guess_map;
 pub use same::SameSkeleton;
-pub use sample::resample;
+pub use sample::{resample, resample_motion};
 pub use trim::trim;
 
 /// Settings for [`retarget`].

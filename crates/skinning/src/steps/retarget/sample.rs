@@ -3,13 +3,16 @@
 use glam::{Affine3A, Quat, Vec3};
 
 use super::{RetargetError, RetargetOptions};
+use crate::data::rig::{read_triple, write_triple};
 use crate::steps::humanoid::RestSkeleton;
-use crate::{Clip, Keyframe, Skin, Transform};
+use crate::{Clip, Event, Keyframe, Motion, Pose, Rig, Skin, Transform, euler, euler_nearest};
 
 /// Files round their frame time, so a frame that is this near counts as reached.
 const ROUNDING: f64 = 0.02;
 /// How many frames of the whole clip help to tell its joints apart.
 const SAMPLES: usize = 24;
+/// An angle that moves further in one frame has wrapped, or gone over to the turn's other triple.
+const JUMP_DEG: f32 = 90.0;
 
 /// For each joint in one frame.
 pub(super) struct SourceFrame {
@@ -42,24 +45,59 @@ fn moment(clip: &Clip, at: f64) -> Keyframe {
     between(&clip.frames[before], &clip.frames[(before + 1).min(last)], at.fract() as f32)
 }
 
+/// The same for a motion, whose dials move evenly.
+fn pose_at(rig: &Rig, motion: &Motion, at: f64) -> Pose {
+    let (before, last) = (at as usize, motion.poses.len() - 1);
+    let (one, mut other) = (&motion.poses[before], motion.poses[(before + 1).min(last)].clone());
+    for joint in &rig.joints {
+        let [from, to] = [one, &other].map(|pose| read_triple(&pose.0, joint.rotate));
+        if !from.abs_diff_eq(to, JUMP_DEG) {
+            let near = euler_nearest(joint.order, euler(joint.order, to), from);
+            write_triple(&mut other.0, joint.rotate, near);
+        }
+    }
+    let mix = |(one, other): (&f32, &f32)| one + (other - one) * at.fract() as f32;
+    Pose(one.0.iter().zip(&other.0).map(mix).collect())
+}
+
+/// Where each frame at a new `rate` lies among so many `frames` at their `own`.
+fn moments(frames: usize, own: f32, rate: f32) -> Result<Vec<f64>, RetargetError> {
+    let (last, step) = ((frames - 1) as f64, f64::from(own) / f64::from(rate));
+    let count = ((last / step - ROUNDING).ceil() as usize).saturating_add(1);
+    if count > Clip::MOST_FRAMES {
+        return Err(RetargetError::TooLong(count));
+    }
+    Ok((0..count)
+        .map(|frame| if frame + 1 == count { last } else { frame as f64 * step })
+        .collect())
+}
+
+/// The `events`, with none past the last of so many `frames`.
+fn events_within(events: &[Event], frames: usize, rate: f32) -> Vec<Event> {
+    let end = (frames - 1) as f32 / rate;
+    events.iter().map(|event| Event::new(&event.name, event.seconds.min(end))).collect()
+}
+
 /// A clip at another `rate`. It ends as it did, less than a frame later, so that a loop stays one.
 ///
 /// # Errors
 /// If that takes too many frames.
 pub fn resample(clip: &Clip, rate: f32) -> Result<Clip, RetargetError> {
-    let (last, step) = ((clip.frames.len() - 1) as f64, f64::from(clip.rate) / f64::from(rate));
-    let count = ((last / step - ROUNDING).ceil() as usize).saturating_add(1);
-    if count > Clip::MOST_FRAMES {
-        return Err(RetargetError::TooLong(count));
-    }
-    let at = |frame: usize| if frame + 1 == count { last } else { frame as f64 * step };
-    let mut resampled =
-        Clip::new(&clip.name, rate, (0..count).map(|frame| moment(clip, at(frame))).collect());
-    resampled.events.clone_from(&clip.events);
-    for event in &mut resampled.events {
-        event.seconds = event.seconds.min((count - 1) as f32 / rate);
-    }
-    Ok(resampled)
+    let moments = moments(clip.frames.len(), clip.rate, rate)?;
+    let events = events_within(&clip.events, moments.len(), rate);
+    let frames = moments.into_iter().map(|at| moment(clip, at)).collect();
+    Ok(Clip { events, ..Clip::new(&clip.name, rate, frames) })
+}
+
+/// As [`resample`], for a motion of this `rig`.
+///
+/// # Errors
+/// If that takes too many frames.
+pub fn resample_motion(rig: &Rig, motion: &Motion, rate: f32) -> Result<Motion, RetargetError> {
+    let moments = moments(motion.poses.len(), motion.rate, rate)?;
+    let events = events_within(&motion.events, moments.len(), rate);
+    let poses = moments.into_iter().map(|at| pose_at(rig, motion, at)).collect();
+    Ok(Motion { events, ..Motion::new(&motion.name, rate, poses) })
 }
 
 fn rotation(matrix: Affine3A) -> Quat {
