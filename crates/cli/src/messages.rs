@@ -1,7 +1,9 @@
 //! The messages that diagnostics make: in full, on one line and as JSON, with settings spelt as flags.
 
+use std::path::Path;
+
 use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
-use diagnostics::{Action, Code, Cure, Diagnostic, Remedy, Severity};
+use diagnostics::{Action, Code, Cure, Diagnostic, Remedy, Severity, Tool};
 use serde_json::Value;
 
 /// Text from a file, with nothing in it that a terminal would obey.
@@ -19,21 +21,48 @@ pub fn with_flags(text: &str, remedy: &Remedy) -> String {
     })
 }
 
+/// `text` as one word of a shell's command line.
+fn word(text: &str) -> String {
+    if text.chars().all(|letter| letter.is_alphanumeric() || "._-/=".contains(letter)) {
+        return text.into();
+    }
+    let special = if cfg!(windows) { "\"" } else { "\\\"$`" };
+    let escape = |text: String, letter: char| text.replace(letter, &format!("\\{letter}"));
+    format!("\"{}\"", special.chars().fold(text.into(), escape))
+}
+
+/// The command that writes the file at `path` anew, beside it.
+fn upgrade_command(path: &Path) -> String {
+    let [stem, extension] =
+        [path.file_stem(), path.extension()].map(|part| part.unwrap_or_default().display());
+    let upgraded = path.with_file_name(format!("{stem}-upgraded.{extension}"));
+    let [old, new] = [path, &upgraded].map(|path| word(&path.to_string_lossy()));
+    format!("sinew convert {old} -o {new}")
+}
+
 /// A remedy as flags and commands.
 pub fn hint(remedy: &Remedy) -> String {
-    let is_plain = |letter: char| letter.is_alphanumeric() || "._-/=".contains(letter);
-    remedy.spelt(|Cure { advice, action }| match action {
-        Some(Action::Set(setting, None)) => format!("{advice} with --{}", setting.name()),
-        Some(Action::Set(setting, Some(value))) if value.chars().all(is_plain) => {
-            format!("{advice} with --{} {value}", setting.name())
+    spell(remedy, None)
+}
+
+/// `file` is the one that the `remedy` is for, if there is any.
+fn spell(remedy: &Remedy, file: Option<&Path>) -> String {
+    remedy.spelt(|Cure { advice, action }| match (action, file) {
+        (Some(Action::Set(setting, None)), _) => format!("{advice} with --{}", setting.name()),
+        (Some(Action::Set(setting, Some(value))), _) => {
+            format!("{advice} with --{} {}", setting.name(), word(value))
         }
-        Some(Action::Set(setting, Some(value))) => {
-            format!("{advice} with --{} {value:?}", setting.name())
+        (Some(Action::Unset(_)), _) => with_flags(advice, remedy),
+        (Some(Action::Run(Tool::Convert)), Some(file)) => {
+            format!("{advice} with `{}`", upgrade_command(file))
         }
-        Some(Action::Unset(_)) => with_flags(advice, remedy),
-        Some(Action::Run(tool)) => format!("{advice} with `sinew {}`", tool.name()),
-        None => advice.clone(),
+        (Some(Action::Run(tool)), _) => format!("{advice} with `sinew {}`", tool.name()),
+        (None, _) => advice.clone(),
     })
+}
+
+fn help(finding: &Diagnostic) -> String {
+    spell(&finding.remedy, Some(&finding.path))
 }
 
 fn message(finding: &Diagnostic) -> String {
@@ -42,7 +71,7 @@ fn message(finding: &Diagnostic) -> String {
 
 pub fn json(finding: &Diagnostic) -> Value {
     let mut json = finding.json();
-    (json["message"], json["hint"]) = (message(finding).into(), hint(&finding.remedy).into());
+    (json["message"], json["hint"]) = (message(finding).into(), help(finding).into());
     json
 }
 
@@ -63,7 +92,7 @@ pub fn render(finding: &Diagnostic) -> String {
         ),
         None => title.element(Origin::path(path)),
     };
-    let hint: Vec<_> = hint(&finding.remedy).lines().map(plain).collect();
+    let hint: Vec<_> = help(finding).lines().map(plain).collect();
     Renderer::styled().render(&[group.element(Level::HELP.message(hint.join("\n")))])
 }
 
@@ -84,7 +113,7 @@ pub fn briefly(warnings: &[Diagnostic]) -> Vec<String> {
     }
     let line = |(first, count): (&Diagnostic, usize)| {
         let rest = match count {
-            1 => hint(&first.remedy).lines().next().unwrap_or_default().to_owned(),
+            1 => help(first).lines().next().unwrap_or_default().to_owned(),
             _ => format!("{count} of this kind; `sinew check` or --json shows each"),
         };
         let (level, code) = (first.severity.name(), first.code.name());

@@ -84,7 +84,7 @@ impl Checker<'_> {
         if outdated {
             let message =
                 "this file is outdated: it is in sinew's format 1, which only sinew plays";
-            let remedy = Remedy::run("write it again as the same kind of file", Tool::Convert);
+            let remedy = Remedy::run("upgrade it", Tool::Convert);
             warnings.push(Diagnostic::warning(Code::Outdated, path, message, remedy));
         }
         let posed = Player::new(&skin).play(&crate::frame(&skin, self.frame)?);

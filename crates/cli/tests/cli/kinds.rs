@@ -58,6 +58,31 @@ fn a_bvh_file_is_checked_posed_and_written_for_poser() {
 }
 
 #[test]
+fn check_gives_the_command_that_upgrades_a_file() {
+    let desk = Desk::new();
+    for (old, name) in [("snw-1/pip.snw", "my $pip.snw"), ("niff-1/body.nif", "body.nif")] {
+        desk.put(format!("t/released/niff-1/{name}"), desk.get(&format!("t/released/{old}")));
+        let path = format!("t/released/niff-1/{name}");
+        let found = desk.run_args(["check", &path]).stderr;
+        let command = found.split('`').find(|part| part.starts_with("sinew convert")).unwrap();
+        assert!(desk.shell(command).output().unwrap().status.success(), "{command}");
+        assert_eq!(desk.run_args(["check", "--strict", &path.replace('.', "-upgraded.")]).code, 0);
+    }
+}
+
+#[test]
+fn a_rom_is_not_outdated_by_the_file_that_it_plays() {
+    let desk = Desk::new();
+    desk.json("convert t/released/snw-1/pip.snw -o new.z64");
+    let (mut rom, old) = (desk.get("new.z64"), desk.get("t/released/snw-1/pip.snw"));
+    let inner = sinew::packed_format::rom::packed_in(&rom).unwrap();
+    let start = inner.as_ptr().addr() - rom.as_ptr().addr();
+    rom[start..][..old.len()].copy_from_slice(&old);
+    desk.put("old.z64", rom);
+    desk.json("check old.z64 --strict");
+}
+
+#[test]
 fn older_files_are_called_outdated_and_shown_as_they_are() {
     let desk = Desk::new();
     let checked = desk.json("check t/released/niff-1");

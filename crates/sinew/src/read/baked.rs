@@ -83,7 +83,9 @@ fn open(path: &Path, rate: f32) -> Result<(Baked, Extras), Error> {
 }
 
 fn open_packed(mut file: Baked) -> Result<(Baked, Extras), skin_io::Error> {
-    if !file.bytes.starts_with(b"SNW")
+    // A ROM brings the player for its own format, and so is never outdated.
+    let is_bare = file.bytes.starts_with(b"SNW");
+    if !is_bare
         && let Some(inner) = migrate::packed_in_rom(&file.bytes)
         && inner.starts_with(b"SNW")
     {
@@ -91,7 +93,7 @@ fn open_packed(mut file: Baked) -> Result<(Baked, Extras), skin_io::Error> {
     }
     file.skin = packed::read(&file.bytes)?;
     let Packed { version, cache, units_per_metre, .. } = migrate::packed_records(&file.bytes)?;
-    file.outdated = version < packed_format::VERSION;
+    file.outdated = is_bare && version < packed_format::VERSION;
     Ok((file, Extras::Packed { cache: cache as u8, units_per_metre }))
 }
 
