@@ -155,12 +155,12 @@ fn a_material_is_two_sided_or_lit_if_a_source_is() {
 }
 
 #[test]
-fn emission_that_all_sources_have_is_kept_and_the_rest_is_painted_on() {
+fn emission_that_all_sources_have_is_kept_and_a_faint_glow_is_painted_on() {
     let (mut ground, mut decal) = (plain(BLUE), plain(RED));
-    (ground.emission, decal.emission) = ([0.0, 0.2, 0.0], [0.0, 0.8, 0.0]);
+    (ground.emission, decal.emission) = ([0.0, 0.2, 0.0], [0.0, 0.6, 0.0]);
     let baked = Baked::new(&with_decal(card(ground), decal), 3);
     assert!(baked.mesh.materials.iter().all(|material| material.emission == [0.0, 0.2, 0.0]));
-    baked.assert_shows([0.5, 0.52], Vec3::new(1.0, 0.6, 0.0));
+    baked.assert_shows([0.5, 0.52], Vec3::new(1.0, 0.4, 0.0));
     baked.assert_shows([-0.5, 0.52], BLUE);
 }
 

@@ -1,6 +1,7 @@
 //! Materials, and textures in the console's own formats.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use packed_format::{Material, NONE, Packed, Surface, Swap, Texture, U16};
 use skinning::texture_memory::{PALETTE_COLOURS, TexelFormat};
@@ -58,7 +59,13 @@ fn add_texture(file: &mut Packed, texture: &skinning::Texture) -> u16 {
 }
 
 /// Adds the expressions of the next material, whose morphs the file has and that fit its `own` texture.
-fn add_swaps(file: &mut Packed, material: &skinning::Material, own: U16) {
+/// `added` has the file's number for each of their textures so far, which materials may share.
+fn add_swaps(
+    file: &mut Packed,
+    material: &skinning::Material,
+    own: U16,
+    added: &mut HashMap<*const skinning::Texture, u16>,
+) {
     let Some(&own) = file.textures.get(usize::from(own.get())) else { return };
     for Expression { morph, texture, .. } in &material.expressions {
         let Fitted { format, texture: fitted } = Fitted::new(texture);
@@ -66,7 +73,9 @@ fn add_swaps(file: &mut Packed, material: &skinning::Material, own: U16) {
             == (own.width.get().into(), own.height.get().into(), own.bits.get());
         let morph = file.morphs().iter().position(|node| file.name(node.name) == *morph);
         if fits && let Some(morph) = morph {
-            let (material, texture) = (file.materials.len() as u16, add_texture(file, texture));
+            let material = file.materials.len() as u16;
+            let texture =
+                *added.entry(Arc::as_ptr(texture)).or_insert_with(|| add_texture(file, texture));
             let swap = Swap {
                 morph: (morph as u16).into(),
                 material: material.into(),
@@ -87,7 +96,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Vec<usize> {
     used.dedup();
     used.sort_by_cached_key(|&index| (Coverage::of(&materials[index]), places[index]));
     let back_faces = skin.console_back_faces();
-    let mut added = HashMap::new();
+    let (mut added, mut swapped) = (HashMap::new(), HashMap::new());
     for &index in &used {
         let material = &materials[index];
         let [red, green, blue] = material.color;
@@ -103,7 +112,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin) -> Vec<usize> {
             coverage: coverage as u8,
             two_sided: back_faces[index].into(),
         };
-        add_swaps(file, material, record.texture);
+        add_swaps(file, material, record.texture, &mut swapped);
         file.materials.to_mut().push(record);
         file.surfaces.to_mut().push(surface(material));
     }

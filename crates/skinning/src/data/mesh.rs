@@ -1,9 +1,12 @@
 //! The surface of a figure: triangles, texture coordinates and materials, but no positions.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
+
+use super::layer::Layer;
 
 /// Triangles over numbered vertices.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -44,6 +47,8 @@ pub struct Triangle {
     /// In a rig, each corner's unit normal in the rest shape, if that is not the surface's own. Edges
     /// are then hard where these differ.
     pub normals: Option<[Vec3; 3]>,
+    /// The body, except while a mesh is reduced for a bake.
+    pub(crate) layer: Layer,
 }
 
 impl Triangle {
@@ -61,6 +66,7 @@ impl Triangle {
             crease_deg: 180.0,
             colors: Self::WHITE,
             normals: None,
+            layer: Layer::BODY,
         }
     }
 
@@ -206,9 +212,20 @@ impl Mesh {
         self.apart.iter().position(|&piece| piece == triangle.piece)
     }
 
-    /// [`Self::apart_index`] counted from 1, or 0 for all the rest.
+    /// What reducing and baking keep apart: there is a group for each layer of each piece that is
+    /// [apart](Self::apart), and of the rest. The body of the rest is group 0.
     pub(crate) fn group(&self, triangle: &Triangle) -> u32 {
-        self.apart_index(triangle).map_or(0, |index| index as u32 + 1)
+        let piece = self.apart_index(triangle).map_or(0, |index| index as u32 + 1);
+        piece * Layer::COUNT + u32::from(triangle.layer.0)
+    }
+
+    /// The [groups](Self::group) that have triangles.
+    pub(crate) fn groups(&self) -> BTreeSet<u32> {
+        self.triangles.iter().map(|triangle| self.group(triangle)).collect()
+    }
+
+    pub(crate) fn layer_of_group(group: u32) -> Layer {
+        Layer((group % Layer::COUNT) as u8)
     }
 
     /// The index of the piece with this name, which is added if it is new.

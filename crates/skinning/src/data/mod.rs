@@ -1,6 +1,7 @@
 //! What a character is: plain values, and the rules that give them meaning.
 
 pub mod euler;
+pub(crate) mod layer;
 pub mod mesh;
 pub mod motion;
 pub mod rig;

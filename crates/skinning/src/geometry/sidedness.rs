@@ -1,10 +1,12 @@
 //! Whose back faces are drawn. A material says whether they may be. The console, which pays for
-//! each, also leaves out those that a closed surface hides.
+//! each, also leaves out those that a closed surface hides. A bake sorts its triangles by that.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use glam::Vec3;
+use rayon::prelude::*;
 
 use super::components::components;
+use super::triangle_tree::TriangleTree;
 use crate::{Mesh, Player, Skin};
 
 /// A surface is open if more than one in so many of its edges has no triangle across it.
@@ -17,8 +19,70 @@ const SHEET_AREA: f32 = 0.01;
 const SHEET_FACING: f32 = 0.5;
 /// Vertices are one if they round to the same cell, of this fraction of the mesh's diagonal.
 const CELL: f32 = 1e-4;
+/// A triangle's back is looked at from so many directions.
+const VIEWS: usize = 48;
+
+/// One of [`VIEWS`] directions about +Z, which are the denser the more squarely they meet a surface.
+fn view(index: usize) -> Vec3 {
+    const GOLDEN_ANGLE: f32 = 2.399_963;
+    let square = (index as f32 + 0.5) / VIEWS as f32;
+    let (sine, cosine) = libm::sincosf(index as f32 * GOLDEN_ANGLE);
+    Vec3::new(square.sqrt() * cosine, square.sqrt() * sine, (1.0 - square).sqrt())
+}
 
 impl Mesh {
+    /// For each triangle, whether its back can be seen past those that `are_solid`. Only its own
+    /// component hides it, since any other may move away.
+    pub(crate) fn open_triangles(&self, positions: &[Vec3], are_solid: &[bool]) -> Vec<bool> {
+        let welded = self.welded_corners(positions);
+        let edges = |index: usize| {
+            let [a, b, c] = welded[index];
+            [[a, b], [b, c], [c, a]]
+        };
+        let solid = (0..welded.len()).filter(|&index| are_solid[index]);
+        let present: HashSet<_> = solid.flat_map(edges).collect();
+        let is_at_opening = |index: usize| {
+            !are_solid[index] || edges(index).iter().any(|&[a, b]| !present.contains(&[b, a]))
+        };
+        let [low, high] = self.bounds(positions);
+        // The corners of the triangles that show. Their neighbours may show between the views.
+        let mut shown = HashSet::default();
+        for component in components(positions.len(), welded.iter().copied().enumerate()) {
+            if !component.iter().any(|&index| is_at_opening(index)) {
+                continue;
+            }
+            let walls = component.iter().filter(|&&index| are_solid[index]);
+            let walls =
+                TriangleTree::new(walls.map(|&at| (at, self.triangles[at].corners(positions))));
+            let shows = |&&index: &&usize| {
+                is_at_opening(index)
+                    || self.back_shows(index, positions, &walls, low.distance(high))
+            };
+            let open: Vec<_> = component.par_iter().filter(shows).collect();
+            shown.extend(open.into_iter().flat_map(|&index| welded[index]));
+        }
+        welded.iter().map(|corners| corners.iter().any(|corner| shown.contains(corner))).collect()
+    }
+
+    /// Whether some line from the triangle's back meets none of the `walls`, which lie within `size`.
+    fn back_shows(
+        &self,
+        index: usize,
+        positions: &[Vec3],
+        walls: &TriangleTree,
+        size: f32,
+    ) -> bool {
+        let triangle = &self.triangles[index];
+        let Some(back) = (-triangle.area_vector(positions)).try_normalize() else { return false };
+        let (across, up) = back.any_orthonormal_pair();
+        let middle = triangle.corners(positions).iter().sum::<Vec3>() / 3.0;
+        (0..VIEWS).map(view).any(|view| {
+            let direction = across * view.x + up * view.y + back * view.z;
+            let hits = walls.along(middle + direction * size / 2.0, direction, size / 2.0);
+            hits.iter().all(|hit| hit.triangle == index)
+        })
+    }
+
     /// For each material, whether the console draws its back faces: only if it is two-sided and its
     /// surface is open.
     pub fn console_back_faces(&self, positions: &[Vec3]) -> Vec<bool> {

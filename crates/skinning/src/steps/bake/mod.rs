@@ -3,14 +3,18 @@
 //!
 //! `survey` finds the detail, `charts` lays it flat, `pack` finds it room, and `draw` fills each
 //! texel with what `original` shows there. `expressions` does that again for each morph of the face.
+//! `layers` finds what is not to be painted on, and `split` makes the materials for that and for back faces.
 
 mod charts;
 mod draw;
 mod expressions;
+pub(crate) mod layers;
 mod original;
 mod pack;
+mod split;
 mod survey;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
@@ -18,6 +22,7 @@ use glam::{Vec2, Vec3, Vec4};
 pub(crate) use expressions::Variant;
 pub(crate) use original::Original;
 
+use crate::data::layer::Layer;
 use crate::geometry::barycentric::interpolate;
 use crate::steps::face::Region;
 use crate::{Filter, Material, Mesh, Mirror, Texture, Triangle, Wrap};
@@ -34,6 +39,8 @@ const FACE: f32 = 20.0;
 const CHARTS_TO_A_TEXTURE: usize = 24;
 /// Corners of a vertex share a colour if theirs are within this: two of the console's five-bit steps.
 const SAME_COLOUR: f32 = 2.0 / 31.0;
+/// The name of the material that has no texture.
+const FLAT_NAME: &str = "flat";
 
 /// The shell, and what is drawn onto it.
 #[derive(Clone, Copy)]
@@ -112,12 +119,14 @@ fn vertex_colours(mesh: &Mesh, surveyed: &[Surveyed]) -> Vec<[[u8; 3]; 3]> {
     colours
 }
 
-/// The canvas's mesh with new UVs, vertex colours, and at most `most` materials.
-pub(crate) fn bake(canvas: &Canvas, variants: &[Variant], most: usize) -> Mesh {
+/// The canvas's mesh with new UVs, vertex colours, and at most `most` materials and `spare` copies of
+/// them. There must be one at least for each layer.
+pub(crate) fn bake(canvas: &Canvas, variants: &[Variant], most: usize, spare: usize) -> Mesh {
     let mut surveyed = survey::survey(canvas);
     let changed: Vec<_> =
         variants.iter().map(|variant| variant.survey(canvas, &mut surveyed)).collect();
-    let atlas = Atlas::new(canvas, &surveyed, most);
+    let in_all = most.saturating_add(spare);
+    let atlas = Atlas::new(canvas, &surveyed, most, in_all);
     let painted = variants.iter().zip(&changed);
     let expressions: Vec<_> =
         painted.flat_map(|(variant, changed)| variant.paint(canvas, &atlas, changed)).collect();
@@ -129,12 +138,30 @@ pub(crate) fn bake(canvas: &Canvas, variants: &[Variant], most: usize) -> Mesh {
     for (material, expression) in expressions {
         mesh.materials[material].expressions.push(expression);
     }
-    if mesh.materials.len() < most {
-        set_unlit_apart(&mut mesh, &surveyed);
-    }
-    inherit_properties(&mut mesh, &surveyed, canvas.original.emission);
+    cull_closed(canvas, &mut surveyed);
+    split::by_layer(&mut mesh);
+    split::by_lighting(&mut mesh, &surveyed, in_all);
+    split::by_sides(&mut mesh, &surveyed, in_all);
+    inherit_properties(&mut mesh, &surveyed, canvas.original);
     inherit_opacity(&mut mesh, &surveyed, canvas.rest);
+    for index in 0..mesh.materials.len() {
+        if mesh.materials[index].texture.is_none() {
+            mesh.materials[index].color = take_colour(&mut mesh.triangles, index as u32);
+        }
+    }
+    mesh.triangles.iter_mut().for_each(|triangle| triangle.layer = Layer::BODY);
     mesh
+}
+
+/// Makes one-sided the triangles whose backs cannot be seen.
+fn cull_closed(canvas: &Canvas, surveyed: &mut [Surveyed]) {
+    if surveyed.iter().any(|each| each.flags.two_sided) {
+        let are_solid: Vec<_> = surveyed.iter().map(|each| each.is_solid).collect();
+        let are_open = canvas.mesh.open_triangles(canvas.rest, &are_solid);
+        for (each, is_open) in surveyed.iter_mut().zip(are_open) {
+            each.flags.two_sided &= is_open;
+        }
+    }
 }
 
 /// The textures, and where the charts lie in them.
@@ -146,16 +173,17 @@ struct Atlas {
 }
 
 impl Atlas {
-    fn new(canvas: &Canvas, surveyed: &[Surveyed], most_materials: usize) -> Self {
+    /// It has at most `most` materials, and fewer if its layers' copies of them would pass `in_all`.
+    fn new(canvas: &Canvas, surveyed: &[Surveyed], most: usize, in_all: usize) -> Self {
         let worths = surveyed.iter().enumerate().map(|(index, each)| canvas.worth(index, each));
-        let mut charts = charts::cut(canvas, &worths.collect::<Vec<_>>());
-        let has_white_corner = most_materials <= 1 && !charts.is_empty();
-        let mut empty = vec![[0; SIDE]; most_materials.saturating_sub(1).max(1)];
-        if has_white_corner {
-            draw::WHITE_CORNER.iter().for_each(|&[x, y]| empty[0][y] |= 1 << x);
+        let charts = charts::cut(canvas, &worths.collect::<Vec<_>>());
+        let mut most = most.max(1);
+        let mut placed = place(&charts, most);
+        while most > 1 && material_count(canvas, surveyed, &placed) > in_all {
+            most -= 1;
+            placed = place(&charts, most);
         }
-        charts.truncate(CHARTS_TO_A_TEXTURE * empty.len());
-        let placed = pack::pack(&charts, &empty);
+        let has_white_corner = most == 1 && !charts.is_empty();
         let used = placed.iter().map(|chart| chart.texture + 1).max();
         let textures = (0..used.unwrap_or(usize::from(has_white_corner)))
             .map(|texture| canvas.draw(&placed, texture, has_white_corner))
@@ -166,6 +194,25 @@ impl Atlas {
     fn flat_material(&self) -> u32 {
         if self.has_white_corner { 0 } else { self.textures.len() as u32 }
     }
+}
+
+/// Finds room for the best charts in the textures of so many materials.
+fn place(charts: &[charts::Chart], materials: usize) -> Vec<Placed> {
+    let mut empty = vec![[0; SIDE]; (materials - 1).max(1)];
+    if materials == 1 {
+        draw::WHITE_CORNER.iter().for_each(|&[x, y]| empty[0][y] |= 1 << x);
+    }
+    pack::pack(&charts[..charts.len().min(CHARTS_TO_A_TEXTURE * empty.len())], &empty)
+}
+
+/// How many materials the layers need with these charts, if the flat triangles have their own.
+fn material_count(canvas: &Canvas, surveyed: &[Surveyed], placed: &[Placed]) -> usize {
+    let mut textures = vec![None; surveyed.len()];
+    for chart in placed {
+        chart.triangles.iter().for_each(|&(index, _)| textures[index] = Some(chart.texture));
+    }
+    let own = (0..surveyed.len()).filter(|&index| !surveyed[index].is_copy);
+    BTreeSet::from_iter(own.map(|at| (textures[at], canvas.mesh.triangles[at].layer))).len()
 }
 
 fn uv_of(texel: Vec2) -> Vec2 {
@@ -222,38 +269,22 @@ fn add_materials(mesh: &mut Mesh, atlas: Atlas) {
     };
     mesh.materials = atlas.textures.into_iter().enumerate().map(material).collect();
     if !atlas.has_white_corner && mesh.triangles.iter().any(|triangle| triangle.material == flat) {
-        mesh.materials.push(plain_material(&mut mesh.triangles, flat));
+        mesh.materials.push(Material::new(FLAT_NAME));
     }
-}
-
-/// Flat triangles share a material. If only some of them are lit, the others get one of their own.
-fn set_unlit_apart(mesh: &mut Mesh, surveyed: &[Surveyed]) {
-    let Some(flat) = mesh.materials.iter().position(|each| each.texture.is_none()) else { return };
-    let own = mesh.triangles.iter_mut().zip(surveyed);
-    let (lit, unlit): (Vec<_>, Vec<_>) = own
-        .filter(|(triangle, _)| triangle.material as usize == flat)
-        .partition(|(_, surveyed)| surveyed.flags.lit);
-    // A triangle that found nothing to paint has no flags, and so no opacity.
-    if lit.is_empty() || unlit.iter().all(|(_, surveyed)| surveyed.flags.opacity == 0.0) {
-        return;
-    }
-    for (triangle, _) in unlit {
-        triangle.material = mesh.materials.len() as u32;
-    }
-    mesh.materials.push(Material { name: "unlit".into(), ..mesh.materials[flat].clone() });
 }
 
 /// Gives each material what cannot be painted: its sources' sidedness, lighting, filter and
 /// emission.
-fn inherit_properties(mesh: &mut Mesh, surveyed: &[Surveyed], emission: Vec3) {
+fn inherit_properties(mesh: &mut Mesh, surveyed: &[Surveyed], original: &Original) {
     let mut flags = vec![Flags::default(); mesh.materials.len()];
     for (triangle, surveyed) in mesh.triangles.iter().zip(surveyed) {
         let own = &mut flags[triangle.material as usize];
         *own = own.union(surveyed.flags);
+        mesh.materials[triangle.material as usize].emission =
+            original.emission(triangle.layer).into();
     }
     for (material, flags) in mesh.materials.iter_mut().zip(flags) {
-        (material.two_sided, material.lit, material.emission) =
-            (flags.two_sided, flags.lit, emission.into());
+        (material.two_sided, material.lit) = (flags.two_sided, flags.lit);
         if flags.is_pixel_art() {
             material.filter = Filter::Nearest;
         }
@@ -279,9 +310,9 @@ fn inherit_opacity(mesh: &mut Mesh, surveyed: &[Surveyed], rest: &[Vec3]) {
     }
 }
 
-/// The material of the flat triangles. It takes over as much of their colour as it can, for readers
+/// The colour of a material of flat triangles. It takes over as much of theirs as it can, for readers
 /// that leave vertex colours out when they light a model.
-fn plain_material(triangles: &mut [Triangle], flat: u32) -> Material {
+fn take_colour(triangles: &mut [Triangle], flat: u32) -> [f32; 3] {
     let mut own: Vec<_> = triangles
         .iter_mut()
         .filter(|triangle| triangle.material == flat)
@@ -293,5 +324,5 @@ fn plain_material(triangles: &mut [Triangle], flat: u32) -> Material {
         **color =
             [0, 1, 2].map(|part| (f32::from(color[part]) * 255.0 / brightest[part]).round() as u8);
     }
-    Material { color: brightest.map(|part| part / 255.0), ..Material::new("flat") }
+    brightest.map(|part| part / 255.0)
 }

@@ -1,7 +1,10 @@
 //! What the original shows at a point of the shell.
 
+use std::collections::BTreeMap;
+
 use glam::{Vec3, Vec4};
 
+use crate::data::layer::Layer;
 use crate::geometry::barycentric::interpolate;
 use crate::geometry::triangle_tree::{Hit, TriangleTree};
 use crate::{Filter, Material, Mesh};
@@ -26,8 +29,8 @@ pub(crate) struct Original<'a> {
     flags: Vec<Flags>,
     /// How far from the shell it is looked for.
     reach: f32,
-    /// What all of it gives off. The baked materials keep that, and any more is painted on.
-    pub(super) emission: Vec3,
+    /// What all of each layer gives off. The baked materials keep that, and any more is painted on.
+    emissions: BTreeMap<Layer, Vec3>,
 }
 
 /// What a baked material takes from its sources: each is set if any of them has it.
@@ -86,13 +89,18 @@ impl<'a> Original<'a> {
             }
         }
         let exposure = sums.into_iter().map(|[sum, count]| sum / count).collect();
-        let emissions = mesh
-            .triangles
-            .iter()
-            .map(|triangle| Vec3::from(mesh.materials[triangle.material as usize].emission));
-        let emission = emissions.reduce(Vec3::min).unwrap_or_default();
+        let mut emissions = BTreeMap::new();
+        for triangle in &mesh.triangles {
+            let own = Vec3::from(mesh.materials[triangle.material as usize].emission);
+            let least = emissions.entry(triangle.layer).or_insert(own);
+            *least = own.min(*least);
+        }
         let flags = mesh.materials.iter().map(Flags::of).collect();
-        Self { mesh, tree, exposure, flags, reach, emission }
+        Self { mesh, tree, exposure, flags, reach, emissions }
+    }
+
+    pub(super) fn emission(&self, layer: Layer) -> Vec3 {
+        self.emissions.get(&layer).copied().unwrap_or_default()
     }
 
     /// The same with another shape and other textures.
@@ -133,7 +141,7 @@ impl<'a> Original<'a> {
         let tint = interpolate(colors, hit.barycentric) / 255.0;
         let [open, relief] = if material.lit { self.shading(hit, outward) } else { [1.0; 2] };
         let own = (Vec3::from(material.color) * tint * open * relief).extend(material.opacity);
-        let glow = Vec3::from(material.emission) - self.emission;
+        let glow = Vec3::from(material.emission) - self.emission(triangle.layer);
         own * material.sample(interpolate(uvs, hit.barycentric).truncate()) + glow.extend(0.0)
     }
 
@@ -185,8 +193,11 @@ impl<'a> Original<'a> {
             let layer = self.paint(hit, outward);
             seen += layer.truncate().extend(1.0) * layer.w * (1.0 - seen.w);
             if layer.w > 0.0 {
-                flags =
-                    flags.union(self.flags[self.mesh.triangles[hit.triangle].material as usize]);
+                let triangle = &self.mesh.triangles[hit.triangle];
+                let own = self.flags[triangle.material as usize];
+                // Glass may share its texture with what is solid.
+                let opacity = if triangle.layer.is_glass() { layer.w } else { own.opacity };
+                flags = flags.union(Flags { opacity, ..own });
             }
             if seen.w > 0.99 {
                 break;

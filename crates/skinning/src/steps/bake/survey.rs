@@ -26,6 +26,8 @@ pub(super) struct Surveyed {
     pub worst: f32,
     /// Whether it is the image of a triangle that looks the same.
     pub is_copy: bool,
+    /// Whether nothing shows through it.
+    pub is_solid: bool,
     pub flags: Flags,
 }
 
@@ -67,6 +69,7 @@ pub(super) fn survey(canvas: &Canvas) -> Vec<Surveyed> {
             detail: rms(&mut misses.clone()),
             worst: misses.fold(0.0, f32::max),
             is_copy: canvas.images[index].is_some_and(is_like),
+            is_solid: own.iter().all(|(_, color)| color.w * flags[index].opacity > 0.9),
             flags: flags[index],
         }
     };

@@ -9,6 +9,7 @@ mod clean;
 mod collapse;
 mod flip;
 mod lids;
+mod lift;
 mod mend;
 mod morphs;
 mod normals;

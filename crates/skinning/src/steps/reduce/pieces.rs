@@ -10,10 +10,14 @@ use crate::geometry::barycentric::{barycentric_grid, interpolate};
 /// A triangle is sampled in the square of so many places.
 const CUTS: usize = 2;
 
-/// Gives each triangle, in place of its group, the piece that most of it stands for. The one that it
-/// started in will not do, since it may have been stretched, mirrored or made up.
+/// Gives each triangle, in place of its group, its layer and the piece that most of it stands for. The
+/// one that it started in will not do, since it may have been stretched, mirrored or made up.
 pub(super) fn assign(mesh: &mut Mesh, positions: &[Vec3], source: &Source, same_material: bool) {
+    for triangle in &mut mesh.triangles {
+        triangle.layer = Mesh::layer_of_group(triangle.piece);
+    }
     if source.mesh.pieces.len() < 2 && source.mesh.apart.is_empty() {
+        mesh.triangles.iter_mut().for_each(|triangle| triangle.piece = 0);
         return;
     }
     let originals = &source.mesh.triangles;

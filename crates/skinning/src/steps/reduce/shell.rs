@@ -9,8 +9,8 @@ use super::sheet::Sheet;
 use super::source::Source;
 use super::symmetry::{self, Symmetry};
 use super::unfold::Unfolded;
-use super::{ReduceError, mend, normals, pieces, settle};
-use crate::steps::bake::{Canvas, Original, Variant, bake};
+use super::{ReduceError, lift, mend, normals, pieces, settle};
+use crate::steps::bake::{Canvas, Original, Variant, bake, layers};
 use crate::{Deformer, DialId, Distances, Mesh, Ranges, Rig};
 
 /// A bake searches for the original at least this share of the figure's size from the shell,
@@ -30,6 +30,9 @@ pub struct ShellOptions {
     /// Bakes the rig's colours into at most so many materials, with a small texture or vertex colours each.
     /// Without it, the rig's own materials and UVs are kept.
     pub bake: Option<usize>,
+    /// How many more materials a bake may make, with no more textures, for what is translucent, unlit,
+    /// glowing, an outline or two-sided.
+    pub spare_materials: usize,
     /// The dials whose morphs are to survive. A bake also paints those of the face as
     /// [expressions](crate::Expression).
     pub morphs: Vec<DialId>,
@@ -38,7 +41,7 @@ pub struct ShellOptions {
 impl ShellOptions {
     /// At most so many triangles, and no baking.
     pub fn new(triangles: usize) -> Self {
-        Self { triangles, bake: None, morphs: Vec::new() }
+        Self { triangles, bake: None, spare_materials: 0, morphs: Vec::new() }
     }
 }
 
@@ -94,6 +97,12 @@ fn shell_of_layers(
         mend::weld_cracks(&mut visible, &shapes, size, linings);
         mend::drop_doubles(&mut visible);
     }
+    if let Some(most) = options.bake
+        && size.is_normal()
+    {
+        let most = most.saturating_add(options.spare_materials);
+        layers::assign(&mut visible, deformer.rest(), most.saturating_sub(1));
+    }
     let is_within = visible.triangles.len() <= options.triangles;
     // A shape that is empty or not finite is left for the fit to refuse.
     if (is_within && options.bake.is_none()) || !size.is_normal() {
@@ -117,6 +126,7 @@ fn shell_of_layers(
     let mut whole = reduction.unfold();
     if !is_within {
         pieces::assign(&mut whole.mesh, &whole.positions, &source, options.bake.is_none());
+        lift::lift(&mut whole, &source, reduction.bake_reach());
     }
     if let Some(most) = options.bake {
         whole.mesh = reduction.bake(&whole, &morphs, most);
@@ -181,7 +191,7 @@ impl<'a> Reduction<'a> {
         let (sheet, budget) = (&mut self.sheet, self.options.triangles);
         let materials = &self.source.mesh.materials;
         sheet.drop_coats();
-        for group in 0..=self.source.mesh.apart.len() as u32 {
+        for group in self.source.mesh.groups() {
             self.reach = self.reach.max(sheet.wrap_cards(group, budget, materials));
         }
         self.reach = self.reach.max(sheet.detail_reach(budget));
@@ -237,6 +247,10 @@ impl<'a> Reduction<'a> {
         whole
     }
 
+    fn bake_reach(&self) -> f32 {
+        self.reach.max(ERROR_REACH * self.error.p99)
+    }
+
     fn bake(&self, whole: &Unfolded, morphs: &[Morphed], most_materials: usize) -> Mesh {
         let Source { mesh, tree, exposure, regions, rest, .. } = self.source;
         let variant = |morph: &Morphed| {
@@ -249,7 +263,7 @@ impl<'a> Reduction<'a> {
         };
         let expressions = morphs.iter().filter(|morph| morph.is_expression(rest, regions));
         let variants: Vec<_> = expressions.map(variant).collect();
-        let reach = self.reach.max(ERROR_REACH * self.error.p99);
+        let reach = self.bake_reach();
         let regions: Vec<_> =
             whole.sources.iter().map(|&[source, _]| regions[source as usize]).collect();
         let canvas = Canvas {
@@ -259,7 +273,7 @@ impl<'a> Reduction<'a> {
             regions: &regions,
             original: &Original::new(mesh, tree, exposure, reach),
         };
-        bake(&canvas, &variants, most_materials)
+        bake(&canvas, &variants, most_materials, self.options.spare_materials)
     }
 
     /// Hangs the new mesh on the deformer's rig.

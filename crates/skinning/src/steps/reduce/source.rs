@@ -17,6 +17,8 @@ const EXPOSED: [f32; 2] = [0.03, 0.5];
 const DETAIL: f32 = 0.25;
 /// How much more the head counts, since that is where people look.
 const HEAD: f32 = 25.0;
+/// How much more a lamp or a screen counts, since no texture hides a change in its outline.
+const LAMP: f32 = 10.0;
 
 /// The visible part of a rig, at rest.
 pub(super) struct Source<'a> {
@@ -72,7 +74,7 @@ impl<'a> Source<'a> {
                 Region::Body => 1.0,
                 Region::Head | Region::Face => HEAD,
             };
-            seen * detail * attention
+            seen * detail * attention * if triangle.layer.is_lamp() { LAMP } else { 1.0 }
         };
         triangles.iter().zip(&self.exposure).map(weight).collect()
     }

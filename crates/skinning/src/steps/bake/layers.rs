@@ -1,0 +1,229 @@
+//! Finds the surfaces that keep their nature through a bake: glass, what is unlit or glows, and an
+//! outline's hull. The rest, with its lashes and decals, is the body.
+
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
+use glam::Vec3;
+
+use crate::data::layer::Layer;
+use crate::data::mesh::Grouped;
+use crate::geometry::barycentric::{barycentric_grid, interpolate};
+use crate::geometry::components::components;
+use crate::geometry::triangle_tree::TriangleTree;
+use crate::{Mesh, Triangle};
+
+/// A component with less than this share of the figure's area is painted on. A lens has more.
+const LEAST_AREA: f32 = 4e-4;
+/// A surface is judged in about so many places.
+const SAMPLES: usize = 128;
+/// Glass has nearly one alpha, within the first of these, over the second's share of it. A card with
+/// soft edges has not.
+const EVEN: [f32; 2] = [0.1, 0.75];
+/// What is translucent is a decal if it lies within this share of the figure's size of a solid surface.
+const DECAL_GAP: f32 = 5e-3;
+/// A surface glows if it gives off this much more than the dimmest. Less is painted on.
+const GLOW: f32 = 0.5;
+/// A hull's normals are opposite to the body's, within this cosine.
+const OPPOSITE: f32 = -0.5;
+
+/// Gives the triangles their layers, of which there are at most `most` besides the body. The others
+/// are painted on, or are taken out if they would then hide the body.
+pub(crate) fn assign(mesh: &mut Mesh, rest: &[Vec3], most: usize) {
+    let figure = Figure::new(mesh, rest);
+    let layers = figure.layers();
+    let mut areas = BTreeMap::<_, f32>::new();
+    for (index, &layer) in layers.iter().enumerate() {
+        *areas.entry(layer).or_default() += figure.area(&[index]);
+    }
+    let mut ranked = Vec::from_iter(areas);
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    // A figure that is mostly unlit, or all of glass, has that for its body.
+    let has_body = ranked.iter().any(|&(layer, _)| layer == Layer::BODY);
+    let is_solid = |layer: Layer| layer != Layer::HULL && !layer.is_glass();
+    let largest_solid = ranked.iter().find(|&&(layer, _)| is_solid(layer));
+    let Some(&(body, _)) = largest_solid.or(ranked.first()) else { return };
+    let others = ranked.iter().map(|&(layer, _)| layer);
+    let others = others.filter(|&layer| layer != body && !(has_body && layer == Layer::BODY));
+    let kept: Vec<_> = others.take(most).collect();
+    let mut layers = layers.into_iter();
+    mesh.triangles.retain_mut(|triangle| {
+        let layer = layers.next().unwrap_or_default();
+        triangle.layer = if kept.contains(&layer) { layer } else { Layer::BODY };
+        kept.contains(&layer) || layer == body || !layer.is_see_through()
+    });
+}
+
+/// A place on a triangle, and the area that it stands for.
+struct Sample<'a> {
+    triangle: &'a Triangle,
+    barycentric: Vec3,
+    point: Vec3,
+    normal: Vec3,
+    area: f32,
+}
+
+/// The share of the samples' area that passes a test.
+fn share(samples: &[Sample], test: impl Fn(&Sample) -> bool) -> f32 {
+    let passed: f32 = samples.iter().filter(|sample| test(sample)).map(|it| it.area).sum();
+    passed / samples.iter().map(|sample| sample.area).sum::<f32>()
+}
+
+struct Figure<'a> {
+    mesh: &'a Mesh,
+    rest: &'a [Vec3],
+    /// The diagonal of the box around it.
+    size: f32,
+}
+
+impl<'a> Figure<'a> {
+    fn new(mesh: &'a Mesh, rest: &'a [Vec3]) -> Self {
+        let [low, high] = mesh.bounds(rest);
+        Self { mesh, rest, size: low.distance(high) }
+    }
+
+    /// For each triangle.
+    fn layers(&self) -> Vec<Layer> {
+        let mut layers = vec![Layer::BODY; self.mesh.triangles.len()];
+        let surfaces = self.large_surfaces();
+        let dimmest = self.mesh.triangles.iter().map(|triangle| self.emission(triangle));
+        let dimmest = dimmest.reduce(Vec3::min).unwrap_or_default();
+        let opacities: Vec<_> = surfaces.iter().map(|own| self.even_opacity(own)).collect();
+        let solid = LazyCell::new(|| {
+            let solid = surfaces.iter().zip(&opacities).filter(|(_, opacity)| opacity.is_none());
+            self.tree(solid.flat_map(|(surface, _)| surface.iter().copied()))
+        });
+        for (surface, &opacity) in surfaces.iter().zip(&opacities) {
+            let first = &self.mesh.triangles[surface[0]];
+            let glow = self.emission(first) - dimmest;
+            let layer = match opacity {
+                Some(opacity) if self.stands_clear(surface, &solid) => Layer::glass(opacity),
+                Some(_) => Layer::BODY,
+                None if !self.mesh.materials[first.material as usize].lit => Layer::UNLIT,
+                None if glow.max_element() >= GLOW => {
+                    Layer::glow(glow.cmpge(Vec3::splat(glow.max_element() / 2.0)).into())
+                }
+                None => Layer::BODY,
+            };
+            surface.iter().for_each(|&index| layers[index] = layer);
+        }
+        self.hulls().into_iter().for_each(|index| layers[index] = Layer::HULL);
+        layers
+    }
+
+    fn by_material(&self) -> Grouped<usize> {
+        let keyed = self.mesh.triangles.iter().map(|triangle| triangle.material).zip(0..);
+        Grouped::new(self.mesh.materials.len(), keyed)
+    }
+
+    /// The components of each material, but for the tiny ones.
+    fn large_surfaces(&self) -> Vec<Vec<usize>> {
+        let triangles = &self.mesh.triangles;
+        let mut numbers = foldhash::HashMap::default();
+        let mut number = |key: (u32, u32)| {
+            let next = numbers.len() as u32;
+            *numbers.entry(key).or_insert(next)
+        };
+        let corners: Vec<_> = triangles
+            .iter()
+            .map(|triangle| triangle.vertices.map(|vertex| number((triangle.material, vertex))))
+            .collect();
+        let mut surfaces = components(numbers.len(), corners.iter().copied().enumerate());
+        let least = LEAST_AREA * surfaces.iter().map(|surface| self.area(surface)).sum::<f32>();
+        surfaces.retain(|surface| self.area(surface) > least);
+        surfaces
+    }
+
+    fn area(&self, surface: &[usize]) -> f32 {
+        surface.iter().map(|&at| self.mesh.triangles[at].area_vector(self.rest).length()).sum()
+    }
+
+    fn emission(&self, triangle: &Triangle) -> Vec3 {
+        self.mesh.materials[triangle.material as usize].emission.into()
+    }
+
+    fn tree(&self, triangles: impl Iterator<Item = usize>) -> TriangleTree {
+        TriangleTree::new(triangles.map(|at| (at, self.mesh.triangles[at].corners(self.rest))))
+    }
+
+    fn samples(&self, surface: &[usize]) -> Vec<Sample<'a>> {
+        let cuts = (SAMPLES / surface.len()).isqrt().max(1);
+        let mut samples = Vec::new();
+        for &index in surface.iter().step_by(surface.len().div_ceil(SAMPLES)) {
+            let triangle = &self.mesh.triangles[index];
+            let vector = triangle.area_vector(self.rest);
+            samples.extend(barycentric_grid(cuts).map(|barycentric| Sample {
+                triangle,
+                barycentric,
+                point: interpolate(triangle.corners(self.rest), barycentric),
+                normal: vector.normalize_or(Vec3::Y),
+                area: vector.length(),
+            }));
+        }
+        samples
+    }
+
+    /// The surface's opacity, if it is evenly translucent.
+    fn even_opacity(&self, surface: &[usize]) -> Option<f32> {
+        let alpha = |sample: &Sample| {
+            let material = &self.mesh.materials[sample.triangle.material as usize];
+            let uvs = sample.triangle.uvs.map(|uv| self.mesh.uvs[uv as usize].extend(0.0));
+            material.opacity * material.sample(interpolate(uvs, sample.barycentric).truncate()).w
+        };
+        let samples = self.samples(surface);
+        let mut alphas: Vec<_> = samples.iter().map(alpha).collect();
+        alphas.sort_by(f32::total_cmp);
+        let median = alphas[alphas.len() / 2];
+        let is_like = |sample: &Sample| {
+            let alpha = alpha(sample);
+            (0.01..0.99).contains(&alpha) && (alpha - median).abs() < EVEN[0]
+        };
+        (share(&samples, is_like) > EVEN[1]).then_some(median)
+    }
+
+    /// Whether much of the surface has nothing `solid` close by, to be painted on.
+    fn stands_clear(&self, surface: &[usize], solid: &TriangleTree) -> bool {
+        let is_clear = |sample: &Sample| {
+            solid.along(sample.point, sample.normal, DECAL_GAP * self.size).is_empty()
+        };
+        share(&self.samples(surface), is_clear) > 0.5
+    }
+
+    /// The triangles of the one-sided materials that face inward, at the front of another surface.
+    /// A lining faces inward too, but the nearest surface is behind it.
+    fn hulls(&self) -> Vec<usize> {
+        let (by_material, triangles) = (self.by_material(), &self.mesh.triangles);
+        let are_inward: Vec<_> = (self.mesh.materials.iter().zip(0..))
+            .map(|(material, index)| !material.two_sided && self.is_inward(by_material.of(index)))
+            .collect();
+        let outward = LazyCell::new(|| {
+            let all = 0..triangles.len();
+            self.tree(all.filter(|&at| !are_inward[triangles[at].material as usize]))
+        });
+        let faces_body = |sample: &Sample| {
+            outward.nearest(sample.point).is_some_and(|hit| {
+                let body = &triangles[hit.triangle];
+                let toward = interpolate(body.corners(self.rest), hit.barycentric) - sample.point;
+                let normal = body.area_vector(self.rest).normalize_or_zero();
+                toward.dot(sample.normal) > 1e-5 * self.size && normal.dot(sample.normal) < OPPOSITE
+            })
+        };
+        let inward = (0..are_inward.len()).filter(|&material| are_inward[material]);
+        let surfaces = inward.map(|material| by_material.of(material as u32));
+        surfaces
+            .filter(|own| share(&self.samples(own), faces_body) > 0.5)
+            .flatten()
+            .copied()
+            .collect()
+    }
+
+    /// Whether the surface has a negative volume about its middle.
+    fn is_inward(&self, surface: &[usize]) -> bool {
+        let triangles = || surface.iter().map(|&index| &self.mesh.triangles[index]);
+        let corner = |triangle: &Triangle| triangle.corners(self.rest)[0];
+        let middle = triangles().map(corner).sum::<Vec3>() / surface.len() as f32;
+        let volume = |own: &Triangle| (corner(own) - middle).dot(own.area_vector(self.rest));
+        // A flat one has none, but for rounding.
+        triangles().map(volume).sum::<f32>() < -1e-5 * self.size * self.area(surface)
+    }
+}

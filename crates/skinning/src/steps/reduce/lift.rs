@@ -1,0 +1,75 @@
+//! Keeps each [`Layer`] over the body. The two are reduced apart, and so may come to cross.
+
+use glam::Vec3;
+
+use super::source::Source;
+use super::unfold::Unfolded;
+use crate::Mesh;
+use crate::data::layer::Layer;
+use crate::geometry::barycentric::{barycentric_grid, interpolate};
+use crate::geometry::triangle_tree::TriangleTree;
+
+/// A triangle is tried in the square of so many places.
+const CUTS: usize = 5;
+/// A layer keeps at least this share of its height over the body.
+const CLEARANCE: f32 = 0.5;
+
+/// A mesh at rest, and a tree of its triangles.
+struct Surface<'a> {
+    mesh: &'a Mesh,
+    rest: &'a [Vec3],
+    tree: &'a TriangleTree,
+}
+
+impl Surface<'_> {
+    /// How far a point is over the outermost of the body's surfaces that face `outward` within `reach`.
+    fn height(&self, point: Vec3, outward: Vec3, reach: f32) -> Option<f32> {
+        let top = self.tree.along(point, outward, reach).into_iter().rfind(|hit| {
+            let triangle = &self.mesh.triangles[hit.triangle];
+            triangle.layer == Layer::BODY && triangle.area_vector(self.rest).dot(outward) > 0.0
+        });
+        top.map(|hit| -hit.distance)
+    }
+}
+
+/// Moves a layer's vertices outward where the body has come too near. The shell lies within `reach` of
+/// the `source`.
+pub(super) fn lift(whole: &mut Unfolded, source: &Source, reach: f32) {
+    let (mesh, positions) = (&whole.mesh, &whole.positions);
+    if mesh.triangles.iter().all(|triangle| triangle.layer == Layer::BODY) {
+        return;
+    }
+    let before = Surface { mesh: &source.mesh, rest: source.rest, tree: &source.tree };
+    let corners = mesh.triangles.iter().map(|triangle| triangle.corners(positions));
+    let after = Surface { mesh, rest: positions, tree: &TriangleTree::new(corners.enumerate()) };
+    // By the sheet's vertices, so that mirror images move alike.
+    let mut lifts = foldhash::HashMap::<u32, f32>::default();
+    let mut normals = vec![Vec3::ZERO; positions.len()];
+    for triangle in mesh.triangles.iter().filter(|triangle| triangle.layer != Layer::BODY) {
+        let sign = if triangle.layer == Layer::HULL { -1.0 } else { 1.0 };
+        let outward = sign * triangle.area_vector(positions).normalize_or(Vec3::Y);
+        let lack = |barycentric: Vec3| {
+            let point = interpolate(triangle.corners(positions), barycentric);
+            let height = after.height(point, outward, reach)?;
+            let is_own = |index: usize| source.mesh.triangles[index].layer == triangle.layer;
+            let hit = source.tree.nearest_of(point, reach, is_own)?;
+            let own = source.mesh.triangles[hit.triangle].corners(source.rest);
+            let was = before.height(interpolate(own, hit.barycentric), outward, 2.0 * reach)?;
+            (was > 0.0).then_some(CLEARANCE * was.min(reach) - height)
+        };
+        let most = barycentric_grid(CUTS).filter_map(lack).fold(0.0, f32::max);
+        for vertex in triangle.vertices {
+            let own = lifts.entry(whole.origins[vertex as usize]).or_default();
+            *own = own.max(most);
+            normals[vertex as usize] += outward;
+        }
+    }
+    // A vertex that the body shares stays where it is.
+    for triangle in mesh.triangles.iter().filter(|triangle| triangle.layer == Layer::BODY) {
+        triangle.vertices.iter().for_each(|&vertex| normals[vertex as usize] = Vec3::ZERO);
+    }
+    for ((position, normal), origin) in whole.positions.iter_mut().zip(normals).zip(&whole.origins)
+    {
+        *position += normal.normalize_or_zero() * lifts.get(origin).copied().unwrap_or_default();
+    }
+}
