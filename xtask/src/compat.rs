@@ -57,7 +57,8 @@ fn open_stored_files(folder: &Path) -> Result {
         return Err(format!("these are no longer as {RELEASE} stored them:\n{changed}").into());
     }
     let files = git(&["ls-tree", "-r", "--name-only", RELEASE, "testdata/released"])?;
-    let files = files.lines().filter(|file| !file.ends_with(".obj") && !file.ends_with(".png"));
+    let is_model = |file: &&str| ![".obj", ".png", ".layout"].iter().any(|it| file.ends_with(it));
+    let files = files.lines().filter(is_model);
     shell::output(shell::sinew()?.arg("check").args(files))?;
     let upgrade = ["convert", "testdata/released/snw-1/pip.snw", "-o"];
     shell::output(shell::sinew()?.args(upgrade).arg(folder.join("upgraded.snw"))).map(drop)

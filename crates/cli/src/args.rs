@@ -175,7 +175,7 @@ pub struct Fitting {
     /// Named moments in clips, with lines such as `Walk 12 footfall`
     #[arg(long, value_name = "FILE", help_heading = "Game")]
     pub events: Option<PathBuf>,
-    /// Use the touched-up PNG files there in place of the baked ones, and write those that are missing
+    /// Write the baked pictures there to be touched up, and carry the touch-ups over to any later mesh
     #[arg(long, value_name = "DIR", help_heading = "Game")]
     pub textures: Option<PathBuf>,
     /// The most morph targets that correct the bending [default: 128]

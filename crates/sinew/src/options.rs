@@ -153,9 +153,12 @@ pub struct Options {
     pub pieces: Vec<String>,
     /// A text file of named moments in the clips, with a clip, a frame and a name on each line.
     pub events: Option<PathBuf>,
-    /// A folder of baked textures that may have been touched up. The mesh is then reduced with no
-    /// regard to the clips.
+    /// A folder of baked textures that may have been touched up. The touch-ups are carried over to
+    /// any later mesh.
     pub textures: Option<PathBuf>,
+    /// Where the output will go. A folder of [textures](Self::textures) of format 1 learns what it
+    /// belongs to from the file that is there.
+    pub output: Option<PathBuf>,
     /// The height to resize the character to, in metres.
     pub height: Option<f32>,
     /// The output's units to a metre.
@@ -202,12 +205,13 @@ impl Options {
         output.file_stem().unwrap_or_default().to_string_lossy().replace(char::is_control, "_")
     }
 
-    /// Names the files beside `output` after it. Other bytes do not depend on where they go.
+    /// Names the files beside `output` after it, and sets [`Self::output`].
     #[must_use]
     pub fn named_after(mut self, output: &Path) -> Self {
         if self.has_files_beside() {
             self.name = Some(Self::usual_name(output));
         }
+        self.output = Some(output.into());
         self
     }
 

@@ -27,6 +27,7 @@ pub use geometry::rigged::Rigged;
 pub use steps::fit::{Fit, FitError, FitOptions, Positions, Tables, fit, fit_within, trial_poses};
 pub use steps::humanoid::NotHumanoid;
 pub use steps::measure::{Errors, measure, surface_distance};
+pub use steps::painting::{Carried, Facet, Painting, Strokes};
 pub use steps::reduce::{ReduceError, Shell, ShellOptions, shell};
 pub use steps::retarget::{
     Agreement, RetargetError, RetargetOptions, Retargeted, SameSkeleton, guess_map, resample,

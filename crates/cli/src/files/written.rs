@@ -33,6 +33,7 @@ impl Written {
     /// Whether sinew wrote `bytes` at `path`.
     pub fn has(&mut self, path: &Path, bytes: &[u8]) -> bool {
         seal::holds(path, bytes)
+            || is_bare_layout(bytes)
             || self.list_for(path).checksums.get(&name_of(path)) == Some(&checksum(bytes))
     }
 
@@ -64,6 +65,12 @@ impl Written {
             List { checksums: checksums.unwrap_or_default(), is_tidy: false }
         })
     }
+}
+
+/// A `.layout` file of format 1 is in no list, and has nothing but its own mark and a checksum.
+fn is_bare_layout(bytes: &[u8]) -> bool {
+    let sum = bytes.trim_ascii_end().strip_prefix(b"sinew textures 1 ");
+    sum.is_some_and(|sum| sum.len() == 16 && sum.iter().all(u8::is_ascii_hexdigit))
 }
 
 /// The jobs of `make -j` share a folder's list.

@@ -7,13 +7,7 @@ use skinning::Player;
 use crate::corpus::corpus;
 use crate::*;
 
-const POSES: &str = "t/Runtime/Libraries/Pose";
 const NELL: &str = "t/Runtime/Libraries/Character/Nell.cr2";
-
-fn codes(result: &Value) -> Vec<&str> {
-    let all = result["diagnostics"].as_array().unwrap();
-    all.iter().map(|found| found["code"].as_str().unwrap()).collect()
-}
 
 /// In millimetres, the furthest that a vertex of `model` is from its own, if it plays `clips`.
 fn miss_of_clip_file(model: &[u8], clips: &[u8]) -> f32 {
@@ -86,28 +80,6 @@ fn arguments_come_from_a_file_and_make_learns_what_was_read() {
     }
     desk.put("self.args", "@self.args");
     assert_eq!(desk.run("convert @self.args").code, 2);
-}
-
-#[test]
-fn a_touched_up_texture_outlasts_new_clips_but_not_a_new_mesh() {
-    let desk = Desk::new();
-    let line = |flags: &str| format!("convert {NELL} --textures art {flags} -o o.snw");
-    desk.json(&line(&format!("--triangles 400 --animate {WALK}")));
-    let mut picture = skin_io::texture::decode(&desk.get("art/Nell-1.png")).unwrap();
-    picture.rgba = [0, 255, 0, 255].repeat(picture.rgba.len() / 4);
-    let green = skin_io::texture::png(&picture);
-    desk.put("art/Nell-1.png", &green);
-
-    let again = desk.json(&line(&format!("--triangles 400 --animate {LEAP} {POSES}/Run.pz2")));
-    assert!(!codes(&again).contains(&"no-match"));
-    let written = desk.get("o.snw");
-    let skin = skin_io::packed::read(&written).unwrap();
-    let mut textures = skin.mesh.materials.iter().filter_map(|it| it.texture.as_ref());
-    assert!(textures.any(|texture| texture.rgba == picture.rgba));
-
-    let run = desk.run(&line("--triangles 300"));
-    assert!(run.code == 1 && run.stderr.contains("the mesh has changed"), "{}", run.stderr);
-    assert_eq!([desk.get("art/Nell-1.png"), desk.get("o.snw")], [green, written]);
 }
 
 #[test]

@@ -29,6 +29,7 @@ mod replacing;
 mod runtime;
 mod safe_edits;
 mod sample;
+mod textures;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! Reduces a character's mesh to the budget of triangles, and bakes its look.
 
 use diagnostics::{Code, Diagnostic, Remedy, Setting};
-use skinning::{Deformer, DialId, Distances, Ranges, Rigged, Shell, ShellOptions};
+use skinning::{Deformer, DialId, Distances, Facet, Ranges, Shell, ShellOptions};
 
 use super::touch_up::{TextureFiles, touch_up};
 use crate::Error;
@@ -25,15 +25,12 @@ pub(super) fn reduce(
     plan: &Plan,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Reduced, Error> {
-    let (shell, textures) = match &plan.options.textures {
-        Some(folder) if plan.budgets.bake.is_some() => {
-            let mut shell = without_clips(source, morphs, plan, warnings)?;
-            let textures = touch_up(&mut shell.rig.mesh, folder, plan, warnings)?;
-            (shell, textures)
-        }
-        _ => (shell(&source.deformer, ranges, morphs, plan)?, TextureFiles::default()),
-    };
-    let Shell { rig, error, errors, .. } = shell;
+    let Shell { mut rig, error, errors, .. } = shell(&source.deformer, ranges, morphs, plan)?;
+    let mut textures = TextureFiles::default();
+    if let Some(folder) = plan.options.textures.as_ref().filter(|_| plan.budgets.bake.is_some()) {
+        let facets = Facet::on_original(&deformer(&rig, &plan.path)?, &source.deformer);
+        textures = touch_up(&mut rig.mesh, (&facets, rig.metres_per_unit), folder, plan, warnings)?;
+    }
     Ok(Reduced { deformer: owning_deformer(rig, &plan.path)?, error, errors, textures })
 }
 
@@ -49,25 +46,4 @@ fn shell(
         let remedy = Remedy::set("allow that many", Setting::Triangles, error.least);
         Diagnostic::error(Code::Budget, &plan.path, error, remedy).into()
     })
-}
-
-/// Clips have no part in this mesh, so that its textures keep their layout when those change.
-fn without_clips(
-    source: &Source,
-    morphs: &[DialId],
-    plan: &Plan,
-    warnings: &mut Vec<Diagnostic>,
-) -> Result<Shell, Error> {
-    let rig = source.rigged.as_ref().map_or_else(|| source.rig().clone(), Rigged::without_limits);
-    let plain = deformer(&rig, &plan.path)?;
-    let named = if plan.options.morphs.is_some() { morphs } else { &[] };
-    if named.len() < morphs.len() {
-        let message = "with a folder of textures, \
-                       morphs that only the clips choose are not painted as expressions";
-        let remedy = Remedy::choose("name them", Setting::Morphs);
-        warnings.push(Diagnostic::note(Code::Unsupported, &plan.path, message, remedy));
-    }
-    let mut shell = shell(&plain, &Ranges::new(&plain, &[]), named, plan)?;
-    shell.rig.dials = source.rig().dials.clone();
-    Ok(shell)
 }

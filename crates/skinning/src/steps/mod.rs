@@ -6,5 +6,6 @@ pub mod fit;
 pub mod flatten;
 pub mod humanoid;
 pub mod measure;
+pub mod painting;
 pub mod reduce;
 pub mod retarget;
