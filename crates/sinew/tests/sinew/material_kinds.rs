@@ -73,6 +73,18 @@ fn the_diffuse_colour_is_preferred_and_may_be_webp() {
 }
 
 #[test]
+fn transmission_makes_glass_translucent_unless_it_has_a_map() {
+    let opacity = |glass: Value| {
+        read(json!({ "extensions": { "KHR_materials_transmission": glass } })).opacity
+    };
+    assert_eq!(opacity(json!({})), 1.0);
+    assert_eq!(opacity(json!({ "transmissionFactor": 0.5 })), 0.625);
+    assert_eq!(opacity(json!({ "transmissionFactor": 1 })), 0.25);
+    let mapped = json!({ "transmissionFactor": 1, "transmissionTexture": { "index": 0 } });
+    assert_eq!(opacity(mapped), 1.0);
+}
+
+#[test]
 fn an_emissive_map_is_the_colour_only_of_what_is_black() {
     let glowing = |base: f32| {
         read(json!({

@@ -18,6 +18,8 @@ use crate::texture::resized;
 
 /// A linear colour with no part above this reflects too little to be seen.
 const NEARLY_BLACK: f32 = 0.01;
+/// The opacity of glass that lets all light through. It stands for the reflections that show glass.
+const CLEAR_GLASS: f32 = 0.25;
 
 /// How a material lies on a mesh.
 #[derive(Clone, Copy, Default)]
@@ -64,6 +66,17 @@ pub(super) fn sole_emissive_map(own: &json::Material) -> Option<&Info> {
     let (factor, _) = base_color(own).ok()?;
     let is_black = factor[..3].iter().all(|&part| part <= NEARLY_BLACK);
     own.emissive_texture.as_ref().filter(|_| is_black && emission(own) != [0.0; 3])
+}
+
+pub(super) fn transmission(own: &json::Material) -> Option<&Value> {
+    own.extensions.as_ref()?.others.get("KHR_materials_transmission")
+}
+
+/// The opacity that stands for its transmission. A map of that is not read, and leaves it solid.
+fn glass_opacity(own: &json::Material) -> f32 {
+    let even = transmission(own).filter(|glass| !glass["transmissionTexture"].is_object());
+    let factor = even.and_then(|glass| glass["transmissionFactor"].as_f64()).unwrap_or_default();
+    1.0 - (1.0 - CLEAR_GLASS) * factor.clamp(0.0, 1.0) as f32
 }
 
 /// The opacity, and the texture's alpha below which nothing is drawn, unless it blends.
@@ -151,7 +164,8 @@ fn material(
     let ([red, green, blue, alpha], texture) = base_color(own)
         .map_err(|error| faulty(format!("the diffuse colour of material {index}: {error}")))?;
     let (opacity, cutoff) = coverage(own, alpha);
-    (material.color, material.opacity) = ([red, green, blue].map(to_srgb), opacity);
+    material.color = [red, green, blue].map(to_srgb);
+    material.opacity = opacity * glass_opacity(own);
     let mut mapping = Mapping::default();
     if let Some(info) = &texture {
         mapping = set_texture(&mut material, info, cutoff, images)?;

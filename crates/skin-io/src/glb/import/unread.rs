@@ -2,10 +2,10 @@
 
 use gltf::json::{Material, Root};
 
-use super::materials::{sole_emissive_map, specular_glossiness};
+use super::materials::{sole_emissive_map, specular_glossiness, transmission};
 
 /// Extensions that are read, or that have a warning of their own.
-const HANDLED: [&str; 11] = [
+const HANDLED: [&str; 12] = [
     "VRM",
     "VRMC_vrm",
     "EXT_meshopt_compression",
@@ -15,6 +15,7 @@ const HANDLED: [&str; 11] = [
     "KHR_mesh_quantization",
     "KHR_texture_transform",
     "KHR_materials_unlit",
+    "KHR_materials_transmission",
     "KHR_materials_emissive_strength",
     "KHR_materials_pbrSpecularGlossiness",
 ];
@@ -31,6 +32,7 @@ pub(super) fn notes(root: &Root) -> Vec<String> {
             any(|material| material.pbr_metallic_roughness.metallic_roughness_texture.is_some()),
         ),
         ("specular and glossiness maps", any(has_specular_map)),
+        ("transmission maps", any(has_transmission_map)),
         ("cameras", !root.cameras.is_empty()),
         ("all scenes but the one that is shown", root.scenes.len() > 1),
     ];
@@ -44,6 +46,10 @@ pub(super) fn notes(root: &Root) -> Vec<String> {
 
 fn has_unread_emissive_map(material: &Material) -> bool {
     material.emissive_texture.is_some() && sole_emissive_map(material).is_none()
+}
+
+fn has_transmission_map(material: &Material) -> bool {
+    transmission(material).is_some_and(|own| own["transmissionTexture"].is_object())
 }
 
 fn has_specular_map(material: &Material) -> bool {
