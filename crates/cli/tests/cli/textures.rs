@@ -127,14 +127,19 @@ fn a_folder_of_format_1_learns_its_mesh_from_the_model_that_was_built_with_it() 
     for place in ["o.snw", "art/Nell.snw"] {
         let (desk, _) = stored(1);
         desk.put(place, &built);
-        desk.json(&line("--triangles 450"));
+        desk.json(&line("--triangles 450 --morphs Grin"));
         let carried = desk.get("o.snw");
         assert_painted_alike(&built, &carried);
+        // Only the expression was painted green.
+        let materials = skin_io::packed::read(&carried).unwrap().mesh.materials;
+        let mut expressions = materials.iter().flat_map(|material| &material.expressions);
+        assert!(expressions.any(|it| it.texture.rgba.as_chunks().0.contains(&GREEN)));
+        assert!(places(&carried, GREEN).is_empty());
         assert!(desk.text("art/Nell.layout").starts_with("sinew textures 2\n"));
         assert!(!desk.path("art/Nell.layout.bak").exists());
         assert!(desk.get("art/Nell-1.png") == desk.get("t/released/textures-1/Nell-1.png"));
         std::fs::remove_file(desk.path(place)).unwrap();
-        desk.json(&line("--triangles 450"));
+        desk.json(&line("--triangles 450 --morphs Grin"));
         assert!(desk.get("o.snw") == carried);
     }
 }

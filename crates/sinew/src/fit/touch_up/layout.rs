@@ -86,6 +86,11 @@ pub(super) fn textures(mesh: &Mesh) -> Vec<(u32, Option<&str>, &Texture)> {
     all
 }
 
+/// A morph's name, as a part of a file's.
+pub(super) fn spelt(morph: &str) -> String {
+    file_safe(morph.trim_start_matches('/'))
+}
+
 fn fnv(bytes: &[u8]) -> String {
     format!("{:016x}", const_fnv1a_hash::fnv1a_hash_64(bytes, None))
 }
@@ -155,7 +160,7 @@ impl Layout {
         let file_name = |picture: &Picture| {
             let mut stem = format!("{name}-{}", u64::from(picture.material) + 1);
             if let Some(morph) = &picture.morph {
-                stem = format!("{stem}-{}", file_safe(morph.trim_start_matches('/')));
+                stem = format!("{stem}-{}", spelt(morph));
             }
             while !taken.insert(stem.to_lowercase()) {
                 stem.push('_');

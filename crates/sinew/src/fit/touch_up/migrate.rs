@@ -53,19 +53,22 @@ fn of_model(skin: &Skin, folder: &Folder, unit: f32) -> Result<Option<Layout>, E
     for facet in &mut facets {
         facet.material = facet.material.and_then(number);
     }
-    let picture = |(material, morph, built): (u32, Option<&str>, &Texture)| {
-        let (morph, size) = (morph.map(Into::into), [built.width, built.height]);
-        let picture =
-            Picture { material: number(material)?, morph, baked: None, written: None, size };
-        Some((picture, built.clone()))
-    };
-    let (pictures, built): (_, Vec<_>) =
-        textures(&skin.mesh).into_iter().filter_map(picture).unzip();
+    // A model has no expressions, or names them otherwise, so the files say which there are.
+    let own = textures(&skin.mesh).into_iter().filter(|(_, morph, _)| morph.is_none());
+    let own: Vec<_> = own.filter_map(|(index, _, built)| Some((number(index)?, built))).collect();
+    let mut pictures = Vec::new();
+    let mut built = Vec::new();
+    for (material, morph) in folder.named_pictures(1) {
+        let Some(&(_, texture)) = own.iter().find(|it| it.0 == material) else { continue };
+        built.push(morph.is_none().then_some(texture));
+        let size = [texture.width, texture.height];
+        pictures.push(Picture { material, morph, baked: None, written: None, size });
+    }
     let layout = Layout::new(String::new(), &facets, pictures);
     let mut pairs = Vec::new();
     for (path, built) in folder.pictures(1, &layout).iter().zip(built) {
-        if path.exists() {
-            pairs.push((read_picture(path, [built.width, built.height])?, built));
+        if let Some(built) = built {
+            pairs.push((read_picture(path, [built.width, built.height])?, built.clone()));
         }
     }
     Ok((!pairs.is_empty() && !is_another_layout(&pairs)).then_some(layout))

@@ -56,13 +56,22 @@ impl Folder<'_> {
         names.iter().map(|name| self.path.join(Self::relative(version, name))).collect()
     }
 
-    fn has_pictures(&self, version: u32) -> bool {
-        let is_picture = |file: &String| {
-            let ending = file.strip_prefix(&self.name).and_then(|it| it.strip_prefix('-'));
-            let number = ending.and_then(|it| it.strip_suffix(".png")?.split('-').next());
-            number.is_some_and(|number| number.parse::<u8>().is_ok())
+    /// The material and morph of each picture that is there, as its name gives them.
+    fn named_pictures(&self, version: u32) -> Vec<(u32, Option<String>)> {
+        let parse = |file: &String| {
+            let ending = file.strip_prefix(&self.name)?.strip_prefix('-')?.strip_suffix(".png")?;
+            let mut parts = ending.splitn(2, '-');
+            let material = parts.next()?.parse::<u8>().ok()?.checked_sub(1)?;
+            Some((material.into(), parts.next().map(Into::into)))
         };
-        names_in(&self.path.join(Self::relative(version, ""))).iter().any(is_picture)
+        let names = names_in(&self.path.join(Self::relative(version, "")));
+        let mut all: Vec<_> = names.iter().filter_map(parse).collect();
+        all.sort_unstable();
+        all
+    }
+
+    fn has_pictures(&self, version: u32) -> bool {
+        !self.named_pictures(version).is_empty()
     }
 
     /// Those that have a file, oldest first.
@@ -211,7 +220,8 @@ impl TouchUp<'_> {
             let before =
                 picture.written.as_ref().filter(|_| has_sources).or(picture.baked.as_ref());
             if path.exists() {
-                let strokes = read_strokes(&path, picture, before)?;
+                let mut strokes = read_strokes(&path, picture, before)?;
+                strokes.morph = strokes.morph.map(|morph| self.full_name(morph));
                 self.painted.extend(strokes.is_painted().then_some(name));
                 painting.pictures.push(strokes);
                 self.files.all.push(path.clone());
@@ -228,6 +238,15 @@ impl TouchUp<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Format 1 knew a morph only as a file's name spells it.
+    fn full_name(&self, morph: String) -> String {
+        let all = self.baked.materials.iter().flat_map(|it| &it.expressions).map(|it| &it.morph);
+        let same = all.clone().find(|own| **own == morph);
+        same.or_else(|| all.clone().find(|own| layout::spelt(own) == morph))
+            .cloned()
+            .unwrap_or(morph)
     }
 
     fn add_version(&mut self, mesh: &Mesh, version: u32) {
