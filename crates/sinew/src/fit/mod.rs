@@ -2,6 +2,7 @@
 
 mod reduce;
 mod skin;
+mod shared_textures;
 mod touch_up;
 
 use std::borrow::Cow;

@@ -3,6 +3,7 @@
 use diagnostics::{Code, Diagnostic, Remedy, Setting};
 use skinning::{Deformer, DialId, Distances, Facet, Ranges, Shell, ShellOptions};
 
+use super::shared_textures::SharedTextures;
 use super::touch_up::{TextureFiles, touch_up};
 use crate::Error;
 use crate::character::{Source, deformer, owning_deformer};
@@ -28,8 +29,10 @@ pub(super) fn reduce(
     let Shell { mut rig, error, errors, .. } = shell(&source.deformer, ranges, morphs, plan)?;
     let mut textures = TextureFiles::default();
     if let Some(folder) = plan.options.textures.as_ref().filter(|_| plan.budgets.bake.is_some()) {
+        let shared = SharedTextures::gather(&mut rig.mesh);
         let facets = Facet::on_original(&deformer(&rig, &plan.path)?, &source.deformer);
         textures = touch_up(&mut rig.mesh, (&facets, rig.metres_per_unit), folder, plan, warnings)?;
+        shared.share(&mut rig.mesh);
     }
     Ok(Reduced { deformer: owning_deformer(rig, &plan.path)?, error, errors, textures })
 }
@@ -42,6 +45,7 @@ fn shell(
 ) -> Result<Shell, Error> {
     let mut options = ShellOptions::new(plan.budgets.triangles.unwrap_or(usize::MAX));
     (options.bake, options.morphs) = (plan.budgets.bake, morphs.to_vec());
+    options.spare_materials = plan.budgets.spare_materials;
     skinning::shell(deformer, ranges, &options).map_err(|error| {
         let remedy = Remedy::set("allow that many", Setting::Triangles, error.least);
         Diagnostic::error(Code::Budget, &plan.path, error, remedy).into()

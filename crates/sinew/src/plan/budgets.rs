@@ -18,6 +18,8 @@ pub(crate) struct Budgets {
     pub helpers: Option<usize>,
     /// The materials, if the look is baked.
     pub bake: Option<usize>,
+    /// How many more a bake may make for layers and back faces, with the same textures.
+    pub spare_materials: usize,
 }
 
 const N64: Budgets = Budgets {
@@ -27,6 +29,7 @@ const N64: Budgets = Budgets {
     influences: Some(2),
     helpers: None,
     bake: Some(4),
+    spare_materials: 4,
 };
 
 const TINY3D: Budgets = Budgets { nodes: Some(64), node_ceiling: None, influences: Some(1), ..N64 };
@@ -53,6 +56,7 @@ impl Budgets {
             influences: options.influences.or(usual.influences),
             helpers: options.helpers.or(usual.helpers),
             bake: options.bake.or(usual.bake).filter(|&most| most > 0),
+            spare_materials: if options.bake.is_some() { 0 } else { usual.spare_materials },
         }
     }
 

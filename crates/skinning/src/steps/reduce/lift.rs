@@ -7,7 +7,7 @@ use super::unfold::Unfolded;
 use crate::Mesh;
 use crate::data::layer::Layer;
 use crate::geometry::barycentric::{barycentric_grid, interpolate};
-use crate::geometry::triangle_tree::TriangleTree;
+use crate::geometry::triangle_tree::{Hit, TriangleTree};
 
 /// A triangle is tried in the square of so many places.
 const CUTS: usize = 5;
@@ -24,17 +24,20 @@ struct Surface<'a> {
 impl Surface<'_> {
     /// How far a point is over the outermost of the body's surfaces that face `outward` within `reach`.
     fn height(&self, point: Vec3, outward: Vec3, reach: f32) -> Option<f32> {
-        let top = self.tree.along(point, outward, reach).into_iter().rfind(|hit| {
-            let triangle = &self.mesh.triangles[hit.triangle];
-            triangle.layer == Layer::BODY && triangle.area_vector(self.rest).dot(outward) > 0.0
-        });
+        let mut hits = self.tree.along(point, outward, reach);
+        hits.retain(|hit| self.mesh.triangles[hit.triangle].layer == Layer::BODY);
+        let faces_out =
+            |hit: &Hit| self.mesh.triangles[hit.triangle].area_vector(self.rest).dot(outward) > 0.0;
+        // What lies beyond a gap, as the next finger does, is not beneath this layer.
+        let own = hits.iter().take_while(|hit| hit.distance < 0.0 || faces_out(hit));
+        let top = own.filter(|hit| faces_out(hit)).last();
         top.map(|hit| -hit.distance)
     }
 }
 
 /// Moves a layer's vertices outward where the body has come too near. The shell lies within `reach` of
-/// the `source`.
-pub(super) fn lift(whole: &mut Unfolded, source: &Source, reach: f32) {
+/// the `source`, and nearly all of it within `error`, which is as far as a vertex is moved.
+pub(super) fn lift(whole: &mut Unfolded, source: &Source, reach: f32, error: f32) {
     let (mesh, positions) = (&whole.mesh, &whole.positions);
     if mesh.triangles.iter().all(|triangle| triangle.layer == Layer::BODY) {
         return;
@@ -57,7 +60,7 @@ pub(super) fn lift(whole: &mut Unfolded, source: &Source, reach: f32) {
             let was = before.height(interpolate(own, hit.barycentric), outward, 2.0 * reach)?;
             (was > 0.0).then_some(CLEARANCE * was.min(reach) - height)
         };
-        let most = barycentric_grid(CUTS).filter_map(lack).fold(0.0, f32::max);
+        let most = barycentric_grid(CUTS).filter_map(lack).fold(0.0, f32::max).min(error);
         for vertex in triangle.vertices {
             let own = lifts.entry(whole.origins[vertex as usize]).or_default();
             *own = own.max(most);

@@ -126,7 +126,7 @@ fn shell_of_layers(
     let mut whole = reduction.unfold();
     if !is_within {
         pieces::assign(&mut whole.mesh, &whole.positions, &source, options.bake.is_none());
-        lift::lift(&mut whole, &source, reduction.bake_reach());
+        lift::lift(&mut whole, &source, reduction.bake_reach(), reduction.error.p99);
     }
     if let Some(most) = options.bake {
         whole.mesh = reduction.bake(&whole, &morphs, most);
