@@ -177,3 +177,13 @@ fn only_a_cape_is_two_sided_and_it_shares_the_bodys_texture() {
         }
     }
 }
+
+#[test]
+fn a_closed_surface_is_culled_unless_it_is_inside_out() {
+    for radius in [1.0, -1.0] {
+        let mut rig = rigid([Material::new("two-sided")]);
+        add_ball(&mut rig, radius, 0);
+        let (shell, _) = shell_of(&rig, 100, Some(2));
+        assert_eq!(shell.rig.mesh.materials[0].two_sided, radius < 0.0);
+    }
+}

@@ -106,3 +106,17 @@ fn events_that_retargeting_drops_are_named() {
     let found = convert(PIP, with!(small, animate = all([first]), fps = 20.0)).warnings;
     assert!(found.iter().any(|it| it.message.contains("the events of these clips are left out")));
 }
+
+#[test]
+fn materials_that_share_a_texture_and_an_expression_store_each_once() {
+    let mut skin = convert(PIP, options!(Snw, morphs = all(["Grin"]), triangles = 300)).skin;
+    let grey = |level: u8| skinning::Texture { width: 8, height: 8, rgba: vec![level; 256] }.into();
+    let mut material = skinning::Material::new("shared");
+    material.texture = Some(grey(255));
+    material.expressions = vec![skinning::Expression::new(&skin.targets[0].name, grey(254))];
+    skin.mesh.materials = vec![material; 2];
+    skin.mesh.triangles.iter_mut().zip(0..).for_each(|(triangle, at)| triangle.material = at % 2);
+    let bytes = skin_io::packed::write(&skin, &Default::default()).unwrap().bytes;
+    let file = Packed::parse(&bytes).unwrap();
+    assert_eq!((file.materials.len(), file.swaps.len(), file.textures.len()), (2, 2, 2));
+}

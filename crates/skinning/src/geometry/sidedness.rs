@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::components::components;
 use super::triangle_tree::TriangleTree;
-use crate::{Mesh, Player, Skin};
+use crate::{Mesh, Player, Skin, Triangle};
 
 /// A surface is open if more than one in so many of its edges has no triangle across it.
 const OPEN_EDGES: usize = 50;
@@ -48,7 +48,8 @@ impl Mesh {
         // The corners of the triangles that show. Their neighbours may show between the views.
         let mut shown = HashSet::default();
         for component in components(positions.len(), welded.iter().copied().enumerate()) {
-            if !component.iter().any(|&index| is_at_opening(index)) {
+            let is_closed = !component.iter().any(|&index| is_at_opening(index));
+            if is_closed && self.volume(&component, positions) >= 0.0 {
                 continue;
             }
             let walls = component.iter().filter(|&&index| are_solid[index]);
@@ -62,6 +63,14 @@ impl Mesh {
             shown.extend(open.into_iter().flat_map(|&index| welded[index]));
         }
         welded.iter().map(|corners| corners.iter().any(|corner| shown.contains(corner))).collect()
+    }
+
+    /// About their middle. It is negative if the triangles face inward.
+    pub(crate) fn volume(&self, triangles: &[usize], positions: &[Vec3]) -> f32 {
+        let own = || triangles.iter().map(|&index| &self.triangles[index]);
+        let corner = |triangle: &Triangle| triangle.corners(positions)[0];
+        let middle = own().map(corner).sum::<Vec3>() / triangles.len() as f32;
+        own().map(|it| (corner(it) - middle).dot(it.area_vector(positions)) / 3.0).sum()
     }
 
     /// Whether some line from the triangle's back meets none of the `walls`, which lie within `size`.

@@ -217,13 +217,8 @@ impl<'a> Figure<'a> {
             .collect()
     }
 
-    /// Whether the surface has a negative volume about its middle.
     fn is_inward(&self, surface: &[usize]) -> bool {
-        let triangles = || surface.iter().map(|&index| &self.mesh.triangles[index]);
-        let corner = |triangle: &Triangle| triangle.corners(self.rest)[0];
-        let middle = triangles().map(corner).sum::<Vec3>() / surface.len() as f32;
-        let volume = |own: &Triangle| (corner(own) - middle).dot(own.area_vector(self.rest));
-        // A flat one has none, but for rounding.
-        triangles().map(volume).sum::<f32>() < -1e-5 * self.size * self.area(surface)
+        // A flat one has no volume, but for rounding.
+        self.mesh.volume(surface, self.rest) < -1e-5 * self.size * self.area(surface)
     }
 }
