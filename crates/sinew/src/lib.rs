@@ -34,8 +34,8 @@ pub use options::{Format, Options, Preset, Progress, Step};
 pub use posable::Posable;
 pub use read::{Baked, Kind, read_bvh};
 pub use report::{
-    ClipFiles, Conversion, FrameError, Measurement, Original, OutlineError, PictureError, Preview,
-    Ruler, Score, ScoredMotion, View, summary,
+    ClipFiles, CloseUpError, Conversion, FrameError, Measurement, Original, OutlineError,
+    PictureError, Preview, Ruler, Score, ScoredMotion, View, summary,
 };
 pub use shape::{Matched, load_figure};
 pub use {diagnostics, packed_format, poser_figure, skin_io, skinning};

@@ -24,7 +24,11 @@ pub use geometry::ranges::Ranges;
 pub use geometry::raster::rasterise;
 pub use geometry::rigged::Rigged;
 
-pub use steps::fit::{Fit, FitError, FitOptions, Positions, Tables, fit, fit_within, trial_poses};
+pub use steps::close_ups::{CloseUp, close_ups};
+pub use steps::fit::{
+    Fit, FitError, FitOptions, Positions, Tables, fit, fit_within, fold, folds_that_show,
+    trial_poses,
+};
 pub use steps::humanoid::NotHumanoid;
 pub use steps::measure::{Errors, measure, surface_distance};
 pub use steps::painting::{Carried, Facet, Painting, Strokes};

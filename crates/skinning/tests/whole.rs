@@ -251,3 +251,15 @@ fn a_cape_is_two_sided_in_a_material_that_is_mostly_closed() {
     add_mesh(&mut rig, &corners.map(|(x, y)| Vec3::new(x, y, -1.2)), [[0, 1, 2], [0, 2, 3]]);
     assert_eq!(rig.mesh.console_back_faces(&rig.pieces[0].points), [true]);
 }
+
+#[test]
+fn a_fin_in_the_mirror_plane_is_there_once() {
+    let mut rig = ball();
+    add_square(&mut rig, [1.45 * Vec3::Y, 0.5 * Vec3::Z, 0.5 * Vec3::Y], 8, 0);
+    let (shell, rest) = shell_of(&rig, 200, Some(2));
+    let in_plane =
+        |triangle: &&Triangle| triangle.corners(&rest).iter().all(|it| it.x.abs() < 1e-3);
+    let fin = shell.rig.mesh.triangles.iter().filter(in_plane);
+    let area: f32 = fin.map(|triangle| triangle.area_vector(&rest).length()).sum();
+    assert!((area - 1.0).abs() < 0.05, "{area}");
+}

@@ -14,6 +14,8 @@ use crate::failure::Failure;
 use crate::files;
 
 const MOST_POSES: usize = 64;
+/// With no frames asked for, the first of at most so many clips are drawn.
+const CLIPS_SHOWN: usize = 16;
 const ERROR_SCALE_MM: f32 = 20.0;
 
 #[derive(clap::Args)]
@@ -233,9 +235,13 @@ fn frames(args: &Args, skin: &Skin) -> Result<Vec<(usize, String)>, Failure> {
     let names: Vec<_> = names.collect();
     let mut frames: Vec<_> = match args.sheet.map(usize::from) {
         Some(count) => (0..count).map(|index| index * names.len() / count).collect(),
-        None if args.frame.is_empty() => (0..names.len().max(1))
-            .filter(|&frame| names.get(frame).is_none_or(|(_, within)| *within == 0))
-            .collect(),
+        None if args.frame.is_empty() => {
+            let is_first = |&frame: &usize| names.get(frame).is_none_or(|(_, within)| *within == 0);
+            let firsts: Vec<_> = (0..names.len().max(1)).filter(is_first).collect();
+            // Poses that were named are all shown, and of a model's many clips some.
+            let most = if args.pose.is_empty() { CLIPS_SHOWN } else { firsts.len() };
+            firsts.iter().copied().step_by(firsts.len().div_ceil(most)).collect()
+        }
         None => args.frame.clone(),
     };
     frames.dedup();

@@ -266,7 +266,7 @@ fn the_printed_command_gives_the_same_files() {
     let desk = Desk::new();
     let walk = desk.get(crate::WALK);
     for name in ["off", "-it's"] {
-        desk.put(format!("t/Runtime/{name}.pz2"), &walk);
+        desk.put(format!("t/Runtime/{name}.pz2"), walk.clone());
     }
     let clips = "t/Runtime/off.pz2 t/Runtime/-it's.pz2";
     desk.json(&format!("convert {PIP} --animate {clips} -o t/Runtime/Own.nif"));

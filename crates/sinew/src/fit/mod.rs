@@ -1,8 +1,8 @@
-//! The fourth step: a skin within the budgets. It reduces the mesh, and then fits the skin to it.
+//! The fourth step: a skin within the budgets. It folds joints, reduces the mesh, and then fits the skin to it.
 
 mod reduce;
-mod skin;
 mod shared_textures;
+mod skin;
 mod touch_up;
 
 use std::borrow::Cow;
@@ -78,7 +78,8 @@ impl<'c> Reference<'c> {
         let mut reduced = None;
         if plan.budgets.triangles.or(plan.budgets.bake).is_some() && !plan.keeps_skin {
             plan.options.step(Step::Reducing)?;
-            reduced = Some(reduce::reduce(&source, &ranges, &morphs, plan, warnings)?);
+            let folded = skin::fold(&source.deformer, &ranges, &morphs, plan)?;
+            reduced = Some(reduce::reduce(&source, &folded, &ranges, &morphs, plan, warnings)?);
         }
         let rig = reduced.as_ref().map_or(source.rig(), |reduced| reduced.deformer.rig());
         let options = skin::options(rig, &morphs, plan)?;

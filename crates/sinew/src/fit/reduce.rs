@@ -19,14 +19,16 @@ pub(crate) struct Reduced {
     pub textures: TextureFiles,
 }
 
+/// `folded` runs the source with the joints held that get no node.
 pub(super) fn reduce(
     source: &Source,
+    folded: &Deformer,
     ranges: &Ranges,
     morphs: &[DialId],
     plan: &Plan,
     warnings: &mut Vec<Diagnostic>,
 ) -> Result<Reduced, Error> {
-    let Shell { mut rig, error, errors, .. } = shell(&source.deformer, ranges, morphs, plan)?;
+    let Shell { mut rig, error, errors, .. } = shell(folded, ranges, morphs, plan)?;
     let mut textures = TextureFiles::default();
     if let Some(folder) = plan.options.textures.as_ref().filter(|_| plan.budgets.bake.is_some()) {
         let shared = SharedTextures::gather(&mut rig.mesh);

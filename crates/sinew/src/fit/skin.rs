@@ -1,10 +1,14 @@
 //! Fits a skin within a plan's budgets.
 
 use diagnostics::{Code, Diagnostic, Remedy, Setting, Tool};
-use skinning::{DialId, Fit, FitError, FitOptions, JointId, Part, Rig, SameSkeleton, Skin, Tables};
+use skinning::{
+    Deformer, DialId, Fit, FitError, FitOptions, JointId, Part, Ranges, Rig, SameSkeleton, Skin,
+    Tables,
+};
 
 use super::Reference;
 use crate::Error;
+use crate::character::owning_deformer;
 use crate::error::NOT_FINITE;
 use crate::patterns::matching;
 use crate::plan::{CONSOLE_COORDINATE, Morphs, Plan};
@@ -42,25 +46,38 @@ pub(super) fn options(rig: &Rig, morphs: &[DialId], plan: &Plan) -> Result<FitOp
     Ok(options)
 }
 
+/// The character with the joints held that the budget has no nodes for.
+pub(super) fn fold(
+    whole: &Deformer,
+    ranges: &Ranges,
+    morphs: &[DialId],
+    plan: &Plan,
+) -> Result<Deformer<'static>, Error> {
+    let rig = skinning::fold(whole, &options(whole.rig(), morphs, plan)?, ranges);
+    owning_deformer(rig.map_err(|error| explain(error, whole.rig(), plan))?, &plan.path)
+}
+
 pub(super) fn fit(reference: &Reference, options: &FitOptions, plan: &Plan) -> Result<Fit, Error> {
     let deformer = reference.deformer();
-    skinning::fit_within(deformer, options, &reference.ranges).map_err(|error| {
-        let (code, remedy) = match error {
-            FitError::TooFewNodes(least) => {
-                let least = least + plan.target.shape_nodes(&deformer.rig().mesh);
-                let message = format!("the figure needs at least {least} nodes");
-                let remedy = Remedy::set("allow that many", Setting::Nodes, least);
-                return Diagnostic::error(Code::Budget, &plan.path, message, remedy).into();
-            }
-            FitError::NotInSkeleton(_) => (
-                Code::NiffExternal,
-                "the skeleton must come from the figure that this was made for",
-            ),
-            FitError::Empty => (Code::NoGeometry, "every face is hidden or has no area"),
-            _ => (Code::NotFinite, NOT_FINITE),
-        };
-        Diagnostic::error(code, &plan.path, error, remedy).into()
-    })
+    skinning::fit_within(deformer, options, &reference.ranges)
+        .map_err(|error| explain(error, deformer.rig(), plan))
+}
+
+fn explain(error: FitError, rig: &Rig, plan: &Plan) -> Error {
+    let (code, remedy) = match error {
+        FitError::TooFewNodes(least) => {
+            let least = least + plan.target.shape_nodes(&rig.mesh);
+            let message = format!("the figure needs at least {least} nodes");
+            let remedy = Remedy::set("allow that many", Setting::Nodes, least);
+            return Diagnostic::error(Code::Budget, &plan.path, message, remedy).into();
+        }
+        FitError::NotInSkeleton(_) => {
+            (Code::NiffExternal, "the skeleton must come from the figure that this was made for")
+        }
+        FitError::Empty => (Code::NoGeometry, "every face is hidden or has no area"),
+        _ => (Code::NotFinite, NOT_FINITE),
+    };
+    Diagnostic::error(code, &plan.path, error, remedy).into()
 }
 
 /// Where the fitted `skin` is not quite what was asked for.

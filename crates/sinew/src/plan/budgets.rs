@@ -25,7 +25,7 @@ pub(crate) struct Budgets {
 const N64: Budgets = Budgets {
     triangles: Some(1500),
     nodes: Some(32),
-    node_ceiling: Some(64),
+    node_ceiling: Some(96),
     influences: Some(2),
     helpers: None,
     bake: Some(4),

@@ -65,19 +65,19 @@ pub(crate) fn convert(
     outcome: &Outcome,
     mut warnings: Vec<Diagnostic>,
 ) -> Result<Conversion, Error> {
-    let (skin, reference) = match outcome {
+    let (skin, reference, encoded, verdict) = match outcome {
         Outcome::Kept(character) => {
-            (recast(character.skin().expect("only a skin is kept").clone(), plan), None)
+            let skin = recast(character.skin().expect("only a skin is kept").clone(), plan);
+            let encoded = encode(&skin, plan);
+            (skin, None, encoded, None)
         }
         Outcome::Fitted(reference, fit) => {
-            (reference.playing(fit, &reference.animation).skin, Some(&**reference))
+            let shown = reference.playing(fit, &reference.animation);
+            let (encoded, verdict) =
+                rayon::join(|| encode(&shown.skin, plan), || judge(reference, fit, &shown, plan));
+            (shown.skin, Some(&**reference), encoded, Some(verdict))
         }
     };
-    let judged = || match outcome {
-        Outcome::Kept(_) => None,
-        Outcome::Fitted(reference, fit) => Some(judge(reference, fit, plan)),
-    };
-    let (encoded, verdict) = rayon::join(|| encode(&skin, plan), judged);
     let mut encoded = encoded?;
     warnings.append(&mut encoded.warnings);
     warnings.extend(losses::find(shaped, plan, reference, &skin, &encoded.crowded_morphs));

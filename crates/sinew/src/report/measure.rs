@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use diagnostics::Diagnostic;
 use skinning::{Distances, Errors, FitOptions, Motion, Pose, Role, Skin};
 
-use super::outline::{Sample, chosen_poses, spaced};
+use super::frames::Frame;
+use super::outline::outline;
 use super::played::Played;
 use super::{OutlineError, PictureError, Ruler};
 use crate::fit::{Outcome, Reference, Shown};
@@ -70,6 +71,8 @@ pub(super) struct Trial {
     pub all: [Motion; 1],
     pub scored: Vec<ScoredMotion>,
     pub is_random: bool,
+    /// Every so manyth frame of each motion is scored.
+    step: usize,
 }
 
 impl Trial {
@@ -97,6 +100,7 @@ impl Trial {
             all: [Motion::new("scored", 30.0, sampled.cloned().collect())],
             scored: motions.iter().map(scored).collect(),
             is_random,
+            step,
         }
     }
 }
@@ -121,24 +125,19 @@ pub(super) fn score(reference: &Reference, shown: &Shown, poses: &[Pose]) -> Err
     skinning::measure(reference.deformer(), &shown.skin, &shown.sources, &frames)
 }
 
-/// The frames of `skin`'s timeline in which its outline is drawn.
-fn outline_samples<'a>(
-    motions: &'a [ScoredMotion],
-    poses: &'a [Pose],
-    skin: &Skin,
-    are_trials: bool,
-) -> Vec<Sample<'a>> {
-    let frames: Vec<_> = skin.timeline().collect();
-    let sample = |clip, at: usize| Sample { clip, pose: &poses[at], frame: frames[at].clone() };
-    if are_trials {
-        return (0..chosen_poses(&[], poses).len()).map(|at| sample(None, at)).collect();
+impl Trial {
+    /// Its poses with the frames of the `skin` that plays them.
+    fn frames<'a>(&'a self, skin: &'a Skin) -> Vec<Frame<'a>> {
+        let (mut first, mut places) = (0, Vec::new());
+        for motion in &self.scored {
+            let clip = (!self.is_random).then_some(&motion.name[..]);
+            places.extend((0..motion.scored).map(|at| (clip, first + at * self.step)));
+            first += motion.frames;
+        }
+        let all = places.into_iter().zip(self.all[0].poses.iter().zip(skin.timeline()));
+        all.map(|((clip, number), (pose, keyframe))| Frame { clip, number, pose, keyframe })
+            .collect()
     }
-    let (mut first, mut middles) = (0, Vec::new());
-    for motion in motions.iter().filter(|motion| motion.scored > 0) {
-        middles.push((&motion.name[..], first + motion.scored / 2));
-        first += motion.scored;
-    }
-    spaced(&middles).map(|&(name, at)| sample(Some(name), at)).collect()
 }
 
 pub(crate) fn measure(
@@ -154,15 +153,15 @@ pub(crate) fn measure(
             (&of_kept_skin, None)
         }
     };
-    let Trial { all, scored, is_random } = Trial::of(reference);
+    let trial = Trial::of(reference);
+    let all = &trial.all;
     let (original, poses) = (reference.original(), &all[0].poses);
-    let played = Played::new(reference, fit, &all, plan)?;
-    let Shown { skin: drawn, sources } = played.drawn(plan);
-    let samples = outline_samples(&scored, poses, drawn, is_random);
+    let played = Played::new(reference, fit, all, plan)?;
+    let drawn = &played.drawn(plan).skin;
 
     plan.options.step(Step::Measuring)?;
     let errors = |shown: &Shown| score(reference, shown, poses);
-    let baseline = |options: FitOptions| reference.baseline(&options, &all, plan);
+    let baseline = |options: FitOptions| reference.baseline(&options, all, plan);
     let two_largest = reference.source.rigged.as_ref().map(|rigged| {
         let mut skin = rigged.largest_weights(reference.deformer(), 2);
         skin.clips = vec![rigged.clip(&all[0])];
@@ -177,13 +176,13 @@ pub(crate) fn measure(
         ruler: Ruler::of(original),
         bytes: played.file.bytes.len(),
         joints: original.rig().joints.iter().map(|joint| joint.name.clone()).collect(),
-        outline: OutlineError::of(reference, plan, (drawn, sources), &samples),
+        outline: outline(reference, plan, played.drawn(plan), &trial.frames(drawn)).0,
         picture: PictureError::of(
             original,
             drawn,
             &Vec::from_iter(poses.iter().zip(drawn.timeline())),
         ),
-        motions: scored,
+        motions: trial.scored.clone(),
         envelope: errors(&played.read),
         joints_only: plan.target.is_gltf().then(|| errors(&undriven(&played))),
         two_largest,

@@ -1,11 +1,13 @@
 //! The last step: the file, with how close it comes, what it costs and what it has lost.
 
 mod conversion;
+mod frames;
 mod losses;
 mod measure;
 mod outline;
 mod picture;
 mod played;
+mod poor_result;
 mod preview;
 mod score;
 pub mod summary;
@@ -15,7 +17,7 @@ pub use conversion::{ClipFiles, Conversion};
 pub(crate) use conversion::{clip_files, convert};
 pub(crate) use measure::measure;
 pub use measure::{Measurement, ScoredMotion};
-pub use outline::OutlineError;
+pub use outline::{CloseUpError, OutlineError};
 pub use picture::PictureError;
 pub(crate) use preview::preview;
 pub use preview::{FrameError, Original, Preview};

@@ -3,8 +3,10 @@
 use diagnostics::Diagnostic;
 use skinning::{Deformer, Distances, Fit};
 
-use super::outline::{OutlineError, Sample, chosen_poses, poor_result};
-use crate::fit::Reference;
+use super::frames::Frame;
+use super::outline::{OutlineError, outline};
+use super::poor_result::poor_result;
+use crate::fit::{Reference, Shown};
 use crate::plan::Plan;
 
 /// How close a fit comes to its source.
@@ -61,6 +63,9 @@ impl Ruler {
     }
 }
 
+/// With no clips, so many of the unseen poses are drawn.
+const DRAWN_TRIALS: usize = 8;
+
 pub(super) struct Verdict {
     pub score: Score,
     pub outline: OutlineError,
@@ -68,24 +73,34 @@ pub(super) struct Verdict {
     pub poor_result: Option<Diagnostic>,
 }
 
-pub(super) fn judge(reference: &Reference, fit: &Fit, plan: &Plan) -> Verdict {
-    let (deformer, Fit { skin, sources, .. }) = (reference.deformer(), fit);
+/// `shown` is the `fit` with the reference's animation as its clips.
+pub(super) fn judge(reference: &Reference, fit: &Fit, shown: &Shown, plan: &Plan) -> Verdict {
+    let (deformer, Shown { skin, sources }) = (reference.deformer(), shown);
     let trials = reference.ranges.trial_poses(deformer, Score::POSES);
-    let frames: Vec<_> = trials.iter().map(|pose| fit.keyframe(deformer, pose)).collect();
-    let unseen: Vec<_> = trials.iter().zip(&frames).collect();
-    let samples: Vec<_> = chosen_poses(&reference.animation, &trials)
-        .into_iter()
-        .map(|(clip, pose)| Sample { clip, pose, frame: fit.keyframe(deformer, pose) })
-        .collect();
-    let sampled: Vec<_> = samples.iter().map(|sample| (sample.pose, &sample.frame)).collect();
-    let surface = || match sampled.get(..1) {
-        Some(first) if reference.reduced.is_some() => {
-            Some(skinning::surface_distance(reference.original(), skin, first))
-        }
-        _ => None,
+    let keyframes: Vec<_> = trials.iter().map(|pose| fit.keyframe(deformer, pose)).collect();
+    let unseen: Vec<_> = trials.iter().zip(&keyframes).collect();
+    let clips = reference.animation.iter();
+    let poses = clips.flat_map(|clip| clip.poses.iter().map(|pose| (Some(&clip.name[..]), pose)));
+    let mut all: Vec<_> = poses.zip(skin.timeline()).collect();
+    if all.is_empty() {
+        all.extend(unseen[..DRAWN_TRIALS].iter().map(|&(pose, keyframe)| ((None, pose), keyframe)));
+    }
+    let frame = |(number, ((clip, pose), keyframe))| Frame { clip, number, pose, keyframe };
+    let frames: Vec<_> = all.into_iter().enumerate().map(frame).collect();
+
+    let middle = &frames[frames.len() / 2];
+    let surface = || {
+        let both_ways = |_| {
+            skinning::surface_distance(
+                reference.original(),
+                skin,
+                &[(middle.pose, middle.keyframe)],
+            )
+        };
+        reference.reduced.as_ref().map(both_ways)
     };
-    let (surface, outline) =
-        rayon::join(surface, || OutlineError::of(reference, plan, (skin, sources), &samples));
+    let (surface, (outline, drawn)) =
+        rayon::join(surface, || outline(reference, plan, shown, &frames));
     let score = Score {
         ruler: Ruler::of(reference.original()),
         bending: skinning::measure(deformer, skin, sources, &unseen).distance,
@@ -93,7 +108,8 @@ pub(super) fn judge(reference: &Reference, fit: &Fit, plan: &Plan) -> Verdict {
         reduction: reference.reduced.as_ref().map(|reduced| reduced.error),
         surface,
     };
-    let errors = skinning::measure(deformer, skin, sources, &sampled);
-    let poor_result = poor_result(reference, plan, skin, &outline, (&errors, &samples));
+    let in_drawn: Vec<_> = drawn.iter().map(|frame| (frame.pose, frame.keyframe)).collect();
+    let errors = skinning::measure(deformer, skin, sources, &in_drawn);
+    let poor_result = poor_result(reference, plan, skin, &outline, (&errors, &drawn));
     Verdict { score, outline, poor_result }
 }

@@ -7,7 +7,9 @@ use packed_format::rom::Boot;
 use serde_json::{Value, json};
 use skinning::{Agreement, Clip, Distances, Event, Node, Part, Role, Skin};
 
-use crate::{Conversion, Format, Matched, Options, OutlineError, PackedCost, Ruler, Score};
+use crate::{
+    CloseUpError, Conversion, Format, Matched, Options, OutlineError, PackedCost, Ruler, Score,
+};
 
 /// The same facts twice: as rows of a label and a text, and as JSON fields.
 pub struct Summary {
@@ -53,16 +55,24 @@ pub fn outline_text(outline: &OutlineError) -> String {
         return format!("{percent:.1}%");
     }
     let clip = worst_clip.as_deref().unwrap_or("a trial pose");
-    format!("{percent:.1}%, worst {worst_percent:.1}% in {clip}, most at {worst_part}")
+    let closest = outline.close_ups.iter().max_by(|a, b| a.percent.total_cmp(&b.percent));
+    let close = closest.map(|it| format!("; close up, {:.1}% at {}", it.percent, it.part));
+    format!(
+        "{percent:.1}%, worst {worst_percent:.1}% in {clip}, most at {worst_part}{}",
+        close.unwrap_or_default()
+    )
 }
 
 /// The same for scripts.
 pub fn outline_json(outline: &OutlineError) -> Value {
+    let close_up = |it: &CloseUpError| json!({ "part": it.part, "head": it.is_head, "percent": rounded(it.percent), "frame": it.frame });
     json!({
         "percent": rounded(outline.percent),
         "worst_percent": rounded(outline.worst_percent),
         "worst_clip": outline.worst_clip,
+        "worst_frame": outline.worst_frame,
         "worst_part": outline.worst_part,
+        "close_ups": outline.close_ups.iter().map(close_up).collect::<Value>(),
     })
 }
 

@@ -47,7 +47,7 @@ pub(crate) fn view<'j>(plan: &Plan, preview: Preview<'j>) -> Result<View<'j>, Er
     plan.options.step(Step::Measuring)?;
     let reference = &*original.reference;
     let (ruler, unit) = (original.ruler(), reference.source.rig().metres_per_unit);
-    let Trial { all, scored, is_random } = Trial::of(reference);
+    let Trial { all, scored, is_random, .. } = Trial::of(reference);
     let played = Played::new(reference, Some(&original.fit), &all, plan)?;
     let tried = played.drawn(plan);
     let figures = |errors: &[FrameError]| {

@@ -114,7 +114,7 @@ fn a_folded_joint_is_a_warning_if_a_clip_moves_it_and_else_a_note() {
 }
 
 #[test]
-fn the_hint_for_a_folded_joint_names_helpers_if_they_took_its_room() {
+fn helpers_never_take_the_room_of_a_joint_that_a_clip_moves() {
     let (desk, keep) = (Desk::new(), all(["head", "lFoot", "rFoot"]));
     let bent = options!(
         Nif,
@@ -126,7 +126,7 @@ fn the_hint_for_a_folded_joint_names_helpers_if_they_took_its_room() {
         let found = convert(PIP, with!(bent, nodes = nodes, helpers = helpers)).warnings;
         found.into_iter().find(|it| it.message.contains("folded"))
     };
-    assert!(advised(&folded(17, None).unwrap(), Setting::Helpers).is_some());
+    assert_eq!(folded(17, None), None);
     assert_eq!(folded(17, Some(0)), None);
     let without = folded(15, Some(0)).unwrap();
     assert!(advised(&without, Setting::Nodes).is_some());

@@ -44,6 +44,7 @@ mod points;
 mod released;
 mod sample;
 mod skeleton;
+mod whole;
 
 use std::path::{Path, PathBuf};
 

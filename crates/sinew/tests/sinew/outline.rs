@@ -32,14 +32,14 @@ fn the_outline_error_of_squares_is_as_worked_by_hand() {
     assert!((error(false, 0.0) - 50.0).abs() < 1.0);
 }
 
-fn poor_result(options: Options) -> Diagnostic {
-    let mut found = convert(PIP, with!(options, animate = all([LEAP]))).warnings.into_iter();
+fn poor_result(clip: &str, options: Options) -> Diagnostic {
+    let mut found = convert(PIP, with!(options, animate = all([clip]))).warnings.into_iter();
     found.find(|it| it.code == Code::PoorResult && it.severity == Severity::Warning).unwrap()
 }
 
 #[test]
 fn a_poor_result_names_its_part_clip_and_remedy() {
-    let poor = poor_result(options!(Snw, triangles = 100));
+    let poor = poor_result(LEAP, options!(Snw, triangles = 100));
     assert!(["the clip `Leap`", "most of all at `"].iter().all(|it| poor.message.contains(it)));
     assert_eq!(advised(&poor, Setting::Triangles), Some(Some("200")));
 
@@ -49,5 +49,5 @@ fn a_poor_result_names_its_part_clip_and_remedy() {
 
 #[test]
 fn a_limb_that_lost_its_joint_is_warned_of() {
-    assert!(advised(&poor_result(options!(Snw, nodes = 4)), Setting::Nodes).is_some());
+    assert!(advised(&poor_result(WALK, options!(Snw, nodes = 4)), Setting::Nodes).is_some());
 }

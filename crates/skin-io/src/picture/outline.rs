@@ -10,6 +10,9 @@ use crate::texture::Coverage;
 const SIZE: u32 = 320;
 /// One drawing serves each of these and the view from the other side.
 const YAWS_DEG: [f32; 2] = [0.0, 90.0];
+/// The same two for a close look.
+const CLOSE_SIZE: usize = 96;
+const CLOSE_VIEWS_DEG: [[f32; 2]; 3] = [[0.0, 0.0], [90.0, 0.0], [0.0, 90.0]];
 /// A pixel that no triangle covers.
 const BARE: u32 = u32::MAX;
 
@@ -92,6 +95,43 @@ impl<'a> Silhouette<'a> {
             }
         }
         mismatch
+    }
+
+    /// The [percent](Mismatch::percent) of [`Self::compare`], where only what lies within a ball counts, of each figure's `triangles`. It
+    /// is drawn from the front, the side and above. Nothing is culled, since the ball cuts it open.
+    pub fn compare_near(
+        &self,
+        result: &Silhouette,
+        positions: [&[Vec3]; 2],
+        triangles: [&[u32]; 2],
+        (centre, radius): (Vec3, f32),
+    ) -> Option<f32> {
+        let (mut area, mut differing) = (0, 0);
+        for view in CLOSE_VIEWS_DEG.map(turn) {
+            let [wanted, found] = [(self, 0), (result, 1)].map(|(figure, at)| {
+                figure.draw_ball(triangles[at], |vertex| {
+                    view * (positions[at][vertex as usize] - centre) / radius
+                })
+            });
+            area += wanted.iter().filter(|&&it| it).count();
+            differing +=
+                wanted.iter().zip(found).filter(|(wanted, found)| *wanted != found).count();
+        }
+        (area > 0).then(|| 100.0 * differing as f32 / area as f32)
+    }
+
+    /// Which pixels the `triangles` cover within the unit ball, with each vertex at its `place`.
+    fn draw_ball(&self, triangles: &[u32], place: impl Fn(u32) -> Vec3) -> Vec<bool> {
+        let mut pixels = vec![false; CLOSE_SIZE * CLOSE_SIZE];
+        for triangle in triangles.iter().map(|&at| &self.mesh.triangles[at as usize]) {
+            let [a, b, c] = triangle.vertices.map(&place);
+            let corners = [a, b, c].map(|corner| (corner + 1.0) * (CLOSE_SIZE as f32 / 2.0));
+            skinning::rasterise(corners, [CLOSE_SIZE; 2], |at, weights| {
+                let is_within = (Mat3::from_cols(a, b, c) * weights).length_squared() <= 1.0;
+                pixels[at] = pixels[at] || (is_within && self.shows(triangle, weights));
+            });
+        }
+        pixels
     }
 
     /// For each pixel, the first triangle that covers it from this side, and from the other. Where the

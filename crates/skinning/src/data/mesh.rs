@@ -1,6 +1,5 @@
 //! The surface of a figure: triangles, texture coordinates and materials, but no positions.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -217,11 +216,6 @@ impl Mesh {
     pub(crate) fn group(&self, triangle: &Triangle) -> u32 {
         let piece = self.apart_index(triangle).map_or(0, |index| index as u32 + 1);
         piece * Layer::COUNT + u32::from(triangle.layer.0)
-    }
-
-    /// The [groups](Self::group) that have triangles.
-    pub(crate) fn groups(&self) -> BTreeSet<u32> {
-        self.triangles.iter().map(|triangle| self.group(triangle)).collect()
     }
 
     pub(crate) fn layer_of_group(group: u32) -> Layer {

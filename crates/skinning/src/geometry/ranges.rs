@@ -105,6 +105,18 @@ impl Ranges {
         }
         Self { joints, examples, example_values: values.into_iter().flatten().collect() }
     }
+
+    /// Every dial's final value in about `most` frames of the examples, with some of each.
+    pub(crate) fn frames(&self, most: usize) -> Vec<&Vec<f32>> {
+        let step = self.example_values.len().div_ceil(most).max(1);
+        let (mut frames, mut left) = (Vec::new(), &self.example_values[..]);
+        for motion in &self.examples {
+            let own;
+            (own, left) = left.split_at(motion.len());
+            frames.extend(own.iter().skip(step.min(own.len()) / 2).step_by(step));
+        }
+        frames
+    }
 }
 
 impl JointRange {

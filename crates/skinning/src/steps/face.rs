@@ -44,7 +44,7 @@ pub(crate) fn regions(deformer: &Deformer) -> Vec<Region> {
     rest.iter().zip(carried).map(region).collect()
 }
 
-fn skeleton(deformer: &Deformer) -> RestSkeleton {
+pub(super) fn skeleton(deformer: &Deformer) -> RestSkeleton {
     let joints = &deformer.rig().joints;
     RestSkeleton::new(
         joints
@@ -58,7 +58,11 @@ fn skeleton(deformer: &Deformer) -> RestSkeleton {
 
 /// The first that carries anything of: the joint of that name, the one that holds the eyes, a
 /// humanoid's, and the one on top.
-fn head(deformer: &Deformer, skeleton: &RestSkeleton, body: Option<&Body>) -> Option<JointId> {
+pub(super) fn head(
+    deformer: &Deformer,
+    skeleton: &RestSkeleton,
+    body: Option<&Body>,
+) -> Option<JointId> {
     let of_eyes = skeleton.eyes().next().and_then(|eye| skeleton.parents[eye]);
     let of_body = body.and_then(|body| body.neck.last().copied());
     let joints = skeleton.heads().chain(of_eyes).chain(of_body).map(|at| JointId(at as u32));

@@ -1,6 +1,7 @@
 //! The steps of a conversion. They use `data` and `geometry`.
 
 pub mod bake;
+pub(crate) mod close_ups;
 mod face;
 pub mod fit;
 pub mod flatten;

@@ -1,9 +1,9 @@
 //! The joints and the bending that an output lacks.
 
 use diagnostics::{Remedy, Setting};
-use skinning::{Joint, Node, Part, Role, Skin};
+use skinning::{Joint, Part, Role, Skin};
 
-use super::movement::{carrying_joints, joints_moved_by, moved_joints, reshapes};
+use super::movement::{joints_moved_by, moved_joints, reshapes};
 use super::{Losses, listed};
 use crate::fit::Reference;
 
@@ -29,9 +29,9 @@ impl Losses<'_> {
             return;
         }
         let moved = moved_joints(deformer, &reference.animation);
-        let carrying = carrying_joints(deformer);
+        let shows = skinning::folds_that_show(reference.deformer(), &reference.ranges);
         let (moving, still): (Vec<_>, Vec<_>) =
-            folded.into_iter().partition(|&at| moved[at] && carrying[at]);
+            folded.into_iter().partition(|&at| moved[at] && shows[at]);
         // Every one is named, since a jaw must not be lost among the fingers.
         let names = |which: Vec<usize>| {
             let names: Vec<_> = which.iter().map(|&at| format!("`{}`", joints[at].name)).collect();
@@ -43,14 +43,10 @@ impl Losses<'_> {
                 .or(Remedy::choose("allow more nodes", Setting::Nodes)),
         };
         if let Some(names) = names(moving) {
-            let is_helper = |node: &&Node| matches!(node.role().1, Role::Helper { .. });
-            let helpers = self.written.nodes.iter().filter(is_helper).count();
-            let mut remedy = remedy.clone();
-            if helpers > 0 && self.plan.skeleton.is_none() {
-                let advice = format!("spend fewer than {helpers} nodes on helpers");
-                remedy = remedy.or(Remedy::choose(advice, Setting::Helpers));
-            }
-            self.warn(format!("joints that the clips move are folded away: {names}"), remedy);
+            self.warn(
+                format!("joints that the clips move are folded away: {names}"),
+                remedy.clone(),
+            );
         }
         if let Some(names) = names(still) {
             self.note(format!("joints are folded away: {names}"), remedy);

@@ -32,21 +32,6 @@ fn differs(joint: &Joint, height: f32, change: impl Fn(usize) -> f32) -> bool {
     )
 }
 
-/// For each joint, whether some visible surface hangs from it.
-pub(super) fn carrying_joints(deformer: &Deformer) -> Vec<bool> {
-    let rig = deformer.rig();
-    let mut carries = vec![false; rig.joints.len()];
-    for vertex in rig.mesh.visible().flat_map(|triangle| triangle.vertices) {
-        carries[deformer.owner(vertex).index()] = true;
-    }
-    for (index, joint) in rig.joints.iter().enumerate().rev() {
-        if let Some(parent) = joint.parent {
-            carries[parent.index()] |= carries[index];
-        }
-    }
-    carries
-}
-
 /// The joints that a dial turns or shifts, by itself or through links.
 pub(super) fn joints_moved_by(rig: &Rig, dial: usize) -> Vec<&Joint> {
     let mut driven = vec![false; rig.dials.len()];

@@ -81,7 +81,7 @@ impl Losses<'_> {
         });
         if let Some(names) = listed(large.map(|material| material.name.as_str())) {
             let message = format!("textures are shrunk to fit texture memory: {names}");
-            self.note(message, Remedy::choose("spend the texels where they show", Setting::Bake));
+            self.note(message, Remedy::choose("draw new textures that fit", Setting::Bake));
         }
     }
 }

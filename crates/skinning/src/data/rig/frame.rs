@@ -101,7 +101,28 @@ impl Rig {
                 held[dial.index()] = Some(0.0);
             }
         }
+        self.folded_dials().for_each(|(dial, value)| held[dial.index()] = Some(value));
         held
+    }
+
+    /// The dials of the joints that are folded away, each with the value that it is held at.
+    pub(crate) fn folded_dials(&self) -> impl Iterator<Item = (DialId, f32)> {
+        let folded = self.joints.iter().filter_map(|joint| Some((joint, joint.held?)));
+        folded.flat_map(|(joint, held)| {
+            let dials = joint.rotate.into_iter().chain(joint.translate);
+            let values = held.into_iter().flat_map(|triple| triple.to_array());
+            dials.zip(values).filter_map(|(dial, value)| Some((dial?, value)))
+        })
+    }
+
+    /// For each joint, the one whose node moves it: itself, or its nearest that is not folded away.
+    pub(crate) fn carriers(&self) -> Vec<usize> {
+        let mut carriers = Vec::with_capacity(self.joints.len());
+        for (index, joint) in self.joints.iter().enumerate() {
+            let above = joint.parent.filter(|_| joint.held.is_some());
+            carriers.push(above.map_or(index, |parent| carriers[parent.index()]));
+        }
+        carriers
     }
 
     /// Every dial's final value at rest, but with the morphs of these `dials` on.

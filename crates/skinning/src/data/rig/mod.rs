@@ -103,6 +103,8 @@ pub struct Joint {
     pub humanoid_bone: Option<String>,
     /// The axes that its file gives it at rest, in which props are made for it.
     pub socket: glam::Mat3,
+    /// If it is [folded](crate::fold) away, the angles and the offset that it has in the rest shape.
+    pub(crate) held: Option<[Vec3; 2]>,
 }
 
 impl Joint {
@@ -123,6 +125,7 @@ impl Joint {
             placed: false,
             humanoid_bone: None,
             socket: glam::Mat3::IDENTITY,
+            held: None,
         }
     }
 }

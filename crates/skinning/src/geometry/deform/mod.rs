@@ -238,6 +238,14 @@ impl<'r> Deformer<'r> {
         zoned.chain(blended)
     }
 
+    /// Whether a vertex of a skin has weight on a joint, or on one of its helpers.
+    pub(crate) fn is_weighted_to(&self, vertex: u32, joint: JointId) -> bool {
+        self.rig.blend.as_ref().is_some_and(|blend| {
+            let mut copies = blend.copies.of(self.source(vertex)).iter();
+            copies.any(|copy| blend.movers[copy.node as usize].joint() == joint)
+        })
+    }
+
     /// The dials whose morphs move a vertex.
     pub(crate) fn morph_dials(&self, vertex: u32) -> impl Iterator<Item = DialId> {
         let deltas = self.copies.of(self.source(vertex)).iter().flat_map(|&(piece, point)| {

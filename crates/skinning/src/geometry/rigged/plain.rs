@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::Rigged;
-use crate::{Deformer, Influence, Part, Shape, Skin};
+use crate::{Deformer, Influence, Part, Pose, Shape, Skin};
 
 impl Rigged {
     /// The deformer's mesh on the skin's own nodes, with only the `most` largest weights of each
@@ -19,12 +19,9 @@ impl Rigged {
         {
             normals[vertex as usize] = normal;
         }
-        let unbind: Vec<_> = self
-            .skeleton
-            .world(&self.skeleton.rest())
-            .iter()
-            .map(|matrix| matrix.inverse())
-            .collect();
+        // The deformer may hold folded joints in another pose than the skin rests in.
+        let at_rest = self.keyframe(&Pose(deformer.rest_values().to_vec()));
+        let unbind: Vec<_> = self.skeleton.world(&at_rest).iter().map(|it| it.inverse()).collect();
         let part = |vertex: usize| {
             let source = deformer.source(vertex as u32);
             let mut copies: Vec<_> =

@@ -34,7 +34,7 @@ use survey::Surveyed;
 const FLAT: [f32; 2] = [0.013, 0.12];
 /// How much more than the body's detail the head's counts, and the face's.
 const HEAD: f32 = 4.0;
-const FACE: f32 = 20.0;
+const FACE: f32 = 25.0;
 /// Each chart pays for its padding, so a texture holds no more than this many.
 const CHARTS_TO_A_TEXTURE: usize = 24;
 /// Corners of a vertex share a colour if theirs are within this: two of the console's five-bit steps.

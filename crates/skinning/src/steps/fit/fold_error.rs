@@ -1,62 +1,87 @@
-//! The error of folding a joint, with all that hangs from it, into its parent.
+//! The error of folding a joint, with all that hangs from it, into its parent, and holding it there as
+//! the clips usually have it.
 //!
-//! Each joint's surface is summed up as its second moments, so no vertex is posed.
+//! Each joint's surface is summed up as its second moments, so no vertex is posed in any frame.
 
-use glam::{Affine3A, DMat4, Mat4};
+use glam::{Affine3A, DMat4, Mat4, Vec3};
 use rayon::prelude::*;
 
-use crate::Deformer;
 use crate::geometry::ranges::Ranges;
+use crate::geometry::triangle_tree::box_around;
+use crate::{Deformer, close_ups};
 
 /// The most frames of the clips that are looked at.
-const CLIP_POSES: usize = 512;
+const CLIP_POSES: usize = 1024;
 const RANGE_POSES: usize = 64;
-/// How much the poses within the ranges count, beside the clips' frames.
-const RANGE_WEIGHT: f64 = 0.125;
+/// In the clips, the head and each hand and foot count as if a close look at them were this share of
+/// the figure, and so a jaw or a hoof as much as a knee,
+const CLOSE: f64 = 0.08;
+/// but at most so many times their area.
+const MOST_CLOSE: f64 = 40.0;
 
-/// Means over the whole surface.
+/// In one pose. Both are weighted means over the whole surface, with lengths as shares of the height.
 #[derive(Clone, Copy, Default)]
 pub(super) struct FoldError {
-    /// The squared distance, in the clips and within the joints' ranges.
     pub square: f64,
-    /// The distance in the clips alone.
     pub distance: f64,
 }
 
-/// One for each joint. `areas` sum to 1.
-pub(super) fn fold_errors(deformer: &Deformer, ranges: &Ranges, areas: &[f64]) -> Vec<FoldError> {
-    let moments = moments(deformer, areas);
-    let frames = &ranges.example_values;
-    let in_clips: Vec<_> = frames
-        .par_iter()
-        .step_by(frames.len().div_ceil(CLIP_POSES).max(1))
-        .map(|values| errors_in_pose(deformer, &moments, values))
-        .collect();
-    let in_ranges: Vec<_> = ranges
-        .trial_poses(deformer, RANGE_POSES)
-        .par_iter()
-        .map(|pose| errors_in_pose(deformer, &moments, &deformer.rig().dials.evaluate(pose)))
-        .collect();
-    let mut errors = vec![FoldError::default(); moments.len()];
-    for pose in &in_clips {
-        for (sum, error) in errors.iter_mut().zip(pose) {
-            sum.square += error.square / in_clips.len() as f64;
-            sum.distance += error.distance / in_clips.len() as f64;
+/// One [`FoldError`] for each joint, in each pose.
+pub(super) struct FoldErrors {
+    pub in_clips: Vec<Vec<FoldError>>,
+    /// Within the joints' ranges, which stand in for clips that are not known yet.
+    pub in_ranges: Vec<Vec<FoldError>>,
+    /// For each joint, the share of the surface that hangs from it.
+    pub carried: Vec<f64>,
+}
+
+impl FoldErrors {
+    /// `usual` has each dial's final value in the pose that folded joints are held in.
+    pub fn new(deformer: &Deformer, ranges: &Ranges, usual: &[f32]) -> Self {
+        let rig = deformer.rig();
+        let moments = moments(
+            deformer,
+            &deformer.pose_values(&[usual.to_vec()])[0],
+            !ranges.examples.is_empty(),
+        );
+        let unpose: Vec<_> =
+            rig.frames(usual).iter().map(|it| widen(it.matrix).inverse()).collect();
+        let errors = |values: &Vec<f32>| errors_in_pose(deformer, &moments, &unpose, values);
+        let trials = ranges.trial_poses(deformer, RANGE_POSES);
+        let mut carried: Vec<_> = moments.iter().map(|moment| moment.w_axis.w).collect();
+        for (index, joint) in rig.joints.iter().enumerate().rev() {
+            if let Some(parent) = joint.parent {
+                carried[parent.index()] += carried[index];
+            }
+        }
+        Self {
+            in_clips: ranges.frames(CLIP_POSES).into_par_iter().map(errors).collect(),
+            in_ranges: trials.par_iter().map(|pose| errors(&rig.dials.evaluate(pose))).collect(),
+            carried,
         }
     }
-    for pose in &in_ranges {
-        for (sum, error) in errors.iter_mut().zip(pose) {
-            sum.square += RANGE_WEIGHT * error.square / in_ranges.len() as f64;
-        }
-    }
-    errors
+}
+
+fn widen(matrix: Affine3A) -> DMat4 {
+    Mat4::from(matrix).as_dmat4()
 }
 
 /// For each joint, the sum of `area · p · pᵀ` over the points `p = (x, y, z, 1)` that it moves.
-fn moments(deformer: &Deformer, areas: &[f64]) -> Vec<DMat4> {
+fn moments(deformer: &Deformer, shape: &[Vec3], looks_closely: bool) -> Vec<DMat4> {
     let rig = deformer.rig();
+    let areas = rig.mesh.vertex_areas(shape);
+    let total: f64 = areas.iter().map(|&area| f64::from(area)).sum();
+    let mut areas: Vec<_> = areas.iter().map(|&area| f64::from(area) / total).collect();
+    for part in if looks_closely { close_ups(deformer) } else { Vec::new() } {
+        let points = part.vertices.iter().map(|&vertex| shape[vertex as usize].into());
+        let [low, high] = box_around(points);
+        let share: f64 = part.vertices.iter().map(|&vertex| areas[vertex as usize]).sum();
+        let magnified = f64::from(deformer.height() / low.distance(high));
+        let weight = (CLOSE * magnified / share.max(f64::MIN_POSITIVE)).clamp(1.0, MOST_CLOSE);
+        part.vertices.iter().for_each(|&vertex| areas[vertex as usize] *= weight);
+    }
     let mut moments = vec![DMat4::ZERO; rig.joints.len()];
-    for (vertex, (&area, point)) in (0..).zip(areas.iter().zip(deformer.rest())) {
+    for (vertex, (&area, point)) in (0..).zip(areas.iter().zip(shape)) {
         let p = point.extend(1.0).as_dvec4();
         let moment = DMat4::from_cols(p * p.x, p * p.y, p * p.z, p) * area;
         let Some(blend) = &rig.blend else {
@@ -73,12 +98,16 @@ fn moments(deformer: &Deformer, areas: &[f64]) -> Vec<DMat4> {
 
 /// With `M` the motion of a point's joint and `P` that of the node that takes it over, the sum of
 /// `|Mp - Pp|²` expands into three sums that do not depend on `P`, and so add up toward the root.
-fn errors_in_pose(deformer: &Deformer, moments: &[DMat4], values: &[f32]) -> Vec<FoldError> {
+fn errors_in_pose(
+    deformer: &Deformer,
+    moments: &[DMat4],
+    unpose: &[DMat4],
+    values: &[f32],
+) -> Vec<FoldError> {
     let rig = deformer.rig();
-    let widen = |matrix: Affine3A| Mat4::from(matrix).as_dmat4();
-    let motions: Vec<_> = std::iter::zip(rig.frames(values), rig.frames(deformer.rest_values()))
-        .map(|(posed, rest)| widen(posed.matrix) * widen(rest.matrix).inverse())
-        .collect();
+    let frames = rig.frames(values);
+    let motions: Vec<_> =
+        frames.iter().zip(unpose).map(|(it, &back)| widen(it.matrix) * back).collect();
     let mut at_rest = moments.to_vec();
     let mut mixed: Vec<_> = motions.iter().zip(moments).map(|(&m, &moment)| m * moment).collect();
     let mut posed: Vec<_> = mixed.iter().zip(&motions).map(|(&a, &b)| dot(a, b)).collect();
@@ -87,7 +116,7 @@ fn errors_in_pose(deformer: &Deformer, moments: &[DMat4], values: &[f32]) -> Vec
         let Some(parent) = joint.parent.map(|parent| parent.index()) else { continue };
         let (motion, carried, cross) = (motions[parent], at_rest[index], mixed[index]);
         let square = posed[index] - 2.0 * dot(cross, motion) + dot(motion * carried, motion);
-        let square = square.max(0.0);
+        let square = square.max(0.0) / f64::from(deformer.height()).powi(2);
         errors[index] = FoldError { square, distance: (square * carried.w_axis.w).sqrt() };
         at_rest[parent] += carried;
         mixed[parent] += cross;

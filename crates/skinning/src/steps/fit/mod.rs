@@ -1,7 +1,7 @@
 //! Fits a [`Skin`] to what a [`Deformer`] does.
 //!
 //! The steps, in the order of [`fit`]: `ranges` and `training` make poses; `fold` chooses joints by
-//! `fold_error`, and `skeleton` gives them their nodes;
+//! `fold_error`, `hold` poses the others, and `skeleton` gives them their nodes;
 //! `helpers` and `hinge` add nodes where they remove most error; `assign` gives each
 //! vertex its nodes, using `region`, `sets` and `solve`; `parts` builds the skin, with `normals`
 //! and `targets`, which uses `correctives`.
@@ -12,6 +12,7 @@ mod fold;
 mod fold_error;
 mod helpers;
 mod hinge;
+mod hold;
 mod normals;
 mod options;
 mod parts;
@@ -22,6 +23,7 @@ mod solve;
 mod targets;
 mod training;
 
+pub use fold::{fold, folds_that_show};
 pub use options::{FitOptions, Positions, Tables};
 pub use training::trial_poses;
 
@@ -95,23 +97,16 @@ pub fn fit_within(
     options: &FitOptions,
     ranges: &Ranges,
 ) -> Result<Fit, FitError> {
-    let areas = deformer.rig().mesh.vertex_areas(deformer.rest());
-    let total: f64 = areas.iter().map(|&area| f64::from(area)).sum();
-    if !(total as f32).is_finite()
-        || !deformer.rest().iter().all(|point| point.length_squared().is_finite())
-    {
-        return Err(FitError::NotFinite);
-    } else if total == 0.0 {
-        return Err(FitError::Empty);
-    }
-    let areas: Vec<_> = areas.iter().map(|&area| f64::from(area) / total).collect();
-
-    let mut folding = Folding::new(deformer, options, ranges, &areas);
+    areas_of(deformer)?;
+    let mut folding = Folding::new(deformer, options, ranges)?;
     let mut may_give_back = true;
     let fit = loop {
+        let held = folding.reshapes(deformer).then(|| Deformer::owning(folding.rig(deformer)));
+        let held = held.transpose().expect("holding joints leaves a rig consistent");
+        let deformer = held.as_ref().unwrap_or(deformer);
         let mut skeleton = Skeleton::new(deformer, options, &folding)?;
         let training = Training::new(deformer, options, ranges, &skeleton);
-        let problem = Problem::new(deformer, options, training, areas.clone());
+        let problem = Problem::new(deformer, options, training, areas_of(deformer)?);
         let areas = region::areas(&problem, &skeleton);
         let hinges = helpers::add(&problem, ranges, &areas, folding.budget, &mut skeleton);
         // Only now is it known how much of their reserve the helpers leave.
@@ -130,6 +125,20 @@ pub fn fit_within(
     } else {
         Err(FitError::NotFinite)
     }
+}
+
+/// Each vertex's share of the surface at rest.
+fn areas_of(deformer: &Deformer) -> Result<Vec<f64>, FitError> {
+    let areas = deformer.rig().mesh.vertex_areas(deformer.rest());
+    let total: f64 = areas.iter().map(|&area| f64::from(area)).sum();
+    if !(total as f32).is_finite()
+        || !deformer.rest().iter().all(|point| point.length_squared().is_finite())
+    {
+        return Err(FitError::NotFinite);
+    } else if total == 0.0 {
+        return Err(FitError::Empty);
+    }
+    Ok(areas.iter().map(|&area| f64::from(area) / total).collect())
 }
 
 impl Fit {

@@ -70,8 +70,11 @@ pub(super) fn areas(problem: &Problem, skeleton: &Skeleton) -> Vec<Area> {
             areas.push(Area { owner, vertices, joints });
             continue;
         }
-        for (_, joints) in vertices.iter_mut() {
+        // A hoof on an IK target is bent by the whole spine, but follows only its own few joints.
+        for (vertex, joints) in vertices.iter_mut() {
+            joints.sort_by_key(|&joint| !deformer.is_weighted_to(*vertex, joint));
             joints.truncate(MOST_JOINTS);
+            joints.sort_unstable();
         }
         vertices.sort_by(|a, b| a.1.cmp(&b.1));
         areas.extend(vertices.chunk_by(|a, b| a.1 == b.1).map(|like| Area {

@@ -51,15 +51,7 @@ impl Skeleton {
     ) -> Result<Self, FitError> {
         let rig = deformer.rig();
         let frames = rig.frames(deformer.rest_values());
-        let mut kept = folding.kept();
-        if let Some(nodes) = options.borrowed() {
-            let names: Vec<_> = nodes
-                .iter()
-                .filter(|(_, role)| *role == Role::Joint)
-                .map(|&(name, _)| name)
-                .collect();
-            keep_named(deformer, &names, &mut kept)?;
-        }
+        let kept = folding.kept();
         let mut bones = Vec::<Bone>::new();
         let mut nodes = Vec::new();
         for (index, (joint, frame)) in rig.joints.iter().zip(&frames).enumerate() {
@@ -206,27 +198,4 @@ impl JointPose {
     fn transform(&self, drive: &Drive) -> Transform {
         drive.place(self.angles_deg, self.translation, self.scale)
     }
-}
-
-/// Keeps the named joints and their ancestors.
-fn keep_named(deformer: &Deformer, names: &[&str], kept: &mut [bool]) -> Result<(), FitError> {
-    let rig = deformer.rig();
-    kept.fill(false);
-    for (index, joint) in rig.joints.iter().enumerate().rev() {
-        kept[index] |= names.contains(&joint.name.as_str());
-        if let Some(parent) = joint.parent {
-            kept[parent.index()] |= kept[index];
-        }
-    }
-    for piece in rig.pieces.iter().filter(|piece| !piece.points.is_empty()) {
-        let mut line =
-            std::iter::successors(Some(piece.joint), |joint| rig.joints[joint.index()].parent);
-        if !line
-            .find(|joint| kept[joint.index()])
-            .is_some_and(|joint| names.contains(&rig.joints[joint.index()].name.as_str()))
-        {
-            return Err(FitError::NotInSkeleton(rig.joints[piece.joint.index()].name.clone()));
-        }
-    }
-    Ok(())
 }

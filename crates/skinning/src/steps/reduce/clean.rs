@@ -79,12 +79,17 @@ impl Sheet {
             |component: &&Vec<usize>| !self.bridges(&seen(component), &tree, &owners, reach);
         let gone: Vec<_> =
             small.into_iter().filter(is_flat).filter(is_spare).flatten().copied().collect();
-        self.painted.extend(gone.iter().map(|&face| self.faces[face]));
-        self.remove(gone);
+        self.paint(gone, reach);
+    }
+
+    /// Leaves these faces to the bake. What they hid, within `reach`, is seen in their place.
+    pub fn paint(&mut self, faces: Vec<usize>, reach: f32) {
+        self.painted.extend(faces.iter().map(|&face| self.faces[face]));
+        self.remove(faces);
         self.uncover(reach);
     }
 
-    fn middle(&self, face: &Face) -> Vec3 {
+    pub fn middle(&self, face: &Face) -> Vec3 {
         face.triangle.corners(self.rest()).iter().sum::<Vec3>() / 3.0
     }
 

@@ -10,8 +10,10 @@ use super::quadric::Quadric;
 use super::sheet::{Face, Sheet, Side};
 use crate::Triangle;
 
-/// Even what nobody sees has this weight, so that it collapses evenly.
-const HIDDEN: f32 = 1e-3;
+/// Even what nobody sees has this weight. With much less, it pokes through what covers it.
+const HIDDEN: f32 = 0.2;
+/// A component that is hidden as a whole has this one, so that it still collapses evenly.
+const BURIED: f32 = 1e-3;
 /// A triangle is a sliver if it has less than this share of the area that its edges could hold.
 const SLIVER: f32 = 0.25;
 /// A triangle is folded if it faces further than this cosine from the surface that it stands for.
@@ -52,6 +54,8 @@ pub(super) struct Collapser<'a> {
     sheet: &'a Sheet,
     /// The figure in each pose, the rest shape first.
     shapes: &'a [Vec<Vec3>],
+    /// For each face, how much each unit of its area matters.
+    weights: Vec<f32>,
     /// None once collapsed.
     triangles: Vec<Option<Triangle>>,
     around: Vec<Vec<u32>>,
@@ -73,6 +77,16 @@ fn corner(triangle: &Triangle, vertex: u32) -> usize {
     triangle.vertices.iter().position(|&own| own == vertex).unwrap_or(0)
 }
 
+fn weights(sheet: &Sheet) -> Vec<f32> {
+    let mut weights: Vec<_> = sheet.faces.iter().map(|face| face.weight.max(HIDDEN)).collect();
+    for component in sheet.components(|_| true) {
+        if component.iter().all(|&face| sheet.faces[face].weight == 0.0) {
+            component.into_iter().for_each(|face| weights[face] = BURIED);
+        }
+    }
+    weights
+}
+
 impl<'a> Collapser<'a> {
     pub fn new(sheet: &'a Sheet) -> Self {
         let (shapes, vertex_count) = (&sheet.shapes[..], sheet.sides.len());
@@ -86,6 +100,7 @@ impl<'a> Collapser<'a> {
         let mut collapser = Self {
             sheet,
             shapes,
+            weights: weights(sheet),
             triangles,
             around,
             quadrics: Vec::new(),
@@ -103,7 +118,7 @@ impl<'a> Collapser<'a> {
         let mut quadrics = vec![Quadric::default(); vertex_count * shapes.len()];
         quadrics.par_chunks_mut(shapes.len()).enumerate().for_each(|(vertex, own)| {
             for &face in &collapser.around[vertex] {
-                collapser.add_planes(own, vertex as u32, &sheet.faces[face as usize]);
+                collapser.add_planes(own, vertex as u32, face as usize);
             }
         });
         collapser.quadrics = quadrics;
@@ -112,14 +127,14 @@ impl<'a> Collapser<'a> {
     }
 
     /// Adds what one of its faces asks of a vertex, in each pose.
-    fn add_planes(&self, quadrics: &mut [Quadric], vertex: u32, face: &Face) {
-        let (triangle, weight) = (&face.triangle, f64::from(face.weight.max(HIDDEN)));
+    fn add_planes(&self, quadrics: &mut [Quadric], vertex: u32, face: usize) {
+        let (triangle, weight) = (&self.sheet.faces[face].triangle, f64::from(self.weights[face]));
         let area = f64::from(triangle.area_vector(self.sheet.rest()).length()) * weight;
         let is_middle = |vertex: u32| self.sheet.sides[vertex as usize] == Side::Middle;
-        let at = corner(triangle, vertex);
+        let (at, is_fin) = (corner(triangle, vertex), triangle.vertices.into_iter().all(is_middle));
         let borders = [1, 2].map(|step| (at + step) % 3).map(|end| {
             let other = triangle.vertices[end];
-            let is_on_mirror = is_middle(vertex) && is_middle(other);
+            let is_on_mirror = is_middle(vertex) && is_middle(other) && !is_fin;
             (self.is_border(vertex, other) && !is_on_mirror).then_some(end)
         });
         let rest = triangle.corners(self.sheet.rest());
@@ -230,8 +245,8 @@ impl<'a> Collapser<'a> {
         let weight = self.around[from as usize]
             .iter()
             .take(MOST_AROUND)
-            .map(|&face| self.sheet.faces[face as usize].weight)
-            .fold(HIDDEN, f32::max);
+            .map(|&face| self.weights[face as usize])
+            .fold(BURIED, f32::max);
         let size = f64::from(weight) * longest * longest * self.shapes.len() as f64;
         let offers = |(to, cost): (u32, f64)| {
             PENALTIES

@@ -106,9 +106,13 @@ impl Sheet {
         for hollow in self.components(is_sunken) {
             let all = hollow.iter().flat_map(|&face| edges(&self.faces[face]));
             let (rims, all_closed) = loops(all.filter(|&[from, to]| outside.contains(&[to, from])));
-            let ends = rims.iter().flatten().map(|&vertex| self.rest()[vertex as usize].into());
-            let [low, high] = box_around(ends).map(Vec3::from);
-            let width = low.distance(high);
+            // One that opens in some pose, as an armpit does, must not get a web.
+            let width_in = |shape: &Vec<Vec3>| {
+                let ends = rims.iter().flatten().map(|&vertex| shape[vertex as usize].into());
+                let [low, high] = box_around(ends);
+                low.distance(high)
+            };
+            let width = self.shapes.iter().map(width_in).fold(0.0, f32::max);
             if all_closed && width < widest && self.is_concave(&hollow, &rims) {
                 let piece = self.faces[hollow[0]].triangle.piece;
                 rims.iter().for_each(|rim| self.add_lid(rim, &weights, piece));

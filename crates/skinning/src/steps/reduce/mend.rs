@@ -19,7 +19,7 @@ const POSED_CRACK: f32 = 4.0;
 const MOST_IN_CELL: usize = 16;
 
 /// A cell and the 26 around it.
-pub(super) fn cells_around(cell: IVec3) -> impl Iterator<Item = IVec3> {
+fn cells_around(cell: IVec3) -> impl Iterator<Item = IVec3> {
     (0..27).map(move |at| cell + IVec3::new(at % 3, at / 3 % 3, at / 9) - 1)
 }
 

@@ -7,6 +7,7 @@
 mod attributes;
 mod clean;
 mod collapse;
+mod contour;
 mod flip;
 mod lids;
 mod lift;
@@ -15,14 +16,18 @@ mod morphs;
 mod normals;
 mod overlaps;
 mod pieces;
+mod poses;
 mod quadric;
 mod seen;
 mod settle;
 mod sheet;
 mod shell;
+mod sides;
 mod source;
+mod straps;
 mod symmetry;
 mod unfold;
+mod weights;
 mod wrap;
 
 pub use shell::{Shell, ShellOptions, shell};

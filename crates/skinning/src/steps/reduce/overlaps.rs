@@ -7,10 +7,26 @@ use super::mend::rim_edges;
 use super::sheet::Sheet;
 use crate::geometry::triangle_tree::TriangleTree;
 
-/// The least weight of a face on such a rim.
+/// The least weight of a face on such a rim, and of the one that it meets.
 const TUCKED: f32 = 6.0;
 
+/// A component is a card if more than this share of its corners lie on its rim.
+const ON_RIM: f32 = 0.4;
+
 impl Sheet {
+    /// The components that are more outline than surface.
+    fn cards(&self) -> Vec<Vec<usize>> {
+        let rim = rim_edges(self.faces.iter().map(|face| &face.triangle));
+        let rim: HashSet<_> = rim.into_iter().flatten().collect();
+        let mut components = self.components(|_| true);
+        components.retain(|component| {
+            let corners = component.iter().flat_map(|&face| self.faces[face].triangle.vertices);
+            let on_rim = corners.filter(|vertex| rim.contains(vertex)).count();
+            on_rim as f32 > ON_RIM * (3 * component.len()) as f32
+        });
+        components
+    }
+
     /// A rim meets what is within `reach` of it. A card's outline is no such rim.
     pub fn hold_overlaps(&mut self, reach: f32) {
         let mut components = self.components(|_| true);
@@ -27,12 +43,12 @@ impl Sheet {
         let rim: HashSet<_> = rim.into_iter().flatten().collect();
         for face in solid {
             let is_other = |other: usize| owners[other] != owners[face];
-            let is_tucked = |vertex: &u32| {
-                rim.contains(vertex)
-                    && tree.nearest_of(self.rest()[*vertex as usize], reach, is_other).is_some()
-            };
-            if self.faces[face].triangle.vertices.iter().any(is_tucked) {
-                self.faces[face].weight = self.faces[face].weight.max(TUCKED);
+            let on_rim =
+                self.faces[face].triangle.vertices.into_iter().filter(|it| rim.contains(it));
+            let met =
+                on_rim.filter_map(|it| tree.nearest_of(self.rest()[it as usize], reach, is_other));
+            for held in Vec::from_iter(met.flat_map(|hit| [face, hit.triangle])) {
+                self.faces[held].weight = self.faces[held].weight.max(TUCKED);
             }
         }
     }

@@ -40,27 +40,36 @@ pub(super) fn exposure(
     all
 }
 
-/// The views are from the sides, edges and corners of a cube around the figure. The back of a
-/// one-sided triangle hides nothing, so a body shows through its outline hull.
+/// The views are from the sides, edges and corners of a cube around the figure. These are half of
+/// them, since each axis is looked along from both ends.
+pub(super) fn axes() -> Vec<Vec3> {
+    let step = |at| Vec3::new((at % 3) as f32, (at / 3 % 3) as f32, (at / 9) as f32) - 1.0;
+    (14..27).map(step).map(Vec3::normalize).collect()
+}
+
+/// From a point within the box to the pixels of a square picture along `axis`, with Z toward the eye.
+pub(super) fn projection(
+    axis: Vec3,
+    [low, high]: [Vec3; 2],
+    pixels: usize,
+) -> impl Fn(&Vec3) -> Vec3 {
+    let (middle, scale) = (low.midpoint(high), (pixels - 1) as f32 / low.distance(high));
+    let (across, up) = axis.any_orthonormal_pair();
+    move |&point| {
+        Vec3::from(
+            [across, up, axis].map(|it| it.dot(point - middle) * scale + pixels as f32 / 2.0),
+        )
+    }
+}
+
+/// The back of a one-sided triangle hides nothing, so a body shows through its outline hull.
 fn exposure_in(mesh: &Mesh, positions: &[Vec3], asked: &[&Triangle]) -> Vec<f32> {
-    let [low, high] = mesh.bounds(positions);
-    let middle = low.midpoint(high);
-    let scale = (PIXELS - 1) as f32 / low.distance(high);
-    // Half of the 26 cells around a cube's middle one. Each axis is looked along from both ends.
-    let steps =
-        (14..27).map(|at| Vec3::new((at % 3) as f32, (at / 3 % 3) as f32, (at / 9) as f32) - 1.0);
-    let axes: Vec<_> = steps.map(Vec3::normalize).collect();
+    let (bounds, axes) = (mesh.bounds(positions), axes());
     let material = |triangle: &Triangle| &mesh.materials[triangle.material as usize];
     let solid = mesh.triangles.iter().filter(|triangle| material(triangle).opacity >= 0.99);
     let solid: Vec<_> = solid.map(|it| (it, material(it).two_sided)).collect();
     let shown_along = |&axis: &Vec3| {
-        let (across, up) = axis.any_orthonormal_pair();
-        let project = |&point: &Vec3| {
-            Vec3::from(
-                [across, up, axis]
-                    .map(|axis| axis.dot(point - middle) * scale + PIXELS as f32 / 2.0),
-            )
-        };
+        let project = projection(axis, bounds, PIXELS);
         shown(&solid, asked, &positions.iter().map(project).collect::<Vec<_>>())
     };
     let shown: Vec<_> = axes.par_iter().with_max_len(1).map(shown_along).collect();

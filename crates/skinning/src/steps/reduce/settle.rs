@@ -221,6 +221,7 @@ pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, 
             };
             if !fan.iter().all(is_sound)
                 || (sheet.sides[vertex] == Side::Half
+                    && start[vertex].x > plane
                     && rest[vertex].x - plane < 0.3 * (start[vertex].x - plane))
             {
                 rest[vertex] = before;

@@ -31,12 +31,15 @@ pub(super) struct Face {
     pub is_flat: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Sheet {
     /// The figure in each pose, the rest shape first.
     pub shapes: Vec<Vec<Vec3>>,
     /// For each vertex, the two of the rig's that it lies between, or the same one twice.
     pub sources: Vec<[u32; 2]>,
     pub sides: Vec<Side>,
+    /// For each of the rig's vertices, the [side](super::sides) whose limbs move it.
+    pub limb_sides: Vec<i8>,
     pub faces: Vec<Face>,
     /// Details that were dropped, and will be painted on. The shell should still pass near them.
     pub painted: Vec<Face>,
@@ -63,6 +66,7 @@ impl Sheet {
             shapes,
             sources: (0..mesh.vertex_count as u32).map(|vertex| [vertex; 2]).collect(),
             sides: vec![Side::Whole; mesh.vertex_count],
+            limb_sides: vec![0; mesh.vertex_count],
             faces: faces.filter(is_whole).collect(),
             painted: Vec::new(),
         }
@@ -70,6 +74,24 @@ impl Sheet {
 
     pub fn rest(&self) -> &[Vec3] {
         &self.shapes[0]
+    }
+
+    /// 1 for a vertex that only the limbs on +X move, -1 for one of the others', and else 0.
+    pub fn limb_side(&self, vertex: u32) -> i8 {
+        let [one, other] = self.sources[vertex as usize].map(|it| self.limb_sides[it as usize]);
+        if one == other { one } else { 0 }
+    }
+
+    /// How far a vertex lies on the +X side of the mirror `plane`. A limb is on its own side, even where
+    /// it reaches over the plane.
+    pub fn height_over(&self, plane: f32, vertex: u32) -> f32 {
+        let (height, side) =
+            (self.rest()[vertex as usize].x - plane, f32::from(self.limb_side(vertex)));
+        if side == 0.0 || self.sides[vertex as usize] == Side::Middle {
+            height
+        } else {
+            side * height.abs().max(f32::EPSILON)
+        }
     }
 
     pub fn area(&self, face: &Face) -> f32 {
@@ -86,7 +108,12 @@ impl Sheet {
 
     /// How many triangles of the result one stands for.
     pub fn copies(&self, triangle: &Triangle) -> usize {
-        if self.sides[triangle.vertices[0] as usize] == Side::Whole { 1 } else { 2 }
+        // One that lies in the plane, as a fin may, is its own image.
+        if triangle.vertices.iter().any(|&vertex| self.sides[vertex as usize] == Side::Half) {
+            2
+        } else {
+            1
+        }
     }
 
     pub fn count(&self) -> usize {

@@ -9,7 +9,7 @@ use super::sheet::Sheet;
 use super::source::Source;
 use super::symmetry::{self, Symmetry};
 use super::unfold::Unfolded;
-use super::{ReduceError, lift, mend, normals, pieces, settle};
+use super::{ReduceError, lift, mend, normals, pieces, poses, settle, sides};
 use crate::steps::bake::{Canvas, Original, Variant, bake, layers};
 use crate::{Deformer, DialId, Distances, Mesh, Ranges, Rig};
 
@@ -17,9 +17,6 @@ use crate::{Deformer, DialId, Distances, Mesh, Ranges, Rig};
 const LEAST_REACH: f32 = 5e-3;
 /// and at least so many times the distance that 99% of it is within.
 const ERROR_REACH: f32 = 2.5;
-
-/// A crack is closed if it stays narrow in so many poses.
-const CRACK_POSES: usize = 7;
 
 /// Settings for [`shell`].
 #[derive(Clone, Debug)]
@@ -91,9 +88,8 @@ fn shell_of_layers(
     let mut visible = Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() };
     let [low, high] = visible.bounds(deformer.rest());
     let size = low.distance(high);
+    let shapes = poses::shapes(deformer, ranges);
     if visible.triangles.len() > options.triangles && size.is_normal() {
-        let mut shapes = vec![deformer.rest().to_vec()];
-        shapes.extend(deformer.pose_many(&ranges.trial_poses(deformer, CRACK_POSES)));
         mend::weld_cracks(&mut visible, &shapes, size, linings);
         mend::drop_doubles(&mut visible);
     }
@@ -110,7 +106,7 @@ fn shell_of_layers(
     }
     let source = Source::new(deformer, visible);
     let morphs = morphs::morphed(deformer, &options.morphs);
-    let mut sheet = source.sheet(deformer, ranges);
+    let mut sheet = source.sheet(deformer, shapes, sides::of_vertices(deformer, ranges));
     sheet.shapes.extend(morphs::shapes(&morphs, source.rest));
     let mut reduction = Reduction::new(&source, sheet, size, options);
     if !is_within {
@@ -191,12 +187,13 @@ impl<'a> Reduction<'a> {
         let (sheet, budget) = (&mut self.sheet, self.options.triangles);
         let materials = &self.source.mesh.materials;
         sheet.drop_coats();
-        for group in self.source.mesh.groups() {
-            self.reach = self.reach.max(sheet.wrap_cards(group, budget, materials));
-        }
+        let under_skins =
+            sheet.wrap(&self.source.carriers, materials, budget, self.symmetry.mirror.x);
+        self.reach = self.reach.max(under_skins);
         self.reach = self.reach.max(sheet.detail_reach(budget));
         sheet.close_hollows(budget);
         sheet.drop_details(budget);
+        sheet.drop_straps(budget);
         sheet.hold_overlaps(sheet.detail_reach(budget));
         sheet.close_holes(budget);
         sheet.drop_layers(materials);

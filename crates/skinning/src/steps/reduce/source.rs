@@ -1,24 +1,12 @@
-//! The surface that is reduced, and how much each part of it matters.
+//! The surface that is reduced.
 
 use glam::Vec3;
 
-use super::seen;
 use super::sheet::Sheet;
+use super::{seen, weights};
 use crate::geometry::triangle_tree::TriangleTree;
 use crate::steps::face::{self, Region};
-use crate::{Deformer, Mesh, Ranges, Triangle};
-
-/// Besides the rest shape.
-const POSES: usize = 7;
-/// A triangle that shows in this share of its views counts in full, and below the other not at all.
-const EXPOSED: [f32; 2] = [0.03, 0.5];
-/// Where the author spent small triangles people look closely. At 0 only area counts, and at 1 every
-/// triangle counts alike.
-const DETAIL: f32 = 0.25;
-/// How much more the head counts, since that is where people look.
-const HEAD: f32 = 25.0;
-/// How much more a lamp or a screen counts, since no texture hides a change in its outline.
-const LAMP: f32 = 10.0;
+use crate::{Deformer, Mesh};
 
 /// The visible part of a rig, at rest.
 pub(super) struct Source<'a> {
@@ -30,6 +18,8 @@ pub(super) struct Source<'a> {
     pub exposure: Vec<f32>,
     /// For each vertex.
     pub regions: Vec<Region>,
+    /// For each vertex, the joint whose node moves it most.
+    pub carriers: Vec<u32>,
 }
 
 impl<'a> Source<'a> {
@@ -47,35 +37,19 @@ impl<'a> Source<'a> {
         for (triangle, &corners) in mesh.triangles.iter_mut().zip(normals.as_chunks().0) {
             triangle.normals = Some(corners);
         }
-        Self { mesh, rest, tree, exposure, regions }
+        let of_joints = deformer.rig().carriers();
+        let carrier = |vertex| of_joints[deformer.owner(vertex).index()] as u32;
+        let carriers = (0..rest.len() as u32).map(carrier).collect();
+        Self { mesh, rest, tree, exposure, regions, carriers }
     }
 
     pub fn is_exposed(&self, triangle: usize) -> bool {
-        self.exposure[triangle] > EXPOSED[0]
+        self.exposure[triangle] > weights::EXPOSED[0]
     }
 
-    /// Its triangles in several poses, each with its weight.
-    pub fn sheet(&self, deformer: &Deformer, ranges: &Ranges) -> Sheet {
-        let mut shapes = vec![self.rest.to_vec()];
-        shapes.extend(deformer.pose_many(&ranges.trial_poses(deformer, POSES)));
-        Sheet::new(&self.mesh, shapes, &self.weights(), &self.exposure)
-    }
-
-    /// How much each unit of each triangle's area matters.
-    fn weights(&self) -> Vec<f32> {
-        let triangles = &self.mesh.triangles;
-        let area =
-            |triangle: &Triangle| triangle.area_vector(self.rest).length().max(f32::MIN_POSITIVE);
-        let mean_area = triangles.iter().map(area).sum::<f32>() / triangles.len() as f32;
-        let weight = |(triangle, exposure): (&Triangle, &f32)| {
-            let seen = ((exposure - EXPOSED[0]) / (EXPOSED[1] - EXPOSED[0])).clamp(0.0, 1.0);
-            let detail = libm::powf((mean_area / area(triangle)).clamp(0.7, 100.0), DETAIL);
-            let attention = match Region::of_triangle(triangle.vertices, &self.regions) {
-                Region::Body => 1.0,
-                Region::Head | Region::Face => HEAD,
-            };
-            seen * detail * attention * if triangle.layer.is_lamp() { LAMP } else { 1.0 }
-        };
-        triangles.iter().zip(&self.exposure).map(weight).collect()
+    /// Its triangles in several `shapes`, each with its weight. `limb_sides` is for each vertex.
+    pub fn sheet(&self, deformer: &Deformer, shapes: Vec<Vec<Vec3>>, limb_sides: Vec<i8>) -> Sheet {
+        let weights = weights::of(self, deformer);
+        Sheet { limb_sides, ..Sheet::new(&self.mesh, shapes, &weights, &self.exposure) }
     }
 }

@@ -37,7 +37,13 @@ fn images(sheet: &Sheet, tree: &TriangleTree, mirror: Mirror, reach: f32) -> Vec
         triangle.vertices.iter().for_each(|&vertex| pieces[vertex as usize] = triangle.piece);
     }
     let image = |(vertex, &point): (usize, &Vec3)| {
-        let is_alike = |face: usize| sheet.faces[face].triangle.piece == pieces[vertex];
+        // Where shoes touch, the image of one lies on both.
+        let side = sheet.limb_side(vertex as u32);
+        let is_alike = |face: usize| {
+            let Triangle { piece, vertices, .. } = sheet.faces[face].triangle;
+            piece == pieces[vertex]
+                && (side == 0 || vertices.iter().any(|&it| sheet.limb_side(it) != side))
+        };
         let Some(found) = tree.nearest_of(mirror.point(point), reach, is_alike) else {
             return (f32::INFINITY, vertex as u32);
         };
@@ -101,14 +107,25 @@ pub(super) fn halve(
     size: f32,
     mut attributes_between: impl FnMut(u32, u32, f32) -> u32,
 ) {
-    for (point, side) in sheet.shapes[0].iter_mut().zip(&mut sheet.sides) {
-        if *side == Side::Half && (point.x - mirror.x).abs() < ON_PLANE * size {
-            (point.x, *side) = (mirror.x, Side::Middle);
+    // A belly is one surface across the plane, even where one leg moves its middle most.
+    let mut is_bridge = vec![false; sheet.sides.len()];
+    for Face { triangle, .. } in &sheet.faces {
+        let heights = triangle.vertices.map(|vertex| sheet.height_over(mirror.x, vertex));
+        if heights.iter().any(|&it| it > 0.0) && heights.iter().any(|&it| it < 0.0) {
+            triangle.vertices.iter().for_each(|&vertex| is_bridge[vertex as usize] = true);
         }
     }
+    for (vertex, is_bridge) in is_bridge.into_iter().enumerate() {
+        let is_on_plane = (sheet.rest()[vertex].x - mirror.x).abs() < ON_PLANE * size;
+        let is_shared = is_bridge || sheet.limb_side(vertex as u32) == 0;
+        if sheet.sides[vertex] == Side::Half && is_on_plane && is_shared {
+            (sheet.shapes[0][vertex].x, sheet.sides[vertex]) = (mirror.x, Side::Middle);
+        }
+    }
+    let height = |sheet: &Sheet, vertex: u32| sheet.height_over(mirror.x, vertex);
     let is_kept = |face: &&Face| {
         sheet.copies(&face.triangle) == 1
-            || face.triangle.corners(sheet.rest()).iter().all(|corner| corner.x >= mirror.x)
+            || face.triangle.vertices.iter().all(|&it| height(sheet, it) >= 0.0)
     };
     sheet.painted = sheet.painted.iter().filter(is_kept).copied().collect();
     let mut cuts = HashMap::default();
@@ -118,7 +135,7 @@ pub(super) fn halve(
             sheet.faces.push(face);
             continue;
         }
-        let heights = vertices.map(|vertex| sheet.rest()[vertex as usize].x - mirror.x);
+        let heights = vertices.map(|vertex| height(sheet, vertex));
         let mut kept = Vec::new();
         for (at, next) in [(0, 1), (1, 2), (2, 0)] {
             if heights[at] >= 0.0 {

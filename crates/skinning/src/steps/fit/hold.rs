@@ -1,0 +1,64 @@
+//! The pose that a folded joint is held in.
+
+use glam::Vec3;
+
+use crate::data::rig::{read_triple, write_triple};
+use crate::geometry::ranges::Ranges;
+use crate::{Deformer, Mirror, Rig};
+
+/// The most frames that are looked at.
+const FRAMES: usize = 512;
+/// Left and right are held alike if they usually are to within this, so that the figure stays symmetric.
+const ALIKE_DEG: f32 = 10.0;
+/// A joint that is usually this near its rest is held there: in degrees, and as a share of the height.
+const AT_REST: [f32; 2] = [1.0, 1e-3];
+
+/// Each dial's final value at rest, but with every joint as the clips usually have it.
+pub(super) fn usual_values(deformer: &Deformer, ranges: &Ranges) -> Vec<f32> {
+    let (joints, frames) = (&deformer.rig().joints, ranges.frames(FRAMES));
+    let mut values = deformer.rest_values().to_vec();
+    if frames.is_empty() {
+        return values;
+    }
+    // A median is what most frames have, where a mean would lie between a fist and an open hand.
+    let median = |dials| {
+        Vec3::from([0, 1, 2].map(|axis| {
+            let mut all: Vec<_> =
+                frames.iter().map(|frame| read_triple(frame, dials)[axis]).collect();
+            *all.select_nth_unstable_by(frames.len() / 2, f32::total_cmp).1
+        }))
+    };
+    let angles: Vec<_> = joints.iter().map(|joint| median(joint.rotate)).collect();
+    for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.held.is_none()) {
+        let image = ranges.joints[index].mirror.map(|twin| Mirror::angles(angles[twin]));
+        let alike = image.filter(|image| image.abs_diff_eq(angles[index], ALIKE_DEG));
+        let turn = alike.map_or(angles[index], |image| image.midpoint(angles[index]));
+        let usual = [
+            (joint.rotate, turn, AT_REST[0]),
+            (joint.translate, median(joint.translate), AT_REST[1] * deformer.height()),
+        ];
+        for (dials, usual, near) in usual {
+            if !usual.abs_diff_eq(read_triple(&values, dials), near) {
+                write_triple(&mut values, dials, usual);
+            }
+        }
+    }
+    values
+}
+
+/// The deformer's rig, in which the joints that are not `kept` rest at their `usual` values.
+pub(super) fn holding(deformer: &Deformer, kept: &[bool], usual: &[f32]) -> Rig {
+    let mut rig = deformer.rig().clone();
+    for (joint, _) in rig.joints.iter_mut().zip(kept).filter(|(_, kept)| !**kept) {
+        joint.held = Some([joint.rotate, joint.translate].map(|dials| read_triple(usual, dials)));
+    }
+    let values = rig.morphed_values(&[]);
+    if values != deformer.rest_values() {
+        // Normals that were given are those of the rest shape, and turn with it.
+        let normals = rig.mesh.corner_normals(deformer.rest(), &deformer.pose_values(&[values])[0]);
+        for (triangle, &turned) in rig.mesh.triangles.iter_mut().zip(normals.as_chunks().0) {
+            triangle.normals = triangle.normals.map(|_| turned);
+        }
+    }
+    rig
+}
