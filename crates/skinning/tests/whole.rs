@@ -263,3 +263,34 @@ fn a_fin_in_the_mirror_plane_is_there_once() {
     let area: f32 = fin.map(|triangle| triangle.area_vector(&rest).length()).sum();
     assert!((area - 1.0).abs() < 0.05, "{area}");
 }
+
+#[test]
+fn a_heap_of_small_triangles_becomes_one_mass() {
+    let mut rig = plain();
+    for index in 1..6000 {
+        let middle = scatter(index).normalize();
+        let corners = [1, 2, 3].map(|at| middle + 0.12 * scatter(at * 7000 + index));
+        add_mesh(&mut rig, &corners, [[0, 1, 2]]);
+    }
+    let reduced = shell_of(&rig, 200, Some(2));
+    for step in 0..200 {
+        let point = on_circle(step as f32 * 0.618, 0.9 * step as f32 / 200.0, 0.0);
+        assert!(covers(&reduced, Vec2::new(point.x + 0.001, point.z)), "{point}");
+    }
+}
+
+#[test]
+fn a_panel_that_fills_a_slot_is_not_painted_on_its_walls() {
+    let mut rig = plain();
+    for side in [-1.0, 1.0] {
+        let middle = Vec3::Y * side * 0.54;
+        for [out, across, up] in
+            [0, 1, 2].map(|axis| [0, 1, 2].map(|at| Vec3::AXES[(axis + at) % 3] / 2.0))
+        {
+            add_square(&mut rig, [middle + out, across, up], 6, 0);
+            add_square(&mut rig, [middle - out, up, across], 6, 0);
+        }
+    }
+    add_square(&mut rig, [Vec3::ZERO, 0.49 * Vec3::X, 0.06 * Vec3::Y], 7, 0);
+    assert!(covers(&shell_of(&rig, 100, Some(2)), Vec2::new(0.11, 0.003)));
+}

@@ -8,9 +8,12 @@ use super::{OutlineError, Ruler};
 use crate::fit::Reference;
 use crate::plan::{Morphs, Plan};
 
-/// An outline that is this far off is warned of, in percent: over the clips, in any one frame, and
-/// close up.
-const POOR_PERCENT: [f32; 3] = [6.0, 10.0, 30.0];
+/// An outline that is this far off over the clips is warned of, in percent,
+const POOR_MEAN: f32 = 6.0;
+/// and so is one that is this far off in any one frame,
+const POOR_FRAME: f32 = 10.0;
+/// or close up.
+const POOR_CLOSE_UP: f32 = 30.0;
 
 /// A body part that is this far from its place, as an RMS in percent of the height, is warned of.
 const STRAY_PERCENT: f32 = 5.0;
@@ -42,9 +45,9 @@ pub(super) fn poor_result(
         }
     };
     let OutlineError { percent, worst_percent, worst_clip, worst_part, close_ups, .. } = outline;
-    let spoilt = close_ups.iter().filter(|close| close.percent > POOR_PERCENT[2]);
+    let spoilt = close_ups.iter().filter(|close| close.percent > POOR_CLOSE_UP);
     let &(farthest, distance) = errors.joints.first()?;
-    let (message, remedy) = if *percent > POOR_PERCENT[0] || *worst_percent > POOR_PERCENT[1] {
+    let (message, remedy) = if *percent > POOR_MEAN || *worst_percent > POOR_FRAME {
         let message = format!(
             "the outline is {percent:.1}% off the original's, and {worst_percent:.1}% \
              in {}, most of all at `{worst_part}`",

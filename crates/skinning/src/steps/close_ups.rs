@@ -66,12 +66,12 @@ pub fn close_ups(deformer: &Deformer) -> Vec<CloseUp> {
             is_carried && is_shown[vertex as usize] && point.distance(origin) <= reach
         });
         let vertices: Vec<_> = all.map(|(vertex, _)| vertex).collect();
-        let (above, is_head) = (JointId(above as u32), reach == f32::INFINITY);
-        (!vertices.is_empty()).then_some(CloseUp { joint: id, above, is_head, vertices })
+        let above = JointId(above as u32);
+        (!vertices.is_empty()).then_some(CloseUp { joint: id, above, is_head: false, vertices })
     };
     let of_head = head(deformer, &skeleton, Body::find(&skeleton).ok().as_ref()).and_then(|head| {
         let neck = skeleton.parents[head.index()].unwrap_or(head.index());
-        close_up(head.index(), neck, f32::INFINITY)
+        Some(CloseUp { is_head: true, ..close_up(head.index(), neck, f32::INFINITY)? })
     });
     let of_limbs = limbs::find(&skeleton).into_iter().flatten().flatten().filter_map(|limb| {
         let [upper, lower, end] = [UPPER, LOWER, END].map(|at| skeleton.places[limb[at]]);

@@ -38,7 +38,11 @@ impl Losses<'_> {
             (!names.is_empty()).then(|| names.join(", "))
         };
         let remedy = match self.plan.skeleton {
-            Some(_) => Remedy::advise("write the skeleton's file again with them"),
+            Some(_) => Remedy::choose(
+                "to hold them alike, give the clips that the skeleton's file was made with",
+                Setting::Fit,
+            )
+            .or("write that file again with these joints"),
             None => Remedy::choose("keep one", Setting::Keep)
                 .or(Remedy::choose("allow more nodes", Setting::Nodes)),
         };

@@ -22,11 +22,14 @@ pub(super) fn usual_values(deformer: &Deformer, ranges: &Ranges) -> Vec<f32> {
     }
     // A median is what most frames have, where a mean would lie between a fist and an open hand.
     let median = |dials| {
-        Vec3::from([0, 1, 2].map(|axis| {
-            let mut all: Vec<_> =
-                frames.iter().map(|frame| read_triple(frame, dials)[axis]).collect();
-            *all.select_nth_unstable_by(frames.len() / 2, f32::total_cmp).1
-        }))
+        let all: Vec<_> = frames.iter().map(|frame| read_triple(frame, dials)).collect();
+        let middle = Vec3::from([0, 1, 2].map(|axis| {
+            let mut own: Vec<_> = all.iter().map(|triple| triple[axis]).collect();
+            *own.select_nth_unstable_by(all.len() / 2, f32::total_cmp).1
+        }));
+        // Angles of different frames may make a turn that none has.
+        let off = |triple: &Vec3| triple.distance_squared(middle);
+        all.into_iter().min_by(|a, b| off(a).total_cmp(&off(b))).unwrap_or(middle)
     };
     let angles: Vec<_> = joints.iter().map(|joint| median(joint.rotate)).collect();
     for (index, joint) in joints.iter().enumerate().filter(|(_, joint)| joint.held.is_none()) {

@@ -14,6 +14,8 @@ use crate::geometry::triangle_tree::TriangleTree;
 const FLAT: f32 = 0.3;
 /// A component does if all but this share of its seen area does.
 const LOOSE: f32 = 0.08;
+/// This share of it must have the other surface behind it. A panel that fills a slot has none.
+const BACKED: f32 = 0.5;
 /// A face that turns further than this cosine from another is its lining, and does not lie on it.
 const LINING: f32 = -0.7;
 /// About so many of its faces are tried.
@@ -47,7 +49,12 @@ impl Sheet {
             let whole = sum(&|_| 1.0);
             let near = FLAT * edge / (sum(&|face| self.faces[face].weight.sqrt()) / whole).sqrt();
             let loose = sum(&|face| f32::from(!self.lies_flat(face, &tree, &is_base, near)));
-            if loose < LOOSE * whole {
+            let is_backed = |face: usize| {
+                let own = &self.faces[face];
+                let normal = own.triangle.area_vector(self.rest()).normalize_or(Vec3::Y);
+                tree.along(self.middle(own), normal, near).iter().any(|hit| is_base[hit.triangle])
+            };
+            if loose < LOOSE * whole && sum(&|face| f32::from(is_backed(face))) > BACKED * whole {
                 gone.extend(component);
                 reach = reach.max(near);
             } else {

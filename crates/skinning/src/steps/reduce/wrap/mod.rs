@@ -164,7 +164,8 @@ impl Wrapper<'_> {
             Pictures::new(&facets, &self.surroundings(&faces, bounds), bounds, cell, edge);
         let is_two_sided = facets.iter().all(|&(_, is_two_sided)| is_two_sided);
         let error = |faces: &[Face], positions: &[Vec3]| {
-            let part = Sheet::of_faces(faces, positions);
+            let mut part = Sheet::of_faces(faces, positions);
+            part.drop_loose_components(share as usize);
             let reduced = Collapser::new(&part).run(share as usize);
             let facet = |face: &Face| (face.triangle.corners(part.rest()), is_two_sided);
             pictures.error(&Vec::from_iter(reduced.iter().map(facet)))
@@ -254,9 +255,11 @@ impl Wrapper<'_> {
         let rest = places(&self.sheet.shapes[0]);
         self.sheet.shapes[1..].iter().map(places).any(|posed| {
             wrap.faces.iter().any(|face| {
-                let ([a, b, _], [c, d, _]) =
-                    (face.triangle.corners(&posed), face.triangle.corners(&rest));
-                a.distance(b) - c.distance(d) > most
+                let edges = |points| {
+                    let [a, b, c] = face.triangle.corners(points);
+                    Vec3::new(a.distance(b), b.distance(c), c.distance(a))
+                };
+                (edges(&posed) - edges(&rest)).max_element() > most
             })
         })
     }
