@@ -8,6 +8,9 @@ use crate::rasterise;
 /// What a pixel's error gains for each squared unit between its two normals.
 const TURNED: f32 = 0.06;
 
+/// The most that a pixel which both cover is wrong by, where a hole is wrong by 1.
+const MISPLACED: f32 = 0.5;
+
 /// What one pixel shows.
 #[derive(Clone, Copy)]
 struct Pixel {
@@ -23,7 +26,7 @@ pub(super) type Facet = ([Vec3; 3], bool);
 pub(super) struct Pictures {
     bounds: [Vec3; 2],
     side: usize,
-    /// A depth that is wrong by so many pixels is as bad as a hole.
+    /// A depth counts as a share of so many pixels.
     far: f32,
     /// For each axis and pixel, from both ends.
     surroundings: Vec<Vec<[Pixel; 2]>>,
@@ -72,7 +75,7 @@ impl Pictures {
             (None, None) => 0.0,
             (Some(normal), Some(its)) => ((wanted.depth - found.depth).abs() / self.far
                 + normal.distance_squared(its) * TURNED)
-                .min(1.0),
+                .min(MISPLACED),
             _ => 1.0,
         };
         let found = self.with(facets, true);
