@@ -15,6 +15,8 @@ const NEAR: f32 = 0.002;
 /// times that distance.
 const STRAYS: f32 = 0.05;
 const FAR: f32 = 4.0;
+/// A card has at most so many corners: those of two triangles.
+const CARD_CORNERS: usize = 6;
 /// A vertex within this share of the size lies on the plane.
 const ON_PLANE: f32 = 2e-4;
 
@@ -65,13 +67,22 @@ pub(super) fn find(sheet: &mut Sheet, bounds: [Vec3; 2]) -> Symmetry {
     let corners = |component: &[usize]| {
         component.iter().flat_map(|&face| sheet.faces[face].triangle.vertices).collect::<Vec<_>>()
     };
+    let mut owners = vec![0; sheet.sides.len()];
+    for (index, component) in components.iter().enumerate() {
+        corners(component).into_iter().for_each(|vertex| owners[vertex as usize] = index);
+    }
     let judge = |x: f32| {
         let mirror = Mirror::at(x);
         let images = images(sheet, &tree, mirror, FAR * near);
         let mut is_mirrored = vec![false; images.len()];
         for corners in components.iter().map(|component| corners(component)) {
             let misses = || corners.iter().map(|&vertex| images[vertex as usize].0);
-            let fits = misses().all(f32::is_finite)
+            // In a dense heap every image lies on something, but a card's own lies on one card.
+            let owner = |vertex: &u32| owners[images[*vertex as usize].1 as usize];
+            let is_chance = corners.len() <= CARD_CORNERS
+                && corners.iter().any(|vertex| owner(vertex) != owner(&corners[0]));
+            let fits = !is_chance
+                && misses().all(f32::is_finite)
                 && misses().filter(|&miss| miss > near).count() as f32
                     <= STRAYS * corners.len() as f32;
             corners.iter().for_each(|&vertex| is_mirrored[vertex as usize] = fits);
