@@ -9,13 +9,17 @@ use crate::Result;
 use crate::shell::{self, ANTONIA, MANNEQUIN};
 
 /// Each with whether it has clips of its own.
-const CHARACTERS: [(&str, &str, bool); 10] = [
+const CHARACTERS: [(&str, &str, bool); 14] = [
     ("Knight", "gltf/Knight.glb", true),
     ("Rogue", "gltf/Rogue.glb", true),
     ("Wolf", "gltf/Wolf.glb", true),
     ("Fox", "gltf/Fox.glb", true),
     ("Robot", "gltf/RobotExpressive.glb", true),
     ("Cath", "gltf/cath/cath.glb", true),
+    ("Stag", "characters/Stag.glb", true),
+    ("Dragon", "characters/Dragon.glb", true),
+    ("Sintel", "characters/Sintel.glb", false),
+    ("Dummy", "characters/Dummy.glb", false),
     ("Witch", "gltf/Witch.glb", false),
     ("Skinnie", "gltf/skinnie.vrm", false),
     ("Antonia", ANTONIA, false),
@@ -45,8 +49,10 @@ pub fn run(args: &Args) -> Result {
         return Err(format!("there is no character `{name}`").into());
     }
     std::fs::create_dir_all(&args.sheets)?;
-    println!("| Character | Triangles | Nodes | Outline error | Worst pose |");
-    println!("| --- | --- | --- | --- | --- |");
+    println!(
+        "| Character | Triangles | Nodes | Outline error | Worst frame | Worst hand or foot |"
+    );
+    println!("| --- | --- | --- | --- | --- | --- |");
     for (name, path, has_clips) in CHARACTERS {
         if args.names.is_empty() || args.names.iter().any(|wanted| wanted == name) {
             let motion =
@@ -82,12 +88,15 @@ impl Args {
         }
         sheet.save(self.sheets.join(format!("{name}.png")))?;
 
+        let outline = &summary["outline"];
+        let close_ups = outline["close_ups"].as_array().into_iter().flatten();
+        let ends = close_ups.filter(|part| part["head"] == false);
+        let close = ends.filter_map(|part| part["percent"].as_f64()).reduce(f64::max);
         // A skin that is written as it was read has no score.
-        let [mean, worst] = ["percent", "worst_percent"].map(|field| {
-            let percent = summary["outline"][field].as_f64();
-            percent.map_or_else(|| "not refitted".into(), |percent| format!("{percent:.1}%"))
-        });
-        println!("| {name} | {} | {} | {mean} | {worst} |", summary["triangles"], summary["nodes"]);
+        let scores = [outline["percent"].as_f64(), outline["worst_percent"].as_f64(), close]
+            .map(|percent| percent.map_or_else(|| "none".into(), |it| format!("{it:.1}%")));
+        let (triangles, nodes) = (&summary["triangles"], &summary["nodes"]);
+        println!("| {name} | {triangles} | {nodes} | {} |", scores.join(" | "));
         Ok(())
     }
 }

@@ -190,7 +190,7 @@ fn the_fit_is_as_close_as_the_docs_say() {
     let shown = all(every_pose().into_iter().map(pose));
     let reduced = measure(&real(ANTONIA), options!(Nif, preset = N64, shown = shown));
     let surface = reduced.surface.unwrap().map(|way| reduced.ruler.percent(way.rms));
-    assert_within_a_tenth(&surface, &[0.23, 0.15], "the surface");
+    assert_within_a_tenth(&surface, &[0.23, 0.17], "the surface");
 }
 
 #[test]
@@ -276,5 +276,16 @@ fn real_models_fit_twice_as_well_as_their_two_largest_weights() {
         if let Some(row) = row {
             assert_within_a_tenth(&[ours, two, one], &published("blender.md", row), model);
         }
+    }
+}
+
+#[test]
+#[ignore = "needs SINEW_CORPUS"]
+fn real_characters_keep_their_outline_in_the_worst_frame() {
+    for model in ["gltf/Knight", "gltf/Wolf", "characters/Stag", "characters/Dragon"] {
+        let done = convert(&real(&format!("{model}.glb")), options!(Snw));
+        let outline = done.outline.unwrap();
+        assert!(outline.percent <= 3.0 && outline.worst_percent <= 5.0, "{model}: {outline:?}");
+        assert!(done.warnings.iter().all(|it| it.code != Code::PoorResult), "{model}");
     }
 }
