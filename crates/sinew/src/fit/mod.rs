@@ -40,7 +40,7 @@ pub(crate) struct Reference<'c> {
     pub options: FitOptions,
 }
 
-/// A skin, with the vertex of [`Reference::deformer`] for each of its own.
+/// A skin, which knows the vertex of the fitted figure for each of its own.
 #[derive(Clone, Debug)]
 pub struct Shown {
     /// The skin.

@@ -31,7 +31,7 @@ use pack::{Placed, SIDE};
 use survey::Surveyed;
 
 /// A triangle whose samples are within these of its corners' colours is flat: as an RMS, and at the worst.
-const FLAT: [f32; 2] = [0.013, 0.12];
+const FLAT: [f32; 2] = [0.02, 0.12];
 /// How much more than the body's detail the head's counts, and the face's.
 const HEAD: f32 = 4.0;
 const FACE: f32 = 25.0;

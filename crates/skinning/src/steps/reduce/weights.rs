@@ -29,7 +29,7 @@ enum Sight {
 
 /// For each [`Sight`], how much it counts, and the most triangles that it may draw for each of the
 /// body's. Without the second, a great head of hair starves the legs.
-const ATTENTION: [[f32; 2]; 4] = [[1.0, 1.0], [25.0, 0.7], [25.0, 0.7], [35.0, 0.6]];
+const ATTENTION: [[f32; 2]; 4] = [[1.0, 1.0], [25.0, 0.7], [25.0, 0.6], [35.0, 0.6]];
 
 /// For each of the source's triangles, how much each unit of its area matters.
 pub(super) fn of(source: &Source, deformer: &Deformer) -> Vec<f32> {
