@@ -54,6 +54,9 @@ fn paint_keeps_its_place_on_the_surface_at_any_size_and_in_materials_that_share_
                 (vec![13, 14], 62)
             );
         }
+        let [first, last] = [mesh.materials.first(), mesh.materials.last()];
+        let [first, last] = [first, last].map(|it| it.unwrap().texture.as_ref().unwrap());
+        assert!(Arc::ptr_eq(first, last), "the texture is still shared");
         assert_eq!(fates, [Carried { kept: 2, lost: 0 }]);
     }
 }

@@ -1,7 +1,6 @@
 //! The fourth step: a skin within the budgets. It folds joints, reduces the mesh, and then fits the skin to it.
 
 mod reduce;
-mod shared_textures;
 mod skin;
 mod touch_up;
 

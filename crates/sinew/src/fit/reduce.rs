@@ -3,7 +3,6 @@
 use diagnostics::{Code, Diagnostic, Remedy, Setting};
 use skinning::{Deformer, DialId, Distances, Facet, Ranges, Shell, ShellOptions};
 
-use super::shared_textures::SharedTextures;
 use super::touch_up::{TextureFiles, touch_up};
 use crate::Error;
 use crate::character::{Source, deformer, owning_deformer};
@@ -31,10 +30,8 @@ pub(super) fn reduce(
     let Shell { mut rig, error, errors, .. } = shell(folded, ranges, morphs, plan)?;
     let mut textures = TextureFiles::default();
     if let Some(folder) = plan.options.textures.as_ref().filter(|_| plan.budgets.bake.is_some()) {
-        let shared = SharedTextures::gather(&mut rig.mesh);
         let facets = Facet::on_original(&deformer(&rig, &plan.path)?, &source.deformer);
         textures = touch_up(&mut rig.mesh, (&facets, rig.metres_per_unit), folder, plan, warnings)?;
-        shared.share(&mut rig.mesh);
     }
     Ok(Reduced { deformer: owning_deformer(rig, &plan.path)?, error, errors, textures })
 }

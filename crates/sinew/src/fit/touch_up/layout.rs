@@ -101,7 +101,8 @@ fn places(mesh: &Mesh) -> Vec<u8> {
         mesh.triangles.iter().filter(|it| mesh.materials[it.material as usize].texture.is_some());
     let numbers = textured.flat_map(|triangle| {
         let uvs = triangle.uvs.map(|uv| mesh.uvs[uv as usize].to_array().map(f32::to_bits));
-        uvs.into_iter().flatten().chain(triangle.vertices).chain([triangle.material])
+        let picture = Facet::first_sharing(mesh, triangle.material);
+        uvs.into_iter().flatten().chain(triangle.vertices).chain([picture])
     });
     numbers.flat_map(u32::to_le_bytes).collect()
 }
