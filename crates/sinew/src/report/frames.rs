@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use rayon::prelude::*;
-use skinning::{JointId, Keyframe, Player, Pose};
+use skinning::{JointId, Keyframe, Player, Pose, Triangle};
 
 use crate::fit::{Reference, Shown};
 
@@ -79,6 +79,8 @@ fn signs(reference: &Reference, shown: &Shown, frames: &[&Frame], parts: &[Joint
         (Player::new(skin), skin.metres_per_unit / deformer.rig().metres_per_unit);
     let rest = player.play(&skin.rest()).positions;
     let areas = skin.mesh.vertex_areas(&rest);
+    let area = |triangle: &Triangle, points: &[Vec3]| triangle.area_vector(points).length();
+    let rest_areas = Vec::from_iter(skin.mesh.triangles.iter().map(|it| area(it, &rest)));
     let of_part = |&joint: &JointId| {
         let is_carried = deformer.carried_by(joint);
         Vec::from_iter((0..sources.len()).filter(|&at| is_carried[sources[at] as usize]))
@@ -88,12 +90,10 @@ fn signs(reference: &Reference, shown: &Shown, frames: &[&Frame], parts: &[Joint
         let found = player.play(frame.keyframe).positions;
         let stray =
             |at: usize| areas[at] * (found[at] * scale).distance(wanted[sources[at] as usize]);
-        let gain = |it: &skinning::Triangle| {
-            (it.area_vector(&found).length() - it.area_vector(&rest).length()).max(0.0)
-        };
+        let gain = |(triangle, at_rest): (_, &f32)| (area(triangle, &found) - at_rest).max(0.0);
         Signs {
             stray: (0..found.len()).map(stray).sum(),
-            stretch: skin.mesh.triangles.iter().map(gain).sum(),
+            stretch: skin.mesh.triangles.iter().zip(&rest_areas).map(gain).sum(),
             parts: parts.iter().map(|part| part.iter().copied().map(stray).sum()).collect(),
         }
     };

@@ -14,33 +14,26 @@ const TUCKED: f32 = 6.0;
 const ON_RIM: f32 = 0.4;
 
 impl Sheet {
-    /// The components that are more outline than surface.
-    fn cards(&self) -> Vec<Vec<usize>> {
-        let rim = rim_edges(self.faces.iter().map(|face| &face.triangle));
-        let rim: HashSet<_> = rim.into_iter().flatten().collect();
-        let mut components = self.components(|_| true);
-        components.retain(|component| {
-            let corners = component.iter().flat_map(|&face| self.faces[face].triangle.vertices);
-            let on_rim = corners.filter(|vertex| rim.contains(vertex)).count();
-            on_rim as f32 > ON_RIM * (3 * component.len()) as f32
-        });
-        components
-    }
-
     /// A rim meets what is within `reach` of it. A card's outline is no such rim.
     pub fn hold_overlaps(&mut self, reach: f32) {
+        let rim = rim_edges(self.faces.iter().map(|face| &face.triangle));
+        let rim: HashSet<_> = rim.into_iter().flatten().collect();
+        let is_card = |faces: &[usize]| {
+            let corners = faces.iter().flat_map(|&face| self.faces[face].triangle.vertices);
+            let on_rim = corners.filter(|vertex| rim.contains(vertex)).count();
+            on_rim as f32 > ON_RIM * (3 * faces.len()) as f32
+        };
         let mut components = self.components(|_| true);
-        components.retain(|faces| faces.iter().any(|&face| self.faces[face].weight > 0.0));
+        components.retain(|faces| {
+            faces.iter().any(|&face| self.faces[face].weight > 0.0) && !is_card(faces)
+        });
         let mut owners = vec![None; self.faces.len()];
         for (index, component) in components.iter().enumerate() {
             component.iter().for_each(|&face| owners[face] = Some(index));
         }
-        self.cards().into_iter().flatten().for_each(|face| owners[face] = None);
         let solid: Vec<_> = (0..owners.len()).filter(|&face| owners[face].is_some()).collect();
         let corners = |&face: &usize| (face, self.faces[face].triangle.corners(self.rest()));
         let tree = TriangleTree::new(solid.iter().map(corners));
-        let rim = rim_edges(self.faces.iter().map(|face| &face.triangle));
-        let rim: HashSet<_> = rim.into_iter().flatten().collect();
         for face in solid {
             let is_other = |other: usize| owners[other] != owners[face];
             let on_rim =
