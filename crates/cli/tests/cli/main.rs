@@ -114,7 +114,14 @@ impl Desk {
     }
 
     fn run_args(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Run {
-        let output = self.command(env!("CARGO_BIN_EXE_sinew")).args(args).output().unwrap();
+        /// Wine's answer, once in many thousand times, when a new process dies before the program starts.
+        const INTERNAL_ERROR: i32 = 1359;
+        let mut command = self.command(env!("CARGO_BIN_EXE_sinew"));
+        let output = match command.args(args).output() {
+            Err(error) if error.raw_os_error() == Some(INTERNAL_ERROR) => command.output(),
+            started => started,
+        };
+        let output = output.unwrap();
         let [stdout, stderr] = [output.stdout, output.stderr]
             .map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Run { code: output.status.code().unwrap_or(-1), stdout, stderr }
