@@ -8,7 +8,7 @@ use diagnostics::Setting;
 use encoding_rs::Encoding;
 use packed_format::rom::Boot;
 use poser_figure::{Library, LoadOptions};
-use sinew::{Format, Options, Preset};
+use sinew::{Effort, Format, Options, Preset};
 use skinning::Tables;
 
 use crate::console::Console;
@@ -140,9 +140,12 @@ pub struct Fitting {
     /// Joints that are never folded away, such as those that things are hung on
     #[arg(long, num_args = 1.., value_name = "JOINT", help_heading = "Budgets")]
     pub keep: Vec<String>,
-    /// Bake the look into at most N materials with small textures [default: 4 with a preset, else off]
+    /// Bake the look into at most N materials with small textures [default: 9 with a preset, else off]
     #[arg(long, value_name = "N|off", help_heading = "Budgets", value_parser = bake)]
     pub bake: Option<usize>,
+    /// How much time goes into a baked look [default: full]
+    #[arg(long, help_heading = "Budgets", value_parser = efforts())]
+    pub effort: Option<Effort>,
     /// Leave out meshes, actors or materials; * and ? are wild
     #[arg(long, num_args = 1.., value_name = "NAME", help_heading = "Figure")]
     pub hide: Vec<String>,
@@ -201,6 +204,13 @@ pub fn choice<T: Copy + Send + Sync + 'static>(
     })
 }
 
+fn efforts() -> impl TypedValueParser<Value = Effort> {
+    choice(vec![
+        ("draft", Effort::Draft, "Bake only, for a quick try"),
+        ("full", Effort::Full, "Also fit the look to pictures of the original"),
+    ])
+}
+
 fn presets() -> impl TypedValueParser<Value = Preset> {
     choice(vec![
         (
@@ -251,6 +261,7 @@ impl Fitting {
             (Setting::Nodes, self.nodes.is_some()),
             (Setting::Keep, !self.keep.is_empty()),
             (Setting::Bake, self.bake.is_some()),
+            (Setting::Effort, self.effort.is_some()),
             (Setting::Hide, !self.hide.is_empty()),
             (Setting::Preset, self.preset.is_some()),
             (Setting::Cache, self.cache.is_some()),
@@ -296,6 +307,7 @@ impl Fitting {
         options.nodes = self.nodes.map(|count| count as usize);
         options.scale = self.scale;
         options.bake = self.bake;
+        options.effort = self.effort;
         options.hide = self.hide.clone();
         options.height = self.height;
         let unless_off =

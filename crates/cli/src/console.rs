@@ -49,7 +49,7 @@ impl Console {
     /// The same, for the library to call.
     pub fn progress(&self) -> sinew::Progress {
         let bar = self.progress.clone();
-        Arc::new(move |step: Step| spin(&bar, format!("{step:?}").to_lowercase()))
+        Arc::new(move |step: Step| spin(&bar, step.to_string().to_lowercase()))
     }
 
     pub fn at_file(&self, done: usize, count: usize, path: &Path) {

@@ -139,6 +139,7 @@ named! {
         Tables "tables" "The tables at each hinge.",
         Keep "keep" "Joints that are never folded.",
         Bake "bake" "The budget of baked materials.",
+        Effort "effort" "How much time goes into a baked look.",
         Morphs "morphs" "The morphs to keep.",
         Correctives "correctives" "The budget of corrective morph targets.",
         Piece "piece" "What a game may hide or tint.",

@@ -38,4 +38,5 @@ pub use report::{
     PictureError, Preview, Ruler, Score, ScoredMotion, View, summary,
 };
 pub use shape::{Matched, load_figure};
+pub use skinning::Effort;
 pub use {diagnostics, packed_format, poser_figure, skin_io, skinning};

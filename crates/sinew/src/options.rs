@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use poser_figure::Library;
-use skinning::{RetargetOptions, Tables};
+use skinning::{Effort, RetargetOptions, Tables};
 
 use crate::Error;
 use crate::plan::Target;
@@ -70,9 +70,22 @@ impl Preset {
 pub enum Step {
     Reading,
     Reducing,
+    /// The fit of the look, with how much of it is done. It is heard of many times.
+    Matching {
+        percent: u8,
+    },
     Fitting,
     Writing,
     Measuring,
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Matching { percent } => write!(out, "Matching the look, {percent}%"),
+            other => write!(out, "{other:?}"),
+        }
+    }
 }
 
 /// Hears of each step as it starts.
@@ -147,6 +160,8 @@ pub struct Options {
     pub nodes: Option<usize>,
     /// Bakes the look into at most so many materials. Zero keeps the input's own.
     pub bake: Option<usize>,
+    /// How much time goes into a baked look. The default is [`Effort::Full`].
+    pub effort: Option<Effort>,
     /// Meshes, actors or materials to leave out, by name. `*` and `?` are wild.
     pub hide: Vec<String>,
     /// Meshes, actors or materials that a game may hide or tint, by name. `*` and `?` are wild.

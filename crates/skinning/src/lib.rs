@@ -32,7 +32,7 @@ pub use steps::fit::{
 pub use steps::humanoid::NotHumanoid;
 pub use steps::measure::{Errors, measure, surface_distance};
 pub use steps::painting::{Carried, Facet, Painting, Strokes};
-pub use steps::reduce::{ReduceError, Shell, ShellOptions, shell};
+pub use steps::reduce::{Effort, ReduceError, Shell, ShellOptions, shell, shell_watched};
 pub use steps::retarget::{
     Agreement, RetargetError, RetargetOptions, Retargeted, SameSkeleton, guess_map, resample,
     resample_motion, retarget, trim,

@@ -161,7 +161,7 @@ impl Running {
             }),
             Some(Err(findings)) => json!({ "state": "failed", "findings": all(findings) }),
             None if has_ended => json!({ "state": "failed", "findings": [] }),
-            None => json!({ "state": "running", "step": format!("{:?}", *lock(&self.step)) }),
+            None => json!({ "state": "running", "step": lock(&self.step).to_string() }),
         }
     }
 }

@@ -28,6 +28,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("--cache 32", "-o o.snw"),
     ("--clips back", "-o o.nif"),
     ("--correctives 0", "--tolerance 0 -o o.glb"),
+    ("--effort draft", "--bake 2 --triangles 40 -o o.nif"),
     ("--encoding shift_jis", "-o o.nif"),
     ("--events events.txt", "-o o.snw"),
     ("--figure 2", "-o o.nif"),
@@ -188,7 +189,9 @@ fn every_flag_has_an_effect_or_a_message_on_every_input() {
                 continue;
             }
             let outcome = |flag: &str| {
-                let run = desk.run(&format!("convert {path} {clips} {flag} {context}"));
+                let is_packed = context.ends_with("snw") || context.ends_with("z64");
+                let quick = if is_packed { "--effort draft" } else { "" };
+                let run = desk.run(&format!("convert {path} {clips} {flag} {quick} {context}"));
                 assert!(matches!(run.code, 0..=2), "{path} {flag}: {}", run.stderr);
                 let output = context.rsplit(' ').next().unwrap();
                 (run.code, run.stderr, if run.code == 0 { desk.get(output) } else { Vec::new() })

@@ -12,7 +12,7 @@ const MAGENTA: [u8; 4] = [255, 0, 255, 255];
 const GREEN: [u8; 4] = [0, 255, 0, 255];
 
 fn line(flags: &str) -> String {
-    format!("convert {NELL} --textures art {flags} -o o.snw")
+    format!("convert {NELL} --textures art --effort draft {flags} -o o.snw")
 }
 
 fn art(desk: &Desk) -> BTreeMap<PathBuf, Vec<u8>> {
@@ -107,7 +107,7 @@ fn untouched_pictures_change_nothing() {
     desk.json(&line("--triangles 300"));
     let flags = format!("--triangles 400 --animate {WALK}");
     desk.json(&line(&flags));
-    desk.json(&format!("convert {NELL} {flags} -o plain.snw"));
+    desk.json(&format!("convert {NELL} --effort draft {flags} -o plain.snw"));
     assert!(desk.get("o.snw") == desk.get("plain.snw"));
 }
 

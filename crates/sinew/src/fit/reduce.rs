@@ -1,12 +1,14 @@
 //! Reduces a character's mesh to the budget of triangles, and bakes its look.
 
+use std::ops::ControlFlow;
+
 use diagnostics::{Code, Diagnostic, Remedy, Setting};
 use skinning::{Deformer, DialId, Distances, Facet, Ranges, Shell, ShellOptions};
 
 use super::touch_up::{TextureFiles, touch_up};
-use crate::Error;
 use crate::character::{Source, deformer, owning_deformer};
 use crate::plan::Plan;
+use crate::{Error, Step};
 
 /// The character within its budget of triangles.
 pub(crate) struct Reduced {
@@ -45,7 +47,14 @@ fn shell(
     let mut options = ShellOptions::new(plan.budgets.triangles.unwrap_or(usize::MAX));
     (options.bake, options.morphs) = (plan.budgets.bake, morphs.to_vec());
     options.spare_materials = plan.budgets.spare_materials;
-    skinning::shell(deformer, ranges, &options).map_err(|error| {
+    options.effort = plan.options.effort.unwrap_or_default();
+    let watch =
+        |done: f32| match plan.options.step(Step::Matching { percent: (100.0 * done) as u8 }) {
+            Ok(()) => ControlFlow::Continue(()),
+            // The next step hears of that too, and ends the job.
+            Err(_) => ControlFlow::Break(()),
+        };
+    skinning::shell_watched(deformer, ranges, &options, &watch).map_err(|error| {
         let remedy = Remedy::set("allow that many", Setting::Triangles, error.least);
         Diagnostic::error(Code::Budget, &plan.path, error, remedy).into()
     })

@@ -1,7 +1,7 @@
 //! What a conversion may spend.
 
 use skin_io::texture::console;
-use skinning::{Part, Skin};
+use skinning::{Mesh, Part, Skin};
 
 use super::Target;
 use crate::{Options, Preset};
@@ -28,7 +28,7 @@ const N64: Budgets = Budgets {
     node_ceiling: Some(96),
     influences: Some(2),
     helpers: None,
-    bake: Some(4),
+    bake: Some(9),
     spare_materials: 4,
 };
 
@@ -75,12 +75,23 @@ impl Budgets {
         let spent = Spent::by(skin, target);
         let is_within =
             |count: usize, budget: Option<usize>| budget.is_none_or(|most| count <= most);
-        let mut textures = skin.mesh.materials.iter().filter_map(|it| it.texture.as_ref());
         is_within(spent.triangles, self.triangles)
             && is_within(spent.nodes, self.nodes)
             && is_within(spent.influences, self.influences)
-            && (self.bake.is_none() || textures.all(|texture| console::fits(texture)))
+            && (self.bake.is_none() || textures_fit(&skin.mesh))
     }
+
+    /// Whether an artist has made a skin's look for the console, so that a bake could only spoil it.
+    pub(super) fn suit_look_of(self, Skin { mesh, .. }: &Skin) -> bool {
+        let has_texture = mesh.materials.iter().any(|material| material.texture.is_some());
+        self.triangles.is_none_or(|most| mesh.triangles.len() <= most)
+            && textures_fit(mesh)
+            && (has_texture || self.bake >= Some(mesh.materials.len()))
+    }
+}
+
+fn textures_fit(mesh: &Mesh) -> bool {
+    mesh.materials.iter().flat_map(|it| &it.texture).all(|texture| console::fits(texture))
 }
 
 /// What a skin takes of the budgets.

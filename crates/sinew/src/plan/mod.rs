@@ -24,6 +24,8 @@ pub(crate) struct Plan {
     pub budgets: Budgets,
     /// Whether the character's own skin is written, with no new fit.
     pub keeps_skin: bool,
+    /// Whether its look suits the console as it is, and so is not baked though the budgets would have that.
+    pub keeps_look: bool,
     pub units_per_metre: f32,
     /// Whether the input's units were chosen for a game, and no other size was asked for.
     pub keeps_units: bool,
@@ -52,9 +54,16 @@ pub(crate) fn plan(shaped: &Shaped, files: Files, options: &Options, target: Tar
         StoredAs::Packed(cache) => Some(cache),
     });
     let packed = stored.as_ref().filter(|_| target.is_packed());
-    let budgets = Budgets::of(options, target, packed.map(|stored| &stored.skin));
+    let mut budgets = Budgets::of(options, target, packed.map(|stored| &stored.skin));
     let keeps_skin = !asks_for_a_fit(options)
         && shaped.character.skin().is_some_and(|skin| budgets.hold(skin, target));
+    let asks_for_a_bake = options.bake.is_some() || options.textures.is_some();
+    let keeps_look = budgets.bake.is_some()
+        && !asks_for_a_bake
+        && shaped.character.skin().is_some_and(|skin| budgets.suit_look_of(skin));
+    if keeps_look {
+        budgets.bake = None;
+    }
     let units_per_metre = match (&files.skeleton, &stored) {
         (Some(skeleton), _) => 1.0 / skeleton.file.skin.metres_per_unit,
         (None, Some(stored)) if keeps_units => stored.units_per_metre,
@@ -66,6 +75,7 @@ pub(crate) fn plan(shaped: &Shaped, files: Files, options: &Options, target: Tar
         target,
         budgets,
         keeps_skin,
+        keeps_look,
         units_per_metre,
         keeps_units,
         packed_input: packed.filter(|_| keeps_units).map(|stored| stored.bytes.clone()),

@@ -63,6 +63,11 @@ fn for_targets(shaped: &Shaped, plan: &Plan) -> Vec<Case> {
             "without a .snw file or a budget of triangles",
         ),
         (options.textures.is_some() && !bakes, Setting::Textures, "where nothing is baked"),
+        (
+            options.effort.is_some() && budgets.bake.is_none() && !plan.keeps_look,
+            Setting::Effort,
+            "where nothing is baked",
+        ),
         (options.correctives.is_some() && morphs != Morphs::All, Setting::Correctives, no_targets),
         (
             morphs == Morphs::All && options.correctives.is_some_and(|most| most < own_correctives),

@@ -188,17 +188,28 @@ fn the_fit_is_as_close_as_the_docs_say() {
     }
 
     let shown = all(every_pose().into_iter().map(pose));
-    let reduced = measure(&real(ANTONIA), options!(Nif, preset = N64, shown = shown));
+    let reduced =
+        measure(&real(ANTONIA), options!(Nif, preset = N64, effort = Effort::Full, shown = shown));
     let surface = reduced.surface.unwrap().map(|way| reduced.ruler.percent(way.rms));
-    assert_within_a_tenth(&surface, &[0.23, 0.17], "the surface");
+    assert_within_a_tenth(&surface, &[0.19, 0.19], "the surface");
 }
 
 #[test]
 #[ignore = "needs SINEW_CORPUS"]
 fn antonia_fits_the_console_and_still_looks_like_herself() {
-    let cost = convert(&real(ANTONIA), options!(Snw, animate = all(SCORED.map(pose)))).packed;
+    let cost = convert(
+        &real(ANTONIA),
+        options!(Snw, effort = Effort::Full, animate = all(SCORED.map(pose))),
+    )
+    .packed;
     assert!(cost.unwrap().model_bytes <= 32_000, "{cost:?}");
-    let options = options!(Nif, preset = N64, triangles = 800, shown = all([pose("Coy")]));
+    let options = options!(
+        Nif,
+        preset = N64,
+        effort = Effort::Full,
+        triangles = 800,
+        shown = all([pose("Coy")])
+    );
     let head = measure(&real(ANTONIA), options).picture.head.unwrap();
     assert!(head < 0.16, "{head}");
 }
@@ -261,11 +272,11 @@ fn real_models_fit_twice_as_well_as_their_two_largest_weights() {
     }
     let knight = "[KayKit's Knight](ARCHITECTURE.md#tests-and-chores), with all his weapons";
     for (model, options, row) in [
-        ("Knight", options!(Nif, preset = N64), Some(knight)),
+        ("Knight", options!(Nif, preset = N64, effort = Effort::Full), Some(knight)),
         ("Knight", options!(Nif, influences = 2), None),
         (
             "Fox",
-            options!(Nif, preset = N64, height = 0.6),
+            options!(Nif, preset = N64, effort = Effort::Full, height = 0.6),
             Some("The Khronos Fox, at `--height 0.6`"),
         ),
     ] {
@@ -283,7 +294,7 @@ fn real_models_fit_twice_as_well_as_their_two_largest_weights() {
 #[ignore = "needs SINEW_CORPUS"]
 fn real_characters_keep_their_outline_in_the_worst_frame() {
     for model in ["gltf/Knight", "gltf/Wolf", "characters/Stag", "characters/Dragon"] {
-        let done = convert(&real(&format!("{model}.glb")), options!(Snw));
+        let done = convert(&real(&format!("{model}.glb")), options!(Snw, effort = Effort::Full));
         let outline = done.outline.unwrap();
         assert!(outline.percent <= 3.0 && outline.worst_percent <= 5.0, "{model}: {outline:?}");
         assert!(done.warnings.iter().all(|it| it.code != Code::PoorResult), "{model}");

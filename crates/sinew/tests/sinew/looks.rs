@@ -49,7 +49,8 @@ fn a_shell_is_symmetric_and_keeps_its_look_in_a_few_small_textures() {
     let desk = Desk::new();
     let wanted = marks(NELL);
     for (triangles, most, least_area) in [(1500, 3, 0.8), (800, 4, 0.6), (400, 4, 0.6)] {
-        let options = options!(Nif, preset = N64, triangles = triangles, bake = most);
+        let options =
+            options!(Nif, preset = N64, effort = Effort::Full, triangles = triangles, bake = most);
         let file = desk.put("a.nif", convert_strictly(NELL, options).bytes);
         let (skin, rest) = read(&file);
         let mirrored: Vec<_> = rest.iter().map(|point| point.with_x(-point.x)).collect();
@@ -68,7 +69,7 @@ fn a_shell_is_symmetric_and_keeps_its_look_in_a_few_small_textures() {
 
 #[test]
 fn no_tip_of_a_mark_on_one_side_is_mirrored_onto_the_other() {
-    let picture = picture(NELL, options!(Nif, preset = N64), 0, 600);
+    let picture = picture(NELL, options!(Nif, preset = N64, effort = Effort::Full), 0, 600);
     // Her shirt has less red than green, and her star has more.
     let has_red = |columns: Range<usize>| {
         let pixels = (245..295).flat_map(|y| columns.clone().map(move |x| 4 * (600 * y + x)));
@@ -80,7 +81,7 @@ fn no_tip_of_a_mark_on_one_side_is_mirrored_onto_the_other() {
 
 #[test]
 fn picture_error_grows_as_triangles_go_and_own_materials_can_stay() {
-    let n64 = options!(Nif, preset = N64);
+    let n64 = options!(Nif, preset = N64, effort = Effort::Full);
     let errors = [options!(Nif, helpers = 8), n64.clone(), with!(n64, triangles = 400)]
         .map(|options| measure(NELL, with!(options, shown = all([LEAP]))).picture.both());
     assert!(errors[0] > 0.0 && errors.is_sorted(), "{errors:?}");
@@ -93,7 +94,7 @@ fn vertex_colours_reach_every_format() {
     let (desk, shirt) = (Desk::new(), [0.98, 0.74, 0.2]);
     let wanted = pixels_like(PIP, shirt);
     for (format, name) in [(Nif, "a.nif"), (Snw, "a.snw")] {
-        let file = desk.convert(PIP, options!(format, preset = N64), name);
+        let file = desk.convert(PIP, options!(format, preset = N64, effort = Effort::Full), name);
         assert!(open(&file).skin.mesh.triangles.iter().any(|it| it.colors != Triangle::WHITE));
         assert!(pixels_like(&file, shirt).abs_diff(wanted) < wanted / 5);
     }
@@ -151,7 +152,8 @@ fn a_shell_is_no_taller_than_its_figure_and_does_not_sink_into_the_floor() {
 
 #[test]
 fn texels_are_finer_on_the_face_than_on_the_clothes() {
-    let (desk, options) = (Desk::new(), options!(Nif, preset = N64, height = 1.0));
+    let (desk, options) =
+        (Desk::new(), options!(Nif, preset = N64, effort = Effort::Full, height = 1.0));
     let (skin, rest) = read(&desk.convert(NELL, options, "a.nif"));
     let mesh = &skin.mesh;
     let density = |is_there: fn(&Vec3) -> bool| {
@@ -171,4 +173,36 @@ fn texels_are_finer_on_the_face_than_on_the_clothes() {
     let face = density(|point| (690.0..840.0).contains(&point.y) && point.z > 70.0);
     let clothes = density(|point| point.y < 600.0);
     assert!(face > 6.0 * clothes, "{face} and {clothes}");
+}
+
+#[test]
+fn picture_error_grows_without_the_fit() {
+    let [draft, full] = [Effort::Draft, Effort::Full]
+        .map(|effort| measure(NELL, options!(Snw, effort = effort, shown = all([LEAP]))).picture);
+    assert!(full.body < 0.85 * draft.body, "{full:?} and {draft:?}");
+    assert!(full.head.unwrap() < 0.75 * draft.head.unwrap(), "{full:?} and {draft:?}");
+}
+
+#[test]
+fn a_look_that_fits_the_console_is_not_baked_again_for_a_new_skin() {
+    let desk = Desk::new();
+    let made = desk.convert(NELL, options!(Nif, preset = N64, triangles = 400), "made.nif");
+    let textures =
+        |skin: Skin| Vec::from_iter(skin.mesh.materials.into_iter().flat_map(|it| it.texture));
+    let own = textures(open(&made).skin);
+    assert!(!own.is_empty() && textures(convert(&made, options!(Snw, nodes = 12)).skin) == own);
+    assert!(textures(convert(&made, options!(Snw, bake = 2)).skin) != own);
+}
+
+#[test]
+fn a_job_is_cancelled_while_its_look_is_fitted() {
+    let mut options = options!(Snw, effort = Effort::Full, triangles = 300);
+    let cancel = options.cancel.clone();
+    options.progress = Some(std::sync::Arc::new(move |step| {
+        assert!(!matches!(step, sinew::Step::Matching { percent: 12.. } | sinew::Step::Fitting));
+        if matches!(step, sinew::Step::Matching { percent: 10.. }) {
+            cancel.store(true, std::sync::atomic::Ordering::Relaxed);
+        }
+    }));
+    assert!(matches!(sinew::convert(PIP, &options), Err(Error::Cancelled)));
 }

@@ -2,10 +2,11 @@
 
 #![allow(clippy::disallowed_methods, reason = "no output depends on a test's rounding")]
 
-/// The defaults for a format, but for the fields that are given.
+/// The defaults for a format, but for the fields that are given. A look is only drafted, unless an `effort`
+/// is among those.
 macro_rules! options {
     ($format:expr $(, $field:ident = $value:expr)* $(,)?) => {
-        with!(Options::new($format) $(, $field = $value)*)
+        drafted(with!(Options::new($format) $(, $field = $value)*))
     };
 }
 
@@ -54,7 +55,7 @@ use serde_json::{Value, json};
 use sinew::Format::{Glb, Nif, Obj, Snw, Z64};
 use sinew::Preset::{N64, Tiny3d};
 use sinew::diagnostics::{Action, Code, Diagnostic, Setting, Severity};
-use sinew::{Baked, Conversion, Error, Job, Measurement, Options};
+use sinew::{Baked, Conversion, Effort, Error, Job, Measurement, Options};
 use skinning::{Player, Skin, Tables};
 
 const PIP: &str = sample!("Runtime/Libraries/Character/Pip.cr2");
@@ -62,6 +63,14 @@ const NELL: &str = sample!("Runtime/Libraries/Character/Nell.cr2");
 const WALK: &str = sample!("Runtime/Libraries/Pose/Walk.pz2");
 const LEAP: &str = sample!("Runtime/Libraries/Pose/Leap.pz2");
 const CRANE: &str = sample!("gltf/crane.gltf");
+
+fn drafted(mut options: Options) -> Options {
+    let bakes_unasked = options.preset.is_some() || [Snw, Z64].contains(&options.format);
+    if options.bake.map_or(bakes_unasked, |most| most > 0) {
+        options.effort.get_or_insert(Effort::Draft);
+    }
+    options
+}
 
 /// A folder to work in.
 struct Desk(tempfile::TempDir);

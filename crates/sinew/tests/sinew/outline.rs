@@ -39,15 +39,23 @@ fn poor_result(clip: &str, options: Options) -> Diagnostic {
 
 #[test]
 fn a_poor_result_names_its_part_clip_and_remedy() {
-    let poor = poor_result(LEAP, options!(Snw, triangles = 100));
+    let poor = poor_result(LEAP, options!(Snw, effort = Effort::Full, triangles = 100));
     assert!(["the clip `Leap`", "most of all at `"].iter().all(|it| poor.message.contains(it)));
     assert_eq!(advised(&poor, Setting::Triangles), Some(Some("200")));
 
-    let good = convert_strictly(PIP, options!(Snw, animate = all([LEAP]))).outline.unwrap();
+    let good = convert_strictly(PIP, options!(Snw, effort = Effort::Full, animate = all([LEAP])))
+        .outline
+        .unwrap();
     assert!(good.percent < 5.0 && good.worst_clip.unwrap() == "Leap");
 }
 
 #[test]
 fn a_limb_that_lost_its_joint_is_warned_of() {
-    assert!(advised(&poor_result(WALK, options!(Snw, nodes = 4)), Setting::Nodes).is_some());
+    assert!(
+        advised(
+            &poor_result(WALK, options!(Snw, effort = Effort::Full, nodes = 4)),
+            Setting::Nodes
+        )
+        .is_some()
+    );
 }

@@ -33,7 +33,9 @@ fn stretch(skin: &Skin) -> f32 {
 fn shoes_that_touch_are_not_joined() {
     let original = stretch(&open(FEET).skin);
     for triangles in [1500, 400] {
-        let reduced = stretch(&convert(FEET, options!(Snw, triangles = triangles)).skin);
+        let reduced = stretch(
+            &convert(FEET, options!(Snw, effort = Effort::Full, triangles = triangles)).skin,
+        );
         // A web would stretch by a whole stride.
         assert!(reduced < original + 0.05, "{triangles}: {reduced} for {original}");
     }
@@ -41,7 +43,8 @@ fn shoes_that_touch_are_not_joined() {
 
 #[test]
 fn knees_that_bend_in_one_clip_of_six_keep_their_nodes() {
-    let done = convert(sample!("look/folded-knee.glb"), options!(Snw, nodes = 32));
+    let done =
+        convert(sample!("look/folded-knee.glb"), options!(Snw, effort = Effort::Full, nodes = 32));
     for leg in ["FL", "FR", "BL", "BR"] {
         assert!(has_node(&done.skin, &format!("Lower{leg}")), "{leg}");
     }
@@ -49,7 +52,7 @@ fn knees_that_bend_in_one_clip_of_six_keep_their_nodes() {
 
 #[test]
 fn a_fist_stays_a_fist_with_no_node_for_a_finger() {
-    let done = convert_strictly(FIST, options!(Snw, nodes = 20));
+    let done = convert_strictly(FIST, options!(Snw, effort = Effort::Full, nodes = 20));
     let is_finger = |name: &str| name.contains("Hand") && !name.ends_with("Hand");
     assert!(!done.skin.nodes.iter().any(|node| is_finger(node.role().0)));
     let (original, reduced) = (frames(&open(FIST).skin), frames(&done.skin));
@@ -60,7 +63,7 @@ fn a_fist_stays_a_fist_with_no_node_for_a_finger() {
 #[test]
 fn the_overlapping_segments_of_a_hand_become_one_closed_surface() {
     let input = sample!("look/loose-segments.glb");
-    let skin = convert(input, options!(Snw, triangles = 600)).skin;
+    let skin = convert(input, options!(Snw, effort = Effort::Full, triangles = 600)).skin;
     let points = &frames(&skin)[0];
     let place = |vertex: usize| (points[vertex] * 1e4).round().as_ivec3().to_array();
     let hand = skin.nodes.iter().position(|node| node.name == "LeftHand").unwrap() as u32;
@@ -81,8 +84,11 @@ fn the_overlapping_segments_of_a_hand_become_one_closed_surface() {
 
 #[test]
 fn the_worst_frame_is_found_and_each_hand_and_foot_is_seen_close() {
-    let outline = convert(PIP, options!(Snw, nodes = 4, animate = all([WALK]))).outline.unwrap();
-    let job = Job::open(PIP, &options!(Snw, animate = all([WALK]))).unwrap();
+    let outline =
+        convert(PIP, options!(Snw, effort = Effort::Full, nodes = 4, animate = all([WALK])))
+            .outline
+            .unwrap();
+    let job = Job::open(PIP, &options!(Snw, effort = Effort::Full, animate = all([WALK]))).unwrap();
     let skin = job.preview().unwrap().shown.skin;
     // With stiff legs, the error is worst where the feet are far apart.
     let stride = |points: &Vec<Vec3>| {

@@ -1,9 +1,8 @@
 //! Draws one panel, with a depth buffer and nine samples to a pixel.
 
-use glam::{Mat3, Vec2, Vec3, Vec4};
+use glam::{Mat3, Vec3, Vec4};
 use image::{Rgba, RgbaImage};
 use rayon::prelude::*;
-use skinning::Material;
 
 use super::{BACKGROUND, Panel};
 use crate::texture::Coverage;
@@ -116,7 +115,7 @@ fn shade(panel: &Panel, camera: &Camera, index: usize, weights: Vec3) -> Vec4 {
     let material = &panel.mesh.materials[triangle.material as usize];
     let uv = mix(triangle.uvs.map(|uv| panel.mesh.uvs[uv as usize].extend(0.0))).truncate();
     let own = Vec3::from(material.color).extend(material.opacity)
-        * if camera.console { three_point(material, uv) } else { material.sample(uv) }
+        * if camera.console { material.sample_as_console(uv) } else { material.sample(uv) }
         * (mix(triangle.colors.map(|color| color.map(f32::from).into())) / 255.0).extend(1.0);
     let (color, emission) = match &panel.colors {
         Some(colors) => (mix(triangle.corners(colors)), Vec3::ZERO),
@@ -136,14 +135,4 @@ fn shade(panel: &Panel, camera: &Camera, index: usize, weights: Vec3) -> Vec4 {
         + 0.22 * lamp(Vec3::new(0.7, -0.1, 0.7));
     let highlight = 0.07 * lamp(Vec3::new(-0.25, 0.3, 0.92)).powi(24);
     (color * light + highlight + emission).min(Vec3::ONE).extend(own.w)
-}
-
-/// The console mixes only the three texels of the half of their square that a place is in.
-fn three_point(material: &Material, uv: Vec2) -> Vec4 {
-    let ([a, b, c, d], fraction) = material.texels_around(uv);
-    if fraction.element_sum() < 1.0 {
-        a + (b - a) * fraction.x + (c - a) * fraction.y
-    } else {
-        d + (c - d) * (1.0 - fraction.x) + (b - d) * (1.0 - fraction.y)
-    }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::layer::Layer;
 
@@ -174,6 +174,13 @@ impl Material {
         self.lit && self.emission != [0.0; 3]
     }
 
+    /// Whether anything shows through it.
+    pub(crate) fn is_clear(&self) -> bool {
+        let has_alpha =
+            |texture: &Texture| texture.rgba.as_chunks::<4>().0.iter().any(|it| it[3] < 224);
+        self.opacity < 0.99 || self.texture.as_deref().is_some_and(has_alpha)
+    }
+
     /// Whether anything of it can be seen.
     pub fn is_visible(&self) -> bool {
         self.opacity > 0.01
@@ -195,6 +202,24 @@ impl Mesh {
     /// From a value for each vertex to one for each corner, three to a triangle.
     pub fn at_corners(&self, values: &[Vec3]) -> Vec<Vec3> {
         self.triangles.iter().flat_map(|triangle| triangle.corners(values)).collect()
+    }
+
+    /// The texture coordinates at a barycentric place on one of its triangles.
+    #[inline]
+    pub(crate) fn uv_at(&self, triangle: &Triangle, weights: impl Into<Vec3>) -> Vec2 {
+        let ([a, b, c], weights) = (triangle.uvs, weights.into());
+        self.uvs[a as usize] * weights.x
+            + self.uvs[b as usize] * weights.y
+            + self.uvs[c as usize] * weights.z
+    }
+
+    /// The colour and alpha at a barycentric place on one of its triangles, before it is lit.
+    pub fn color_at(&self, triangle: &Triangle, weights: Vec3) -> Vec4 {
+        let material = &self.materials[triangle.material as usize];
+        let [a, b, c] = triangle.colors.map(|color| Vec3::from(color.map(f32::from)));
+        let tint = (a * weights.x + b * weights.y + c * weights.z) / 255.0;
+        (Vec3::from(material.color) * tint).extend(material.opacity)
+            * material.sample(self.uv_at(triangle, weights))
     }
 
     pub(crate) fn is_consistent(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::{Filter, Material, Texture, Wrap};
 
 const ROUNDS: usize = 12;
 /// Alpha has one bit and must never be mixed, so it stands this far apart.
-const SOLID: f32 = 1000.0;
+pub(crate) const SOLID: f32 = 1000.0;
 
 impl Wrap {
     /// The texel that stands at `index`, along a side of `count` texels.
@@ -35,7 +35,24 @@ impl Wrap {
     }
 }
 
+/// The console mixes only the three texels of the half of their square that a place is in. For a `fraction`
+/// across and down the square, this gives their numbers in it, row by row, and their shares. The second
+/// lies beside the first, and the third above or below it.
+#[inline]
+pub(crate) fn three_points(fraction: Vec2) -> ([usize; 3], [f32; 3]) {
+    let is_upper = fraction.element_sum() < 1.0;
+    let (texels, way) = if is_upper { ([0, 1, 2], fraction) } else { ([3, 2, 1], 1.0 - fraction) };
+    (texels, [1.0 - way.element_sum(), way.x, way.y])
+}
+
 impl Material {
+    /// [`Self::sample`], as the console filters.
+    pub fn sample_as_console(&self, uv: Vec2) -> Vec4 {
+        let (around, fraction) = self.texels_around(uv);
+        let (texels, shares) = three_points(fraction);
+        (0..3).map(|at| around[texels[at]] * shares[at]).sum()
+    }
+
     /// The four texels around a place, row by row and from 0 to 1, and how far across them it is,
     /// under this material's wrap and filter. They are white if it has no texture.
     pub fn texels_around(&self, uv: Vec2) -> ([Vec4; 4], Vec2) {
@@ -96,42 +113,50 @@ impl Texture {
         }
         let points: Vec<(Vec4, f32)> =
             counts.into_iter().map(|(pixel, count)| (point(pixel), count)).collect();
-        let nearest = |centres: &[Vec4], point: Vec4| {
-            let distances = centres.iter().map(|centre| centre.distance_squared(point)).enumerate();
-            distances
-                .fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
-        };
-        let mut centres = Vec::new();
-        while centres.len() < PALETTE_COLOURS {
-            let need =
-                |&(point, count): &(Vec4, f32)| nearest(&centres, point).1.min(1e9) * count.sqrt();
-            centres.push(
-                points
-                    .iter()
-                    .max_by(|a, b| need(a).total_cmp(&need(b)))
-                    .map_or(Vec4::ZERO, |best| best.0),
-            );
-        }
-        for _ in 0..ROUNDS {
-            // For each centre: the sum and count of its pixels, and its commonest colour with its count.
-            let mut groups = [(Vec4::ZERO, 0.0, (Vec4::ZERO, 0.0)); PALETTE_COLOURS];
-            for &(point, count) in &points {
-                let (sum, total, commonest) = &mut groups[nearest(&centres, point).0];
-                (*sum, *total) = (*sum + point * count, *total + count);
-                if count > commonest.1 {
-                    *commonest = (point, count);
-                }
-            }
-            for (centre, (sum, total, commonest)) in
-                centres.iter_mut().zip(groups).filter(|(_, group)| group.1 > 0.0)
-            {
-                *centre = if 3.0 * commonest.1 > total { commonest.0 } else { sum / total };
-            }
-        }
+        let centres = sixteen_centres(&points);
         for pixel in self.rgba.as_chunks_mut().0 {
             *pixel = centres[nearest(&centres, point(*pixel)).0]
                 .to_array()
                 .map(|part| part.round() as u8);
         }
     }
+}
+
+/// The index of the centre that is nearest to a point, and the square of its distance.
+fn nearest(centres: &[Vec4], point: Vec4) -> (usize, f32) {
+    let distances = centres.iter().map(|centre| centre.distance_squared(point)).enumerate();
+    distances.fold((0, f32::INFINITY), |best, next| if next.1 < best.1 { next } else { best })
+}
+
+/// By k-means from well-spread starts, of points that each have a weight. One that has much of its
+/// group's weight stays exact.
+pub(crate) fn sixteen_centres(points: &[(Vec4, f32)]) -> Vec<Vec4> {
+    let mut centres = Vec::new();
+    while centres.len() < PALETTE_COLOURS {
+        let need =
+            |&(point, count): &(Vec4, f32)| nearest(&centres, point).1.min(1e9) * count.sqrt();
+        centres.push(
+            points
+                .iter()
+                .max_by(|a, b| need(a).total_cmp(&need(b)))
+                .map_or(Vec4::ZERO, |best| best.0),
+        );
+    }
+    for _ in 0..ROUNDS {
+        // For each centre: the sum and count of its pixels, and its commonest colour with its count.
+        let mut groups = [(Vec4::ZERO, 0.0, (Vec4::ZERO, 0.0)); PALETTE_COLOURS];
+        for &(point, count) in points {
+            let (sum, total, commonest) = &mut groups[nearest(&centres, point).0];
+            (*sum, *total) = (*sum + point * count, *total + count);
+            if count > commonest.1 {
+                *commonest = (point, count);
+            }
+        }
+        for (centre, (sum, total, commonest)) in
+            centres.iter_mut().zip(groups).filter(|(_, group)| group.1 > 0.0)
+        {
+            *centre = if 3.0 * commonest.1 > total { commonest.0 } else { sum / total };
+        }
+    }
+    centres
 }

@@ -20,6 +20,16 @@ pub(crate) fn components(
     components.into_values().collect()
 }
 
+/// For each of `count` things, the first that a chain of `pairs` joins it to.
+pub(crate) fn classes(count: usize, pairs: impl Iterator<Item = [usize; 2]>) -> Vec<u32> {
+    let mut joined: Vec<_> = (0..count as u32).collect();
+    for pair in pairs {
+        let [one, other] = pair.map(|at| root(&mut joined, at as u32));
+        joined[one.max(other) as usize] = one.min(other);
+    }
+    (0..count as u32).map(|at| root(&mut joined, at)).collect()
+}
+
 fn root(joined: &mut [u32], mut vertex: u32) -> u32 {
     while joined[vertex as usize] != vertex {
         joined[vertex as usize] = joined[joined[vertex as usize] as usize];

@@ -43,7 +43,7 @@ pub fn add_square(rig: &mut Rig, [middle, across, up]: [Vec3; 3], cuts: u32, mat
 pub fn shell_of(rig: &Rig, triangles: usize, bake: Option<usize>) -> (Shell, Vec<Vec3>) {
     let deformer = Deformer::new(rig).unwrap();
     let mut options = ShellOptions::new(triangles);
-    options.bake = bake;
+    (options.bake, options.effort) = (bake, Effort::Draft);
     let shell = shell(&deformer, &Ranges::new(&deformer, &[]), &options).unwrap();
     assert!(shell.rig.mesh.triangles.len() <= triangles);
     let rest = Deformer::new(&shell.rig).unwrap().rest().to_vec();

@@ -5,7 +5,7 @@
 /** @typedef {{state: "running" | "done" | "failed" | "cancelled", step?: string, facts?: string[][], findings?: Finding[], files?: string[]}} Status */
 /** @typedef {{label: string, own?: string, file?: number}} Offer one of a model's own clips, or a file */
 
-const STEPS = ["Reading", "Reducing", "Fitting", "Writing", "Measuring"];
+const STEPS = ["Reading", "Reducing", "Matching", "Fitting", "Writing", "Measuring"];
 const ENDINGS = { done: "", failed: "It failed.", cancelled: "Cancelled." };
 /** So many clips are offered at once. */
 const MOST_OFFERS = 200;
@@ -140,7 +140,7 @@ class Converter {
     const [isRunning, isDone] = [state === "running", state === "done"];
     part("start").disabled = isRunning;
     part("cancel").hidden = part("progress").hidden = !isRunning;
-    part("progress").value = String(STEPS.indexOf(step) + 0.5);
+    part("progress").value = String(STEPS.findIndex((name) => step.startsWith(name)) + 0.5);
     part("step").textContent = state === "running" ? `${step}…` : ENDINGS[state];
     part("facts").replaceChildren(
       ...facts.flatMap(([label, value]) => [element("dt", label), element("dd", value)]),

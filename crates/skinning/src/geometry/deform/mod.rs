@@ -264,6 +264,17 @@ impl<'r> Deformer<'r> {
     /// The rig with a new mesh. Each of its vertices moves as two of the old ones do, but rests at
     /// the place that is given.
     pub(crate) fn with_mesh(&self, mesh: crate::Mesh, vertices: &[([u32; 2], Vec3)]) -> Rig {
+        let anchors =
+            Anchors { source_count: self.rig.source_count(), each: self.anchors(vertices) };
+        Rig { mesh, anchors: Some(anchors), ..self.rig().clone() }
+    }
+
+    /// Where the vertices of [such a mesh](Self::with_mesh) would be.
+    pub(crate) fn pose_anchored(&self, vertices: &[([u32; 2], Vec3)], batch: &Batch) -> Vec<Vec3s> {
+        self.anchors(vertices).into_iter().map(|anchor| self.anchored(anchor, batch)).collect()
+    }
+
+    fn anchors(&self, vertices: &[([u32; 2], Vec3)]) -> Vec<([u32; 2], Vec3)> {
         let frames = self.rig.frames(&self.rest_values);
         let anchor = |&(old, place): &([u32; 2], Vec3)| {
             let frame = &frames[self.owner(old[0]).index()];
@@ -274,22 +285,24 @@ impl<'r> Deformer<'r> {
             let [one, other] = old.map(|old| anchors.each[old as usize]);
             ([one.0[0], other.0[1]], offset + one.1.midpoint(other.1))
         };
-        let anchors = Anchors {
-            source_count: self.rig.source_count(),
-            each: vertices.iter().map(anchor).collect(),
-        };
-        Rig { mesh, anchors: Some(anchors), ..self.rig().clone() }
+        vertices.iter().map(anchor).collect()
     }
 
     #[inline]
     pub(crate) fn vertex(&self, vertex: u32, batch: &Batch) -> Vec3s {
-        match self.rig.anchors.as_ref().map(|anchors| anchors.each[vertex as usize]) {
+        match &self.rig.anchors {
             None => self.welded(vertex, Vec3::ZERO, batch),
-            Some(([one, other], offset)) if one == other => self.welded(one, offset, batch),
-            Some(([one, other], offset)) => {
-                (self.welded(one, offset, batch) + self.welded(other, offset, batch))
-                    * Floats::splat(0.5)
-            }
+            Some(anchors) => self.anchored(anchors.each[vertex as usize], batch),
+        }
+    }
+
+    #[inline]
+    fn anchored(&self, ([one, other], offset): ([u32; 2], Vec3), batch: &Batch) -> Vec3s {
+        let first = self.welded(one, offset, batch);
+        if one == other {
+            first
+        } else {
+            (first + self.welded(other, offset, batch)) * Floats::splat(0.5)
         }
     }
 

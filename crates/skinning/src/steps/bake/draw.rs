@@ -2,16 +2,16 @@
 
 use std::collections::VecDeque;
 
-use glam::{Vec2, Vec3, Vec3A, Vec4};
+use glam::{Vec2, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::pack::{self, Placed, SIDE};
-use super::{Canvas, five_bits};
+use super::{Canvas, Palette};
 use crate::Texture;
 use crate::geometry::barycentric::{barycentric_of, nearest_on};
 
 /// A texel is the mean of so many samples each way.
-const SUPERSAMPLING: usize = 3;
+const SUPERSAMPLING: usize = 2;
 /// A texel is solid if its samples' mean alpha is above this.
 const SOLID: f32 = 0.4;
 /// The texels that flat triangles use, if they have no material of their own.
@@ -26,15 +26,23 @@ pub(super) struct Texel {
 }
 
 impl Canvas<'_> {
-    /// The texture with this number. `with_white` keeps that colour in its palette, and in the
+    /// The texels of the texture with this number, before it has a palette. `with_white` fills the
     /// places of [`WHITE_CORNER`].
-    pub(super) fn draw(&self, placed: &[Placed], texture: usize, with_white: bool) -> Texture {
+    pub(super) fn draw(&self, placed: &[Placed], texture: usize, with_white: bool) -> Vec<Vec4> {
         let texels = texels_in(placed, texture);
         let mut colors: Vec<_> = texels.par_iter().map(|texel| self.supersample(texel)).collect();
-        if with_white {
-            colors.extend([[u8::MAX; 4]; SIDE * SIDE]);
-        }
-        lay_out(&places_of(&texels, with_white), &quantise(&colors))
+        colors.extend(WHITE_CORNER.map(|_| [u8::MAX; 4]));
+        let texture = lay_out(&places_of(&texels, with_white), &colors);
+        let color = |texel: &[u8; 4]| {
+            Vec4::from(texel.map(f32::from)) * (f32::from(texel[3]) / (255.0 * 255.0))
+        };
+        texture
+            .rgba
+            .as_chunks()
+            .0
+            .iter()
+            .map(|texel| color(texel).with_w(f32::from(texel[3] / 255)))
+            .collect()
     }
 
     pub(super) fn supersample(&self, texel: &Texel) -> [u8; 4] {
@@ -50,11 +58,11 @@ impl Canvas<'_> {
             let (color, flags) = self.sample(texel.triangle, barycentric);
             (color.truncate().extend(1.0) * color.w, flags)
         };
-        let (middle, flags) = sample(count / 2);
+        let (first, flags) = sample(0);
         let sum: Vec4 = if flags.is_pixel_art() {
-            middle * count as f32
+            first * count as f32
         } else {
-            (0..count).map(|at| if at == count / 2 { middle } else { sample(at).0 }).sum()
+            first + (1..count).map(|at| sample(at).0).sum::<Vec4>()
         };
         let mean = sum.truncate() / sum.w.max(1e-6);
         let [red, green, blue] = (mean * 255.0).round().to_array().map(|part| part as u8);
@@ -79,15 +87,19 @@ fn texels_of(chart: &Placed) -> impl Iterator<Item = Texel> {
     })
 }
 
-/// Each colour's nearest in a palette of sixteen, which is chosen for these and not for the gaps.
-fn quantise(colors: &[[u8; 4]]) -> Vec<[u8; 4]> {
-    let mut strip = Texture { width: colors.len() as u32, height: 1, rgba: colors.concat() };
-    strip.keep_sixteen_colours();
-    let round = |&[red, green, blue, alpha]: &[u8; 4]| {
-        let [red, green, blue] = five_bits(Vec3::from([red, green, blue].map(f32::from)) / 255.0);
-        [red, green, blue, alpha]
+/// The texture with these `texels` in its `places`, in a palette that is chosen for those and not for the
+/// gaps. Texels that have sixteen colours already keep them.
+pub(super) fn quantise(texels: &[Vec4], places: &[[usize; 2]], with_white: bool) -> Texture {
+    let mut used: Vec<_> = places.iter().map(|&[x, y]| texels[y * SIDE + x]).collect();
+    if with_white {
+        used.extend([Vec4::ONE; SIDE * SIDE]);
+    }
+    let palette = Palette::new(&used, &vec![1.0; used.len()]);
+    let bytes = |&texel: &Vec4| {
+        let color = palette.nearest(Vec3A::from_vec4(texel)).extend(1.0) * texel.w;
+        (color * 255.0 + 0.5).to_array().map(|part| part as u8)
     };
-    strip.rgba.as_chunks().0.iter().map(round).collect()
+    lay_out(places, &Vec::from_iter(used.iter().map(bytes)))
 }
 
 /// Puts each colour in its place, and spreads the nearest into the gaps. With anti-aliasing the console

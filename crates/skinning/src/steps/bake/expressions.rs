@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::draw::{lay_out, places_of, texels_in};
+use super::draw::{Texel, lay_out, places_of, texels_in};
 use super::pack::SIDE;
 use super::survey::Surveyed;
 use super::{Atlas, Canvas};
@@ -48,7 +48,7 @@ impl Variant {
 
     fn with_canvas<T>(&self, plain: &Canvas, work: impl FnOnce(&Canvas) -> T) -> T {
         let original = plain.original.changed(&self.mesh, &self.tree);
-        work(&Canvas { rest: &self.shell, original: &original, ..*plain })
+        work(&plain.changed(&self.shell, &original))
     }
 
     /// Which triangles look otherwise with the morph on. Those get detail enough for a texture, and
@@ -83,24 +83,32 @@ impl Variant {
     pub(super) fn paint(
         &self,
         plain: &Canvas,
-        atlas: &Atlas,
+        (atlas, textures): (&Atlas, &[Texture]),
         changed: &[bool],
     ) -> Vec<(usize, Expression)> {
         let repaint = |morphed: &Canvas, index: usize, own: &Texture| {
             let mut texels = texels_in(&atlas.placed, index);
             let places = places_of(&texels, atlas.has_white_corner);
             texels.retain(|texel| changed[texel.triangle]);
-            let colors = texels.par_iter().filter_map(|texel| {
+            let compare = |texel: &Texel| {
                 let (before, after) = (plain.supersample(texel), morphed.supersample(texel));
                 let is_changed =
                     (0..4).any(|at| f32::from(before[at].abs_diff(after[at])) > 255.0 * CHANGE);
-                is_changed.then_some((texel.place, after))
-            });
+                (texel.place, after, is_changed)
+            };
+            let compared: Vec<_> = texels.par_iter().map(compare).collect();
+            // A fit may have drawn the eye that a lid is to cover a texel larger.
+            let mut is_near = [[false; SIDE + 2]; SIDE + 2];
+            for &([x, y], ..) in compared.iter().filter(|(.., is_changed)| *is_changed) {
+                is_near[y..y + 3].iter_mut().for_each(|row| row[x..x + 3].fill(true));
+            }
+            let colors = compared.into_iter().filter(|([x, y], ..)| is_near[y + 1][x + 1]);
+            let colors = colors.map(|(place, after, _)| (place, after));
             let texture = with_texels(own, &places, &colors.collect::<Vec<_>>())?;
             Some((index, Expression::new(&self.morph, Arc::new(texture))))
         };
         self.with_canvas(plain, |morphed| {
-            let textures = atlas.textures.iter().enumerate();
+            let textures = textures.iter().enumerate();
             textures.filter_map(|(index, own)| repaint(morphed, index, own)).collect()
         })
     }

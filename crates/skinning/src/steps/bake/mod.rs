@@ -2,15 +2,18 @@
 //! vertex colours where there is none.
 //!
 //! `survey` finds the detail, `charts` lays it flat, `pack` finds it room, and `draw` fills each
-//! texel with what `original` shows there. `expressions` does that again for each morph of the face.
+//! texel with what `original` shows there. Each texture gets its `palette` last, so that a fit can come
+//! between, and `expressions` then draws it again for each morph of the face.
 //! `layers` finds what is not to be painted on, and `split` makes the materials for that and for back faces.
 
+mod canvas;
 mod charts;
 mod draw;
 mod expressions;
 pub(crate) mod layers;
 mod original;
 mod pack;
+mod palette;
 mod split;
 mod survey;
 
@@ -18,80 +21,32 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec4};
+use rayon::prelude::*;
 
+pub(crate) use canvas::Canvas;
 pub(crate) use expressions::Variant;
 pub(crate) use original::Original;
+pub(crate) use pack::SIDE;
+pub(crate) use palette::Palette;
 
 use crate::data::layer::Layer;
-use crate::geometry::barycentric::interpolate;
-use crate::steps::face::Region;
-use crate::{Filter, Material, Mesh, Mirror, Texture, Triangle, Wrap};
+use crate::{Filter, Material, Mesh, Mirror, Triangle, Wrap};
 use original::Flags;
-use pack::{Placed, SIDE};
+use pack::Placed;
 use survey::Surveyed;
 
-/// A triangle whose samples are within these of its corners' colours is flat: as an RMS, and at the worst.
-const FLAT: [f32; 2] = [0.02, 0.12];
-/// How much more than the body's detail the head's counts, and the face's.
-const HEAD: f32 = 4.0;
-const FACE: f32 = 25.0;
 /// Each chart pays for its padding, so a texture holds no more than this many.
-const CHARTS_TO_A_TEXTURE: usize = 24;
+const CHARTS_TO_A_TEXTURE: usize = 40;
 /// Corners of a vertex share a colour if theirs are within this: two of the console's five-bit steps.
 const SAME_COLOUR: f32 = 2.0 / 31.0;
+/// Those of a triangle that is in no chart.
+const FLAT_UVS: [u32; 3] = [0; 3];
 /// The name of the material that has no texture.
 const FLAT_NAME: &str = "flat";
 
-/// The shell, and what is drawn onto it.
-#[derive(Clone, Copy)]
-pub(crate) struct Canvas<'a> {
-    pub mesh: &'a Mesh,
-    pub rest: &'a [Vec3],
-    /// For each triangle that is the mirror image of another, that one.
-    pub images: &'a [Option<usize>],
-    /// For each vertex.
-    pub regions: &'a [Region],
-    pub original: &'a Original<'a>,
-}
-
 /// The nearest colour that the console can hold, so that textures and vertex colours meet exactly.
 fn five_bits(color: Vec3) -> [u8; 3] {
-    ((color * 31.0).round() * (255.0 / 31.0)).round().to_array().map(|part| part as u8)
-}
-
-impl Canvas<'_> {
-    fn region(&self, index: usize) -> Region {
-        Region::of_triangle(self.mesh.triangles[index].vertices, self.regions)
-    }
-
-    fn importance(&self, index: usize) -> f32 {
-        let attention = match self.region(index) {
-            Region::Body => 1.0,
-            Region::Head => HEAD,
-            Region::Face => FACE,
-        };
-        self.mesh.triangles[index].area_vector(self.rest).length() * attention.sqrt()
-    }
-
-    fn sample(&self, index: usize, barycentric: Vec3) -> (Vec4, Flags) {
-        let triangle = &self.mesh.triangles[index];
-        let own = triangle.area_vector(self.rest).normalize_or(Vec3::Y);
-        let outward = triangle.normals.map_or(own, |normals| {
-            interpolate(normals, barycentric.max(Vec3::ZERO)).normalize_or(own)
-        });
-        let point = interpolate(triangle.corners(self.rest), barycentric);
-        self.original.sample(point, outward, self.mesh.group(triangle))
-    }
-
-    /// What a triangle stands to lose without a texture, or zero if it needs none.
-    fn worth(&self, index: usize, surveyed: &Surveyed) -> f32 {
-        let area = self.mesh.triangles[index].area_vector(self.rest).length();
-        let is_flat = surveyed.detail < FLAT[0] && surveyed.worst < FLAT[1];
-        if is_flat || surveyed.is_copy || area == 0.0 {
-            return 0.0;
-        }
-        self.importance(index).powi(2) / area * surveyed.detail.powi(2)
-    }
+    (palette::nearest_held(color.into()) * 255.0).round().to_array().map(|part| part as u8)
 }
 
 /// For each triangle with no texture, its corners' colours. Neighbours that nearly agree are made to.
@@ -119,38 +74,82 @@ fn vertex_colours(mesh: &Mesh, surveyed: &[Surveyed]) -> Vec<[[u8; 3]; 3]> {
     colours
 }
 
-/// The canvas's mesh with new UVs, vertex colours, and at most `most` materials and `spare` copies of
-/// them. There must be one at least for each layer.
-pub(crate) fn bake(canvas: &Canvas, variants: &[Variant], most: usize, spare: usize) -> Mesh {
+/// A bake whose texels have no palettes yet, and may still be fitted.
+pub(crate) struct Baked {
+    /// The canvas's, with new UVs, vertex colours and materials. Those have no textures yet.
+    pub mesh: Mesh,
+    /// For each triangle that is in a chart, the number of its texture.
+    pub textures: Vec<Option<usize>>,
+    /// Those textures, one after another. A texel's alpha is 0 or 1.
+    pub texels: Vec<Vec4>,
+    /// For each material, the number of its texture.
+    of_materials: Vec<Option<usize>>,
+    atlas: Atlas,
+    /// For each variant, which triangles it changes.
+    changed: Vec<Vec<bool>>,
+}
+
+/// Makes at most `most` materials and `spare` copies of them. There must be one at least for each layer.
+pub(crate) fn bake(canvas: &Canvas, variants: &[Variant], most: usize, spare: usize) -> Baked {
     let mut surveyed = survey::survey(canvas);
     let changed: Vec<_> =
         variants.iter().map(|variant| variant.survey(canvas, &mut surveyed)).collect();
     let in_all = most.saturating_add(spare);
     let atlas = Atlas::new(canvas, &surveyed, most, in_all);
-    let painted = variants.iter().zip(&changed);
-    let expressions: Vec<_> =
-        painted.flat_map(|(variant, changed)| variant.paint(canvas, &atlas, changed)).collect();
+    let draw = |texture: usize| canvas.draw(&atlas.placed, texture, atlas.has_white_corner);
+    let texels = (0..atlas.textures).flat_map(draw).collect();
     let mut mesh = canvas.mesh.clone();
     colour_vertices(&mut mesh, &surveyed, atlas.flat_material());
     map_charts(&mut mesh, &atlas.placed);
     copy_to_images(&mut mesh, canvas.images, &surveyed);
-    add_materials(&mut mesh, atlas);
-    for (material, expression) in expressions {
-        mesh.materials[material].expressions.push(expression);
-    }
+    add_materials(&mut mesh, &atlas);
+    let firsts: Vec<_> = mesh.triangles.iter().map(|triangle| triangle.material as usize).collect();
+    let textures = mesh
+        .triangles
+        .iter()
+        .map(|it| (it.uvs != FLAT_UVS).then_some(it.material as usize))
+        .collect();
     cull_closed(canvas, &mut surveyed);
     split::by_layer(&mut mesh);
     split::by_lighting(&mut mesh, &surveyed, in_all);
     split::by_sides(&mut mesh, &surveyed, in_all);
     inherit_properties(&mut mesh, &surveyed, canvas.original);
     inherit_opacity(&mut mesh, &surveyed, canvas.rest);
-    for index in 0..mesh.materials.len() {
-        if mesh.materials[index].texture.is_none() {
-            mesh.materials[index].color = take_colour(&mut mesh.triangles, index as u32);
-        }
+    let mut of_materials = vec![None; mesh.materials.len()];
+    for (triangle, first) in mesh.triangles.iter().zip(firsts) {
+        of_materials[triangle.material as usize] = (first < atlas.textures).then_some(first);
     }
-    mesh.triangles.iter_mut().for_each(|triangle| triangle.layer = Layer::BODY);
-    mesh
+    Baked { mesh, textures, texels, of_materials, atlas, changed }
+}
+
+impl Baked {
+    /// The mesh with its textures, and with the expressions that the `variants` make of them.
+    pub fn finish(self, canvas: &Canvas, variants: &[Variant]) -> Mesh {
+        let Self { mut mesh, texels, of_materials: numbers, atlas, changed, .. } = self;
+        let quantise = |(index, texels): (usize, &[Vec4])| {
+            let places =
+                draw::places_of(&draw::texels_in(&atlas.placed, index), atlas.has_white_corner);
+            draw::quantise(texels, &places, atlas.has_white_corner)
+        };
+        let textures: Vec<_> = texels.par_chunks(SIDE * SIDE).enumerate().map(quantise).collect();
+        let paint = |(variant, changed): (&Variant, &Vec<bool>)| {
+            variant.paint(canvas, (&atlas, &textures), changed)
+        };
+        let expressions: Vec<_> = variants.iter().zip(&changed).flat_map(paint).collect();
+        let textures: Vec<_> = textures.into_iter().map(Arc::new).collect();
+        for ((material, number), index) in mesh.materials.iter_mut().zip(numbers).zip(0..) {
+            match number {
+                Some(number) => {
+                    material.texture = Some(Arc::clone(&textures[number]));
+                    let own = expressions.iter().filter(|(texture, _)| *texture == number);
+                    material.expressions = own.map(|(_, expression)| expression.clone()).collect();
+                }
+                None => material.color = take_colour(&mut mesh.triangles, index),
+            }
+        }
+        mesh.triangles.iter_mut().for_each(|triangle| triangle.layer = Layer::BODY);
+        mesh
+    }
 }
 
 /// Makes one-sided the triangles whose backs cannot be seen.
@@ -167,7 +166,8 @@ fn cull_closed(canvas: &Canvas, surveyed: &mut [Surveyed]) {
 /// The textures, and where the charts lie in them.
 struct Atlas {
     placed: Vec<Placed>,
-    textures: Vec<Texture>,
+    /// How many there are.
+    textures: usize,
     /// The flat triangles need a material too. If there is only one, they use a white corner of it.
     has_white_corner: bool,
 }
@@ -176,7 +176,7 @@ impl Atlas {
     /// It has at most `most` materials, and fewer if its layers' copies of them would pass `in_all`.
     fn new(canvas: &Canvas, surveyed: &[Surveyed], most: usize, in_all: usize) -> Self {
         let worths = surveyed.iter().enumerate().map(|(index, each)| canvas.worth(index, each));
-        let charts = charts::cut(canvas, &worths.collect::<Vec<_>>());
+        let charts = charts::cut(canvas, surveyed, &worths.collect::<Vec<_>>());
         let mut most = most.max(1);
         let mut placed = place(&charts, most);
         while most > 1 && material_count(canvas, surveyed, &placed) > in_all {
@@ -185,14 +185,12 @@ impl Atlas {
         }
         let has_white_corner = most == 1 && !charts.is_empty();
         let used = placed.iter().map(|chart| chart.texture + 1).max();
-        let textures = (0..used.unwrap_or(usize::from(has_white_corner)))
-            .map(|texture| canvas.draw(&placed, texture, has_white_corner))
-            .collect();
+        let textures = used.unwrap_or(usize::from(has_white_corner));
         Self { placed, textures, has_white_corner }
     }
 
     fn flat_material(&self) -> u32 {
-        if self.has_white_corner { 0 } else { self.textures.len() as u32 }
+        if self.has_white_corner { 0 } else { self.textures as u32 }
     }
 }
 
@@ -224,7 +222,7 @@ fn colour_vertices(mesh: &mut Mesh, surveyed: &[Surveyed], material: u32) {
     let colours = vertex_colours(mesh, surveyed);
     mesh.uvs = vec![uv_of(Vec2::ONE)];
     for (triangle, colors) in mesh.triangles.iter_mut().zip(colours) {
-        *triangle = Triangle { uvs: [0; 3], material, colors, ..*triangle };
+        *triangle = Triangle { uvs: FLAT_UVS, material, colors, ..*triangle };
     }
 }
 
@@ -258,16 +256,15 @@ fn copy_to_images(mesh: &mut Mesh, images: &[Option<usize>], surveyed: &[Surveye
     }
 }
 
-fn add_materials(mesh: &mut Mesh, atlas: Atlas) {
+fn add_materials(mesh: &mut Mesh, atlas: &Atlas) {
     let flat = atlas.flat_material();
-    let material = |(index, texture): (usize, Texture)| Material {
+    let material = |index: usize| Material {
         color: [1.0; 3],
-        texture: Some(Arc::new(texture)),
         // A sample from just outside a chart must not come from the texture's other side.
         wrap: [Wrap::Clamp; 2],
         ..Material::new(format!("baked {}", index + 1))
     };
-    mesh.materials = atlas.textures.into_iter().enumerate().map(material).collect();
+    mesh.materials = (0..atlas.textures).map(material).collect();
     if !atlas.has_white_corner && mesh.triangles.iter().any(|triangle| triangle.material == flat) {
         mesh.materials.push(Material::new(FLAT_NAME));
     }

@@ -9,12 +9,6 @@ use crate::geometry::barycentric::interpolate;
 use crate::geometry::triangle_tree::{Hit, TriangleTree};
 use crate::{Filter, Material, Mesh};
 
-/// How dark the deepest crease is.
-const OCCLUSION: f32 = 0.05;
-/// A place that shows in this share of its views is not darkened at all.
-const OPEN: f32 = 0.45;
-/// How much of the shading of the lost detail is painted on.
-const RELIEF: f32 = 1.0;
 /// Surfaces within this share of the reach of each other lie in one place.
 const TOUCHING: f32 = 1e-4;
 
@@ -23,8 +17,6 @@ pub(crate) struct Original<'a> {
     /// Its triangles have their normals.
     mesh: &'a Mesh,
     tree: &'a TriangleTree,
-    /// For each vertex, the share of views in which it shows.
-    exposure: Vec<f32>,
     /// For each material.
     flags: Vec<Flags>,
     /// How far from the shell it is looked for.
@@ -79,16 +71,8 @@ fn greatest_alpha(material: &Material) -> f32 {
 }
 
 impl<'a> Original<'a> {
-    /// `tree` is of the mesh at rest, and `exposure` is for each triangle.
-    pub fn new(mesh: &'a Mesh, tree: &'a TriangleTree, exposure: &[f32], reach: f32) -> Self {
-        let mut sums = vec![[0.0, f32::MIN_POSITIVE]; mesh.vertex_count];
-        for (triangle, exposure) in mesh.triangles.iter().zip(exposure) {
-            for vertex in triangle.vertices {
-                let [sum, count] = &mut sums[vertex as usize];
-                (*sum, *count) = (*sum + exposure, *count + 1.0);
-            }
-        }
-        let exposure = sums.into_iter().map(|[sum, count]| sum / count).collect();
+    /// `tree` is of the mesh at rest.
+    pub fn new(mesh: &'a Mesh, tree: &'a TriangleTree, reach: f32) -> Self {
         let mut emissions = BTreeMap::new();
         for triangle in &mesh.triangles {
             let own = Vec3::from(mesh.materials[triangle.material as usize].emission);
@@ -96,7 +80,7 @@ impl<'a> Original<'a> {
             *least = own.min(*least);
         }
         let flags = mesh.materials.iter().map(Flags::of).collect();
-        Self { mesh, tree, exposure, flags, reach, emissions }
+        Self { mesh, tree, flags, reach, emissions }
     }
 
     pub(super) fn emission(&self, layer: Layer) -> Vec3 {
@@ -120,29 +104,22 @@ impl<'a> Original<'a> {
         &self.mesh.materials[self.mesh.triangles[hit.triangle].material as usize]
     }
 
-    /// How much of the light a place gets: less in a crease, and as the lost detail faces.
-    fn shading(&self, hit: &Hit, outward: Vec3) -> [f32; 2] {
-        let vertices = self.mesh.triangles[hit.triangle].vertices;
-        let exposure =
-            Vec3::from(vertices.map(|vertex| self.exposure[vertex as usize])).dot(hit.barycentric);
-        let open = 1.0 - OCCLUSION * (1.0 - exposure / OPEN).max(0.0);
+    /// How much more of the light a place gets than the shell does there, as the lost detail faces.
+    fn relief(&self, hit: &Hit, outward: Vec3) -> f32 {
         // Light mostly comes from the viewer's side and from above, whichever way the figure faces.
         let toward = (outward + Vec3::Y).normalize_or(outward);
         let lit = |normal: Vec3| 0.4 + 0.6 * normal.dot(toward).max(0.0);
         let normal = self.normal(hit);
-        [open, 1.0 + RELIEF * (lit(normal * normal.dot(outward).signum()) / lit(outward) - 1.0)]
+        lit(normal * normal.dot(outward).signum()) / lit(outward)
     }
 
     /// The colour and alpha at a place, for a shell whose normal there is `outward`.
     fn paint(&self, hit: &Hit, outward: Vec3) -> Vec4 {
         let (triangle, material) = (&self.mesh.triangles[hit.triangle], self.material(hit));
-        let uvs = triangle.uvs.map(|uv| self.mesh.uvs[uv as usize].extend(0.0));
-        let colors = triangle.colors.map(|color| color.map(f32::from).into());
-        let tint = interpolate(colors, hit.barycentric) / 255.0;
-        let [open, relief] = if material.lit { self.shading(hit, outward) } else { [1.0; 2] };
-        let own = (Vec3::from(material.color) * tint * open * relief).extend(material.opacity);
+        let relief = if material.lit { self.relief(hit, outward) } else { 1.0 };
         let glow = Vec3::from(material.emission) - self.emission(triangle.layer);
-        own * material.sample(interpolate(uvs, hit.barycentric).truncate()) + glow.extend(0.0)
+        self.mesh.color_at(triangle, hit.barycentric) * Vec3::splat(relief).extend(1.0)
+            + glow.extend(0.0)
     }
 
     /// The surfaces of a [group](Mesh::group) that one meets on looking at the shell at `point`,

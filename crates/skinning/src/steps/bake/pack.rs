@@ -5,16 +5,19 @@ use rayon::prelude::*;
 
 use super::charts::Chart;
 use crate::geometry::barycentric::nearest_on;
-use crate::steps::face::Region;
 
 /// A texture's side. With sixteen colours, this fills the console's texture memory.
-pub(super) const SIDE: usize = crate::data::texture_memory::MOST_TEXELS.isqrt() as usize;
+pub(crate) const SIDE: usize = crate::data::texture_memory::MOST_TEXELS.isqrt() as usize;
 /// Filtering reads texels this far from a triangle, so they belong to it too.
 const PADDING: f32 = 1.15;
 /// A chart starts in the middle of its first texel, and ends no further than the middle of the last.
 const MARGIN: f32 = 0.5;
-/// How often the search for the scale halves its range.
-const STEPS: usize = 9;
+/// How often the search for the scale halves its range, and as often again if nothing has fitted by then.
+const STEPS: usize = 5;
+/// Charts fill about this share of a texture.
+const FILLED: f32 = 0.8;
+/// Room that is left over enlarges them at most so many times.
+const MOST_SCALE: f32 = 4.0;
 
 /// A bit for each texel that is taken, row by row.
 pub(super) type Mask = [u64; SIDE];
@@ -53,69 +56,100 @@ pub(super) fn texels(triangles: &[(usize, [Vec2; 3])]) -> Vec<([usize; 2], usize
     best.into_iter().filter_map(|(_, texel)| texel).collect()
 }
 
-/// A triangle's index, and its corners in texels.
-type Triangle = (usize, [Vec2; 3]);
+/// A chart at its final size, and a bit for each texel that it needs, row by row.
+struct Stamp {
+    chart: Chart,
+    rows: Vec<u64>,
+}
 
-/// Packs all the charts at one scale, or fails.
-fn try_scale(charts: &[Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>> {
-    let shape = |chart: &Chart| {
-        // An edge's blur costs as its length times a texel's width, so density goes as a cube root.
-        let density = (scale * libm::cbrtf(chart.need))
-            .min((SIDE as f32 - 2.0 * MARGIN) / chart.size.max_element());
-        let triangles: Vec<_> = chart
+impl Stamp {
+    fn new(mut chart: Chart) -> Self {
+        chart
             .triangles
-            .iter()
-            .map(|&(index, corners)| (index, corners.map(|corner| corner * density + MARGIN)))
-            .collect();
+            .iter_mut()
+            .flat_map(|(_, corners)| corners)
+            .for_each(|corner| *corner += MARGIN);
         let mut rows = Vec::new();
-        for ([x, y], ..) in texels(&triangles) {
+        for ([x, y], ..) in texels(&chart.triangles) {
             rows.resize(rows.len().max(y + 1), 0u64);
             rows[y] |= 1 << x;
         }
-        (triangles, rows, chart.region)
-    };
-    let mut shapes: Vec<_> = charts.par_iter().map(shape).collect();
-    shapes.sort_by_key(|(_, rows, _)| {
-        std::cmp::Reverse(rows.iter().map(|row| row.count_ones()).sum::<u32>())
-    });
-    let mut masks = empty.to_vec();
-    let place = |(triangles, rows, region): (Vec<Triangle>, Vec<u64>, Region)| {
-        let spare =
-            rows.iter().map(|row| row.leading_zeros() as usize).min().unwrap_or(0).min(SIDE - 1);
-        // The face fills the textures from one end and the rest from the other, so few share a palette.
-        let textures = (0..masks.len())
-            .map(|at| if region == Region::Face { at } else { masks.len() - 1 - at });
-        let mut places = textures.flat_map(|texture| {
-            (0..=SIDE - rows.len()).flat_map(move |y| (0..=spare).map(move |x| (texture, x, y)))
-        });
-        let (texture, x, y) = places.find(|&(texture, x, y)| {
-            rows.iter().zip(&masks[texture][y..]).all(|(row, taken)| (row << x) & taken == 0)
-        })?;
-        masks[texture][y..].iter_mut().zip(&rows).for_each(|(taken, row)| *taken |= row << x);
-        let shift = Vec2::new(x as f32, y as f32);
-        Some(Placed {
-            texture,
-            triangles: triangles
-                .into_iter()
-                .map(|(index, corners)| (index, corners.map(|corner| corner + shift)))
-                .collect(),
+        Self { chart, rows }
+    }
+
+    fn texels(&self) -> u32 {
+        self.rows.iter().map(|row| row.count_ones()).sum()
+    }
+
+    /// The first column and row at which it fits.
+    fn room_in(&self, mask: &Mask) -> Option<[usize; 2]> {
+        let spare = self
+            .rows
+            .iter()
+            .map(|row| row.leading_zeros() as usize)
+            .min()
+            .unwrap_or(0)
+            .min(SIDE - 1);
+        let mut places =
+            (0..=SIDE - self.rows.len()).flat_map(|y| (0..=spare).map(move |x| [x, y]));
+        places.find(|&[x, y]| {
+            self.rows.iter().zip(&mask[y..]).all(|(row, taken)| (row << x) & taken == 0)
         })
-    };
-    let mut placed: Vec<_> = shapes.into_iter().map(place).collect::<Option<_>>()?;
-    let used: std::collections::BTreeSet<_> = placed.iter().map(|chart| chart.texture).collect();
-    placed.iter_mut().for_each(|chart| chart.texture = used.range(..chart.texture).count());
-    Some(placed)
+    }
 }
 
-/// The largest packing that is found, in textures that start as `empty`.
-pub(super) fn pack(charts: &[Chart], empty: &[Mask]) -> Vec<Placed> {
-    let wanted: f32 = charts
-        .iter()
-        .map(|chart| chart.size.element_product() * libm::cbrtf(chart.need).powi(2))
-        .sum();
-    let filling = ((empty.len() * SIDE * SIDE) as f32 / wanted).sqrt();
-    let (mut low, mut high, mut best) = (0.0, 3.0 * filling, Vec::new());
-    for _ in 0..STEPS {
+/// Largest first.
+fn stamps(charts: &[&Chart], scale: f32) -> Vec<Stamp> {
+    let parts = charts
+        .par_iter()
+        .flat_map_iter(|chart| chart.scaled(scale).split(SIDE as f32 - 2.0 * MARGIN));
+    let mut stamps: Vec<_> = parts.map(Stamp::new).collect();
+    stamps.sort_by_cached_key(|stamp| std::cmp::Reverse(stamp.texels()));
+    stamps
+}
+
+/// Packs all the charts at one scale, or fails. Each goes where it brings fewest new colours.
+fn try_scale(charts: &[&Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>> {
+    let (mut masks, mut palettes) = (empty.to_vec(), vec![0u128; empty.len()]);
+    let place = |stamp: Stamp| {
+        let colors = stamp.chart.colors;
+        // To start a texture is as bad as to bring half of one's colours to another.
+        let new = |&at: &usize| {
+            if palettes[at] == 0 {
+                colors.count_ones()
+            } else {
+                2 * (colors & !palettes[at]).count_ones()
+            }
+        };
+        let mut textures = Vec::from_iter(0..masks.len());
+        textures.sort_by_key(new);
+        let (texture, [x, y]) =
+            textures.into_iter().find_map(|at| Some((at, stamp.room_in(&masks[at])?)))?;
+        masks[texture][y..].iter_mut().zip(&stamp.rows).for_each(|(taken, row)| *taken |= row << x);
+        palettes[texture] |= colors;
+        let shift = |(index, corners): (usize, [Vec2; 3])| {
+            (index, corners.map(|it| it + Vec2::new(x as f32, y as f32)))
+        };
+        Some(Placed { texture, triangles: stamp.chart.triangles.into_iter().map(shift).collect() })
+    };
+    stamps(charts, scale).into_iter().map(place).collect()
+}
+
+/// How many textures the charts would fill at their own size.
+fn textures_for(charts: &[&Chart]) -> f32 {
+    stamps(charts, 1.0).iter().map(Stamp::texels).sum::<u32>() as f32
+        / (FILLED * (SIDE * SIDE) as f32)
+}
+
+/// The largest packing that is found, in as many of the `empty` textures as are `wanted`.
+fn fill(charts: &[&Chart], wanted: f32, empty: &[Mask]) -> Vec<Placed> {
+    let empty = &empty[..(wanted.round() as usize).clamp(1, empty.len())];
+    let (mut low, mut high, mut best) =
+        (0.0, (1.5 * (empty.len() as f32 / wanted).sqrt()).min(MOST_SCALE), Vec::new());
+    for step in 0..2 * STEPS {
+        if step >= STEPS && low > 0.0 {
+            break;
+        }
         let scale = f32::midpoint(low, high);
         match try_scale(charts, scale, empty) {
             Some(placed) => (low, best) = (scale, placed),
@@ -123,4 +157,66 @@ pub(super) fn pack(charts: &[Chart], empty: &[Mask]) -> Vec<Placed> {
         }
     }
     best
+}
+
+/// Finds room in textures that start as `empty`, and takes no more of them than show. If there are several,
+/// the face has its own, and so its own colours.
+pub(super) fn pack(charts: &[Chart], empty: &[Mask]) -> Vec<Placed> {
+    let (face, rest): (Vec<_>, Vec<_>) =
+        charts.iter().partition(|chart| chart.is_face && empty.len() > 1);
+    let wanted = [&face, &rest].map(|charts| textures_for(charts));
+    let share = (wanted[0] / (wanted[0] + wanted[1]) * empty.len() as f32).round() as usize;
+    let for_face = if face.is_empty() {
+        0
+    } else {
+        share.clamp(1, empty.len() - usize::from(!rest.is_empty()))
+    };
+    let mut placed = Vec::<Placed>::new();
+    for (charts, wanted, most) in [(face, wanted[0], for_face), (rest, wanted[1], empty.len())] {
+        let first = placed.iter().map(|chart| chart.texture + 1).max().unwrap_or(0);
+        if !charts.is_empty() {
+            let own = fill(&charts, wanted, &empty[first..most]).into_iter();
+            placed.extend(own.map(|chart| Placed { texture: first + chart.texture, ..chart }));
+        }
+    }
+    placed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A strip of squares, each of ten by ten texels, whose triangles are numbered from `first`.
+    fn strip(squares: usize, first: usize, colors: u128, is_face: bool) -> Chart {
+        let halves = [[Vec2::ZERO, Vec2::X, Vec2::Y], [Vec2::X, Vec2::ONE, Vec2::Y]];
+        let triangle = |at: usize| {
+            (first + at, halves[at % 2].map(|it| (it + Vec2::X * (at / 2) as f32) * 10.0))
+        };
+        Chart { triangles: (0..2 * squares).map(triangle).collect(), is_face, worth: 1.0, colors }
+    }
+
+    fn texture_of(placed: &[Placed], triangle: usize) -> usize {
+        placed.iter().find(|it| it.triangles.iter().any(|own| own.0 == triangle)).unwrap().texture
+    }
+
+    #[test]
+    fn a_long_chart_is_split_and_not_shrunk_and_takes_only_the_textures_that_it_needs() {
+        let placed = pack(&[strip(20, 0, 1, false)], &[[0; SIDE]; 8]);
+        let triangles: Vec<_> = placed.iter().flat_map(|chart| &chart.triangles).collect();
+        assert!(
+            triangles.len() == 40 && triangles.iter().all(|(_, [a, b, _])| a.distance(*b) >= 10.0)
+        );
+        assert!(placed.iter().all(|chart| chart.texture == 0));
+    }
+
+    #[test]
+    fn like_colours_share_a_texture_and_the_face_has_its_own() {
+        let mut charts: Vec<_> = (0..24).map(|at| strip(2, 4 * at, 1 << (at % 2), false)).collect();
+        charts.push(strip(1, 100, 1, true));
+        let placed = pack(&charts, &[[0; SIDE]; 8]);
+        assert_eq!(texture_of(&placed, 100), 0);
+        for at in 0..24 {
+            assert_eq!(texture_of(&placed, 4 * at), 1 + at % 2);
+        }
+    }
 }

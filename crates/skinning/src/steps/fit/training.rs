@@ -23,6 +23,7 @@ const LEAST_FRAMES: usize = 16;
 const OWN_FRAMES: usize = 8;
 const TRAINING_SEED: u64 = 1;
 const TRIAL_SEED: u64 = 2;
+const LOOK_SEED: u64 = 3;
 /// How often a joint copies an example, when there are some. Otherwise the rig decides.
 const EXAMPLE_SHARE: f32 = 0.65;
 const JITTER_DEG: f32 = 8.0;
@@ -127,6 +128,15 @@ pub fn trial_poses(deformer: &Deformer, examples: &[Motion], count: usize) -> Ve
 impl Ranges {
     /// Poses like those that a fit within these ranges trains on, but never the same ones.
     pub fn trial_poses(&self, deformer: &Deformer, count: usize) -> Vec<Pose> {
+        self.random_poses(deformer, count, TRIAL_SEED)
+    }
+
+    /// Yet others, for the fit of the look.
+    pub(crate) fn look_poses(&self, deformer: &Deformer, count: usize) -> Vec<Pose> {
+        self.random_poses(deformer, count, LOOK_SEED)
+    }
+
+    fn random_poses(&self, deformer: &Deformer, count: usize, seed: u64) -> Vec<Pose> {
         let rig = deformer.rig();
         let saved = rig.dials.saved();
         let linked = rig.dials.evaluate(&saved);
@@ -141,7 +151,7 @@ impl Ranges {
             }
             pose
         };
-        draw(deformer, self, count, TRIAL_SEED).into_iter().map(pose).collect()
+        draw(deformer, self, count, seed).into_iter().map(pose).collect()
     }
 }
 

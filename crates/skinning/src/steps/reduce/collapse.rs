@@ -22,6 +22,8 @@ const UNFOLDED: f32 = 0.2;
 const REST: f64 = 4.0;
 /// The weight that holds a border in place, for each squared length of its edges.
 const BORDER: f64 = 1.0;
+/// The same for a border between two colours. If it is lost, a texture can make up for that.
+const COLOUR_BORDER: f64 = 0.05;
 /// The weight that holds a vertex near its place within the surface, which keeps triangles plump.
 const SLIDE: f64 = 5e-4;
 /// A coarse mesh folds sharply where the original was smooth, and should still be shaded smooth.
@@ -52,6 +54,10 @@ type Entry = Reverse<(u64, u32, u32)>;
 
 pub(super) struct Collapser<'a> {
     sheet: &'a Sheet,
+    /// Whether the look will be baked, so that only pieces have borders that must hold.
+    is_baked: bool,
+    /// How many of the result's triangles are left.
+    count: usize,
     /// The figure in each pose, the rest shape first.
     shapes: &'a [Vec<Vec3>],
     /// For each face, how much each unit of its area matters.
@@ -69,7 +75,7 @@ pub(super) struct Collapser<'a> {
     outward: Vec<Vec3>,
 }
 
-fn attributes(triangle: &Triangle, vertex: u32) -> Attributes {
+pub(super) fn attributes(triangle: &Triangle, vertex: u32) -> Attributes {
     (triangle.material, triangle.uvs[corner(triangle, vertex)], triangle.piece)
 }
 
@@ -88,7 +94,7 @@ fn weights(sheet: &Sheet) -> Vec<f32> {
 }
 
 impl<'a> Collapser<'a> {
-    pub fn new(sheet: &'a Sheet) -> Self {
+    pub fn new(sheet: &'a Sheet, is_baked: bool) -> Self {
         let (shapes, vertex_count) = (&sheet.shapes[..], sheet.sides.len());
         let triangles: Vec<_> = sheet.faces.iter().map(|face| Some(face.triangle)).collect();
         let mut around = vec![Vec::new(); vertex_count];
@@ -99,6 +105,8 @@ impl<'a> Collapser<'a> {
         }
         let mut collapser = Self {
             sheet,
+            is_baked,
+            count: sheet.count(),
             shapes,
             weights: weights(sheet),
             triangles,
@@ -135,7 +143,7 @@ impl<'a> Collapser<'a> {
         let borders = [1, 2].map(|step| (at + step) % 3).map(|end| {
             let other = triangle.vertices[end];
             let is_on_mirror = is_middle(vertex) && is_middle(other) && !is_fin;
-            (self.is_border(vertex, other) && !is_on_mirror).then_some(end)
+            self.border(vertex, other).filter(|_| !is_on_mirror).map(|strength| (end, strength))
         });
         let rest = triangle.corners(self.sheet.rest());
         for (quadric, shape) in quadrics.iter_mut().zip(self.shapes) {
@@ -146,10 +154,10 @@ impl<'a> Collapser<'a> {
             for axis in DVec3::AXES {
                 quadric.add(&Quadric::plane(corners[at], axis, SLIDE * area));
             }
-            for end in borders.into_iter().flatten() {
+            for (end, strength) in borders.into_iter().flatten() {
                 let wall = (corners[end] - corners[at]).cross(normal).normalize_or_zero();
                 let length = f64::from(rest[at].distance_squared(rest[end]));
-                quadric.add(&Quadric::plane(corners[at], wall, BORDER * weight * length));
+                quadric.add(&Quadric::plane(corners[at], wall, strength * weight * length));
             }
         }
     }
@@ -179,19 +187,66 @@ impl<'a> Collapser<'a> {
         all
     }
 
-    fn is_border(&self, from: u32, to: u32) -> bool {
+    /// The weight that holds an edge in place, if it is a border.
+    fn border(&self, from: u32, to: u32) -> Option<f64> {
         let mut pairs =
             self.sides(from, to).map(|side| [attributes(side, from), attributes(side, to)]);
-        let first = pairs.next();
-        first.is_none() || pairs.next() != first || pairs.next().is_some()
+        match [pairs.next(), pairs.next(), pairs.next()] {
+            [Some(one), Some(other), None] if one == other => None,
+            [Some([one, _]), Some([other, _]), None] if self.is_baked && one.2 == other.2 => {
+                Some(COLOUR_BORDER)
+            }
+            _ => Some(BORDER),
+        }
+    }
+
+    /// The vertices that are left.
+    pub fn vertices(&self) -> Vec<u32> {
+        (0..self.around.len() as u32)
+            .filter(|&vertex| !self.around[vertex as usize].is_empty())
+            .collect()
+    }
+
+    /// Makes what each of those stands for matter so many times as much.
+    pub fn reweigh(&mut self, factors: &[f32]) {
+        let poses = self.shapes.len();
+        for (vertex, &factor) in self.vertices().into_iter().map(|it| it as usize).zip(factors) {
+            self.quadrics[vertex * poses..][..poses]
+                .iter_mut()
+                .for_each(|it| it.scale(factor.into()));
+            self.own_errors[vertex] *= f64::from(factor);
+            self.around[vertex]
+                .iter()
+                .for_each(|&face| self.weights[face as usize] *= libm::cbrtf(factor));
+        }
+    }
+
+    /// What [`Self::run`] would give. Nothing is changed.
+    pub fn try_out(&mut self, budget: usize) -> Vec<Face> {
+        let (poses, count) = (self.shapes.len(), self.count);
+        let save = |vertex: u32| {
+            let at = vertex as usize;
+            let quadrics = self.quadrics[at * poses..][..poses].to_vec();
+            (at, quadrics, self.around[at].clone(), self.own_errors[at], self.outward[at])
+        };
+        let vertices: Vec<_> = self.vertices().into_iter().map(save).collect();
+        let triangles = self.triangles.iter().copied().enumerate();
+        let triangles: Vec<_> = triangles.filter(|(_, triangle)| triangle.is_some()).collect();
+        let faces = self.run(budget);
+        for (at, quadrics, around, own_error, outward) in vertices {
+            self.quadrics[at * poses..][..poses].copy_from_slice(&quadrics);
+            (self.around[at], self.own_errors[at], self.outward[at]) = (around, own_error, outward);
+        }
+        triangles.into_iter().for_each(|(at, triangle)| self.triangles[at] = triangle);
+        self.count = count;
+        faces
     }
 
     /// Collapses until `budget` is met or nothing more can go.
-    pub fn run(mut self, budget: usize) -> Vec<Face> {
-        let mut count = self.sheet.count();
+    pub fn run(&mut self, budget: usize) -> Vec<Face> {
         let vertices = (0..self.around.len() as u32).into_par_iter();
         let mut queue: BinaryHeap<_> = vertices.filter_map(|vertex| self.entry(vertex)).collect();
-        while count > budget
+        while self.count > budget
             && let Some(Reverse((least, from, stamp))) = queue.pop()
         {
             if stamp != self.stamps[from as usize] {
@@ -206,13 +261,13 @@ impl<'a> Collapser<'a> {
             let mut changed = [self.neighbours(from), self.neighbours(to)].concat();
             changed.sort_unstable();
             changed.dedup();
-            count -= self.collapse(from, to);
+            self.count -= self.collapse(from, to);
             for vertex in changed {
                 self.stamps[vertex as usize] += 1;
                 queue.extend(self.entry(vertex));
             }
         }
-        let left = self.triangles.into_iter().zip(&self.sheet.faces);
+        let left = self.triangles.iter().copied().zip(&self.sheet.faces);
         left.filter_map(|(triangle, face)| Some(Face { triangle: triangle?, ..*face })).collect()
     }
 
@@ -223,11 +278,11 @@ impl<'a> Collapser<'a> {
         REST * in_pose(0) + (1..self.shapes.len()).map(in_pose).sum::<f64>()
     }
 
-    /// The vertices that `from` could collapse onto, each with the cost.
+    /// The vertices that `from` could collapse onto, each with the error that this adds.
     fn costs(&self, from: u32) -> impl Iterator<Item = (u32, f64)> {
         let is_crowded = self.around[from as usize].len() > MOST_AROUND;
         let near = if is_crowded { Vec::new() } else { self.neighbours(from) };
-        let cost = move |to: u32| (self.error(from, to) + self.own_errors[to as usize]).max(0.0);
+        let cost = move |to: u32| (self.error(from, to) - self.own_errors[from as usize]).max(0.0);
         near.into_iter().map(move |to| (to, cost(to)))
     }
 
@@ -318,8 +373,11 @@ impl<'a> Collapser<'a> {
                 .fan(to)
                 .any(|other| other.vertices.iter().all(|vertex| moved.vertices.contains(vertex)));
             // The attributes at `from` must go on at `to`, which holds only along a border.
-            let keeps_attributes =
-                || sides.clone().any(|side| attributes(side, from) == attributes(triangle, from));
+            let goes_on = |side: &Triangle| match self.is_baked {
+                true => side.piece == triangle.piece,
+                false => attributes(side, from) == attributes(triangle, from),
+            };
+            let keeps_attributes = || sides.clone().any(goes_on);
             let is_plump = || {
                 plumpness(&moved, &self.shapes[0])
                     >= SLIVER.min(plumpness(triangle, &self.shapes[0]))
@@ -375,7 +433,7 @@ impl<'a> Collapser<'a> {
 }
 
 /// 1 for an even triangle, and 0 for a line.
-pub(super) fn plumpness(triangle: &Triangle, positions: &[Vec3]) -> f32 {
+pub(crate) fn plumpness(triangle: &Triangle, positions: &[Vec3]) -> f32 {
     let [a, b, c] = triangle.corners(positions);
     let squares = a.distance_squared(b) + b.distance_squared(c) + c.distance_squared(a);
     4.0 * 3f32.sqrt() * triangle.area_vector(positions).length() / squares.max(f32::MIN_POSITIVE)

@@ -1,4 +1,4 @@
-//! Closes a shell's small hollows and holes, such as a mouth or an eye socket, with flat lids.
+//! Closes a shell's small holes, such as an eye socket, with flat lids.
 
 use std::collections::BTreeMap;
 
@@ -8,13 +8,8 @@ use glam::Vec3;
 use super::clean::edge_length;
 use super::sheet::{Face, Sheet};
 use crate::Triangle;
-use crate::geometry::triangle_tree::box_around;
 
-/// A vertex that shows in less than this share of views lies in a hollow.
-const SUNKEN: f32 = 0.4;
-/// A hollow is closed if it is less than so many of the result's edges wide.
-const HOLLOW: f32 = 2.0;
-/// A hole is closed if its rim is shorter than so many.
+/// A hole is closed if its rim is shorter than so many of the result's edges.
 const SMALL_RIM: f32 = 4.0;
 /// How much a lid matters, beside the faces around it.
 const WEIGHT: f32 = 0.5;
@@ -23,11 +18,11 @@ fn edges(face: &Face) -> [[u32; 2]; 3] {
     [0, 1, 2].map(|at| [face.triangle.vertices[at], face.triangle.vertices[(at + 1) % 3]])
 }
 
-/// The loops that some edges make, and whether every edge is in one.
-fn loops(edges: impl Iterator<Item = [u32; 2]>) -> (Vec<Vec<u32>>, bool) {
+/// The loops that some edges make.
+fn loops(edges: impl Iterator<Item = [u32; 2]>) -> Vec<Vec<u32>> {
     let mut onward = BTreeMap::<_, Vec<_>>::new();
     edges.for_each(|[from, to]| onward.entry(from).or_default().push(to));
-    let (mut found, mut all_closed) = (Vec::new(), true);
+    let mut found = Vec::new();
     for first in Vec::from_iter(onward.keys().copied()) {
         let mut path = vec![first];
         while let Some(next) = onward.get_mut(&path[path.len() - 1]).and_then(Vec::pop) {
@@ -37,9 +32,8 @@ fn loops(edges: impl Iterator<Item = [u32; 2]>) -> (Vec<Vec<u32>>, bool) {
                 path.push(next);
             }
         }
-        all_closed &= path.len() == 1;
     }
-    (found, all_closed)
+    found
 }
 
 fn pairs(rim: &[u32]) -> impl Iterator<Item = (u32, u32)> {
@@ -47,13 +41,13 @@ fn pairs(rim: &[u32]) -> impl Iterator<Item = (u32, u32)> {
 }
 
 impl Sheet {
-    /// For each vertex, the mean of something over its faces.
-    fn means(&self, of: impl Fn(&Face) -> f32) -> Vec<f32> {
+    /// For each vertex, the mean weight of its faces.
+    fn vertex_weights(&self) -> Vec<f32> {
         let mut sums = vec![(0.0, f32::MIN_POSITIVE); self.sides.len()];
         for face in &self.faces {
             for vertex in face.triangle.vertices {
                 let (sum, count) = &mut sums[vertex as usize];
-                (*sum, *count) = (*sum + of(face), *count + 1.0);
+                (*sum, *count) = (*sum + face.weight, *count + 1.0);
             }
         }
         sums.into_iter().map(|(sum, count)| sum / count).collect()
@@ -73,57 +67,13 @@ impl Sheet {
         self.faces.extend(fan.map(|triangle| Face {
             triangle,
             weight,
-            exposure: SUNKEN,
             is_lid: true,
             is_flat: false,
         }));
     }
 
-    /// Whether lids on the `rims` would add to the figure. On a neck in a collar, or a scalp under a
-    /// hat, they would cut it off.
-    fn is_concave(&self, faces: &[usize], rims: &[Vec<u32>]) -> bool {
-        let rest = self.rest();
-        let ends = || rims.iter().flatten().map(|&vertex| rest[vertex as usize]);
-        let middle = ends().sum::<Vec3>() / ends().count() as f32;
-        let volume = |&face: &usize| {
-            let triangle = &self.faces[face].triangle;
-            (triangle.corners(rest)[0] - middle).dot(triangle.area_vector(rest))
-        };
-        rims.is_empty() || faces.iter().map(volume).sum::<f32>() <= 0.0
-    }
-
-    pub fn close_hollows(&mut self, budget: usize) {
-        let (exposure, weights) =
-            (self.means(|face| face.exposure), self.means(|face| face.weight));
-        let widest = HOLLOW * edge_length(self.seen_area(), budget);
-
-        let is_sunken = |face: &Face| {
-            face.triangle.vertices.iter().all(|&vertex| exposure[vertex as usize] < SUNKEN)
-        };
-        let outside: HashSet<_> =
-            self.faces.iter().filter(|face| !is_sunken(face)).flat_map(edges).collect();
-        let mut gone = Vec::new();
-        for hollow in self.components(is_sunken) {
-            let all = hollow.iter().flat_map(|&face| edges(&self.faces[face]));
-            let (rims, all_closed) = loops(all.filter(|&[from, to]| outside.contains(&[to, from])));
-            // One that opens in some pose, as an armpit does, must not get a web.
-            let width_in = |shape: &Vec<Vec3>| {
-                let ends = rims.iter().flatten().map(|&vertex| shape[vertex as usize].into());
-                let [low, high] = box_around(ends);
-                low.distance(high)
-            };
-            let width = self.shapes.iter().map(width_in).fold(0.0, f32::max);
-            if all_closed && width < widest && self.is_concave(&hollow, &rims) {
-                let piece = self.faces[hollow[0]].triangle.piece;
-                rims.iter().for_each(|rim| self.add_lid(rim, &weights, piece));
-                gone.extend(hollow);
-            }
-        }
-        self.remove(gone);
-    }
-
     pub fn close_holes(&mut self, budget: usize) {
-        let weights = self.means(|face| face.weight);
+        let weights = self.vertex_weights();
         let longest = SMALL_RIM * edge_length(self.seen_area(), budget);
         let present: HashSet<_> = self.faces.iter().flat_map(edges).collect();
         for component in self.components(|_| true) {
@@ -132,7 +82,7 @@ impl Sheet {
                 .iter()
                 .flat_map(|&face| edges(&self.faces[face]))
                 .map(|[from, to]| [to, from]);
-            for rim in loops(reversed.filter(|edge| !present.contains(edge))).0 {
+            for rim in loops(reversed.filter(|edge| !present.contains(edge))) {
                 let length: f32 = pairs(&rim)
                     .map(|(a, b)| self.rest()[a as usize].distance(self.rest()[b as usize]))
                     .sum();

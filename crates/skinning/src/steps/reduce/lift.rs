@@ -1,11 +1,14 @@
 //! Keeps each [`Layer`] over the body. The two are reduced apart, and so may come to cross.
 
+use std::collections::BTreeSet;
+
 use glam::Vec3;
 
 use super::source::Source;
 use super::unfold::Unfolded;
 use crate::Mesh;
 use crate::data::layer::Layer;
+use crate::data::mesh::Grouped;
 use crate::geometry::barycentric::{barycentric_grid, interpolate};
 use crate::geometry::triangle_tree::{Hit, TriangleTree};
 
@@ -35,6 +38,17 @@ impl Surface<'_> {
     }
 }
 
+/// For each triangle of a layer, the places on it that have a vertex of the body beneath them.
+fn peaks(&Surface { mesh, rest, tree }: &Surface, reach: f32) -> Grouped<Vec3> {
+    let is_layer = |index: usize| mesh.triangles[index].layer != Layer::BODY;
+    let body = mesh.triangles.iter().filter(|triangle| triangle.layer == Layer::BODY);
+    let vertices = BTreeSet::from_iter(body.flat_map(|triangle| triangle.vertices));
+    let hits =
+        vertices.into_iter().filter_map(|at| tree.nearest_of(rest[at as usize], reach, is_layer));
+    let places: Vec<_> = hits.map(|hit| (hit.triangle as u32, hit.barycentric)).collect();
+    Grouped::new(mesh.triangles.len(), places.into_iter())
+}
+
 /// Moves a layer's vertices outward where the body has come too near. The shell lies within `reach` of
 /// the `source`, and nearly all of it within `error`, which is as far as a vertex is moved.
 pub(super) fn lift(whole: &mut Unfolded, source: &Source, reach: f32, error: f32) {
@@ -48,7 +62,9 @@ pub(super) fn lift(whole: &mut Unfolded, source: &Source, reach: f32, error: f32
     // By the sheet's vertices, so that mirror images move alike.
     let mut lifts = foldhash::HashMap::<u32, f32>::default();
     let mut normals = vec![Vec3::ZERO; positions.len()];
-    for triangle in mesh.triangles.iter().filter(|triangle| triangle.layer != Layer::BODY) {
+    let peaks = peaks(&after, reach);
+    let all = mesh.triangles.iter().zip(0..);
+    for (triangle, index) in all.filter(|(triangle, _)| triangle.layer != Layer::BODY) {
         let sign = if triangle.layer == Layer::HULL { -1.0 } else { 1.0 };
         let outward = sign * triangle.area_vector(positions).normalize_or(Vec3::Y);
         let lack = |barycentric: Vec3| {
@@ -60,7 +76,11 @@ pub(super) fn lift(whole: &mut Unfolded, source: &Source, reach: f32, error: f32
             let was = before.height(interpolate(own, hit.barycentric), outward, 2.0 * reach)?;
             (was > 0.0).then_some(CLEARANCE * was.min(reach) - height)
         };
-        let most = barycentric_grid(CUTS).filter_map(lack).fold(0.0, f32::max).min(error);
+        let most = barycentric_grid(CUTS)
+            .chain(peaks.of(index).iter().copied())
+            .filter_map(lack)
+            .fold(0.0, f32::max)
+            .min(error);
         for vertex in triangle.vertices {
             let own = lifts.entry(whole.origins[vertex as usize]).or_default();
             *own = own.max(most);

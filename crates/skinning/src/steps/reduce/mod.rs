@@ -2,9 +2,10 @@
 //!
 //! Vertices collapse onto their neighbours, cheapest first. The cost is summed over several poses
 //! (Mohr and Gleicher, 2003), so a knee keeps the rings that it needs only when bent. [`shell()`]
-//! lists the steps around that.
+//! and `reduction` list the steps around that.
 
 mod attributes;
+mod borders;
 mod clean;
 mod collapse;
 mod contour;
@@ -18,8 +19,10 @@ mod overlaps;
 mod pieces;
 mod poses;
 mod quadric;
+mod reduction;
 mod seen;
 mod settle;
+mod share;
 mod sheet;
 mod shell;
 mod sides;
@@ -30,7 +33,8 @@ mod unfold;
 mod weights;
 mod wrap;
 
-pub use shell::{Shell, ShellOptions, shell};
+pub(crate) use collapse::plumpness;
+pub use shell::{Effort, Shell, ShellOptions, shell, shell_watched};
 
 /// A budget that cannot be met.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]

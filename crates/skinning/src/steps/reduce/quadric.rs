@@ -33,6 +33,10 @@ impl Quadric {
         }
     }
 
+    pub fn scale(&mut self, factor: f64) {
+        self.0 = self.0.map(|term| term * factor);
+    }
+
     #[inline]
     pub fn at(&self, DVec3 { x, y, z }: DVec3) -> f64 {
         let [xx, yy, zz, xy, xz, yz, x1, y1, z1, one] = self.0;

@@ -4,7 +4,7 @@
 use glam::{Mat3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::collapse::plumpness;
+use super::collapse::{attributes, plumpness};
 use super::sheet::{Sheet, Side};
 
 use crate::data::mesh::Grouped;
@@ -13,7 +13,6 @@ use crate::geometry::distances::Tally;
 use crate::geometry::triangle_tree::{Hit, TriangleTree, box_around};
 use crate::{Distances, Triangle};
 
-const ROUNDS: usize = 12;
 /// About so many points of the original are used.
 const SAMPLES: usize = 12_000;
 /// The pull along the surface, beside that across it.
@@ -174,10 +173,16 @@ fn steps(
 }
 
 /// `plane` is the X of the mirror.
-pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, plane: f32) {
+pub(super) fn settle(
+    sheet: &mut Sheet,
+    samples: &[Sample],
+    original: &Surface,
+    plane: f32,
+    rounds: usize,
+) {
     let collapsed = sheet.rest().to_vec();
     let mut found = vec![None; samples.len()];
-    for round in 0..ROUNDS {
+    for round in 0..rounds {
         found = rematch(sheet, samples, &found);
         if round % 2 == 1 {
             super::flip::flip_edges(sheet, &collapsed, samples, &found);
@@ -202,8 +207,9 @@ pub(super) fn settle(sheet: &mut Sheet, samples: &[Sample], original: &Surface, 
                 .map(|corner| corner.distance(start[vertex]))
                 .sum();
             let before = rest[vertex];
-            // No texture hides where two pieces meet, so that line must not slide.
-            let is_seam = fan.iter().any(|triangle| triangle.piece != fan[0].piece);
+            // No texture hides where two pieces meet, or two flat colours, so that line must not slide.
+            let side = |triangle: &Triangle| attributes(triangle, vertex as u32);
+            let is_seam = fan.iter().any(|triangle| side(triangle) != side(fan[0]));
             let outward: Vec3 = fan.iter().map(|triangle| triangle.area_vector(start)).sum();
             let outward =
                 if sheet.sides[vertex] == Side::Middle { outward.with_x(0.0) } else { outward };

@@ -23,9 +23,7 @@ pub(super) struct Face {
     pub triangle: Triangle,
     /// How much each unit of its area matters.
     pub weight: f32,
-    /// The share of views in which it shows.
-    pub exposure: f32,
-    /// Whether it spans a hollow, and so may have been folded there.
+    /// Whether it spans a hole or wraps others, and so may have been folded there.
     pub is_lid: bool,
     /// Whether it is shaded as a facet.
     pub is_flat: bool,
@@ -47,17 +45,14 @@ pub(super) struct Sheet {
 
 impl Sheet {
     /// Triangles with two corners at one vertex are left out.
-    pub fn new(mesh: &Mesh, shapes: Vec<Vec<Vec3>>, weights: &[f32], exposure: &[f32]) -> Self {
+    pub fn new(mesh: &Mesh, shapes: Vec<Vec<Vec3>>, weights: &[f32]) -> Self {
         let flat = normals::flat_materials(mesh, &shapes[0]);
-        let faces = mesh.triangles.iter().zip(weights).zip(exposure).map(
-            |((&triangle, &weight), &exposure)| Face {
-                triangle,
-                weight,
-                exposure,
-                is_lid: false,
-                is_flat: flat[triangle.material as usize],
-            },
-        );
+        let faces = mesh.triangles.iter().zip(weights).map(|(&triangle, &weight)| Face {
+            triangle,
+            weight,
+            is_lid: false,
+            is_flat: flat[triangle.material as usize],
+        });
         let is_whole = |face: &Face| {
             let [a, b, c] = face.triangle.vertices;
             a != b && b != c && c != a
@@ -70,6 +65,13 @@ impl Sheet {
             faces: faces.filter(is_whole).collect(),
             painted: Vec::new(),
         }
+    }
+
+    /// The same vertices with other faces.
+    pub fn with_faces(&self, faces: Vec<Face>) -> Self {
+        let Self { shapes, sources, sides, limb_sides, .. } = self;
+        let (shapes, sources, sides) = (shapes.clone(), sources.clone(), sides.clone());
+        Self { shapes, sources, sides, limb_sides: limb_sides.clone(), faces, painted: Vec::new() }
     }
 
     pub fn rest(&self) -> &[Vec3] {

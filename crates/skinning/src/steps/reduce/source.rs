@@ -50,6 +50,6 @@ impl<'a> Source<'a> {
     /// Its triangles in several `shapes`, each with its weight. `limb_sides` is for each vertex.
     pub fn sheet(&self, deformer: &Deformer, shapes: Vec<Vec<Vec3>>, limb_sides: Vec<i8>) -> Sheet {
         let weights = weights::of(self, deformer);
-        Sheet { limb_sides, ..Sheet::new(&self.mesh, shapes, &weights, &self.exposure) }
+        Sheet { limb_sides, ..Sheet::new(&self.mesh, shapes, &weights) }
     }
 }

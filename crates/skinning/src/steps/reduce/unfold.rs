@@ -18,6 +18,8 @@ pub(super) struct Unfolded {
     pub sources: Vec<[u32; 2]>,
     /// For each vertex, the sheet's.
     pub origins: Vec<u32>,
+    /// For each vertex: −1 if it is an image, 0 if it lies on the mirror plane, and else 1.
+    pub signs: Vec<i8>,
     /// For each triangle that is the image of another, that one.
     pub images: Vec<Option<usize>>,
 }
@@ -61,6 +63,8 @@ impl Unfolded {
         self.positions.push(place);
         self.sources.push(sources);
         self.origins.push(vertex);
+        let is_on_plane = sheet.sides[vertex as usize] == Side::Middle;
+        self.signs.push(if symmetry.is_some() { -1 } else { i8::from(!is_on_plane) });
         self.origins.len() as u32 - 1
     }
 }

@@ -166,7 +166,7 @@ impl Wrapper<'_> {
         let error = |faces: &[Face], positions: &[Vec3]| {
             let mut part = Sheet::of_faces(faces, positions);
             part.drop_loose_components(share as usize);
-            let reduced = Collapser::new(&part).run(share as usize);
+            let reduced = Collapser::new(&part, true).run(share as usize);
             let facet = |face: &Face| (face.triangle.corners(part.rest()), is_two_sided);
             pictures.error(&Vec::from_iter(reduced.iter().map(facet)))
         };
