@@ -24,7 +24,7 @@ pub fn run(names: &[String]) -> Result {
         cargo_for_peers(),
         &["--release", "--manifest-path", MANIFEST, "--config", &mend_ozz()?],
     )?);
-    bench.args([corpus.join(ANTONIA), corpus.join(ANTONIA_POSES)]);
+    bench.arg(&corpus).args([corpus.join(ANTONIA), corpus.join(ANTONIA_POSES)]);
     let program = shell::build(shell::cargo(), &["--release", "--package", "cli"])?;
     shell::run(bench.arg(python.get_program()).arg(program).args(names))
 }

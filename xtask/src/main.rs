@@ -100,9 +100,9 @@ fn picture() -> Result {
     )
 }
 
-/// Nell whole, and as the console gets her at three budgets.
+/// Nell's head whole, and as the console gets it with and without the fit of the look.
 fn before_and_after() -> Result {
-    const PANEL: [u32; 2] = [300, 420];
+    const PANEL: [u32; 2] = [300, 340];
     let (folder, mut sheet) = (tempfile::tempdir()?, image::RgbImage::new(4 * PANEL[0], PANEL[1]));
     // NIFF would shrink her maps, and glTF keeps them.
     let (nell, whole) =
@@ -111,17 +111,17 @@ fn before_and_after() -> Result {
     shell::output(
         shell::sinew()?.arg("convert").arg(&nell).arg("--animate").arg(&walk).arg("-o").arg(&whole),
     )?;
-    for (column, triangles) in
-        [None, Some("1500"), Some("800"), Some("400")].into_iter().enumerate()
-    {
+    let budgets = [None, Some(["1500", "draft"]), Some(["1500", "full"]), Some(["400", "full"])];
+    for (column, budget) in budgets.into_iter().enumerate() {
         let panel = folder.path().join("panel.png");
         let size = format!("{}x{}", PANEL[0], PANEL[1]);
         let mut render = shell::sinew()?;
-        render.args(["render", "--view", "20,5", "--frame", "3", "--size", &size]);
-        match triangles {
-            Some(count) => render
+        render
+            .args(["render", "--view", "20,5", "--frame", "3", "--focus", "head", "--size", &size]);
+        match budget {
+            Some([count, effort]) => render
                 .arg(&nell)
-                .args(["--preset", "n64", "--triangles", count, "--pose"])
+                .args(["--preset", "n64", "--triangles", count, "--effort", effort, "--pose"])
                 .arg(&walk),
             None => render.arg(&whole),
         };

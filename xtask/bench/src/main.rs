@@ -4,6 +4,7 @@
 #![allow(clippy::disallowed_methods, reason = "no output depends on a benchmark's rounding")]
 
 mod fitting;
+mod looks;
 mod reading;
 mod reducing;
 mod scale;
@@ -15,6 +16,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Benchmark = fn(&Setting) -> Result;
 
 struct Setting {
+    corpus: PathBuf,
     figure: PathBuf,
     poses: PathBuf,
     python: PathBuf,
@@ -23,7 +25,7 @@ struct Setting {
 
 fn main() -> Result {
     let args: Vec<_> = std::env::args().skip(1).collect();
-    let [figure, poses, python, sinew, names @ ..] = &args[..] else {
+    let [corpus, figure, poses, python, sinew, names @ ..] = &args[..] else {
         return if let [job, path] = &args[..] {
             scale::child(job, Path::new(path))
         } else {
@@ -31,12 +33,13 @@ fn main() -> Result {
         };
     };
     let setting = Setting {
+        corpus: corpus.into(),
         figure: figure.into(),
         poses: poses.into(),
         python: python.into(),
         sinew: sinew.into(),
     };
-    let all: [(&str, Benchmark); 10] = [
+    let all: [(&str, Benchmark); 11] = [
         ("parse", reading::parse),
         ("check", reading::check),
         ("obj", reading::obj),
@@ -46,6 +49,7 @@ fn main() -> Result {
         ("threads", fitting::threads),
         ("convert", fitting::convert),
         ("reduce", reducing::run),
+        ("look", looks::run),
         ("scale", scale::run),
     ];
     println!("| Work | Ours | Peer | Ratio |\n| --- | --- | --- | --- |");
