@@ -47,17 +47,16 @@ fn ball() -> Rig {
     rig
 }
 
-fn fitted(watch: &dyn Fn(f32) -> ControlFlow<()>) -> (Mesh, Vec<Vec3>) {
-    let rig = ball();
-    let (deformer, mut options) = (Deformer::new(&rig).unwrap(), ShellOptions::new(300));
-    options.bake = Some(9);
+fn fitted_in(rig: &Rig, most: usize, watch: &dyn Fn(f32) -> ControlFlow<()>) -> (Mesh, Vec<Vec3>) {
+    let (deformer, mut options) = (Deformer::new(rig).unwrap(), ShellOptions::new(300));
+    options.bake = Some(most);
     let rig = shell_watched(&deformer, &Ranges::new(&deformer, &[]), &options, watch).unwrap().rig;
     (rig.mesh.clone(), Deformer::new(&rig).unwrap().rest().to_vec())
 }
 
 #[test]
 fn a_fitted_ball_is_closed_symmetric_and_right_in_any_light() {
-    let (mesh, rest) = fitted(&|_| ControlFlow::Continue(()));
+    let (mesh, rest) = fitted_in(&ball(), 9, &|_| ControlFlow::Continue(()));
     let edges = |it: &Triangle| [0, 1, 2].map(|at| [it.vertices[at], it.vertices[(at + 1) % 3]]);
     let all: BTreeSet<_> = mesh.triangles.iter().flat_map(edges).collect();
     assert!(all.iter().all(|&[from, to]| all.contains(&[to, from])), "a seam has opened");
@@ -81,9 +80,24 @@ fn a_fitted_ball_is_closed_symmetric_and_right_in_any_light() {
 }
 
 #[test]
+fn with_one_material_flat_triangles_still_find_white_in_its_texture() {
+    let mut rig = ball();
+    let rgba = [[250, 200, 40, 255], [90, 200, 40, 255]].concat();
+    rig.mesh.materials[0].texture = Some(Texture { width: 2, height: 1, rgba }.into());
+    rig.mesh.uvs = rig.pieces[0].points.iter().map(|point| 3.0 * point.truncate()).collect();
+    rig.mesh.triangles.iter_mut().for_each(|triangle| triangle.uvs = triangle.vertices);
+    let (mesh, rest) = fitted_in(&rig, 1, &|_| ControlFlow::Continue(()));
+    assert!(mesh.materials.len() == 1 && mesh.materials[0].texture.is_some());
+    for triangle in mesh.triangles.iter().filter(|it| it.corners(&rest)[0].y < -0.5) {
+        let found = mesh.color_at(triangle, Vec3::splat(1.0 / 3.0)).truncate();
+        assert!(found.abs_diff_eq(BELOW.into(), 0.04), "{found}");
+    }
+}
+
+#[test]
 fn the_fit_tells_how_far_it_is_and_can_be_ended() {
     let heard = std::cell::RefCell::new(Vec::new());
-    fitted(&|done| {
+    fitted_in(&ball(), 9, &|done| {
         heard.borrow_mut().push(done);
         if done < 0.1 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });

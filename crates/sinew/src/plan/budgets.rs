@@ -83,10 +83,9 @@ impl Budgets {
 
     /// Whether an artist has made a skin's look for the console, so that a bake could only spoil it.
     pub(super) fn suit_look_of(self, Skin { mesh, .. }: &Skin) -> bool {
-        let has_texture = mesh.materials.iter().any(|material| material.texture.is_some());
         self.triangles.is_none_or(|most| mesh.triangles.len() <= most)
             && textures_fit(mesh)
-            && (has_texture || self.bake >= Some(mesh.materials.len()))
+            && self.bake.is_none_or(|most| mesh.materials.len() <= most + self.spare_materials)
     }
 }
 

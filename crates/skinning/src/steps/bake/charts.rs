@@ -15,7 +15,7 @@ const FACING: f32 = 0.3;
 /// A chart reaches no further from its first triangle than this share of the shell's size.
 const REACH: f32 = 0.12;
 /// The texels to a pixel, for the cube root of a chart's mean squared detail, and at the most.
-const DENSITY: f32 = 4.0;
+const DENSITY: f32 = 3.5;
 const MOST_DENSITY: f32 = 1.2;
 /// A chart must be worth this for each corner that it adds. It trades the look against the console's time.
 const CORNER: f32 = 0.02;

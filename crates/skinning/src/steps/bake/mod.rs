@@ -82,6 +82,8 @@ pub(crate) struct Baked {
     pub textures: Vec<Option<usize>>,
     /// Those textures, one after another. A texel's alpha is 0 or 1.
     pub texels: Vec<Vec4>,
+    /// Those of the texels that flat triangles need to be white.
+    pub pinned: Vec<usize>,
     /// For each material, the number of its texture.
     of_materials: Vec<Option<usize>>,
     atlas: Atlas,
@@ -119,7 +121,9 @@ pub(crate) fn bake(canvas: &Canvas, variants: &[Variant], most: usize, spare: us
     for (triangle, first) in mesh.triangles.iter().zip(firsts) {
         of_materials[triangle.material as usize] = (first < atlas.textures).then_some(first);
     }
-    Baked { mesh, textures, texels, of_materials, atlas, changed }
+    let white = draw::WHITE_CORNER.iter().filter(|_| atlas.has_white_corner);
+    let pinned = white.map(|[x, y]| y * SIDE + x).collect();
+    Baked { mesh, textures, texels, pinned, of_materials, atlas, changed }
 }
 
 impl Baked {

@@ -1,7 +1,8 @@
 //! How a loss changes with all that was drawn.
 //!
-//! Within a triangle the derivatives are exact. Where two samples show different surfaces, the step in
-//! colour between them moves with the surface that ends there (Pidhorskyi and others, 2024).
+//! Within a triangle the derivatives are exact, but that a colour past white still has one. Where two samples
+//! show different surfaces, the step in colour between them moves with the surface that ends there
+//! (Pidhorskyi and others, 2024).
 
 use glam::{Mat3A, Vec2, Vec3A};
 

@@ -53,7 +53,7 @@ pub(super) struct Fitting<'a> {
     offsets: Descent,
     normals: Descent,
     colors: Descent,
-    texels: Texels,
+    texels: Texels<'a>,
 }
 
 impl Slopes {
@@ -84,7 +84,7 @@ impl<'a> Fitting<'a> {
             offsets: Descent::new(vec![Vec3A::ZERO; unknowns.offsets.count]),
             normals: Descent::new(unknowns.normals.unknowns_of(normals)),
             colors: Descent::new(unknowns.colors.unknowns_of(colors)),
-            texels: Texels::new(model.texels),
+            texels: Texels::new(model.texels, model.pinned),
             unknowns,
         }
     }

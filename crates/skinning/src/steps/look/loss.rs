@@ -63,7 +63,7 @@ impl Loss {
 }
 
 /// A buffer of this length, with whatever was in it.
-pub(super) fn sized(buffer: &mut Vec<f32>, length: usize) -> &mut [f32] {
+fn sized(buffer: &mut Vec<f32>, length: usize) -> &mut [f32] {
     buffer.resize(length, 0.0);
     buffer
 }

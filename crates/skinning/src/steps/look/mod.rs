@@ -33,9 +33,12 @@ use fitting::{Buffers, Fitting, Slopes};
 /// Twice as many take twice as long, for about 2% less error.
 const STEPS: usize = 96;
 /// The shots in a step. Each has buffers of its own, so that they can be drawn side by side.
-const BATCH: usize = 4;
+const BATCH: usize = 5;
 /// So many shots tell what each triangle loses.
-const SURVEYED_SHOTS: usize = 48;
+const SURVEYED_SHOTS: usize = 60;
+
+/// Hears what share of the fit is done, and may end it early.
+pub(crate) type Watch<'a> = &'a dyn Fn(f32) -> ControlFlow<()>;
 
 /// A baked shell.
 pub(crate) struct Model<'a> {
@@ -54,6 +57,8 @@ pub(crate) struct Model<'a> {
     pub textures: &'a [Option<usize>],
     /// Those textures, one after another.
     pub texels: &'a [Vec4],
+    /// Those of the texels that must keep their colour.
+    pub pinned: &'a [usize],
     /// The least and the greatest Y that a vertex may have.
     pub heights: [f32; 2],
     /// Whether its shape and normals are the original's, and so are to stay.
@@ -78,13 +83,8 @@ pub(crate) fn losses(photographs: &Photographs, model: &Model) -> Vec<f32> {
     (0..model.mesh.triangles.len()).map(|at| all.iter().map(|losses| losses[at]).sum()).collect()
 }
 
-/// `watch` hears what share of the work is done, and may end it early. Equal input gives equal bits,
-/// whatever the number of threads.
-pub(crate) fn fit(
-    photographs: &Photographs,
-    model: &Model,
-    watch: &dyn Fn(f32) -> ControlFlow<()>,
-) -> Fitted {
+/// Equal input gives equal bits, whatever the number of threads.
+pub(crate) fn fit(photographs: &Photographs, model: &Model, watch: Watch) -> Fitted {
     let mut fitting = Fitting::new(model, photographs);
     let (mut rng, mut order) = (fastrand::Rng::with_seed(1), Vec::new());
     while order.len() < STEPS * BATCH && !photographs.shots.is_empty() {

@@ -21,9 +21,9 @@ pub(crate) const LINES: f32 = 226.0;
 /// So many poses get one picture of each subject. With half as many, the fit begins to learn the pictures
 /// and not the character.
 const POSES: usize = 2 * LANES;
-const SUBJECTS: [Subject; 8] = {
+const SUBJECTS: [Subject; 10] = {
     use Subject::*;
-    [Whole, Head, Whole, Face, Whole, Head, Whole, HandOrFoot]
+    [Whole, Head, Whole, Face, Whole, Head, Whole, HandOrFoot, HandOrFoot, HandOrFoot]
 };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -136,7 +136,7 @@ impl Parts {
                 Subject::Head => (&self.head, 0.8, 1.0),
                 Subject::Face => (&self.head, 1.0, 2.0),
                 Subject::HandOrFoot => {
-                    (&self.hands_and_feet[pose % self.hands_and_feet.len()], 0.3, 0.2)
+                    (&self.hands_and_feet[(3 * pose + at) % self.hands_and_feet.len()], 0.3, 0.35)
                 }
             };
             let rng = &mut Rng::with_seed(number as u64);
@@ -169,7 +169,7 @@ impl Parts {
 
     /// The camera's, for the shot of this number. It is mostly about level, and a little above.
     fn turn(&self, subject: Subject, positions: &[Vec3], number: usize, rng: &mut Rng) -> Mat3 {
-        let mut yaw = TAU * (poses::GOLDEN * (number / 2) as f32 + 0.05 * rng.f32());
+        let mut yaw = TAU * (poses::GOLDEN * number as f32 + 0.05 * rng.f32());
         if subject == Subject::Face {
             let middle = |part: &[u32]| {
                 part.iter().map(|&at| positions[at as usize]).sum::<Vec3>() / part.len() as f32
@@ -177,7 +177,9 @@ impl Parts {
             let ahead = middle(&self.face) - middle(&self.head);
             yaw = libm::atan2f(-ahead.x, ahead.z) + 0.6 * libm::sinf(yaw);
         }
-        let pitch = 0.2 + 0.55 * (rng.f32() + rng.f32() - 1.0);
+        // A hand is seen any way up.
+        let steepest = if subject == Subject::HandOrFoot { 1.4 } else { 0.55 };
+        let pitch = 0.2 + steepest * (rng.f32() + rng.f32() - 1.0);
         Mat3::from_rotation_x(pitch) * Mat3::from_rotation_y(yaw)
     }
 }

@@ -6,7 +6,8 @@ use rayon::prelude::*;
 use super::descent::Descent;
 use crate::steps::bake::{Palette, SIDE};
 
-pub(super) struct Texels {
+pub(super) struct Texels<'a> {
+    pinned: &'a [usize],
     descent: Descent,
     /// As they are drawn. Their alpha does not change.
     pub shown: Vec<Vec4>,
@@ -16,12 +17,14 @@ pub(super) struct Texels {
     palettes: Vec<Palette>,
 }
 
-impl Texels {
-    pub fn new(baked: &[Vec4]) -> Self {
+impl<'a> Texels<'a> {
+    pub fn new(baked: &[Vec4], pinned: &'a [usize]) -> Self {
+        let is_set = |at: usize| baked[at].w == 0.0 || pinned.contains(&at);
         Self {
+            pinned,
             descent: Descent::new(baked.iter().copied().map(Vec3A::from_vec4).collect()),
             shown: baked.to_vec(),
-            is_set: baked.iter().map(|texel| texel.w == 0.0).collect(),
+            is_set: (0..baked.len()).map(is_set).collect(),
             palettes: Vec::new(),
         }
     }
@@ -37,7 +40,9 @@ impl Texels {
     /// Gives about this `share` of them their palettes' colours. The others can then make up for that.
     pub fn set(&mut self, share: f32) {
         if self.palettes.is_empty() {
-            let weights = Vec::from_iter(self.descent.weights());
+            let mut weights = Vec::from_iter(self.descent.weights());
+            let all = weights.iter().sum();
+            self.pinned.iter().for_each(|&at| weights[at] = all);
             let textures = self.shown.par_chunks(SIDE * SIDE).zip(weights.par_chunks(SIDE * SIDE));
             self.palettes =
                 textures.map(|(texels, weights)| Palette::new(texels, weights)).collect();

@@ -1,7 +1,5 @@
 //! The steps from a source's surface to a shell.
 
-use std::ops::ControlFlow;
-
 use glam::Vec3;
 
 use super::attributes::AttributeTable;
@@ -14,7 +12,7 @@ use super::symmetry::{self, Symmetry};
 use super::unfold::Unfolded;
 use super::{ReduceError, Shell, ShellOptions, lift, normals, pieces, share};
 use crate::steps::bake::{Baked, Canvas, Original, Variant, bake};
-use crate::steps::look::{self, Photographs};
+use crate::steps::look::{self, Photographs, Watch};
 use crate::{Deformer, Distances};
 
 /// A bake searches for the original at least this share of the figure's size from the shell,
@@ -25,6 +23,8 @@ const ERROR_REACH: f32 = 2.5;
 const TRIAL_START: usize = 4;
 /// For each trial, how far its losses are heeded. The second only corrects the first.
 const TRIAL_POWERS: [f32; 2] = [1.0, 0.5];
+/// A finger has few pixels to lose, and is missed all the same, so a trial leaves it this much of its weight.
+const LEAST_FOR_HANDS: f32 = 0.5;
 /// The materials of a trial's bake. More take longer, and tell no more.
 const TRIAL_MATERIALS: usize = 3;
 /// How often a trial's vertices are settled, and the shell's.
@@ -72,7 +72,11 @@ impl<'a> Reduction<'a> {
     }
 
     /// With `photographs`, trials show first where triangles are needed.
-    pub fn reduced(&mut self, photographs: Option<&Photographs>) -> Result<Shape, ReduceError> {
+    pub fn reduced(
+        &mut self,
+        photographs: Option<&Photographs>,
+        watch: Watch,
+    ) -> Result<Shape, ReduceError> {
         self.group_pieces();
         self.find_symmetry();
         match self.options.bake {
@@ -80,7 +84,7 @@ impl<'a> Reduction<'a> {
             None => self.number_attributes(),
         }
         self.halve();
-        self.simplify(photographs)
+        self.simplify(photographs, watch)
     }
 
     fn group_pieces(&mut self) {
@@ -128,7 +132,11 @@ impl<'a> Reduction<'a> {
     }
 
     /// Collapses edges down to the budget.
-    fn simplify(&mut self, photographs: Option<&Photographs>) -> Result<Shape, ReduceError> {
+    fn simplify(
+        &mut self,
+        photographs: Option<&Photographs>,
+        watch: Watch,
+    ) -> Result<Shape, ReduceError> {
         let budget = self.options.triangles;
         self.sheet.drop_loose_components(budget);
         let (sheet, is_baked) = (&self.sheet, self.options.bake.is_some());
@@ -146,12 +154,18 @@ impl<'a> Reduction<'a> {
         self.samples = samples;
         let settled = |faces, rounds| self.settled(sheet.with_faces(faces), &original, rounds);
         if let Some(photographs) = photographs {
-            let points =
-                Vec::from_iter(collapser.vertices().iter().map(|&at| sheet.rest()[at as usize]));
-            for power in TRIAL_POWERS {
+            let vertices = collapser.vertices();
+            let points = Vec::from_iter(vertices.iter().map(|&at| sheet.rest()[at as usize]));
+            for power in TRIAL_POWERS.into_iter().take_while(|_| watch(0.0).is_continue()) {
                 let trial = settled(collapser.try_out(budget), TRIAL_ROUNDS)?;
                 let losses = look::losses(photographs, &self.model(&trial, &self.sketch(&trial)));
-                collapser.reweigh(&share::factors(&trial.whole, &losses, &points, power));
+                let mut factors = share::factors(&trial.whole, &losses, &points, power);
+                for (factor, &vertex) in factors.iter_mut().zip(&vertices) {
+                    if self.source.in_hand_or_foot[sheet.sources[vertex as usize][0] as usize] {
+                        *factor = factor.max(LEAST_FOR_HANDS);
+                    }
+                }
+                collapser.reweigh(&factors);
             }
         }
         settled(collapser.run(budget), ROUNDS)
@@ -210,7 +224,7 @@ impl<'a> Reduction<'a> {
 
     fn model<'m>(&self, shape: &'m Shape, baked: &'m Baked) -> look::Model<'m> {
         let Unfolded { positions: rest, sources, origins, signs, images, .. } = &shape.whole;
-        let Baked { mesh, textures, texels, .. } = baked;
+        let Baked { mesh, textures, texels, pinned, .. } = baked;
         let heights = self.source.mesh.bounds(self.source.rest).map(|corner| corner.y);
         let is_exact = shape.half.is_none();
         look::Model {
@@ -222,6 +236,7 @@ impl<'a> Reduction<'a> {
             images,
             textures,
             texels,
+            pinned,
             heights,
             is_exact,
         }
@@ -234,7 +249,7 @@ impl<'a> Reduction<'a> {
         morphs: &[Morphed],
         most_materials: usize,
         photographs: Option<&Photographs>,
-        watch: &dyn Fn(f32) -> ControlFlow<()>,
+        watch: Watch,
     ) {
         let (variants, original) = (self.variants(&shape.whole, morphs), self.original(shape));
         let canvas = self.canvas(&shape.whole, &original);

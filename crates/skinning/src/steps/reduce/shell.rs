@@ -6,7 +6,7 @@ use super::reduction::Reduction;
 use super::source::Source;
 use super::{ReduceError, mend, morphs, poses, sides};
 use crate::steps::bake::layers;
-use crate::steps::look::Photographs;
+use crate::steps::look::{Photographs, Watch};
 use crate::{Deformer, DialId, Distances, Mesh, Ranges, Rig};
 
 /// How much time goes into a baked look.
@@ -100,7 +100,7 @@ fn shell_of_layers(
     ranges: &Ranges,
     options: &ShellOptions,
     linings: usize,
-    watch: &dyn Fn(f32) -> ControlFlow<()>,
+    watch: Watch,
 ) -> Result<Shell, ReduceError> {
     let mesh = &deformer.rig().mesh;
     let mut visible = Mesh { triangles: mesh.visible().copied().collect(), ..mesh.clone() };
@@ -124,7 +124,7 @@ fn shell_of_layers(
     }
     let source = Source::new(deformer, visible);
     let morphs = morphs::morphed(deformer, &options.morphs);
-    let mut sheet = source.sheet(deformer, shapes, sides::of_vertices(deformer, ranges));
+    let mut sheet = source.sheet(shapes, sides::of_vertices(deformer, ranges));
     sheet.shapes.extend(morphs::shapes(&morphs, source.rest));
     let mut reduction = Reduction::new(&source, sheet, size, options);
     let fits_look = options.bake.is_some() && options.effort == Effort::Full;
@@ -132,7 +132,7 @@ fn shell_of_layers(
         fits_look.then(|| Photographs::new(deformer, ranges, &source.mesh, &source.regions));
     let mut shape = match is_within {
         true => reduction.unreduced(),
-        false => reduction.reduced(photographs.as_ref())?,
+        false => reduction.reduced(photographs.as_ref(), watch)?,
     };
     if let Some(most) = options.bake {
         reduction.bake(&mut shape, &morphs, most, photographs.as_ref(), watch);

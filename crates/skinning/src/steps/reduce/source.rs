@@ -18,6 +18,7 @@ pub(super) struct Source<'a> {
     pub exposure: Vec<f32>,
     /// For each vertex.
     pub regions: Vec<Region>,
+    pub in_hand_or_foot: Vec<bool>,
     /// For each vertex, the joint whose node moves it most.
     pub carriers: Vec<u32>,
 }
@@ -40,7 +41,15 @@ impl<'a> Source<'a> {
         let of_joints = deformer.rig().carriers();
         let carrier = |vertex| of_joints[deformer.owner(vertex).index()] as u32;
         let carriers = (0..rest.len() as u32).map(carrier).collect();
-        Self { mesh, rest, tree, exposure, regions, carriers }
+        Self {
+            mesh,
+            rest,
+            tree,
+            exposure,
+            regions,
+            in_hand_or_foot: weights::hands_and_feet(deformer),
+            carriers,
+        }
     }
 
     pub fn is_exposed(&self, triangle: usize) -> bool {
@@ -48,8 +57,8 @@ impl<'a> Source<'a> {
     }
 
     /// Its triangles in several `shapes`, each with its weight. `limb_sides` is for each vertex.
-    pub fn sheet(&self, deformer: &Deformer, shapes: Vec<Vec<Vec3>>, limb_sides: Vec<i8>) -> Sheet {
-        let weights = weights::of(self, deformer);
+    pub fn sheet(&self, shapes: Vec<Vec<Vec3>>, limb_sides: Vec<i8>) -> Sheet {
+        let weights = weights::of(self);
         Sheet { limb_sides, ..Sheet::new(&self.mesh, shapes, &weights) }
     }
 }

@@ -32,7 +32,7 @@ enum Sight {
 const ATTENTION: [[f32; 2]; 4] = [[1.0, 1.0], [25.0, 0.7], [25.0, 0.6], [35.0, 0.6]];
 
 /// For each of the source's triangles, how much each unit of its area matters.
-pub(super) fn of(source: &Source, deformer: &Deformer) -> Vec<f32> {
+pub(super) fn of(source: &Source) -> Vec<f32> {
     let triangles = &source.mesh.triangles;
     let area = |it: &Triangle| it.area_vector(source.rest).length().max(f32::MIN_POSITIVE);
     let areas: Vec<_> = triangles.iter().map(area).collect();
@@ -50,7 +50,7 @@ pub(super) fn of(source: &Source, deformer: &Deformer) -> Vec<f32> {
     let mut weights: Vec<_> = (0..triangles.len()).map(plain).collect();
 
     // Triangles are drawn by the root of the weight.
-    let (sights, mut drawn) = (sights(source, deformer), [0.0; 4]);
+    let (sights, mut drawn) = (sights(source), [0.0; 4]);
     for ((&sight, weight), area) in sights.iter().zip(&weights).zip(areas) {
         drawn[sight as usize] += area * weight.sqrt();
     }
@@ -63,19 +63,24 @@ pub(super) fn of(source: &Source, deformer: &Deformer) -> Vec<f32> {
     weights
 }
 
-/// For each triangle.
-fn sights(source: &Source, deformer: &Deformer) -> Vec<Sight> {
-    let mut is_close = vec![false; source.rest.len()];
+/// For each vertex, whether it is in a hand or a foot.
+pub(super) fn hands_and_feet(deformer: &Deformer) -> Vec<bool> {
+    let rest = deformer.rest();
+    let mut is_close = vec![false; rest.len()];
     for part in close_ups(deformer).iter().filter(|part| !part.is_head) {
-        let (centre, radius) = part.ball(deformer, source.rest);
+        let (centre, radius) = part.ball(deformer, rest);
         for (vertex, is_in_limb) in part.limb(deformer).into_iter().enumerate() {
-            is_close[vertex] |=
-                is_in_limb && source.rest[vertex].distance(centre) <= WRIST * radius;
+            is_close[vertex] |= is_in_limb && rest[vertex].distance(centre) <= WRIST * radius;
         }
     }
+    is_close
+}
+
+/// For each triangle.
+fn sights(source: &Source) -> Vec<Sight> {
     let sight = |triangle: &Triangle| match Region::of_triangle(triangle.vertices, &source.regions)
     {
-        Region::Body if triangle.vertices.iter().any(|&at| is_close[at as usize]) => {
+        Region::Body if triangle.vertices.iter().any(|&at| source.in_hand_or_foot[at as usize]) => {
             Sight::HandOrFoot
         }
         Region::Body => Sight::Body,

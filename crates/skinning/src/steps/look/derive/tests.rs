@@ -70,6 +70,7 @@ fn loss(look: &Look, texels: &[Vec4]) -> (f32, Look, Vec<Vec3A>) {
         images: &[],
         textures: &[Some(0), Some(0), None, None],
         texels,
+        pinned: &[],
         heights: [0.0; 2],
         is_exact: false,
     };
