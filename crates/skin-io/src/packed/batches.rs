@@ -7,10 +7,14 @@ use packed_format::{Batch, BatchPiece, Corner, I16, Look, NONE, Named, Packed, T
 use skinning::{Mesh, Skin, Wrap};
 
 use super::short;
+use super::strips::in_strips;
 use crate::Error;
 
 /// A texel is this many steps of S or T.
 pub(super) const TEXEL: f32 = 32.0;
+
+/// tiny3d's cache has 70 corners, and holds the indices of strips in those that are left over.
+const MOST_CORNERS: usize = 66;
 
 /// A vertex and a look.
 type Pair = (u16, usize);
@@ -129,7 +133,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin, vertices: &[u32]) -> Result<()
             }));
         }
         short(file.looks.len(), "different pairs of colour and texture coordinates")?;
-        for (mut corners, own) in grow(&triangles, file.cache.into()) {
+        for (mut corners, own) in grow(&triangles, usize::from(file.cache).min(MOST_CORNERS)) {
             // tiny3d loads corners in pairs.
             corners.resize(corners.len().next_multiple_of(2), corners[0]);
             let batch = Batch {
@@ -147,7 +151,7 @@ pub(super) fn add(file: &mut Packed, skin: &Skin, vertices: &[u32]) -> Result<()
                 vertex: vertex.into(),
                 look: (look as u16).into(),
             }));
-            file.triangles.to_mut().extend(own);
+            file.triangles.to_mut().extend(in_strips(&own));
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ mod morphs;
 mod nodes;
 mod points;
 mod read;
+mod strips;
 mod tracks;
 
 use packed_format::{Packed, U32};
