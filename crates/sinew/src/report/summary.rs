@@ -164,6 +164,17 @@ impl Summary {
                 scale,
                 format!("give tiny3d's importer --base-scale={scale}"),
             );
+            let is_helper = |node: &&Node| matches!(node.role().1, Role::Helper { .. });
+            let (bones, helpers) =
+                (done.skin.nodes.len(), done.skin.nodes.iter().filter(is_helper).count());
+            if helpers > 0 {
+                let times = bones as f32 / (bones - helpers) as f32;
+                let without = spell(&Remedy::set("leave them out", Setting::Helpers, 0));
+                let text = format!(
+                    "tiny3d plays {times:.1} times as many bones for the smoother joints; {without}"
+                );
+                summary.rows.push(("helpers".into(), text));
+            }
         }
         for (name, _) in &done.beside {
             let label = if name.ends_with(".mtl") { "library" } else { "image" };
