@@ -11,7 +11,7 @@ use crate::{Batch, Packed};
 pub struct Memory {
     /// In `snw_t3d_load`: the file, its plan and its draw lists, which characters share.
     pub shared_bytes: usize,
-    /// In `snw_t3d_create`, with [`Self::BUFFERS`] vertex buffers.
+    /// In `snw_t3d_create`, with [`Self::BUFFERS`] frames.
     pub character_bytes: usize,
 }
 
@@ -22,14 +22,14 @@ impl Memory {
     /// For a file of `size` bytes.
     pub fn of(file: &Packed, size: usize) -> Self {
         let is_on_rsp = file.parts.iter().all(|part| usize::from(part.nodes.get()) <= RSP_NODES);
-        let (plan, job) = if is_on_rsp {
-            (rsp_plan(file, USUAL_RUNS), rsp_job(file))
+        let (plan, pool) = if is_on_rsp {
+            (rsp_plan(file, USUAL_RUNS), buffer(file) + Self::BUFFERS * rsp_job(file))
         } else {
-            (cpu_plan(file), 0)
+            (cpu_plan(file), Self::BUFFERS * buffer(file))
         };
         Self {
-            shared_bytes: size + plan + draw_lists(file),
-            character_bytes: pose(file) + player(file) + Self::BUFFERS * (buffer(file) + job),
+            shared_bytes: size + plan + draw_lists(file) + pose(file),
+            character_bytes: pose(file) + player(file) + pool,
         }
     }
 }
@@ -48,6 +48,8 @@ const RSP_NODES: usize = 8;
 /// The corners in one of the RSP's gather steps, and the runs of vertices that they come from.
 const GATHERED_CORNERS: usize = 96;
 const USUAL_RUNS: usize = 10;
+/// A batch that fills it has no room for strips.
+const TINY3D_CACHE: u8 = 70;
 
 /// A `snw_joint` and a `snw_matrix` for each node.
 fn pose(file: &Packed) -> usize {
@@ -101,11 +103,20 @@ fn rsp_job(file: &Packed) -> usize {
 fn draw_lists(file: &Packed) -> usize {
     let batches: Vec<_> = file.batches.iter().enumerate().collect();
     let run_of = |&(at, batch): &(usize, &Batch)| (batch.material, file.batch_pieces.get(at));
+    let has_strips = |batch: &Batch| batch.corners < TINY3D_CACHE;
+    let words =
+        |batch: &Batch| if has_strips(batch) { 8 } else { 4 + 2 * usize::from(batch.triangles) };
     let triangles = batches
         .chunk_by(|one, next| run_of(one) == run_of(next))
-        .map(|run| block(run.iter().map(|(_, batch)| 4 + 2 * usize::from(batch.triangles)).sum()));
+        .map(|run| block(run.iter().map(|(_, batch)| words(batch)).sum()));
+    // About one index for each triangle, and two for each strip, which starts on a new corner or two.
+    let in_strips = file.batches.iter().filter(|batch| has_strips(batch));
+    let indices =
+        in_strips.map(|batch| usize::from(batch.triangles) + usize::from(batch.corners) / 2);
     // One that has commands for the RDP takes a second chunk for those.
-    triangles.sum::<usize>() + 2 * block(0) * (file.materials.len() + file.textures.len())
+    triangles.sum::<usize>()
+        + 2 * indices.sum::<usize>()
+        + 2 * block(0) * (file.materials.len() + file.textures.len())
 }
 
 /// A block of so many words. It grows by chunks that double, and the end of each stays empty.

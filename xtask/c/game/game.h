@@ -9,6 +9,7 @@ void gSPVertex(uint64_t *command, const Vtx *first, int count, int slot);
 void gSP1Triangle(uint64_t *command, int a, int b, int c, int flag);
 
 extern void *file, *memory, *place;
+extern T3DMat4FP *places;
 extern size_t size;
 extern float seconds;
 extern snw_player player;

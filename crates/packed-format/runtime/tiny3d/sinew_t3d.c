@@ -4,6 +4,7 @@
 #include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "sinew_rsp.h"
 
@@ -39,8 +40,8 @@ static void upload_texture(const snw_texture *texture, const snw_material *mater
 
 /* The colour is texel * shade * primitive + environment, which is the emission. The shade's alpha
  * is left to the game's fog. */
-static void set_combiner(const snw_material *material, const snw_shading *shading) {
-    const uint8_t *tint = shading->tint, *glow = shading->glow;
+static void set_combiner(const snw_material *material, const uint8_t tint[4],
+                         const uint8_t glow[3]) {
     rdpq_set_prim_color(RGBA32(tint[0], tint[1], tint[2], tint[3]));
     rdpq_set_env_color(RGBA32(glow[0], glow[1], glow[2], 0));
 
@@ -70,7 +71,7 @@ static void use_material(const snw_model *core, const snw_material *material) {
     /* Each material starts from the game's mode, which has its fog and anti-aliasing. */
     rdpq_mode_pop();
     rdpq_mode_push();
-    set_combiner(material, &shading);
+    set_combiner(material, shading.tint, shading.glow);
     rdpq_mode_tlut(texture.palette ? TLUT_RGBA16 : TLUT_NONE);
     rdpq_mode_filter(material->point_filter ? FILTER_POINT : FILTER_BILINEAR);
     /* With anti-aliasing on, libdragon drops the alpha test at the next change of mode. */
@@ -80,6 +81,34 @@ static void use_material(const snw_model *core, const snw_material *material) {
     rdpq_mode_zbuf(true, !is_translucent);
     t3d_state_set_drawflags((enum T3DDrawFlags)flags);
     t3d_state_set_vertex_fx(T3D_VERTEX_FX_UV_OFFSET, shading.texel_offset, shading.texel_offset);
+}
+
+/* What a game has made of one piece's colours. */
+typedef struct {
+    uint8_t tint[4], flash[3];
+} paint;
+
+static const paint unpainted = {{255, 255, 255, 255}, {0, 0, 0}};
+
+/* After use_material. */
+static void use_paint(const snw_model *core, int index, const paint *own) {
+    snw_material material;
+    snw_shading shading;
+    snw_get_material(core, index, &material);
+    snw_get_shading(&material, &shading);
+    for (int part = 0; part < 4; part++)
+        shading.tint[part] = (uint8_t)(shading.tint[part] * (own->tint[part] + 1) >> 8);
+    /* The RDP's sums wrap soon after white, so a flash takes the place of as much colour. */
+    for (int part = 0; part < 3; part++) {
+        const int flash = own->flash[part], left = 256 - flash;
+        shading.tint[part] = (uint8_t)(shading.tint[part] * left >> 8);
+        shading.glow[part] = (uint8_t)((shading.glow[part] * left >> 8) + flash);
+    }
+    set_combiner(&material, shading.tint, shading.glow);
+    if (own->tint[3] < 255) {
+        rdpq_mode_blender(RDPQ_BLENDER_MULTIPLY);
+        rdpq_mode_alphacompare((shading.least_alpha * own->tint[3] + 254) / 255);
+    }
 }
 
 /* ---- The draw lists. They find their vertices through a segment, so all buffers share them. */
@@ -101,21 +130,72 @@ struct snw_t3d_lists {
     run *runs;
     upload *uploads;
     int run_count, upload_count;
+    int16_t *strips;
 };
 
 struct snw_t3d_piece {
     bool is_hidden;
-    uint8_t tint[3];
-    int stale_buffers; /* So many still have another tint. */
+    paint paint;
 };
 
-static void draw_batch(const snw_batch *batch) {
+/* tiny3d puts a strip's indices into the end of its vertex cache, from a multiple of 8 bytes. */
+enum { INDICES_TO_A_CORNER = 18, INDEX_ALIGNMENT = 4, LEAST_INDICES = 32, RESTART = 0x8000 };
+
+/* Reads the batch's triangles from `*next` on as strips, until `most` indices are used. Gives their
+ * number. With a NULL `indices` it only counts. */
+static int read_strips(const snw_batch *batch, int *next, int most, int16_t *indices) {
+    int count = 0;
+    for (bool is_odd = false; *next < batch->triangle_count; ++*next, is_odd = !is_odd) {
+        const uint8_t *own = batch->triangles + 3 * *next;
+        /* Every other triangle of a strip is turned over. */
+        const bool goes_on = count > 0 && (is_odd ? own[0] == own[-1] && own[1] == own[-2]
+                                                  : own[0] == own[-3] && own[1] == own[-1]);
+        const int added = goes_on ? 1 : 3;
+        if (count + added > most) break;
+        for (int at = 0; indices && at < added; at++) indices[count + at] = own[3 - added + at];
+        if (indices && !goes_on && count > 0) indices[count] = (int16_t)(own[0] | RESTART);
+        count += added;
+        is_odd &= goes_on;
+    }
+    return count;
+}
+
+/* 0 if the batch's corners leave too little room for strips. */
+static int most_indices(const snw_batch *batch) {
+    const int room = (T3D_VERTEX_CACHE_SIZE - batch->corner_count) * INDICES_TO_A_CORNER;
+    return room < LEAST_INDICES ? 0 : room - INDEX_ALIGNMENT;
+}
+
+static int aligned(int indices) { return (indices + INDEX_ALIGNMENT - 1) & -INDEX_ALIGNMENT; }
+
+static size_t strip_bytes(const snw_model *core) {
+    int indices = 0;
+    for (int at = 0; at < core->batch_count; at++) {
+        snw_batch batch;
+        snw_get_batch(core, at, &batch);
+        for (int next = 0; most_indices(&batch) > 0 && next < batch.triangle_count;)
+            indices += aligned(read_strips(&batch, &next, most_indices(&batch), NULL));
+    }
+    return (size_t)indices * sizeof(int16_t);
+}
+
+/* Its strips go to `indices`. Gives their end. */
+static int16_t *draw_batch(const snw_batch *batch, int16_t *indices) {
     void *offset = (void *)(uintptr_t)(batch->first_corner * CORNER_BYTES);
     t3d_vert_load(t3d_segment_address(SNW_T3D_SEGMENT, offset), 0, batch->corner_count);
-    const uint8_t *corner = batch->triangles;
-    for (int left = batch->triangle_count; left > 0; left--, corner += 3)
-        t3d_tri_draw(corner[0], corner[1], corner[2]);
+    for (int next = 0; next < batch->triangle_count;) {
+        if (most_indices(batch) > 0) {
+            const int count = read_strips(batch, &next, most_indices(batch), indices);
+            t3d_indexbuffer_convert(indices, count);
+            t3d_tri_draw_strip(indices, count);
+            indices += aligned(count);
+        } else {
+            const uint8_t *corner = batch->triangles + 3 * next++;
+            t3d_tri_draw(corner[0], corner[1], corner[2]);
+        }
+    }
     t3d_tri_sync();
+    return indices;
 }
 
 static bool is_visible(const snw_model *core, const snw_batch *batch) {
@@ -129,6 +209,7 @@ static bool is_visible(const snw_model *core, const snw_batch *batch) {
 static void record_runs(const snw_model *core, struct snw_t3d_lists *lists) {
     snw_batch batch;
     lists->runs = allocate(core->batch_count * sizeof(run));
+    int16_t *indices = lists->strips = allocate(strip_bytes(core));
     for (int at = 0; at < core->batch_count;) {
         snw_get_batch(core, at, &batch);
         run *own = lists->runs + lists->run_count++;
@@ -137,10 +218,11 @@ static void record_runs(const snw_model *core, struct snw_t3d_lists *lists) {
         for (; at < core->batch_count; at++) {
             snw_get_batch(core, at, &batch);
             if (batch.material != own->material || batch.piece != own->piece) break;
-            if (is_visible(core, &batch)) draw_batch(&batch);
+            if (is_visible(core, &batch)) indices = draw_batch(&batch, indices);
         }
         own->triangles = rspq_block_end();
     }
+    data_cache_hit_writeback(lists->strips, (size_t)(indices - lists->strips) * sizeof *indices);
 }
 
 static const upload *find_upload(const struct snw_t3d_lists *lists, int material, int texture) {
@@ -195,6 +277,7 @@ static void free_lists(const snw_model *core, struct snw_t3d_lists *lists) {
     free(lists->materials);
     free(lists->uploads);
     free(lists->runs);
+    free(lists->strips);
     free(lists);
 }
 
@@ -228,22 +311,48 @@ static size_t vertex_bytes(const snw_t3d_model *model) {
     return (size_t)model->core.corner_count * CORNER_BYTES;
 }
 
-/* A frame's buffer has its vertices, and then the RSP's job. */
-static size_t buffer_bytes(const snw_t3d_model *model) {
-    return vertex_bytes(model) + (model->on_rsp ? snw_rsp_job_bytes(model->plan) : 0);
+/* The RSP's queue is in order, so it has drawn a buffer before it fills that again. What the CPU
+ * writes must wait for the RSP: jobs, or else the vertices themselves. */
+void snw_t3d_create_pool(snw_t3d_pool *pool, const snw_t3d_model *model, int group, int skins) {
+    assertf(model->file, "sinew: the model is not loaded");
+    assertf(group > 0 && skins >= group, "sinew: a pool needs a group, and as many skins");
+    const int buffers = model->on_rsp ? group : skins;
+    const size_t bytes = vertex_bytes(model);
+    *pool = (snw_t3d_pool){.model = model,
+                           .buffers = allocate(buffers * bytes),
+                           .group = group,
+                           .buffer_count = buffers,
+                           .job_count = skins};
+    if (model->on_rsp) pool->jobs = allocate(skins * snw_rsp_job_bytes(model->plan));
+    snw_start_tiny3d(&model->core, pool->buffers);
+    for (int at = 1; at < buffers; at++) memcpy(pool->buffers + at * bytes, pool->buffers, bytes);
+    data_cache_hit_writeback_invalidate(pool->buffers, buffers * bytes);
 }
 
-static void skin_on_cpu(const snw_t3d_model *model, const snw_matrix *matrices, uint8_t *buffer) {
-    snw_skin_tiny3d(&model->core, model->plan, matrices, model->scale, buffer);
-    data_cache_hit_writeback(buffer, vertex_bytes(model));
+void snw_t3d_destroy_pool(snw_t3d_pool *pool) {
+    if (pool->buffers) rspq_wait();
+    free(pool->buffers);
+    free(pool->jobs);
+    *pool = (snw_t3d_pool){0};
 }
 
-static void skin_on_rsp(const snw_t3d_model *model, const snw_matrix *matrices, uint8_t *buffer) {
-    uint8_t *job = buffer + vertex_bytes(model);
+/* Into the pool's next buffer. */
+static const T3DVertPacked *skin(snw_t3d_pool *pool, const snw_matrix *matrices) {
+    const snw_t3d_model *model = pool->model;
+    uint8_t *buffer = pool->buffers + pool->next_buffer * vertex_bytes(model);
+    pool->next_buffer = (pool->next_buffer + 1) % pool->buffer_count;
+    if (!model->on_rsp) {
+        snw_skin_tiny3d(&model->core, model->plan, matrices, model->scale, buffer);
+        data_cache_hit_writeback(buffer, vertex_bytes(model));
+        return (const T3DVertPacked *)buffer;
+    }
+    uint8_t *job = pool->jobs + pool->next_job * snw_rsp_job_bytes(model->plan);
+    pool->next_job = (pool->next_job + 1) % pool->job_count;
     if (!snw_rsp_job(&model->core, model->plan, matrices, model->scale, buffer, job))
         assertf(0, "sinew: this pose is not finite, or reaches far past 16 bits");
     data_cache_hit_writeback(job, snw_rsp_job_bytes(model->plan));
     rspq_write(overlay, SNW_RSP_SKIN, PhysicalAddr(job));
+    return (const T3DVertPacked *)buffer;
 }
 
 /* ---- Models. */
@@ -283,6 +392,10 @@ const char *snw_t3d_load(snw_t3d_model *model, const char *path, float units_per
     data_cache_hit_writeback(model->file, size);
     make_plan(model);
     model->lists = record_lists(&model->core);
+    model->rest_pose = allocate(model->core.node_count * sizeof(snw_joint));
+    model->rest_matrices = allocate(model->core.node_count * sizeof(snw_matrix));
+    snw_rest(&model->core, model->rest_pose);
+    snw_matrices(&model->core, model->rest_pose, model->rest_matrices);
     return NULL;
 }
 
@@ -291,6 +404,8 @@ void snw_t3d_unload(snw_t3d_model *model) {
     rspq_wait();
     free_lists(&model->core, model->lists);
     free_plan(model);
+    free(model->rest_pose);
+    free(model->rest_matrices);
     free(model->file);
     *model = (snw_t3d_model){0};
 }
@@ -338,32 +453,30 @@ static struct snw_t3d_piece *piece_of(const snw_t3d_character *character, int pi
 
 void snw_t3d_create(snw_t3d_character *character, const snw_t3d_model *model, int frames) {
     assertf(model->file, "sinew: the model is not loaded");
-    assertf(frames > 0, "sinew: a character needs at least one frame");
-    const size_t nodes = (size_t)model->core.node_count, bytes = buffer_bytes(model);
+    assertf(frames >= 0, "sinew: frames must not be negative");
+    const size_t nodes = (size_t)model->core.node_count;
     const size_t pieces = (size_t)model->core.piece_count + 1;
+    const size_t player_bytes = snw_player_size(&model->core);
+    /* All but the pieces are made of floats, so one allocation aligns them. */
+    snw_matrix *matrices = allocate(nodes * (sizeof(snw_matrix) + sizeof(snw_joint)) +
+                                    player_bytes + pieces * sizeof(struct snw_t3d_piece));
+    snw_joint *pose = (snw_joint *)(matrices + nodes);
+    uint8_t *player = (uint8_t *)(pose + nodes);
     *character = (snw_t3d_character){.model = model,
-                                     .pose = allocate(nodes * sizeof(snw_joint)),
-                                     .matrices = allocate(nodes * sizeof(snw_matrix)),
-                                     .player_memory = allocate(snw_player_size(&model->core)),
-                                     .pieces = allocate(pieces * sizeof(struct snw_t3d_piece)),
-                                     .buffers = allocate(frames * bytes),
-                                     .buffer_count = frames};
-    snw_start_player(&character->player, &model->core, character->player_memory);
+                                     .pose = pose,
+                                     .matrices = matrices,
+                                     .pieces = (struct snw_t3d_piece *)(player + player_bytes)};
+    snw_start_player(&character->player, &model->core, player);
     for (size_t at = 0; at < pieces; at++)
-        character->pieces[at] = (struct snw_t3d_piece){.tint = {255, 255, 255}};
-    for (int at = 0; at < frames; at++)
-        snw_start_tiny3d(&model->core, character->buffers + at * bytes);
-    data_cache_hit_writeback_invalidate(character->buffers, frames * bytes);
-    snw_t3d_update(character, -1, 0.0f);
+        character->pieces[at] = (struct snw_t3d_piece){.paint = unpainted};
+    memcpy(character->pose, model->rest_pose, nodes * sizeof(snw_joint));
+    memcpy(character->matrices, model->rest_matrices, nodes * sizeof(snw_matrix));
+    if (frames > 0) snw_t3d_create_pool(&character->own, model, 1, frames);
 }
 
 void snw_t3d_destroy(snw_t3d_character *character) {
-    rspq_wait();
-    free(character->buffers);
-    free(character->pieces);
-    free(character->player_memory);
+    snw_t3d_destroy_pool(&character->own);
     free(character->matrices);
-    free(character->pose);
     *character = (snw_t3d_character){0};
 }
 
@@ -396,58 +509,119 @@ void snw_t3d_show(snw_t3d_character *character, int piece, bool is_shown) {
 }
 
 void snw_t3d_tint(snw_t3d_character *character, int piece, color_t tint) {
-    struct snw_t3d_piece *own = piece_of(character, piece);
-    if (own->tint[0] == tint.r && own->tint[1] == tint.g && own->tint[2] == tint.b) return;
-    *own =
-        (struct snw_t3d_piece){own->is_hidden, {tint.r, tint.g, tint.b}, character->buffer_count};
-    character->vertices = NULL;
+    memcpy(piece_of(character, piece)->paint.tint, (uint8_t[3]){tint.r, tint.g, tint.b}, 3);
 }
 
-/* Colours lie in other cache lines than what the RSP writes. */
-static void refresh_tints(const snw_t3d_character *character, uint8_t *buffer) {
-    const snw_t3d_model *model = character->model;
-    for (int piece = -1; piece < model->core.piece_count; piece++) {
-        struct snw_t3d_piece *own = character->pieces + (piece + 1);
-        if (own->stale_buffers == 0) continue;
-        own->stale_buffers--;
-        snw_tint_tiny3d(&model->core, piece, own->tint, buffer);
-        data_cache_hit_writeback(buffer, vertex_bytes(model));
-    }
+void snw_t3d_fade(snw_t3d_character *character, uint8_t alpha) {
+    for (int at = 0; at <= character->model->core.piece_count; at++)
+        character->pieces[at].paint.tint[3] = alpha;
 }
 
-const T3DVertPacked *snw_t3d_skin(snw_t3d_character *character) {
-    const snw_t3d_model *model = character->model;
-    if (!character->vertices) {
-        uint8_t *buffer = character->buffers + character->next_buffer * buffer_bytes(model);
-        character->next_buffer = (character->next_buffer + 1) % character->buffer_count;
-        refresh_tints(character, buffer);
-        if (model->on_rsp) skin_on_rsp(model, character->matrices, buffer);
-        else skin_on_cpu(model, character->matrices, buffer);
-        character->vertices = (const T3DVertPacked *)buffer;
-    }
-    return character->vertices;
+void snw_t3d_flash(snw_t3d_character *character, color_t flash) {
+    for (int at = 0; at <= character->model->core.piece_count; at++)
+        memcpy(character->pieces[at].paint.flash, (uint8_t[3]){flash.r, flash.g, flash.b}, 3);
 }
 
-void snw_t3d_draw(snw_t3d_character *character) {
+/* ---- Drawing. */
+
+/* What the RDP was last given, so that it is not given that again. */
+typedef struct {
+    int material, texture;
+    paint paint;
+} state;
+
+static const state unknown = {.material = -1};
+
+/* Sets up a run's material as this character has it. Gives false if it does not show the run. */
+static bool prepare(const snw_t3d_character *character, const run *own, state *last) {
     const snw_model *core = &character->model->core;
     const struct snw_t3d_lists *lists = character->model->lists;
-    int material = -1;
-    t3d_segment_set(SNW_T3D_SEGMENT, (void *)snw_t3d_skin(character));
-    rdpq_mode_push();
-    for (const run *at = lists->runs; at < lists->runs + lists->run_count; at++) {
-        if (character->pieces[at->piece + 1].is_hidden) continue;
-        if (at->material != material) {
-            material = at->material;
-            const int texture = snw_posed_texture(core, character->pose, material);
-            const upload *shown = find_upload(lists, material, texture);
-            if (shown) rspq_block_run(shown->list);
-            rspq_block_run(lists->materials[material]);
-        }
-        rspq_block_run(at->triangles);
+    const struct snw_t3d_piece *piece = character->pieces + (own->piece + 1);
+    if (piece->is_hidden || piece->paint.tint[3] == 0) return false;
+    const int texture = snw_posed_texture(core, character->pose, own->material);
+    const bool is_new = own->material != last->material;
+    const upload *shown = find_upload(lists, own->material, texture);
+    if (shown && (is_new || texture != last->texture)) rspq_block_run(shown->list);
+    /* Only the material's own list undoes a fade's blender. */
+    if (is_new || (last->paint.tint[3] < 255 && piece->paint.tint[3] == 255)) {
+        rspq_block_run(lists->materials[own->material]);
+        last->paint = unpainted;
     }
+    if (memcmp(&piece->paint, &last->paint, sizeof(paint)) != 0)
+        use_paint(core, own->material, &piece->paint);
+    *last = (state){own->material, texture, piece->paint};
+    return true;
+}
+
+static void end_drawing(void) {
     t3d_state_set_vertex_fx(T3D_VERTEX_FX_NONE, 0, 0);
     rdpq_mode_pop();
 }
+
+const T3DVertPacked *snw_t3d_skin(snw_t3d_character *character) {
+    assertf(character->own.buffers, "sinew: with no frames, only snw_t3d_draw_crowd draws it");
+    if (!character->vertices) character->vertices = skin(&character->own, character->matrices);
+    return character->vertices;
+}
+
+void snw_t3d_draw(snw_t3d_character *character) { snw_t3d_draw_with(character, NULL, NULL); }
+
+void snw_t3d_draw_with(snw_t3d_character *character, snw_t3d_override *override, void *user) {
+    const struct snw_t3d_lists *lists = character->model->lists;
+    state last = unknown;
+    t3d_segment_set(SNW_T3D_SEGMENT, (void *)snw_t3d_skin(character));
+    rdpq_mode_push();
+    for (const run *at = lists->runs; at < lists->runs + lists->run_count; at++) {
+        if (!prepare(character, at, &last)) continue;
+        if (override) {
+            override(at->material, at->piece, user);
+            last = unknown;
+        }
+        rspq_block_run(at->triangles);
+    }
+    end_drawing();
+}
+
+void snw_t3d_draw_shape(snw_t3d_character *character) {
+    const struct snw_t3d_lists *lists = character->model->lists;
+    t3d_segment_set(SNW_T3D_SEGMENT, (void *)snw_t3d_skin(character));
+    for (const run *at = lists->runs; at < lists->runs + lists->run_count; at++)
+        if (!character->pieces[at->piece + 1].is_hidden) rspq_block_run(at->triangles);
+}
+
+/* Skins as many as the pool has room for, and draws those. Gives how many they were. */
+static int draw_group(snw_t3d_pool *pool, const snw_t3d_placed *all, int count, state *last) {
+    const struct snw_t3d_lists *lists = pool->model->lists;
+    const T3DVertPacked *vertices[count];
+    int taken = 0;
+    for (int skins = 0; taken < count; taken++) {
+        const snw_t3d_character *character = all[taken].character;
+        assertf(character->model == pool->model, "sinew: the pool is for another model");
+        const bool is_again = taken > 0 && character == all[taken - 1].character;
+        if (!is_again && skins++ == pool->group) break;
+        vertices[taken] = is_again ? vertices[taken - 1] : skin(pool, character->matrices);
+    }
+    for (const run *own = lists->runs; own < lists->runs + lists->run_count; own++) {
+        for (int at = 0; at < taken; at++) {
+            if (!prepare(all[at].character, own, last)) continue;
+            t3d_matrix_set(all[at].matrix, true);
+            t3d_segment_set(SNW_T3D_SEGMENT, (void *)vertices[at]);
+            rspq_block_run(own->triangles);
+        }
+    }
+    return taken;
+}
+
+void snw_t3d_draw_crowd(snw_t3d_pool *pool, const snw_t3d_placed *all, int count) {
+    state last = unknown;
+    rdpq_mode_push();
+    t3d_matrix_push_pos(1);
+    for (int at = 0; at < count;) at += draw_group(pool, all + at, count - at, &last);
+    t3d_matrix_pop(1);
+    end_drawing();
+}
+
+/* ---- Nodes. */
 
 static void check_node(const snw_t3d_character *character, int node) {
     assertf(node >= 0 && node < character->model->core.node_count, "sinew: there is no node %d",

@@ -35,6 +35,8 @@ typedef struct {
     void *file, *plan_memory;
     const void *plan;
     struct snw_t3d_lists *lists;
+    snw_joint *rest_pose;
+    snw_matrix *rest_matrices;
 } snw_t3d_model;
 
 /* A .sna file. */
@@ -46,16 +48,21 @@ typedef struct {
     size_t size;
 } snw_t3d_clips;
 
+/* Memory that the characters of one model are skinned into. It is all private. */
+typedef struct {
+    const snw_t3d_model *model;
+    uint8_t *buffers, *jobs;
+    int group, buffer_count, job_count, next_buffer, next_job;
+} snw_t3d_pool;
+
 typedef struct {
     const snw_t3d_model *model; /* It must outlive the character, and stay where it is. */
     snw_joint *pose;            /* One for each node. After a change, call snw_t3d_apply_pose. */
     snw_matrix *matrices;       /* One for each node, in the file's units. */
     snw_player player;          /* For the calls in sinew_player.h. */
     /* The rest is private. */
-    void *player_memory;
     struct snw_t3d_piece *pieces;
-    uint8_t *buffers;
-    int buffer_count, next_buffer;
+    snw_t3d_pool own;
     const T3DVertPacked *vertices; /* NULL until this pose is skinned. */
 } snw_t3d_character;
 
@@ -81,9 +88,10 @@ const char *snw_t3d_share_clips(snw_t3d_clips *clips, const snw_t3d_model *model
 void snw_t3d_unload_clips(snw_t3d_clips *clips);
 
 /* Makes a character in the rest pose. `frames` is how many can be in flight, which is the number
- * of buffers that you gave display_init. */
+ * of buffers that you gave display_init. With 0 it is small and quick to make, and only
+ * snw_t3d_draw_crowd draws it. */
 void snw_t3d_create(snw_t3d_character *character, const snw_t3d_model *model, int frames);
-/* Waits for the RSP. */
+/* Waits for the RSP, unless it has no frames. */
 void snw_t3d_destroy(snw_t3d_character *character);
 
 /* Moves its player on, and poses it from that. To turn its head or set a morph as well, call
@@ -97,9 +105,13 @@ void snw_t3d_apply_pose(snw_t3d_character *character);
 /* As a piece: all that lies in none. */
 #define SNW_T3D_REST (-2)
 /* For this character alone. `piece` is of snw_find_piece, which must have found it. A
- * tint multiplies the colours, and costs nothing once it has reached each frame's buffer. */
+ * tint multiplies the colours, and may change between any two draws. */
 void snw_t3d_show(snw_t3d_character *character, int piece, bool is_shown);
 void snw_t3d_tint(snw_t3d_character *character, int piece, color_t tint);
+/* From 255, which is solid, to 0, which is not drawn. Draw it after what lies behind it. */
+void snw_t3d_fade(snw_t3d_character *character, uint8_t alpha);
+/* Brightens it toward this colour, whatever the light: white is all white, and black is none. */
+void snw_t3d_flash(snw_t3d_character *character, color_t flash);
 
 /* Skins it if its pose is new, and draws it. A frame may draw a character many times, but in one
  * pose. Do not record this in a block of your own.
@@ -107,9 +119,34 @@ void snw_t3d_tint(snw_t3d_character *character, int piece, color_t tint);
  * The render mode is left as it was. These are not: tiny3d's draw flags and vertex effect, the
  * primitive, environment and blend colours, and the texture memory. */
 void snw_t3d_draw(snw_t3d_character *character);
-/* The first half of snw_t3d_draw, for drawing by other means. It gives a vertex for each corner,
- * which is ready for all RSP commands that follow. */
+/* The same, but `override` is called when each material and piece has been set up, and before its
+ * triangles. It may set any mode, colour, texture, draw flag or vertex effect. A `piece` of -1 is
+ * what lies in none. */
+typedef void snw_t3d_override(int material, int piece, void *user);
+void snw_t3d_draw_with(snw_t3d_character *character, snw_t3d_override *override, void *user);
+/* Only its triangles, in whatever state you have set, as for an outline or a flat shadow. */
+void snw_t3d_draw_shape(snw_t3d_character *character);
+/* The first half of those three. It gives a vertex for each corner, with no tint, which is ready
+ * for all RSP commands that follow. If your engine runs its commands in another order than you give
+ * them, as by layers, call this where it runs before any of them. */
 const T3DVertPacked *snw_t3d_skin(snw_t3d_character *character);
+
+/* A crowd is skinned `group` characters at a time, each of which takes 16 bytes for each corner.
+ * `skins` is the most characters that you draw through it in a frame, times the frames that can be
+ * in flight. Each takes 48 bytes for each node, or a whole buffer if the CPU skins. */
+void snw_t3d_create_pool(snw_t3d_pool *pool, const snw_t3d_model *model, int group, int skins);
+/* Waits for the RSP. */
+void snw_t3d_destroy_pool(snw_t3d_pool *pool);
+
+typedef struct {
+    const snw_t3d_character *character;
+    const T3DMat4FP *matrix; /* As for t3d_matrix_push. */
+} snw_t3d_placed;
+
+/* Draws many characters of the pool's model in less time than one by one, since each material is
+ * set up once for a group. A character that is listed several times in a row is skinned once. It
+ * leaves the same state as snw_t3d_draw. */
+void snw_t3d_draw_crowd(snw_t3d_pool *pool, const snw_t3d_placed *all, int count);
 
 /* Where a node is, in the vertices' units. */
 void snw_t3d_node_matrix(const snw_t3d_character *character, int node, T3DMat4 *out);

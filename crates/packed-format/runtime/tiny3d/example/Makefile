@@ -5,6 +5,7 @@
 #     sinew convert Hero.glb --for character.snw -o moves.sna
 
 BUILD_DIR = build
+N64_MKDFS_ROOT = $(BUILD_DIR)/files
 
 all: example.z64
 

@@ -10,7 +10,7 @@ static const char *const attacks[] = {"Attack", "1H_Melee_Attack_Chop", NULL};
 static const char *const hips[] = {"hip", "hips", NULL}, *const chests[] = {"chest", NULL};
 static const char *const heads[] = {"head", NULL};
 
-enum { FRAMES = 3, COUNT = 4, LEGS = 0, ARMS = 1 };
+enum { FRAMES = 3, COUNT = 13, GROUP = 7, LEGS = 0, ARMS = 1 };
 /* How tall a character is in the world, and how far it gets in a second if its run stays put. */
 #define HEIGHT 100.0f
 #define SPEED 150.0f
@@ -22,6 +22,7 @@ typedef struct {
 
 static snw_t3d_model model;
 static snw_t3d_clips clips;
+static snw_t3d_pool pool;
 static actor actors[COUNT], *const hero = actors;
 static int idle, run, attack, head;
 static bool run_travels;
@@ -56,15 +57,17 @@ static void load(void) {
     const int chest = first(snw_find_node, chests);
     float *upper_body = calloc(model.core.node_count, sizeof *upper_body);
     snw_set_mask(&model.core, chest >= 0 ? chest : 0, 1.0f, upper_body);
+    snw_t3d_create_pool(&pool, &model, GROUP, FRAMES * COUNT);
     for (int at = 0; at < COUNT; at++) {
         actor *who = actors + at;
-        snw_t3d_create(&who->body, &model, FRAMES);
+        snw_t3d_create(&who->body, &model, 0);
         snw_t3d_tint(&who->body, model.core.piece_count > 0 ? 0 : SNW_T3D_REST, tints[at % 4]);
         who->body.player.layers[ARMS].mask = upper_body;
         who->body.player.root = run_travels ? first(snw_find_node, hips) : -1;
         snw_play(&who->body.player, LEGS, &clips.core, idle, SNW_LOOP, 0.0f);
         who->body.player.layers[LEGS].now.seconds = 0.3f * (float)at;
-        if (who != hero) who->x = 90.0f * (float)(at - 2), who->z = -90.0f;
+        const int column = (at + 3) % 4, row = (at + 3) / 4;
+        if (who != hero) who->x = 90.0f * (float)column - 135.0f, who->z = -90.0f * (float)row;
     }
 }
 
@@ -117,13 +120,13 @@ static void draw(T3DViewport *viewport, T3DMat4FP *places) {
     t3d_light_set_count(1);
 
     const float scale = size / model.scale;
+    snw_t3d_placed crowd[COUNT];
     for (actor *who = actors; who < actors + COUNT; who++, places++) {
         t3d_mat4fp_from_srt_euler(places, (float[3]){scale, scale, scale},
                                   (float[3]){0, -who->heading, 0}, (float[3]){who->x, 0, who->z});
-        t3d_matrix_push(places);
-        snw_t3d_draw(&who->body);
-        t3d_matrix_pop(1);
+        crowd[who - actors] = (snw_t3d_placed){&who->body, places};
     }
+    snw_t3d_draw_crowd(&pool, crowd, COUNT);
     rdpq_detach_show();
 }
 
