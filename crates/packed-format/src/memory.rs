@@ -98,7 +98,7 @@ fn rsp_job(file: &Packed) -> usize {
     16 + 48 * (3 * hinges(file) + moving.len())
 }
 
-/// libdragon's blocks: one for each material, for each texture, and for the triangles of each
+/// libdragon's blocks: one for each material, for each texture that it shows, and for the triangles of each
 /// material and piece.
 fn draw_lists(file: &Packed) -> usize {
     let batches: Vec<_> = file.batches.iter().enumerate().collect();
@@ -109,14 +109,15 @@ fn draw_lists(file: &Packed) -> usize {
     let triangles = batches
         .chunk_by(|one, next| run_of(one) == run_of(next))
         .map(|run| block(run.iter().map(|(_, batch)| words(batch)).sum()));
-    // About one index for each triangle, and two for each strip, which starts on a new corner or two.
+    // An index for each triangle, and two more for each strip. Those are short where corners are many.
     let in_strips = file.batches.iter().filter(|batch| has_strips(batch));
     let indices =
-        in_strips.map(|batch| usize::from(batch.triangles) + usize::from(batch.corners) / 2);
+        in_strips.map(|batch| usize::from(batch.triangles) + 3 * usize::from(batch.corners) / 4);
+    let textured = file.materials.iter().filter(|material| material.texture != crate::NONE);
     // One that has commands for the RDP takes a second chunk for those.
     triangles.sum::<usize>()
         + 2 * indices.sum::<usize>()
-        + 2 * block(0) * (file.materials.len() + file.textures.len())
+        + 2 * block(0) * (file.materials.len() + textured.count() + file.swaps.len())
 }
 
 /// A block of so many words. It grows by chunks that double, and the end of each stays empty.

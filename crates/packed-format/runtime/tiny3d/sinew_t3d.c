@@ -532,12 +532,17 @@ typedef struct {
 
 static const state unknown = {.material = -1};
 
+static bool shows(const snw_t3d_character *character, const run *own) {
+    const struct snw_t3d_piece *piece = character->pieces + (own->piece + 1);
+    return !piece->is_hidden && piece->paint.tint[3] > 0;
+}
+
 /* Sets up a run's material as this character has it. Gives false if it does not show the run. */
 static bool prepare(const snw_t3d_character *character, const run *own, state *last) {
     const snw_model *core = &character->model->core;
     const struct snw_t3d_lists *lists = character->model->lists;
     const struct snw_t3d_piece *piece = character->pieces + (own->piece + 1);
-    if (piece->is_hidden || piece->paint.tint[3] == 0) return false;
+    if (!shows(character, own)) return false;
     const int texture = snw_posed_texture(core, character->pose, own->material);
     const bool is_new = own->material != last->material;
     const upload *shown = find_upload(lists, own->material, texture);
@@ -574,7 +579,7 @@ void snw_t3d_draw_with(snw_t3d_character *character, snw_t3d_override *override,
     for (const run *at = lists->runs; at < lists->runs + lists->run_count; at++) {
         if (!prepare(character, at, &last)) continue;
         if (override) {
-            override(at->material, at->piece, user);
+            override(at->material, at->piece < 0 ? SNW_T3D_REST : at->piece, user);
             last = unknown;
         }
         rspq_block_run(at->triangles);
@@ -586,7 +591,11 @@ void snw_t3d_draw_shape(snw_t3d_character *character) {
     const struct snw_t3d_lists *lists = character->model->lists;
     t3d_segment_set(SNW_T3D_SEGMENT, (void *)snw_t3d_skin(character));
     for (const run *at = lists->runs; at < lists->runs + lists->run_count; at++)
-        if (!character->pieces[at->piece + 1].is_hidden) rspq_block_run(at->triangles);
+        if (shows(character, at)) rspq_block_run(at->triangles);
+}
+
+static bool is_faded(const snw_t3d_character *character) {
+    return character->pieces[0].paint.tint[3] < 255;
 }
 
 /* Skins as many as the pool has room for, and draws those. Gives how many they were. */
@@ -599,6 +608,8 @@ static int draw_group(snw_t3d_pool *pool, const snw_t3d_placed *all, int count, 
         assertf(character->model == pool->model, "sinew: the pool is for another model");
         const bool is_again = taken > 0 && character == all[taken - 1].character;
         if (!is_again && skins++ == pool->group) break;
+        /* A faded one writes depths too, so it goes alone, and in its turn. */
+        if (taken > 0 && (is_faded(character) || is_faded(all[0].character))) break;
         vertices[taken] = is_again ? vertices[taken - 1] : skin(pool, character->matrices);
     }
     for (const run *own = lists->runs; own < lists->runs + lists->run_count; own++) {

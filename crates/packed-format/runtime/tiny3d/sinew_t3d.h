@@ -120,8 +120,8 @@ void snw_t3d_flash(snw_t3d_character *character, color_t flash);
  * primitive, environment and blend colours, and the texture memory. */
 void snw_t3d_draw(snw_t3d_character *character);
 /* The same, but `override` is called when each material and piece has been set up, and before its
- * triangles. It may set any mode, colour, texture, draw flag or vertex effect. A `piece` of -1 is
- * what lies in none. */
+ * triangles. It may set any mode, colour, texture, draw flag or vertex effect. `piece` may be
+ * SNW_T3D_REST. */
 typedef void snw_t3d_override(int material, int piece, void *user);
 void snw_t3d_draw_with(snw_t3d_character *character, snw_t3d_override *override, void *user);
 /* Only its triangles, in whatever state you have set, as for an outline or a flat shadow. */

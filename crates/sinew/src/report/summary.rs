@@ -278,7 +278,7 @@ impl Summary {
         let text = format!("about {cpu:.2} ms of the CPU and {rsp:.2} ms of the RSP a frame");
         self.rows.push(("skinning".into(), text));
         let text = format!(
-            "{ram_bytes} bytes of RAM in a tiny3d game with {} vertex buffers, \
+            "{ram_bytes} bytes of RAM in a tiny3d game with {} frames in flight, \
              of which the model is {model_bytes} and its clips {clip_bytes}",
             packed_format::Memory::BUFFERS
         );
