@@ -1,5 +1,7 @@
 //! What a conversion may spend.
 
+use std::collections::BTreeSet;
+
 use skin_io::texture::console;
 use skinning::{Mesh, Part, Skin};
 
@@ -83,9 +85,10 @@ impl Budgets {
 
     /// Whether an artist has made a skin's look for the console, so that a bake could only spoil it.
     pub(super) fn suit_look_of(self, Skin { mesh, .. }: &Skin) -> bool {
+        let used: BTreeSet<_> = mesh.visible().map(|triangle| triangle.material).collect();
         self.triangles.is_none_or(|most| mesh.triangles.len() <= most)
             && textures_fit(mesh)
-            && self.bake.is_none_or(|most| mesh.materials.len() <= most + self.spare_materials)
+            && self.bake.is_none_or(|most| used.len() <= most + self.spare_materials)
     }
 }
 

@@ -14,6 +14,9 @@ const PADDING: f32 = 1.15;
 const MARGIN: f32 = 0.5;
 /// How often the search for the scale halves its range, and as often again if nothing has fitted by then.
 const STEPS: usize = 5;
+/// Charts of unlike colours lie so many more texels apart. The console samples up to a pixel outside a
+/// triangle, which on a far character is several texels.
+const GUTTER: usize = 4;
 /// Charts fill about this share of a texture.
 const FILLED: f32 = 0.8;
 /// Room that is left over enlarges them at most so many times.
@@ -108,25 +111,53 @@ fn stamps(charts: &[&Chart], scale: f32) -> Vec<Stamp> {
     stamps
 }
 
+/// A texture that is being filled.
+struct Page {
+    taken: Mask,
+    /// For each of its charts, its colours and the texels within a gutter of it.
+    surroundings: Vec<(u128, Mask)>,
+}
+
+impl Page {
+    /// How badly a chart of these `colors` suits it. To start a texture is as bad as to bring half of one's
+    /// colours to another.
+    fn clash(&self, colors: u128) -> u32 {
+        match self.surroundings.iter().fold(0, |all, (own, _)| all | own) {
+            0 => colors.count_ones(),
+            palette => 2 * (colors & !palette).count_ones(),
+        }
+    }
+
+    /// Where a chart of these `colors` may not lie. It may touch one with which it shares half of them.
+    fn closed_to(&self, colors: u128) -> Mask {
+        let is_unlike = |own: u128| 2 * (own & colors).count_ones() < (own | colors).count_ones();
+        let unlike = self.surroundings.iter().filter(|(own, _)| is_unlike(*own));
+        unlike.fold(self.taken, |all, (_, near)| std::array::from_fn(|y| all[y] | near[y]))
+    }
+
+    fn add(&mut self, stamp: &Stamp, [x, y]: [usize; 2]) {
+        let mut near = [0; SIDE];
+        for (y, row) in (y..).zip(stamp.rows.iter().map(|row| row << x)) {
+            self.taken[y] |= row;
+            let wider = (1..=GUTTER).fold(row, |all, by| all | row << by | row >> by);
+            near[y.saturating_sub(GUTTER)..SIDE.min(y + GUTTER + 1)]
+                .iter_mut()
+                .for_each(|it| *it |= wider);
+        }
+        self.surroundings.push((stamp.chart.colors, near));
+    }
+}
+
 /// Packs all the charts at one scale, or fails. Each goes where it brings fewest new colours.
 fn try_scale(charts: &[&Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>> {
-    let (mut masks, mut palettes) = (empty.to_vec(), vec![0u128; empty.len()]);
+    let mut pages: Vec<_> =
+        empty.iter().map(|&taken| Page { taken, surroundings: Vec::new() }).collect();
     let place = |stamp: Stamp| {
-        let colors = stamp.chart.colors;
-        // To start a texture is as bad as to bring half of one's colours to another.
-        let new = |&at: &usize| {
-            if palettes[at] == 0 {
-                colors.count_ones()
-            } else {
-                2 * (colors & !palettes[at]).count_ones()
-            }
-        };
-        let mut textures = Vec::from_iter(0..masks.len());
-        textures.sort_by_key(new);
-        let (texture, [x, y]) =
-            textures.into_iter().find_map(|at| Some((at, stamp.room_in(&masks[at])?)))?;
-        masks[texture][y..].iter_mut().zip(&stamp.rows).for_each(|(taken, row)| *taken |= row << x);
-        palettes[texture] |= colors;
+        let (colors, mut textures) = (stamp.chart.colors, Vec::from_iter(0..pages.len()));
+        textures.sort_by_cached_key(|&at| pages[at].clash(colors));
+        let room = |at: usize| Some((at, stamp.room_in(&pages[at].closed_to(colors))?));
+        let (texture, [x, y]) = textures.into_iter().find_map(room)?;
+        pages[texture].add(&stamp, [x, y]);
         let shift = |(index, corners): (usize, [Vec2; 3])| {
             (index, corners.map(|it| it + Vec2::new(x as f32, y as f32)))
         };
@@ -207,6 +238,21 @@ mod tests {
             triangles.len() == 40 && triangles.iter().all(|(_, [a, b, _])| a.distance(*b) >= 10.0)
         );
         assert!(placed.iter().all(|chart| chart.texture == 0));
+    }
+
+    #[test]
+    fn unlike_colours_in_one_texture_have_a_gutter_between_them() {
+        let charts: Vec<_> = (0..6).map(|at| strip(1, 2 * at, 1 << at, false)).collect();
+        let owned: Vec<_> =
+            pack(&charts, &[[0; SIDE]]).iter().map(|it| texels(&it.triangles)).collect();
+        assert_eq!(owned.len(), 6);
+        for (at, one) in owned.iter().enumerate() {
+            for (([x, y], _), ([u, v], _)) in
+                owned[..at].iter().flatten().flat_map(|a| one.iter().map(move |b| (a, b)))
+            {
+                assert!(x.abs_diff(*u).max(y.abs_diff(*v)) > GUTTER);
+            }
+        }
     }
 
     #[test]
