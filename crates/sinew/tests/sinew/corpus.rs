@@ -191,7 +191,7 @@ fn the_fit_is_as_close_as_the_docs_say() {
     let reduced =
         measure(&real(ANTONIA), options!(Nif, preset = N64, effort = Effort::Full, shown = shown));
     let surface = reduced.surface.unwrap().map(|way| reduced.ruler.percent(way.rms));
-    assert_within_a_tenth(&surface, &[0.20, 0.19], "the surface");
+    assert_within_a_tenth(&surface, &[0.20, 0.20], "the surface");
 }
 
 #[test]

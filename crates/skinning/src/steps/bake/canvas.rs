@@ -80,9 +80,7 @@ impl<'a> Canvas<'a> {
             interpolate(normals, barycentric.max(Vec3::ZERO)).normalize_or(own)
         });
         let point = interpolate(triangle.corners(self.rest), barycentric);
-        // On the body, lost relief is not worth a texture, in which a far character would pick up specks.
-        let with_relief = self.region(index) != Region::Body;
-        self.original.sample(point, outward, self.mesh.group(triangle), with_relief)
+        self.original.sample(point, outward, self.mesh.group(triangle))
     }
 
     /// What a triangle stands to lose without a texture, or zero if it needs none.

@@ -113,13 +113,10 @@ impl<'a> Original<'a> {
         lit(normal * normal.dot(outward).signum()) / lit(outward)
     }
 
-    /// The colour and alpha at a place, with the relief for a shell whose normal there is `outward`.
-    fn paint(&self, hit: &Hit, outward: Option<Vec3>) -> Vec4 {
+    /// The colour and alpha at a place, for a shell whose normal there is `outward`.
+    fn paint(&self, hit: &Hit, outward: Vec3) -> Vec4 {
         let (triangle, material) = (&self.mesh.triangles[hit.triangle], self.material(hit));
-        let relief = match outward {
-            Some(outward) if material.lit => self.relief(hit, outward),
-            _ => 1.0,
-        };
+        let relief = if material.lit { self.relief(hit, outward) } else { 1.0 };
         let glow = Vec3::from(material.emission) - self.emission(triangle.layer);
         self.mesh.color_at(triangle, hit.barycentric) * Vec3::splat(relief).extend(1.0)
             + glow.extend(0.0)
@@ -144,7 +141,7 @@ impl<'a> Original<'a> {
         };
         hits.retain(|hit| all.len() == 1 || !is_lining(hit));
         // What lies beyond the back of something else, as the next finger does, belongs to that.
-        let is_solid = |hit: &Hit| self.paint(hit, None).w > 0.99;
+        let is_solid = |hit: &Hit| self.paint(hit, outward).w > 0.99;
         let first_front = hits.iter().position(|hit| !is_back(hit)).unwrap_or(hits.len());
         let beyond = hits
             .iter()
@@ -167,16 +164,10 @@ impl<'a> Original<'a> {
 
     /// The colour and coverage of those layers together, and the flags of the ones that show. What
     /// is evenly translucent covers fully, and only a cut-out does not.
-    pub(super) fn sample(
-        &self,
-        point: Vec3,
-        outward: Vec3,
-        group: u32,
-        with_relief: bool,
-    ) -> (Vec4, Flags) {
+    pub(super) fn sample(&self, point: Vec3, outward: Vec3, group: u32) -> (Vec4, Flags) {
         let (mut seen, mut flags) = (Vec4::ZERO, Flags::default());
         for hit in self.layers(point, outward, group).iter().rev() {
-            let layer = self.paint(hit, with_relief.then_some(outward));
+            let layer = self.paint(hit, outward);
             seen += layer.truncate().extend(1.0) * layer.w * (1.0 - seen.w);
             if layer.w > 0.0 {
                 let triangle = &self.mesh.triangles[hit.triangle];
