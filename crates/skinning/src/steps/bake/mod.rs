@@ -37,6 +37,8 @@ use survey::Surveyed;
 
 /// Each chart pays for its padding, so a texture holds no more than this many.
 const CHARTS_TO_A_TEXTURE: usize = 40;
+/// With no more materials than this in all, gutters would take the room that small marks need.
+const FEW_MATERIALS: usize = 4;
 /// Corners of a vertex share a colour if theirs are within this: two of the console's five-bit steps.
 const SAME_COLOUR: f32 = 2.0 / 31.0;
 /// Those of a triangle that is in no chart.
@@ -182,10 +184,11 @@ impl Atlas {
         let worths = surveyed.iter().enumerate().map(|(index, each)| canvas.worth(index, each));
         let charts = charts::cut(canvas, surveyed, &worths.collect::<Vec<_>>());
         let mut most = most.max(1);
-        let mut placed = place(&charts, most);
+        let gutter = if in_all > FEW_MATERIALS { pack::GUTTER } else { 0 };
+        let mut placed = place(&charts, most, gutter);
         while most > 1 && material_count(canvas, surveyed, &placed) > in_all {
             most -= 1;
-            placed = place(&charts, most);
+            placed = place(&charts, most, gutter);
         }
         let has_white_corner = most == 1 && !charts.is_empty();
         let used = placed.iter().map(|chart| chart.texture + 1).max();
@@ -199,12 +202,12 @@ impl Atlas {
 }
 
 /// Finds room for the best charts in the textures of so many materials.
-fn place(charts: &[charts::Chart], materials: usize) -> Vec<Placed> {
+fn place(charts: &[charts::Chart], materials: usize, gutter: usize) -> Vec<Placed> {
     let mut empty = vec![[0; SIDE]; (materials - 1).max(1)];
     if materials == 1 {
         draw::WHITE_CORNER.iter().for_each(|&[x, y]| empty[0][y] |= 1 << x);
     }
-    pack::pack(&charts[..charts.len().min(CHARTS_TO_A_TEXTURE * empty.len())], &empty)
+    pack::pack(&charts[..charts.len().min(CHARTS_TO_A_TEXTURE * empty.len())], &empty, gutter)
 }
 
 /// How many materials the layers need with these charts, if the flat triangles have their own.

@@ -16,7 +16,7 @@ const MARGIN: f32 = 0.5;
 const STEPS: usize = 5;
 /// Charts of unlike colours lie so many more texels apart. The console samples up to a pixel outside a
 /// triangle, which on a far character is several texels.
-const GUTTER: usize = 4;
+pub(super) const GUTTER: usize = 4;
 /// Charts fill about this share of a texture.
 const FILLED: f32 = 0.8;
 /// Room that is left over enlarges them at most so many times.
@@ -135,12 +135,12 @@ impl Page {
         unlike.fold(self.taken, |all, (_, near)| std::array::from_fn(|y| all[y] | near[y]))
     }
 
-    fn add(&mut self, stamp: &Stamp, [x, y]: [usize; 2]) {
+    fn add(&mut self, stamp: &Stamp, [x, y]: [usize; 2], gutter: usize) {
         let mut near = [0; SIDE];
         for (y, row) in (y..).zip(stamp.rows.iter().map(|row| row << x)) {
             self.taken[y] |= row;
-            let wider = (1..=GUTTER).fold(row, |all, by| all | row << by | row >> by);
-            near[y.saturating_sub(GUTTER)..SIDE.min(y + GUTTER + 1)]
+            let wider = (1..=gutter).fold(row, |all, by| all | row << by | row >> by);
+            near[y.saturating_sub(gutter)..SIDE.min(y + gutter + 1)]
                 .iter_mut()
                 .for_each(|it| *it |= wider);
         }
@@ -149,7 +149,7 @@ impl Page {
 }
 
 /// Packs all the charts at one scale, or fails. Each goes where it brings fewest new colours.
-fn try_scale(charts: &[&Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed>> {
+fn try_scale(charts: &[&Chart], scale: f32, empty: &[Mask], gutter: usize) -> Option<Vec<Placed>> {
     let mut pages: Vec<_> =
         empty.iter().map(|&taken| Page { taken, surroundings: Vec::new() }).collect();
     let place = |stamp: Stamp| {
@@ -157,7 +157,7 @@ fn try_scale(charts: &[&Chart], scale: f32, empty: &[Mask]) -> Option<Vec<Placed
         textures.sort_by_cached_key(|&at| pages[at].clash(colors));
         let room = |at: usize| Some((at, stamp.room_in(&pages[at].closed_to(colors))?));
         let (texture, [x, y]) = textures.into_iter().find_map(room)?;
-        pages[texture].add(&stamp, [x, y]);
+        pages[texture].add(&stamp, [x, y], gutter);
         let shift = |(index, corners): (usize, [Vec2; 3])| {
             (index, corners.map(|it| it + Vec2::new(x as f32, y as f32)))
         };
@@ -173,7 +173,7 @@ fn textures_for(charts: &[&Chart]) -> f32 {
 }
 
 /// The largest packing that is found, in as many of the `empty` textures as are `wanted`.
-fn fill(charts: &[&Chart], wanted: f32, empty: &[Mask]) -> Vec<Placed> {
+fn fill(charts: &[&Chart], wanted: f32, empty: &[Mask], gutter: usize) -> Vec<Placed> {
     let empty = &empty[..(wanted.round() as usize).clamp(1, empty.len())];
     let (mut low, mut high, mut best) =
         (0.0, (1.5 * (empty.len() as f32 / wanted).sqrt()).min(MOST_SCALE), Vec::new());
@@ -182,7 +182,7 @@ fn fill(charts: &[&Chart], wanted: f32, empty: &[Mask]) -> Vec<Placed> {
             break;
         }
         let scale = f32::midpoint(low, high);
-        match try_scale(charts, scale, empty) {
+        match try_scale(charts, scale, empty, gutter) {
             Some(placed) => (low, best) = (scale, placed),
             None => high = scale,
         }
@@ -192,7 +192,7 @@ fn fill(charts: &[&Chart], wanted: f32, empty: &[Mask]) -> Vec<Placed> {
 
 /// Finds room in textures that start as `empty`, and takes no more of them than show. If there are several,
 /// the face has its own, and so its own colours.
-pub(super) fn pack(charts: &[Chart], empty: &[Mask]) -> Vec<Placed> {
+pub(super) fn pack(charts: &[Chart], empty: &[Mask], gutter: usize) -> Vec<Placed> {
     let (face, rest): (Vec<_>, Vec<_>) =
         charts.iter().partition(|chart| chart.is_face && empty.len() > 1);
     let wanted = [&face, &rest].map(|charts| textures_for(charts));
@@ -206,7 +206,7 @@ pub(super) fn pack(charts: &[Chart], empty: &[Mask]) -> Vec<Placed> {
     for (charts, wanted, most) in [(face, wanted[0], for_face), (rest, wanted[1], empty.len())] {
         let first = placed.iter().map(|chart| chart.texture + 1).max().unwrap_or(0);
         if !charts.is_empty() {
-            let own = fill(&charts, wanted, &empty[first..most]).into_iter();
+            let own = fill(&charts, wanted, &empty[first..most], gutter).into_iter();
             placed.extend(own.map(|chart| Placed { texture: first + chart.texture, ..chart }));
         }
     }
@@ -232,7 +232,7 @@ mod tests {
 
     #[test]
     fn a_long_chart_is_split_and_not_shrunk_and_takes_only_the_textures_that_it_needs() {
-        let placed = pack(&[strip(20, 0, 1, false)], &[[0; SIDE]; 8]);
+        let placed = pack(&[strip(20, 0, 1, false)], &[[0; SIDE]; 8], GUTTER);
         let triangles: Vec<_> = placed.iter().flat_map(|chart| &chart.triangles).collect();
         assert!(
             triangles.len() == 40 && triangles.iter().all(|(_, [a, b, _])| a.distance(*b) >= 10.0)
@@ -244,7 +244,7 @@ mod tests {
     fn unlike_colours_in_one_texture_have_a_gutter_between_them() {
         let charts: Vec<_> = (0..6).map(|at| strip(1, 2 * at, 1 << at, false)).collect();
         let owned: Vec<_> =
-            pack(&charts, &[[0; SIDE]]).iter().map(|it| texels(&it.triangles)).collect();
+            pack(&charts, &[[0; SIDE]], GUTTER).iter().map(|it| texels(&it.triangles)).collect();
         assert_eq!(owned.len(), 6);
         for (at, one) in owned.iter().enumerate() {
             for (([x, y], _), ([u, v], _)) in
@@ -259,7 +259,7 @@ mod tests {
     fn like_colours_share_a_texture_and_the_face_has_its_own() {
         let mut charts: Vec<_> = (0..24).map(|at| strip(2, 4 * at, 1 << (at % 2), false)).collect();
         charts.push(strip(1, 100, 1, true));
-        let placed = pack(&charts, &[[0; SIDE]; 8]);
+        let placed = pack(&charts, &[[0; SIDE]; 8], GUTTER);
         assert_eq!(texture_of(&placed, 100), 0);
         for at in 0..24 {
             assert_eq!(texture_of(&placed, 4 * at), 1 + at % 2);

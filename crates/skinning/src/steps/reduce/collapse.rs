@@ -23,7 +23,7 @@ const REST: f64 = 4.0;
 /// The weight that holds a border in place, for each squared length of its edges.
 const BORDER: f64 = 1.0;
 /// The same for a border between two colours. If it is lost, a texture can make up for that.
-const COLOUR_BORDER: f64 = 0.12;
+const COLOUR_BORDER: f64 = 0.05;
 /// The weight that holds a vertex near its place within the surface, which keeps triangles plump.
 const SLIDE: f64 = 5e-4;
 /// A coarse mesh folds sharply where the original was smooth, and should still be shaded smooth.
