@@ -11,21 +11,16 @@
 
 #include "sinew_t3d.h"
 
-enum {
-  FIRST_CHUNK = 64,
-  LARGEST_CHUNK = 8192,
-  LONGEST_COMMAND = 16,
-  MOST_BYTES = 1 << 20
-};
+enum { FIRST_CHUNK = 64, LARGEST_CHUNK = 8192, LONGEST_COMMAND = 16, MOST_BYTES = 1 << 20 };
 
 static size_t heap;
 static int chunk, used;
 static bool has_rdp_chunk;
 
 void *counted_memalign(size_t alignment, size_t bytes) {
-  void *memory = aligned_alloc(alignment, bytes);
-  heap += malloc_usable_size(memory);
-  return memory;
+    void *memory = aligned_alloc(alignment, bytes);
+    heap += malloc_usable_size(memory);
+    return memory;
 }
 
 void counted_free(void *memory) { heap -= malloc_usable_size(memory); }
@@ -33,37 +28,35 @@ void counted_free(void *memory) { heap -= malloc_usable_size(memory); }
 void assertf(bool holds, const char *format, ...) { assert(holds && format); }
 
 void *asset_load(const char *path, int *size) {
-  static uint64_t bytes[MOST_BYTES / 8];
-  FILE *file = fopen(path, "rb");
-  assert(file);
-  *size = (int)fread(bytes, 1, sizeof bytes, file);
-  fclose(file);
-  heap += (size_t)*size;
-  return bytes;
+    static uint64_t bytes[MOST_BYTES / 8];
+    FILE *file = fopen(path, "rb");
+    assert(file);
+    *size = (int)fread(bytes, 1, sizeof bytes, file);
+    fclose(file);
+    heap += (size_t)*size;
+    return bytes;
 }
 
 static void start_chunk(int words) {
-  chunk = words, used = 0;
-  heap += 4 * (size_t)words;
+    chunk = words, used = 0;
+    heap += 4 * (size_t)words;
 }
 
 void rspq_block_begin(void) {
-  start_chunk(FIRST_CHUNK);
-  has_rdp_chunk = false;
+    start_chunk(FIRST_CHUNK);
+    has_rdp_chunk = false;
 }
 
 rspq_block_t *rspq_block_end(void) { return NULL; }
 
 void record_words(int count) {
-  used += count;
-  if (used > chunk - LONGEST_COMMAND)
-    start_chunk(chunk < LARGEST_CHUNK ? 2 * chunk : chunk);
+    used += count;
+    if (used > chunk - LONGEST_COMMAND) start_chunk(chunk < LARGEST_CHUNK ? 2 * chunk : chunk);
 }
 
 void record_rdp_command(void) {
-  if (!has_rdp_chunk)
-    heap += 4 * FIRST_CHUNK;
-  has_rdp_chunk = true;
+    if (!has_rdp_chunk) heap += 4 * FIRST_CHUNK;
+    has_rdp_chunk = true;
 }
 
 static snw_t3d_model model;
@@ -71,48 +64,46 @@ static snw_batch batch;
 static int next_batch, drawn;
 
 void record_load(int count) {
-  assert(drawn == batch.triangle_count);
-  snw_get_batch(&model.core, next_batch++, &batch);
-  assert(count == batch.corner_count);
-  drawn = 0;
-  record_words(3);
+    assert(drawn == batch.triangle_count);
+    snw_get_batch(&model.core, next_batch++, &batch);
+    assert(count == batch.corner_count);
+    drawn = 0;
+    record_words(3);
 }
 
 static void check_triangle(int a, int b, int c) {
-  const uint8_t *own = batch.triangles + 3 * drawn++;
-  assert(a == own[0] && b == own[1] && c == own[2]);
+    const uint8_t *own = batch.triangles + 3 * drawn++;
+    assert(a == own[0] && b == own[1] && c == own[2]);
 }
 
 void t3d_tri_draw(int a, int b, int c) {
-  check_triangle(a, b, c);
-  record_words(2);
+    check_triangle(a, b, c);
+    record_words(2);
 }
 
 /* As t3d.h describes it: a set top bit starts a new strip, and the indices
  * share the cache. */
 void t3d_tri_draw_strip(const int16_t *indices, int count) {
-  assert((uintptr_t)indices % 8 == 0);
-  assert(count + 4 <= 18 * (T3D_VERTEX_CACHE_SIZE - batch.corner_count));
-  for (int at = 0, first = 0; at < count; at++) {
-    if (indices[at] < 0)
-      first = at;
-    const int place = at - first, is_odd = place % 2;
-    if (place >= 2)
-      check_triangle(indices[at - 2 + is_odd] & 0xff,
-                     indices[at - 1 - is_odd] & 0xff, indices[at]);
-  }
-  record_words(2);
+    assert((uintptr_t)indices % 8 == 0);
+    assert(count + 4 <= 18 * (T3D_VERTEX_CACHE_SIZE - batch.corner_count));
+    for (int at = 0, first = 0; at < count; at++) {
+        if (indices[at] < 0) first = at;
+        const int place = at - first, is_odd = place % 2;
+        if (place >= 2)
+            check_triangle(indices[at - 2 + is_odd] & 0xff, indices[at - 1 - is_odd] & 0xff,
+                           indices[at]);
+    }
+    record_words(2);
 }
 
 void t3d_matrix_pop(int count) { assert(count == 1); }
 
 int main(int argc, char **argv) {
-  static snw_t3d_character character;
-  if (argc != 3 || snw_t3d_load(&model, argv[1], SNW_T3D_OWN_UNITS))
-    return 1;
-  assert(next_batch == model.core.batch_count && drawn == batch.triangle_count);
-  const size_t shared = heap;
-  snw_t3d_create(&character, &model, atoi(argv[2]));
-  printf("%zu %zu\n", shared, heap - shared);
-  return 0;
+    static snw_t3d_character character;
+    if (argc != 3 || snw_t3d_load(&model, argv[1], SNW_T3D_OWN_UNITS)) return 1;
+    assert(next_batch == model.core.batch_count && drawn == batch.triangle_count);
+    const size_t shared = heap;
+    snw_t3d_create(&character, &model, atoi(argv[2]));
+    printf("%zu %zu\n", shared, heap - shared);
+    return 0;
 }
